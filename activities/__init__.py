@@ -1,0 +1,1 @@
+"""All outside work: the nodes, web fetching and the targets."""

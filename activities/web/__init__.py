@@ -1,0 +1,1 @@
+"""Reading the web: a guarded client, and parsers that never fetch."""

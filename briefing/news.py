@@ -1,0 +1,62 @@
+"""What a run learns about the news, from a feed's items to ranked events."""
+
+from briefing.record import Record, Time
+
+
+class Item(Record):
+    """One entry of a feed. All of its text is plain text."""
+
+    url: str
+    title: str
+    source: str
+    """The feed's address, as the policy gives it."""
+    publisher: str
+    """The feed's own title, or its host."""
+    published: Time | None = None
+    summary: str = ""
+
+
+class Page(Record):
+    """An article's page as it was fetched."""
+
+    url: str
+    """Canonical, after redirects and the page's own `rel=canonical`."""
+    fetched_at: Time
+    html: str
+
+
+class Article(Record):
+    """Evidence: the stored text that quotes are checked against. Paragraphs are separated by newlines."""
+
+    url: str
+    title: str
+    publisher: str
+    text: str
+    fetched_at: Time
+    published: Time | None = None
+
+
+class Event(Record):
+    """Articles that report the same thing."""
+
+    id: str
+    urls: tuple[str, ...]
+    follows: str | None = None
+    """The id of the published event that this one adds new facts to."""
+    relevance: float = 1.0
+    """From 0 to 1: how well it fits the domain's subject."""
+    score: float = 0.0
+
+
+class LeftOut(Record):
+    """An event that will not be a topic, and why."""
+
+    event: Event
+    reason: str
+
+
+class Selection(Record):
+    """What one editorial rule let through, best first where the rule ranks."""
+
+    kept: tuple[Event, ...]
+    left_out: tuple[LeftOut, ...] = ()
