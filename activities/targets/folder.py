@@ -1,0 +1,87 @@
+"""Publishes to a folder of static files. It is fenced: for each date it takes only a higher version."""
+
+import asyncio
+import time
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt
+from activities.targets.site import Records, SiteError, paths, render
+from activities.targets.staging import Staging
+from briefing.edition import Parcel
+
+_LOCK_POLL_SECONDS = 0.05
+
+
+class FolderTarget:
+    def __init__(self, root: Path, templates: Path, *, lock_seconds: float = 10) -> None:
+        self._root = root
+        self._templates = templates
+        self._lock_seconds = lock_seconds
+
+    async def send(self, parcel: Parcel) -> Delivery:
+        folder = self._root / parcel.briefing.domain
+        deadline = time.monotonic() + self._lock_seconds
+        # Waiting here, and not in a thread, leaves the pool free and lets a waiting send be cancelled.
+        while (delivery := await asyncio.to_thread(self._send_unless_locked, folder, parcel)) is None:
+            if time.monotonic() >= deadline:
+                return NotDelivered(f"another writer held the lock on {folder} for {self._lock_seconds:g} s")
+            await asyncio.sleep(_LOCK_POLL_SECONDS)
+        return delivery
+
+    async def look_up(self, parcel: Parcel) -> bool:
+        try:
+            return await asyncio.to_thread(_has_arrived, self._root / parcel.briefing.domain, parcel)
+        except (OSError, SiteError):
+            return False
+
+    def _send_unless_locked(self, folder: Path, parcel: Parcel) -> Delivery | None:
+        staging = Staging(folder)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(folder / ".lock", blocking=False):
+                return self._send_if_higher(folder, staging, parcel)
+        except Timeout:
+            return None
+        except (OSError, SiteError) as error:
+            cause = str(error) if isinstance(error, SiteError) else f"could not write the site: {error}"
+            return NoAnswer(cause) if staging.published or _is_on_record(folder, parcel) else NotDelivered(cause)
+
+    def _send_if_higher(self, folder: Path, staging: Staging, parcel: Parcel) -> Delivery:
+        date, records = parcel.briefing.date, Records(folder)
+        held = records.get(date)
+        if held is None or held.version < parcel.version:
+            records.add(parcel)
+        elif held.version > parcel.version:
+            return NotDelivered(f"the site already has version {held.version} of {date}, so not {parcel.version}")
+        elif held.digest != parcel.digest:
+            return NotDelivered(
+                f"the site already has a version {held.version} of {date} with other text, perhaps from another "
+                f"database: to replace it, delete {folder / paths.record(date)}"
+            )
+        elif _has_arrived(folder, parcel):
+            return Receipt(str(folder / paths.page(date)))
+
+        # The index will link to every record, so first finish whatever an earlier writer left half done.
+        changed = {date, *(unfinished for unfinished in staging.unfinished() if unfinished in records)}
+        staging.publish(date, render(records, changed, self._templates))
+        return Receipt(str(folder / paths.page(date)))
+
+
+def _is_on_record(folder: Path, parcel: Parcel) -> bool:
+    try:
+        held = Records(folder).get(parcel.briefing.date)
+    except (OSError, SiteError):
+        return False
+    return held is not None and (held.version, held.digest) == (parcel.version, parcel.digest)
+
+
+def _has_arrived(folder: Path, parcel: Parcel) -> bool:
+    date = parcel.briefing.date
+    # In this order it needs no lock: a date is marked unfinished before its record appears.
+    return (
+        _is_on_record(folder, parcel)
+        and date not in Staging(folder).unfinished()
+        and all((folder / name).is_file() for name in (paths.page(date), paths.month(date), *paths.SHARED))
+    )

@@ -1,0 +1,97 @@
+"""The Atom feed and the JSON Feed. Code builds them, so that no template can make them invalid."""
+
+import datetime
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import NAMESPACE_URL, uuid5
+
+from lxml import etree
+
+from activities.targets.site import paths
+from activities.targets.site.text import printable
+from activities.targets.site.views import Edition, Site
+
+_ATOM = "http://www.w3.org/2005/Atom"
+_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+
+
+@dataclass(frozen=True)
+class Entry:
+    edition: Edition
+    html: str
+
+
+def atom_feed(site: Site, entries: Sequence[Entry]) -> bytes:
+    feed = etree.Element(f"{{{_ATOM}}}feed", {_XML_LANG: site.words.language}, nsmap={None: _ATOM})
+    _add(feed, "id", _id(site.domain))
+    _add(feed, "title", site.name)
+    if site.about:
+        _add(feed, "subtitle", site.about)
+    _add(feed, "updated", _stamp(max(entry.edition.issued for entry in entries)))
+    _add(_add(feed, "author"), "name", site.name)
+    _add(feed, "generator", "Nightdesk")
+    _add(feed, "link", rel="self", type="application/atom+xml", href=site.link(paths.ATOM_FEED))
+    _add(feed, "link", rel="alternate", type="text/html", href=site.home)
+    for entry in entries:
+        edition, element = entry.edition, _add(feed, "entry")
+        _add(element, "id", _id(f"{site.domain}/{edition.date}"))
+        _add(element, "title", _title(site, edition))
+        if not edition.corrected:  # A correction's record does not say when the first version came out.
+            _add(element, "published", _stamp(edition.issued))
+        _add(element, "updated", _stamp(edition.issued))
+        _add(element, "link", rel="alternate", type="text/html", href=edition.url)
+        _add(element, "summary", edition.summary)
+        _add(element, "content", entry.html, type="html")
+    return etree.tostring(feed, encoding="utf-8", xml_declaration=True, pretty_print=True)
+
+
+def json_feed(site: Site, entries: Sequence[Entry]) -> bytes:
+    # Unlike Atom, JSON Feed has no rule for relative addresses, so without a public one they are left out.
+    items = [
+        _present(
+            id=_id(f"{site.domain}/{entry.edition.date}"),
+            url=site.url and entry.edition.url,
+            title=_title(site, entry.edition),
+            summary=entry.edition.summary,
+            content_html=entry.html,
+            date_published=None if entry.edition.corrected else _stamp(entry.edition.issued),
+            date_modified=_stamp(entry.edition.issued),
+        )
+        for entry in entries
+    ]
+    feed = _present(
+        version="https://jsonfeed.org/version/1.1",
+        title=site.name,
+        description=site.about,
+        home_page_url=site.url,
+        feed_url=site.url and site.link(paths.JSON_FEED),
+        language=site.words.language,
+        authors=[{"name": site.name}],
+        items=items,
+    )
+    return json.dumps(feed, ensure_ascii=False, indent=1).encode() + b"\n"
+
+
+def _id(name: str) -> str:
+    """Not made from the address or the version: neither a move nor a correction may look like a new edition."""
+    return uuid5(NAMESPACE_URL, f"nightdesk:{name}").urn
+
+
+def _title(site: Site, edition: Edition) -> str:
+    parts = [site.name, site.words.date(edition.date)]
+    return " · ".join([*parts, site.words.corrected] if edition.corrected else parts)
+
+
+def _stamp(time: datetime.datetime) -> str:
+    return f"{time:%Y-%m-%dT%H:%M:%SZ}"
+
+
+def _add(parent: etree._Element, tag: str, text: str | None = None, **attributes: str) -> etree._Element:
+    element = etree.SubElement(parent, f"{{{_ATOM}}}{tag}", attributes)
+    element.text = text and printable(text)
+    return element
+
+
+def _present(**fields: object) -> dict[str, object]:
+    return {name: value for name, value in fields.items() if value is not None}

@@ -1,0 +1,117 @@
+"""The site's own words and dates, in each language that it speaks."""
+
+import datetime
+from dataclasses import dataclass
+
+from babel.dates import format_date, format_datetime
+
+
+@dataclass(frozen=True)
+class Words:
+    language: str
+    locale: str
+    full_date_pattern: str
+    date_pattern: str
+    day_pattern: str
+    month_pattern: str
+    time_pattern: str
+    skip: str
+    navigation: str
+    latest: str
+    archive: str
+    feed: str
+    contents: str
+    quoted: str
+    supported: str
+    sources: str
+    more_sources: str
+    source_link: str
+    corrected: str
+    correction: str
+    nearby: str
+    previous: str
+    next: str
+    permalink: str
+    by_month: str
+    colophon: str
+
+    def full_date(self, date: datetime.date) -> str:
+        return format_date(date, self.full_date_pattern, self.locale)
+
+    def date(self, date: datetime.date) -> str:
+        return format_date(date, self.date_pattern, self.locale)
+
+    def day(self, date: datetime.date) -> str:
+        return format_date(date, self.day_pattern, self.locale)
+
+    def month(self, date: datetime.date) -> str:
+        return format_date(date, self.month_pattern, self.locale)
+
+    def month_name(self, date: datetime.date) -> str:
+        return format_date(date, "LLL", self.locale)
+
+    def time(self, time: datetime.datetime) -> str:
+        return format_datetime(time, self.time_pattern, datetime.UTC, self.locale)
+
+
+ENGLISH = Words(
+    language="en",
+    locale="en_US",
+    full_date_pattern="EEEE d MMMM y",
+    date_pattern="d MMMM y",
+    day_pattern="EEE d MMM y",
+    month_pattern="LLLL y",
+    time_pattern="d MMMM y 'at' HH:mm 'UTC'",
+    skip="Skip to the content",
+    navigation="Site",
+    latest="Latest",
+    archive="Archive",
+    feed="Feed",
+    contents="In this edition",
+    quoted="Every sentence is quoted from its source. Follow the number to read it there.",
+    supported="Every sentence rests on a passage in its source. Follow the number to read it there.",
+    sources="Sources",
+    more_sources="{count} more sources",
+    source_link="Source {number}: {publisher}",
+    corrected="Corrected",
+    correction="This is version {version} of this edition, issued on {time}.",
+    nearby="Other editions",
+    previous="Previous edition",
+    next="Next edition",
+    permalink="Permanent link",
+    by_month="By month",
+    colophon="Quoted text belongs to its publishers.",
+)
+
+TRADITIONAL_CHINESE = Words(
+    language="zh-Hant",
+    locale="zh_TW",
+    full_date_pattern="y年M月d日 EEEE",
+    date_pattern="y年M月d日",
+    day_pattern="y年M月d日 EEE",
+    month_pattern="y年M月",
+    time_pattern="y年M月d日 HH:mm（'UTC'）",
+    skip="跳至主要內容",
+    navigation="網站導覽",
+    latest="最新一期",
+    archive="過往各期",
+    feed="訂閱",
+    contents="本期內容",
+    quoted="每一句皆引自原始報導，點選句末編號即可閱讀原文。",
+    supported="每一句皆以原始報導為依據，點選句末編號即可閱讀原文。",
+    sources="資料來源",
+    more_sources="其他 {count} 則來源",
+    source_link="來源 {number}：{publisher}",
+    corrected="已更正",
+    correction="本期為第 {version} 版，於{time}發布。",
+    nearby="其他各期",
+    previous="上一期",
+    next="下一期",
+    permalink="永久連結",
+    by_month="依月份瀏覽",
+    colophon="引文著作權屬原發布者所有。",
+)
+
+
+def words_for(language: str) -> Words:
+    return TRADITIONAL_CHINESE if language.lower().startswith("zh") else ENGLISH

@@ -1,0 +1,168 @@
+"""Posts an edition to an address, as a Standard Webhook."""
+
+import asyncio
+import json
+import os
+import re
+import ssl
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from functools import cache
+from typing import Any
+from urllib.parse import quote
+from urllib.request import getproxies, proxy_bypass
+
+import httpx
+import standardwebhooks
+
+from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt
+from briefing.edition import Parcel
+from briefing.policy import Webhook
+
+LONGEST_RETRY_AFTER = 24 * 3600.0
+
+# The library skips whatever is not base64, and would sign with a key that the receiver does not have.
+_SECRET = re.compile(r"(whsec_)?[A-Za-z0-9+/]+={0,2}")
+
+
+class WebhookTarget:
+    def __init__(self, settings: Webhook) -> None:
+        self._settings = settings
+
+    async def send(self, parcel: Parcel) -> Delivery:
+        body, now = _body(parcel), datetime.now(UTC)
+        headers = {
+            "Content-Type": "application/json",
+            "Idempotency-Key": parcel.key,
+            "webhook-id": parcel.key,
+            "webhook-timestamp": str(int(now.timestamp())),
+        }
+        if variable := self._settings.secret_env:
+            signer = _signer(variable)
+            if isinstance(signer, NotDelivered):
+                return signer
+            headers["webhook-signature"] = signer.sign(parcel.key, now, body)
+        answer = await _ask("POST", self._settings.url, self._settings.timeout_seconds, headers, body)
+        return _delivery(answer) if isinstance(answer, httpx.Response) else answer
+
+    async def look_up(self, parcel: Parcel) -> bool:
+        if not self._settings.lookup_url:
+            return False
+        url = self._settings.lookup_url.replace("{key}", quote(parcel.key, safe=""))
+        answer = await _ask("GET", url, self._settings.timeout_seconds, {"Cache-Control": "no-cache"})
+        return isinstance(answer, httpx.Response) and answer.status_code == httpx.codes.OK
+
+
+def _body(parcel: Parcel) -> bytes:
+    briefing = parcel.briefing
+    event = {
+        "type": f"edition.{parcel.kind}",
+        "timestamp": f"{parcel.authorised_at:%Y-%m-%dT%H:%M:%SZ}",
+        "data": {
+            "domain": briefing.domain,
+            "date": briefing.date.isoformat(),
+            "version": parcel.version,
+            "digest": parcel.digest,
+            "topics": [topic.model_dump(mode="json") for topic in briefing.topics],
+        },
+    }
+    return json.dumps(event, ensure_ascii=False, separators=(",", ":")).encode()
+
+
+def _signer(variable: str) -> standardwebhooks.Webhook | NotDelivered:
+    secret = os.environ.get(variable, "").strip()
+    if not secret:
+        return NotDelivered(f"the signing secret is missing: set {variable} in the worker's environment")
+    malformed = NotDelivered(f"{variable} is not a signing secret: it should be whsec_ followed by base64")
+    try:
+        return standardwebhooks.Webhook(secret) if _SECRET.fullmatch(secret) else malformed
+    except ValueError:
+        return malformed
+
+
+def _delivery(response: httpx.Response) -> Delivery:
+    # Not the receiver's own phrase or body, which may repeat the address.
+    status = f"{response.status_code} {httpx.codes.get_reason_phrase(response.status_code)}".strip()
+    if response.is_success:
+        return Receipt(f"the receiver answered {status}")
+    if response.is_client_error:
+        return NotDelivered(f"the receiver refused it with {status}", _seconds(response.headers.get("Retry-After", "")))
+    if response.is_redirect:
+        return NoAnswer(f"the receiver answered {status}, and redirects are not followed: use the final address")
+    return NoAnswer(f"the receiver answered {status}")
+
+
+def _seconds(retry_after: str) -> float | None:
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", retry_after):
+        return min(float(retry_after), LONGEST_RETRY_AFTER)
+    try:
+        when = parsedate_to_datetime(retry_after)
+    except (ValueError, OverflowError):
+        return None
+    wait = when.replace(tzinfo=when.tzinfo or UTC) - datetime.now(UTC)
+    return min(max(wait.total_seconds(), 0.0), LONGEST_RETRY_AFTER)
+
+
+@dataclass
+class _Progress:
+    """Whether the request has begun to leave. An error's type cannot say: the deadline may fall at any point."""
+
+    sending: bool = False
+
+    async def trace(self, event: str, info: dict[str, Any]) -> None:
+        if event.endswith("send_request_headers.started") and info["request"].method != b"CONNECT":
+            self.sending = True
+
+
+async def _ask(
+    method: str, url: str, seconds: float, headers: dict[str, str], body: bytes | None = None
+) -> httpx.Response | NotDelivered | NoAnswer:
+    """One request on a connection of its own. The response has its status and headers; its body is never read."""
+    progress, response = _Progress(), None
+    try:
+        async with asyncio.timeout(seconds):
+            request = _request(method, url, headers, body, progress)
+            # A bare transport, because httpx's client writes every address to the log.
+            async with await asyncio.to_thread(_transport, request.url) as transport:
+                response = await transport.handle_async_request(request)
+                await response.aclose()
+    except (OSError, ValueError, ImportError, httpx.HTTPError, httpx.InvalidURL) as error:
+        if response is None:
+            return _failure(error, progress.sending, seconds)
+    assert response is not None
+    return response
+
+
+def _request(method: str, url: str, headers: dict[str, str], body: bytes | None, progress: _Progress) -> httpx.Request:
+    request = httpx.Request(
+        method, url, headers={"User-Agent": "Nightdesk", **headers}, content=body, extensions={"trace": progress.trace}
+    )
+    if request.url.userinfo:
+        return next(httpx.BasicAuth(request.url.username, request.url.password).auth_flow(request))
+    return request
+
+
+def _transport(url: httpx.URL) -> httpx.AsyncHTTPTransport:
+    proxies = {} if proxy_bypass(url.netloc.decode()) else getproxies()
+    proxy = proxies.get(url.scheme) or proxies.get("all")
+    if proxy and "://" not in proxy:
+        proxy = f"http://{proxy}"
+    return httpx.AsyncHTTPTransport(verify=_ssl_context(), proxy=proxy, retries=0)
+
+
+@cache
+def _ssl_context() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
+
+
+def _failure(error: Exception, sending: bool, seconds: float) -> NotDelivered | NoAnswer:
+    timed_out = isinstance(error, TimeoutError)
+    if sending:
+        return NoAnswer(f"no answer within {seconds:g} s" if timed_out else "the connection broke before an answer")
+    if timed_out:
+        return NotDelivered(f"could not connect within {seconds:g} s")
+    if isinstance(error, httpx.ConnectError | OSError):
+        return NotDelivered(f"could not connect: {str(error) or 'the connection was closed'}")
+    # Other errors quote the address that they object to.
+    return NotDelivered(f"could not connect: check the address and any proxy settings ({type(error).__name__})")

@@ -1,0 +1,42 @@
+"""Invented editions to send."""
+
+import hashlib
+from datetime import UTC, date, datetime, timedelta
+
+from briefing.edition import Briefing, Citation, Parcel, Sentence, Topic
+
+DAY = date(2026, 12, 25)
+
+
+def topic(title="Harbour ferry goes electric", *texts, url="https://gazette.example/ferry", **changes):
+    texts = texts or ("The harbour's first electric ferry sailed on Friday.", "It carries 300 passengers.")
+    fields = {
+        "id": hashlib.sha256(title.encode()).hexdigest()[:8],
+        "title": title,
+        "language": "en",
+        "urls": (url,),
+        "sources": (Citation(url=url, title=f"Report: {title}", publisher="Harbour Gazette"),),
+        "sentences": tuple(Sentence(text=text, quote=text, url=url) for text in texts),
+    }
+    return Topic(**fields | changes)
+
+
+def parcel(*topics, day=DAY, version=1, **changes):
+    fields = {
+        "domain": "harbour",
+        "date": day,
+        "name": "Harbour Daily",
+        "about": "Ships, tides and the waterfront",
+        "language": "en",
+        "site_url": None,
+        "topics": topics or (topic(),),
+    }
+    briefing = Briefing(**fields | changes)
+    return Parcel(
+        key=f"key-{day}-{version}",
+        kind="published",
+        version=version,
+        digest=hashlib.sha256(briefing.model_dump_json().encode()).hexdigest(),
+        authorised_at=datetime(day.year, day.month, day.day, 8, 30, tzinfo=UTC) + timedelta(hours=version),
+        briefing=briefing,
+    )
