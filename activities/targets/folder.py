@@ -41,6 +41,7 @@ class FolderTarget:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             with FileLock(folder / ".lock", blocking=False):
+                staging.tidy()
                 return self._send_if_higher(folder, staging, parcel)
         except Timeout:
             return None

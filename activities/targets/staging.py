@@ -46,9 +46,13 @@ class Staging:
             _flush(self._folder)
             self._remove(_UNFINISHED)
         finally:
-            with suppress(OSError):
-                self._remove(_STAGED)
-                self._area.rmdir()
+            self.tidy()
+
+    def tidy(self) -> None:
+        """Removes staged files, a dead writer's too. The area stays while it holds the mark of an unfinished date."""
+        with suppress(OSError):
+            self._remove(_STAGED)
+            self._area.rmdir()
 
     def _differs(self, name: str, content: bytes) -> bool:
         """An unchanged file keeps its modification time, which caches and uploaders go by."""

@@ -1,0 +1,46 @@
+"""A folder target in a temporary workspace, and ways to read what it wrote."""
+
+from lxml import html
+
+from activities.targets.base import Receipt
+from activities.targets.folder import FolderTarget
+
+
+class Desk:
+    def __init__(self, home):
+        self.root = home / "site"
+        self.site = self.root / "harbour"
+        self.templates = home / "templates"
+        self.target = FolderTarget(self.root, self.templates)
+
+    async def publish(self, *parcels):
+        for parcel in parcels:
+            delivery = await self.target.send(parcel)
+            assert isinstance(delivery, Receipt), delivery
+
+    def override(self, name, text):
+        self.templates.mkdir(exist_ok=True)
+        (self.templates / name).write_text(text, encoding="utf-8")
+
+    def text(self, name):
+        return (self.site / name).read_text(encoding="utf-8")
+
+    def page(self, name="index.html"):
+        return html.fromstring(self.text(name))
+
+    def texts(self, selector, name="index.html"):
+        return [" ".join(element.text_content().split()) for element in self.page(name).cssselect(selector)]
+
+    def values(self, selector, attribute, name="index.html"):
+        return [element.get(attribute) for element in self.page(name).cssselect(selector)]
+
+    def files(self):
+        paths = (path for path in self.site.rglob("*") if path.is_file() and path.name != ".lock")
+        return {path.relative_to(self.site).as_posix(): path.read_bytes() for path in paths}
+
+    def modified(self):
+        return {name: (self.site / name).stat().st_mtime_ns for name in self.files()}
+
+    def broken_links(self, name):
+        files = {link.partition("#")[0] for link in self.values("[href]", "href", name) if "://" not in link}
+        return {file for file in files if file and not (self.site / file).is_file()}
