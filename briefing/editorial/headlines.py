@@ -1,0 +1,63 @@
+"""A topic's title: the best of its sources' own headlines."""
+
+import html
+import re
+from collections.abc import Sequence
+
+from briefing.editorial.profiles import TITLE_CHARACTERS, Profile, body_of
+from briefing.editorial.quotable import is_balanced, length_of
+from briefing.editorial.text import terms
+from briefing.news import Article
+
+_SEPARATOR = re.compile(r"(\s+[-–—·•»]\s+|\s*[|｜丨]\s*|\s+::\s+|(?<=[^\x00-\x7f])[_-](?=[^\d]))")
+_LABEL = re.compile(
+    r"^(?:(?:breaking(?: news)?|exclusive|watch|video|live|update[d]?|just in)\s*:\s*|【[^】]{1,10}】"
+    r"|(?:快讯|快訊|独家|獨家|突发|突發|重磅|最新|刚刚|剛剛|影)[！!：:／/，]\s*)",
+    re.IGNORECASE,
+)
+_TEASING = re.compile(r"[?？!！…]|\.\.\.|^(?:why|how|what|here|opinion|analysis|the latest)\b|\b(?:you|I|we)\b", re.I)
+
+
+def headline_of(article: Article) -> str:
+    """The article's title on one line, without its site's name or a label such as "Breaking:"."""
+    title = " ".join(html.unescape(article.title[:TITLE_CHARACTERS]).split())
+    parts = _SEPARATOR.split(title)
+    while len(parts) > 1 and _is_site_or_section(parts[-1], parts[-2], parts[:-2], article):
+        del parts[-2:]
+    while len(parts) > 1 and _names_the_site(parts[0], article):
+        del parts[:2]
+    return _LABEL.sub("", "".join(parts)) or title
+
+
+def best_headline(articles: Sequence[Article], profile: Profile) -> str:
+    """The one that says most of what the event is about, plainly. Empty when no article has a title."""
+
+    def merit(headline: str) -> float:
+        length = length_of(headline)
+        coverage = sum(profile.get(term, 0.0) for term in dict.fromkeys(terms(headline)))
+        flaws = bool(_TEASING.search(headline)) + (not is_balanced(headline)) + (length < 4) + (length > 20)
+        return float((coverage + 0.01) / max(length, 9) ** 0.4 * 0.6**flaws)
+
+    return max(sorted(filter(None, map(headline_of, articles))), key=merit, default="")
+
+
+def _names_the_site(part: str, article: Article) -> bool:
+    name = _letters(part).removeprefix("the")
+    site = _letters(article.publisher[:TITLE_CHARACTERS]) + " " + _letters("".join(article.url.split("/")[2:3]))
+    return not name or name in site
+
+
+def _is_site_or_section(last: str, separator: str, before: Sequence[str], article: Article) -> bool:
+    if _names_the_site(last, article):
+        return True
+    if length_of(last) > 5 or length_of(last) >= length_of("".join(before)):
+        return False
+    if separator.strip() in "|｜丨_":
+        return True
+    # After a dash it may be the end of the headline: then it is not capitalised like a name, or the text tells of it.
+    told = set(terms(body_of(article)[:1000]))
+    return not last[0].islower() and not told.issuperset(terms(last)) and separator != "-"
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))

@@ -1,0 +1,53 @@
+"""Words that carry grammar and no news."""
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+FUNCTION_WORDS = {
+    "en": word_set("the of and to in that is for with on was has have at by from it its are will would said be a an"),
+    "de": word_set("der die das und den von zu mit ist im für auf nicht ein eine dem des sich auch nach wird in hat"),
+    "es": word_set("el la los las de del que y en un una por con para es se su al ha lo como más no a"),
+    "fr": word_set("le la les de des du et en un une que qui est dans pour sur au aux par pas il ce à a se"),
+    "it": word_set("il la le di del della che e in un una per con non è si ha dei gli nel alla sono al da a"),
+    "nl": word_set("de het een van en in is dat op te voor met zijn niet aan ook door heeft wordt naar die"),
+    "pt": word_set("o os as de do da dos das que e em um uma para com não no na por se ao foi é a"),
+    "ru": word_set("и в не на что с по как это из за от для к о был его также"),
+}
+"""The commonest words of each language that can be told by them."""
+
+STOP_WORDS = word_set(
+    """
+    about above according across added after again against ago all almost along already also although always am among
+    amid another any anyone anything are aren around as back because been before being below between both but can
+    cannot could couldn did didn do does doesn doing don down during each either else even ever every few get gets
+    getting go goes going got had hadn hasn haven having he her here hers herself him himself his how however if
+    including into isn itself just last least less like ll made make makes making many may me might more most mr mrs
+    ms much must my near new next no nor not now off often once one only onto or other others our out over own per
+    put rather re really same say saying says several shall she should since so some something still such take than
+    their them themselves then there these they thing things think this those though through time to told too toward
+    towards under until up upon us ve very want wasn way we well were weren what when where whether which while who
+    whom whose why within without won wouldn year years yet you your
+    monday tuesday wednesday thursday friday saturday sunday today yesterday tomorrow week
+    """
+).union(*FUNCTION_WORDS.values()) - {"die", "van"}
+
+CHINESE_PARTICLES = "的了是在也都就把被将等着吗呢这那他她它"
+"""Characters that end a word, in Simplified form. A pair that spans one is an accident of word order."""
+
+CHINESE_STOP_WORDS = word_set(
+    """
+    表示 指出 认为 报道 报导 记者 消息 我们 一个 没有 可以 以及 因为 所以 如果 已经 目前 进行 对于 关于 其中 此外 同时
+    不过 根据 对此 相关 有关 方面 问题 情况 今天 今日 昨天 今年 日电 当地 地时 时间 什么 自己 可能 通过 之后 此前 日前
+    """
+)
+
+NUMBER_WORDS = {
+    word: str(number)
+    for number, word in enumerate(
+        "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "  # noqa: SIM905
+        "seventeen eighteen nineteen twenty".split(),
+        start=2,
+    )
+}
