@@ -1,0 +1,168 @@
+"""Turns RSS, Atom and JSON Feed into items. Nothing here fetches."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from html import escape
+from urllib.parse import urljoin
+from zoneinfo import ZoneInfo
+
+from lxml import etree
+
+from activities.web.dates import parse_date
+from activities.web.lenient_xml import read_xml
+from activities.web.response import Response
+from activities.web.text import plain_text, shortened, web_link
+from briefing.failure import ErrorClass, StepError
+from briefing.identity import host_of
+from briefing.news import Item
+from briefing.policy import Source
+
+MAX_TITLE_LENGTH = 500
+MAX_SUMMARY_LENGTH = 1_000
+MAX_PUBLISHER_LENGTH = 200
+_STAND_IN_TITLE_LENGTH = 100
+
+_PREFIXES = {
+    "http://www.w3.org/2005/Atom": "atom",
+    "http://purl.org/dc/elements/1.1/": "dc",
+    "http://purl.org/dc/terms/": "dc",
+    "http://purl.org/rss/1.0/modules/content/": "content",
+    "http://search.yahoo.com/mrss/": "media",
+    "http://rssnamespace.org/feedburner/ext/1.0": "feedburner",
+}
+_LINKS = ("feedburner:origlink", "link", "atom:link", "guid", "id", "enclosure")
+_TITLES = ("title", "dc:title", "atom:title", "media:title")
+_SUMMARIES = ("description", "summary", "atom:summary", "dc:description", "content:encoded", "content")
+_DATES = ("pubdate", "published", "atom:published", "issued", "dc:date", "dc:issued", "dc:created")
+_REVISION_DATES = ("updated", "atom:updated", "modified", "dc:modified")
+_XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
+
+
+@dataclass(frozen=True)
+class _Entry:
+    """What an entry offers for each field of an item, best first."""
+
+    urls: Iterable[str | None]
+    titles: Iterable[str]
+    summaries: Iterable[str]
+    dates: Iterable[str]
+
+
+def parse_feed(response: Response, source: Source) -> tuple[Item, ...]:
+    """The feed's items in its own order. Only a sound feed with no entries gives none: an outage is no quiet day."""
+    text = response.text().lstrip()
+    title, entries = _json_feed(text, response.url) if text.startswith("{") else _xml_feed(text, response.url)
+    publisher = shortened(plain_text(title), MAX_PUBLISHER_LENGTH) or host_of(response.url)
+    items = tuple(item for entry in entries if (item := _item(entry, source, publisher)))
+    if entries and not items:
+        raise _unreadable("none of the feed's entries links to a web page")
+    return items
+
+
+def _item(entry: _Entry, source: Source, publisher: str) -> Item | None:
+    if not (url := next(filter(None, entry.urls), None)):
+        return None
+    title = next(filter(None, map(plain_text, entry.titles)), "")
+    summary = next(filter(None, map(plain_text, entry.summaries)), "")
+    zone = ZoneInfo(source.timezone)
+    return Item(
+        url=url,
+        title=shortened(title, MAX_TITLE_LENGTH) or shortened(summary or url, _STAND_IN_TITLE_LENGTH),
+        source=source.url,
+        publisher=publisher,
+        published=next(filter(None, (parse_date(date, zone) for date in entry.dates)), None),
+        summary=shortened(summary, MAX_SUMMARY_LENGTH),
+    )
+
+
+def _json_feed(text: str, url: str) -> tuple[str, list[_Entry]]:
+    try:
+        feed = json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        raise _unreadable("this is not a feed: it starts like JSON, but is not valid JSON") from None
+    if not isinstance(feed.get("items"), list):
+        raise _unreadable("this is JSON, but not a JSON Feed: it has no list of items")
+    entries = [
+        _Entry(
+            urls=[web_link(url, href) for href in _strings(entry, "url", "external_url")]
+            + [web_link("", name) for name in _strings(entry, "id")],
+            titles=_strings(entry, "title"),
+            summaries=_strings(entry, "summary", "content_text", "content_html"),
+            dates=_strings(entry, "date_published", "date_modified"),
+        )
+        for entry in feed["items"]
+    ]
+    return "".join(_strings(feed, "title")), entries
+
+
+def _strings(record: object, *keys: str) -> list[str]:
+    return [record[key] for key in keys if isinstance(record, dict) and isinstance(record.get(key), str)]
+
+
+def _xml_feed(text: str, url: str) -> tuple[str, list[_Entry]]:
+    if not (document := read_xml(text)):
+        if re.search(r"<(?:!doctype html|html|head|body)[\s>]", text, re.IGNORECASE):
+            raise _unreadable("this is an HTML page, not a feed")
+        raise _unreadable("this is not an RSS, Atom or JSON feed" if text else "the reply is empty, not a feed")
+    if not document.entries and not document.well_formed:
+        raise _unreadable("the feed's XML is broken or cut short, and no entry could be read")
+    channel = document.root.find("{*}channel")
+    titles = _Fields(document.root if channel is None else channel).texts(*_TITLES)
+    return next(titles, ""), [_xml_entry(entry, url) for entry in document.entries]
+
+
+class _Fields:
+    """An element's children by lower-case name, with the customary prefix if they are from another vocabulary."""
+
+    def __init__(self, parent: etree._Element) -> None:
+        self._children: defaultdict[str, list[etree._Element]] = defaultdict(list)
+        own_namespace = str(parent.tag).rpartition("}")[0]
+        for child in parent:
+            namespace, _, name = str(child.tag).rpartition("}")
+            if namespace not in (own_namespace, ""):
+                name = f"{_PREFIXES.get(namespace[1:])}:{name}"
+            self._children[name.lower()].append(child)
+
+    def named(self, *names: str) -> Iterator[tuple[str, etree._Element]]:
+        return ((name, child) for name in names for child in self._children[name])
+
+    def texts(self, *names: str) -> Iterator[str]:
+        return (_content(child) for _, child in self.named(*names))
+
+
+def _xml_entry(entry: etree._Element, url: str) -> _Entry:
+    fields = _Fields(entry)
+    return _Entry(
+        urls=(_link(name, element, url) for name, element in fields.named(*_LINKS)),
+        titles=fields.texts(*_TITLES),
+        summaries=fields.texts(*_SUMMARIES, "media:description"),
+        dates=fields.texts(*_DATES, *_REVISION_DATES),
+    )
+
+
+def _content(element: etree._Element) -> str:
+    if not len(element):
+        return element.text or ""
+    children = "".join(etree.tostring(child, encoding="unicode") for child in element)
+    return f"<span>{escape(element.text or '')}{children}</span>"
+
+
+def _link(name: str, element: etree._Element, base: str) -> str | None:
+    if name in ("guid", "id"):
+        # An id is a link only when it is a whole address, and does not deny being one.
+        return None if element.get("isPermaLink", "").lower() == "false" else web_link("", element.text or "")
+    if element.get("rel", "alternate") != "alternate":
+        return None
+    for scope in reversed([element, *element.iterancestors()]):
+        with suppress(ValueError):
+            base = urljoin(base, scope.get(_XML_BASE, ""))
+    href = element.get("href") or element.get("url") or element.text or ""
+    return web_link(base, href.replace("&amp;", "&"))  # Many generators escape links twice.
+
+
+def _unreadable(detail: str) -> StepError:
+    return StepError(ErrorClass.DETERMINISTIC_VALIDATION, detail)

@@ -1,0 +1,70 @@
+"""Keeps fetches off private networks, by checking the very address that is connected to."""
+
+import asyncio
+import socket
+from collections.abc import Iterable
+from concurrent.futures import Executor
+from contextlib import suppress
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+
+import httpcore
+
+from briefing.failure import ErrorClass, StepError
+
+_SECONDS_BEFORE_NEXT_ADDRESS = 4
+
+_IPV6_UNICAST = ip_network("2000::/3")
+_NAT64 = ip_network("64:ff9b::/96")
+# `is_global` admits these in some supported versions of Python.
+_SPECIAL = tuple(map(ip_network, ("192.0.0.0/24", "192.88.99.0/24", "2002::/16", "3fff::/20")))
+
+
+def is_public(literal: str) -> bool:
+    """Whether an IP address is a host on the open internet."""
+    address = ip_address(literal)
+    if isinstance(address, IPv6Address):
+        if address.ipv4_mapped or address in _NAT64:
+            address = IPv4Address(address.packed[-4:])
+        elif address not in _IPV6_UNICAST:
+            return False
+    return address.is_global and not address.is_multicast and not any(address in block for block in _SPECIAL)
+
+
+class GuardedNetwork(httpcore.AnyIOBackend):
+    """Resolves a name once and connects by number, so that a second DNS answer cannot swap the address."""
+
+    def __init__(self, resolver: Executor, *, allow_private: bool) -> None:
+        self._resolver = resolver
+        self._allow_private = allow_private
+
+    async def connect_tcp(
+        self,
+        host: str,
+        port: int,
+        timeout: float | None = None,  # noqa: ASYNC109 (httpcore's signature)
+        local_address: str | None = None,
+        socket_options: Iterable[httpcore.SOCKET_OPTION] | None = None,
+    ) -> httpcore.AsyncNetworkStream:
+        found = await self._resolve(host, port)
+        allowed = [address for address in found if self._allow_private or is_public(address)]
+        if not allowed:
+            named = host if host == found[0] else f"{host} ({found[0]})"
+            raise StepError(
+                ErrorClass.POLICY_VIOLATION,
+                f"{named} is not a public address; set allow_private_hosts: true in the policy to read from it",
+            )
+        for address in allowed[:-1]:
+            with suppress(httpcore.ConnectError, httpcore.ConnectTimeout):
+                return await super().connect_tcp(address, port, _SECONDS_BEFORE_NEXT_ADDRESS)
+        return await super().connect_tcp(allowed[-1], port, timeout)
+
+    async def _resolve(self, host: str, port: int) -> list[str]:
+        try:
+            answers = await asyncio.get_running_loop().run_in_executor(
+                self._resolver, socket.getaddrinfo, host.encode(), port, socket.AF_UNSPEC, socket.SOCK_STREAM
+            )
+        except OSError as error:
+            raise StepError(ErrorClass.TRANSIENT_IO, f"the name {host} was not found ({error.strerror})") from error
+        # IPv4 goes first: where it is missing it fails at once, whereas broken IPv6 tends to hang.
+        answers.sort(key=lambda answer: answer[0] != socket.AF_INET)
+        return list(dict.fromkeys(str(answer[4][0]) for answer in answers))

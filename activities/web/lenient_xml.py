@@ -1,0 +1,76 @@
+"""Reads a feed's XML as it is really served: often slightly broken, and now and then hostile."""
+
+import re
+from dataclasses import dataclass
+from html import escape
+
+from lxml import etree
+
+from activities.web.text import decode_references, storable
+
+_ROOT = re.compile(r"<(?:\w+:)?(?:rss|feed|RDF)[\s>]|(?P<page><html[\s>]|<body[\s>])", re.IGNORECASE)
+_ENTRY_START = re.compile(r"(?=<(?:\w+:)?(?:item|entry)[\s>])")
+_ENTRY_END = re.compile(r"</(?:\w+:)?(?:item|entry)\s*>")
+_NEEDS_MENDING = re.compile(
+    r"""
+      <!\[CDATA\[ (?P<literal>.*?) (?:\]\]>|\Z)
+    | (?P<comment> <!-- .*? (?:-->|\Z) )
+    | (?P<void> <(?:br|hr|img)\b [^<>]* (?<!/)> (?!</(?:br|hr|img)>) )
+    | &(?!(?:amp|lt|gt|quot|apos);) (?:\#?\w{1,32};)?
+    | <(?![^\W\d]|[/?])
+    """,
+    re.DOTALL | re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class Document:
+    root: etree._Element
+    entries: list[etree._Element]
+    well_formed: bool
+
+
+def read_xml(text: str) -> Document | None:
+    """None unless the text is RSS or Atom.
+
+    No entity can be expanded: the parser is never shown the DOCTYPE, nor a reference to anything declared in it.
+    """
+    text = _NEEDS_MENDING.sub(_mend, storable(text))
+    start = _ROOT.search(text)
+    if not start or start["page"]:
+        return None
+    text = text[start.start() :]
+    try:
+        root = _parse(text, recover=False)
+    except etree.XMLSyntaxError:
+        return _salvage(text)
+    return Document(root, _entries(root), well_formed=True)
+
+
+def _mend(match: re.Match[str]) -> str:
+    if match["comment"]:
+        return ""
+    if match["void"]:
+        return f"<{_NEEDS_MENDING.sub(_mend, match['void'][1:-1])}/>"
+    if match["literal"] is not None:
+        return escape(match["literal"], quote=False)
+    return escape(storable(decode_references(match[0])))
+
+
+def _salvage(text: str) -> Document:
+    """Parses each entry by itself, because one stray tag makes libxml2 misplace or drop all that follow."""
+    head, *pieces = _ENTRY_START.split(text)
+    whole = (head + piece for piece in pieces if _ENTRY_END.search(piece))
+    entries = [entry for piece in whole for entry in _entries(_parse(piece, recover=True))]
+    return Document(_parse(head, recover=True), entries, well_formed=False)
+
+
+def _parse(text: str, *, recover: bool) -> etree._Element:
+    parser = etree.XMLParser(recover=recover, resolve_entities=False, no_network=True, remove_pis=True, huge_tree=True)
+    root = etree.fromstring(text.encode(), parser)
+    return etree.Element("rss") if root is None else root
+
+
+def _entries(root: etree._Element) -> list[etree._Element]:
+    tags = ("{*}item", "{*}entry")
+    return [entry for entry in root.iter(*tags) if next(entry.iterancestors(*tags), None) is None]

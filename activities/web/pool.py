@@ -1,0 +1,133 @@
+"""Runs CPU-heavy work in child processes, where a crash or a runaway costs that call alone.
+
+The standard library's pool breaks for good when one child dies, and cannot stop a call. Pools built on
+multiprocessing also import the main module, and with it the whole worker, into every child.
+"""
+
+import asyncio
+import os
+import pickle
+import signal
+import sys
+from asyncio.subprocess import PIPE, Process
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from typing import Self, TypeVar, TypeVarTuple, cast
+
+from activities.web import pool_child
+from activities.web.pool_child import LENGTH, framed
+from briefing.failure import ErrorClass, StepError
+
+Result = TypeVar("Result")
+Args = TypeVarTuple("Args")
+
+
+class ChildTraceback(Exception):
+    """Where in the child an exception was raised: set as that exception's cause."""
+
+
+class Pool:
+    """Up to `size` children, one per core by default, each started when it is first needed."""
+
+    def __init__(self, size: int | None = None) -> None:
+        self._size = size or _cores()
+        self._slots = asyncio.Semaphore(self._size)
+        self._children: set[Process] = set()
+        self._idle: list[Process] = []
+        self._warming: list[asyncio.Task[None]] = []
+        self._closed = False
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._closed = True
+        for child in self._children:
+            _kill(child)
+        await asyncio.gather(*self._warming, *(child.wait() for child in self._children), return_exceptions=True)
+
+    def warm_up(self, *module_names: str) -> None:
+        """Starts the children and has them import these modules, in the background."""
+        self._warming += [asyncio.create_task(self.run(_import, module_names)) for _ in range(self._size)]
+
+    async def run(self, function: Callable[[*Args], Result], *args: *Args, seconds: float = 30) -> Result:
+        """Calls a module-level function in a child. `seconds` leaves out queueing and the child's start."""
+        if seconds <= 0:
+            raise ValueError("seconds must be positive")
+        async with self._slots:
+            call = framed((function, args, seconds))
+            child = await self._idle_child()
+            try:
+                answer = await _exchange(child, call)
+            except (asyncio.IncompleteReadError, ConnectionError):
+                status = await self._reap(child)
+                self._check_open()  # Work that was stopped by closing is not at fault.
+                raise _loss(status, seconds) from None
+            except asyncio.CancelledError:
+                _kill(child)
+                await self._reap(child)
+                raise
+            self._idle.append(child)
+        result, error, trace = pickle.loads(answer)
+        if error is not None:
+            raise error from ChildTraceback(trace)
+        return cast(Result, result)
+
+    async def _idle_child(self) -> Process:
+        self._check_open()
+        while self._idle:
+            if (child := self._idle.pop()).returncode is None:
+                return child
+            self._children.remove(child)
+        child = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", pool_child.__name__),
+            stdin=PIPE,
+            stdout=PIPE,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            start_new_session=True,  # Ctrl-C is for the worker, which then closes the pool.
+        )
+        self._children.add(child)
+        if self._closed:
+            _kill(child)
+        return child
+
+    async def _reap(self, child: Process) -> int:
+        await child.communicate()
+        self._children.remove(child)
+        return await child.wait()
+
+    def _check_open(self) -> None:
+        if self._closed:
+            raise RuntimeError("the pool is closed")
+
+
+async def _exchange(child: Process, call: bytes) -> bytes:
+    assert child.stdin is not None
+    assert child.stdout is not None
+    child.stdin.write(call)
+    await child.stdin.drain()
+    return await child.stdout.readexactly(*LENGTH.unpack(await child.stdout.readexactly(LENGTH.size)))
+
+
+def _kill(child: Process) -> None:
+    # `Process.kill` polls first, which can take the exit status from under asyncio and make it log a warning.
+    if child.returncode is None:
+        with suppress(ProcessLookupError):
+            os.kill(child.pid, signal.SIGKILL)
+
+
+def _loss(status: int, seconds: float) -> StepError:
+    if status == -signal.SIGALRM:
+        return StepError(ErrorClass.DETERMINISTIC_VALIDATION, f"processing it took more than {seconds:g} seconds")
+    how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+    return StepError(ErrorClass.DETERMINISTIC_VALIDATION, f"the process that was working on it died ({how})")
+
+
+def _import(module_names: tuple[str, ...]) -> None:
+    for name in module_names:
+        import_module(name)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

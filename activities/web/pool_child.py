@@ -1,0 +1,55 @@
+"""A child of the pool: answers pickled calls from standard input, one at a time."""
+
+import os
+import pickle
+import signal
+import struct
+import sys
+import threading
+import traceback
+from queue import SimpleQueue
+
+LENGTH = struct.Struct("!Q")
+
+
+def framed(value: object) -> bytes:
+    payload = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+    return LENGTH.pack(len(payload)) + payload
+
+
+def _receive(calls: SimpleQueue[bytes]) -> None:
+    """Keeps reading during a call, because the end of input is how a killed worker is noticed."""
+    while len(header := sys.stdin.buffer.read(LENGTH.size)) == LENGTH.size:
+        calls.put(sys.stdin.buffer.read(*LENGTH.unpack(header)))
+    os._exit(0)
+
+
+def _answer(call: bytes) -> bytes:
+    try:
+        function, args, seconds = pickle.loads(call)
+        # The kernel enforces this deadline, even on C code that never lets another thread run.
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+        return framed((function(*args), None, ""))
+    except Exception as error:
+        return framed((None, error, traceback.format_exc()))
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+def main() -> None:
+    for number in (signal.SIGALRM, signal.SIGPIPE, signal.SIGINT):
+        signal.signal(number, signal.SIG_DFL)
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # Whatever a library prints must stay out of the answers.
+    calls: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_receive, args=(calls,), daemon=True).start()
+    try:
+        while True:
+            answers.write(_answer(calls.get()))
+            answers.flush()
+    finally:
+        os._exit(1)  # An orderly exit would abort on the input that the other thread is reading.
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,74 @@
+"""When two addresses are one page, and two items one candidate."""
+
+import re
+from hashlib import sha256
+from urllib.parse import SplitResult, urlsplit, urlunsplit
+
+from w3lib.url import safe_url_string
+
+from briefing.news import Item
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+# Only what never selects a page. General lists such as courlan's also drop `cid`, `uid`, `source` and
+# `galleryId`, and a dropped name loses a story, where a kept tracker at worst shows one twice.
+_TRACKER = re.compile(
+    r"""
+    (?: (?:utm|itm|mtm|hsa|oly|vero)_[^=]*
+      | (?:at|ns|pk|ga)_(?:campaign|medium|source|content|term|kwd|mchannel|linkname|fee|custom\d)
+      | (?:fb|g|d|tw|tt|y|ys)clid | msclkid | [gw]braid | igshid | srsltid | mc_[ce]id | mkt_tok | _hs(?:enc|mi)
+      | _ga | _gl | xtor | wt[._]mc(?:_id)? | cmpid | ncid | ocid | smid | ref_src | guccounter | guce_referrer(?:_sig)?
+    ) (?:=.*)?
+    | (?:ref|src|source|from|partner|via|cmp|mod|emc) = (?:rss|atom|feed|twitter|facebook|newsletter) (?:[-_].*|s?)
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def canonical_url(url: str) -> str:
+    """The one spelling of a page's address. Raises ValueError unless it is an absolute http(s) URL.
+
+    Credentials are dropped, since canonical addresses are published.
+    """
+    parts = _split(url)
+    parameters = [p for p in _plain_escapes(parts.query).split("&") if p and not _TRACKER.fullmatch(p)]
+    # A bare parameter, as in `?/news/7&page=2`, may be read by its position.
+    if all("=" in parameter for parameter in parameters):
+        parameters.sort(key=lambda parameter: parameter.partition("=")[0])
+    return urlunsplit((parts.scheme, _authority(parts), _plain_escapes(parts.path) or "/", "&".join(parameters), ""))
+
+
+def host_of(url: str) -> str:
+    """The lower-case host, with its port unless that is the default, and without `www.`."""
+    return _authority(_split(url)).removeprefix("www.")
+
+
+def url_key(url: str) -> str:
+    return _key("url", canonical_url(url))
+
+
+def identity_keys(item: Item) -> tuple[str, ...]:
+    """Items that share a key are one candidate. The summary's key survives a corrected headline and slug."""
+    if item.published is None or not item.summary.strip():
+        return (url_key(item.url),)
+    return url_key(item.url), _key("summary", item.source, item.published.isoformat(), item.summary)
+
+
+def _key(*fields: str) -> str:
+    return sha256("\0".join(fields).encode()).hexdigest()
+
+
+def _split(url: str) -> SplitResult:
+    parts = urlsplit(safe_url_string(url))
+    if parts.scheme not in _DEFAULT_PORTS or not re.fullmatch(r"[a-z0-9_.:-]+", parts.hostname or ""):
+        raise ValueError(f"{url!r} is not an http or https address")
+    return parts
+
+
+def _authority(parts: SplitResult) -> str:
+    host = f"[{parts.hostname}]" if ":" in str(parts.hostname) else str(parts.hostname)
+    return host if parts.port in (None, _DEFAULT_PORTS[parts.scheme]) else f"{host}:{parts.port}"
+
+
+def _plain_escapes(text: str) -> str:
+    return re.sub(r"%[0-9a-fA-F]{2}", lambda escape: escape[0].upper(), text).replace("%7E", "~")
