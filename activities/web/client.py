@@ -21,6 +21,7 @@ from activities.web.dates import parse_date
 from activities.web.guard import GuardedNetwork
 from activities.web.response import Response
 from briefing.failure import ErrorClass, StepError
+from briefing.identity import host_of
 
 __all__ = ["MAX_FEED_BYTES", "MAX_PAGE_BYTES", "Response", "Web"]
 
@@ -129,8 +130,7 @@ def _request(address: httpx.URL, cookies: httpx.Cookies) -> httpx.Request:
             ErrorClass.POLICY_VIOLATION,
             f"only http and https addresses are fetched, whatever allow_private_hosts says, not {address.scheme!r}",
         )
-    if not address.host or not 0 <= (address.port or 0) < 2**16:
-        raise httpx.InvalidURL("bad host or port")
+    host_of(str(address))  # Raises for hosts and ports that httpx lets through.
     headers = dict(_HEADERS)
     if address.userinfo:
         headers["Authorization"] = "Basic " + b64encode(f"{address.username}:{address.password}".encode()).decode()

@@ -108,7 +108,7 @@ def _xml_feed(text: str, url: str) -> tuple[str, list[_Entry]]:
         if re.search(r"<(?:!doctype html|html|head|body)[\s>]", text, re.IGNORECASE):
             raise _unreadable("this is an HTML page, not a feed")
         raise _unreadable("this is not an RSS, Atom or JSON feed" if text else "the reply is empty, not a feed")
-    if not document.entries and not document.well_formed:
+    if not document.entries and not document.complete:
         raise _unreadable("the feed's XML is broken or cut short, and no entry could be read")
     channel = document.root.find("{*}channel")
     titles = _Fields(document.root if channel is None else channel).texts(*_TITLES)

@@ -9,8 +9,9 @@ from lxml import etree
 from activities.web.text import decode_references, storable
 
 _ROOT = re.compile(r"<(?:\w+:)?(?:rss|feed|RDF)[\s>]|(?P<page><html[\s>]|<body[\s>])", re.IGNORECASE)
+_ROOT_END = re.compile(r"</(?:\w+:)?(?:rss|feed|RDF)\s*>", re.IGNORECASE)
 _ENTRY_START = re.compile(r"(?=<(?:\w+:)?(?:item|entry)[\s>])")
-_ENTRY_END = re.compile(r"</(?:\w+:)?(?:item|entry)\s*>")
+_UP_TO_LAST_END_TAG = re.compile(r".*</[^<>]+>", re.DOTALL)
 _NEEDS_MENDING = re.compile(
     r"""
       <!\[CDATA\[ (?P<literal>.*?) (?:\]\]>|\Z)
@@ -27,7 +28,8 @@ _NEEDS_MENDING = re.compile(
 class Document:
     root: etree._Element
     entries: list[etree._Element]
-    well_formed: bool
+    complete: bool
+    """Whether `entries` is certainly all that the feed holds."""
 
 
 def read_xml(text: str) -> Document | None:
@@ -44,7 +46,7 @@ def read_xml(text: str) -> Document | None:
         root = _parse(text, recover=False)
     except etree.XMLSyntaxError:
         return _salvage(text)
-    return Document(root, _entries(root), well_formed=True)
+    return Document(root, _entries(root), complete=True)
 
 
 def _mend(match: re.Match[str]) -> str:
@@ -60,9 +62,11 @@ def _mend(match: re.Match[str]) -> str:
 def _salvage(text: str) -> Document:
     """Parses each entry by itself, because one stray tag makes libxml2 misplace or drop all that follow."""
     head, *pieces = _ENTRY_START.split(text)
-    whole = (head + piece for piece in pieces if _ENTRY_END.search(piece))
-    entries = [entry for piece in whole for entry in _entries(_parse(piece, recover=True))]
-    return Document(_parse(head, recover=True), entries, well_formed=False)
+    # Half of a link or date is worse than none, so a field that was cut short is left out.
+    finished = (head + match[0] for match in map(_UP_TO_LAST_END_TAG.match, pieces) if match)
+    entries = [entry for piece in finished for entry in _entries(_parse(piece, recover=True))]
+    complete = not pieces and _ROOT_END.search(head) is not None
+    return Document(_parse(head, recover=True), entries, complete)
 
 
 def _parse(text: str, *, recover: bool) -> etree._Element:

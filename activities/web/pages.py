@@ -11,7 +11,7 @@ from briefing.news import Page
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _HTML_START = re.compile(r"<(?:!doctype html|html|head|body)[\s>]", re.IGNORECASE)
-_HEAD_END = re.compile(r"</head\s*>", re.IGNORECASE)
+_HEAD_END = re.compile(r"</head\s*>|<body[\s>]", re.IGNORECASE)
 _LONGEST_HEAD = 1_000_000
 _SNIFFED_LENGTH = 1_024
 # The home page, or a script without the parameters that would name an article.

@@ -16,7 +16,7 @@ from importlib import import_module
 from typing import Self, TypeVar, TypeVarTuple, cast
 
 from activities.web import pool_child
-from activities.web.pool_child import LENGTH, framed
+from activities.web.pool_child import LENGTH, TAKEN, framed
 from briefing.failure import ErrorClass, StepError
 
 Result = TypeVar("Result")
@@ -56,32 +56,41 @@ class Pool:
         if seconds <= 0:
             raise ValueError("seconds must be positive")
         async with self._slots:
-            call = framed((function, args, seconds))
-            child = await self._idle_child()
-            try:
-                answer = await _exchange(child, call)
-            except (asyncio.IncompleteReadError, ConnectionError):
-                status = await self._reap(child)
-                self._check_open()  # Work that was stopped by closing is not at fault.
-                raise _loss(status, seconds) from None
-            except asyncio.CancelledError:
-                _kill(child)
-                await self._reap(child)
-                raise
-            self._idle.append(child)
+            answer = await self._ask(framed((function, args, seconds)), seconds)
         result, error, trace = pickle.loads(answer)
         if error is not None:
             raise error from ChildTraceback(trace)
         return cast(Result, result)
 
-    async def _idle_child(self) -> Process:
+    async def _ask(self, call: bytes, seconds: float) -> bytes:
         self._check_open()
-        while self._idle:
-            if (child := self._idle.pop()).returncode is None:
-                return child
-            self._children.remove(child)
+        was_idle = bool(self._idle)
+        child = self._idle.pop() if was_idle else await self._start()
+        assert child.stdin is not None
+        assert child.stdout is not None
+        taken = False
+        try:
+            child.stdin.write(call)
+            await child.stdin.drain()
+            taken = await child.stdout.readexactly(len(TAKEN)) == TAKEN
+            answer = await child.stdout.readexactly(*LENGTH.unpack(await child.stdout.readexactly(LENGTH.size)))
+        except (asyncio.IncompleteReadError, ConnectionError):
+            status = await self._reap(child)
+            self._check_open()  # Work that was stopped by closing is not at fault.
+            if was_idle and not taken:
+                return await self._ask(call, seconds)
+            raise _loss(status, seconds) from None
+        except asyncio.CancelledError:
+            _kill(child)
+            await self._reap(child)
+            raise
+        self._idle.append(child)
+        return answer
+
+    async def _start(self) -> Process:
         child = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", pool_child.__name__),
+            # Children share the editor's terminal, and trafilatura prints a warning whenever it is imported.
+            *(sys.executable, "-P", "-W", "ignore", "-m", pool_child.__name__),
             stdin=PIPE,
             stdout=PIPE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
@@ -100,14 +109,6 @@ class Pool:
     def _check_open(self) -> None:
         if self._closed:
             raise RuntimeError("the pool is closed")
-
-
-async def _exchange(child: Process, call: bytes) -> bytes:
-    assert child.stdin is not None
-    assert child.stdout is not None
-    child.stdin.write(call)
-    await child.stdin.drain()
-    return await child.stdout.readexactly(*LENGTH.unpack(await child.stdout.readexactly(LENGTH.size)))
 
 
 def _kill(child: Process) -> None:

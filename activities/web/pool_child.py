@@ -10,6 +10,8 @@ import traceback
 from queue import SimpleQueue
 
 LENGTH = struct.Struct("!Q")
+TAKEN = b"."
+"""Sent before a call is run, so that a child that was already dead is not blamed on the call."""
 
 
 def framed(value: object) -> bytes:
@@ -45,7 +47,9 @@ def main() -> None:
     threading.Thread(target=_receive, args=(calls,), daemon=True).start()
     try:
         while True:
-            answers.write(_answer(calls.get()))
+            call = calls.get()
+            os.write(answers.fileno(), TAKEN)
+            answers.write(_answer(call))
             answers.flush()
     finally:
         os._exit(1)  # An orderly exit would abort on the input that the other thread is reading.
