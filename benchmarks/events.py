@@ -2,8 +2,8 @@
 
     python benchmarks/events.py ARTICLES.jsonl
 
-Each row has `title`, `text`, `event` and `lang`. Events are split in two by a hash of their label: the cuts were
-fitted on one half, and the other is held out.
+Each row has `title`, `text`, `event` and `lang`. The cuts were fitted on every other event, in order of label, and
+the rest are held out.
 """
 
 import argparse
@@ -57,8 +57,10 @@ def b_cubed_f1(rows: Sequence[Row]) -> float:
     return 2 * precision * recall / (precision + recall)
 
 
-def is_held_out(row: Row) -> bool:
-    return hashlib.sha256(row.event.encode()).digest()[0] % 2 == 1
+def halves(rows: Sequence[Row]) -> tuple[list[Row], list[Row]]:
+    """The rows of every other event, and the rest."""
+    fitted = set(sorted({row.event for row in rows})[::2])
+    return [row for row in rows if row.event in fitted], [row for row in rows if row.event not in fitted]
 
 
 def days(rows: Sequence[Row], events: int, alone: float, count: int) -> Iterator[list[Row]]:
@@ -110,7 +112,10 @@ def main() -> None:
     print("B-cubed F1     all  fitted  held out | held out: mostly alone  4 events  2 events")
     for language in sorted({row.lang for row in rows}):
         own = [row for row in rows if row.lang == language]
-        fitted, held_out = ([row for row in own if is_held_out(row) == side] or own for side in (False, True))
+        fitted, held_out = halves(own)
+        if not held_out:
+            print(f"{language:10} {b_cubed_f1(own):7.3f}")
+            continue
         alone, four, two = (
             fmean(map(b_cubed_f1, days(held_out, *shape))) for shape in ((60, 0.8, 10), (4, 0.5, 100), (2, 0.5, 100))
         )

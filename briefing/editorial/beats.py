@@ -22,9 +22,10 @@ BEATS = (
         "机器人 大模型 语言模型 神经网络 机器学习 深度学习 算法 生成式",
     ),
     Beat(
-        "politics government 政治 政府 时政",
+        "politics 政治 时政",
         "president senate senator congress parliament lawmaker minister governor mayor democrat republican election "
-        "legislation White-House GOP opposition-party 总统 国会 议会 议员 立法院 立委 行政院 首相 总理 政党 内阁 选举 市长",
+        "government legislation White-House GOP opposition-party "
+        "总统 国会 议会 议员 立法院 立委 行政院 首相 总理 政党 内阁 选举 市长",
     ),
     Beat(
         "elections 选举 大选",
@@ -66,7 +67,8 @@ BEATS = (
     ),
     Beat(
         "energy 能源",
-        "oil gas solar coal electricity power-plant reactor renewable pipeline 石油 天然气 电力 发电 核电 太阳能 风电 煤炭",
+        "oil gas solar coal electricity power-plant reactor renewable pipeline "
+        "石油 天然气 电力 发电 核电 太阳能 风电 煤炭",
     ),
     Beat(
         "sports 体育 运动",
@@ -93,7 +95,8 @@ BEATS = (
     ),
     Beat(
         "US USA America United-States 美国",
-        "Washington White-House congress senate federal republican democrat GOP Pentagon 美方 白宫 华盛顿 华府 美军 中美",
+        "Washington White-House congress senate federal republican democrat GOP Pentagon "
+        "美方 白宫 华盛顿 华府 美军 中美",
     ),
     Beat("UK Britain British United-Kingdom 英国", "London England Scotland Westminster Downing-Street 伦敦 英方"),
     Beat("EU Europe European 欧盟 欧洲", "Brussels eurozone Germany France Italy Spain 布鲁塞尔 欧方 德国 法国"),

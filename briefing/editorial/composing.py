@@ -1,5 +1,6 @@
 """A topic made of sentences quoted from an event's articles."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from briefing.news import Article, Event
 MOST_SENTENCES = 4
 ENOUGH_WORDS = 110
 COMFORTABLE_WORDS = 38
+PHRASE_WORDS = 6
 REPEATED_WORDS = 0.5
 REPEATED_CHARACTER_PAIRS = 0.35
 """The share of a sentence's terms that, when already said, makes it the same fact again."""
@@ -27,6 +29,8 @@ class _Candidate:
     place: int
     terms: frozenset[str]
     figures: frozenset[str]
+    phrases: frozenset[tuple[str, ...]]
+    strangers: frozenset[str]
     appeal: float
     """How well it would read anywhere in the topic, from 0 to 1."""
 
@@ -65,14 +69,26 @@ def _in_one_language(articles: Sequence[Article]) -> tuple[str, list[Article]]:
 def _candidates(articles: Sequence[Article], told: Told) -> list[_Candidate]:
     found = []
     for article in articles:
-        language = language_of(article.text)[:2]
-        for text, place in quotable_sentences(article):
-            if is_unspaced(text) != is_unspaced(article.text) or language_of(text)[:2] not in (language, "un"):
+        language, unspaced = language_of(article.text)[:2], is_unspaced(article.text)
+        for text, place, strangers in quotable_sentences(article):
+            if is_unspaced(text) != unspaced or (language != "un" and language_of(text)[:2] not in (language, "un")):
                 continue
-            appeal = min(1.0, COMFORTABLE_WORDS / length_of(text)) ** 2 * (0.6 if has_quotation(text) else 1.0)
-            appeal *= 0.1 + 0.9 * told.novelty(text)
-            found.append(_Candidate(text, article.url, place, frozenset(terms(text)), frozenset(figures(text)), appeal))
-    return [candidate for candidate in found if len(candidate.terms) >= 3]
+            brevity = min(1.0, COMFORTABLE_WORDS / length_of(text)) ** 2
+            appeal = brevity * (0.6 if has_quotation(text) else 1.0) * (0.1 + 0.9 * told.novelty(text))
+            own = frozenset(terms(text))
+            if len(own) >= 3:
+                found.append(
+                    _Candidate(
+                        text, article.url, place, own, frozenset(figures(text)), _phrases(text), strangers, appeal
+                    )
+                )
+    return found
+
+
+def _phrases(text: str) -> frozenset[tuple[str, ...]]:
+    """Runs of words too long to recur by chance. Names, which do recur, are passed over."""
+    words = [word for word in text.split() if word.islower()]
+    return frozenset(tuple(words[at : at + PHRASE_WORDS]) for at in range(len(words) - PHRASE_WORDS + 1))
 
 
 def _choose(candidates: Sequence[_Candidate], profile: Profile, title: str) -> list[_Candidate]:
@@ -80,37 +96,57 @@ def _choose(candidates: Sequence[_Candidate], profile: Profile, title: str) -> l
         return []
     headline = frozenset(terms(title))
     reporters = Counter(term for term, _ in {(term, each.url) for each in candidates for term in each.terms})
-
-    def weight(some_terms: frozenset[str]) -> float:
-        return sum(profile.get(term, 0.0) for term in sorted(some_terms))
-
-    def as_lead(each: _Candidate) -> float:
-        says = weight(each.terms) + weight(each.terms & headline)
-        return says * each.appeal / (1 + 0.5 * each.place)
-
-    def as_next(each: _Candidate) -> float:
-        new = each.terms - said
-        confirmed = sum(reporters[term] > 1 for term in new) / len(each.terms)
-        adds = weight(new) + 0.4 * weight(each.terms & said) + 0.5 * confirmed + 0.1 * bool(each.figures - said)
-        variety = 0.75 ** sum(other.url == each.url for other in chosen)
-        return adds * variety * each.appeal / (1 + 0.12 * each.place)
-
-    chosen = [max(candidates, key=as_lead)]
+    chosen = [max(candidates, key=lambda each: _merit_as_lead(each, profile, headline))]
     while len(chosen) < MOST_SENTENCES and sum(length_of(each.text) for each in chosen) < ENOUGH_WORDS:
-        said = frozenset().union(*(each.terms for each in chosen))
-        fitting = [each for each in candidates if weight(each.terms) and not _repeats(each, chosen, said)]
+        fitting = [each for each in candidates if len(each.terms & profile.keys()) > 1 and not _repeats(each, chosen)]
         if not fitting:
             break
-        chosen.append(max(fitting, key=as_next))
+        chosen.append(max(fitting, key=lambda each: _merit_after(chosen, each, profile, reporters)))
     lead, *rest = chosen
+    if all(each.url == lead.url for each in rest) and lead.place <= 1:
+        return sorted(chosen, key=lambda each: each.place)
     return [lead, *sorted(rest, key=lambda each: (each.place, each.url))]
 
 
-def _repeats(candidate: _Candidate, chosen: Sequence[_Candidate], said: frozenset[str]) -> bool:
+def _merit_as_lead(candidate: _Candidate, profile: Profile, headline: frozenset[str]) -> float:
+    answers_headline = _weight(candidate.terms & headline, profile) / (_weight(headline, profile) or 1.0)
+    says = _weight(candidate.terms, profile) * (0.3 + answers_headline)
+    return says * candidate.appeal * (0.7 if candidate.strangers else 1.0) / (1 + 0.5 * candidate.place)
+
+
+def _merit_after(
+    chosen: Sequence[_Candidate], candidate: _Candidate, profile: Profile, reporters: Counter[str]
+) -> float:
+    said = _said(chosen)
+    new = candidate.terms - said
+    confirmed = sum(reporters[term] > 1 for term in new) / len(candidate.terms)
+    merit = _weight(new, profile) + 0.5 * confirmed + 0.15 * bool(candidate.figures - said)
+    merit *= 0.7 ** sum(other.url == candidate.url for other in chosen)
+    if candidate.strangers - said:
+        merit *= 0.4
+    if not candidate.terms & said:
+        merit *= 0.6
+    # Another source's opening, or a sentence on the lead's own ground, is likely the lead in other words.
+    lead = chosen[0]
+    if candidate.place == 0 and candidate.url != lead.url:
+        merit *= 0.4
+    merit *= 1 - _weight(candidate.terms & lead.terms, profile) / (_weight(lead.terms, profile) or 1.0)
+    return merit * candidate.appeal / (1 + 0.12 * candidate.place)
+
+
+def _repeats(candidate: _Candidate, chosen: Sequence[_Candidate]) -> bool:
     limit = REPEATED_CHARACTER_PAIRS if is_unspaced(candidate.text) else REPEATED_WORDS
-    if len(candidate.terms & said) >= limit * len(candidate.terms):
-        return True
-    return any(
-        candidate.figures & other.figures or len(candidate.terms & other.terms) >= limit * len(other.terms)
+    return len(candidate.terms & _said(chosen)) >= limit * len(candidate.terms) or any(
+        candidate.figures & other.figures
+        or candidate.phrases & other.phrases
+        or len(candidate.terms & other.terms) >= limit * len(other.terms)
         for other in chosen
     )
+
+
+def _said(chosen: Sequence[_Candidate]) -> frozenset[str]:
+    return frozenset().union(*(each.terms for each in chosen))
+
+
+def _weight(some_terms: frozenset[str], profile: Profile) -> float:
+    return math.fsum(profile.get(term, 0.0) for term in some_terms)

@@ -13,19 +13,15 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 from scipy import sparse
 
-from briefing.editorial.profiles import term_counts
+from briefing.editorial.profiles import TERM_SATURATION, UNSEEN_TEXTS, UNSEEN_USES, term_counts
 from briefing.editorial.text import is_unspaced
 from briefing.news import Article, Event
 
 WORD_CUT = 0.25
-CHARACTER_PAIR_CUT = 0.14
+CHARACTER_PAIR_CUT = 0.12
 """The mean cosine at which two groups are one event. Pairs of characters overlap less than words do."""
 
-# Rarity is judged as if the day had this many more articles, with each term in a few of them. Otherwise, on a day of
-# two articles, everything they share would look like a stop word.
-UNSEEN_ARTICLES = 100
-UNSEEN_USES = 2
-TERM_SATURATION = 0.75
+HEADLINE_WEIGHT = 8
 
 INDEXED_TERMS = 32
 POSTINGS_PER_TERM = 48
@@ -42,7 +38,7 @@ def group(articles: Mapping[str, Article]) -> tuple[Event, ...]:
         by_cut.setdefault(CHARACTER_PAIR_CUT if unspaced else WORD_CUT, []).append(url)
     groups = []
     for cut, urls in by_cut.items():
-        vectors = _vectors(term_counts(articles[url]) for url in urls)
+        vectors = _vectors(term_counts(articles[url], HEADLINE_WEIGHT) for url in urls)
         for members in _average_linkage(vectors, _neighbours(vectors), cut):
             groups.append(tuple(sorted(urls[member] for member in members)))
     return tuple(Event(id=_event_id(urls), urls=urls) for urls in sorted(groups))
@@ -65,7 +61,7 @@ def _vectors(documents: Iterable[Counter[str]]) -> sparse.csr_array:
     size = len(starts) - 1
     column = np.array(columns, dtype=np.int64)
     row = np.repeat(np.arange(size), np.diff(starts))
-    rarity = 1 + np.log((size + UNSEEN_ARTICLES) / (np.bincount(column) + UNSEEN_USES))
+    rarity = 1 + np.log((size + UNSEEN_TEXTS) / (np.bincount(column) + UNSEEN_USES))
     weights = np.array(counts, dtype=np.float64) ** TERM_SATURATION * rarity[column]
     weights /= np.sqrt(np.bincount(row, weights**2))[row]
     return sparse.csr_array((weights, column, starts), shape=(size, max(len(vocabulary), 1)))

@@ -12,15 +12,18 @@ from briefing.news import Article
 _SEPARATOR = re.compile(r"(\s+[-–—·•»]\s+|\s*[|｜丨]\s*|\s+::\s+|(?<=[^\x00-\x7f])[_-](?=[^\d]))")
 _LABEL = re.compile(
     r"^(?:(?:breaking(?: news)?|exclusive|watch|video|live|update[d]?|just in)\s*:\s*|【[^】]{1,10}】"
-    r"|(?:快讯|快訊|独家|獨家|突发|突發|重磅|最新|刚刚|剛剛|影)[！!：:／/，]\s*)",
+    r"|(?:快讯|快訊|独家|獨家|突发|突發|重磅|最新|刚刚|剛剛|影)[！!：:／/，]\s*|[^\x00-\x7f]{2,4}\s*[|｜丨]\s*)",
     re.IGNORECASE,
 )
-_TEASING = re.compile(r"[?？!！…]|\.\.\.|^(?:why|how|what|here|opinion|analysis|the latest)\b|\b(?:you|I|we)\b", re.I)
+_MISDECODED = re.compile("\ufffd|Ã[\x80-\xbf]|â€")
+_TEASING = re.compile(
+    r"[?？!！…]|\.\.\.|怎么|怎麼|^(?:why|how|what|here|opinion|analysis|the latest)\b|\b(?:you|I|we)\b", re.I
+)
 
 
 def headline_of(article: Article) -> str:
     """The article's title on one line, without its site's name or a label such as "Breaking:"."""
-    title = " ".join(html.unescape(article.title[:TITLE_CHARACTERS]).split())
+    title = " ".join(html.unescape(article.title[:TITLE_CHARACTERS]).replace("\u200b", "").split())
     parts = _SEPARATOR.split(title)
     while len(parts) > 1 and _is_site_or_section(parts[-1], parts[-2], parts[:-2], article):
         del parts[-2:]
@@ -36,6 +39,7 @@ def best_headline(articles: Sequence[Article], profile: Profile) -> str:
         length = length_of(headline)
         coverage = sum(profile.get(term, 0.0) for term in dict.fromkeys(terms(headline)))
         flaws = bool(_TEASING.search(headline)) + (not is_balanced(headline)) + (length < 4) + (length > 20)
+        flaws += 4 * bool(_MISDECODED.search(headline))
         return float((coverage + 0.01) / max(length, 9) ** 0.4 * 0.6**flaws)
 
     return max(sorted(filter(None, map(headline_of, articles))), key=merit, default="")

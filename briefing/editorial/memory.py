@@ -2,11 +2,20 @@
 
 import base64
 import hashlib
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from briefing.editorial.profiles import BODY_CHARACTERS, SAME_STORY, body_of, heaviest, profile_of, sample_of, unit
+from briefing.editorial.profiles import (
+    BODY_CHARACTERS,
+    SAME_STORY,
+    TITLE_CHARACTERS,
+    body_of,
+    heaviest,
+    profile_of,
+    sample_of,
+    sharpened,
+)
 from briefing.editorial.text import figures, is_unspaced, sentences, terms
+from briefing.editorial.turns import turns_in
 from briefing.news import Article, Event, LeftOut, Selection
 from briefing.record import Record
 
@@ -16,19 +25,22 @@ _TERM_HASH = 3
 _SENTENCE_HASH = 5
 
 OPENING_SENTENCES = 2
-NEW_WORDS = 0.35
-NEW_CHARACTER_PAIRS = 0.55
+ENOUGH_NEWS = 0.75
+DEVELOPING_SHARE = 1 / 3
+"""Of an event's articles, other than copies. Among many retellings, one will look new by its wording alone."""
 
 
 class KnownEvent(Record):
     """A published event's fingerprint: about 4 KB at most, and independent of the day it was made on."""
 
     id: str
-    profile: dict[str, int] = {}
+    profile: tuple[tuple[str, int], ...] = ()
     """Its heaviest terms, with weights in thousandths. They say which story it is."""
     term_hashes: str = ""
     sentence_hashes: str = ""
     """Hashes of a fixed width, end to end. They say what its articles had told."""
+    turns: tuple[str, ...] = ()
+    """The turns that its headlines and first sentences reported."""
 
 
 class Told:
@@ -37,6 +49,7 @@ class Told:
     def __init__(self, known: Sequence[KnownEvent]) -> None:
         self._terms = {each for event in known for each in _split(event.term_hashes, _TERM_HASH)}
         self._sentences = {each for event in known for each in _split(event.sentence_hashes, _SENTENCE_HASH)}
+        self.turns = {turn for event in known for turn in event.turns}
 
     def has_sentence(self, sentence: str) -> bool:
         return _sentence_hash(sentence) in self._sentences
@@ -55,8 +68,10 @@ def remember(event: Event, articles: Mapping[str, Article]) -> KnownEvent:
     # What comes early in any of the articles is what a retelling will lead with, so it is the last to be forgotten.
     prominence: dict[str, float] = {}
     places = []
+    turns: set[str] = set()
     for article in sample:
-        lines = [article.title[:BODY_CHARACTERS], *sentences(body_of(article)[: 2 * BODY_CHARACTERS])]
+        lines = [article.title[:TITLE_CHARACTERS], *sentences(body_of(article)[: 2 * BODY_CHARACTERS])]
+        turns |= turns_in(" ".join(lines[:2]))
         for place, line in enumerate(lines):
             places.append((place, _sentence_hash(line)))
             for term in terms(line):
@@ -64,9 +79,10 @@ def remember(event: Event, articles: Mapping[str, Article]) -> KnownEvent:
     earliest = list(dict.fromkeys(each for _, each in sorted(places)))[:REMEMBERED_SENTENCES]
     return KnownEvent(
         id=event.id,
-        profile={term: max(1, round(1000 * weight)) for term, weight in profile_of(sample).items()},
+        profile=tuple((term, max(1, round(1000 * weight))) for term, weight in profile_of(sample).items()),
         term_hashes="".join(sorted({_hash(term, _TERM_HASH) for term in heaviest(prominence, REMEMBERED_TERMS)})),
         sentence_hashes="".join(sorted(earliest)),
+        turns=tuple(sorted(turns)),
     )
 
 
@@ -74,15 +90,17 @@ def link(events: Sequence[Event], articles: Mapping[str, Article], known: Sequen
     """Leaves out what was already published, and sets `follows` on what develops it."""
     if not known:
         return Selection(kept=tuple(events))
+    profiles = sharpened(
+        [dict(each.profile) for each in known] + [profile_of(sample_of(event.urls, articles)) for event in events]
+    )
     postings: dict[str, list[tuple[int, float]]] = {}
-    for index, published in enumerate(known):
-        for term, weight in unit(published.profile).items():
+    for index, profile in enumerate(profiles[: len(known)]):
+        for term, weight in profile.items():
             postings.setdefault(term, []).append((index, weight))
     kept, left_out = [], []
-    for event in events:
-        sample = sample_of(event.urls, articles)
+    for event, profile in zip(events, profiles[len(known) :], strict=True):
         cosines = [0.0] * len(known)
-        for term, weight in profile_of(sample).items():
+        for term, weight in profile.items():
             for index, known_weight in postings.get(term, ()):
                 cosines[index] += weight * known_weight
         alike = [(cosine, each) for cosine, each in zip(cosines, known, strict=True) if cosine >= SAME_STORY]
@@ -92,7 +110,7 @@ def link(events: Sequence[Event], articles: Mapping[str, Article], known: Sequen
         _, closest = max(alike, key=lambda match: (match[0], match[1].id))
         # A story may have run several times, and going back to its first facts is no development.
         told = Told([each for _, each in alike])
-        if _develops(sample, told):
+        if _develops(sample_of(event.urls, articles), told):
             kept.append(event.model_copy(update={"follows": closest.id}))
         else:
             left_out.append(LeftOut(event=event, reason=f"Already published as event {closest.id}, with no new facts."))
@@ -100,17 +118,27 @@ def link(events: Sequence[Event], articles: Mapping[str, Article], known: Sequen
 
 
 def _develops(articles: Sequence[Article], told: Told) -> bool:
-    return any(_leads_with_news(article, told) for article in articles)
+    """A development is put first, so only headlines and openings are read."""
+    verdicts = []
+    for article in articles:
+        opening = sentences(body_of(article)[:BODY_CHARACTERS])[:OPENING_SENTENCES]
+        if fresh := " ".join(sentence for sentence in opening if not told.has_sentence(sentence)):
+            verdicts.append(_news_in(article.title[:TITLE_CHARACTERS], fresh, told) >= ENOUGH_NEWS)
+    return any(verdicts) and sum(verdicts) >= DEVELOPING_SHARE * len(verdicts)
 
 
-def _leads_with_news(article: Article, told: Told) -> bool:
-    opening = sentences(body_of(article)[:BODY_CHARACTERS])[:OPENING_SENTENCES]
-    fresh = " ".join(sentence for sentence in opening if not told.has_sentence(sentence))
-    if not fresh:
-        return False
-    enough = NEW_CHARACTER_PAIRS if is_unspaced(fresh) else NEW_WORDS
-    return told.novelty(f"{article.title[:300]} {' '.join(opening)}") >= enough or bool(
-        told.new_among(figures(fresh) & figures(article.title))
+def _news_in(headline: str, opening: str, told: Told) -> float:
+    """Adds up the signs of a new fact. New wording alone is seldom enough, because every retelling has some."""
+    # A new Chinese word brings about two new pairs of characters, and rewording disturbs more pairs than words.
+    wording, per_term = (0.75, 0.05) if is_unspaced(opening) else (1.0, 0.1)
+    stressed = told.new_among(set(terms(headline)) & set(terms(opening)))
+    new_figures = told.new_among(figures(opening))
+    return (
+        wording * told.novelty(f"{headline} {opening}")
+        + min(0.2, per_term * len(stressed))
+        + 0.15 * bool(new_figures)
+        + 0.5 * bool(new_figures & stressed)
+        + 0.4 * bool(turns_in(headline) - told.turns)
     )
 
 

@@ -1,8 +1,8 @@
-"""What an article or an event is about, as weighted terms that owe nothing to the rest of the day."""
+"""What an article or an event is about, as weighted terms."""
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from briefing.editorial.text import terms
 from briefing.news import Article
@@ -13,25 +13,36 @@ Profile = dict[str, float]
 TITLE_CHARACTERS = 300
 OPENING_CHARACTERS = 400
 BODY_CHARACTERS = 4000
-TITLE_WEIGHT = 3
+TERM_SATURATION = 0.6
+"""A term weighs its count to this power, so that one much-repeated name does not make two stories alike."""
 EVENT_TERMS = 50
 EVENT_ARTICLES = 12
 
+# Rarity is judged as if there were this many more texts, with each term in a few of them. Otherwise, on a day of two
+# articles, everything they share would look like a stop word.
+UNSEEN_TEXTS = 100
+UNSEEN_USES = 2
+
 SAME_STORY = 0.35
-"""The cosine at which two profiles tell one story."""
+"""The cosine at which two sharpened profiles tell one story."""
 
 
 def body_of(article: Article) -> str:
     """The text without the headline that it may begin with."""
-    first, _, rest = article.text.lstrip().partition("\n")
-    return rest if rest and first.strip() and first.strip() in article.title else article.text
+    text, title = article.text.lstrip(), article.title.strip()
+    first, _, rest = text.partition("\n")
+    if rest and len(first) <= TITLE_CHARACTERS and first.strip() in title:
+        return rest
+    rest = text.removeprefix(title).lstrip()
+    # A headline can be run into the first sentence, but it can also be that sentence's first words.
+    return rest if len(title) > 12 and rest[:1].isalnum() and not rest[0].islower() else text
 
 
-def term_counts(article: Article) -> Counter[str]:
+def term_counts(article: Article, headline_weight: int = 3) -> Counter[str]:
     """How often each term occurs, with the headline and the opening counted more."""
     body = body_of(article)
     title = terms(article.title[:TITLE_CHARACTERS])
-    return Counter(title * TITLE_WEIGHT + terms(body[:OPENING_CHARACTERS]) + terms(body[:BODY_CHARACTERS]))
+    return Counter(title * headline_weight + terms(body[:OPENING_CHARACTERS]) + terms(body[:BODY_CHARACTERS]))
 
 
 def sample_of(urls: Iterable[str], articles: Mapping[str, Article]) -> list[Article]:
@@ -44,9 +55,17 @@ def profile_of(articles: Iterable[Article]) -> Profile:
     """The heaviest terms of these articles together, at unit length."""
     total: Profile = {}
     for article in articles:
-        for term, weight in unit(term_counts(article)).items():
+        weights = {term: count**TERM_SATURATION for term, count in term_counts(article).items()}
+        for term, weight in unit(weights).items():
             total[term] = total.get(term, 0.0) + weight
     return unit(heaviest(total, EVENT_TERMS))
+
+
+def sharpened(profiles: Sequence[Mapping[str, float]]) -> list[Profile]:
+    """The profiles with less weight on what many of them share, such as the name of a head of state."""
+    uses = Counter(term for profile in profiles for term in profile)
+    rarity = {term: math.log((len(profiles) + UNSEEN_TEXTS) / (count + UNSEEN_USES)) for term, count in uses.items()}
+    return [unit({term: weight * rarity[term] ** 2 for term, weight in profile.items()}) for profile in profiles]
 
 
 def heaviest(weights: Mapping[str, float], count: int) -> Profile:

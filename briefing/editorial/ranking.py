@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Mapping, Sequence
 
-from briefing.editorial.profiles import SAME_STORY, Profile, dot, profile_of, sample_of
+from briefing.editorial.profiles import SAME_STORY, Profile, dot, profile_of, sample_of, sharpened
 from briefing.identity import host_of
 from briefing.news import Article, Event, LeftOut, Selection
 
@@ -13,6 +13,8 @@ SIZE_WEIGHT = 0.25
 FRESHNESS_WEIGHT = 0.1
 HALF_LIFE = datetime.timedelta(hours=24)
 UNDATED_FRESHNESS = 0.5
+CONTENDERS = 200
+"""How many events beyond those wanted are read, to stand in for twins and to show which terms are common."""
 
 
 def rank(events: Sequence[Event], articles: Mapping[str, Article]) -> tuple[Event, ...]:
@@ -32,15 +34,15 @@ def _score(event: Event, articles: Mapping[str, Article], newest: datetime.datet
 
 def choose(ranked: Sequence[Event], articles: Mapping[str, Article], count: int) -> Selection:
     """The first `count` events that are different stories, or fewer when there are not that many."""
+    contenders = ranked[: count + CONTENDERS]
+    profiles = sharpened([profile_of(sample_of(event.urls, articles)) for event in contenders])
     chosen: list[tuple[Event, Profile]] = []
     left_out = []
-    for place, event in enumerate(ranked, start=1):
-        if len(chosen) >= count:
-            left_out.append(LeftOut(event=event, reason=f"A runner-up: it ranked {place} of {len(ranked)}."))
-            continue
-        profile = profile_of(sample_of(event.urls, articles))
-        if twin := next((other for other, its in chosen if dot(profile, its) >= SAME_STORY), None):
+    for place, event in enumerate(ranked):
+        if len(chosen) >= count or place >= len(contenders):
+            left_out.append(LeftOut(event=event, reason=f"A runner-up: it ranked {place + 1} of {len(ranked)}."))
+        elif twin := next((other for other, its in chosen if dot(profiles[place], its) >= SAME_STORY), None):
             left_out.append(LeftOut(event=event, reason=f"The same story as event {twin.id}, which ranked higher."))
         else:
-            chosen.append((event, profile))
+            chosen.append((event, profiles[place]))
     return Selection(kept=tuple(event for event, _ in chosen), left_out=tuple(left_out))

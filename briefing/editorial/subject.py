@@ -2,7 +2,7 @@
 
 The `about` line is read as a person would mean it. "The rights and welfare of farm animals" asks for (rights or
 welfare) and (farm and animals): prepositions separate facets that must all be met, and commas and conjunctions
-separate the alternatives within a facet. Nothing is weighted by the day's other articles, so a day that is all on the
+separate the alternatives within a facet. Words are not weighted by their rarity that day, so a day that is all on the
 subject passes whole, and a day with nothing on it passes nothing.
 """
 
@@ -21,8 +21,11 @@ from briefing.news import Article, Event, LeftOut, Selection
 
 ON_SUBJECT = 0.3
 FEW_EVENTS = 10
-ON_SUBJECT_AMONG_FEW = 0.12
-"""Few events leave no better ones to prefer, and the editor chose their sources, so a partial match will do."""
+NEAR_SUBJECT = 0.12
+"""Among few events it is enough to touch the subject's core: the editor chose the sources, and none is crowded out."""
+
+JUDGED_SHARE = 0.25
+"""When the line's script lets it judge less of the day than this, the rest passes unjudged."""
 
 HALF_SURE_MENTIONS = 2.0
 SIGN_WEIGHT = 0.5
@@ -30,6 +33,7 @@ _ABOUT_CHARACTERS = 1000
 
 _SENTENCES = re.compile(r"[;；。\n]")
 _EXCLUSION = re.compile(r"\b(?:but not|not|except|excluding)\b.*|(?:不含|不包括|排除).*", re.IGNORECASE)
+_ASPECTS = re.compile(r"(?:^|(?<=[;；。\n]))[^;；。\n]*\bof\b|的[^;；。\n]*")
 _FACETS = re.compile(r"\b(?:of|in|on|for|about|affecting)\b|的")
 _ALTERNATIVES = re.compile(
     r"\b(?:and|or|including|especially)\b|[,，、/&:：]|以及|(?<![参])与|(?<![共中])和(?!平)|及|或"
@@ -38,10 +42,14 @@ _VAGUE = frozenset(
     terms(
         "news latest daily weekly update story report coverage briefing digest headline topic issue event development "
         "trend analysis current recent major important top general related relating everything matter affairs system "
-        "status industry sector field world global international policy"
+        "status industry sector field world global international policy affect impact people future cover focus "
+        "interesting notable"
     )
 )
-_VAGUE_CHINESE = "新闻|最新|每日|动态|消息|资讯|报道|报导|相关|有关|关于|议题|话题|问题|发展|趋势|重要|系统|地位|产业|行业|领域|全球|政策"
+_VAGUE_CHINESE = re.compile(
+    "新闻|最新|每日|动态|消息|资讯|报道|报导|相关|有关|关于|议题|话题|问题|发展|趋势|重要|系统|地位|"
+    "产业|行业|领域|全球|国际(?!关系)|政策"
+)
 
 Phrase = tuple[str, ...]
 
@@ -66,20 +74,29 @@ _Facet = list[list[_Concept]]
 
 def gate(events: Sequence[Event], articles: Mapping[str, Article], about: str | None) -> Selection:
     """Keeps the events on the subject, with `relevance` set. A line that names no subject keeps them all."""
-    subjects = _read(about or "")
+    line = _EXCLUSION.sub("", simplified((about or "")[:_ABOUT_CHARACTERS]))
+    subjects = _read(line)
     if not subjects:
         return Selection(kept=tuple(events))
-    bar = ON_SUBJECT_AMONG_FEW if len(events) <= FEW_EVENTS else ON_SUBJECT
+    # The core of "the welfare of farm animals" is farm animals.
+    cores = (_read(_ASPECTS.sub("", line)) or subjects) if len(events) <= FEW_EVENTS else None
+    scripts = {unspaced for unspaced in (False, True) if _can_be_met(subjects, unspaced)}
+    judgeable = [any(is_unspaced(articles[url].text) in scripts for url in event.urls) for event in events]
+    pass_unjudged = sum(judgeable) < JUDGED_SHARE * len(events)
     kept, left_out = [], []
-    for event in events:
-        sample = sample_of(event.urls, articles)
-        relevance = fmean(_relevance(subjects, term_counts(article)) for article in sample)
-        judged = event.model_copy(update={"relevance": round(relevance, 4)})
-        if relevance >= bar or not any(_can_judge(subjects, article) for article in sample):
-            kept.append(judged)
+    for event, judged in zip(events, judgeable, strict=True):
+        counts = [term_counts(article) for article in sample_of(event.urls, articles)]
+        relevance = fmean(_relevance(subjects, each) for each in counts)
+        rated = event.model_copy(update={"relevance": round(relevance, 4)})
+        near = cores and fmean(_relevance(cores, each) for each in counts) >= NEAR_SUBJECT
+        if relevance >= ON_SUBJECT or near or (pass_unjudged and not judged):
+            kept.append(rated)
+        elif judged:
+            reason = f"Off the subject: its relevance is {relevance:.2f}, and {ON_SUBJECT:.2f} is needed."
+            left_out.append(LeftOut(event=rated, reason=reason))
         else:
-            reason = f"Off the subject: its relevance is {relevance:.2f}, and {bar:.2f} is needed."
-            left_out.append(LeftOut(event=judged, reason=reason))
+            reason = "Not shown to be on the subject: `about` does not describe it in this event's language."
+            left_out.append(LeftOut(event=rated, reason=reason))
     return Selection(kept=tuple(kept), left_out=tuple(left_out))
 
 
@@ -95,17 +112,19 @@ def _all_of(strengths: Sequence[float]) -> float:
     return fmean(strength**0.5 for strength in strengths) ** 2
 
 
-def _can_judge(subjects: Sequence[Sequence[_Facet]], article: Article) -> bool:
-    """Whether any of the line's words could occur in the article's script. If none could, their absence is no sign."""
-    script = is_unspaced(article.text)
-    concepts = (each for facets in subjects for facet in facets for together in facet for each in together)
-    return any(is_unspaced(name[0]) == script for concept in concepts for name in concept.names)
+def _can_be_met(subjects: Sequence[Sequence[_Facet]], unspaced: bool) -> bool:
+    """Whether an article in such a script could match the line. If none could, a low relevance shows nothing."""
+
+    def is_written(together: Sequence[_Concept]) -> bool:
+        return all(any(is_unspaced(name[0]) == unspaced for name in concept.names) for concept in together)
+
+    return any(all(any(map(is_written, facet)) for facet in facets) for facets in subjects)
 
 
-def _read(about: str) -> list[list[_Facet]]:
+def _read(line: str) -> list[list[_Facet]]:
     """One list of facets for each sentence of the line."""
     subjects = []
-    for sentence in _SENTENCES.split(_EXCLUSION.sub("", simplified(about[:_ABOUT_CHARACTERS]))):
+    for sentence in _SENTENCES.split(line):
         facets = [
             [concepts for alternative in _ALTERNATIVES.split(facet) if (concepts := _concepts(alternative))]
             for facet in _FACETS.split(sentence)
@@ -117,7 +136,7 @@ def _read(about: str) -> list[list[_Facet]]:
 
 def _concepts(words: str) -> list[_Concept]:
     beats = _beats_by_name()
-    remaining = [term for term in terms(re.sub(_VAGUE_CHINESE, " ", words))]
+    remaining = terms(_VAGUE_CHINESE.sub(" ", words))
     concepts = []
     while remaining:
         name = max((name for name in beats if tuple(remaining[: len(name)]) == name), key=len, default=None)

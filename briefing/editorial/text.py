@@ -29,10 +29,12 @@ _DOTTED_INITIALS = re.compile(r"\b([A-Z])\.([A-Z])\.(?:([A-Z])\.)?")
 _PARTICLE = re.compile(f"[{CHINESE_PARTICLES}]")
 _MONTH = r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\b\.?"
 _DATE_OR_TIME = re.compile(
-    rf"{_MONTH} \d\d?(?!\d)|(?<!\d)(?:\d\d? {_MONTH}|(?:19|20)\d\d(?!\d)|\d\d?(?::\d\d| ?[ap]\.?m\b|[月日号號时時点點分]))"
+    rf"{_MONTH} \d\d?(?!\d)|(?<!\d)(?:\d\d? {_MONTH}|(?:19|20)\d\d(?!\d)"
+    r"|\d\d?(?::\d\d| ?[ap]\.?m\b|[月日号號时時点點分]))"
 )
+_STOP_BEFORE_DIGIT = re.compile(r"(?<=。)(?=\d)")
 _PARAGRAPH = re.compile("[^\n\r\x00\ud800-\udfff]+")
-_ABBREVIATION_AT_END = re.compile(r"\b(?:[A-Za-z]|No|Gov|Sens?|Reps?|Lt|Col|Gen|Sgt|St|Jr|Inc|Corp|Co|vs)\.\s*$")
+_ABBREVIATION_AT_END = re.compile(r"\b(?:[A-Za-z]|No|Gov|Sens?|Reps?|Lt|Col|Gen|Sgt|St|Jr|Inc|Corp|Co|vs)[.!]\s*$")
 
 
 def is_full_article(text: str) -> bool:
@@ -84,10 +86,11 @@ def sentences(text: str) -> list[str]:
             pieces.append(piece)
             # Two sentences left joined still read well; half of one, cut at "5 p.m.", does not.
             if not _ABBREVIATION_AT_END.search(piece[-12:]):
-                found.append("".join(pieces).strip())
+                found.append("".join(pieces))
                 pieces = []
-        found.append("".join(pieces).strip())
-    return [sentence for sentence in found if sentence]
+        found.append("".join(pieces))
+    # The segmenter takes a Chinese full stop before a digit for a decimal point.
+    return [sentence for each in found for part in _STOP_BEFORE_DIGIT.split(each) if (sentence := part.strip())]
 
 
 def terms(text: str) -> list[str]:
