@@ -105,13 +105,14 @@ def _choose(candidates: Sequence[_Candidate], profile: Profile, title: str) -> l
     lead, *rest = chosen
     if all(each.url == lead.url for each in rest) and lead.place <= 1:
         return sorted(chosen, key=lambda each: each.place)
-    return [lead, *sorted(rest, key=lambda each: (each.place, each.url))]
+    # A bare surname goes last, after any sentence that gives it in full.
+    return [lead, *sorted(rest, key=lambda each: (bool(each.strangers - lead.terms), each.place, each.url))]
 
 
 def _merit_as_lead(candidate: _Candidate, profile: Profile, headline: frozenset[str]) -> float:
     answers_headline = _weight(candidate.terms & headline, profile) / (_weight(headline, profile) or 1.0)
     says = _weight(candidate.terms, profile) * (0.3 + answers_headline)
-    return says * candidate.appeal * (0.7 if candidate.strangers else 1.0) / (1 + 0.5 * candidate.place)
+    return says * candidate.appeal * (0.5 if candidate.strangers else 1.0) / (1 + 0.5 * candidate.place)
 
 
 def _merit_after(

@@ -2,12 +2,15 @@
 
 import base64
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from briefing.editorial.profiles import (
     BODY_CHARACTERS,
     SAME_STORY,
     TITLE_CHARACTERS,
+    Profile,
     body_of,
     heaviest,
     profile_of,
@@ -20,11 +23,14 @@ from briefing.news import Article, Event, LeftOut, Selection
 from briefing.record import Record
 
 REMEMBERED_TERMS = 1000
-REMEMBERED_SENTENCES = 96
+REMEMBERED_ARTICLES = 24
+REMEMBERED_SENTENCES = 120
 _TERM_HASH = 3
 _SENTENCE_HASH = 5
 
-OPENING_SENTENCES = 2
+OPENING_SENTENCES = 4
+COPIED_SENTENCES = 2
+LEAD_SENTENCES = 2
 ENOUGH_NEWS = 0.75
 DEVELOPING_SHARE = 1 / 3
 """Of an event's articles, other than copies. Among many retellings, one will look new by its wording alone."""
@@ -64,7 +70,7 @@ class Told:
 
 
 def remember(event: Event, articles: Mapping[str, Article]) -> KnownEvent:
-    sample = sample_of(event.urls, articles)
+    sample = sample_of(event.urls, articles, REMEMBERED_ARTICLES)
     # What comes early in any of the articles is what a retelling will lead with, so it is the last to be forgotten.
     prominence: dict[str, float] = {}
     places = []
@@ -93,37 +99,71 @@ def link(events: Sequence[Event], articles: Mapping[str, Article], known: Sequen
     profiles = sharpened(
         [dict(each.profile) for each in known] + [profile_of(sample_of(event.urls, articles)) for event in events]
     )
-    postings: dict[str, list[tuple[int, float]]] = {}
-    for index, profile in enumerate(profiles[: len(known)]):
-        for term, weight in profile.items():
-            postings.setdefault(term, []).append((index, weight))
+    archive = _Archive(known, profiles[: len(known)])
     kept, left_out = [], []
     for event, profile in zip(events, profiles[len(known) :], strict=True):
-        cosines = [0.0] * len(known)
-        for term, weight in profile.items():
-            for index, known_weight in postings.get(term, ()):
-                cosines[index] += weight * known_weight
-        alike = [(cosine, each) for cosine, each in zip(cosines, known, strict=True) if cosine >= SAME_STORY]
-        if not alike:
+        openings = [_opening_of(article) for article in sample_of(event.urls, articles)]
+        earlier = archive.same_story(profile, openings)
+        if not earlier:
             kept.append(event)
-            continue
-        _, closest = max(alike, key=lambda match: (match[0], match[1].id))
         # A story may have run several times, and going back to its first facts is no development.
-        told = Told([each for _, each in alike])
-        if _develops(sample_of(event.urls, articles), told):
-            kept.append(event.model_copy(update={"follows": closest.id}))
+        elif _develops(openings, Told(earlier)):
+            kept.append(event.model_copy(update={"follows": earlier[0].id}))
         else:
-            left_out.append(LeftOut(event=event, reason=f"Already published as event {closest.id}, with no new facts."))
+            reason = f"Already published as event {earlier[0].id}, with no new facts."
+            left_out.append(LeftOut(event=event, reason=reason))
     return Selection(kept=tuple(kept), left_out=tuple(left_out))
 
 
-def _develops(articles: Sequence[Article], told: Told) -> bool:
-    """A development is put first, so only headlines and openings are read."""
+class _Opening(NamedTuple):
+    """A development is put first, so this is all that is read of an article."""
+
+    headline: str
+    sentences: list[str]
+
+
+def _opening_of(article: Article) -> _Opening:
+    first = sentences(body_of(article)[:BODY_CHARACTERS])[:OPENING_SENTENCES]
+    return _Opening(article.title[:TITLE_CHARACTERS], first)
+
+
+class _Archive:
+    """Published events, indexed by their terms and their sentences."""
+
+    def __init__(self, known: Sequence[KnownEvent], profiles: Sequence[Profile]) -> None:
+        self._known = known
+        self._by_term: dict[str, list[tuple[int, float]]] = {}
+        self._by_sentence: dict[str, list[int]] = {}
+        for index, (event, profile) in enumerate(zip(known, profiles, strict=True)):
+            for term, weight in profile.items():
+                self._by_term.setdefault(term, []).append((index, weight))
+            for sentence in _split(event.sentence_hashes, _SENTENCE_HASH):
+                self._by_sentence.setdefault(sentence, []).append(index)
+
+    def same_story(self, profile: Profile, openings: Sequence[_Opening]) -> list[KnownEvent]:
+        """Those that are like the profile or that an opening copies, closest first."""
+        cosines = [0.0] * len(self._known)
+        for term, weight in profile.items():
+            for index, known_weight in self._by_term.get(term, ()):
+                cosines[index] += weight * known_weight
+        found = {index for index, cosine in enumerate(cosines) if cosine >= SAME_STORY}
+        found.update(index for opening in openings for index in self._copied_by(opening))
+        return [self._known[index] for index in sorted(found, key=lambda at: (-cosines[at], self._known[at].id))]
+
+    def _copied_by(self, opening: _Opening) -> Iterator[int]:
+        hashes = set(map(_sentence_hash, [opening.headline, *opening.sentences]))
+        shared = Counter(index for each in hashes for index in self._by_sentence.get(each, ()))
+        for index, count in shared.items():
+            # Shared sentences under an unrelated headline are a site's boilerplate.
+            if count >= COPIED_SENTENCES and Told([self._known[index]]).novelty(opening.headline) < 0.5:
+                yield index
+
+
+def _develops(openings: Sequence[_Opening], told: Told) -> bool:
     verdicts = []
-    for article in articles:
-        opening = sentences(body_of(article)[:BODY_CHARACTERS])[:OPENING_SENTENCES]
-        if fresh := " ".join(sentence for sentence in opening if not told.has_sentence(sentence)):
-            verdicts.append(_news_in(article.title[:TITLE_CHARACTERS], fresh, told) >= ENOUGH_NEWS)
+    for opening in openings:
+        if fresh := [sentence for sentence in opening.sentences if not told.has_sentence(sentence)]:
+            verdicts.append(_news_in(opening.headline, " ".join(fresh[:LEAD_SENTENCES]), told) >= ENOUGH_NEWS)
     return any(verdicts) and sum(verdicts) >= DEVELOPING_SHARE * len(verdicts)
 
 

@@ -45,10 +45,10 @@ def term_counts(article: Article, headline_weight: int = 3) -> Counter[str]:
     return Counter(title * headline_weight + terms(body[:OPENING_CHARACTERS]) + terms(body[:BODY_CHARACTERS]))
 
 
-def sample_of(urls: Iterable[str], articles: Mapping[str, Article]) -> list[Article]:
+def sample_of(urls: Iterable[str], articles: Mapping[str, Article], most: int = EVENT_ARTICLES) -> list[Article]:
     """An event's articles in a fixed order, thinned evenly when there are more than are worth reading."""
     ordered = sorted(urls)
-    return [articles[url] for url in ordered[:: math.ceil(len(ordered) / EVENT_ARTICLES) or 1]]
+    return [articles[url] for url in ordered[:: math.ceil(len(ordered) / most) or 1]]
 
 
 def profile_of(articles: Iterable[Article]) -> Profile:

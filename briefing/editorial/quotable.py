@@ -38,7 +38,9 @@ _NOT_NEWS = re.compile(
     | ^(?:related|watch|more|read|see\ also|update|correction|editor.s\ note)\b[^.]{0,12}:|^copyright\ \d
     | (?:did\ not|didn.t)\ (?:immediately\ )?(?:respond|return|reply)|\bbe\ reached\ for\ comment|\bfollow\ us\b
     | [责責]任[编編][辑輯]|[编編][辑輯][：:/]|[来來]源[：:]|作者[：:]|原[标標][题題]|[点點][击擊]|[扫掃][码碼描]
-    | [转轉][载載]|版[权權]所有|延伸[阅閱][读讀]|本文|小[编編]|[订訂][阅閱]我|如下[：:]|微信ID
+    | [转轉][载載]|版[权權]所有|延伸[阅閱][读讀]|本文|小[编編]|[订訂][阅閱]我|如下[：:]
+    | 微信ID|^[导導][读讀]|^0\d|\[[\d/-]{8,10}\]
+    | (?-i:[a-z]:[A-Z][a-z])                                # a link's label run into the text
     | (?-i:\b[A-Z][a-z]{2,8}\.?\ \d\d?,\ 20\d\d\.$)     # captions end in a full date
     | [图圖][为為源据據：:／/]|[资資]料[图圖照]|示意[图圖]|截[图圖]|[摄攝][）)。]
     """,
@@ -49,7 +51,8 @@ _LEANS_BACK = re.compile(
     r"""
     ["“‘]?(?:But|And|Or|So|Yet|Still|However|Also|Then|Instead|Meanwhile|Moreover|Furthermore|Nevertheless
       |Nonetheless|Therefore|Thus|Indeed|Otherwise|Besides|Plus|Likewise|Similarly|Separately|Additionally|Even\ so
-      |In\ (?:addition|response,|other\ words|fact|turn|contrast|that|this|it)|By\ contrast|For\ (?:example|instance)
+      |In\ (?:addition|response,|other\ words|fact|turn|contrast|that|this|it|the\ (?:first|second),)
+      |By\ contrast|For\ (?:example|instance)
       |As\ a\ result,|At\ the\ same\ time|On\ the\ other\ hand|After\ all|Of\ course|Later|Afterwards?|Now|Here|Both
       |Neither|Others?|Another|Such|This(?!\ (?:week|month|year|morning))|That|These|Those|It|Its|He|She|They|His|Her
       |Their|Asked|The\ (?:latter|two|pair|same|other|comments?|remarks?)
@@ -58,7 +61,7 @@ _LEANS_BACK = re.compile(
     | [这這那他她它其该該此并並且也还還又]|上述|以上|以下|首先|最[后後]|接[着著]|[当當]然|例如|比如|[总總]之
     | 不[仅僅]|甚至|否[则則]|原本|[对對][于於][这這此]|[针針][对對][这這此]|[会會]上|[双雙]方|[两兩]人|[视視][频頻]中
     | [一二三四五六][是、]|第[一二三四五][，、]|\d{1,2}[、.]\D
-    | [几幾][天日][后後]|同日|接下[来來]|[节節]目中|可(?![口可能再持])
+    | [几幾][天日][后後]|如[：:]|同日|接下[来來]|[节節]目中|可(?![口可能再持])
     | (?:[报報][道導]|[声聲]明|文章|消息)(?:[还還称稱说說中]|指出|表示)
     """,
     re.VERBOSE,

@@ -34,7 +34,9 @@ _DATE_OR_TIME = re.compile(
 )
 _STOP_BEFORE_DIGIT = re.compile(r"(?<=。)(?=\d)")
 _PARAGRAPH = re.compile("[^\n\r\x00\ud800-\udfff]+")
-_ABBREVIATION_AT_END = re.compile(r"\b(?:[A-Za-z]|No|Gov|Sens?|Reps?|Lt|Col|Gen|Sgt|St|Jr|Inc|Corp|Co|vs)[.!]\s*$")
+_ABBREVIATION_AT_END = re.compile(
+    r"(?<![\w'’])(?:[A-Za-z]|No|Gov|Sens?|Reps?|Lt|Col|Gen|Sgt|St|Jr|Inc|Corp|Co|vs)[.!]\s*$"
+)
 
 
 def is_full_article(text: str) -> bool:

@@ -64,3 +64,14 @@ def test_the_fingerprint_of_a_large_event_is_small():
     words = ("".join(letters) for letters in itertools.product("bcfhjklm", repeat=5))
     reports = {f"n{n}": tuple(" ".join(itertools.islice(words, 12)) for _ in range(40)) for n in range(30)}
     assert len(remember(r.event(*reports), r.day(**reports)).model_dump_json()) < 5000
+
+
+def test_a_copy_of_one_article_is_recognised_even_when_it_was_unlike_the_rest_of_its_event():
+    reports = {f"n{n}": r.BRIDGE for n in range(8)} | {"stray": r.COMET}
+    assert linked(r.COMET, remember(r.event(*reports), r.day(**reports))).kept == ()
+
+
+def test_a_notice_that_heads_every_page_of_a_site_does_not_link_its_stories():
+    notice = ("Readers fund us.", "Please donate.")
+    before, today = ((report[0], *notice, *report[1:]) for report in (r.BRIDGE, r.COMET))
+    assert linked(today, published("old", before)).kept == (r.event("today"),)
