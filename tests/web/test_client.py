@@ -4,12 +4,12 @@ import itertools
 import pickle
 import socket
 import ssl
-import subprocess
 import threading
 import tracemalloc
 import zlib
 
 import pytest
+import trustme
 
 from activities.web.client import MAX_RETRY_AFTER_SECONDS, Web
 from briefing.failure import ErrorClass, StepError
@@ -230,14 +230,11 @@ async def test_proxies_and_netrc_in_the_environment_are_ignored(site, monkeypatc
     assert site.requests[0].headers["Authorization"] is None
 
 
-async def test_a_certificate_must_be_trusted_and_name_the_host(tmp_path):
-    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
-    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=DNS:localhost"
-    command = [*command.split(), "-keyout", key, "-out", certificate]
-    await asyncio.to_thread(subprocess.run, command, check=True, capture_output=True)
+async def test_a_certificate_must_be_trusted_and_name_the_host():
+    authority = trustme.CA()
     identity = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    identity.load_cert_chain(certificate, key)
-    trusting = ssl.create_default_context(cafile=certificate)
+    authority.issue_cert("localhost").configure_cert(identity)
+    trusting = ssl.create_default_context(cadata=authority.cert_pem.bytes().decode())
 
     async def answer(reader, writer):
         await reader.readuntil(b"\r\n\r\n")
