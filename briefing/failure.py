@@ -5,6 +5,10 @@ from enum import StrEnum
 from briefing.record import Record
 
 
+class BadInput(Exception):
+    """Something that a person typed or saved is wrong. The message names the cause."""
+
+
 class ErrorClass(StrEnum):
     TRANSIENT_IO = "transient_io"
     RATE_LIMIT = "rate_limit"
@@ -14,9 +18,43 @@ class ErrorClass(StrEnum):
     SIDE_EFFECT_UNKNOWN = "side_effect_unknown"
 
 
+class Handling(StrEnum):
+    BACK_OFF = "back_off"
+    """Try again after a growing pause, within the retry budget."""
+    WAIT_AS_TOLD = "wait_as_told"
+    """Try again when the other side says so, and no sooner than the longest ordinary pause if it does not."""
+    REPAIR = "repair"
+    """The same input would fail the same way. Take the graph's repair edge, or do without the item."""
+    ESCALATE = "escalate"
+    """Go on, and put the doubt before an editor."""
+    BLOCK = "block"
+    """Never try again."""
+    RECONCILE = "reconcile"
+    """Never simply repeat. The effect ledger looks it up first."""
+
+
+HANDLING = {
+    ErrorClass.TRANSIENT_IO: Handling.BACK_OFF,
+    ErrorClass.RATE_LIMIT: Handling.WAIT_AS_TOLD,
+    ErrorClass.DETERMINISTIC_VALIDATION: Handling.REPAIR,
+    ErrorClass.SEMANTIC_UNCERTAINTY: Handling.ESCALATE,
+    ErrorClass.POLICY_VIOLATION: Handling.BLOCK,
+    ErrorClass.SIDE_EFFECT_UNKNOWN: Handling.RECONCILE,
+}
+
+
 class Failure(Record):
     error_class: ErrorClass
     detail: str
+
+    @property
+    def handling(self) -> Handling:
+        return HANDLING[self.error_class]
+
+    @property
+    def may_pass(self) -> bool:
+        """Whether the same request could succeed later."""
+        return self.handling in (Handling.BACK_OFF, Handling.WAIT_AS_TOLD)
 
 
 class StepError(Exception):
@@ -30,3 +68,25 @@ class StepError(Exception):
 
     def __str__(self) -> str:
         return self.failure.detail
+
+
+class RetryBudget(Record):
+    attempts: int = 3
+    first_seconds: float = 1
+    factor: float = 2
+    longest_seconds: float = 30
+
+    def pause(self, attempt: int, jitter: float, told: float | None = None) -> float | None:
+        """Seconds to wait after a failed `attempt`, or None when the budget is spent. `jitter` is from 0 to 1."""
+        if attempt >= self.attempts or (told or 0) > self.longest_seconds:
+            return None
+        backed_off = self.first_seconds * (self.factor ** (attempt - 1) + jitter / 2)
+        return max(told or 0, min(backed_off, self.longest_seconds))
+
+    def pause_after(self, error: StepError, attempt: int, jitter: float) -> float | None:
+        if not error.failure.may_pass:
+            return None
+        told = error.retry_after
+        if told is None and error.failure.handling is Handling.WAIT_AS_TOLD:
+            told = min(self.first_seconds * self.factor**self.attempts, self.longest_seconds)
+        return self.pause(attempt, jitter, told)

@@ -1,0 +1,123 @@
+"""What workflows and activities say to each other. It is all kept in Temporal's history, so it is all small."""
+
+from typing import Literal
+
+from briefing.contract import NodeContract
+from briefing.failure import Failure
+from briefing.ids import Edition
+from briefing.record import Record, Time
+from briefing.state import RunState
+from briefing.status import Status
+
+TASK_QUEUE = "nightdesk"
+
+EDITION_WORKFLOW = "edition"
+PUBLISHER_WORKFLOW = "publisher"
+TRIGGER_WORKFLOW = "trigger"
+SWEEPER_WORKFLOW = "sweeper"
+
+WAKE_SIGNAL = "wake"
+REVIEW_SIGNAL = "review"
+
+DOMAIN_ATTRIBUTE = "NightdeskDomain"
+DATE_ATTRIBUTE = "NightdeskDate"
+STATUS_ATTRIBUTE = "NightdeskStatus"
+
+STORE_UNAVAILABLE = "StoreUnavailable"
+"""The type of an activity's failure when the database is at fault, and not the work."""
+
+
+class Trigger(Record):
+    type: Literal["manual", "cron"]
+    time: Time
+    scheduler_id: str | None = None
+
+
+class OpenReview(Record):
+    token: str
+    digest: str
+    checkpoint_id: str
+    reasons: tuple[str, ...]
+    expires_at: Time
+
+
+class Position(Record):
+    """Where SQL says that an edition's newest run is."""
+
+    run_id: str
+    status: Status
+    revision: int
+    epoch: int
+    checkpoint: int
+    next_node: str | None
+    state: RunState
+    as_of: Time
+    review: OpenReview | None = None
+    delivering: tuple[str, ...] = ()
+    """The targets whose first round of delivery is not over."""
+
+
+class NodeCall(Record):
+    edition: Edition
+    run_id: str
+    revision: int
+    epoch: int
+    after_checkpoint: int
+    graph_version: str
+    contract: NodeContract
+
+
+class Abandonment(Record):
+    """A node has used up its attempts without a result."""
+
+    call: NodeCall
+    failure: Failure
+
+
+class RawSignal(Record):
+    """A signal as it came. It is judged in an activity, where a bad one cannot stop the workflow."""
+
+    name: str
+    arguments: tuple[str, ...]
+
+
+class Sync(Record):
+    edition: Edition
+    signals: tuple[RawSignal, ...] = ()
+    cancel: bool = False
+    run_id: str | None = None
+    """The run that `cancel` means, if the workflow knows one."""
+
+
+class Synced(Record):
+    position: Position | None
+    searchable: bool
+    """Whether the namespace has our search attributes. Setting one that it lacks would stop the workflow."""
+
+
+class Route(Record):
+    """The way from one edition to one target."""
+
+    edition: Edition
+    target: str
+
+    @property
+    def workflow_id(self) -> str:
+        return f"publish/{self.edition.id}/{self.target}"
+
+
+class Progress(Record):
+    """What a publisher should do after one move."""
+
+    finished: bool = False
+    wait_seconds: float = 0
+
+
+class ScheduledDomain(Record):
+    domain: str
+    timezone: str
+
+
+class Firing(Record):
+    schedule: ScheduledDomain
+    trigger: Trigger

@@ -1,0 +1,91 @@
+"""A run's state: named references into the value store, and what the nodes have found wrong."""
+
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar
+
+from briefing.contract import Outcome
+from briefing.edition import Briefing, Topic
+from briefing.failure import ErrorClass, Failure
+from briefing.news import Event, Item, Selection
+from briefing.policy import Policy
+from briefing.record import Record, Ref
+
+T = TypeVar("T")
+
+STATE_VERSION = 1
+
+
+class Gap(Record):
+    """Something a run could not do."""
+
+    kind: str
+    detail: str
+    error_class: ErrorClass | None = None
+
+
+class Findings(Record):
+    gaps: tuple[Gap, ...] = ()
+    flags: tuple[str, ...] = ()
+    """Doubts for the editor. They make review required, but do not make a run partial."""
+
+
+class NodeResult(Record):
+    """The value of a node's step. Reusing the step brings its findings along."""
+
+    outcome: Outcome
+    summary: str
+    writes: dict[str, Ref] = {}
+    findings: Findings = Findings()
+    failure: Failure | None = None
+
+
+class RunState(Record):
+    values: dict[str, Ref] = {}
+    findings: dict[str, Ref] = {}
+    """For each node that has any, its newest `NodeResult`."""
+    loops: dict[str, int] = {}
+    failure: Failure | None = None
+
+
+class SourceHealth(Record):
+    url: str
+    health: Literal["ok", "error"]
+    items: int = 0
+    error: str | None = None
+
+
+class Candidate(Record):
+    item: Item
+    keys: tuple[str, ...]
+    """Every identity that it has been seen under."""
+    page: Ref | None = None
+
+
+@dataclass(frozen=True)
+class Slot(Generic[T]):
+    """A name in the state, and the type of what is kept under it."""
+
+    name: str
+    type: Any
+    is_draft: bool = False
+    """Readers may come to see it, so writing it takes the WRITE_DRAFT permission."""
+
+
+POLICY = Slot[Policy]("policy", Policy)
+SOURCES = Slot[tuple[SourceHealth, ...]]("sources", tuple[SourceHealth, ...])
+DISCOVERED = Slot[tuple[Candidate, ...]]("discovered", tuple[Candidate, ...])
+CANDIDATES = Slot[tuple[Candidate, ...]]("candidates", tuple[Candidate, ...])
+EVIDENCE = Slot[dict[str, Ref]]("evidence", dict[str, Ref])
+"""Each `Article` by its URL."""
+EVENTS = Slot[tuple[Event, ...]]("events", tuple[Event, ...])
+KNOWN = Slot[dict[str, Ref]]("known", dict[str, Ref])
+"""The published events that the day's were compared with: each `KnownEvent` by its id."""
+NEW_EVENTS = Slot[Selection]("new_events", Selection)
+ON_SUBJECT = Slot[Selection]("on_subject", Selection)
+RANKED_EVENTS = Slot[Selection]("ranked_events", Selection)
+TOPICS = Slot[tuple[Topic, ...]]("topics", tuple[Topic, ...], is_draft=True)
+UNFIT = Slot[dict[str, str]]("unfit", dict[str, str])
+"""Why an event's topic failed its checks, by the event's id."""
+BRIEFING = Slot[Briefing]("briefing", Briefing, is_draft=True)
+FINDINGS = "findings"
+"""Not a value of its own: a node that reads this is shown every earlier node's gaps and flags."""

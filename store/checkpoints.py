@@ -1,0 +1,93 @@
+"""A run's checkpoints, and the trace of every attempt at a node."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime
+from sqlalchemy import Select, insert, select
+
+from briefing.failure import Failure
+from briefing.ids import checkpoint_id
+from briefing.record import Record, Ref, Time
+from briefing.state import STATE_VERSION, Findings, NodeResult, RunState
+from store import values
+from store.database import Transaction
+from store.tables import checkpoints, node_traces
+
+
+class Checkpoint(Record):
+    run_id: str
+    thread_id: str
+    number: int
+    revision: int
+    node: str
+    step: str | None
+    """The fingerprint under which the node's result is in the journal. None if it never produced one."""
+    next_node: str | None
+    state_version: int = STATE_VERSION
+    state: RunState
+    pending_effects: tuple[str, ...] = ()
+    created_at: Time
+
+    @property
+    def id(self) -> str:
+        return checkpoint_id(self.thread_id, self.number)
+
+
+class NodeTrace(Record):
+    node: str
+    attempt: int | None
+    """None for the workflow's own note that the attempts ran out."""
+    revision: int
+    result: Literal["committed", "reused", "refused", "retrying", "failed"]
+    summary: str
+    started_at: AwareDatetime
+    finished_at: AwareDatetime
+    latency_ms: int
+    model_id: str | None = None
+    tool_calls: int = 0
+    steps_done: int = 0
+    steps_reused: int = 0
+    input_refs: dict[str, Ref] = {}
+    output_refs: dict[str, Ref] = {}
+    error: Failure | None = None
+
+
+def add(tx: Transaction, checkpoint: Checkpoint) -> None:
+    tx.db.execute(insert(checkpoints).values(checkpoint.model_dump(mode="json") | {"created_at": tx.now}))
+
+
+def newest(tx: Transaction, run_id: str) -> Checkpoint | None:
+    return next(iter(_fetch(tx, _of(run_id).order_by(checkpoints.c.number.desc()).limit(1))), None)
+
+
+def numbered(tx: Transaction, run_id: str, number: int) -> Checkpoint | None:
+    return next(iter(_fetch(tx, _of(run_id).where(checkpoints.c.number == number))), None)
+
+
+def all_of(tx: Transaction, run_id: str) -> list[Checkpoint]:
+    return _fetch(tx, _of(run_id).order_by(checkpoints.c.number))
+
+
+def findings_of(tx: Transaction, state: RunState) -> Findings:
+    results = values.load_all(tx, list(state.findings.values()), NodeResult)
+    return Findings(
+        gaps=tuple(gap for result in results for gap in result.findings.gaps),
+        flags=tuple(flag for result in results for flag in result.findings.flags),
+    )
+
+
+def add_trace(tx: Transaction, run_id: str, trace: NodeTrace) -> None:
+    tx.db.execute(insert(node_traces).values(run_id=run_id, trace=trace.model_dump(mode="json")))
+
+
+def traces_of(tx: Transaction, run_id: str, skip: int = 0) -> list[NodeTrace]:
+    query = select(node_traces.c.trace).where(node_traces.c.run_id == run_id).order_by(node_traces.c.id).offset(skip)
+    return [NodeTrace.model_validate(trace) for trace in tx.db.scalars(query)]
+
+
+def _of(run_id: str) -> Select[*tuple[object, ...]]:
+    return select(checkpoints).where(checkpoints.c.run_id == run_id)
+
+
+def _fetch(tx: Transaction, query: Select[*tuple[object, ...]]) -> list[Checkpoint]:
+    return [Checkpoint.model_validate(row._asdict()) for row in tx.db.execute(query)]

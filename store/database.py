@@ -1,0 +1,143 @@
+"""Connections and transactions, with the same locking discipline on SQLite and PostgreSQL.
+
+Transactions are plain functions that run in a thread. So none can span an `await`, and with it an outside call,
+and cancelling a task cannot cut one short.
+"""
+
+import asyncio
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Concatenate, ParamSpec, TypeVar
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+
+from briefing.failure import BadInput
+from settle.sql import Scope
+from store.workspace import Workspace
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Clock = Callable[[], datetime]
+
+_LOCK_WAIT_SECONDS = 15
+# A frozen worker keeps its locks, so PostgreSQL ends its session before the others give up waiting.
+_IDLE_IN_TRANSACTION_SECONDS = 10
+
+
+class StoreUnavailable(Exception):
+    """The database failed. That is never the fault of the work in hand."""
+
+
+@dataclass(frozen=True)
+class Transaction:
+    db: Connection
+    now: datetime
+
+    def lock(self, scope: str) -> Scope:
+        return Scope(self.db, scope, now=self.now)
+
+
+def system_clock() -> datetime:
+    return datetime.now(UTC)
+
+
+class Database:
+    def __init__(self, url: URL, clock: Clock = system_clock) -> None:
+        self.url, self.clock = url, clock
+        self.backend = url.get_backend_name()
+        self.engine = _sqlite(url) if self.backend == "sqlite" else _postgresql(url)
+        # SQLite's own waiting is by polling, which is slow and unfair among one process's threads.
+        self._one_writer: AbstractContextManager[object] = (
+            threading.Lock() if self.backend == "sqlite" else nullcontext()
+        )
+
+    @contextmanager
+    def writing(self) -> Iterator[Transaction]:
+        with self._one_writer, self._begin("BEGIN IMMEDIATE", "READ COMMITTED") as transaction:
+            yield transaction
+
+    @contextmanager
+    def reading(self) -> Iterator[Transaction]:
+        """One consistent snapshot, which blocks nobody."""
+        with self._begin("BEGIN", "REPEATABLE READ") as transaction:
+            yield transaction
+
+    async def write(self, work: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        return await asyncio.to_thread(_within, self.writing, lambda tx: work(tx, *args, **kwargs))
+
+    async def read(self, work: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        return await asyncio.to_thread(_within, self.reading, lambda tx: work(tx, *args, **kwargs))
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def reporting_outages(self) -> Iterator[None]:
+        try:
+            yield
+        except (IntegrityError, ProgrammingError) as error:
+            if getattr(error.orig, "sqlstate", None) != "42501":  # Not a bug of ours: insufficient privilege.
+                raise
+            raise self._unavailable(error.orig) from error
+        except DBAPIError as error:
+            raise self._unavailable(error.orig) from error
+        except PoolTimeout as error:
+            raise self._unavailable(error) from error
+
+    def _unavailable(self, cause: BaseException | None) -> StoreUnavailable:
+        where = self.url.set(query={}).render_as_string(hide_password=True)
+        return StoreUnavailable(f"cannot use the database {where}: {str(cause).strip().splitlines()[0]}")
+
+    @contextmanager
+    def _begin(self, sqlite_begin: str, postgresql_isolation: str) -> Iterator[Transaction]:
+        with self.reporting_outages(), self.engine.connect() as db:
+            if self.backend == "sqlite":
+                db.exec_driver_sql(sqlite_begin)
+            else:
+                db.execution_options(isolation_level=postgresql_isolation)
+            yield Transaction(db, self.clock())
+            db.commit()
+
+
+def database_url(workspace: Workspace) -> URL:
+    if workspace.database_url is None:
+        return URL.create("sqlite", database=str(workspace.sqlite_file))
+    advice = "NIGHTDESK_DATABASE_URL should be postgresql://user:password@host/name or sqlite:///path"
+    try:
+        url = make_url(workspace.database_url)
+    except (ArgumentError, ValueError):
+        raise BadInput(advice) from None
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+        raise BadInput(advice)
+    return url.set(drivername="sqlite", database=str(workspace.home / str(url.database)))
+
+
+def _within(begin: Callable[[], AbstractContextManager[Transaction]], work: Callable[[Transaction], T]) -> T:
+    with begin() as transaction:
+        return work(transaction)
+
+
+def _sqlite(url: URL) -> Engine:
+    engine = create_engine(url, connect_args={"timeout": _LOCK_WAIT_SECONDS, "isolation_level": None})
+
+    @event.listens_for(engine, "connect")
+    def enforce_references(connection: sqlite3.Connection, _: object) -> None:
+        connection.execute("PRAGMA foreign_keys = ON")
+
+    return engine
+
+
+def _postgresql(url: URL) -> Engine:
+    options = (
+        f"-c lock_timeout={_LOCK_WAIT_SECONDS}s -c idle_in_transaction_session_timeout={_IDLE_IN_TRANSACTION_SECONDS}s"
+        f" {url.query.get('options', '')}"
+    )
+    return create_engine(url, pool_pre_ping=True, connect_args={"options": options, "connect_timeout": 10})

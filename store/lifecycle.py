@@ -1,0 +1,53 @@
+"""Where a run stands, and the two things that can happen to it at any point: a change of input, and a stop."""
+
+from typing import Any
+
+from briefing.contract import FIRST_NODE
+from briefing.messages import Position
+from briefing.state import RunState
+from briefing.status import Cause, Status
+from store import checkpoints, reviews
+from store.runs import Desk
+
+
+def position(desk: Desk) -> Position:
+    run, scope = desk.run, desk.scope
+    head = checkpoints.newest(desk.tx, run.id)
+    # A new revision walks the graph from the top. Its steps find whatever is unchanged in the journal.
+    current = head if head and head.revision == scope.revision else None
+    request = reviews.open_request_of(desk.tx, run.id) if run.status is Status.WAITING_FOR_HUMAN else None
+    return Position(
+        run_id=run.id,
+        status=run.status,
+        revision=scope.revision,
+        epoch=scope.epoch,
+        checkpoint=head.number if head else 0,
+        next_node=None if run.status.ended else current.next_node if current else FIRST_NODE,
+        state=current.state if current else RunState(),
+        as_of=desk.tx.now,
+        review=request.as_open() if request else None,
+        delivering=tuple(desk.ledger.busy_targets()) if run.status is Status.PUBLISHING else (),
+    )
+
+
+def change_input(desk: Desk, change_id: str, detail: Any) -> None:
+    """Advances the revision, which voids the open review and every step in flight."""
+    if desk.scope.receive(change_id, detail):
+        reviews.close(desk, "voided")
+        desk.move_if_possible(Cause.REVISED)
+
+
+def stop(desk: Desk, cause: Cause, why: str) -> None:
+    """Cancels or fails a live run. From here on it can commit nothing, and nothing of it can be claimed."""
+    reviews.close(desk, "voided")
+    for request in reviews.requests_of(desk.tx, desk.run.id):
+        if request.version:
+            desk.ledger.revoke(request.version)
+    desk.move(cause, ending=why)
+
+
+def expire_review(desk: Desk) -> None:
+    request = reviews.open_request_of(desk.tx, desk.run.id)
+    if request and request.expires_at <= desk.tx.now:
+        reviews.close(desk, "expired")
+        stop(desk, Cause.CANCELLED, "the review expired")

@@ -1,0 +1,91 @@
+"""What a domain remembers from one run to the next.
+
+An approval reserves its events and items. The rows name their version, and count only while that version may be
+public. So a reservation lapses by itself when its run is cancelled before anything can have been delivered.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, timedelta
+
+from sqlalchemy import ColumnElement, Table, case, func, insert, select
+
+from briefing.edition import Topic
+from briefing.ids import Edition
+from briefing.news import Event
+from briefing.record import Ref
+from briefing.state import SourceHealth
+from settle.sql import insert_into, may_be_public
+from store.database import Transaction
+from store.runs import Run
+from store.tables import considered, events, policies, sources, topics
+from store.values import PARAMETERS_PER_STATEMENT
+
+# Bounded, so that a domain's thousandth day costs what its hundredth did.
+EVENTS_REMEMBERED_FOR = timedelta(days=90)
+
+
+def note_policy(tx: Transaction, domain: str, version: Ref) -> None:
+    row = {"domain": domain, "version": version, "first_used": tx.now}
+    tx.db.execute(insert_into(tx.db, policies).values(row).on_conflict_do_nothing())
+
+
+def note_sources(tx: Transaction, domain: str, read: Sequence[SourceHealth], publishers: Mapping[str, str]) -> None:
+    rows = [
+        {
+            "domain": domain,
+            "url": source.url,
+            "publisher": publishers.get(source.url),
+            "first_seen": tx.now,
+            "last_seen": tx.now,
+            "last_ok": None if source.error else tx.now,
+            "last_error": source.error,
+            "failures_in_a_row": 1 if source.error else 0,
+        }
+        # In one order, so that two dates of one domain cannot deadlock.
+        for source in sorted(read, key=lambda source: source.url)
+    ]
+    statement = insert_into(tx.db, sources)
+    new = statement.excluded
+    latest = {name: func.coalesce(new[name], sources.c[name]) for name in ("publisher", "last_ok", "last_error")}
+    streak = case((new.failures_in_a_row == 0, 0), else_=sources.c.failures_in_a_row + 1)
+    changes = {**latest, "last_seen": new.last_seen, "failures_in_a_row": streak}
+    tx.db.execute(statement.on_conflict_do_update(index_elements=list(sources.primary_key), set_=changes), rows)
+
+
+def last_published_before(tx: Transaction, edition: Edition) -> date | None:
+    earlier = select(topics.c.day).where(_of_other_editions(topics, edition), topics.c.day < edition.day)
+    day: date | None = tx.db.scalar(earlier.order_by(topics.c.day.desc()).limit(1))
+    return day
+
+
+def considered_elsewhere(tx: Transaction, edition: Edition, keys: Sequence[str]) -> set[str]:
+    """Those of `keys` that another published edition has considered."""
+    found: set[str] = set()
+    for start in range(0, len(keys), PARAMETERS_PER_STATEMENT):
+        wanted = considered.c.key.in_(keys[start : start + PARAMETERS_PER_STATEMENT])
+        found.update(tx.db.scalars(select(considered.c.key).where(wanted, _of_other_editions(considered, edition))))
+    return found
+
+
+def published_events(tx: Transaction, edition: Edition) -> dict[str, Ref]:
+    """The fingerprints of the events that other editions have published or reserved, by id."""
+    near = events.c.day.between(edition.day - EVENTS_REMEMBERED_FOR, edition.day + EVENTS_REMEMBERED_FOR)
+    query = select(events.c.id, events.c.fingerprint).where(_of_other_editions(events, edition), near)
+    return {row.id: row.fingerprint for row in tx.db.execute(query.order_by(events.c.day, events.c.version))}
+
+
+def reserve(
+    tx: Transaction, run: Run, version: int, chosen: Sequence[tuple[Topic, Event, Ref]], keys: Iterable[str]
+) -> None:
+    """Each of `chosen` is a topic, its event, and the reference of that event's fingerprint."""
+    owner = {"domain": run.edition.domain, "edition": run.edition.id, "version": version}
+    for topic, event, fingerprint in chosen:
+        dated = {**owner, "day": run.edition.day}
+        tx.db.execute(insert(events).values(**dated, id=event.id, follows=event.follows, fingerprint=fingerprint))
+        tx.db.execute(insert(topics).values(**dated, id=topic.id, run_id=run.id, topic=topic.model_dump(mode="json")))
+    tx.db.execute(insert(considered), [{**owner, "key": key} for key in sorted(set(keys))])
+
+
+def _of_other_editions(table: Table, edition: Edition) -> ColumnElement[bool]:
+    others = (table.c.domain == edition.domain) & (table.c.edition != edition.id)
+    return others & may_be_public(table.c.edition, table.c.version)

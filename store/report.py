@@ -1,0 +1,174 @@
+"""A run as people and scripts see it, from SQL alone."""
+
+from datetime import date
+from typing import Any
+
+from briefing.edition import Topic
+from briefing.messages import OpenReview
+from briefing.policy import Policy
+from briefing.record import Record, Time
+from briefing.state import (
+    BRIEFING,
+    CANDIDATES,
+    DISCOVERED,
+    NEW_EVENTS,
+    ON_SUBJECT,
+    RANKED_EVENTS,
+    SOURCES,
+    Gap,
+    RunState,
+    SourceHealth,
+)
+from briefing.status import Status
+from settle import effects
+from settle.sql import current_authority, effects_in, refusals_in
+from store import checkpoints, reviews, values
+from store.checkpoints import Checkpoint, NodeTrace
+from store.database import Transaction
+from store.runs import Run
+
+
+class Manifest(Record):
+    """Which runtime and policy made a run, so that it can be understood after both have changed."""
+
+    run_id: str
+    domain_id: str
+    thread_id: str
+    trigger_type: str
+    trigger_time: Time
+    scheduler_id: str | None
+    nightdesk_version: str | None = None
+    graph_version: str | None = None
+    domain_policy_version: str | None
+    model_profile: str | None = None
+    tool_profile: str | None = None
+    checkpoint_backend: str | None = None
+    store_backend: str | None = None
+    effect_ledger: str | None = None
+    human_gate_policy: str | None
+    started_at: Time | None
+    finished_at: Time | None
+    terminal_status: Status | None
+
+
+class CandidateReport(Record):
+    url: str
+    title: str
+    published: Time | None
+
+
+class LeftOutReport(Record):
+    urls: tuple[str, ...]
+    reason: str
+
+
+class EffectReport(Record):
+    key: str
+    target: str
+    version: int
+    status: effects.Status
+    sends: int
+    detail: str
+
+
+class RefusalReport(Record):
+    subject: str
+    reason: str
+    detail: Any
+    at: Time
+
+
+class CheckpointReport(Checkpoint):
+    checkpoint_id: str
+
+
+class RunSummary(Record):
+    run_id: str
+    workflow_id: str
+    domain: str
+    date: date
+    status: Status
+    ending: str | None
+    review: OpenReview | None
+
+
+class RunReport(RunSummary):
+    revision: int
+    sources: tuple[SourceHealth, ...]
+    candidates: tuple[CandidateReport, ...]
+    topics: tuple[Topic, ...]
+    left_out: tuple[LeftOutReport, ...]
+    effects: tuple[EffectReport, ...]
+    gaps: tuple[Gap, ...]
+    flags: tuple[str, ...]
+    reviews: tuple[reviews.Request, ...]
+    refusals: tuple[RefusalReport, ...]
+    manifest: Manifest
+    checkpoints: tuple[CheckpointReport, ...]
+    traces: tuple[NodeTrace, ...]
+
+
+def summarise(tx: Transaction, run: Run) -> RunSummary:
+    request = reviews.open_request_of(tx, run.id)
+    return RunSummary(
+        run_id=run.id,
+        workflow_id=run.edition.id,
+        domain=run.edition.domain,
+        date=run.edition.day,
+        status=run.status,
+        ending=run.ending,
+        review=request.as_open() if request else None,
+    )
+
+
+def report(tx: Transaction, run: Run) -> RunReport:
+    saved = checkpoints.all_of(tx, run.id)
+    authority = current_authority(tx.db, run.edition.id)
+    assert authority, "opening a run makes its scope"
+    revision = saved[-1].revision if run.status.ended and saved else authority.revision
+    state = saved[-1].state if saved and saved[-1].revision == revision else RunState()
+    findings = checkpoints.findings_of(tx, state)
+    briefing = values.load_slot_if_written(tx, state, BRIEFING)
+    candidates = values.load_slot_if_written(tx, state, CANDIDATES if CANDIDATES.name in state.values else DISCOVERED)
+    selections = [values.load_slot_if_written(tx, state, slot) for slot in (RANKED_EVENTS, ON_SUBJECT, NEW_EVENTS)]
+    return RunReport.model_validate(
+        {
+            **dict(summarise(tx, run)),
+            "revision": revision,
+            "sources": values.load_slot_if_written(tx, state, SOURCES) or (),
+            "candidates": [candidate.item for candidate in candidates or ()],
+            "topics": briefing.topics if briefing else (),
+            "left_out": [
+                LeftOutReport(urls=each.event.urls, reason=each.reason)
+                for selection in selections
+                if selection
+                for each in selection.left_out
+            ],
+            "effects": effects_in(tx.db, run.edition.id),
+            "gaps": findings.gaps,
+            "flags": findings.flags,
+            "reviews": reviews.requests_of(tx, run.id),
+            "refusals": refusals_in(tx.db, run.edition.id),
+            "manifest": _manifest(tx, run),
+            "checkpoints": [CheckpointReport(**dict(each), checkpoint_id=each.id) for each in saved],
+            "traces": checkpoints.traces_of(tx, run.id),
+        },
+        from_attributes=True,
+    )
+
+
+def _manifest(tx: Transaction, run: Run) -> Manifest:
+    return Manifest(
+        run_id=run.id,
+        domain_id=run.edition.domain,
+        thread_id=run.thread_id,
+        trigger_type=run.trigger.type,
+        trigger_time=run.trigger.time,
+        scheduler_id=run.trigger.scheduler_id,
+        domain_policy_version=run.policy,
+        human_gate_policy=values.load(tx, run.policy, Policy).review.mode if run.policy else None,
+        started_at=run.started_at,
+        finished_at=run.finished_at,
+        terminal_status=run.status if run.status.ended else None,
+        **run.runtime or {},
+    )

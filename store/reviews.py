@@ -1,0 +1,86 @@
+"""Review requests: each is bound to one digest of one revision, and is closed once."""
+
+from datetime import timedelta
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, insert, select, update
+
+from briefing.messages import OpenReview
+from briefing.record import Record, Ref, Time
+from settle import fingerprint
+from store.database import Transaction
+from store.runs import Desk
+from store.tables import reviews
+
+Outcome = Literal["approved", "waived", "rejected", "expired", "voided"]
+Via = Literal["signal", "command", "policy"]
+
+
+class Request(Record):
+    token: str
+    run_id: str
+    thread_id: str
+    checkpoint_id: str
+    revision: int
+    digest: Ref
+    reasons: tuple[str, ...]
+    opened_at: Time
+    expires_at: Time
+    outcome: Outcome | None = None
+    closed_at: Time | None = None
+    reviewer: str | None = None
+    """As it was given. Nothing verifies it."""
+    via: Via | None = None
+    reason: str | None = None
+    version: int | None = None
+    """The version that it authorised."""
+
+    def as_open(self) -> OpenReview:
+        return OpenReview.model_validate(self, from_attributes=True)
+
+
+def open_request(desk: Desk, checkpoint_id: str, digest: Ref, reasons: tuple[str, ...], lifetime: timedelta) -> Request:
+    binding: dict[str, Any] = {
+        "run_id": desk.run.id,
+        "thread_id": desk.run.thread_id,
+        "checkpoint_id": checkpoint_id,
+        "revision": desk.scope.revision,
+        "digest": digest,
+    }
+    now = desk.tx.now
+    request = Request(
+        token=fingerprint(binding)[:16], **binding, reasons=reasons, opened_at=now, expires_at=now + lifetime
+    )
+    desk.tx.db.execute(insert(reviews).values(**request.model_dump(), domain=desk.run.edition.domain))
+    return request
+
+
+def close(desk: Desk, outcome: Outcome, **fields: Any) -> None:
+    """Closes the run's open request, if it has one."""
+    still_open = (reviews.c.run_id == desk.run.id) & reviews.c.outcome.is_(None)
+    desk.tx.db.execute(update(reviews).where(still_open).values(outcome=outcome, closed_at=desk.tx.now, **fields))
+
+
+def requests_of(tx: Transaction, run_id: str) -> list[Request]:
+    return _fetch(tx, reviews.c.run_id == run_id)
+
+
+def open_request_of(tx: Transaction, run_id: str) -> Request | None:
+    return next(iter(_fetch(tx, reviews.c.run_id == run_id, reviews.c.outcome.is_(None))), None)
+
+
+def named(tx: Transaction, token: str) -> Request | None:
+    return next(iter(_fetch(tx, reviews.c.token == token)), None)
+
+
+def approved_version(tx: Transaction, run_id: str, revision: int, digest: Ref) -> int | None:
+    """The version that authorises exactly this text, if there is one."""
+    for request in requests_of(tx, run_id):
+        if request.version and (request.revision, request.digest) == (revision, digest):
+            return request.version
+    return None
+
+
+def _fetch(tx: Transaction, *conditions: ColumnElement[bool]) -> list[Request]:
+    rows = tx.db.execute(select(reviews).where(*conditions).order_by(reviews.c.revision))
+    return [Request.model_validate(row._asdict()) for row in rows]

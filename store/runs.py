@@ -1,0 +1,131 @@
+"""Runs: finding them, opening them, and moving them through their states under the edition's lock."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Row, insert, select, update
+
+from briefing.failure import BadInput
+from briefing.ids import Edition, parse_run
+from briefing.messages import Trigger
+from briefing.record import Ref
+from briefing.status import TRANSITIONS, Cause, Status
+from settle.sql import Ledger, Scope, may_be_public
+from store.database import Transaction
+from store.tables import runs
+
+
+@dataclass
+class Run:
+    id: str
+    edition: Edition
+    number: int
+    thread_id: str
+    status: Status
+    trigger: Trigger
+    runtime: dict[str, str] | None
+    policy: Ref | None
+    ending: str | None
+    """Why it was cancelled or failed."""
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Desk:
+    """An edition under its lock, with its newest run. Every change to a run is made through one."""
+
+    tx: Transaction
+    scope: Scope
+    run: Run
+
+    @property
+    def ledger(self) -> Ledger:
+        return Ledger(self.scope)
+
+    def update(self, **fields: Any) -> None:
+        self.tx.db.execute(update(runs).where(runs.c.id == self.run.id).values(**fields))
+        vars(self.run).update(fields)
+
+    def move(self, cause: Cause, **fields: Any) -> None:
+        status = TRANSITIONS[self.run.status, cause]
+        self.update(status=status, finished_at=self.tx.now if status.ended else None, **fields)
+        if status.ended:
+            self.scope.lease(None)
+
+    def move_if_possible(self, cause: Cause, **fields: Any) -> None:
+        if (self.run.status, cause) in TRANSITIONS:
+            self.move(cause, **fields)
+
+
+def lock_edition(tx: Transaction, edition: Edition) -> Desk:
+    scope = tx.lock(edition.id)
+    if (run := newest_run(tx, edition)) is None:
+        raise BadInput(f"no such run: {edition.id}")
+    return Desk(tx, scope, run)
+
+
+def open_run(tx: Transaction, edition: Edition, trigger: Trigger) -> Run:
+    """The edition's run, which is a new one only if it has none, or a person asks again after one came to nothing."""
+    scope = tx.lock(edition.id)
+    last = newest_run(tx, edition)
+    if last and not (trigger.type == "manual" and last.status.ended and not _published(scope)):
+        return last
+    number = last.number + 1 if last else 1
+    run_id = edition.run_id(number)
+    scope.lease(run_id)
+    created = insert(runs).values(
+        id=run_id,
+        domain=edition.domain,
+        day=edition.day,
+        number=number,
+        thread_id=run_id,
+        status=Status.CREATED,
+        trigger=trigger.model_dump(mode="json"),
+        created_at=tx.now,
+    )
+    return _run(tx.db.execute(created.returning(runs)).one())
+
+
+def newest_run(tx: Transaction, edition: Edition) -> Run | None:
+    of_edition = select(runs).where(runs.c.domain == edition.domain, runs.c.day == edition.day)
+    row = tx.db.execute(of_edition.order_by(runs.c.number.desc()).limit(1)).first()
+    return _run(row) if row else None
+
+
+def find_run(tx: Transaction, name: str) -> Run:
+    edition, number = parse_run(name)
+    if number is None:
+        run = newest_run(tx, edition)
+    else:
+        row = tx.db.execute(select(runs).where(runs.c.id == name)).first()
+        run = _run(row) if row else None
+    if run is None:
+        raise BadInput(f"no such run: {name}. `nightdesk list` shows the runs that there are")
+    return run
+
+
+def live_runs(tx: Transaction) -> list[Run]:
+    return [_run(row) for row in tx.db.execute(select(runs).where(runs.c.finished_at.is_(None)))]
+
+
+def recent_runs(tx: Transaction, domain: str | None, status: Status | None, limit: int) -> list[Run]:
+    query = select(runs).order_by(runs.c.day.desc(), runs.c.domain, runs.c.number.desc()).limit(limit)
+    if domain:
+        query = query.where(runs.c.domain == domain)
+    if status:
+        query = query.where(runs.c.status == status)
+    return [_run(row) for row in tx.db.execute(query)]
+
+
+def _published(scope: Scope) -> bool:
+    return any(scope.db.scalar(select(may_be_public(scope.name, each.number))) for each in Ledger(scope).versions())
+
+
+def _run(row: Row[Any]) -> Run:
+    fields = row._asdict()
+    fields["edition"] = Edition(domain=fields.pop("domain"), day=fields.pop("day"))
+    fields["status"], fields["trigger"] = Status(row.status), Trigger(**row.trigger)
+    return Run(**fields)

@@ -1,0 +1,67 @@
+"""Opens a workspace's database, and brings it up to this release's schema first if it has to."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection, func, inspect, select
+
+from briefing.failure import BadInput
+from store.database import Clock, Database, database_url, system_clock
+from store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from alembic.config import Config
+
+HEAD = "0001"
+"""The newest migration. Knowing it here spares every command the import of Alembic."""
+
+_MIGRATION_LOCK = 0x4E44_0001
+
+
+def open_database(workspace: Workspace, clock: Clock = system_clock) -> Database:
+    database = Database(database_url(workspace), clock)
+    if database.backend == "sqlite":
+        _prepare_sqlite(database)
+    with database.reading() as tx:
+        current = _revision(tx.db)
+    if current != HEAD:
+        _migrate(database)
+    return database
+
+
+def alembic_config(db: Connection) -> "Config":
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": db})
+    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+    return config
+
+
+def _prepare_sqlite(database: Database) -> None:
+    from filelock import FileLock
+
+    file = Path(str(database.url.database))
+    file.parent.mkdir(parents=True, exist_ok=True)
+    # Two processes that switch a new file to WAL at once get "database is locked", whatever the busy timeout.
+    with FileLock(f"{file}.lock"), database.reporting_outages(), database.engine.connect() as db:
+        db.exec_driver_sql("PRAGMA journal_mode = WAL")
+
+
+def _revision(db: Connection) -> str | None:
+    if not inspect(db).has_table("alembic_version"):
+        return None
+    return db.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+
+
+def _migrate(database: Database) -> None:
+    from alembic import command
+    from alembic.script import ScriptDirectory
+
+    with database.writing() as tx:
+        if database.backend == "postgresql":
+            tx.db.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+        config = alembic_config(tx.db)
+        known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
+        if (current := _revision(tx.db)) and current not in known:
+            raise BadInput(f"the database is at schema {current}, which this Nightdesk does not know: upgrade it")
+        command.upgrade(config, "head")

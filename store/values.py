@@ -1,0 +1,89 @@
+"""The content-addressed value store. Workflows pass references, and the values stay here."""
+
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from hashlib import sha256
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+from pydantic_core import to_jsonable_python
+from sqlalchemy import select
+
+from briefing.record import Ref
+from briefing.state import RunState, Slot
+from settle import canonical_json
+from settle.sql import insert_into
+from store.database import Transaction
+from store.tables import values
+
+T = TypeVar("T")
+
+PARAMETERS_PER_STATEMENT = 5_000
+
+
+class DamagedValue(Exception):
+    """A stored value is missing, or is not what its reference says."""
+
+
+@dataclass(frozen=True)
+class Packed:
+    ref: Ref
+    body: bytes
+
+
+def pack(value: object) -> Packed:
+    """Slow for a large value, so do it before taking a lock."""
+    canonical = canonical_json(to_jsonable_python(value))
+    return Packed(sha256(canonical).hexdigest(), zlib.compress(canonical, 1))
+
+
+def save(tx: Transaction, packed: Iterable[Packed]) -> None:
+    # In one order, so that two writers of the same values cannot deadlock.
+    rows = [{"ref": each.ref, "body": each.body, "stored_at": tx.now} for each in sorted(packed, key=lambda p: p.ref)]
+    if rows:
+        tx.db.execute(insert_into(tx.db, values).on_conflict_do_nothing(), rows)
+
+
+def load_all(tx: Transaction, refs: Sequence[Ref], kind: type[T]) -> list[T]:
+    bodies: dict[Ref, bytes] = {}
+    for start in range(0, len(refs), PARAMETERS_PER_STATEMENT):
+        wanted = values.c.ref.in_(refs[start : start + PARAMETERS_PER_STATEMENT])
+        bodies |= {row.ref: row.body for row in tx.db.execute(select(values.c.ref, values.c.body).where(wanted))}
+    adapter = _adapter(kind)  # type: ignore[arg-type]  # mypy does not see that a class is hashable.
+    return [adapter.validate_json(_verified(ref, bodies.get(ref))) for ref in refs]
+
+
+def load(tx: Transaction, ref: Ref, kind: type[T]) -> T:
+    return load_all(tx, [ref], kind)[0]
+
+
+def load_by_key(tx: Transaction, refs: dict[str, Ref], kind: type[T]) -> dict[str, T]:
+    return dict(zip(refs, load_all(tx, list(refs.values()), kind), strict=True))
+
+
+def load_slot(tx: Transaction, state: RunState, slot: Slot[T]) -> T:
+    value: T = load(tx, state.values[slot.name], slot.type)
+    return value
+
+
+def load_slot_if_written(tx: Transaction, state: RunState, slot: Slot[T]) -> T | None:
+    return load_slot(tx, state, slot) if slot.name in state.values else None
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def _verified(ref: Ref, body: bytes | None) -> bytes:
+    if body is None:
+        raise DamagedValue(f"the stored value {ref} is missing")
+    try:
+        canonical = zlib.decompress(body)
+    except zlib.error as error:
+        raise DamagedValue(f"the stored value {ref} is damaged: {error}") from None
+    if sha256(canonical).hexdigest() != ref:
+        raise DamagedValue(f"the stored value {ref} does not match its hash")
+    return canonical

@@ -1,0 +1,67 @@
+"""The folder that holds the policies and Nightdesk's own state, and the settings that go with it."""
+
+from pathlib import Path
+
+from pydantic import Field, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from briefing.failure import BadInput
+from briefing.ids import is_domain
+from briefing.policy import Policy
+from briefing.policy_file import MAX_POLICY_BYTES, parse_policy
+
+
+class Workspace(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="NIGHTDESK_", env_ignore_empty=True, frozen=True)
+
+    home: Path = Field(default_factory=Path.cwd)
+    database_url: str | None = Field(default=None, repr=False)
+    temporal_cli: str | None = None
+
+    @field_validator("home")
+    @classmethod
+    def _absolute(cls, home: Path) -> Path:
+        return home.expanduser().absolute()
+
+    @property
+    def state(self) -> Path:
+        return self.home / ".nightdesk"
+
+    @property
+    def sqlite_file(self) -> Path:
+        return self.state / "nightdesk.db"
+
+    @property
+    def is_unused(self) -> bool:
+        return self.database_url is None and not self.sqlite_file.exists()
+
+    def resolve(self, path: str) -> Path:
+        return self.home / Path(path).expanduser()
+
+    def policy_file(self, domain: str) -> Path:
+        return self.home / "domains" / domain / "policy.yaml"
+
+    def templates(self, domain: str) -> Path:
+        return self.policy_file(domain).with_name("templates")
+
+    def domain_folders(self) -> list[str]:
+        """The names of the folders that hold a policy, whether or not they are valid domain ids."""
+        return sorted(path.parent.name for path in self.home.glob("domains/*/policy.yaml"))
+
+    def read_policy(self, domain: str) -> Policy:
+        path = self.policy_file(domain)
+        if not is_domain(domain):
+            raise BadInput(f"{path.parent}: a domain's folder is named with lower-case letters, digits and hyphens")
+        try:
+            with path.open("rb") as file:
+                return parse_policy(file.read(MAX_POLICY_BYTES + 1), str(path))
+        except FileNotFoundError:
+            raise BadInput(f"{path} does not exist. {self._advice(domain)}") from None
+        except OSError as error:
+            raise BadInput(f"{path}: {error.strerror}") from None
+
+    def _advice(self, domain: str) -> str:
+        if misnamed := sorted(self.policy_file(domain).parent.glob("[Pp]olicy.*")):
+            return f"Rename {misnamed[0].name} to policy.yaml."
+        others = f" This workspace has: {', '.join(known[:20])}." if (known := self.domain_folders()) else ""
+        return f"Create it with `nightdesk init {domain} --source URL`.{others}"
