@@ -1,0 +1,1 @@
+"""What people touch: the commands, the operations behind them, and the embedded server."""

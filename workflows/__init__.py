@@ -1,0 +1,1 @@
+"""Deterministic code: the graph, and the workflows that walk it, publish, trigger and sweep."""

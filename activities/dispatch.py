@@ -1,0 +1,39 @@
+"""Tells Temporal that SQL has work for it. Always safe to repeat, and safe to lose: the sweeper does it too."""
+
+from temporalio.client import Client, WorkflowExecutionDescription
+
+from briefing.ids import Edition
+from briefing.messages import EDITION_WORKFLOW, PUBLISHER_WORKFLOW, TASK_QUEUE, WAKE_SIGNAL, Route
+from briefing.status import Cause, Status
+from store.database import Database
+from store.runs import Run, lock_edition
+
+
+async def wake_run(client: Client, database: Database, run: Run) -> None:
+    edition = run.edition
+    # Signal-with-start, because SQL can show a run as ended while its workflow is still closing.
+    await client.start_workflow(
+        EDITION_WORKFLOW,
+        edition,
+        id=edition.id,
+        task_queue=TASK_QUEUE,
+        start_signal=WAKE_SIGNAL,
+        static_summary=f"The {edition.day} edition of {edition.domain}",
+    )
+    if run.status is Status.CREATED:
+        await database.write(lambda tx: lock_edition(tx, edition).move_if_possible(Cause.ENQUEUED))
+
+
+async def wake_publishers(client: Client, database: Database, edition: Edition) -> list[str]:
+    targets = await database.write(lambda tx: lock_edition(tx, edition).ledger.busy_targets())
+    for target in targets:
+        route = Route(edition=edition, target=target)
+        await client.start_workflow(
+            PUBLISHER_WORKFLOW, route, id=route.workflow_id, task_queue=TASK_QUEUE, start_signal=WAKE_SIGNAL
+        )
+    return targets
+
+
+def is_idle(workflow: WorkflowExecutionDescription) -> bool:
+    described = workflow.raw_description
+    return not described.pending_activities and not described.HasField("pending_workflow_task")

@@ -1,0 +1,69 @@
+"""The activities of the edition workflow: one for each node, and the bookkeeping between them."""
+
+from collections.abc import Callable
+from typing import Any
+
+from temporalio import activity
+
+from activities import dispatch
+from activities.nodes import NODES
+from activities.runner import NodeAttempt
+from activities.services import Services
+from briefing.failure import BadInput
+from briefing.ids import Edition
+from briefing.messages import Abandonment, NodeCall, Position, RawSignal, Sync, Synced
+from briefing.review import read_signal
+from briefing.status import Cause
+from store import approval, lifecycle
+from store.database import Transaction
+from store.runs import Desk, lock_edition, newest_run
+
+
+class EditionActivities:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+
+    def all(self) -> list[Callable[..., Any]]:
+        return [self.sync_edition, self.abandon_node, self.wake_publishers, *map(self._node_activity, NODES)]
+
+    @activity.defn
+    async def sync_edition(self, request: Sync) -> Synced:
+        position = await self._services.database.write(_sync, request)
+        return Synced(position=position, searchable=self._services.searchable)
+
+    @activity.defn
+    async def abandon_node(self, abandonment: Abandonment) -> Position:
+        return await NodeAttempt(self._services, abandonment.call, attempt=None).abandon(abandonment.failure)
+
+    @activity.defn
+    async def wake_publishers(self, edition: Edition) -> list[str]:
+        return await dispatch.wake_publishers(self._services.client, self._services.database, edition)
+
+    def _node_activity(self, name: str) -> Callable[..., Any]:
+        @activity.defn(name=name)
+        async def run_node(call: NodeCall) -> Position:
+            return await NodeAttempt(self._services, call, activity.info().attempt).run(NODES[name])
+
+        return run_node
+
+
+def _sync(tx: Transaction, request: Sync) -> Position | None:
+    if newest_run(tx, request.edition) is None:
+        return None
+    desk = lock_edition(tx, request.edition)
+    # Before the signals, so that a cancel beats an approval that came with it.
+    if request.cancel and request.run_id in (None, desk.run.id) and not desk.run.status.ended:
+        lifecycle.stop(desk, Cause.CANCELLED, "cancelled through Temporal")
+    lifecycle.expire_review(desk)
+    for signal in request.signals:
+        _take_signal(desk, signal)
+    return lifecycle.position(desk)
+
+
+def _take_signal(desk: Desk, signal: RawSignal) -> None:
+    try:
+        answer = read_signal(signal)
+    except BadInput as error:
+        approval.record_refusal(desk, approval.Refusal("malformed", str(error)), "a signal")
+    else:
+        approval.answer_review(desk, answer, "signal")

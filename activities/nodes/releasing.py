@@ -1,0 +1,78 @@
+"""The nodes that ask for approval, hand the approved text to the outbox, and close the run."""
+
+from datetime import timedelta
+
+from activities.node import Node, Report
+from briefing.contract import Outcome
+from briefing.failure import ErrorClass
+from briefing.review import reasons_for_review
+from briefing.state import BRIEFING, POLICY
+from briefing.status import Cause
+from briefing.wording import count
+from settle.effects import UNRESOLVED, Effect, Status
+from settle.sql import effects_in
+from store import approval, lifecycle, reviews
+from store.database import Transaction
+from store.runs import Desk
+
+
+async def review_gate(node: Node) -> Report:
+    policy, findings = await node.read(POLICY), await node.findings()
+    if not (await node.read(BRIEFING)).topics:
+        if findings.gaps:
+            node.gap("no_topics", "no topic could be made from what was read, but not everything could be read")
+        else:
+            node.gap("nothing_new", "every source was read, and none had anything new on the subject")
+        return Report("nothing to review", Outcome.NOTHING)
+    digest, reasons = node.ref(BRIEFING), reasons_for_review(policy, findings)
+
+    def ask(desk: Desk) -> None:
+        reviews.open_request(desk, node.checkpoint_id, digest, reasons, timedelta(hours=policy.review.expires_hours))
+        if reasons:
+            desk.move(Cause.ASKED)
+        else:
+            approval.authorise(desk, lifecycle.position(desk).state, "policy", "policy", "review is optional")
+
+    node.record(ask)
+    return Report("waiting for an editor" if reasons else "low risk, so the policy waives review")
+
+
+async def publish(node: Node) -> Report:
+    def plan(desk: Desk) -> None:
+        at = lifecycle.position(desk)
+        version = reviews.approved_version(desk.tx, at.run_id, at.revision, at.state.values[BRIEFING.name])
+        assert version, "the gate has checked this, and only a refused commit could follow a change to it"
+        desk.ledger.plan(version, by=f"{at.run_id} publish")
+        desk.move(Cause.PLANNED)
+
+    node.record_intent(plan)
+    return Report("the approved version is in the outbox")
+
+
+async def finalize_run(node: Node) -> Report:
+    if failure := node.failure:
+        node.note("run_failed", failure)
+        node.record(lambda desk: lifecycle.stop(desk, Cause.FAILED, failure.detail))
+        return Report("the run failed")
+
+    def own_effects(tx: Transaction) -> list[Effect]:
+        versions = {request.version for request in reviews.requests_of(tx, node.run_id)}
+        return [effect for effect in effects_in(tx.db, node.edition.id) if effect.version in versions]
+
+    effects = await node.recall(own_effects)
+    for effect in effects:
+        if effect.status in UNRESOLVED:
+            detail = f"{effect.target} may or may not have it: {effect.detail}"
+            node.gap("effect_unknown", detail, ErrorClass.SIDE_EFFECT_UNKNOWN)
+        elif effect.status is not Status.COMMITTED:
+            node.gap("undelivered", f"{effect.target} did not get it: {effect.detail or effect.status}")
+    gaps = len((await node.findings()).gaps) + len(node.produced.gaps)
+
+    def finish(desk: Desk) -> None:
+        if gaps:
+            desk.move_if_possible(Cause.GAP)
+        desk.move(Cause.FINISHED)
+
+    node.record(finish)
+    delivered = sum(effect.status is Status.COMMITTED for effect in effects)
+    return Report(f"delivered to {count(delivered, 'target')}, {count(gaps, 'gap')}")

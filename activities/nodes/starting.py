@@ -1,0 +1,49 @@
+"""The nodes that put on record which runtime and which policy a run has."""
+
+import asyncio
+from importlib.metadata import version
+
+from activities.node import Node, Report
+from activities.steps import Step
+from briefing.failure import BadInput, ErrorClass, Failure, StepError
+from briefing.policy import Policy
+from briefing.state import POLICY
+from briefing.status import Cause
+from briefing.wording import count
+from store import memory
+from store.runs import Desk
+
+_READ_POLICY = Step[Policy]("read_policy", 1, Policy)
+_PROFILE = {
+    "nightdesk_version": version("nightdesk"),
+    "model_profile": "quoted-sentences",
+    "tool_profile": "web_fetch source_parser local_store draft_writer",
+    "effect_ledger": "enabled",
+}
+
+
+async def run_init(node: Node) -> Report:
+    runtime = node.runtime | _PROFILE
+    node.record(lambda desk: desk.move_if_possible(Cause.STARTED, started_at=desk.tx.now, runtime=runtime))
+    return Report(f"run {node.run_id}")
+
+
+async def load_domain_policy(node: Node) -> Report:
+    async def read(_: str) -> Policy:
+        try:
+            return await asyncio.to_thread(node.read_policy_file)
+        except BadInput as error:
+            raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, str(error)) from None
+
+    # Keyed by the run, so that a later revision keeps the policy that the run began with.
+    (policy,) = await node.journal.try_each(_READ_POLICY, [node.run_id], read)
+    if isinstance(policy, Failure):
+        return Report.failed(policy)
+    policy_version = await node.write(POLICY, policy)
+
+    def record(desk: Desk) -> None:
+        desk.update(policy=policy_version)
+        memory.note_policy(desk.tx, node.edition.domain, policy_version)
+
+    node.record(record)
+    return Report(f"{count(len(policy.sources), 'source')}, {count(len(policy.targets), 'target')}")

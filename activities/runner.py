@@ -1,0 +1,201 @@
+"""Runs one attempt at one node, and commits its step, checkpoint and trace in one transaction."""
+
+from datetime import timedelta
+from typing import Literal
+
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
+
+from activities.node import Node, NodeCode, Produced, Report
+from activities.services import Services
+from activities.steps import Journal, Lapsed, RetryLater, Step, as_step_error
+from briefing.contract import Outcome
+from briefing.failure import ErrorClass, Failure, StepError
+from briefing.messages import NodeCall, Position
+from briefing.state import BRIEFING, FINDINGS, Findings, NodeResult, RunState
+from briefing.status import Cause
+from settle import Authority, Refused, Work
+from settle.effects import Status as EffectStatus
+from settle.sql import committed, effects_in
+from store import checkpoints, lifecycle, reviews, values
+from store.checkpoints import Checkpoint, NodeTrace
+from store.database import StoreUnavailable, Transaction
+from store.runs import Desk, lock_edition
+from store.values import Packed
+
+TraceResult = Literal["committed", "reused", "refused", "retrying", "failed"]
+
+
+class NodeAttempt:
+    def __init__(self, services: Services, call: NodeCall, attempt: int | None) -> None:
+        self._services, self._database = services, services.database
+        self._call, self._contract, self._attempt = call, call.contract, attempt
+        self._authority = Authority(call.edition.id, call.revision, call.epoch)
+        self._journal = Journal(self._database, self._authority, call.contract.retry, attempt or 1)
+        self._started_at = self._database.clock()
+        self._state = RunState()
+        self._produced = Produced()
+
+    async def run(self, code: NodeCode) -> Position:
+        work, earlier = await self._database.read(self._begin, code)
+        if earlier:
+            return await self._commit(earlier, work, "reused")
+        node = Node(self._services, self._call, self._state, self._journal)
+        self._produced = node.produced
+        try:
+            report = await self._perform(code, node)
+        except Lapsed:
+            return await self._database.write(self._turn_back)
+        except RetryLater as later:
+            await self._database.write(self._trace, "retrying", later.failure.detail, error=later.failure)
+            raise ApplicationError(
+                later.failure.detail,
+                type=later.failure.error_class.value,
+                next_retry_delay=timedelta(seconds=later.seconds),
+                category=ApplicationErrorCategory.BENIGN,
+            ) from None
+        return await self._conclude(report, work)
+
+    async def abandon(self, failure: Failure) -> Position:
+        """For a node none of whose attempts came back. It takes the same route as any other failure."""
+        await self._database.read(self._load_state)
+        return await self._conclude(Report.failed(failure), None)
+
+    def _load_state(self, tx: Transaction) -> None:
+        before = checkpoints.numbered(tx, self._call.run_id, self._call.after_checkpoint)
+        if before and before.revision == self._call.revision:
+            self._state = before.state
+
+    def _begin(self, tx: Transaction, code: NodeCode) -> tuple[Work, NodeResult | None]:
+        self._load_state(tx)
+        given: dict[str, object] = dict(self._inputs())
+        if FINDINGS in self._contract.reads:
+            given[FINDINGS] = self._state.findings
+        if not self._contract.pure:
+            # The world may have changed, so the node itself is redone. The steps inside it can still be reused.
+            given["at"] = [self._call.run_id, self._call.revision, self._call.after_checkpoint]
+        work = Step[NodeResult](self._contract.name, code.version, NodeResult).work(given)
+        ref = committed(tx.db, self._authority.scope, [work]).get(work)
+        return work, values.load(tx, ref, NodeResult) if ref else None
+
+    def _inputs(self) -> dict[str, str]:
+        return {name: ref for name, ref in self._state.values.items() if name in self._contract.reads}
+
+    async def _perform(self, code: NodeCode, node: Node) -> Report:
+        try:
+            if self._contract.needs_approval and not await self._database.read(self._is_approved):
+                raise StepError(ErrorClass.POLICY_VIOLATION, f"{self._contract.name} was reached with no approval")
+            report = await code.run(node)
+            unwritten = set(self._contract.writes) - set(self._produced.writes)
+            if unwritten and not report.failure:
+                missing = ", ".join(sorted(unwritten))
+                raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, f"{self._contract.name} did not write {missing}")
+            return report
+        except (Lapsed, RetryLater, StoreUnavailable):
+            raise
+        except Exception as raised:
+            error = as_step_error(raised)
+        if (seconds := self._journal.pause_after(error)) is not None:
+            raise RetryLater(error.failure, seconds)
+        self._produced = Produced(tool_calls=self._produced.tool_calls)
+        return Report.failed(error.failure)
+
+    def _is_approved(self, tx: Transaction) -> bool:
+        digest = self._state.values.get(BRIEFING.name, "")
+        return reviews.approved_version(tx, self._call.run_id, self._call.revision, digest) is not None
+
+    async def _conclude(self, report: Report, work: Work | None) -> Position:
+        made = self._produced
+        result = NodeResult(
+            outcome=report.outcome,
+            summary=report.summary,
+            writes=made.writes,
+            findings=Findings(gaps=tuple(made.gaps), flags=tuple(made.flags)),
+            failure=report.failure,
+        )
+        # A node's failure is not journalled, so nothing can ever reuse it.
+        return await self._commit(result, *((None, "failed") if report.failure else (work, "committed")))
+
+    async def _commit(self, result: NodeResult, work: Work | None, how: TraceResult) -> Position:
+        ref = await self._journal.keep(result)
+        return await self._database.write(self._commit_if_valid, result, ref, work, how, self._journal.take_unsaved())
+
+    def _commit_if_valid(
+        self, tx: Transaction, result: NodeResult, ref: str, work: Work | None, how: TraceResult, unsaved: list[Packed]
+    ) -> Position:
+        call, desk = self._call, lock_edition(tx, self._call.edition)
+        rival = checkpoints.numbered(tx, call.run_id, call.after_checkpoint + 1)
+        if rival and rival.revision == call.revision:
+            return lifecycle.position(desk)  # Another attempt at this very node got here first.
+        scope = desk.scope
+        verdict = scope.submit(self._authority, work, ref) if work else scope.admit(self._authority, call.contract.name)
+        if isinstance(verdict, Refused):
+            self._trace(tx, "refused", verdict.reason)
+            return lifecycle.position(desk)
+        values.save(tx, unsaved)
+        self._advance(desk, result, ref, work)
+        self._trace(tx, how, result.summary, result.writes, result.failure)
+        return lifecycle.position(desk)
+
+    def _advance(self, desk: Desk, result: NodeResult, ref: str, work: Work | None) -> None:
+        contract, before = self._contract, self._state
+        loops_taken = before.loops.get(contract.name, 0)
+        next_node = contract.route(result.outcome, loops_taken)
+        looping = contract.loop is not None and result.outcome is Outcome.REPAIR and next_node == contract.loop.to
+        findings = {name: each for name, each in before.findings.items() if name != contract.name}
+        state = RunState(
+            values=before.values | result.writes,
+            findings=findings | ({contract.name: ref} if result.findings != Findings() else {}),
+            loops=before.loops | ({contract.name: loops_taken + 1} if looping else {}),
+            failure=before.failure or result.failure,
+        )
+        if result.findings.gaps:
+            desk.move_if_possible(Cause.GAP)
+        for record in self._produced.records:
+            record(desk)
+        if result.failure and next_node is None:
+            lifecycle.stop(desk, Cause.FAILED, result.failure.detail)
+        effects = effects_in(desk.tx.db, desk.scope.name) if contract.side_effect else []
+        checkpoint = Checkpoint(
+            run_id=desk.run.id,
+            thread_id=desk.run.thread_id,
+            number=self._call.after_checkpoint + 1,
+            revision=self._call.revision,
+            node=contract.name,
+            step=work.fingerprint if work else None,
+            next_node=next_node,
+            state=state,
+            pending_effects=tuple(effect.key for effect in effects if effect.status is EffectStatus.PLANNED),
+            created_at=desk.tx.now,
+        )
+        checkpoints.add(desk.tx, checkpoint)
+
+    def _turn_back(self, tx: Transaction) -> Position:
+        desk = lock_edition(tx, self._call.edition)
+        self._trace(tx, "refused", "stopped part-way, as its results no longer count")
+        return lifecycle.position(desk)
+
+    def _trace(
+        self,
+        tx: Transaction,
+        result: TraceResult,
+        summary: str,
+        outputs: dict[str, str] | None = None,
+        error: Failure | None = None,
+    ) -> None:
+        trace = NodeTrace(
+            node=self._contract.name,
+            attempt=self._attempt,
+            revision=self._call.revision,
+            result=result,
+            summary=summary,
+            started_at=self._started_at,
+            finished_at=tx.now,
+            latency_ms=round((tx.now - self._started_at).total_seconds() * 1000),
+            tool_calls=self._produced.tool_calls,
+            steps_done=self._journal.done,
+            steps_reused=self._journal.reused,
+            input_refs=self._inputs(),
+            output_refs=outputs or {},
+            error=error,
+        )
+        checkpoints.add_trace(tx, self._call.run_id, trace)

@@ -1,0 +1,114 @@
+"""What the schedules set off: starting an edition, and sweeping up whatever was missed or left behind."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from temporalio import activity
+from temporalio.client import WorkflowExecutionDescription, WorkflowExecutionStatus
+from temporalio.service import RPCError, RPCStatusCode
+
+from activities import dispatch
+from activities.services import Services
+from briefing.cron import Cron
+from briefing.failure import BadInput
+from briefing.ids import SWEEPER_SCHEDULE, Edition, parse_run, schedule_id
+from briefing.messages import Firing, Trigger
+from briefing.status import Cause, Status
+from settle.sql import unfinished_effects
+from store import lifecycle
+from store.database import Transaction
+from store.runs import Run, live_runs, lock_edition, newest_run, open_run
+
+log = logging.getLogger(__name__)
+
+_MOST_NOTES = 100
+
+
+class ScheduledActivities:
+    def __init__(self, services: Services) -> None:
+        self._workspace, self._database, self._client = services.workspace, services.database, services.client
+
+    @activity.defn
+    async def start_edition(self, firing: Firing) -> str:
+        day = firing.trigger.time.astimezone(ZoneInfo(firing.schedule.timezone)).date()
+        return await self._start(Edition(domain=firing.schedule.domain, day=day), firing.trigger)
+
+    @activity.defn
+    async def sweep(self) -> list[str]:
+        notes = [note for chore in (self._stalled_runs, self._outbox, self._missed_editions) async for note in chore()]
+        for note in notes:
+            log.info("sweeper: %s", note)
+        return notes[:_MOST_NOTES]
+
+    async def _start(self, edition: Edition, trigger: Trigger) -> str:
+        run = await self._database.write(open_run, edition, trigger)
+        if run.status is Status.CREATED:
+            await dispatch.wake_run(self._client, self._database, run)
+        return run.id
+
+    async def _missed_editions(self) -> AsyncIterator[str]:
+        """Only ever today's: an edition for a day that is over is a person's decision."""
+        for domain in await asyncio.to_thread(self._workspace.domain_folders):
+            try:
+                policy = await asyncio.to_thread(self._workspace.read_policy, domain)
+            except BadInput as error:
+                yield str(error)
+                continue
+            now = self._database.clock()
+            edition = Edition(domain=domain, day=now.astimezone(policy.zone).date())
+            due = Cron.parse(policy.schedule).due(edition.day, policy.zone) if policy.schedule else None
+            if due and due <= now and not await self._database.read(newest_run, edition):
+                if await self._is_paused(domain):
+                    continue
+                run_id = await self._start(edition, Trigger(type="cron", time=due, scheduler_id=SWEEPER_SCHEDULE))
+                yield f"started {run_id}, which was due at {due:%H:%M %Z}"
+
+    async def _stalled_runs(self) -> AsyncIterator[str]:
+        for run in await self._database.read(live_runs):
+            workflow = await self._describe(run)
+            status = workflow and workflow.status
+            if workflow and status is WorkflowExecutionStatus.TERMINATED and _ended_after(workflow, run.created_at):
+                await self._database.write(_close_terminated, run)
+                yield f"closed {run.id}, whose workflow was terminated"
+            elif status is not WorkflowExecutionStatus.RUNNING:
+                await dispatch.wake_run(self._client, self._database, run)
+                yield f"started a workflow for {run.id}"
+            elif workflow and run.status is not Status.WAITING_FOR_HUMAN and dispatch.is_idle(workflow):
+                # An answer can reach SQL while its wake never reaches Temporal.
+                await dispatch.wake_run(self._client, self._database, run)
+                yield f"woke {run.id}"
+
+    async def _outbox(self) -> AsyncIterator[str]:
+        for scope in {effect.scope for effect in await self._database.read(lambda tx: unfinished_effects(tx.db))}:
+            for target in await dispatch.wake_publishers(self._client, self._database, parse_run(scope)[0]):
+                yield f"woke the publisher of {scope} to {target}"
+
+    async def _describe(self, run: Run) -> WorkflowExecutionDescription | None:
+        try:
+            return await self._client.get_workflow_handle(run.edition.id).describe()
+        except RPCError as error:
+            if error.status is not RPCStatusCode.NOT_FOUND:
+                raise
+            return None
+
+    async def _is_paused(self, domain: str) -> bool:
+        try:
+            return (await self._client.get_schedule_handle(schedule_id(domain)).describe()).schedule.state.paused
+        except RPCError as error:
+            if error.status is not RPCStatusCode.NOT_FOUND:
+                raise
+            return False
+
+
+def _ended_after(workflow: WorkflowExecutionDescription, time: datetime) -> bool:
+    """Otherwise it was an earlier run's workflow, and this run has yet to get its own."""
+    return workflow.close_time is not None and workflow.close_time > time
+
+
+def _close_terminated(tx: Transaction, seen: Run) -> None:
+    desk = lock_edition(tx, seen.edition)
+    if desk.scope.owner == seen.id:
+        lifecycle.stop(desk, Cause.CANCELLED, "its workflow was terminated")

@@ -1,0 +1,162 @@
+"""The kernel's step: fingerprinted work whose result is committed through `settle`, or found already there.
+
+This is the one mechanism for finished work. A node is a step, and so is each item that a node fans out over.
+"""
+
+import asyncio
+import logging
+import random
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from pydantic_core import to_jsonable_python
+
+from briefing.failure import ErrorClass, Failure, RetryBudget, StepError
+from briefing.record import Record, Ref
+from settle import Authority, Reason, Refused, Work, fingerprint
+from settle.sql import committed
+from store import values
+from store.database import Database, StoreUnavailable, Transaction
+from store.values import Packed
+
+Input = TypeVar("Input")
+Output = TypeVar("Output")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Step(Generic[Output]):
+    """Raise `version` when the same input would now give a different result."""
+
+    name: str
+    version: int
+    output: Any
+
+    def work(self, given: object) -> Work:
+        return Work(self.name, self.version, fingerprint(to_jsonable_python(given)))
+
+
+class Tried(Record, Generic[Output]):
+    """An item's value, or the failure that it was given up on."""
+
+    value: Output | None = None
+    failure: Failure | None = None
+
+
+class Lapsed(Exception):
+    """The run's input changed or its lease was revoked, so there is no point in going on."""
+
+
+class RetryLater(Exception):
+    """Some items failed with budget to spare. The activity's next attempt redoes only those."""
+
+    def __init__(self, failure: Failure, seconds: float) -> None:
+        super().__init__(failure.detail)
+        self.failure, self.seconds = failure, seconds
+
+
+def as_step_error(error: Exception) -> StepError:
+    """A fault that nobody foresaw is taken for a bug, which another attempt would only repeat."""
+    if isinstance(error, StepError):
+        return error
+    log.error("unexpected error", exc_info=error)
+    return StepError(ErrorClass.DETERMINISTIC_VALIDATION, f"unexpected {error!r}"[:500])
+
+
+class Journal:
+    """One attempt's access to its edition's finished work."""
+
+    def __init__(self, database: Database, authority: Authority, budget: RetryBudget, attempt: int) -> None:
+        self._database, self._authority = database, authority
+        self._budget, self._attempt = budget, attempt
+        self._unsaved: list[Packed] = []
+        self._finished: list[tuple[Work, Ref]] = []
+        self._committing = asyncio.Lock()
+        self.done = self.reused = 0
+
+    async def keep(self, value: object) -> Ref:
+        """The reference of a value, which is stored with the next commit."""
+        packed = await asyncio.to_thread(values.pack, value)
+        self._unsaved.append(packed)
+        return packed.ref
+
+    def take_unsaved(self) -> list[Packed]:
+        unsaved, self._unsaved = self._unsaved, []
+        return unsaved
+
+    def pause_after(self, error: StepError) -> float | None:
+        return self._budget.pause_after(error, self._attempt, random.random())
+
+    async def try_each(
+        self,
+        step: Step[Output],
+        items: Sequence[Input],
+        perform: Callable[[Input], Awaitable[Output]],
+        *,
+        at_once: int = 1,
+    ) -> list[Output | Failure]:
+        """Runs `step` for each item that has no result yet, keyed by the item and not by its position.
+
+        An item that runs out of budget gets its failure as its result. So it costs no other item, and is not tried
+        again for the same input.
+        """
+        works = await asyncio.to_thread(lambda: [step.work(item) for item in items])
+        found = await self._database.read(lambda tx: committed(tx.db, self._authority.scope, works))
+        missing = {work: item for work, item in zip(works, items, strict=True) if work not in found}
+        self.reused += len(found)
+        postponed: list[RetryLater] = []
+
+        async def work_through(queue: Iterator[tuple[Work, Input]]) -> None:
+            for work, item in queue:
+                try:
+                    await self._commit(work, await self._try(perform, item))
+                except RetryLater as later:
+                    postponed.append(later)
+
+        shared_queue = iter(missing.items())
+        try:
+            async with asyncio.TaskGroup() as group:
+                for _ in range(min(at_once, len(missing))):
+                    group.create_task(work_through(shared_queue))
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+        if postponed:
+            raise max(postponed, key=lambda later: later.seconds)
+        return await self._database.read(self._results, step, works)
+
+    async def _try(self, perform: Callable[[Input], Awaitable[Output]], item: Input) -> Tried[Any]:
+        try:
+            return Tried(value=await perform(item))
+        except StoreUnavailable:
+            raise
+        except Exception as raised:
+            error = as_step_error(raised)
+        if (seconds := self.pause_after(error)) is not None:
+            raise RetryLater(error.failure, seconds)
+        return Tried(failure=error.failure)
+
+    async def _commit(self, work: Work, result: Tried[Any]) -> None:
+        ref = await self.keep(result)
+        self._finished.append((work, ref))
+        # Whatever finishes during one transaction goes together in the next.
+        async with self._committing:
+            batch, self._finished = self._finished, []
+            if batch and not await self._database.write(self._submit, batch, self.take_unsaved()):
+                raise Lapsed
+            self.done += len(batch)
+
+    def _submit(self, tx: Transaction, batch: list[tuple[Work, Ref]], unsaved: list[Packed]) -> bool:
+        scope = tx.lock(self._authority.scope)
+        outcomes = [scope.submit(self._authority, work, ref) for work, ref in batch]
+        if any(isinstance(each, Refused) and each.reason is not Reason.ALREADY_COMMITTED for each in outcomes):
+            return False
+        values.save(tx, unsaved)
+        return True
+
+    def _results(self, tx: Transaction, step: Step[Output], works: list[Work]) -> list[Output | Failure]:
+        """Read back, because where two attempts raced it is the first one's value that stands."""
+        refs = committed(tx.db, self._authority.scope, works)
+        tried: list[Tried[Any]] = values.load_all(tx, [refs[work] for work in works], Tried[step.output])  # type: ignore[name-defined]
+        return [each.failure or each.value for each in tried]  # type: ignore[misc]

@@ -1,0 +1,168 @@
+"""The commands and their arguments. Each imports its work only when it is run, so that `--help` is quick."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+from nightdesk.cli.exits import carry_out
+
+_PLAIN = {"rich_markup_mode": None, "pretty_exceptions_enable": False, "no_args_is_help": True, "add_completion": False}
+app = Typer(context_settings={"help_option_names": ["-h", "--help"]}, **_PLAIN)  # type: ignore[arg-type]
+schedule = Typer(help="Temporal schedules.", **_PLAIN)  # type: ignore[arg-type]
+effects = Typer(help="Deliveries to targets.", **_PLAIN)  # type: ignore[arg-type]
+app.add_typer(schedule, name="schedule")
+app.add_typer(effects, name="effects")
+
+Domain = Annotated[str, Argument(metavar="DOMAIN", help="Lower-case letters, digits and hyphens.")]
+RunName = Annotated[str, Argument(metavar="RUN", help="A run id, or <domain>-<date> for the edition's newest run.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON value, and nothing else, on standard output.")]
+NoWait = Annotated[bool, Option("--no-wait", help="Return as soon as the change is recorded.")]
+Port = Annotated[int, Option(min=0, max=65535, help="For the embedded server. Another is taken if it is in use.")]
+
+
+class Action(StrEnum):
+    approve = "approve"
+    reject = "reject"
+
+
+class Verdict(StrEnum):
+    arrived = "arrived"
+    resend = "resend"
+    drop = "drop"
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"nightdesk {version('nightdesk')}")
+        raise Exit
+
+
+@app.callback()
+def nightdesk(
+    version: Annotated[bool, Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """A daily briefing with evidence for each sentence. What was approved is what is published, once.
+
+    The workspace is the current folder, or NIGHTDESK_HOME. Start with `nightdesk demo`.
+    """
+
+
+@app.command()
+def demo(json: Json = False) -> None:
+    """Run the whole job on bundled sources, in the folder nightdesk-demo."""
+    from nightdesk.demo import run_demo
+
+    carry_out(run_demo(json))
+
+
+@app.command()
+def init(
+    domain: Domain,
+    more: Annotated[list[str] | None, Argument(metavar="[URL]...", help="More feeds.")] = None,
+    source: Annotated[list[str] | None, Option(metavar="URL", help="An RSS, Atom or JSON feed.")] = None,
+    opml: Annotated[Path | None, Option(metavar="FILE", help="A feed reader's export.")] = None,
+    json: Json = False,
+) -> None:
+    """Write a commented policy for a new domain."""
+    from nightdesk.cli import setting_up
+
+    carry_out(setting_up.init(domain, (source or []) + (more or []), opml, json))
+
+
+@app.command()
+def up(port: Port = 7233, ui_port: Port = 8233) -> None:
+    """Run the server, a worker and the schedules until stopped."""
+    from nightdesk.cli import serving
+
+    carry_out(serving.serve(with_schedules=True, ports=(port, ui_port)))
+
+
+@app.command()
+def worker(port: Port = 7233, ui_port: Port = 8233) -> None:
+    """Run a worker until stopped."""
+    from nightdesk.cli import serving
+
+    carry_out(serving.serve(with_schedules=False, ports=(port, ui_port)))
+
+
+@app.command()
+def run(
+    domain: Domain,
+    date: Annotated[str | None, Option(metavar="YYYY-MM-DD", help="Today in the policy's zone by default.")] = None,
+    no_wait: NoWait = False,
+    json: Json = False,
+) -> None:
+    """Start an edition, join its live run, or report the finished one."""
+    from nightdesk.cli import moving
+
+    carry_out(moving.run(domain, date, moving.Manner(wait=not no_wait, json=json)))
+
+
+@app.command()
+def show(run: RunName, json: Json = False) -> None:
+    """Print a run. It needs neither Temporal nor a worker."""
+    from nightdesk.cli import reading
+
+    carry_out(reading.show(run, json))
+
+
+@app.command("list")
+def list_runs(
+    domain: Annotated[str | None, Argument(metavar="[DOMAIN]")] = None,
+    status: Annotated[str | None, Option(help="Only runs in this state, such as WAITING_FOR_HUMAN.")] = None,
+    limit: Annotated[int, Option(min=1, max=100_000)] = 30,
+    json: Json = False,
+) -> None:
+    """List runs, newest date first."""
+    from nightdesk.cli import reading
+
+    carry_out(reading.list_runs(domain, status, limit, json))
+
+
+@app.command()
+def review(
+    run: RunName,
+    action: Annotated[Action | None, Argument(metavar="[approve|reject]")] = None,
+    token: Annotated[str | None, Option(help="Names the request. Without it, the draft is shown first.")] = None,
+    reviewer: Annotated[str | None, Option(help="The name for the record. Your login by default.")] = None,
+    reason: Annotated[str | None, Option(help="Kept with the answer.")] = None,
+    no_wait: NoWait = False,
+    json: Json = False,
+) -> None:
+    """Approve or reject a draft."""
+    from nightdesk.cli import moving
+
+    carry_out(moving.review(run, action, token, reviewer, reason, moving.Manner(wait=not no_wait, json=json)))
+
+
+@app.command()
+def cancel(run: RunName, no_wait: NoWait = False, json: Json = False) -> None:
+    """Stop a run. Nothing of it that has not been sent will be."""
+    from nightdesk.cli import moving
+
+    carry_out(moving.cancel(run, json))
+
+
+@schedule.command()
+def sync(json: Json = False) -> None:
+    """Make each domain's Temporal schedule match its policy."""
+    from nightdesk.cli import serving
+
+    carry_out(serving.sync_schedules(json))
+
+
+@effects.command()
+def resolve(
+    key: Annotated[str, Argument(metavar="KEY", help="The effect's key, from `nightdesk show`.")],
+    verdict: Annotated[Verdict, Argument(metavar="arrived|resend|drop")],
+    no_wait: NoWait = False,
+    json: Json = False,
+) -> None:
+    """Say what to do about a delivery that is UNKNOWN. `resend` may deliver it twice, and `drop` never."""
+    from nightdesk.cli import moving
+
+    carry_out(moving.resolve_effect(key, verdict.value, moving.Manner(wait=not no_wait, json=json)))

@@ -1,0 +1,33 @@
+"""Turns a command's ending into the contract's exit status, and its errors into messages."""
+
+from collections.abc import Coroutine
+from typing import Any, NoReturn
+
+DONE, FAILED, BAD_INPUT, REFUSED, INTERRUPTED = 0, 1, 2, 3, 130
+
+
+def carry_out(command: Coroutine[Any, Any, int]) -> NoReturn:
+    import asyncio
+
+    from briefing.failure import BadInput
+    from nightdesk import display
+    from nightdesk.errors import Declined, Unreachable
+    from store.database import StoreUnavailable
+    from store.values import DamagedValue
+
+    statuses = {Declined: REFUSED, BadInput: BAD_INPUT, Unreachable: FAILED, StoreUnavailable: FAILED}
+    statuses[DamagedValue] = FAILED
+    try:
+        status = asyncio.run(command)
+    except tuple(statuses) as error:
+        display.error(str(error))
+        status = statuses[type(error)]
+    except BrokenPipeError:
+        status = DONE
+    except OSError as error:
+        display.error(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        status = BAD_INPUT if error.filename else FAILED
+    except (KeyboardInterrupt, EOFError):
+        display.note("\nStopped. Whatever was recorded is kept, and the same command picks it up again.")
+        status = INTERRUPTED
+    raise SystemExit(status)

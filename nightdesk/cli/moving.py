@@ -1,0 +1,126 @@
+"""The commands that move a run: record the change in SQL, wake Temporal, follow, and print."""
+
+from collections.abc import Awaitable
+from dataclasses import dataclass
+from typing import Literal
+
+from briefing.failure import BadInput
+from briefing.ids import parse_date, parse_domain, parse_run
+from briefing.status import Status
+from nightdesk import display, following, operations
+from nightdesk.cli import asking
+from nightdesk.cli.exits import DONE, FAILED
+from nightdesk.cli.reading import existing_database, print_run, read_run
+from nightdesk.errors import Declined, Unreachable
+from store import checkpoints
+from store.approval import Refusal
+from store.database import Database
+from store.runs import Run, find_run
+from store.schema import open_database
+from store.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Manner:
+    wait: bool
+    json: bool
+
+
+async def run(domain: str, date: str | None, manner: Manner) -> int:
+    workspace = Workspace()
+    day = parse_date(date) if date is not None else None
+    policy = workspace.read_policy(parse_domain(domain))
+    database = open_database(workspace)
+    run = await database.write(operations.start, domain, day or database.clock().astimezone(policy.zone).date())
+    resting = run.status.ended or run.status is Status.WAITING_FOR_HUMAN
+    return await _finish(database, run, manner, None if resting else _go_on(workspace, database, run, manner, 0))
+
+
+async def review(
+    name: str, action: str | None, token: str | None, reviewer: str | None, reason: str | None, manner: Manner
+) -> int:
+    workspace, database, run = await _find(name)
+    if token is not None:
+        if not action:
+            raise BadInput("say approve or reject")
+        answer = asking.make_answer(token, action, reviewer, reason)
+    elif manner.json or not asking.at_terminal():
+        raise BadInput(f"give --token to name the draft that you have read. `nightdesk show {name}` prints both")
+    elif not (draft := await read_run(database, run.id)).review:
+        raise Declined(f"{run.id} is {draft.status}, and has no review open")
+    elif asked := await asking.ask(draft, action, reviewer, reason):
+        answer = asked
+    else:
+        display.what_next(draft)
+        return DONE
+    seen = len(await database.read(checkpoints.traces_of, run.id))
+    refusal = await database.write(operations.answer, run, answer)
+    run = await database.read(find_run, run.id)
+    moved = refusal is None or refusal.reason == "conflict"
+    going_on = _go_on(workspace, database, run, manner, seen) if moved else None
+    return await _finish(database, run, manner, going_on, refusal, with_topics=bool(refusal))
+
+
+async def cancel(name: str, json: bool) -> int:
+    workspace, database, run = await _find(name)
+    refusal = await database.write(operations.cancel, run, asking.login())
+    run, manner = await database.read(find_run, run.id), Manner(wait=False, json=json)
+    going_on = None if refusal else _go_on(workspace, database, run, manner, 0)
+    return await _finish(database, run, manner, going_on, refusal, with_topics=False)
+
+
+async def resolve_effect(key: str, verdict: Literal["arrived", "resend", "drop"], manner: Manner) -> int:
+    workspace = Workspace()
+    database = existing_database(workspace, f"effect: {key!r}")
+    run, refusal = await database.write(operations.resolve_effect, key, verdict, asking.login())
+    sending = None if refusal else following.deliver(workspace, database, run.edition, wait=manner.wait)
+    await _finish(database, run, manner, sending, refusal, with_topics=False)
+    return DONE
+
+
+async def _find(name: str) -> tuple[Workspace, Database, Run]:
+    parse_run(name)
+    workspace = Workspace()
+    database = existing_database(workspace, f"run: {name}")
+    return workspace, database, await database.read(find_run, name)
+
+
+async def _go_on(workspace: Workspace, database: Database, run: Run, manner: Manner, traces_seen: int) -> None:
+    if run.status.ended:
+        try:
+            await following.hand_over(workspace, database, run)
+        except Unreachable as error:
+            # SQL has the last word, so the run is over whether or not its workflow has heard.
+            display.warn(f"{error}. The run has ended all the same.")
+    elif manner.wait:
+        await following.see_through(workspace, database, run, traces_seen)
+    else:
+        await following.hand_over(workspace, database, run)
+
+
+async def _finish(
+    database: Database,
+    run: Run,
+    manner: Manner,
+    going_on: Awaitable[None] | None,
+    refusal: Refusal | None = None,
+    *,
+    with_topics: bool = True,
+) -> int:
+    """Prints the run whatever happened, and only then reports a refusal or an outage."""
+    outage = None
+    try:
+        if going_on:
+            await going_on
+    except Unreachable as error:
+        outage = Unreachable(f"{error}\nThe change is recorded, and a worker takes it up as soon as one runs.")
+    report = await read_run(database, run.id)
+    print_run(report, manner.json, with_topics=with_topics)
+    if refusal:
+        raise Declined(f"refused: {refusal.detail}")
+    if outage:
+        raise outage
+    if report.status is Status.FAILED:
+        display.error(f"{report.run_id} failed: {report.ending}")
+        return FAILED
+    return DONE

@@ -1,0 +1,54 @@
+"""The commands that only read SQL."""
+
+from briefing.failure import BadInput
+from briefing.ids import parse_domain, parse_run
+from briefing.status import Status
+from nightdesk import display
+from nightdesk.cli.exits import DONE
+from store.database import Database
+from store.report import RunReport, report, summarise
+from store.runs import find_run, recent_runs
+from store.schema import open_database
+from store.workspace import Workspace
+
+
+def existing_database(workspace: Workspace, wanted: str) -> Database:
+    """Leaves no state behind in a folder that was never a workspace."""
+    if workspace.is_unused:
+        raise BadInput(f"no such {wanted}. Nothing has run in {workspace.home}: is that the right workspace?")
+    return open_database(workspace)
+
+
+def print_run(run: RunReport, json: bool, *, with_topics: bool = True) -> None:
+    if json:
+        display.as_json(run)
+    else:
+        display.run(run, with_topics=with_topics)
+        display.what_next(run)
+
+
+async def read_run(database: Database, name: str) -> RunReport:
+    return await database.read(lambda tx: report(tx, find_run(tx, name)))
+
+
+async def show(name: str, json: bool) -> int:
+    parse_run(name)
+    print_run(await read_run(existing_database(Workspace(), f"run: {name}"), name), json)
+    return DONE
+
+
+async def list_runs(domain: str | None, status: str | None, limit: int, json: bool) -> int:
+    if status and status.upper() not in list(Status):
+        raise BadInput(f"--status: {status!r} is not one of {', '.join(Status)}")
+    wanted = domain and parse_domain(domain), Status(status.upper()) if status else None
+    workspace, found = Workspace(), []
+    if not workspace.is_unused:
+        with open_database(workspace).reading() as tx:
+            found = [summarise(tx, run) for run in recent_runs(tx, *wanted, limit)]
+    if json:
+        display.as_json(found)
+    elif found:
+        display.runs(found)
+    else:
+        display.note(f"No runs in {workspace.home}.")
+    return DONE

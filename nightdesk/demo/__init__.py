@@ -1,0 +1,97 @@
+"""The whole job on invented sources, through the same code as a real run, in a workspace of its own."""
+
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from briefing.failure import BadInput
+from briefing.status import Status
+from nightdesk import display, operations
+from nightdesk.cli import asking
+from nightdesk.cli.exits import DONE, FAILED
+from nightdesk.cli.reading import read_run
+from nightdesk.connection import USUAL_PORTS, embedded, is_held
+from nightdesk.demo.outlets import serving_outlets
+from nightdesk.following import Follower, worker_if_needed
+from store.report import RunReport
+from store.schema import open_database
+from store.workspace import Workspace
+
+DOMAIN = "coastal-energy"
+_MARKER = ".made-by-nightdesk-demo"
+_POLICY = """\
+name: Coastal Energy Daily
+about: Tidal, wind and solar power, batteries and the electricity grid
+allow_private_hosts: true  # The invented outlets are on this machine.
+sources: {sources}
+"""
+
+
+async def run_demo(as_json: bool) -> int:
+    workspace = _fresh_workspace()
+    database = open_database(workspace)
+    now = database.clock()
+    with serving_outlets(now) as feeds:
+        workspace.policy_file(DOMAIN).parent.mkdir(parents=True)
+        workspace.policy_file(DOMAIN).write_text(_POLICY.format(sources=json.dumps(feeds)))
+        display.note("Three invented outlets are serving RSS, Atom and JSON Feed on this machine.")
+        async with (
+            embedded(workspace, display.note, ports=USUAL_PORTS) as connection,
+            worker_if_needed(connection, workspace, database),
+        ):
+            run = await database.write(operations.start, DOMAIN, now.date())
+            display.note(
+                f"Watch it in the Temporal UI: {connection.ui}/namespaces/default/workflows/{run.edition.id}\n"
+            )
+            follower = Follower(database, run)
+            await follower.follow(connection)
+            draft = await read_run(database, run.id)
+            if draft.review:
+                if asking.at_terminal() and not as_json:
+                    answer = await asking.ask(draft, None, None, None)
+                else:
+                    if not as_json:
+                        display.run(draft)
+                    display.note("\nThere is no terminal to ask at, so the demo approves its own draft.")
+                    answer = asking.make_answer(draft.review.token, "approve", "demo", None)
+                if answer:
+                    await database.write(operations.answer, run, answer)
+                    await follower.follow(connection)
+    report = await read_run(database, run.id)
+    if as_json:
+        display.as_json(report)
+    else:
+        display.run(report, with_topics=False)
+    (display.note if as_json else display.say)(_farewell(workspace, report))
+    return FAILED if report.status is Status.FAILED else DONE
+
+
+def _fresh_workspace() -> Workspace:
+    """Never the user's own database or server, whatever the settings say."""
+    usual = Workspace()
+    workspace = usual.model_copy(update={"home": usual.home / "nightdesk-demo", "database_url": None})
+    if (workspace.home / _MARKER).exists():
+        if is_held(workspace):
+            raise BadInput(f"another command is using {workspace.home}: stop it first")
+        shutil.rmtree(workspace.home)
+    elif workspace.home.exists():
+        raise BadInput(f"{workspace.home} is not the demo's own folder: move it, or run the demo from elsewhere")
+    workspace.home.mkdir(parents=True)
+    (workspace.home / _MARKER).write_text("Each `nightdesk demo` deletes this folder and starts again.\n")
+    return workspace
+
+
+def _farewell(workspace: Workspace, report: RunReport) -> str:
+    index = workspace.home / "site" / DOMAIN / "index.html"
+    if index.exists():
+        outcome = f"The site is at {index.as_uri()}"
+    elif report.review:
+        outcome = f"The draft keeps waiting. Answer it in {workspace.home} with `nightdesk review {report.run_id}`."
+    else:
+        outcome = "Nothing was published."
+    beside_python = Path(sys.executable).with_name("nightdesk")
+    activate = [] if shutil.which("nightdesk") else [f'export PATH="{beside_python.parent}{os.pathsep}$PATH"']
+    steps = [*activate, "nightdesk init my-subject --source https://example.org/feed.xml", "nightdesk run my-subject"]
+    return f"\n{outcome}\n\nTo start on your own feeds:\n" + "\n".join(f"  {step}" for step in steps)

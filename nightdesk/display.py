@@ -1,0 +1,153 @@
+"""What commands print for people. Results go to standard output, and all else to standard error."""
+
+import logging
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+
+from pydantic_core import to_json
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from briefing.edition import Topic
+from briefing.status import Status
+from briefing.wording import count
+from settle.effects import Status as EffectStatus
+from store.checkpoints import NodeTrace
+from store.report import RunReport, RunSummary
+
+LOG_FORMAT = "%(asctime)s %(levelname)s %(name)s: %(message)s"
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_WIDEST = 110
+_REFUSALS_SHOWN = 5
+_COLOURS = {
+    Status.WAITING_FOR_HUMAN: "cyan",
+    Status.COMPLETED: "green",
+    Status.COMPLETED_PARTIAL: "yellow",
+    Status.FAILED: "red",
+    Status.CANCELLED: "red",
+}
+_MARKS = {
+    "committed": ("✓", "green"),
+    "reused": ("=", "green"),
+    "retrying": ("↻", "yellow"),
+    "refused": ("✗", "yellow"),
+    "failed": ("✗", "red"),
+}
+
+out, err = Console(highlight=False), Console(stderr=True, highlight=False)
+
+
+def plain(text: object, style: str = "") -> Text:
+    """Sources' and reviewers' words are neither markup nor instructions to the terminal."""
+    return Text(_CONTROL.sub("�", str(text)), style)
+
+
+def say(text: str) -> None:
+    out.print(plain(text), soft_wrap=True)
+
+
+def note(text: str) -> None:
+    err.print(plain(text, "dim"), soft_wrap=True)
+
+
+def warn(text: str) -> None:
+    err.print(Text.assemble(("warning: ", "yellow"), plain(text)), soft_wrap=True)
+
+
+def error(text: str) -> None:
+    err.print(Text.assemble(("error: ", "red"), plain(text)), soft_wrap=True)
+
+
+def as_json(value: object) -> None:
+    sys.stdout.buffer.write(to_json(value, indent=2) + b"\n")
+    sys.stdout.flush()
+
+
+def progress(trace: NodeTrace) -> None:
+    line = Text.assemble("  ", _MARKS[trace.result], f" {trace.node:<20} ", plain(trace.summary, "dim"))
+    err.print(line, soft_wrap=True)
+
+
+def working(run_id: str) -> AbstractContextManager[object]:
+    return err.status(f"{run_id} is running") if err.is_terminal else nullcontext()
+
+
+@contextmanager
+def logging_to(path: Path) -> Iterator[None]:
+    """Keeps a passing worker's log out of the command's own output."""
+    handler = logging.FileHandler(path, delay=True, encoding="utf-8")
+    handler.setFormatter(logging.Formatter(LOG_FORMAT))
+    logging.root.addHandler(handler)
+    try:
+        yield
+    finally:
+        logging.root.removeHandler(handler)
+        handler.close()
+
+
+def run(report: RunReport, *, with_topics: bool = True) -> None:
+    out.print()
+    ending = f" ({report.ending})" if report.ending else ""
+    out.print(Text.assemble((report.run_id, "bold"), "  ", _status(report.status), plain(ending)), soft_wrap=True)
+    if report.sources:
+        read = sum(source.health == "ok" for source in report.sources)
+        sources = f"{read} of {count(len(report.sources), 'source')} read"
+        note_line = f"{sources}, {count(len(report.candidates), 'candidate')}, revision {report.revision}"
+        out.print(plain(note_line, "dim"))
+    for number, topic in enumerate(report.topics if with_topics else (), 1):
+        _topic(number, topic)
+    _section("To check", report.flags)
+    _section("Gaps", [f"{gap.kind}: {gap.detail}" for gap in report.gaps])
+    _section("Delivery", [f"{each.target}: {each.status} {each.detail}" for each in report.effects])
+    answers = [str(each.detail) for each in report.refusals if each.subject == "review"]
+    _section("Refused answers", answers[-_REFUSALS_SHOWN:])
+
+
+def what_next(report: RunReport) -> None:
+    for effect in report.effects:
+        if effect.status is EffectStatus.UNKNOWN:
+            say(f"\nIt is not known whether {effect.target} has it. Check there, and then say:")
+            say(f"  nightdesk effects resolve {effect.key} arrived|resend|drop")
+    if review := report.review:
+        say(f"\nWaiting for review until {review.expires_at:%Y-%m-%d %H:%M} UTC. Answer with either of:")
+        say(f"  nightdesk review {report.run_id}")
+        say(f"  nightdesk review {report.run_id} approve --token {review.token}")
+
+
+def runs(summaries: Sequence[RunSummary]) -> None:
+    width = max(len(summary.run_id) for summary in summaries)
+    for each in summaries:
+        remark = f"token {each.review.token}" if each.review else each.ending or ""
+        status = _status(each.status)
+        status.pad_right(len(Status.WAITING_FOR_HUMAN) - len(status))
+        out.print(Text.assemble(f"{each.run_id:<{width}}  ", status, "  ", plain(remark, "dim")), soft_wrap=True)
+
+
+def _status(status: Status) -> Text:
+    return Text(status, _COLOURS.get(status, "blue"))
+
+
+def _topic(number: int, topic: Topic) -> None:
+    width = min(out.width, _WIDEST)
+    out.print()
+    out.print(plain(f"{number}. {topic.title}", "bold"), width=width)
+    sentences = Table.grid(padding=(0, 1))
+    for sentence in topic.sentences:
+        evidence = f"“{sentence.text}”" if sentence.quote == sentence.text else f"{sentence.text}\n“{sentence.quote}”"
+        sentences.add_row(Text(f"[{topic.urls.index(sentence.url) + 1}]", "cyan"), plain(evidence))
+    out.print(Padding(sentences, (0, 0, 0, 3), expand=False), width=width)
+    for index, source in enumerate(topic.sources, 1):
+        out.print(plain(f"     {index}: {source.publisher}, {source.url}", "dim"), soft_wrap=True)
+
+
+def _section(heading: str, lines: Sequence[str]) -> None:
+    if lines:
+        out.print(Text(f"\n{heading}", "bold"))
+    for line in lines:
+        out.print(plain(f"  {line}"), soft_wrap=True)

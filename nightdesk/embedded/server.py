@@ -1,0 +1,94 @@
+"""Starts and stops Temporal's development server."""
+
+import asyncio
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from nightdesk.embedded import tether
+from nightdesk.errors import Unreachable
+
+HOST = "127.0.0.1"
+_START_SECONDS = 60
+_DYNAMIC_CONFIG = (
+    "frontend.enableServerVersionCheck=false",
+    # The default makes each activity of a sequence wait its turn for tens of milliseconds.
+    "history.transferProcessorMaxPollRPS=1000",
+)
+
+
+@dataclass(frozen=True)
+class Server:
+    port: int
+    ui_port: int
+    log: Path
+    process: subprocess.Popen[bytes]
+
+    @property
+    def address(self) -> str:
+        return f"{HOST}:{self.port}"
+
+    @property
+    def ui(self) -> str:
+        return f"http://{HOST}:{self.ui_port}"
+
+    def check_alive(self) -> None:
+        if self.process.poll() is not None:
+            last_words = " ".join(self.log.read_text(errors="replace").strip().splitlines()[-1:])[:500]
+            raise Unreachable(f"the embedded Temporal server stopped: {last_words} (the rest is in {self.log})")
+
+    async def listening(self) -> None:
+        deadline = time.monotonic() + _START_SECONDS
+        while time.monotonic() < deadline:
+            self.check_alive()
+            with socket.socket() as probe:
+                if probe.connect_ex((HOST, self.port)) == 0:
+                    return
+            await asyncio.sleep(0.05)
+        raise Unreachable(f"the embedded Temporal server did not start in {_START_SECONDS} s: see {self.log}")
+
+
+def free_ports(*preferred: int) -> list[int]:
+    """Each preferred port if it is free, and otherwise any that is."""
+    with ExitStack() as held:
+        ports = []
+        for port in preferred:
+            probe = held.enter_context(socket.socket())
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            try:
+                probe.bind((HOST, port))
+            except OSError:
+                probe.bind((HOST, 0))
+            probe.listen()
+            ports.append(probe.getsockname()[1])
+        return ports
+
+
+@contextmanager
+def started(program: str, folder: Path, preferred_ports: tuple[int, int] = (0, 0)) -> Iterator[Server]:
+    """A server whose state is kept in `folder`."""
+    port, ui_port = free_ports(*preferred_ports)
+    log = folder / "temporal.log"
+    command = [
+        *(program, "server", "start-dev", "--ip", HOST, "--port", str(port), "--ui-port", str(ui_port)),
+        *("--db-filename", str(folder / "temporal.db"), "--sqlite-pragma", "journal_mode=WAL"),
+        *(word for setting in _DYNAMIC_CONFIG for word in ("--dynamic-config-value", setting)),
+    ]
+    with (
+        log.open("wb") as output,
+        subprocess.Popen(
+            [sys.executable, "-I", "-S", tether.__file__, *command],
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+            env={name: value for name, value in os.environ.items() if not name.startswith("TEMPORAL_")},
+            start_new_session=True,  # Ctrl-C has to stop the worker before the server.
+        ) as process,
+    ):
+        yield Server(port, ui_port, log, process)

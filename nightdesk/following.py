@@ -1,0 +1,135 @@
+"""Sees a run through to its next rest: a person is needed, or it has ended. Progress is read from SQL."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from temporalio.client import Client, WorkflowExecutionStatus
+from temporalio.service import RPCError
+
+from activities.dispatch import is_idle, wake_publishers, wake_run
+from briefing.ids import Edition
+from briefing.messages import Route
+from briefing.status import Status
+from nightdesk import display
+from nightdesk.connection import Connection, connect, is_running
+from nightdesk.errors import Unreachable
+from settle.sql import effects_in
+from store import checkpoints
+from store.database import Database
+from store.runs import Run, find_run, lock_edition
+from store.workspace import Workspace
+
+_POLL_SECONDS = 0.1
+_SECONDS_BEFORE_WORRY = 8
+_WIND_DOWN_SECONDS = 5
+
+
+async def hand_over(workspace: Workspace, database: Database, run: Run) -> None:
+    """Tells Temporal about a change without waiting for what follows."""
+    if is_running(workspace):
+        async with connect(workspace, display.note) as connection:
+            await wake_run(connection.client, database, run)
+    elif not run.status.ended:
+        display.note("Recorded. Nothing is running, so it goes on with `nightdesk up` or the next `nightdesk run`.")
+
+
+async def see_through(workspace: Workspace, database: Database, run: Run, traces_seen: int) -> None:
+    follower = Follower(database, run, traces_seen)
+    while not follower.at_rest:
+        async with connect(workspace, display.note) as connection, worker_if_needed(connection, workspace, database):
+            try:
+                await follower.follow(connection)
+            except RPCError:
+                if not connection.host_left():
+                    raise
+
+
+async def deliver(workspace: Workspace, database: Database, edition: Edition, *, wait: bool) -> None:
+    """Has the publishers do whatever the edition's ledger now asks for."""
+    if not await database.write(lambda tx: lock_edition(tx, edition).ledger.busy_targets()):
+        return
+    if not wait and not is_running(workspace):
+        display.note("Recorded. Nothing is running, so it is sent with the next `nightdesk up`.")
+        return
+    async with connect(workspace, display.note) as connection, worker_if_needed(connection, workspace, database):
+        targets = await wake_publishers(connection.client, database, edition)
+        for target in targets if wait else ():
+            await connection.client.get_workflow_handle(Route(edition=edition, target=target).workflow_id).result()
+
+
+@asynccontextmanager
+async def worker_if_needed(connection: Connection, workspace: Workspace, database: Database) -> AsyncIterator[None]:
+    if connection.own_server is None:
+        yield
+        return
+    from worker import running_worker  # Slow to import, and a client has no use for it.
+
+    with display.logging_to(workspace.state / "worker.log"):
+        async with running_worker(connection.client, workspace, database):
+            yield
+
+
+class Follower:
+    def __init__(self, database: Database, run: Run, traces_seen: int = 0) -> None:
+        self._database, self._run, self._traces_seen = database, run, traces_seen
+        self.at_rest = False
+
+    async def follow(self, connection: Connection) -> None:
+        """Returns when the run is at rest, or the command whose server this is has ended."""
+        await wake_run(connection.client, self._database, self._run)
+        last_news = time.monotonic()
+        warned = False
+        with display.working(self._run.id):
+            while not connection.host_left():
+                if await self._print_news():
+                    last_news = time.monotonic()
+                if self.at_rest:
+                    break
+                if time.monotonic() - last_news > _SECONDS_BEFORE_WORRY:
+                    last_news = time.monotonic()
+                    await self._check_workflow(connection)
+                    if not warned and not await connection.has_worker():
+                        display.warn("no worker is running. The run is saved, and waits for `nightdesk worker`.")
+                        warned = True
+                await asyncio.sleep(_POLL_SECONDS)
+        if connection.own_server:
+            await self._wind_down(connection.client)
+
+    async def _print_news(self) -> bool:
+        self._run, traces = await self._database.read(
+            lambda tx: (find_run(tx, self._run.id), checkpoints.traces_of(tx, self._run.id, skip=self._traces_seen))
+        )
+        for trace in traces:
+            display.progress(trace)
+        self._traces_seen += len(traces)
+        self.at_rest = self._run.status.ended or self._run.status is Status.WAITING_FOR_HUMAN
+        return bool(traces)
+
+    async def _check_workflow(self, connection: Connection) -> None:
+        if connection.own_server:
+            connection.own_server.check_alive()
+        status = (await connection.client.get_workflow_handle(self._run.edition.id).describe()).status
+        if status is not WorkflowExecutionStatus.RUNNING:
+            await self._print_news()
+            if not self.at_rest:
+                ending = status.name.lower() if status else "closed"
+                raise Unreachable(f"the run's workflow is {ending}. Nothing is lost: `nightdesk run` resumes it")
+
+    async def _wind_down(self, client: Client) -> None:
+        """Lets the workflows catch up with SQL. A task cut off by our exit would cost the next command a timeout."""
+        edition = self._run.edition
+        effects = await self._database.read(lambda tx: effects_in(tx.db, edition.id))
+        publishers = {Route(edition=edition, target=effect.target).workflow_id for effect in effects}
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_WIND_DOWN_SECONDS):
+                for workflow_id in (*publishers, edition.id):
+                    while await _is_busy(client, workflow_id):  # noqa: ASYNC110 - Temporal has no event for this.
+                        await asyncio.sleep(0.05)
+
+
+async def _is_busy(client: Client, workflow_id: str) -> bool:
+    with suppress(RPCError):
+        return not is_idle(await client.get_workflow_handle(workflow_id).describe())
+    return False

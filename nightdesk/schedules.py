@@ -1,0 +1,164 @@
+"""Makes Temporal's schedules match the policies."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date, timedelta
+from typing import Literal
+
+from temporalio.client import (
+    Client,
+    Schedule,
+    ScheduleActionStartWorkflow,
+    ScheduleAlreadyRunningError,
+    ScheduleCalendarSpec,
+    ScheduleIntervalSpec,
+    ScheduleOverlapPolicy,
+    SchedulePolicy,
+    ScheduleRange,
+    ScheduleSpec,
+    ScheduleUpdate,
+)
+from temporalio.service import RPCError, RPCStatusCode
+
+from briefing.cron import Cron
+from briefing.failure import BadInput
+from briefing.ids import SWEEPER_SCHEDULE, schedule_id
+from briefing.messages import SWEEPER_WORKFLOW, TASK_QUEUE, TRIGGER_WORKFLOW, ScheduledDomain
+from briefing.policy import Policy
+from briefing.record import Record, Time
+from store.workspace import Workspace
+
+SWEEP_EVERY = timedelta(minutes=1)
+_CATCH_UP = timedelta(hours=3)
+_CLOCK_CHANGES_AROUND = timedelta(days=5 * 365)
+
+
+class Synced(Record):
+    domain: str
+    schedule_id: str
+    result: Literal["scheduled", "manual", "removed", "error"]
+    detail: str = ""
+    next: Time | None = None
+
+
+async def sync(client: Client, workspace: Workspace, today: date) -> list[Synced]:
+    """One bad policy leaves its own schedule as it was, and holds up no other."""
+    domains = workspace.domain_folders()
+    results = [await _sync_domain(client, workspace, domain, today) for domain in domains]
+    # With no policy at all this is more likely the wrong folder than a wish to stop everything.
+    for orphan in await _scheduled_domains(client) - set(domains) if domains else ():
+        await _delete(client, schedule_id(orphan))
+        results.append(Synced(domain=orphan, schedule_id=schedule_id(orphan), result="removed", detail="no policy"))
+    await _put(client, SWEEPER_SCHEDULE, _sweeper())
+    return results
+
+
+async def sweep_from_now_on(client: Client) -> None:
+    await _put(client, SWEEPER_SCHEDULE, _sweeper())
+    await client.get_schedule_handle(SWEEPER_SCHEDULE).trigger()
+
+
+async def _sync_domain(client: Client, workspace: Workspace, domain: str, today: date) -> Synced:
+    name = schedule_id(domain)
+    try:
+        policy = workspace.read_policy(domain)
+    except BadInput as error:
+        return Synced(domain=domain, schedule_id=name, result="error", detail=str(error))
+    if not policy.schedule:
+        removed = await _delete(client, name)
+        return Synced(domain=domain, schedule_id=name, result="removed" if removed else "manual", detail="no schedule")
+    await _put(client, name, _daily(domain, policy, Cron.parse(policy.schedule), today))
+    described = await client.get_schedule_handle(name).describe()
+    paused = described.schedule.state.paused
+    return Synced(
+        domain=domain,
+        schedule_id=name,
+        result="scheduled",
+        detail=f"{policy.schedule} in {policy.timezone}" + (", paused in Temporal" if paused else ""),
+        next=None if paused else next(iter(described.info.next_action_times), None),
+    )
+
+
+def _daily(domain: str, policy: Policy, cron: Cron, today: date) -> Schedule:
+    usual = ScheduleCalendarSpec(
+        minute=_ranges(cron.minutes), hour=_ranges(cron.hours), month=_ranges(cron.months), comment=policy.schedule
+    )
+    by_day = replace(usual, day_of_month=_ranges(cron.days))
+    weekdays = _ranges(cron.weekdays)
+    # Temporal wants both day fields to match, where cron is content with either.
+    calendars = (
+        [by_day, replace(usual, day_of_week=weekdays)] if cron.either_day else [replace(by_day, day_of_week=weekdays)]
+    )
+    # Temporal skips a time that the clocks skip, so each such day gets an entry of its own.
+    moved = cron.moved_by_clock_changes(today - _CLOCK_CHANGES_AROUND, today + _CLOCK_CHANGES_AROUND, policy.zone)
+    calendars += [
+        ScheduleCalendarSpec(
+            year=_ranges([due.year]),
+            month=_ranges([due.month]),
+            day_of_month=_ranges([due.day]),
+            hour=_ranges([due.hour]),
+            minute=_ranges([due.minute]),
+            comment="the clocks skip the usual time",
+        )
+        for due in moved
+    ]
+    return Schedule(
+        action=ScheduleActionStartWorkflow(
+            TRIGGER_WORKFLOW,
+            ScheduledDomain(domain=domain, timezone=policy.timezone),
+            id=f"trigger/{domain}",
+            task_queue=TASK_QUEUE,
+        ),
+        spec=ScheduleSpec(calendars=calendars, time_zone_name=policy.timezone),
+        # Any other overlap policy drops triggers, and shrinks a backfill to one. SQL does the deduplicating.
+        policy=SchedulePolicy(overlap=ScheduleOverlapPolicy.ALLOW_ALL, catchup_window=_CATCH_UP),
+    )
+
+
+def _sweeper() -> Schedule:
+    return Schedule(
+        action=ScheduleActionStartWorkflow(
+            SWEEPER_WORKFLOW, id="sweep", task_queue=TASK_QUEUE, execution_timeout=timedelta(minutes=15)
+        ),
+        spec=ScheduleSpec(intervals=[ScheduleIntervalSpec(every=SWEEP_EVERY)]),
+        policy=SchedulePolicy(overlap=ScheduleOverlapPolicy.SKIP, catchup_window=timedelta(seconds=10)),
+    )
+
+
+async def _put(client: Client, name: str, schedule: Schedule) -> None:
+    try:
+        await client.create_schedule(name, schedule)
+    except ScheduleAlreadyRunningError:
+        # The state is kept, so that a schedule which an operator paused stays paused.
+        await client.get_schedule_handle(name).update(
+            lambda old: ScheduleUpdate(replace(schedule, state=old.description.schedule.state))
+        )
+
+
+async def _delete(client: Client, name: str) -> bool:
+    try:
+        await client.get_schedule_handle(name).delete()
+    except RPCError as error:
+        if error.status is not RPCStatusCode.NOT_FOUND:
+            raise
+        return False
+    return True
+
+
+async def _scheduled_domains(client: Client) -> set[str]:
+    prefix = schedule_id("")
+    return {
+        listed.id.removeprefix(prefix)
+        async for listed in await client.list_schedules()
+        if listed.id.startswith(prefix)
+        and listed.schedule
+        and getattr(listed.schedule.action, "workflow", None) == TRIGGER_WORKFLOW
+    }
+
+
+def _ranges(numbers: Iterable[int]) -> list[ScheduleRange]:
+    ranges: list[ScheduleRange] = []
+    for number in numbers:
+        start = ranges.pop().start if ranges and ranges[-1].end == number - 1 else number
+        ranges.append(ScheduleRange(start, number))
+    return ranges

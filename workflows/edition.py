@@ -1,0 +1,191 @@
+"""Walks one edition through the graph.
+
+The workflow remembers nothing that matters. Signals only record and wake, and after every wake it asks SQL where
+the run is. So a reset, a restart or a repeated signal finds the run where it really stands, and cannot rewind it.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from temporalio import workflow
+from temporalio.common import RawValue, SearchAttributeKey
+from temporalio.exceptions import ActivityError
+
+from briefing.ids import Edition
+from briefing.messages import (
+    DATE_ATTRIBUTE,
+    DOMAIN_ATTRIBUTE,
+    EDITION_WORKFLOW,
+    STATUS_ATTRIBUTE,
+    WAKE_SIGNAL,
+    Abandonment,
+    NodeCall,
+    OpenReview,
+    Position,
+    RawSignal,
+    Sync,
+    Synced,
+)
+from briefing.status import Status
+from workflows import kernel
+from workflows.graph import GRAPH, GRAPH_VERSION
+
+# Together these keep a flood of large signals below Temporal's limit for one payload.
+_SIGNALS_PER_SYNC = 10
+_SIGNAL_ARGUMENTS = 3
+_SIGNAL_BYTES = 10_000
+
+_DELIVERY_CHECK = timedelta(minutes=1)
+
+
+@workflow.defn(name=EDITION_WORKFLOW)
+class EditionWorkflow:
+    @workflow.init
+    def __init__(self, edition: Edition) -> None:
+        self._edition = edition
+        self._position: Position | None = None
+        self._inbox: list[RawSignal] = []
+        self._woken = True
+        self._cancel_requested = False
+        self._cancel_recorded = False
+        self._searchable = False
+
+    @workflow.run
+    async def run(self, edition: Edition) -> Status | None:
+        # In a task of its own, so that Temporal's cancel lands here and never half-way through a call to SQL.
+        walk = asyncio.create_task(self._walk())
+        try:
+            await workflow.wait_condition(walk.done)
+        except asyncio.CancelledError:
+            self._cancel_requested = self._woken = True
+            await workflow.wait_condition(walk.done)
+        walk.result()
+        status = self._position.status if self._position else None
+        if self._woken or (status and not status.ended):
+            # The history is long, or a new run wants the id. Temporal would ignore a second cancel of this one.
+            workflow.continue_as_new(edition)
+        if self._cancel_requested and status is Status.CANCELLED:
+            raise asyncio.CancelledError
+        return status
+
+    @workflow.signal(dynamic=True)
+    def on_signal(self, name: str, arguments: Sequence[RawValue]) -> None:
+        """Takes anything: a signal that did not fit a typed handler would be dropped, or would stop the workflow."""
+        self._woken = True
+        if name != WAKE_SIGNAL:
+            texts = (each.payload.data[:_SIGNAL_BYTES].decode(errors="replace") for each in arguments)
+            self._inbox.append(RawSignal(name=name[:100], arguments=tuple(texts)[:_SIGNAL_ARGUMENTS]))
+
+    @workflow.query
+    def state(self) -> Position | None:
+        return self._position
+
+    @workflow.query
+    def review(self) -> OpenReview | None:
+        return self._position.review if self._position else None
+
+    async def _walk(self) -> None:
+        while True:
+            while self._woken:
+                await self._sync()
+            at = self._position
+            if not at or not at.next_node or self._cancel_recorded or workflow.info().is_continue_as_new_suggested():
+                return
+            if at.review:
+                await self._doze(at.review.expires_at - at.as_of)
+            elif at.delivering:
+                await self._await_delivery()
+            else:
+                await self._run_node(at, at.next_node)
+
+    async def _sync(self) -> None:
+        signals, self._inbox = self._inbox[:_SIGNALS_PER_SYNC], self._inbox[_SIGNALS_PER_SYNC:]
+        self._woken = bool(self._inbox)
+        known = self._position
+        request = Sync(
+            edition=self._edition,
+            signals=tuple(signals),
+            cancel=self._cancel_requested and not self._cancel_recorded,
+            run_id=known.run_id if known and not known.status.ended else None,
+        )
+        summary = "cancel the run" if request.cancel else "record an answer" if signals else "read the run's position"
+        synced = await kernel.call("sync_edition", request, Synced, summary=summary)
+        self._cancel_recorded |= request.cancel
+        self._searchable = synced.searchable
+        self._arrive(synced.position)
+
+    async def _run_node(self, at: Position, name: str) -> None:
+        contract = GRAPH[name]
+        call = NodeCall(
+            edition=self._edition,
+            run_id=at.run_id,
+            revision=at.revision,
+            epoch=at.epoch,
+            after_checkpoint=at.checkpoint,
+            graph_version=GRAPH_VERSION,
+            contract=contract,
+        )
+        node = kernel.start(
+            name, call, Position, summary=name, seconds=contract.timeout_seconds, attempts=contract.retry.attempts
+        )
+        node.add_done_callback(_mark_seen)
+        while not node.done():
+            await workflow.wait_condition(lambda: node.done() or self._woken)
+            if not node.done():
+                await self._sync()
+                now = self._position
+                if not now or (now.revision, now.epoch) != (at.revision, at.epoch):
+                    node.cancel()  # Only to save work: SQL already refuses its result.
+                    return
+        # A wake that was spent while the node ran may be newer than the position that the node returns.
+        self._woken |= self._position is not at
+        try:
+            self._arrive(node.result())
+        except ActivityError as error:
+            if not (failure := kernel.failure_of(error)):
+                raise  # The run is intact in SQL, and the sweeper starts the workflow again.
+            abandonment = Abandonment(call=call, failure=failure)
+            self._arrive(await kernel.call("abandon_node", abandonment, Position, summary=f"give up on {name}"))
+
+    async def _await_delivery(self) -> None:
+        await kernel.call("wake_publishers", self._edition, list, summary="start the publishers")
+        while self._position and self._position.delivering and await self._doze(_DELIVERY_CHECK):
+            await self._sync()
+
+    async def _doze(self, longest: timedelta) -> bool:
+        """True if something woke it, and False if the time ran out. Either way it is time to ask SQL."""
+        with suppress(TimeoutError):
+            await workflow.wait_condition(lambda: self._woken, timeout=max(longest, timedelta(seconds=1)))
+        was_woken, self._woken = self._woken, True
+        return was_woken
+
+    def _arrive(self, position: Position | None) -> None:
+        self._position = position
+        if not position:
+            return
+        workflow.set_current_details(_details(position))
+        wanted = {
+            DOMAIN_ATTRIBUTE: self._edition.domain,
+            DATE_ATTRIBUTE: self._edition.day.isoformat(),
+            STATUS_ATTRIBUTE: position.status.value,
+        }
+        shown = workflow.info().typed_search_attributes
+        keys = {SearchAttributeKey.for_keyword(name): value for name, value in wanted.items()}
+        if self._searchable and (stale := [key.value_set(new) for key, new in keys.items() if shown.get(key) != new]):
+            workflow.upsert_search_attributes(stale)
+
+
+def _mark_seen(node: asyncio.Future[Any]) -> None:
+    """Keeps asyncio from logging the failure of a node that was given up on."""
+    if not node.cancelled():
+        node.exception()
+
+
+def _details(at: Position) -> str:
+    headline = f"**{at.status}**: run `{at.run_id}`, revision {at.revision}"
+    if at.review:
+        return f"{headline}\n\nAnswer with `nightdesk review {at.run_id}`. The token is `{at.review.token}`."
+    return f"{headline}, at `{at.next_node}`" if at.next_node else headline

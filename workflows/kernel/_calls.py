@@ -1,0 +1,47 @@
+"""Starts activities by name, always with a heartbeat, a time limit and a bound on attempts."""
+
+from datetime import timedelta
+from typing import TypeVar
+
+from temporalio import workflow
+from temporalio.common import RetryPolicy
+from temporalio.exceptions import ActivityError, ApplicationError
+
+from briefing.failure import ErrorClass, Failure
+from briefing.messages import STORE_UNAVAILABLE
+from briefing.record import Record
+
+T = TypeVar("T")
+
+HEARTBEAT_TIMEOUT = timedelta(seconds=10)
+# A step spends its own budget on failures that it understands. These are for dead workers and a lost database.
+SPARE_ATTEMPTS = 7
+
+
+def start(
+    activity: str, request: Record | None, result: type[T], *, summary: str, seconds: float = 60, attempts: int = 1
+) -> workflow.ActivityHandle[T]:
+    return workflow.start_activity(
+        activity,
+        args=[request] if request else [],
+        result_type=result,
+        summary=summary,
+        start_to_close_timeout=timedelta(seconds=seconds),
+        heartbeat_timeout=HEARTBEAT_TIMEOUT,
+        retry_policy=RetryPolicy(maximum_attempts=attempts + SPARE_ATTEMPTS, maximum_interval=timedelta(seconds=10)),
+    )
+
+
+async def call(activity: str, request: Record | None, result: type[T], *, summary: str, seconds: float = 60) -> T:
+    return await start(activity, request, result, summary=summary, seconds=seconds)
+
+
+def failure_of(error: ActivityError) -> Failure | None:
+    """What an activity's last attempt died of. None if it was the database, which says nothing about the work."""
+    cause = error.cause
+    if isinstance(cause, ApplicationError):
+        if cause.type == STORE_UNAVAILABLE:
+            return None
+        if cause.type in list(ErrorClass):
+            return Failure(error_class=ErrorClass(str(cause.type)), detail=cause.message)
+    return Failure(error_class=ErrorClass.TRANSIENT_IO, detail=f"no attempt finished: {cause}")
