@@ -10,7 +10,7 @@ from pathlib import Path
 from pydantic_core import to_json
 from rich.console import Console
 from rich.padding import Padding
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from briefing.edition import Topic
@@ -137,7 +137,8 @@ def _topic(number: int, topic: Topic) -> None:
     width = min(out.width, _WIDEST)
     out.print()
     out.print(plain(f"{number}. {topic.title}", "bold"), width=width)
-    sentences = Table.grid(padding=(0, 1))
+    # Folded, because the default cuts a long word short, and a Chinese sentence is one word to it.
+    sentences = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 1))
     for sentence in topic.sentences:
         evidence = f"“{sentence.text}”" if sentence.quote == sentence.text else f"{sentence.text}\n“{sentence.quote}”"
         sentences.add_row(Text(f"[{topic.urls.index(sentence.url) + 1}]", "cyan"), plain(evidence))
