@@ -14,9 +14,8 @@ from functools import cache
 from statistics import fmean
 
 from briefing.editorial.beats import BEATS
-from briefing.editorial.hanzi import simplified
 from briefing.editorial.profiles import sample_of, term_counts
-from briefing.editorial.text import HAN, is_unspaced, terms
+from briefing.editorial.text import HAN, is_unspaced, simplified, terms
 from briefing.news import Article, Event, LeftOut, Selection
 
 ON_SUBJECT = 0.3

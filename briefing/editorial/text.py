@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 
+import opencc
 import sentencex
 
-from briefing.editorial.hanzi import simplified
 from briefing.editorial.words import CHINESE_PARTICLES, CHINESE_STOP_WORDS, FUNCTION_WORDS, NUMBER_WORDS, STOP_WORDS
 
 FULL_ARTICLE_WORDS = 50
@@ -20,6 +21,7 @@ _UNSPACED = f"{HAN}{_KANA}\u0e01-\u0e4e"  # and Thai
 _VOWEL_SIGNS = "\u0900-\u0963\u0970-\u0dff"  # Indic scripts, whose vowels `\w` does not count as letters
 
 _HAN_CHARACTER = re.compile(f"[{HAN}]")
+_HAN_RUN = re.compile(f"[{HAN}]+")
 _KANA_CHARACTER = re.compile(f"[{_KANA}]")
 _HANGUL_CHARACTER = re.compile("[\uac00-\ud7a3]")
 _UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
@@ -72,6 +74,18 @@ def _kind_of_chinese(han: str) -> str:
     if traditional == simple:
         return "zh"
     return "zh-TW" if traditional > simple else "zh-CN"
+
+
+def simplified(text: str) -> str:
+    """Traditional characters folded to Simplified ones, so that the two scripts share terms. Never shown."""
+    # Only runs of Chinese are handed over: the converter cannot take a lone surrogate.
+    return _HAN_RUN.sub(lambda run: _converter()(run[0]), text)
+
+
+@cache
+def _converter() -> Callable[[str], str]:
+    convert: Callable[[str], str] = opencc.OpenCC("t2s").convert
+    return convert
 
 
 def paragraphs(text: str) -> list[str]:
