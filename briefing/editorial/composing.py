@@ -1,54 +1,58 @@
-"""A topic made of sentences quoted from an event's articles."""
+"""A topic made of sentences quoted from an event's articles.
 
-import math
+One report, the anchor, gives the headline, the lead and what follows from them. Reports that are close to it may then
+add a fact. A topic stops short rather than take a sentence that strays.
+"""
+
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
 
 from briefing.edition import Citation, Sentence, Topic
-from briefing.editorial.headlines import best_headline, headline_of
+from briefing.editorial.anchoring import Anchor, Report, anchors_among, is_colourful, report_of
+from briefing.editorial.headlines import headline_of
 from briefing.editorial.memory import KnownEvent, Told
-from briefing.editorial.profiles import Profile, profile_of, sample_of
-from briefing.editorial.quotable import has_quotation, length_of, quotable_sentences
+from briefing.editorial.profiles import dot, sample_of
+from briefing.editorial.quotable import Quotable, has_quotation, length_of
 from briefing.editorial.text import figures, is_unspaced, language_of, terms
+from briefing.editorial.timing import is_background, is_of_another_day
+from briefing.editorial.turns import turns_in
 from briefing.news import Article, Event
 
+READ_ARTICLES = 24
+TRIED_ANCHORS = 4
 MOST_SENTENCES = 4
-ENOUGH_WORDS = 110
-COMFORTABLE_WORDS = 38
+ANCHOR_SENTENCES = 3
+ENOUGH_WORDS = 85
+SHORT_WORDS = 70
+"""A topic that is shorter than this looks to other reports for more."""
+LONGEST_WORDS = 50
+ANCHOR_DEPTH = 5
+OTHER_DEPTH = 3
+"""How many sentences below the lead, or below the top of another report, still tell the news and not its setting."""
+TIE = 0.18
+"""The share of a sentence's terms that the topic must already have, unless it is the very next sentence."""
+FEWEST_NEW_TERMS = 5
+CLOSE = 0.35
+"""The cosine between two reports' gists at which they tell the same part of a story."""
 PHRASE_WORDS = 6
 REPEATED_WORDS = 0.5
-REPEATED_CHARACTER_PAIRS = 0.35
+REPEATED_CHARACTER_PAIRS = 0.4
 """The share of a sentence's terms that, when already said, makes it the same fact again."""
-
-
-@dataclass(frozen=True)
-class _Candidate:
-    text: str
-    url: str
-    place: int
-    terms: frozenset[str]
-    figures: frozenset[str]
-    phrases: frozenset[tuple[str, ...]]
-    strangers: frozenset[str]
-    appeal: float
-    """How well it would read anywhere in the topic, from 0 to 1."""
 
 
 def compose(event: Event, articles: Mapping[str, Article], known: KnownEvent | None = None) -> Topic:
     """A lead that says what happened, then sentences that each add something. `known` is what the event follows."""
     urls = tuple(sorted(event.urls))
-    language, sample = _in_one_language(sample_of(urls, articles))
+    language, sample = _in_one_language(sample_of(urls, articles, READ_ARTICLES))
+    reports = [report_of(article) for article in sample]
     told = Told([known] if known else [])
-    profile = profile_of(sample)
-    if known:
-        new = told.new_among(profile)
-        profile = {term: weight * (3 if term in new else 1) for term, weight in profile.items()}
-    title = best_headline(sample, profile)
-    chosen = _choose(_candidates(sample, told), profile, title)
+    drafts = [_Draft(anchor, reports, told) for anchor in anchors_among(reports, told)[:TRIED_ANCHORS]]
+    best = max(drafts, key=_Draft.merit, default=None)
+    headlines = [each.headline for each in ([best.anchor.report, *reports] if best else reports)]
+    chosen = best.sentences if best else []
     return Topic(
         id=event.id,
-        title=title,
+        title=next(filter(None, headlines), ""),
         language=language,
         urls=urls,
         sources=tuple(
@@ -66,88 +70,101 @@ def _in_one_language(articles: Sequence[Article]) -> tuple[str, list[Article]]:
     return language, [article for article, its in zip(articles, languages, strict=True) if its == language]
 
 
-def _candidates(articles: Sequence[Article], told: Told) -> list[_Candidate]:
-    found = []
-    for article in articles:
-        language, unspaced = language_of(article.text)[:2], is_unspaced(article.text)
-        for text, place, strangers in quotable_sentences(article):
-            if is_unspaced(text) != unspaced or (language != "un" and language_of(text)[:2] not in (language, "un")):
-                continue
-            brevity = min(1.0, COMFORTABLE_WORDS / length_of(text)) ** 2
-            appeal = brevity * (0.6 if has_quotation(text) else 1.0) * (0.1 + 0.9 * told.novelty(text))
-            own = frozenset(terms(text))
-            if len(own) >= 3:
-                found.append(
-                    _Candidate(
-                        text, article.url, place, own, frozenset(figures(text)), _phrases(text), strangers, appeal
-                    )
-                )
-    return found
+class _Draft:
+    """Sentences in reading order. Each is admitted by what stands before it, so none is moved afterwards."""
+
+    def __init__(self, anchor: Anchor, reports: Sequence[Report], told: Told) -> None:
+        self.anchor = anchor
+        self.sentences = [anchor.lead]
+        self._told = told
+        self._headline = frozenset(terms(anchor.report.headline))
+        self._read_on(ANCHOR_SENTENCES)
+        close = [each for each in reports if each is not anchor.report and self._is_close(each)]
+        while self._has_room(MOST_SENTENCES, SHORT_WORDS) and (additions := list(self._additions(close))):
+            self.sentences.append(max(additions, key=lambda entry: entry[0])[1])
+        if self.sentences[-1].url == anchor.lead.url and self._has_room(MOST_SENTENCES, SHORT_WORDS):
+            self._read_on(MOST_SENTENCES)
+
+    def merit(self) -> float:
+        """A fine lead that nothing can follow makes a poor topic."""
+        return self.anchor.merit * {1: 0.3, 2: 0.75}.get(len(self.sentences), 1.0)
+
+    def _read_on(self, most: int) -> None:
+        """The anchor's next sentences, in its writer's order."""
+        report, lead = self.anchor.report, self.anchor.lead
+        for each in report.sentences:
+            near = self.sentences[-1].place < each.place <= lead.place + ANCHOR_DEPTH
+            tied = self._is_next(each) or self._is_on_the_lead(each, report)
+            if near and tied and self._has_room(most, ENOUGH_WORDS) and self._fits(each):
+                self.sentences.append(each)
+
+    def _additions(self, close: Sequence[Report]) -> Iterator[tuple[float, Quotable]]:
+        """Each sentence of another report that could come next, with its merit."""
+        said = self._said()
+        for report in close:
+            for each in report.sentences:
+                new = each.terms - said
+                # Another report's first sentence is the lead in other words.
+                near = 0 < each.place <= OTHER_DEPTH
+                if near and len(new) >= FEWEST_NEW_TERMS and self._is_on_the_lead(each, report) and self._fits(each):
+                    news = len(new) / len(each.terms) + 0.3 * bool(figures(each.text) - said)
+                    yield dot(report.gist, self.anchor.report.gist) * news / (1 + 0.3 * each.place), each
+
+    def _is_close(self, report: Report) -> bool:
+        if dot(report.gist, self.anchor.report.gist) < CLOSE or not report.sentences:
+            return False
+        return not is_of_another_day(report.sentences[0].text, self.anchor.lead.text)
+
+    def _has_room(self, most: int, words: int) -> bool:
+        return len(self.sentences) < most and sum(length_of(each.text) for each in self.sentences) < words
+
+    def _is_next(self, sentence: Quotable) -> bool:
+        last = self.sentences[-1]
+        return (sentence.url, sentence.after) == (last.url, last.text)
+
+    def _fits(self, sentence: Quotable) -> bool:
+        """Whether a reader of the draft so far would understand it, and learn from it."""
+        nothing_skipped = self._is_next(sentence) and sentence.place == len(self.sentences)
+        return (
+            (self._is_next(sentence) or not sentence.leans_back)
+            and (nothing_skipped or sentence.presumes <= self._said() | self._headline)
+            and length_of(sentence.text) <= LONGEST_WORDS
+            and not self._told.has_sentence(sentence.text)
+            and not any(_repeats(sentence, other) for other in self.sentences)
+        )
+
+    def _is_on_the_lead(self, sentence: Quotable, report: Report) -> bool:
+        """Whether, away from its neighbours, it would still be read as part of the lead's news."""
+        return (
+            bool(sentence.terms & self._headline & self.anchor.lead.terms or not self._headline)
+            and len(sentence.terms & (self._headline | self._said())) >= TIE * len(sentence.terms)
+            and not has_quotation(sentence.text)
+            and not is_colourful(sentence.text)
+            and not is_background(sentence.text, report.article)
+            and not is_of_another_day(sentence.text, self.anchor.lead.text)
+        )
+
+    def _said(self) -> frozenset[str]:
+        return frozenset().union(*(each.terms for each in self.sentences))
 
 
-def _phrases(text: str) -> frozenset[tuple[str, ...]]:
-    """Runs of words too long to recur by chance. Names, which do recur, are passed over."""
-    words = [word for word in text.split() if word.islower()]
-    return frozenset(tuple(words[at : at + PHRASE_WORDS]) for at in range(len(words) - PHRASE_WORDS + 1))
-
-
-def _choose(candidates: Sequence[_Candidate], profile: Profile, title: str) -> list[_Candidate]:
-    if not candidates:
-        return []
-    headline = frozenset(terms(title))
-    reporters = Counter(term for term, _ in {(term, each.url) for each in candidates for term in each.terms})
-    chosen = [max(candidates, key=lambda each: _merit_as_lead(each, profile, headline))]
-    while len(chosen) < MOST_SENTENCES and sum(length_of(each.text) for each in chosen) < ENOUGH_WORDS:
-        fitting = [each for each in candidates if len(each.terms & profile.keys()) > 1 and not _repeats(each, chosen)]
-        if not fitting:
-            break
-        chosen.append(max(fitting, key=lambda each: _merit_after(chosen, each, profile, reporters)))
-    lead, *rest = chosen
-    if all(each.url == lead.url for each in rest) and lead.place <= 1:
-        return sorted(chosen, key=lambda each: each.place)
-    # A bare surname goes last, after any sentence that gives it in full.
-    return [lead, *sorted(rest, key=lambda each: (bool(each.strangers - lead.terms), each.place, each.url))]
-
-
-def _merit_as_lead(candidate: _Candidate, profile: Profile, headline: frozenset[str]) -> float:
-    answers_headline = _weight(candidate.terms & headline, profile) / (_weight(headline, profile) or 1.0)
-    says = _weight(candidate.terms, profile) * (0.3 + answers_headline)
-    return says * candidate.appeal * (0.5 if candidate.strangers else 1.0) / (1 + 0.5 * candidate.place)
-
-
-def _merit_after(
-    chosen: Sequence[_Candidate], candidate: _Candidate, profile: Profile, reporters: Counter[str]
-) -> float:
-    said = _said(chosen)
-    new = candidate.terms - said
-    confirmed = sum(reporters[term] > 1 for term in new) / len(candidate.terms)
-    merit = _weight(new, profile) + 0.5 * confirmed + 0.15 * bool(candidate.figures - said)
-    merit *= 0.7 ** sum(other.url == candidate.url for other in chosen)
-    if candidate.strangers - said:
-        merit *= 0.4
-    if not candidate.terms & said:
-        merit *= 0.6
-    # Another source's opening, or a sentence on the lead's own ground, is likely the lead in other words.
-    lead = chosen[0]
-    if candidate.place == 0 and candidate.url != lead.url:
-        merit *= 0.4
-    merit *= 1 - _weight(candidate.terms & lead.terms, profile) / (_weight(lead.terms, profile) or 1.0)
-    return merit * candidate.appeal / (1 + 0.12 * candidate.place)
-
-
-def _repeats(candidate: _Candidate, chosen: Sequence[_Candidate]) -> bool:
-    limit = REPEATED_CHARACTER_PAIRS if is_unspaced(candidate.text) else REPEATED_WORDS
-    return len(candidate.terms & _said(chosen)) >= limit * len(candidate.terms) or any(
-        candidate.figures & other.figures
-        or candidate.phrases & other.phrases
-        or len(candidate.terms & other.terms) >= limit * len(other.terms)
-        for other in chosen
+def _repeats(sentence: Quotable, other: Quotable) -> bool:
+    limit = REPEATED_CHARACTER_PAIRS if is_unspaced(sentence.text) else REPEATED_WORDS
+    shared = len(sentence.terms & other.terms)
+    # A writer seldom says a thing twice, whereas two writers nearly always do.
+    if sentence.url == other.url:
+        return shared >= limit * max(len(sentence.terms), len(other.terms)) or shared >= 0.7 * len(sentence.terms)
+    # Two counts of the same thing, such as the dead, were made at different hours and would contradict each other.
+    recounts = figures(sentence.text) and figures(other.text) and turns_in(sentence.text) & turns_in(other.text)
+    return (
+        bool(recounts)
+        or shared >= 0.8 * limit * min(len(sentence.terms), len(other.terms))
+        or bool(figures(sentence.text) & figures(other.text))
+        or bool(_phrases(sentence.text) & _phrases(other.text))
     )
 
 
-def _said(chosen: Sequence[_Candidate]) -> frozenset[str]:
-    return frozenset().union(*(each.terms for each in chosen))
-
-
-def _weight(some_terms: frozenset[str], profile: Profile) -> float:
-    return math.fsum(profile.get(term, 0.0) for term in some_terms)
+def _phrases(text: str) -> set[tuple[str, ...]]:
+    """Runs of words too long to recur by chance. Names, which do recur, are passed over."""
+    words = [word for word in text.split() if word.islower()]
+    return {tuple(words[at : at + PHRASE_WORDS]) for at in range(len(words) - PHRASE_WORDS + 1)}

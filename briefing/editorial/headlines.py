@@ -1,10 +1,10 @@
-"""A topic's title: the best of its sources' own headlines."""
+"""An article's headline, and how well it would do as a topic's title."""
 
 import html
 import re
 from collections.abc import Sequence
 
-from briefing.editorial.profiles import TITLE_CHARACTERS, Profile, body_of
+from briefing.editorial.profiles import TITLE_CHARACTERS, body_of
 from briefing.editorial.quotable import is_balanced, length_of
 from briefing.editorial.text import terms
 from briefing.news import Article
@@ -17,7 +17,9 @@ _LABEL = re.compile(
 )
 _MISDECODED = re.compile("\ufffd|Ã[\x80-\xbf]|â€")
 _TEASING = re.compile(
-    r"[?？!！…]|\.\.\.|怎么|怎麼|^(?:why|how|what|here|opinion|analysis|the latest)\b|\b(?:you|I|we)\b", re.I
+    r"[?？!！…]|\.\.\.|怎么|怎麼|[吗嗎呢啊吧了]$"
+    r"|^(?:why|how|this is|what|here|opinion|analysis|the latest)\b|\b(?:you|I|we)\b",
+    re.IGNORECASE,
 )
 
 
@@ -32,17 +34,12 @@ def headline_of(article: Article) -> str:
     return _LABEL.sub("", "".join(parts)) or title
 
 
-def best_headline(articles: Sequence[Article], profile: Profile) -> str:
-    """The one that says most of what the event is about, plainly. Empty when no article has a title."""
-
-    def merit(headline: str) -> float:
-        length = length_of(headline)
-        coverage = sum(profile.get(term, 0.0) for term in dict.fromkeys(terms(headline)))
-        flaws = bool(_TEASING.search(headline)) + (not is_balanced(headline)) + (length < 4) + (length > 20)
-        flaws += 4 * bool(_MISDECODED.search(headline))
-        return float((coverage + 0.01) / max(length, 9) ** 0.4 * 0.6**flaws)
-
-    return max(sorted(filter(None, map(headline_of, articles))), key=merit, default="")
+def plainness(headline: str) -> float:
+    """1 for a headline that simply states its news, and less for each flaw."""
+    length = length_of(headline)
+    flaws = len(_TEASING.findall(headline)) + 2 * (not is_balanced(headline)) + (length < 4) + (length > 16)
+    flaws += 4 * (not headline or bool(_MISDECODED.search(headline)))
+    return 0.55**flaws
 
 
 def _names_the_site(part: str, article: Article) -> bool:

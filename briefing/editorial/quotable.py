@@ -1,19 +1,20 @@
-"""Which of an article's sentences can be lifted out of it and still be understood."""
+"""Which of an article's sentences are whole, clean news, and so can be quoted."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from briefing.editorial.profiles import body_of
-from briefing.editorial.text import is_unspaced, sentences, terms
+from briefing.editorial.profiles import TITLE_CHARACTERS, body_of
+from briefing.editorial.references import QUOTATION, Introductions, leans_back
+from briefing.editorial.text import HAN, is_unspaced, language_of, sentences, terms
 from briefing.news import Article
 
 READ_CHARACTERS = 6000
 READ_SENTENCES = 30
+FEWEST_TERMS = 3
 FEWEST_WORDS = 6
 MOST_WORDS = 70
 
-_QUOTATION = re.compile(r'“[^“”]*”|"[^"]*"|「[^「」]*」')
 _DATELINE = re.compile(
     r"""
     (?:[A-Z][\w.,'’/ ]{1,40})?\([A-Z][\w. ]{1,25}\)\s*(?:[-–—:]+\s*|(?=[A-Z][a-z]*\ ))     # Exampleton (Wire) -
@@ -22,19 +23,23 @@ _DATELINE = re.compile(
     | [-–—]+\s*
     | [（(【〔\[][^）)】〕\]]{0,30}(?:记者|記者|报道|報導|[电電讯訊网網])[^）)】〕\]]{0,30}[）)】〕\]]\s*
     | [^，。：“「]{2,20}?(?:日[电電]|[报報网網日][讯訊])(?:\s*[（(][^）)]{1,30}[）)]|[\s，：:])\s*
+    | [^，。：“「]{2,20}?日消息(?:[\s，：:]+|(?=[据據]))
     | [^，。：“「\d]{0,10}[记記]者\s?[^\W\d]{2,3}\s?(?=\d{1,2}月|[据據])                   # a byline run into the text
     """,
     re.VERBOSE,
 )
 _WHOLE = re.compile(r"""(?:[^\W_的]|["“‘„«「『《$£€]).*[^.…][.。।۔]["”“’'»」』)）]?""")
+_ENDS = re.compile(r"""[.。।۔?!？！]["”“’'»」』)）]?$""")
 _NOT_NEWS = re.compile(
     r"""
     https?:|www\.|\.com/|@\w|\#\w|[|｜丨<>{}©►▲▼△●■◆★→↓【】\ufffd]|&\w{2,6};|[\x00-\x08]|Ã[\x80-\xbf]|â€
     | \b(?:click|tap)\ (?:here|on)|\bsign\ up\b|\bsubscribe\b|\bnewsletter|\b(?:uses?|accept)\ cookies
     | \benable\ javascript|\ball\ rights\ reserved|\bcontributed\ (?:to\ this|reporting)|\bread\ more\b
     | \bthis\ (?:story|article|report|post|site|website|video|material)\b|\bstory\ (?:continues|highlights)
+    | ^here(?:.s|\ (?:is|are))\b
     | ^advertisement\b|\bfile\ photo|\bphoto(?:graph)?(?::|/|\ by|\ credit)|\bgetty\b|\bimage\ (?:caption|copyright)
-    | \bpictured\b|\((?:left|right|centre|center)\)|,\ (?:left|right|center|centre),|^(?:file|photo|image)\b
+    | \bpictured\b|\((?:left|right|centre|center)\)|,\ (?:left|right|center|centre),|^(?:file|photos?|image)\b
+    | \bin\ (?:a|this)\ (?:\w+\ )?(?:photo|image)|\b(?:can\ be|is|are)\ (?:seen|shown)\b
     | ^(?:related|watch|more|read|see\ also|update|correction|editor.s\ note)\b[^.]{0,12}:|^copyright\ \d
     | (?:did\ not|didn.t)\ (?:immediately\ )?(?:respond|return|reply)|\bbe\ reached\ for\ comment|\bfollow\ us\b
     | [责責]任[编編][辑輯]|[编編][辑輯][：:/]|[来來]源[：:]|作者[：:]|原[标標][题題]|[点點][击擊]|[扫掃][码碼描]
@@ -47,63 +52,62 @@ _NOT_NEWS = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _SHOUTING = re.compile(r"(?:\b[A-Z]{2,}\b[ ,:'’]+){4}")
-_LEANS_BACK = re.compile(
-    r"""
-    ["“‘]?(?:But|And|Or|So|Yet|Still|However|Also|Then|Instead|Meanwhile|Moreover|Furthermore|Nevertheless
-      |Nonetheless|Therefore|Thus|Indeed|Otherwise|Besides|Plus|Likewise|Similarly|Separately|Additionally|Even\ so
-      |In\ (?:addition|response,|other\ words|fact|turn|contrast|that|this|it|the\ (?:first|second),)
-      |By\ contrast|For\ (?:example|instance)
-      |As\ a\ result,|At\ the\ same\ time|On\ the\ other\ hand|After\ all|Of\ course|Later|Afterwards?|Now|Here|Both
-      |Neither|Others?|Another|Such|This(?!\ (?:week|month|year|morning))|That|These|Those|It|Its|He|She|They|His|Her
-      |Their|Asked|The\ (?:latter|two|pair|same|other|comments?|remarks?)
-      |Aber|Doch|Er|Sie|Mais|Il|Elle|Pero)(?!\w)
-    | 但|可是|不[过過]|然而|而|因此|所以|[于於]是|此外|另外|另一|同[时時]|[与與对對为為除]此|[随隨之][后後]
-    | [这這那他她它其该該此并並且也还還又]|上述|以上|以下|首先|最[后後]|接[着著]|[当當]然|例如|比如|[总總]之
-    | 不[仅僅]|甚至|否[则則]|原本|[对對][于於][这這此]|[针針][对對][这這此]|[会會]上|[双雙]方|[两兩]人|[视視][频頻]中
-    | [一二三四五六][是、]|第[一二三四五][，、]|\d{1,2}[、.]\D
-    | [几幾][天日][后後]|如[：:]|同日|接下[来來]|[节節]目中|可(?![口可能再持])
-    | (?:[报報][道導]|[声聲]明|文章|消息)(?:[还還称稱说說中]|指出|表示)
+# Where a page has lost its line breaks, Chinese has no space or capital to show the join.
+_RUN_IN = re.compile(
+    rf"""
+    # A byline, a source's tag, or a label.
+    [记記]者(?![会會们們从從在了获獲采採提问問表说說称稱发發注查的就近日今昨，：、\d])
+    | [网網报報社][报報][道導](?![，：:,的称稱说說中了指显顯\d])|^[A-Z]{{3,}}\d+月|\d-\d\d-\d|^\d[“「]
+    | ^[^，]{{0,5}}(?:回[顾顧]|提要|摘要|[导導][语語]|[编編]者按)：
+    # A heading, then the date or the source with which a sentence begins.
+    | [^\W\d]{{7}}(?<![于於在至到是为為从從自的道导導称稱国國京地东東部月年和与與及])
+      (?:(?:[当當]地|北京|美[东東])[时時][间間]|(?:\d{{4}}年)?\d\d?月\d\d?日[^\W\d]{{0,2}}，)
+    | [^\W\d]{{5}}(?<![根依证證数數占佔单單票收])[据據](?:[^，。]{{1,15}}(?:[报報][道導]|消息)|悉|了解)
+    # A heading with a space in it, two speakers' headings, or a heading that the sentence restates.
+    | [{HAN}]\s+[{HAN}]|^[^，。“「]{{2,12}}：[^“「]*：|([{HAN}]{{7}})[^，。、]{{0,20}}\1
     """,
     re.VERBOSE,
 )
-_REFERS_BACK = re.compile(
-    r"\bwas (?:referring|responding) to\b|\b(?:the latter|(?:did|do) the same)\b|就此|[对對]此|上述"
-)
-_UNNAMED_SPEAKER = re.compile(
-    r"\b(?:he|she|they) (?:also )?(?:said|says|added|told|wrote|noted)\b|[他她](?:[说說]|表示)"
-)
 _PERSONAL = re.compile(r"\b(?:I|[Ww]e|[Oo]ur|[Yy]our?|my|me|[Ll]et.s)\b(?!-)|我[们們]|[你您]|^我(?![国國])")
-_PRONOUN = re.compile(r"\b(?:[Hh]e|[Ss]he|his|her|him|they)\b|(?<!其)[他她]")
-_CAPITALISED = re.compile(r"\b[A-Z][a-z]\w*(?:[ -][A-Z][a-z]\w*)*")
 
 
 class Quotable(NamedTuple):
     text: str
     """Verbatim from the article."""
+    url: str
+    terms: frozenset[str]
     place: int
     """How many of the article's whole sentences come before it."""
-    strangers: frozenset[str]
-    """Terms for the names that it shortens, having been given in full earlier in the article."""
+    after: str
+    """The sentence just before it, whether or not that can be quoted."""
+    leans_back: bool
+    presumes: frozenset[str]
 
 
 def quotable_sentences(article: Article) -> Iterator[Quotable]:
-    body = body_of(article)
+    body, title = body_of(article), article.title[:TITLE_CHARACTERS]
+    headline = terms(title)
+    introductions = Introductions()
+    place, after = 0, ""
+    for sentence in _opening_sentences(body):
+        own = terms(sentence)
+        if _ENDS.search(sentence[-3:]) and _is_news(sentence) and own != headline:
+            if len(set(own)) >= FEWEST_TERMS and _is_clean(sentence, title) and _is_in_language_of(sentence, article):
+                presumes = introductions.presumed_by(sentence)
+                yield Quotable(sentence, article.url, frozenset(own), place, after, leans_back(sentence), presumes)
+            introductions.read(sentence)
+            place += 1
+        after = sentence
+
+
+def _opening_sentences(body: str) -> Iterator[str]:
     found = sentences(body[:READ_CHARACTERS])
     if len(body) > READ_CHARACTERS:
         found = found[:-1]
-    headline = terms(article.title[:READ_CHARACTERS])
-    place = 0
-    surnames: set[str] = set()
     for sentence in found[:READ_SENTENCES]:
-        if dateline := _DATELINE.match(sentence[:120]):
-            sentence = sentence[dateline.end() :]
-        if not (_is_whole(sentence) and _is_news(sentence) and terms(sentence) != headline and sentence in body):
-            continue
-        names = _CAPITALISED.findall(sentence)
-        if _stands_alone(sentence):
-            yield Quotable(sentence, place, frozenset(terms(" ".join(surnames.intersection(names)))))
-        surnames.update(name.split()[-1] for name in names if " " in name.removeprefix("The "))
-        place += 1
+        if sentence in body:
+            dateline = _DATELINE.match(sentence[:120])
+            yield sentence[dateline.end() :] if dateline else sentence
 
 
 def length_of(text: str) -> float:
@@ -113,7 +117,7 @@ def length_of(text: str) -> float:
 
 def has_quotation(sentence: str) -> bool:
     """Whether it is mostly someone's words."""
-    return len(_QUOTATION.sub("", sentence)) < 0.6 * len(sentence)
+    return len(QUOTATION.sub("", sentence)) < 0.6 * len(sentence)
 
 
 def is_balanced(text: str) -> bool:
@@ -140,17 +144,19 @@ def _is_news(sentence: str) -> bool:
     return not _NOT_NEWS.search(sentence) and not _SHOUTING.search(sentence)
 
 
-def _stands_alone(sentence: str) -> bool:
-    narration = _QUOTATION.sub("", sentence)
-    if _LEANS_BACK.match(sentence) or _REFERS_BACK.search(narration) or _PERSONAL.search(narration):
+def _is_clean(sentence: str, title: str) -> bool:
+    if not _is_whole(sentence) or _PERSONAL.search(QUOTATION.sub("", sentence)):
         return False
-    if not terms(narration):
-        return False
-    pronoun = _PRONOUN.search(narration)
-    if not pronoun:
-        return True
-    # A pronoun needs someone before it to stand for, and a speaker needs a name or a role.
-    before = narration[: pronoun.start()]
-    if _UNNAMED_SPEAKER.match(narration, pronoun.start()) and before.rstrip().endswith((",", "，")):
-        return False
-    return bool(terms(before))
+    return not _has_headline_run_in(sentence, title) and not (is_unspaced(sentence) and _RUN_IN.search(sentence))
+
+
+def _has_headline_run_in(sentence: str, title: str) -> bool:
+    if not is_unspaced(sentence):
+        return length_of(title) >= 4 and sentence.partition(f"{title.strip()} ")[2][:1].isupper()
+    headline = "".join(title.split())
+    return len(headline) >= 8 and sentence.partition(headline)[2][:1].isalnum()
+
+
+def _is_in_language_of(sentence: str, article: Article) -> bool:
+    languages = {language_of(sentence)[:2], language_of(article.text)[:2]} - {"un"}
+    return len(languages) < 2 and is_unspaced(sentence) == is_unspaced(article.text)

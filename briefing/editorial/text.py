@@ -29,9 +29,9 @@ _WORD = re.compile(rf"(?:[^\W\d_{_UNSPACED}]|[{_VOWEL_SIGNS}])+")
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|(\d+(?:[.,]\d+)*)|({_WORD.pattern})")
 _DOTTED_INITIALS = re.compile(r"\b([A-Z])\.([A-Z])\.(?:([A-Z])\.)?")
 _PARTICLE = re.compile(f"[{CHINESE_PARTICLES}]")
-_MONTH = r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\b\.?"
+MONTH = r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\b\.?"
 _DATE_OR_TIME = re.compile(
-    rf"{_MONTH} \d\d?(?!\d)|(?<!\d)(?:\d\d? {_MONTH}|(?:19|20)\d\d(?!\d)"
+    rf"{MONTH} \d\d?(?!\d)|(?<!\d)(?:\d\d? {MONTH}|(?:19|20)\d\d(?!\d)"
     r"|\d\d?(?::\d\d| ?[ap]\.?m\b|[月日号號时時点點分]))"
 )
 _STOP_BEFORE_DIGIT = re.compile(r"(?<=。)(?=\d)")

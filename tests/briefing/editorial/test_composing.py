@@ -16,15 +16,16 @@ def texts(topic):
 
 
 def quotable(text):
-    return [each.text for each in quotable_sentences(r.article((r.BRIDGE[0], text)))]
+    """What could be quoted from this text with nothing before it."""
+    return [each.text for each in quotable_sentences(r.article((r.BRIDGE[0], text))) if not each.leans_back]
 
 
 def test_a_topic_leads_with_what_happened_and_adds_facts_from_each_source():
-    topic = composed(a=r.BRIDGE, b=r.BRIDGE_RETOLD)
+    ferries = "Ferries will carry commuters and cyclists for free while the bridge is closed."
+    topic = composed(a=r.BRIDGE, b=(r.BRIDGE_RETOLD[0] + "?", *r.BRIDGE_RETOLD[1:3], ferries))
     assert (topic.id, topic.title, topic.language) == ("a+b", r.BRIDGE[0], "en")
     assert [source.url for source in topic.sources] == list(topic.urls) == [r.address("a"), r.address("b")]
-    assert texts(topic)[0] == r.BRIDGE[1]
-    assert len(topic.sentences) == 4
+    assert texts(topic) == [*r.BRIDGE[1:4], ferries]
     assert {sentence.url for sentence in topic.sentences} == set(topic.urls)
 
 
@@ -58,6 +59,7 @@ def test_an_article_with_nothing_to_quote_gives_no_sentences():
     "sentence",
     [
         f"{r.BRIDGE[0]}.",
+        f"Home\n{r.BRIDGE[0]} {r.BRIDGE[1]}",
         "The bridge over the river seen from the east bank",
         "and the piers will be rebuilt over the summer.",
         "Engineers found that the piers of the bridge were...",
@@ -74,6 +76,8 @@ def test_an_article_with_nothing_to_quote_gives_no_sentences():
         "對此，縣政府表示將在下週公布限水方案。",
         "他表示，縣政府將在下週公布限水方案。",
         "局長說：「縣政府將在下週公布限水方案。",
+        "Here's how the town reacted to the closure of the bridge.",
+        "Engineers can be seen inspecting the piers of the bridge.",
     ],
 )
 def test_what_an_editor_would_strike_is_not_quoted(sentence):
@@ -113,6 +117,37 @@ def test_a_whole_sentence_is_quoted_without_its_dateline(dateline, sentence):
 )
 def test_a_headline_loses_its_site_name_and_label_and_nothing_else(title, headline):
     assert headline_of(r.article((title, *r.BRIDGE[1:]))) == headline
+
+
+@pytest.mark.parametrize(
+    "joined",
+    [
+        "蓄水量創十年新低星橋日報記者某某水庫是全縣最主要的水源。",
+        "NEWS3月2日星橋日報報道，青嵐水庫蓄水量跌破兩成。",
+        "縣政府研議實施分區限水當地時間3月2日，縣政府召開抗旱會議。",
+        "縣政府研議實施分區限水3月2日，縣政府召開抗旱會議。",
+        "農民被迫暫緩春耕據星橋日報報道，農業局將發放休耕補助。",
+        "縣府：正研議限水農會：盼發補助受乾旱影響，春耕已經延後。",
+        "青嵐水庫蓄水量跌破兩成縣府研議限水縣政府昨天召開抗旱會議。",
+    ],
+    ids=["byline", "source tag", "heading and time", "heading and date", "heading and source", "headings", "headline"],
+)
+def test_a_chinese_sentence_with_something_run_into_it_is_passed_over(joined):
+    report = r.article((r.RESERVOIR[0], "水情告急。", joined, r.RESERVOIR[2]))
+    assert [each.text for each in quotable_sentences(report)] == [r.RESERVOIR[2]]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "記者從縣政府獲悉，青嵐水庫蓄水量已跌破兩成。",
+        "縣政府在記者會上宣布，將實施分區限水。",
+        "青嵐縣政府抗旱會議將於3月2日，在縣府禮堂舉行。",
+        "當地時間3月2日，據星橋日報報道，縣政府召開抗旱會議。",
+    ],
+)
+def test_a_reporter_a_date_or_a_source_may_be_part_of_a_chinese_sentence(sentence):
+    assert [each.text for each in quotable_sentences(r.article((r.RESERVOIR[0], sentence)))] == [sentence]
 
 
 def test_a_plain_headline_is_preferred_to_a_teasing_or_missing_one():
