@@ -52,7 +52,7 @@ def _sync(tx: Transaction, request: Sync) -> Position | None:
         return None
     desk = lock_edition(tx, request.edition)
     # Before the signals, so that a cancel beats an approval that came with it.
-    if request.cancel and request.run_id in (None, desk.run.id) and not desk.run.status.ended:
+    if request.cancel and request.cancel.run_id in (None, desk.run.id) and not desk.run.status.ended:
         lifecycle.stop(desk, Cause.CANCELLED, "cancelled through Temporal")
     lifecycle.expire_review(desk)
     for signal in request.signals:

@@ -81,12 +81,15 @@ class RawSignal(Record):
     arguments: tuple[str, ...]
 
 
+class Cancel(Record):
+    run_id: str | None
+    """The run that was live when the request came, if the workflow knew. A later run is not meant."""
+
+
 class Sync(Record):
     edition: Edition
     signals: tuple[RawSignal, ...] = ()
-    cancel: bool = False
-    run_id: str | None = None
-    """The run that `cancel` means, if the workflow knows one."""
+    cancel: Cancel | None = None
 
 
 class Synced(Record):

@@ -22,6 +22,7 @@ from briefing.messages import (
     STATUS_ATTRIBUTE,
     WAKE_SIGNAL,
     Abandonment,
+    Cancel,
     NodeCall,
     OpenReview,
     Position,
@@ -49,7 +50,7 @@ class EditionWorkflow:
         self._position: Position | None = None
         self._inbox: list[RawSignal] = []
         self._woken = True
-        self._cancel_requested = False
+        self._cancel: Cancel | None = None
         self._cancel_recorded = False
         self._searchable = False
 
@@ -60,14 +61,17 @@ class EditionWorkflow:
         try:
             await workflow.wait_condition(walk.done)
         except asyncio.CancelledError:
-            self._cancel_requested = self._woken = True
+            known = self._position
+            self._cancel = Cancel(run_id=known.run_id if known and not known.status.ended else None)
+            self._woken = True
             await workflow.wait_condition(walk.done)
+            await self._walk()  # For a walk that had already returned.
         walk.result()
         status = self._position.status if self._position else None
-        if self._woken or (status and not status.ended):
+        if status and not status.ended:
             # The history is long, or a new run wants the id. Temporal would ignore a second cancel of this one.
             workflow.continue_as_new(edition)
-        if self._cancel_requested and status is Status.CANCELLED:
+        if self._cancel and status is Status.CANCELLED:
             raise asyncio.CancelledError
         return status
 
@@ -104,16 +108,11 @@ class EditionWorkflow:
     async def _sync(self) -> None:
         signals, self._inbox = self._inbox[:_SIGNALS_PER_SYNC], self._inbox[_SIGNALS_PER_SYNC:]
         self._woken = bool(self._inbox)
-        known = self._position
-        request = Sync(
-            edition=self._edition,
-            signals=tuple(signals),
-            cancel=self._cancel_requested and not self._cancel_recorded,
-            run_id=known.run_id if known and not known.status.ended else None,
-        )
-        summary = "cancel the run" if request.cancel else "record an answer" if signals else "read the run's position"
+        cancel = None if self._cancel_recorded else self._cancel
+        request = Sync(edition=self._edition, signals=tuple(signals), cancel=cancel)
+        summary = "cancel the run" if cancel else "record an answer" if signals else "read the run's position"
         synced = await kernel.call("sync_edition", request, Synced, summary=summary)
-        self._cancel_recorded |= request.cancel
+        self._cancel_recorded |= cancel is not None
         self._searchable = synced.searchable
         self._arrive(synced.position)
 

@@ -20,7 +20,7 @@ async def review_gate(node: Node) -> Report:
     policy, findings = await node.read(POLICY), await node.findings()
     if not (await node.read(BRIEFING)).topics:
         if findings.gaps:
-            node.gap("no_topics", "no topic could be made from what was read, but not everything could be read")
+            node.gap("no_topics", "no topic could be made, but with the other gaps this may not have been a quiet day")
         else:
             node.gap("nothing_new", "every source was read, and none had anything new on the subject")
         return Report("nothing to review", Outcome.NOTHING)

@@ -68,6 +68,11 @@ async def package_output(node: Node) -> Report:
         if event.follows and event.id not in unfit:
             doubt = f"“{written[event.id].title}” follows an event that was published: check that it has new facts"
             node.note("follow_up", Failure(error_class=ErrorClass.SEMANTIC_UNCERTAINTY, detail=doubt))
+    all_unfit = await node.read(UNFIT, {}) | unfit
+    if all_unfit and len(topics) < policy.topics:
+        reasons = "; ".join(dict.fromkeys(all_unfit.values()))
+        detail = f"{count(len(all_unfit), 'topic')} failed the checks: {reasons}"
+        node.gap("unfit_topics", detail, ErrorClass.DETERMINISTIC_VALIDATION)
     if topics:
         _note_shortfalls(node, policy, topics)
     briefing = Briefing(
@@ -80,7 +85,7 @@ async def package_output(node: Node) -> Report:
         topics=topics,
     )
     digest = await node.write(BRIEFING, briefing)
-    await node.write(UNFIT, await node.read(UNFIT, {}) | unfit)
+    await node.write(UNFIT, all_unfit)
     if unfit:
         return Report(f"{count(len(unfit), 'topic')} failed the checks", Outcome.REPAIR)
     return Report(f"digest {digest[:12]}")

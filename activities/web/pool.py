@@ -12,7 +12,6 @@ import sys
 from asyncio.subprocess import PIPE, Process
 from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
 from typing import Self, TypeVar, TypeVarTuple, cast
 
 from activities.web import pool_child
@@ -35,7 +34,6 @@ class Pool:
         self._slots = asyncio.Semaphore(self._size)
         self._children: set[Process] = set()
         self._idle: list[Process] = []
-        self._warming: list[asyncio.Task[None]] = []
         self._closed = False
 
     async def __aenter__(self) -> Self:
@@ -45,11 +43,7 @@ class Pool:
         self._closed = True
         for child in self._children:
             _kill(child)
-        await asyncio.gather(*self._warming, *(child.wait() for child in self._children), return_exceptions=True)
-
-    def warm_up(self, *module_names: str) -> None:
-        """Starts the children and has them import these modules, in the background."""
-        self._warming += [asyncio.create_task(self.run(_import, module_names)) for _ in range(self._size)]
+        await asyncio.gather(*(child.wait() for child in self._children), return_exceptions=True)
 
     async def run(self, function: Callable[[*Args], Result], *args: *Args, seconds: float = 30) -> Result:
         """Calls a module-level function in a child. `seconds` leaves out queueing and the child's start."""
@@ -123,11 +117,6 @@ def _loss(status: int, seconds: float) -> StepError:
         return StepError(ErrorClass.DETERMINISTIC_VALIDATION, f"processing it took more than {seconds:g} seconds")
     how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
     return StepError(ErrorClass.DETERMINISTIC_VALIDATION, f"the process that was working on it died ({how})")
-
-
-def _import(module_names: tuple[str, ...]) -> None:
-    for name in module_names:
-        import_module(name)
 
 
 def _cores() -> int:

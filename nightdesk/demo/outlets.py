@@ -66,13 +66,16 @@ class Outlet:
         return "application/feed+json", json.dumps(feed)
 
 
+def bundled_outlets() -> list[Outlet]:
+    listed = YAML(typ="safe", pure=True).load(files(__package__).joinpath("outlets.yaml").read_bytes())
+    return [Outlet(each["name"], each["format"], [Story(**story) for story in each["stories"]]) for each in listed]
+
+
 @contextmanager
 def serving_outlets(published: datetime) -> Iterator[list[str]]:
     """The feeds' addresses."""
-    listed = YAML(typ="safe", pure=True).load(files(__package__).joinpath("outlets.yaml").read_bytes())
-    outlets = [Outlet(each["name"], each["format"], [Story(**story) for story in each["stories"]]) for each in listed]
     with ExitStack() as servers:
-        yield [f"{servers.enter_context(_serving(outlet.pages(published)))}/feed" for outlet in outlets]
+        yield [f"{servers.enter_context(_serving(outlet.pages(published)))}/feed" for outlet in bundled_outlets()]
 
 
 @contextmanager

@@ -3,7 +3,6 @@
 import os
 import re
 import signal
-import sys
 import time
 
 from briefing.failure import ErrorClass, StepError
@@ -24,10 +23,6 @@ def refuse():
 def noisy_echo(value):
     print("noise", flush=True)
     return value
-
-
-def has_imported(name):
-    return name in sys.modules
 
 
 def announce_and_wait(path):

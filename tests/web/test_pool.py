@@ -88,12 +88,6 @@ async def test_closing_stops_work_without_blaming_it(pipe):
     assert [repr(error) for error in await calls] == ["RuntimeError('the pool is closed')"] * 2
 
 
-async def test_warming_up_imports_ahead_of_the_first_call(pool):
-    pool.warm_up("colorsys")
-    await asyncio.sleep(0)
-    assert await pool.run(jobs.has_imported, "colorsys")
-
-
 WORKER = """
 import asyncio, contextlib, sys
 from activities.web.pool import Pool

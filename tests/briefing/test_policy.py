@@ -1,0 +1,84 @@
+import pytest
+
+from briefing.failure import BadInput
+from briefing.policy_file import MAX_POLICY_BYTES, parse_policy
+
+SOURCES = "sources:\n  - url: https://example.org/feed\n"
+CLEAN = f"name: 潮汐日報\ntimezone: Asia/Taipei\n{SOURCES}"
+
+
+def parse(text):
+    return parse_policy(text.encode() if isinstance(text, str) else text, "policy.yaml")
+
+
+def test_the_defaults_are_the_documented_ones():
+    policy = parse(SOURCES)
+    assert (policy.timezone, policy.topics, policy.lookback_hours) == ("UTC", 3, 48)
+    assert (policy.allow_private_hosts, policy.review.mode, policy.schedule) == (False, "required", None)
+    assert [(target.id, target.kind, target.path) for target in policy.targets] == [("site", "folder", "site")]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "  \n\n").rstrip(),
+        f"---\n{CLEAN}about:\nreview:\n",
+        CLEAN.replace("Asia/Taipei", "asia/taipei"),
+        CLEAN.replace("url: ", ""),
+        CLEAN + "  - url: ' https://example.org/feed '\n",
+        CLEAN + 'topics: "3"\nallow_private_hosts: no\n',
+    ],
+    ids=["BOM", "UTF-16", "CRLF", "spaces", "blank keys", "zone case", "bare address", "source twice", "typed loosely"],
+)
+def test_a_policy_as_people_save_it_reads_as_the_clean_one(saved):
+    assert parse(saved) == parse(CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "needs at least `sources`"),
+        ("name: x", "sources: is required"),
+        ("sources: []", "sources: needs at least one entry"),
+        ("sources: https://example.org/feed", "sources: should be a list"),
+        ("sources: [example.org]", "sources[1].url: 'example.org' is not a web address"),
+        ("sources: [{url: 'file:///feed'}]", "must start with http://"),
+        (SOURCES + "    timzone: UTC", "sources[1].timzone: unknown key (did you mean timezone?)"),
+        (SOURCES + "  - {url: 'https://example.org/feed', timezone: Asia/Taipei}", "listed twice with different"),
+        (SOURCES + "timezone: Asia/Taipie", "did you mean Asia/Taipei?"),
+        (SOURCES + "timezone: +8", "timezone: '8' is not a time zone"),
+        (SOURCES + "schedule: 9:17", "schedule: '9:17' is not a cron line"),
+        (SOURCES + "schedule: 61 9 * * *", "(bad minute)"),
+        (SOURCES + "schedule: 0 9 L * *", "uses L or #"),
+        (SOURCES + "schedule: */5 * * * *", "line 3"),
+        (SOURCES + "topics: 0", "topics: should be greater than or equal to 1"),
+        (SOURCES + "topics: true", "topics: should be a number"),
+        (SOURCES + "topics: 3\ntopics: 4", "line 4: found duplicate key"),
+        (SOURCES + "about: AI: rights", "put quotes around"),
+        (SOURCES + "review:\n\tmode: optional", "indent with spaces"),
+        (SOURCES + "review: {mode: never}", "review.mode: should be 'required' or 'optional'"),
+        (SOURCES + "targets: [{id: a}]", "targets[1]: needs a kind"),
+        (SOURCES + "targets: [{id: a, kind: webhook}]", "targets[1].url: is required"),
+        (SOURCES + "targets: [{id: a, kind: folder}, {id: a, kind: folder}]", "the id 'a' is used twice"),
+        (SOURCES + "name: !!python/object/apply:os.getcwd []", "line 3"),
+        (SOURCES + "name: 2026-13-45", "not readable as YAML"),
+        (CLEAN.encode("big5"), "save it as UTF-8"),
+        ("[" * 5000, "not readable as YAML"),
+        ("#" * (MAX_POLICY_BYTES + 1), "at most 1,000,000 bytes"),
+    ],
+    ids=lambda value: str(value)[-30:],
+)
+def test_a_mistake_is_named_with_its_file(text, message):
+    with pytest.raises(BadInput, match=r"^policy\.yaml") as refusal:
+        parse(text)
+    assert message in str(refusal.value)
+
+
+def test_a_secret_pasted_in_place_of_its_variable_is_not_repeated():
+    hook = "targets: [{id: a, kind: webhook, url: 'https://example.org', secret_env: 'whsec_c2VjcmV0=='}]"
+    with pytest.raises(BadInput) as refusal:
+        parse(SOURCES + hook)
+    assert str(refusal.value) == "policy.yaml: targets[1].secret_env: should be the name of an environment variable"

@@ -1,0 +1,41 @@
+"""kill -9 of a real worker process."""
+
+from tests.support.waiting import eventually
+
+
+def test_24_1_a_killed_worker_resumes_from_the_last_checkpoint(client, outlets, edition, database):
+    outlets[0].hold("/tidal-array")
+    worker = client.spawn("worker.py")
+    client("run", "coast", "--no-wait")
+
+    def other_pages_committed():
+        with database.reading() as tx:
+            return tx.db.exec_driver_sql("SELECT count(*) FROM settle_results WHERE name = 'read_page'").scalar() == 8
+
+    eventually(other_pages_committed)
+    before = client.json("show", edition)["checkpoints"]
+    worker.kill()
+    worker.wait()
+    outlets[0].released.set()
+    client.spawn("worker.py")
+
+    draft = client.until(edition, "WAITING_FOR_HUMAN")
+
+    assert (len(draft["topics"]), draft["gaps"], draft["checkpoints"][:3]) == (3, [], before)
+    assert {path for outlet in outlets for path, hits in outlet.hits.items() if hits != 1} == {"/tidal-array"}
+    (resumed,) = [trace for trace in draft["traces"] if trace["node"] == "resolve_sources"]
+    assert (resumed["attempt"], resumed["steps_reused"], resumed["steps_done"]) == (2, 8, 1)
+
+
+def test_a_worker_killed_after_the_site_took_the_edition_does_not_send_it_again(client, policy, hook, edition):
+    policy.set_hook(lookup_url=f"{hook.url}/seen/{{key}}")
+    policy.set(review={"mode": "optional"})
+    hook.faults = ["stall"]
+    worker = client.spawn("worker.py")
+    client("run", "coast", "--no-wait")
+    eventually(lambda: hook.received)
+    worker.kill()
+    worker.wait()
+    client.spawn("worker.py")
+    assert client.json("run", "coast")["status"] == "COMPLETED"
+    assert hook.methods == ["POST", "GET"]

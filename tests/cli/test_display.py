@@ -1,0 +1,24 @@
+from types import SimpleNamespace
+
+from briefing.edition import Citation, Sentence, Topic
+from briefing.status import Status
+from nightdesk import display
+
+URL = "https://example.org/a"
+
+
+def shown(capsys, text):
+    sentences, sources = (Sentence(text=text, quote=text, url=URL),), (Citation(url=URL, title="", publisher=text),)
+    topic = Topic(id="a", title=text, language="und", urls=(URL,), sources=sources, sentences=sentences)
+    nothing = dict.fromkeys(("sources", "flags", "gaps", "effects", "refusals"), ())
+    display.run(SimpleNamespace(run_id="run", status=Status.CANCELLED, ending=text, topics=[topic], **nothing))
+    return capsys.readouterr().out
+
+
+def test_a_long_chinese_sentence_is_shown_whole(capsys):
+    sentence = "潮汐發電機組週二首度併入電網" * 12 + "。"
+    assert f"“{sentence}”" in "".join(shown(capsys, sentence).split())
+
+
+def test_a_sources_words_are_neither_markup_nor_terminal_commands(capsys):
+    assert shown(capsys, "[red]:smile:[/nope]\x1b[2J").count("[red]:smile:[/nope]�[2J") == 4

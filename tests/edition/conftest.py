@@ -1,0 +1,21 @@
+import pytest
+from temporalio.client import Client
+from temporalio.contrib.pydantic import pydantic_data_converter
+
+from tests.edition.newsroom import Newsroom
+
+
+@pytest.fixture
+async def client(temporal, namespace):
+    return await Client.connect(
+        temporal.address, namespace=namespace, data_converter=pydantic_data_converter, identity="tests"
+    )
+
+
+@pytest.fixture
+async def room(client, workspace, database, policy, today, request):
+    room = Newsroom(client, workspace, database, today, recording=request.config.getoption("--record-histories"))
+    await room.start_worker()
+    yield room
+    await room.stop_worker()
+    await room.replay_what_ran()

@@ -1,0 +1,131 @@
+"""A workspace with a real worker in the test's own process, driven through the same operations as the commands."""
+
+import asyncio
+import json
+from pathlib import Path
+
+from temporalio.client import WorkflowExecutionStatus
+from temporalio.contrib.pydantic import pydantic_data_converter
+from temporalio.worker import Replayer
+
+from activities import dispatch
+from briefing.ids import Edition
+from briefing.messages import SWEEPER_WORKFLOW, TASK_QUEUE
+from briefing.review import Answer
+from briefing.status import ENDED, Status
+from nightdesk import operations
+from store.report import report
+from store.runs import find_run, recent_runs
+from tests.support.waiting import soon
+from worker import WORKFLOWS, running_worker, workflow_runner
+
+HISTORIES = Path(__file__).parent.parent / "histories"
+
+
+def replayer(workflows=WORKFLOWS):
+    return Replayer(workflows=workflows, workflow_runner=workflow_runner(), data_converter=pydantic_data_converter)
+
+
+def kinds(run):
+    return [gap.kind for gap in run.gaps]
+
+
+def effect(run, target="hook"):
+    (found,) = [each for each in run.effects if each.target == target]
+    return found
+
+
+class Newsroom:
+    def __init__(self, client, workspace, database, today, recording):
+        self.client, self.workspace, self.database, self.today = client, workspace, database, today
+        self.edition = Edition(domain="coast", day=today)
+        self.workflow = client.get_workflow_handle(self.edition.id)
+        self._recording, self._worker, self._started = recording, None, set()
+
+    async def start_worker(self):
+        ready, self._stop = asyncio.Event(), asyncio.Event()
+
+        async def work():
+            async with running_worker(self.client, self.workspace, self.database):
+                ready.set()
+                await self._stop.wait()
+
+        self._worker = asyncio.create_task(work())
+        await ready.wait()
+
+    async def stop_worker(self):
+        self._stop.set()
+        await self._worker
+
+    async def start(self, day=None):
+        run = await self.database.write(operations.start, "coast", day or self.today)
+        await self.wake(run.id)
+        return run.id
+
+    async def draft(self, day=None):
+        """Starts an edition, and returns it when it waits for review or has ended."""
+        return await self.until(Status.WAITING_FOR_HUMAN, *ENDED, run=await self.start(day))
+
+    async def answer(self, draft, action="approve", *, wake=True, **fields):
+        given = Answer(**{"token": draft.review.token, "action": action, "reviewer": "editor", **fields})
+        refusal = await self.database.write(lambda tx: operations.answer(tx, find_run(tx, draft.run_id), given))
+        if wake:
+            await self.wake(draft.run_id)
+        return refusal
+
+    async def approve(self, draft):
+        assert await self.answer(draft) is None
+        return await self.until(*ENDED, run=draft.run_id)
+
+    async def cancel(self):
+        return await self.database.write(lambda tx: operations.cancel(tx, find_run(tx, self.edition.id), "editor"))
+
+    async def wake(self, name=None):
+        run = await self.database.read(find_run, name or self.edition.id)
+        self._started.add(run.edition.id)
+        await dispatch.wake_run(self.client, self.database, run)
+
+    async def show(self, name=None):
+        return await self.database.read(lambda tx: report(tx, find_run(tx, name or self.edition.id)))
+
+    async def runs(self):
+        return await self.database.read(recent_runs, None, None, 100)
+
+    async def until(self, *statuses, run=None):
+        async def there():
+            return (await self.database.read(find_run, run or self.edition.id)).status in statuses
+
+        await soon(there)
+        return await self.show(run)
+
+    async def idle(self):
+        async def nothing_pending():
+            return dispatch.is_idle(await self.workflow.describe())
+
+        await soon(nothing_pending)
+
+    async def closed(self):
+        async def ending():
+            status = (await self.workflow.describe()).status
+            return status is not WorkflowExecutionStatus.RUNNING and status
+
+        return await soon(ending)
+
+    async def sweep(self):
+        return await self.client.execute_workflow(SWEEPER_WORKFLOW, id="sweep", task_queue=TASK_QUEUE)
+
+    def site_pages(self):
+        return sorted(page.name for page in self.workspace.home.glob("site/coast/*.html"))
+
+    async def keep_history(self, name, workflow_id=None):
+        """With --record-histories, saves a history that every later release has to replay."""
+        path = HISTORIES / f"{name}.json"
+        if self._recording and not path.exists():
+            history = await self.client.get_workflow_handle(workflow_id or self.edition.id).fetch_history()
+            events = ",\n".join(json.dumps(event) for event in history.to_json_dict()["events"])
+            path.write_text(f'{{"events": [\n{events}\n]}}\n')
+
+    async def replay_what_ran(self):
+        """So every test is also a test of determinism."""
+        for workflow_id in self._started:
+            await replayer().replay_workflow(await self.client.get_workflow_handle(workflow_id).fetch_history())

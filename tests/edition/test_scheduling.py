@@ -1,0 +1,153 @@
+"""Schedules and the sweeper: exactly one edition for each local date."""
+
+import asyncio
+from datetime import UTC, date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+from temporalio.client import ScheduleBackfill, ScheduleOverlapPolicy
+
+from briefing.ids import SWEEPER_SCHEDULE
+from briefing.status import ENDED, Status
+from nightdesk import operations, schedules
+from tests.support.waiting import soon
+
+
+@pytest.fixture
+def schedule(room):
+    return room.client.get_schedule_handle("nightdesk-coast")
+
+
+@pytest.fixture
+def sync(room):
+    async def sync(today=None):
+        """With the sweeper's own schedule off, so that only the test sweeps."""
+        results = await schedules.sync(room.client, room.workspace, today or room.today)
+        await room.client.get_schedule_handle(SWEEPER_SCHEDULE).pause()
+        return results
+
+    return sync
+
+
+async def all_triggered(room, schedule, expected):
+    """The run id that each of the schedule's triggers came back with."""
+
+    async def actions():
+        info = (await schedule.describe()).info
+        return info.num_actions >= expected and info.recent_actions
+
+    started = [result.action for result in await soon(actions)]
+    return [await room.client.get_workflow_handle(each.workflow_id).result() for each in started]
+
+
+async def test_24_2_triggers_of_every_kind_at_once_make_one_run_and_one_publication(room, policy, hook, sync, schedule):
+    policy.set(schedule="0 0 * * *", review={"mode": "optional"})
+    await sync()
+    await asyncio.gather(schedule.trigger(), room.sweep(), *(room.start() for _ in range(3)))
+    await room.until(*ENDED)
+    await room.closed()
+    await schedule.trigger(overlap=ScheduleOverlapPolicy.ALLOW_ALL)
+    assert set(await all_triggered(room, schedule, 2)) == {f"{room.edition.id}.1"}
+    await room.start()
+    await room.closed()
+    assert (len(await room.runs()), len(hook.received)) == (1, 1)
+    await room.keep_history("trigger", (await schedule.describe()).info.recent_actions[0].action.workflow_id)
+
+
+@pytest.mark.parametrize(
+    ("zone", "line", "first", "triggers"),
+    [
+        ("America/New_York", "30 2 * * *", date(2025, 3, 8), 3),
+        ("America/New_York", "30 1 * * *", date(2025, 11, 1), 4),
+        ("America/Santiago", "15 0 * * *", date(2025, 9, 6), 3),
+        ("Asia/Taipei", "17 7 * * *", date(2025, 6, 1), 3),
+    ],
+    ids=["a time that spring skips", "a time that autumn repeats", "a skipped midnight", "a day ahead of UTC"],
+)
+async def test_a_backfill_makes_one_edition_for_each_local_date(
+    room, policy, sync, schedule, zone, line, first, triggers
+):
+    policy.set(schedule=line, timezone=zone)
+    await sync(today=first)
+    days = [first + timedelta(offset) for offset in range(4)]
+    start, end = (datetime.combine(day, time(), ZoneInfo(zone)) for day in (days[0], days[-1]))
+    await schedule.backfill(ScheduleBackfill(start, end))
+    assert set(await all_triggered(room, schedule, triggers)) == {f"coast-{day}.1" for day in days[:3]}
+    assert sorted(run.edition.day for run in await room.runs()) == days[:3]
+
+
+async def test_a_trigger_does_not_restart_an_edition_that_was_rejected(room, policy, sync, schedule):
+    await room.answer(await room.draft(), "reject")
+    policy.set(schedule="0 0 * * *")
+    await sync()
+    await schedule.trigger()
+    await all_triggered(room, schedule, 1)
+    await room.sweep()
+    assert [run.status for run in await room.runs()] == [Status.CANCELLED]
+
+
+async def test_sync_follows_the_policy_and_respects_an_operators_pause(room, policy, sync, schedule):
+    policy.set(schedule="17 9 * * *", timezone="Asia/Taipei")
+    assert (await sync())[0].next.time() == time(1, 17)
+    await schedule.pause()
+    policy.set(schedule="0 6 1 * MON")
+    await sync()
+
+    async def updated():
+        described = await schedule.describe()
+        return described.schedule.spec.calendars[0].hour[0].start == 6 and described
+
+    described = await soon(updated)
+    assert described.schedule.state.paused
+    coming = [due.astimezone(ZoneInfo("Asia/Taipei")) for due in described.info.next_action_times]
+    assert {(due.day == 1 or due.weekday() == 0, due.hour) for due in coming} == {(True, 6)}
+    assert any(due.day != 1 for due in coming)
+    policy.set(schedule=None)
+    assert [(await sync())[0].result for _ in range(2)] == ["removed", "manual"]
+
+
+async def test_one_bad_policy_holds_up_no_other_schedule(room, policy, sync):
+    policy.set(schedule="17 9 * * *")
+    room.workspace.policy_file("broken").parent.mkdir()
+    room.workspace.policy_file("broken").write_text("sources: []")
+    assert [(each.domain, each.result) for each in await sync()] == [("broken", "error"), ("coast", "scheduled")]
+
+
+async def test_the_sweeper_starts_today_once_it_is_due_and_never_an_earlier_date(room, policy, clock):
+    policy.set(schedule="17 9 * * *", timezone="Asia/Taipei")
+    clock.set(datetime(2025, 6, 2, 1, 10, tzinfo=UTC))
+    assert await room.sweep() == []
+    clock.advance(minutes=8)
+    assert await room.sweep() == ["started coast-2025-06-02.1, which was due at 09:17 CST"]
+    await room.keep_history("sweeper", "sweep")
+    clock.advance(days=3)
+    await room.sweep()
+    assert [run.edition.day for run in await room.runs()] == [date(2025, 6, 5), date(2025, 6, 2)]
+
+
+async def test_the_sweeper_leaves_a_paused_schedule_alone(room, policy, sync, schedule):
+    policy.set(schedule="0 0 * * *")
+    await sync()
+    await schedule.pause()
+    assert (await room.sweep(), await room.runs()) == ([], [])
+
+
+async def test_the_sweeper_makes_up_for_wakes_that_never_reached_temporal(room, hook):
+    await room.database.write(operations.start, "coast", room.today)
+    await room.sweep()
+    draft = await room.until(Status.WAITING_FOR_HUMAN)
+    await room.idle()
+    await room.answer(draft, wake=False)
+    await room.sweep()
+    assert ((await room.until(*ENDED)).status, len(hook.received)) == (Status.COMPLETED, 1)
+
+
+async def test_the_sweeper_closes_a_terminated_run_but_not_its_successor(room):
+    draft = await room.draft()
+    await room.workflow.terminate()
+    await room.sweep()
+    assert (await room.show()).ending == "its workflow was terminated"
+    assert (await room.answer(draft, wake=False)).reason == "stale_token"
+    await room.database.write(operations.start, "coast", room.today)
+    await room.sweep()
+    assert (await room.until(Status.WAITING_FOR_HUMAN, *ENDED)).review

@@ -1,0 +1,157 @@
+"""Cancels, terminations, resets and changes of input, at every point of a run."""
+
+from datetime import timedelta
+
+from temporalio.api.common.v1 import WorkflowExecution
+from temporalio.api.workflowservice.v1 import ResetWorkflowExecutionRequest
+from temporalio.client import WorkflowExecutionStatus
+
+from briefing.status import ENDED, Status
+from store import lifecycle
+from store.runs import lock_edition
+from tests.edition.newsroom import effect
+from tests.support.server import Reply
+from tests.support.waiting import soon
+
+
+async def reset_to_the_start(room):
+    events = (await room.workflow.fetch_history()).events
+    first_task = next(each.event_id for each in events if each.HasField("workflow_task_completed_event_attributes"))
+    await room.client.workflow_service.reset_workflow_execution(
+        ResetWorkflowExecutionRequest(
+            namespace=room.client.namespace,
+            workflow_execution=WorkflowExecution(workflow_id=room.edition.id),
+            workflow_task_finish_event_id=first_task,
+            reason="a test",
+            request_id="reset",
+        )
+    )
+
+
+async def test_a_cancel_before_any_worker_has_seen_the_run(room, outlets):
+    await room.stop_worker()
+    await room.start()
+    await room.workflow.cancel()
+    await room.start_worker()
+    assert await room.closed() is WorkflowExecutionStatus.CANCELED
+    assert ((await room.show()).status, outlets[0].requests) == (Status.CANCELLED, [])
+
+
+async def test_a_cancel_in_the_middle_of_a_node_does_not_wait_for_it(room, outlets):
+    outlets[0].hold("/tidal-array")
+    await room.start()
+    await soon(lambda: outlets[0].hits["/tidal-array"])
+    await room.workflow.cancel()
+    assert await room.closed() is WorkflowExecutionStatus.CANCELED
+    run = await room.show()
+    assert (run.status, run.ending) == (Status.CANCELLED, "cancelled through Temporal")
+    await room.keep_history("edition-cancelled")
+    outlets[0].released.set()
+
+
+async def test_a_result_that_comes_after_a_cancel_is_refused_and_recorded(room, outlets):
+    outlets[0].hold("/feed")
+    await room.start()
+    await soon(lambda: outlets[0].hits["/feed"])
+    await room.cancel()  # In SQL alone: the workflow is not told, and its activity runs on.
+    outlets[0].released.set()
+    await room.closed()
+    run = await room.show()
+    assert {(each.subject, each.reason) for each in run.refusals} == {("read_source", "revoked")}
+    assert [each.node for each in run.checkpoints] == ["run_init", "load_domain_policy"]
+
+
+async def test_a_cancelled_runs_token_approves_neither_it_nor_its_successor(room, hook):
+    first = await room.draft()
+    await room.workflow.cancel()
+    await room.until(Status.CANCELLED)
+    second = await room.draft()
+    assert (second.run_id, second.review.digest) == (f"{room.edition.id}.2", first.review.digest)
+    assert (await room.answer(first)).reason == "stale_token"
+    assert (await room.answer(second, token=first.review.token)).reason == "stale_token"
+    await room.workflow.cancel()
+    assert ((await room.until(*ENDED)).status, hook.received) == (Status.CANCELLED, [])
+
+
+async def test_a_new_run_that_meets_the_closing_workflow_is_not_lost(room):
+    await room.draft()
+    await room.idle()
+    await room.stop_worker()
+    await room.workflow.cancel()
+    await room.cancel()
+    second = await room.start()
+    await room.start_worker()
+    await room.until(Status.WAITING_FOR_HUMAN, run=second)
+    await room.workflow.cancel()
+    assert (await room.until(*ENDED, run=second)).ending == "cancelled through Temporal"
+
+
+async def test_a_cancel_beats_an_approval_that_no_worker_has_acted_on(room, hook):
+    draft = await room.draft()
+    await room.stop_worker()
+    await room.answer(draft)
+    await room.workflow.cancel()
+    await room.start_worker()
+    await room.closed()
+    assert ((await room.show()).status, hook.received, room.site_pages()) == (Status.CANCELLED, [], [])
+    # Nothing can have arrived, so the events that the approval had reserved are free again.
+    assert (await room.draft(room.today + timedelta(1))).topics == draft.topics
+
+
+async def test_a_cancel_between_two_sends_stops_the_second(room, policy, hook):
+    policy.set(targets=[policy.hook])
+    hook.faults = [Reply(status=429, headers={"Retry-After": "3"})]
+    await room.answer(await room.draft())
+    await soon(lambda: hook.requests)
+    await room.workflow.cancel()
+    await room.client.get_workflow_handle(f"publish/{room.edition.id}/hook").result()
+    run = await room.show()
+    assert (run.status, effect(run).status, hook.methods) == (Status.CANCELLED, "CANCELLED", ["POST"])
+
+
+async def test_a_send_that_was_claimed_before_the_cancel_counts_as_published(room, hook):
+    hook.faults = ["stall"]
+    draft = await room.draft()
+    await room.answer(draft)
+    await soon(lambda: hook.received)
+    await room.cancel()
+    hook.released.set()
+    await room.client.get_workflow_handle(f"publish/{room.edition.id}/hook").result()
+    again = await room.draft()
+    assert (again.run_id, effect(again).status, len(hook.received)) == (draft.run_id, "COMMITTED", 1)
+
+
+async def test_a_reset_after_publishing_does_nothing_again(room, hook, outlets):
+    draft = await room.draft()
+    await room.workflow.signal("review", {"token": draft.review.token, "action": "approve"})
+    published = await room.until(Status.COMPLETED)
+    await room.closed()
+    await reset_to_the_start(room)
+    await room.closed()
+    assert ((await room.show()).checkpoints, len(hook.received)) == (published.checkpoints, 1)
+    assert outlets[0].hits["/feed"] == 1
+
+
+async def test_a_reset_while_waiting_keeps_the_same_request_open(room):
+    draft = await room.draft()
+    await reset_to_the_start(room)
+    await room.idle()
+    assert (await room.show()).checkpoints == draft.checkpoints
+    assert (await room.approve(draft)).status is Status.COMPLETED
+
+
+async def test_a_change_of_input_voids_the_review_and_redoes_only_what_it_must(room, outlets):
+    first = await room.draft()
+    await room.database.write(lambda tx: lifecycle.change_input(lock_edition(tx, room.edition), "a change", None))
+    assert (await room.answer(first)).reason == "stale_token"
+    second = await room.until(Status.WAITING_FOR_HUMAN)
+    assert (second.revision, second.review.digest) == (2, first.review.digest)
+    assert [trace.node for trace in second.traces if trace.result == "reused"] == [
+        "extract_evidence",
+        "normalize_events",
+        "domain_gate",
+        "rank_candidates",
+        "compose_topics",
+        "package_output",
+    ]
+    assert {hits for outlet in outlets for hits in outlet.hits.values()} == {1}

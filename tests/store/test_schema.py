@@ -1,0 +1,44 @@
+import subprocess
+import sys
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy.exc import IntegrityError
+
+from briefing.failure import BadInput
+from nightdesk import operations
+from store import schema
+from store.tables import metadata, runs
+
+
+def test_the_migrations_produce_the_declared_schema(database):
+    with database.reading() as tx:
+        assert compare_metadata(MigrationContext.configure(tx.db), metadata) == []
+        assert ScriptDirectory.from_config(schema.alembic_config(tx.db)).get_current_head() == schema.HEAD
+
+
+def test_processes_that_meet_an_empty_database_together_all_get_in(workspace):
+    settings = {"NIGHTDESK_HOME": str(workspace.home), "NIGHTDESK_DATABASE_URL": workspace.database_url or ""}
+    script = "from store.schema import *; import alembic.command; input(); open_database(Workspace())"
+    racers = [subprocess.Popen([sys.executable, "-c", script], env=settings, stdin=subprocess.PIPE) for _ in range(3)]
+    for racer in racers:
+        racer.stdin.write(b"\n")
+        racer.stdin.close()
+    assert [racer.wait() for racer in racers] == [0, 0, 0]
+
+
+def test_a_database_from_a_later_release_is_refused(workspace, database):
+    with database.writing() as tx:
+        tx.db.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(BadInput, match="schema 9999"):
+        schema.open_database(workspace)
+
+
+def test_the_schema_itself_allows_one_live_run_of_an_edition(database, today):
+    with database.writing() as tx:
+        operations.start(tx, "coast", today)
+        first = tx.db.execute(runs.select()).one()._asdict()
+    with pytest.raises(IntegrityError), database.writing() as tx:
+        tx.db.execute(runs.insert().values(first | {"id": "another", "number": 2}))

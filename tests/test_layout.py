@@ -1,0 +1,23 @@
+"""What importing each entry point drags in."""
+
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("module", "unwanted"),
+    [
+        ("settle", {"sqlalchemy"}),
+        ("worker", {"nightdesk", "starter", "trafilatura"}),
+        ("starter", {"temporalio", "sqlalchemy", "pydantic", "rich", "worker"}),
+        ("nightdesk.cli.reading", {"temporalio", "alembic", "numpy", "lxml"}),
+        ("nightdesk.cli.moving", {"worker", "alembic", "numpy", "lxml"}),
+    ],
+)
+def test_an_entry_point_loads_only_what_it_needs(module, unwanted):
+    script = f"import sys, {module}; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert module in loaded
+    assert unwanted & set(loaded) == set()
