@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 UV := uv==0.13.15
 
-.PHONY: install demo test lint lock
+.PHONY: install demo test lint check-wheel lock
 
 install: $(READY)
 
@@ -18,6 +18,14 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The demo, from the wheel alone, outside the checkout.
+check-wheel: $(READY)
+	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && \
+	$(BIN)/uv build --quiet --wheel --out-dir "$$scratch" && \
+	$(BIN)/uv venv --quiet --python $(BIN)/python "$$scratch/env" && \
+	$(BIN)/uv pip install --quiet --python "$$scratch/env" --constraints requirements.lock "$$scratch"/*.whl && \
+	cd "$$scratch" && NIGHTDESK_HOME= env/bin/nightdesk demo > /dev/null && test -s nightdesk-demo/site/*/index.html
 
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile pyproject.toml --group dev --universal --python-version 3.11 --generate-hashes \

@@ -110,7 +110,7 @@ class Folder(Section):
     kind: Literal["folder"]
     path: Text = "site"
     guarantee: Literal["fenced"] = "fenced"
-    timeout_seconds: Number = Field(15, gt=0, le=300)
+    timeout_seconds: Number = Field(10, gt=0, le=300)
 
 
 class Webhook(Section):
