@@ -91,6 +91,7 @@ def _claim(tx: Transaction, route: Route) -> tuple[Order, Parcel] | None:
         version=version.number,
         digest=version.digest,
         authorised_at=version.authorised_at,
+        corrected=version.kind == "corrected",
         briefing=briefing,
     )
 

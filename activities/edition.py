@@ -13,10 +13,13 @@ from briefing.failure import BadInput
 from briefing.ids import Edition
 from briefing.messages import Abandonment, NodeCall, Position, RawSignal, Sync, Synced
 from briefing.review import read_signal
-from briefing.status import Cause
-from store import approval, lifecycle
+from briefing.status import Cause, Status
+from store import approval, conflicts, lifecycle
 from store.database import Transaction
-from store.runs import Desk, lock_edition, newest_run
+from store.runs import Desk, lock_edition, newest_run, recent_runs
+
+# Any beyond these are still caught when they are approved.
+_MOST_RIVALS = 100
 
 
 class EditionActivities:
@@ -24,7 +27,13 @@ class EditionActivities:
         self._services = services
 
     def all(self) -> list[Callable[..., Any]]:
-        return [self.sync_edition, self.abandon_node, self.wake_publishers, *map(self._node_activity, NODES)]
+        return [
+            self.sync_edition,
+            self.abandon_node,
+            self.wake_publishers,
+            self.reopen_rivals,
+            *map(self._node_activity, NODES),
+        ]
 
     @activity.defn
     async def sync_edition(self, request: Sync) -> Synced:
@@ -38,6 +47,18 @@ class EditionActivities:
     @activity.defn
     async def wake_publishers(self, edition: Edition) -> list[str]:
         return await dispatch.wake_publishers(self._services.client, self._services.database, edition)
+
+    @activity.defn
+    async def reopen_rivals(self, edition: Edition) -> list[str]:
+        """Sends back the other dates' drafts that share an event with this edition, now that it is approved."""
+        client, database = self._services.client, self._services.database
+        reopened = []
+        for rival in await database.read(recent_runs, edition.domain, Status.WAITING_FOR_HUMAN, _MOST_RIVALS):
+            # Each in a transaction of its own, since no two editions are ever locked together.
+            if run := await database.write(conflicts.reopen_if_overtaken, rival.edition):
+                await dispatch.wake_run(client, database, run)
+                reopened.append(run.id)
+        return reopened
 
     def _node_activity(self, name: str) -> Callable[..., Any]:
         @activity.defn(name=name)

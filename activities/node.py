@@ -96,6 +96,9 @@ class Node:
         """Follows references. It needs no permission, as a node has only those that its reads gave it."""
         return await self._services.database.read(values.load_by_key, refs, kind)
 
+    async def load_one(self, ref: Ref, kind: type[T]) -> T:
+        return await self._services.database.read(values.load, ref, kind)
+
     async def write(self, slot: Slot[T], value: T) -> Ref:
         self._require(slot.name in self._contract.writes, f"write {slot.name}")
         if slot.is_draft:

@@ -1,5 +1,6 @@
 """Runs one attempt at one node, and commits its step, checkpoint and trace in one transaction."""
 
+import asyncio
 from datetime import timedelta
 from typing import Literal
 
@@ -13,7 +14,7 @@ from briefing.failure import ErrorClass, Failure, StepError
 from briefing.messages import NodeCall, Position
 from briefing.state import BRIEFING, FINDINGS, Findings, NodeResult, RunState
 from briefing.status import Cause
-from settle import Authority, Refused, Work
+from settle import Authority, Reason, Refused, Work
 from settle.effects import Status as EffectStatus
 from settle.sql import committed, effects_in
 from store import checkpoints, lifecycle, reviews, values
@@ -23,6 +24,12 @@ from store.runs import Desk, lock_edition
 from store.values import Packed
 
 TraceResult = Literal["committed", "reused", "refused", "retrying", "failed"]
+
+_LAPSES = {
+    Reason.SUPERSEDED: "the input had changed",
+    Reason.REVOKED: "the run had ended",
+    Reason.ALREADY_COMMITTED: "another attempt had",
+}
 
 
 class NodeAttempt:
@@ -36,6 +43,13 @@ class NodeAttempt:
         self._produced = Produced()
 
     async def run(self, code: NodeCode) -> Position:
+        try:
+            return await self._run(code)
+        except asyncio.CancelledError:
+            await self._database.write(self._note_stop)
+            raise
+
+    async def _run(self, code: NodeCode) -> Position:
         work, earlier = await self._database.read(self._begin, code)
         if earlier:
             return await self._commit(earlier, work, "reused")
@@ -129,7 +143,7 @@ class NodeAttempt:
         scope = desk.scope
         verdict = scope.submit(self._authority, work, ref) if work else scope.admit(self._authority, call.contract.name)
         if isinstance(verdict, Refused):
-            self._trace(tx, "refused", verdict.reason)
+            self._trace(tx, "refused", f"it finished after {_LAPSES[verdict.reason]}")
             return lifecycle.position(desk)
         values.save(tx, unsaved)
         self._advance(desk, result, ref, work)
@@ -171,8 +185,14 @@ class NodeAttempt:
 
     def _turn_back(self, tx: Transaction) -> Position:
         desk = lock_edition(tx, self._call.edition)
-        self._trace(tx, "refused", "stopped part-way, as its results no longer count")
+        reason = Reason.SUPERSEDED if desk.scope.epoch == self._call.epoch else Reason.REVOKED
+        self._trace(tx, "refused", f"a step of it finished after {_LAPSES[reason]}")
         return lifecycle.position(desk)
+
+    def _note_stop(self, tx: Transaction) -> None:
+        """Only if its authority has lapsed. A worker that shuts down stops attempts too, and those are retried."""
+        if refused := tx.lock(self._authority.scope).admit(self._authority, self._contract.name):
+            self._trace(tx, "refused", f"it was stopped because {_LAPSES[refused.reason]}")
 
     def _trace(
         self,

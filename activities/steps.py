@@ -124,7 +124,14 @@ class Journal:
             raise errors.exceptions[0] from None
         if postponed:
             raise max(postponed, key=lambda later: later.seconds)
-        return await self._database.read(self._results, step, works)
+        results = await self._database.read(self._results, step, works)
+        return [results[work] for work in works]
+
+    async def values_so_far(self, step: Step[Output], items: Sequence[Input]) -> dict[Input, Output]:
+        """What `step` has already made of those items that it has succeeded for. It starts nothing."""
+        works = await asyncio.to_thread(lambda: {step.work(item): item for item in items})
+        results = await self._database.read(self._results, step, list(works))
+        return {works[work]: value for work, value in results.items() if not isinstance(value, Failure)}
 
     async def _try(self, perform: Callable[[Input], Awaitable[Output]], item: Input) -> Tried[Any]:
         try:
@@ -155,8 +162,9 @@ class Journal:
         values.save(tx, unsaved)
         return True
 
-    def _results(self, tx: Transaction, step: Step[Output], works: list[Work]) -> list[Output | Failure]:
+    def _results(self, tx: Transaction, step: Step[Output], works: list[Work]) -> dict[Work, Output | Failure]:
         """Read back, because where two attempts raced it is the first one's value that stands."""
         refs = committed(tx.db, self._authority.scope, works)
-        tried: list[Tried[Any]] = values.load_all(tx, [refs[work] for work in works], Tried[step.output])  # type: ignore[name-defined]
-        return [each.failure or each.value for each in tried]  # type: ignore[misc]
+        kind: Any = Tried.__class_getitem__(step.output)
+        tried = values.load_all(tx, list(refs.values()), kind)
+        return {work: each.failure or each.value for work, each in zip(refs, tried, strict=True)}

@@ -11,6 +11,8 @@ class Sentence(Record):
     quote: str
     """Occurs verbatim in the stored text of the article at `url`."""
     url: str
+    edited: bool = False
+    """The words are the editor's. The quote is the evidence that the sentence had before."""
 
 
 class Citation(Record):
@@ -53,4 +55,6 @@ class Parcel(Record):
     version: int
     digest: str
     authorised_at: Time
+    corrected: bool = False
+    """An earlier version may have reached readers."""
     briefing: Briefing

@@ -23,6 +23,7 @@ class Page(Record):
     """Canonical, after redirects and the page's own `rel=canonical`."""
     fetched_at: Time
     html: str
+    title: str = ""
 
 
 class Article(Record):

@@ -6,6 +6,7 @@ from typing import Any, Generic, Literal, TypeVar
 from briefing.contract import Outcome
 from briefing.edition import Briefing, Topic
 from briefing.failure import ErrorClass, Failure
+from briefing.inputs import Reading, TopicEdits
 from briefing.news import Event, Item, Selection
 from briefing.policy import Policy
 from briefing.record import Record, Ref
@@ -71,6 +72,8 @@ class Slot(Generic[T]):
     """Readers may come to see it, so writing it takes the WRITE_DRAFT permission."""
 
 
+READING = Slot[Reading]("reading", Reading)
+EDITS = Slot[tuple[TopicEdits, ...]]("edits", tuple[TopicEdits, ...])
 POLICY = Slot[Policy]("policy", Policy)
 SOURCES = Slot[tuple[SourceHealth, ...]]("sources", tuple[SourceHealth, ...])
 DISCOVERED = Slot[tuple[Candidate, ...]]("discovered", tuple[Candidate, ...])

@@ -19,6 +19,11 @@ class Status(StrEnum):
     def ended(self) -> bool:
         return self in ENDED
 
+    @property
+    def at_rest(self) -> bool:
+        """Nothing more will happen unless a person acts."""
+        return self.ended or self is Status.WAITING_FOR_HUMAN
+
 
 class Cause(StrEnum):
     ENQUEUED = "enqueued"
@@ -49,6 +54,7 @@ TRANSITIONS = {
     (Status.DEGRADED, Cause.FINISHED): Status.COMPLETED_PARTIAL,
     (Status.WAITING_FOR_HUMAN, Cause.APPROVED): Status.RUNNING,
     (Status.WAITING_FOR_HUMAN, Cause.REVISED): Status.RUNNING,
+    (Status.PUBLISHING, Cause.REVISED): Status.RUNNING,
     (Status.PUBLISHING, Cause.GAP): Status.DEGRADED,
     (Status.PUBLISHING, Cause.FINISHED): Status.COMPLETED,
     **{(status, Cause.FAILED): Status.FAILED for status in Status if status not in ENDED},

@@ -19,12 +19,14 @@ from briefing.wording import count
 from settle.effects import Status as EffectStatus
 from store.checkpoints import NodeTrace
 from store.report import RunReport, RunSummary
+from store.revisions import Revision
 
 LOG_FORMAT = "%(asctime)s %(levelname)s %(name)s: %(message)s"
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _WIDEST = 110
 _REFUSALS_SHOWN = 5
+_RUNNERS_UP_SHOWN = 5
 _COLOURS = {
     Status.WAITING_FOR_HUMAN: "cyan",
     Status.COMPLETED: "green",
@@ -70,7 +72,8 @@ def as_json(value: object) -> None:
 
 
 def progress(trace: NodeTrace) -> None:
-    line = Text.assemble("  ", _MARKS[trace.result], f" {trace.node:<20} ", plain(trace.summary, "dim"))
+    reuse = " (reused)" if trace.result == "reused" else f" ({trace.steps_reused} reused)" if trace.steps_reused else ""
+    line = Text.assemble("  ", _MARKS[trace.result], f" {trace.node:<20} ", plain(trace.summary + reuse, "dim"))
     err.print(line, soft_wrap=True)
 
 
@@ -99,9 +102,15 @@ def run(report: RunReport, *, with_topics: bool = True) -> None:
         read = sum(source.health == "ok" for source in report.sources)
         sources = f"{read} of {count(len(report.sources), 'source')} read"
         note_line = f"{sources}, {count(len(report.candidates), 'candidate')}, revision {report.revision}"
+        note_line += f", a correction of {report.corrects}" if report.corrects else ""
         out.print(plain(note_line, "dim"))
     for number, topic in enumerate(report.topics if with_topics else (), 1):
         _topic(number, topic)
+    if report.review and with_topics:
+        runners_up = [f"{each.id}  {each.title}" for each in report.left_out if each.runner_up]
+        _section("Runners-up", runners_up[:_RUNNERS_UP_SHOWN])
+    for revision in report.revisions if with_topics else ():
+        _section(f"Revision {revision.revision}", _cost_of(revision, in_full=revision is report.revisions[-1]))
     _section("To check", report.flags)
     _section("Gaps", [f"{gap.kind}: {gap.detail}" for gap in report.gaps])
     _section("Delivery", [f"{each.target}: {each.status} {each.detail}" for each in report.effects])
@@ -115,9 +124,10 @@ def what_next(report: RunReport) -> None:
             say(f"\nIt is not known whether {effect.target} has it. Check there, and then say:")
             say(f"  nightdesk effects resolve {effect.key} arrived|resend|drop")
     if review := report.review:
-        say(f"\nWaiting for review until {review.expires_at:%Y-%m-%d %H:%M} UTC. Answer with either of:")
+        say(f"\nWaiting for review until {review.expires_at:%Y-%m-%d %H:%M} UTC. Answer with one of:")
         say(f"  nightdesk review {report.run_id}")
         say(f"  nightdesk review {report.run_id} approve --token {review.token}")
+        say(f"  nightdesk review {report.run_id} edit --token {review.token} --topic 1 --title '...'")
 
 
 def runs(summaries: Sequence[RunSummary]) -> None:
@@ -129,6 +139,17 @@ def runs(summaries: Sequence[RunSummary]) -> None:
         out.print(Text.assemble(f"{each.run_id:<{width}}  ", status, "  ", plain(remark, "dim")), soft_wrap=True)
 
 
+def _cost_of(revision: Revision, *, in_full: bool) -> list[str]:
+    lines = [f"{revision.by}: {revision.change}"]
+    lines += [f"refused  {each.node}: {each.why}" for each in revision.refused]
+    if in_full and revision.reused:
+        lines.append(f"reused   {', '.join(each.node for each in revision.reused)}: {revision.reused[0].why}")
+    for each in revision.redone if in_full else ():
+        steps = f"; {each.steps_reused} of its {count(each.steps_reused + each.steps_done, 'step')} reused"
+        lines.append(f"redone   {each.node}: {each.why}{steps if each.steps_reused else ''}")
+    return lines
+
+
 def _status(status: Status) -> Text:
     return Text(status, _COLOURS.get(status, "blue"))
 
@@ -136,11 +157,13 @@ def _status(status: Status) -> Text:
 def _topic(number: int, topic: Topic) -> None:
     width = min(out.width, _WIDEST)
     out.print()
-    out.print(plain(f"{number}. {topic.title}", "bold"), width=width)
+    out.print(plain(f"{number}. {topic.title}", "bold").append(f"  {topic.id}", "dim not bold"), width=width)
     # Folded, because the default cuts a long word short, and a Chinese sentence is one word to it.
     sentences = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 1))
     for sentence in topic.sentences:
-        evidence = f"“{sentence.text}”" if sentence.quote == sentence.text else f"{sentence.text}\n“{sentence.quote}”"
+        evidence = (
+            f"{sentence.text}\n(the editor’s, for “{sentence.quote}”)" if sentence.edited else f"“{sentence.text}”"
+        )
         sentences.add_row(Text(f"[{topic.urls.index(sentence.url) + 1}]", "cyan"), plain(evidence))
     out.print(Padding(sentences, (0, 0, 0, 3), expand=False), width=width)
     for index, source in enumerate(topic.sources, 1):

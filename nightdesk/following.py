@@ -11,19 +11,18 @@ from temporalio.service import RPCError
 from activities.dispatch import is_idle, wake_publishers, wake_run
 from briefing.ids import Edition
 from briefing.messages import Route
-from briefing.status import Status
 from nightdesk import display
 from nightdesk.connection import Connection, connect, is_running
 from nightdesk.errors import Unreachable
 from settle.sql import effects_in
 from store import checkpoints
 from store.database import Database
-from store.runs import Run, find_run, lock_edition
+from store.runs import Run, find_run, live_runs, lock_edition
 from store.workspace import Workspace
 
 _POLL_SECONDS = 0.1
 _SECONDS_BEFORE_WORRY = 8
-_WIND_DOWN_SECONDS = 5
+_WIND_DOWN_SECONDS = 20
 
 
 async def hand_over(workspace: Workspace, database: Database, run: Run) -> None:
@@ -104,7 +103,7 @@ class Follower:
         for trace in traces:
             display.progress(trace)
         self._traces_seen += len(traces)
-        self.at_rest = self._run.status.ended or self._run.status is Status.WAITING_FOR_HUMAN
+        self.at_rest = self._run.status.at_rest
         return bool(traces)
 
     async def _check_workflow(self, connection: Connection) -> None:
@@ -120,11 +119,13 @@ class Follower:
     async def _wind_down(self, client: Client) -> None:
         """Lets the workflows catch up with SQL. A task cut off by our exit would cost the next command a timeout."""
         edition = self._run.edition
-        effects = await self._database.read(lambda tx: effects_in(tx.db, edition.id))
+        effects, live = await self._database.read(lambda tx: (effects_in(tx.db, edition.id), live_runs(tx)))
+        # An approval can send another date's draft back, and nobody else is here to see that through.
+        siblings = {run.edition.id for run in live if run.edition.domain == edition.domain}
         publishers = {Route(edition=edition, target=effect.target).workflow_id for effect in effects}
         with suppress(TimeoutError):
             async with asyncio.timeout(_WIND_DOWN_SECONDS):
-                for workflow_id in (*publishers, edition.id):
+                for workflow_id in (*publishers, edition.id, *siblings):
                     while await _is_busy(client, workflow_id):  # noqa: ASYNC110 - Temporal has no event for this.
                         await asyncio.sleep(0.05)
 

@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 
-from briefing.editorial.memory import KnownEvent, link, remember
-from briefing.news import Article, Event
+from briefing.changes import with_more_evidence
+from briefing.editorial.memory import remember
+from briefing.failure import BadInput
 from briefing.policy import TargetSettings
+from briefing.record import Ref
 from briefing.review import Answer
-from briefing.state import BRIEFING, CANDIDATES, EVIDENCE, KNOWN, POLICY, RANKED_EVENTS, RunState
+from briefing.state import BRIEFING, CANDIDATES, POLICY, RANKED_EVENTS
 from briefing.status import Cause
 from settle.effects import Destination, Guarantee
-from store import lifecycle, memory, reviews, values
+from store import conflicts, lifecycle, memory, reviews, revising, values
 from store.runs import Desk
 
 SENDS_PER_ROUND = 3
@@ -35,29 +37,29 @@ def record_refusal(desk: Desk, refusal: Refusal, what: str) -> None:
     desk.scope.refuse("review", refusal.reason, f"{what}: {refusal.detail}")
 
 
-def authorise(desk: Desk, state: RunState, reviewer: str, via: reviews.Via, reason: str | None = None) -> bool:
-    """Turns the open request into a version and reserves its events. False if another date got there first."""
-    tx = desk.tx
-    briefing = values.load_slot(tx, state, BRIEFING)
-    ranked = {event.id: event for event in values.load_slot(tx, state, RANKED_EVENTS).kept}
-    events = [ranked[topic.id] for topic in briefing.topics]
-    evidence = values.load_slot(tx, state, EVIDENCE)
-    articles = values.load_by_key(tx, {url: evidence[url] for event in events for url in event.urls}, Article)
+def authorise(desk: Desk, reviewer: str, via: reviews.Via, reason: str | None = None) -> None:
+    """Turns the open request into a version, and reserves its events. Check for a conflict first."""
+    tx, state = desk.tx, lifecycle.position(desk).state
+    kind = "corrected" if any(desk.has_arrived(each.number) for each in desk.ledger.versions()) else "published"
+    version = desk.ledger.authorise(kind, state.values[BRIEFING.name], _destinations(desk), by=reviewer).number
+    events, articles = conflicts.drafted_events(tx, state)
     fingerprints = [values.pack(remember(event, articles)) for event in events]
-    keys = [key for candidate in values.load_slot(tx, state, CANDIDATES) for key in candidate.keys]
-
-    # Always taken after an edition's lock, and never before one.
-    tx.lock(f"domain:{desk.run.edition.domain}")
-    if taken := _published_since(desk, state, events, articles):
-        lifecycle.change_input(desk, f"conflict:{desk.scope.revision}", {"published elsewhere": taken})
-        return False
-    destinations = [_destination(target) for target in values.load_slot(tx, state, POLICY).targets]
-    version = desk.ledger.authorise("published", state.values[BRIEFING.name], destinations, by=reviewer).number
     values.save(tx, fingerprints)
-    chosen = zip(briefing.topics, events, [each.ref for each in fingerprints], strict=True)
+    chosen = zip(values.load_slot(tx, state, BRIEFING).topics, events, [each.ref for each in fingerprints], strict=True)
+    keys = [key for candidate in values.load_slot(tx, state, CANDIDATES) for key in candidate.keys]
     memory.reserve(tx, desk.run, version, list(chosen), keys)
     outcome: reviews.Outcome = "waived" if via == "policy" else "approved"
-    reviews.close(desk, outcome, reviewer=reviewer, via=via, reason=reason, version=version)
+    reviews.close(desk, outcome, reviewer=reviewer, via=via, reason=reason, version=version, inputs=_keep_inputs(desk))
+
+
+def carry_over_if_unchanged(desk: Desk, digest: Ref) -> bool:
+    """A correction that comes out as the newest version did makes no version, and so needs no approval."""
+    public = [each for each in desk.ledger.versions() if not each.revoked or desk.has_arrived(each.number)]
+    newest = public[-1] if public else None
+    if not newest or newest.revoked or (newest.digest, list(newest.destinations)) != (digest, _destinations(desk)):
+        return False
+    desk.scope.close_change()
+    reviews.close(desk, "unchanged", version=newest.number, inputs=_keep_inputs(desk))
     return True
 
 
@@ -79,20 +81,38 @@ def _apply(desk: Desk, answer: Answer, via: reviews.Via) -> Refusal | None:
         reviews.close(desk, "rejected", reviewer=answer.reviewer, via=via, reason=answer.reason)
         because = f": {answer.reason}" if answer.reason else ""
         lifecycle.stop(desk, Cause.CANCELLED, f"rejected by {answer.reviewer}{because}")
-    elif authorise(desk, lifecycle.position(desk).state, answer.reviewer, via, answer.reason):
-        desk.move(Cause.APPROVED)
-    else:
+    elif answer.action != "approve":
+        return _send_back(desk, answer, via)
+    elif conflicts.redraft_if_overtaken(desk):
         return Refusal("conflict", "another date has since published one of these events, so the draft is being redone")
+    else:
+        authorise(desk, answer.reviewer, via, answer.reason)
+        desk.move(Cause.APPROVED)
     return None
 
 
-def _published_since(desk: Desk, state: RunState, events: list[Event], articles: dict[str, Article]) -> list[str]:
-    """The ids of those of `events` that another edition published after this draft had been checked for repeats."""
-    seen = set(values.load_slot(desk.tx, state, KNOWN).values())
-    unseen = [ref for ref in memory.published_events(desk.tx, desk.run.edition).values() if ref not in seen]
-    if not unseen:
-        return []
-    return [each.event.id for each in link(events, articles, values.load_all(desk.tx, unseen, KnownEvent)).left_out]
+def _send_back(desk: Desk, answer: Answer, via: reviews.Via) -> Refusal | None:
+    inputs, state = revising.current_inputs(desk), lifecycle.position(desk).state
+    draft = values.load_slot(desk.tx, state, BRIEFING).topics
+    runners_up = [each.event for each in values.load_slot(desk.tx, state, RANKED_EVENTS).left_out]
+    try:
+        changed = answer.edit.applied_to(inputs, draft, runners_up) if answer.edit else with_more_evidence(inputs)
+    except BadInput as error:
+        return Refusal("bad_input", str(error))
+    outcome: reviews.Outcome = "edited" if answer.edit else "more_evidence"
+    reviews.close(desk, outcome, reviewer=answer.reviewer, via=via, reason=answer.reason)
+    revising.change_input(desk, f"answer:{answer.token}", changed, answer.reviewer)
+    return None
+
+
+def _keep_inputs(desk: Desk) -> Ref:
+    packed = values.pack(revising.current_inputs(desk))
+    values.save(desk.tx, [packed])
+    return packed.ref
+
+
+def _destinations(desk: Desk) -> list[Destination]:
+    return [_destination(each) for each in values.load_slot(desk.tx, lifecycle.position(desk).state, POLICY).targets]
 
 
 def _destination(target: TargetSettings) -> Destination:

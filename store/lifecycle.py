@@ -1,6 +1,4 @@
-"""Where a run stands, and the two things that can happen to it at any point: a change of input, and a stop."""
-
-from typing import Any
+"""Where a run stands, and how it is stopped."""
 
 from briefing.contract import FIRST_NODE
 from briefing.messages import Position
@@ -26,23 +24,15 @@ def position(desk: Desk) -> Position:
         state=current.state if current else RunState(),
         as_of=desk.tx.now,
         review=request.as_open() if request else None,
-        delivering=tuple(desk.ledger.busy_targets()) if run.status is Status.PUBLISHING else (),
+        delivering=tuple(desk.ledger.busy_targets()) if run.status is Status.PUBLISHING or run.status.ended else (),
     )
 
 
-def change_input(desk: Desk, change_id: str, detail: Any) -> None:
-    """Advances the revision, which voids the open review and every step in flight."""
-    if desk.scope.receive(change_id, detail):
-        reviews.close(desk, "voided")
-        desk.move_if_possible(Cause.REVISED)
-
-
 def stop(desk: Desk, cause: Cause, why: str) -> None:
-    """Cancels or fails a live run. From here on it can commit nothing, and nothing of it can be claimed."""
+    """Cancels or fails a live run. From here on it can commit nothing, and its approval allows no further claim."""
     reviews.close(desk, "voided")
-    for request in reviews.requests_of(desk.tx, desk.run.id):
-        if request.version:
-            desk.ledger.revoke(request.version)
+    if version := reviews.version_made(desk):
+        desk.ledger.revoke(version)
     desk.move(cause, ending=why)
 
 

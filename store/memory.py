@@ -59,12 +59,21 @@ def last_published_before(tx: Transaction, edition: Edition) -> date | None:
 
 
 def considered_elsewhere(tx: Transaction, edition: Edition, keys: Sequence[str]) -> set[str]:
-    """Those of `keys` that another published edition has considered."""
-    found: set[str] = set()
+    """Those of `keys` that another published edition has considered, and this one has not yet published with."""
+    found: dict[bool, set[str]] = {True: set(), False: set()}
     for start in range(0, len(keys), PARAMETERS_PER_STATEMENT):
         wanted = considered.c.key.in_(keys[start : start + PARAMETERS_PER_STATEMENT])
-        found.update(tx.db.scalars(select(considered.c.key).where(wanted, _of_other_editions(considered, edition))))
-    return found
+        for row in tx.db.execute(select(considered).where(wanted, _public(considered, edition.domain))):
+            found[row.edition == edition.id].add(row.key)
+    return found[False] - found[True]
+
+
+def own_events(tx: Transaction, edition: Edition) -> dict[str, str | None]:
+    """For each article in a topic that this edition has published, the earlier event that its topic followed."""
+    query = select(topics.c.topic, topics.c.follows).where(
+        topics.c.edition == edition.id, _public(topics, edition.domain)
+    )
+    return {url: row.follows for row in tx.db.execute(query.order_by(topics.c.version)) for url in row.topic["urls"]}
 
 
 def published_events(tx: Transaction, edition: Edition) -> dict[str, Ref]:
@@ -81,11 +90,15 @@ def reserve(
     owner = {"domain": run.edition.domain, "edition": run.edition.id, "version": version}
     for topic, event, fingerprint in chosen:
         dated = {**owner, "day": run.edition.day}
-        tx.db.execute(insert(events).values(**dated, id=event.id, follows=event.follows, fingerprint=fingerprint))
-        tx.db.execute(insert(topics).values(**dated, id=topic.id, run_id=run.id, topic=topic.model_dump(mode="json")))
+        tx.db.execute(insert(events).values(**dated, id=event.id, fingerprint=fingerprint))
+        told = {"run_id": run.id, "follows": event.follows, "topic": topic.model_dump(mode="json")}
+        tx.db.execute(insert(topics).values(**dated, **told, id=topic.id))
     tx.db.execute(insert(considered), [{**owner, "key": key} for key in sorted(set(keys))])
 
 
 def _of_other_editions(table: Table, edition: Edition) -> ColumnElement[bool]:
-    others = (table.c.domain == edition.domain) & (table.c.edition != edition.id)
-    return others & may_be_public(table.c.edition, table.c.version)
+    return _public(table, edition.domain) & (table.c.edition != edition.id)
+
+
+def _public(table: Table, domain: str) -> ColumnElement[bool]:
+    return (table.c.domain == domain) & may_be_public(table.c.edition, table.c.version)

@@ -25,6 +25,7 @@ from settle.sql import current_authority, effects_in, refusals_in
 from store import checkpoints, reviews, values
 from store.checkpoints import Checkpoint, NodeTrace
 from store.database import Transaction
+from store.revisions import Revision, revisions_of
 from store.runs import Run
 
 
@@ -58,8 +59,11 @@ class CandidateReport(Record):
 
 
 class LeftOutReport(Record):
+    id: str
+    title: str
     urls: tuple[str, ...]
     reason: str
+    runner_up: bool
 
 
 class EffectReport(Record):
@@ -94,6 +98,8 @@ class RunSummary(Record):
 
 class RunReport(RunSummary):
     revision: int
+    corrects: str | None
+    revisions: tuple[Revision, ...]
     sources: tuple[SourceHealth, ...]
     candidates: tuple[CandidateReport, ...]
     topics: tuple[Topic, ...]
@@ -130,20 +136,17 @@ def report(tx: Transaction, run: Run) -> RunReport:
     findings = checkpoints.findings_of(tx, state)
     briefing = values.load_slot_if_written(tx, state, BRIEFING)
     candidates = values.load_slot_if_written(tx, state, CANDIDATES if CANDIDATES.name in state.values else DISCOVERED)
-    selections = [values.load_slot_if_written(tx, state, slot) for slot in (RANKED_EVENTS, ON_SUBJECT, NEW_EVENTS)]
+    items = [candidate.item for candidate in candidates or ()]
     return RunReport.model_validate(
         {
             **dict(summarise(tx, run)),
             "revision": revision,
+            "corrects": run.corrects,
+            "revisions": revisions_of(tx, run),
             "sources": values.load_slot_if_written(tx, state, SOURCES) or (),
-            "candidates": [candidate.item for candidate in candidates or ()],
+            "candidates": items,
             "topics": briefing.topics if briefing else (),
-            "left_out": [
-                LeftOutReport(urls=each.event.urls, reason=each.reason)
-                for selection in selections
-                if selection
-                for each in selection.left_out
-            ],
+            "left_out": _left_out(tx, state, {item.url: item.title for item in items}),
             "effects": effects_in(tx.db, run.edition.id),
             "gaps": findings.gaps,
             "flags": findings.flags,
@@ -155,6 +158,21 @@ def report(tx: Transaction, run: Run) -> RunReport:
         },
         from_attributes=True,
     )
+
+
+def _left_out(tx: Transaction, state: RunState, titles: dict[str, str]) -> list[LeftOutReport]:
+    return [
+        LeftOutReport(
+            id=each.event.id,
+            title=titles[each.event.urls[0]],
+            urls=each.event.urls,
+            reason=each.reason,
+            runner_up=slot is RANKED_EVENTS,
+        )
+        for slot in (RANKED_EVENTS, ON_SUBJECT, NEW_EVENTS)
+        if (selection := values.load_slot_if_written(tx, state, slot))
+        for each in selection.left_out
+    ]
 
 
 def _manifest(tx: Transaction, run: Run) -> Manifest:

@@ -5,14 +5,16 @@ from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, insert, select, update
 
+from briefing.ids import Edition
 from briefing.messages import OpenReview
 from briefing.record import Record, Ref, Time
 from settle import fingerprint
+from settle.sql import may_be_public
 from store.database import Transaction
 from store.runs import Desk
-from store.tables import reviews
+from store.tables import reviews, runs
 
-Outcome = Literal["approved", "waived", "rejected", "expired", "voided"]
+Outcome = Literal["approved", "waived", "unchanged", "rejected", "edited", "more_evidence", "expired", "voided"]
 Via = Literal["signal", "command", "policy"]
 
 
@@ -33,7 +35,9 @@ class Request(Record):
     via: Via | None = None
     reason: str | None = None
     version: int | None = None
-    """The version that it authorised."""
+    """The version that it authorised, or with the outcome `unchanged` the one that it turned out to repeat."""
+    inputs: Ref | None = None
+    """What that version was drafted from, and so what a correction starts from."""
 
     def as_open(self) -> OpenReview:
         return OpenReview.model_validate(self, from_attributes=True)
@@ -79,6 +83,19 @@ def approved_version(tx: Transaction, run_id: str, revision: int, digest: Ref) -
         if request.version and (request.revision, request.digest) == (revision, digest):
             return request.version
     return None
+
+
+def version_made(desk: Desk) -> int | None:
+    """The version that the run's current revision has added, if it has been approved."""
+    current = _fetch(desk.tx, reviews.c.run_id == desk.run.id, reviews.c.revision == desk.scope.revision)
+    return next((request.version for request in current if request.outcome != "unchanged"), None)
+
+
+def published_request(tx: Transaction, edition: Edition) -> Request | None:
+    """The newest request whose text readers may have, or are about to."""
+    its_runs = select(runs.c.id).where(runs.c.domain == edition.domain, runs.c.day == edition.day)
+    public = _fetch(tx, reviews.c.run_id.in_(its_runs), may_be_public(edition.id, reviews.c.version))
+    return public[-1] if public else None
 
 
 def _fetch(tx: Transaction, *conditions: ColumnElement[bool]) -> list[Request]:

@@ -4,14 +4,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from pydantic import BaseModel
 from sqlalchemy import Row, insert, select, update
 
 from briefing.failure import BadInput
 from briefing.ids import Edition, parse_run
+from briefing.inputs import Inputs, Reading
 from briefing.messages import Trigger
 from briefing.record import Ref
 from briefing.status import TRANSITIONS, Cause, Status
-from settle.sql import Ledger, Scope, may_be_public
+from settle.sql import Ledger, Scope, may_be_public, may_have_arrived
 from store.database import Transaction
 from store.tables import runs
 
@@ -24,6 +26,9 @@ class Run:
     thread_id: str
     status: Status
     trigger: Trigger
+    corrects: str | None
+    """The run whose published version this one starts from."""
+    inputs: Inputs
     runtime: dict[str, str] | None
     policy: Ref | None
     ending: str | None
@@ -45,8 +50,15 @@ class Desk:
     def ledger(self) -> Ledger:
         return Ledger(self.scope)
 
+    def has_arrived(self, version: int) -> bool:
+        """Whether anything of a version may have reached a target."""
+        return bool(self.tx.db.scalar(select(may_have_arrived(self.scope.name, version))))
+
     def update(self, **fields: Any) -> None:
-        self.tx.db.execute(update(runs).where(runs.c.id == self.run.id).values(**fields))
+        row = {
+            name: each.model_dump(mode="json") if isinstance(each, BaseModel) else each for name, each in fields.items()
+        }
+        self.tx.db.execute(update(runs).where(runs.c.id == self.run.id).values(row))
         vars(self.run).update(fields)
 
     def move(self, cause: Cause, **fields: Any) -> None:
@@ -73,7 +85,17 @@ def open_run(tx: Transaction, edition: Edition, trigger: Trigger) -> Run:
     last = newest_run(tx, edition)
     if last and not (trigger.type == "manual" and last.status.ended and not _published(scope)):
         return last
-    number = last.number + 1 if last else 1
+    return _create(tx, scope, edition, last.number + 1 if last else 1, trigger, None)
+
+
+def open_next_run(desk: Desk, trigger: Trigger, corrects: str) -> Desk:
+    run = _create(desk.tx, desk.scope, desk.run.edition, desk.run.number + 1, trigger, corrects)
+    return Desk(desk.tx, desk.scope, run)
+
+
+def _create(
+    tx: Transaction, scope: Scope, edition: Edition, number: int, trigger: Trigger, corrects: str | None
+) -> Run:
     run_id = edition.run_id(number)
     scope.lease(run_id)
     created = insert(runs).values(
@@ -84,6 +106,8 @@ def open_run(tx: Transaction, edition: Edition, trigger: Trigger) -> Run:
         thread_id=run_id,
         status=Status.CREATED,
         trigger=trigger.model_dump(mode="json"),
+        corrects=corrects,
+        inputs=Inputs(reading=Reading(id=run_id)).model_dump(mode="json"),
         created_at=tx.now,
     )
     return _run(tx.db.execute(created.returning(runs)).one())
@@ -128,4 +152,5 @@ def _run(row: Row[Any]) -> Run:
     fields = row._asdict()
     fields["edition"] = Edition(domain=fields.pop("domain"), day=fields.pop("day"))
     fields["status"], fields["trigger"] = Status(row.status), Trigger(**row.trigger)
+    fields["inputs"] = Inputs.model_validate(row.inputs)
     return Run(**fields)

@@ -45,6 +45,8 @@ runs = Table(
     Column("thread_id", Text, nullable=False),
     Column("status", Text, nullable=False),
     Column("trigger", JSON, nullable=False),
+    Column("corrects", Text),
+    Column("inputs", JSON, nullable=False),
     Column("runtime", JSON(none_as_null=True)),
     Column("policy", Text),
     Column("ending", JSON(none_as_null=True)),
@@ -106,7 +108,6 @@ events = Table(
     Column("id", Text, primary_key=True),
     Column("domain", Text, nullable=False),
     Column("day", Date, nullable=False),
-    Column("follows", Text),
     Column("fingerprint", Text, ForeignKey(values.c.ref), nullable=False),
     Index("ix_domain_events_domain", "domain", "day"),
 )
@@ -120,6 +121,7 @@ topics = Table(
     Column("domain", Text, nullable=False),
     Column("day", Date, nullable=False),
     Column("run_id", Text, ForeignKey(runs.c.id), nullable=False),
+    Column("follows", Text),
     Column("topic", JSON, nullable=False),
     Index("ix_domain_topics_domain", "domain", "day"),
 )
@@ -144,6 +146,7 @@ reviews = Table(
     Column("via", Text),
     Column("reason", JSON(none_as_null=True)),
     Column("version", Integer),
+    Column("inputs", Text),
     Index("one_open_review_per_run", "run_id", unique=True, sqlite_where=_OPEN, postgresql_where=_OPEN),
 )
 

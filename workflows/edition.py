@@ -96,6 +96,10 @@ class EditionWorkflow:
             while self._woken:
                 await self._sync()
             at = self._position
+            if at and at.status.ended and at.delivering:
+                await self._wake_publishers()  # A discarded correction releases what it was holding back.
+                if self._woken:
+                    continue
             if not at or not at.next_node or self._cancel_recorded or workflow.info().is_continue_as_new_suggested():
                 return
             if at.review:
@@ -150,9 +154,16 @@ class EditionWorkflow:
             self._arrive(await kernel.call("abandon_node", abandonment, Position, summary=f"give up on {name}"))
 
     async def _await_delivery(self) -> None:
-        await kernel.call("wake_publishers", self._edition, list, summary="start the publishers")
-        while self._position and self._position.delivering and await self._doze(_DELIVERY_CHECK):
+        await kernel.call("reopen_rivals", self._edition, list, summary="take its events out of other open drafts")
+        await self._wake_publishers()
+        while self._is_delivering() and await self._doze(_DELIVERY_CHECK):
             await self._sync()
+
+    def _is_delivering(self) -> bool:
+        return bool(self._position and self._position.status is Status.PUBLISHING and self._position.delivering)
+
+    async def _wake_publishers(self) -> None:
+        await kernel.call("wake_publishers", self._edition, list, summary="start the publishers")
 
     async def _doze(self, longest: timedelta) -> bool:
         """True if something woke it, and False if the time ran out. Either way it is time to ask SQL."""

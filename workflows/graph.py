@@ -11,18 +11,20 @@ _HOUR = 3600
 _NODES = (
     NodeContract(
         name="run_init",
-        permissions=(Permission.WRITE_STORE,),
+        writes=("reading", "edits"),
+        permissions=(Permission.READ_STORE, Permission.WRITE_STORE),
         then="load_domain_policy",
     ),
     NodeContract(
         name="load_domain_policy",
+        reads=("reading",),
         writes=("policy",),
         permissions=(Permission.READ_STORE, Permission.WRITE_STORE),
         then="discover_candidates",
     ),
     NodeContract(
         name="discover_candidates",
-        reads=("policy",),
+        reads=("reading", "policy"),
         writes=("sources", "discovered"),
         permissions=(Permission.READ_WEB, Permission.READ_STORE, Permission.WRITE_STORE),
         retry=_READS_THE_WEB,
@@ -31,7 +33,7 @@ _NODES = (
     ),
     NodeContract(
         name="resolve_sources",
-        reads=("policy", "discovered"),
+        reads=("reading", "policy", "discovered"),
         writes=("candidates",),
         permissions=(Permission.READ_WEB, Permission.READ_STORE),
         retry=_READS_THE_WEB,
@@ -68,7 +70,7 @@ _NODES = (
     ),
     NodeContract(
         name="rank_candidates",
-        reads=("policy", "evidence", "on_subject", "unfit"),
+        reads=("policy", "evidence", "on_subject", "edits", "unfit"),
         writes=("ranked_events",),
         then="compose_topics",
     ),
@@ -81,7 +83,7 @@ _NODES = (
     ),
     NodeContract(
         name="package_output",
-        reads=("policy", "evidence", "ranked_events", "topics", "unfit"),
+        reads=("policy", "evidence", "ranked_events", "topics", "edits", "unfit"),
         writes=("briefing", "unfit"),
         permissions=(Permission.WRITE_DRAFT,),
         # A topic that fails its checks gives way to a runner-up.
@@ -90,8 +92,8 @@ _NODES = (
     ),
     NodeContract(
         name="review_gate",
-        reads=("policy", "briefing", "findings"),
-        permissions=(Permission.WRITE_STORE,),
+        reads=("policy", "reading", "edits", "briefing", "findings"),
+        permissions=(Permission.READ_STORE, Permission.WRITE_STORE),
         then="publish",
     ),
     NodeContract(

@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections import Counter
 from collections.abc import Sequence
+from datetime import date
 
 from activities.node import Node, Report
 from activities.steps import Step
@@ -11,37 +12,41 @@ from activities.web.client import MAX_FEED_BYTES, MAX_PAGE_BYTES
 from activities.web.feeds import parse_feed
 from activities.web.pages import extract_text, read_page
 from briefing.editorial.text import is_full_article
-from briefing.failure import ErrorClass, Failure
-from briefing.identity import host_of, identity_keys, url_key
+from briefing.failure import ErrorClass, Failure, StepError
+from briefing.identity import canonical_url, host_of, identity_keys, url_key
+from briefing.inputs import Reading
 from briefing.news import Article, Item, Page
-from briefing.policy import Source
-from briefing.record import Record, Ref
-from briefing.state import CANDIDATES, DISCOVERED, EVIDENCE, POLICY, SOURCES, Candidate, SourceHealth
+from briefing.policy import Policy, Source
+from briefing.record import Record, Ref, Time
+from briefing.state import CANDIDATES, DISCOVERED, EVIDENCE, POLICY, READING, SOURCES, Candidate, SourceHealth
 from briefing.window import in_window, merge
 from briefing.wording import count
 from store import memory
-from store.database import Transaction
 
 MAX_CANDIDATES = 50_000
 _FETCHES_AT_ONCE = 32
 _EXAMPLES_IN_A_GAP = 5
 
 
-class _SourceRead(Record):
-    run_id: str
-    """What the web says can change, so a read belongs to one run."""
+class _Read(Record):
+    """What the web says can change, so a read belongs to one round of one reading."""
+
+    reading: str
+    round: int
     source: Source
     allow_private: bool
 
 
-class _PageRead(Record):
-    run_id: str
-    url: str
-    allow_private: bool
+class _Horizon(Record):
+    """What the edition's window was when the reading began, so that no later revision shifts it."""
+
+    now: Time
+    last_published: date | None
 
 
 class _Resolved(Record):
     url: str
+    title: str
     page: Ref
 
 
@@ -56,35 +61,44 @@ class _Extracted(Record):
 
 
 _READ_SOURCE = Step[tuple[Item, ...]]("read_source", 1, tuple[Item, ...])
+_FIND_HORIZON = Step[_Horizon]("find_horizon", 1, _Horizon)
 _READ_PAGE = Step[_Resolved]("read_page", 1, _Resolved)
 _EXTRACT = Step[_Extracted]("extract_article", 1, _Extracted)
 
 
 async def discover_candidates(node: Node) -> Report:
-    policy = await node.read(POLICY)
+    policy, reading = await node.read(POLICY), await node.read(READING)
 
-    async def read(wanted: _SourceRead) -> tuple[Item, ...]:
+    async def read(wanted: _Read) -> tuple[Item, ...]:
         response = await node.fetch(wanted.source.url, allow_private=wanted.allow_private, max_bytes=MAX_FEED_BYTES)
         return await node.pool.run(parse_feed, response, wanted.source)
 
-    reads = [
-        _SourceRead(run_id=node.run_id, source=source, allow_private=policy.allow_private_hosts)
-        for source in policy.sources
+    sources = [source for source in policy.sources if canonical_url(source.url) not in reading.dropped]
+    *earlier_rounds, this_round = _rounds(reading, policy, sources)
+    feeds = await node.journal.try_each(_READ_SOURCE, this_round, read, at_once=_FETCHES_AT_ONCE)
+    health = tuple(_health(node, source, feed) for source, feed in zip(sources, feeds, strict=True))
+    failures = [feed for feed in feeds if isinstance(feed, Failure)]
+    # Feeds roll over, so asking for more evidence keeps what the earlier rounds found. It also comes first, which
+    # leaves the articles that are already in the draft exactly as they were.
+    readable = [
+        *[
+            feed
+            for reads in earlier_rounds
+            for feed in (await node.journal.values_so_far(_READ_SOURCE, reads)).values()
+        ],
+        *[feed for feed in feeds if not isinstance(feed, Failure)],
     ]
-    feeds = await node.journal.try_each(_READ_SOURCE, reads, read, at_once=_FETCHES_AT_ONCE)
-    health = tuple(_health(node, source, feed) for source, feed in zip(policy.sources, feeds, strict=True))
-    items = [item for feed in feeds if not isinstance(feed, Failure) for item in feed]
+    items = [item for feed in readable for item in feed]
     publishers = {item.source: item.publisher for item in items}
     await node.write(SOURCES, health)
     node.record(lambda desk: memory.note_sources(desk.tx, node.edition.domain, health, publishers))
-    failures = [feed for feed in feeds if isinstance(feed, Failure)]
-    if len(failures) == len(feeds):
+    if failures and not readable and not reading.added:
         return Report.failed(Failure(error_class=failures[0].error_class, detail="no source could be read"))
 
-    def current(tx: Transaction) -> list[Item]:
-        return in_window(items, policy, node.edition.day, memory.last_published_before(tx, node.edition), tx.now)
-
-    candidates = await _new_only(node, await asyncio.to_thread(_identify, await node.recall(current)))
+    horizon = await _horizon(node, reading)
+    items = in_window(items, policy, node.edition.day, horizon.last_published, horizon.now)
+    items += [Item(url=url, title="", source=url, publisher=host_of(url)) for url in reading.added]
+    candidates = await _wanted(node, reading, await asyncio.to_thread(_identify, items))
     if len(candidates) > MAX_CANDIDATES:
         detail = f"{len(candidates):,} candidates are above the limit of {MAX_CANDIDATES:,}: shorten lookback_hours"
         return Report.failed(Failure(error_class=ErrorClass.POLICY_VIOLATION, detail=detail))
@@ -94,30 +108,34 @@ async def discover_candidates(node: Node) -> Report:
 
 
 async def resolve_sources(node: Node) -> Report:
-    policy, discovered = await node.read(POLICY), await node.read(DISCOVERED)
+    policy, reading, discovered = await node.read(POLICY), await node.read(READING), await node.read(DISCOVERED)
 
-    async def read(wanted: _PageRead) -> _Resolved:
-        response = await node.fetch(wanted.url, allow_private=wanted.allow_private, max_bytes=MAX_PAGE_BYTES)
+    async def read(wanted: _Read) -> _Resolved:
+        response = await node.fetch(wanted.source.url, allow_private=wanted.allow_private, max_bytes=MAX_PAGE_BYTES)
         page = await node.pool.run(read_page, response)
-        return _Resolved(url=page.url, page=await node.journal.keep(page))
+        return _Resolved(url=page.url, title=page.title, page=await node.journal.keep(page))
 
     urls = _hosts_in_turn([candidate.item.url for candidate in discovered])
-    reads = [_PageRead(run_id=node.run_id, url=url, allow_private=policy.allow_private_hosts) for url in urls]
-    pages = dict(zip(urls, await node.journal.try_each(_READ_PAGE, reads, read, at_once=_FETCHES_AT_ONCE), strict=True))
+    *earlier_rounds, this_round = _rounds(reading, policy, [Source.model_construct(url=url) for url in urls])
+    earlier = await node.journal.values_so_far(_READ_PAGE, [each for reads in earlier_rounds for each in reads])
+    pages: dict[str, _Resolved | Failure] = {each.source.url: page for each, page in earlier.items()}
+    unread = [each for each in this_round if each.source.url not in pages]
+    fetched = await node.journal.try_each(_READ_PAGE, unread, read, at_once=_FETCHES_AT_ONCE)
+    pages |= zip((each.source.url for each in unread), fetched, strict=True)
     failures = {url: page for url, page in pages.items() if isinstance(page, Failure)}
     _note_skipped(node, "fetched", failures)
-    candidates = await _new_only(node, merge(_resolve(each, pages[each.item.url]) for each in discovered))
+    candidates = await _wanted(node, reading, merge(_resolve(each, pages[each.item.url]) for each in discovered))
     await node.write(CANDIDATES, candidates)
     passing = next((failure for failure in failures.values() if failure.may_pass), None)
     if passing and len(failures) == len(pages):
         return Report.failed(Failure(error_class=passing.error_class, detail="no article could be fetched"))
-    return Report(f"{len(pages) - len(failures)} of {count(len(pages), 'page')} fetched")
+    return Report(f"{len(pages) - len(failures)} of {count(len(pages), 'page')} read")
 
 
 async def extract_evidence(node: Node) -> Report:
     async def extract(wanted: _Extraction) -> _Extracted:
         item = wanted.item
-        page = (await node.load({item.url: wanted.page}, Page))[item.url]
+        page = await node.load_one(wanted.page, Page)
         text = await node.pool.run(extract_text, page)
         article = Article(
             url=item.url,
@@ -160,14 +178,40 @@ def _identify(items: Sequence[Item]) -> list[Candidate]:
 def _resolve(candidate: Candidate, page: _Resolved | Failure) -> Candidate:
     if isinstance(page, Failure):
         return candidate
-    item = candidate.item.model_copy(update={"url": page.url})
+    item = candidate.item.model_copy(update={"url": page.url, "title": candidate.item.title or page.title})
     return Candidate(item=item, keys=(*candidate.keys, url_key(page.url)), page=page.page)
 
 
-async def _new_only(node: Node, candidates: Sequence[Candidate]) -> tuple[Candidate, ...]:
+async def _wanted(node: Node, reading: Reading, candidates: Sequence[Candidate]) -> tuple[Candidate, ...]:
+    """Without what was dropped, or what another edition has considered and the editor has not added."""
     keys = [key for candidate in candidates for key in candidate.keys]
     old = await node.recall(memory.considered_elsewhere, node.edition, keys)
-    return tuple(candidate for candidate in candidates if old.isdisjoint(candidate.keys))
+    dropped, added = set(map(url_key, reading.dropped)), set(map(url_key, reading.added))
+    return tuple(
+        each
+        for each in candidates
+        if dropped.isdisjoint(each.keys) and (old.isdisjoint(each.keys) or not added.isdisjoint(each.keys))
+    )
+
+
+def _rounds(reading: Reading, policy: Policy, sources: Sequence[Source]) -> list[list[_Read]]:
+    private = policy.allow_private_hosts
+    return [
+        [_Read(reading=reading.id, round=number, source=source, allow_private=private) for source in sources]
+        for number in range(reading.round + 1)
+    ]
+
+
+async def _horizon(node: Node, reading: Reading) -> _Horizon:
+    async def find(_: object) -> _Horizon:
+        return await node.recall(
+            lambda tx: _Horizon(now=tx.now, last_published=memory.last_published_before(tx, node.edition))
+        )
+
+    (horizon,) = await node.journal.try_each(_FIND_HORIZON, [reading.id], find)
+    if isinstance(horizon, Failure):
+        raise StepError(horizon.error_class, horizon.detail)
+    return horizon
 
 
 def _hosts_in_turn(urls: Sequence[str]) -> list[str]:

@@ -5,35 +5,45 @@ from datetime import timedelta
 from activities.node import Node, Report
 from briefing.contract import Outcome
 from briefing.failure import ErrorClass
+from briefing.inputs import Inputs
 from briefing.review import reasons_for_review
-from briefing.state import BRIEFING, POLICY
+from briefing.state import BRIEFING, EDITS, POLICY, READING
 from briefing.status import Cause
 from briefing.wording import count
 from settle.effects import UNRESOLVED, Effect, Status
 from settle.sql import effects_in
-from store import approval, lifecycle, reviews
+from store import approval, conflicts, lifecycle, reviews
 from store.database import Transaction
 from store.runs import Desk
 
 
 async def review_gate(node: Node) -> Report:
     policy, findings = await node.read(POLICY), await node.findings()
+    published = await node.recall(reviews.published_request, node.edition)
     if not (await node.read(BRIEFING)).topics:
-        if findings.gaps:
+        if published:
+            node.gap("nothing_left", "the correction leaves no topic, so the published version stands")
+        elif findings.gaps:
             node.gap("no_topics", "no topic could be made, but with the other gaps this may not have been a quiet day")
         else:
             node.gap("nothing_new", "every source was read, and none had anything new on the subject")
         return Report("nothing to review", Outcome.NOTHING)
-    digest, reasons = node.ref(BRIEFING), reasons_for_review(policy, findings)
+    digest = node.ref(BRIEFING)
+    reading, edits = await node.read(READING), await node.read(EDITS)
+    reasons = reasons_for_review(policy, findings, Inputs(reading=reading, topics=edits))
 
     def ask(desk: Desk) -> None:
         reviews.open_request(desk, node.checkpoint_id, digest, reasons, timedelta(hours=policy.review.expires_hours))
+        if approval.carry_over_if_unchanged(desk, digest) or conflicts.redraft_if_overtaken(desk):
+            return
         if reasons:
             desk.move(Cause.ASKED)
         else:
-            approval.authorise(desk, lifecycle.position(desk).state, "policy", "policy", "review is optional")
+            approval.authorise(desk, "policy", "policy", "review is optional")
 
     node.record(ask)
+    if published and published.digest == digest:
+        return Report("the text is the same as was published")
     return Report("waiting for an editor" if reasons else "low risk, so the policy waives review")
 
 
@@ -56,7 +66,7 @@ async def finalize_run(node: Node) -> Report:
         return Report("the run failed")
 
     def own_effects(tx: Transaction) -> list[Effect]:
-        versions = {request.version for request in reviews.requests_of(tx, node.run_id)}
+        versions = [request.version for request in reviews.requests_of(tx, node.run_id)][-1:]
         return [effect for effect in effects_in(tx.db, node.edition.id) if effect.version in versions]
 
     effects = await node.recall(own_effects)

@@ -1,4 +1,4 @@
-"""The nodes that put on record which runtime and which policy a run has."""
+"""The nodes that put on record which runtime, inputs and policy a run has."""
 
 import asyncio
 from importlib.metadata import version
@@ -7,11 +7,11 @@ from activities.node import Node, Report
 from activities.steps import Step
 from briefing.failure import BadInput, ErrorClass, Failure, StepError
 from briefing.policy import Policy
-from briefing.state import POLICY
+from briefing.state import EDITS, POLICY, READING
 from briefing.status import Cause
 from briefing.wording import count
 from store import memory
-from store.runs import Desk
+from store.runs import Desk, find_run
 
 _READ_POLICY = Step[Policy]("read_policy", 1, Policy)
 _PROFILE = {
@@ -23,6 +23,9 @@ _PROFILE = {
 
 
 async def run_init(node: Node) -> Report:
+    inputs = (await node.recall(find_run, node.run_id)).inputs
+    await node.write(READING, inputs.reading)
+    await node.write(EDITS, inputs.topics)
     runtime = node.runtime | _PROFILE
     node.record(lambda desk: desk.move_if_possible(Cause.STARTED, started_at=desk.tx.now, runtime=runtime))
     return Report(f"run {node.run_id}")
@@ -35,8 +38,11 @@ async def load_domain_policy(node: Node) -> Report:
         except BadInput as error:
             raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, str(error)) from None
 
-    # Keyed by the run, so that a later revision keeps the policy that the run began with.
-    (policy,) = await node.journal.try_each(_READ_POLICY, [node.run_id], read)
+    reading = await node.read(READING)
+    if reading.policy:
+        policy: Policy | Failure = await node.load_one(reading.policy, Policy)
+    else:
+        (policy,) = await node.journal.try_each(_READ_POLICY, [reading.id], read)
     if isinstance(policy, Failure):
         return Report.failed(policy)
     policy_version = await node.write(POLICY, policy)

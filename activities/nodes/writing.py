@@ -10,12 +10,14 @@ from briefing.contract import Outcome
 from briefing.edition import Briefing, Topic
 from briefing.editorial.checking import faults
 from briefing.editorial.composing import compose
+from briefing.editorial.line_up import topics_wanted
 from briefing.editorial.memory import KnownEvent
 from briefing.failure import ErrorClass, Failure
+from briefing.inputs import TopicEdits, edits_by_event
 from briefing.news import Article, Event
 from briefing.policy import Policy
 from briefing.record import Record, Ref
-from briefing.state import BRIEFING, EVIDENCE, KNOWN, POLICY, RANKED_EVENTS, TOPICS, UNFIT
+from briefing.state import BRIEFING, EDITS, EVIDENCE, KNOWN, POLICY, RANKED_EVENTS, TOPICS, UNFIT
 from briefing.wording import count
 
 
@@ -54,8 +56,13 @@ async def compose_topics(node: Node) -> Report:
 
 async def package_output(node: Node) -> Report:
     policy, evidence = await node.read(POLICY), await node.read(EVIDENCE)
-    events = (await node.read(RANKED_EVENTS)).kept
-    written = {topic.id: topic for topic in await node.read(TOPICS)}
+    ranked, edits = await node.read(RANKED_EVENTS), await node.read(EDITS)
+    events, wanted = ranked.kept, topics_wanted(policy.topics, edits)
+    paired = edits_by_event(edits, [*events, *(each.event for each in ranked.left_out)])
+    written = {
+        topic.id: paired[topic.id].applied_to(topic) if topic.id in paired else topic
+        for topic in await node.read(TOPICS)
+    }
     articles = await node.load({url: evidence[url] for event in events for url in event.urls}, Article)
     found = {
         event.id: faults(written[event.id], articles) if event.id in written else ["its topic could not be written"]
@@ -69,12 +76,13 @@ async def package_output(node: Node) -> Report:
             doubt = f"“{written[event.id].title}” follows an event that was published: check that it has new facts"
             node.note("follow_up", Failure(error_class=ErrorClass.SEMANTIC_UNCERTAINTY, detail=doubt))
     all_unfit = await node.read(UNFIT, {}) | unfit
-    if all_unfit and len(topics) < policy.topics:
+    if all_unfit and len(topics) < wanted:
         reasons = "; ".join(dict.fromkeys(all_unfit.values()))
         detail = f"{count(len(all_unfit), 'topic')} failed the checks: {reasons}"
         node.gap("unfit_topics", detail, ErrorClass.DETERMINISTIC_VALIDATION)
     if topics:
-        _note_shortfalls(node, policy, topics)
+        _note_shortfalls(node, policy, wanted, topics)
+    _note_lost_edits(node, edits, {paired[event.id].id: event for event in events if event.id in paired})
     briefing = Briefing(
         domain=node.edition.domain,
         date=node.edition.day,
@@ -91,14 +99,20 @@ async def package_output(node: Node) -> Report:
     return Report(f"digest {digest[:12]}")
 
 
-def _note_shortfalls(node: Node, policy: Policy, topics: Sequence[Topic]) -> None:
-    if len(topics) < policy.topics:
-        node.gap("too_few_topics", f"only {len(topics)} of {policy.topics} topics had enough evidence")
+def _note_lost_edits(node: Node, edits: Sequence[TopicEdits], drafted: dict[str, Event]) -> None:
+    for text in (text for each in edits if each.place == "kept" for text in each.lost(drafted.get(each.id))):
+        doubt = f"your words “{text}” are not in this draft, because what they rested on is not"
+        node.note("lost_edit", Failure(error_class=ErrorClass.SEMANTIC_UNCERTAINTY, detail=doubt))
+
+
+def _note_shortfalls(node: Node, policy: Policy, wanted: int, topics: Sequence[Topic]) -> None:
+    if len(topics) < wanted:
+        node.gap("too_few_topics", f"only {len(topics)} of {wanted} topics had enough evidence")
     if policy.model:
         node.gap("model_not_used", "this release writes with quoted sentences only, so `model` was not called")
-    for wanted in policy.languages:
-        if other := [topic for topic in topics if not _may_be(topic.language, wanted)]:
-            node.gap("not_translated", f"{count(len(other), 'topic')} not in {wanted}: this release does not translate")
+    for tag in policy.languages:
+        if other := [topic for topic in topics if not _may_be(topic.language, tag)]:
+            node.gap("not_translated", f"{count(len(other), 'topic')} not in {tag}: this release does not translate")
 
 
 def _may_be(language: str, wanted: str) -> bool:

@@ -3,6 +3,8 @@
 import re
 from urllib.parse import urlsplit
 
+from lxml import etree
+
 from activities.web.response import Response
 from activities.web.text import one_line, paragraphs, parse_html, shortened, storable, web_link
 from briefing.failure import ErrorClass, StepError
@@ -13,6 +15,7 @@ _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _HTML_START = re.compile(r"<(?:!doctype html|html|head|body)[\s>]", re.IGNORECASE)
 _HEAD_END = re.compile(r"</head\s*>|<body[\s>]", re.IGNORECASE)
 _LONGEST_HEAD = 1_000_000
+_LONGEST_TITLE = 500
 _SNIFFED_LENGTH = 1_024
 # The home page, or a script without the parameters that would name an article.
 _NAMES_NO_ARTICLE = re.compile(
@@ -35,7 +38,8 @@ def read_page(response: Response) -> Page:
     if not (url := web_link("", response.url)):
         raise _refused("the page's address is too long, or not valid")
     html = storable(html)
-    return Page(url=_declared_url(html, url) or url, fetched_at=response.fetched_at, html=html)
+    head = parse_html(_HEAD_END.split(html[:_LONGEST_HEAD], maxsplit=1)[0])
+    return Page(url=_declared_url(head, url) or url, fetched_at=response.fetched_at, html=html, title=_title(head))
 
 
 def extract_text(page: Page) -> str:
@@ -49,8 +53,13 @@ def extract_text(page: Page) -> str:
     return "\n".join(paragraphs(document.body, _BREAKS))
 
 
-def _declared_url(html: str, url: str) -> str | None:
-    head = parse_html(_HEAD_END.split(html[:_LONGEST_HEAD], maxsplit=1)[0])
+def _title(head: etree._Element) -> str:
+    """The one for sharing comes first, as it seldom has the site's name tacked on."""
+    shared = (meta.get("content", "") for meta in head.iter("meta") if meta.get("property") == "og:title")
+    return shortened(one_line(storable(next(shared, "") or head.findtext(".//title") or "")), _LONGEST_TITLE)
+
+
+def _declared_url(head: etree._Element, url: str) -> str | None:
     base = next((web_link(url, element.get("href", "")) for element in head.iter("base")), None) or url
     links = (link for link in head.iter("link") if "canonical" in link.get("rel", "").lower().split())
     declared = {web_link(base, link.get("href", "")) for link in links}

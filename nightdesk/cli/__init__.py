@@ -25,6 +25,8 @@ Port = Annotated[int, Option(min=0, max=65535, help="For the embedded server. An
 class Action(StrEnum):
     approve = "approve"
     reject = "reject"
+    edit = "edit"
+    more_evidence = "more-evidence"
 
 
 class Verdict(StrEnum):
@@ -126,17 +128,43 @@ def list_runs(
 @app.command()
 def review(
     run: RunName,
-    action: Annotated[Action | None, Argument(metavar="[approve|reject]")] = None,
+    action: Annotated[Action | None, Argument(metavar="[approve|reject|edit|more-evidence]")] = None,
     token: Annotated[str | None, Option(help="Names the request. Without it, the draft is shown first.")] = None,
     reviewer: Annotated[str | None, Option(help="The name for the record. Your login by default.")] = None,
     reason: Annotated[str | None, Option(help="Kept with the answer.")] = None,
+    topic: Annotated[str | None, Option(metavar="ID", help="edit: the topic's id or number.")] = None,
+    title: Annotated[str | None, Option(help="edit: its new title.")] = None,
+    sentence: Annotated[int | None, Option(metavar="N", help="edit: the sentence for --text or --drop.")] = None,
+    text: Annotated[str | None, Option(help="edit: that sentence in your own words.")] = None,
+    position: Annotated[int | None, Option(metavar="N", help="edit: its new place in the order.")] = None,
+    drop: Annotated[bool, Option("--drop", help="edit: take out the topic, or the sentence.")] = False,
+    swap: Annotated[str | None, Option(metavar="ID", help="edit: the runner-up to take its place.")] = None,
     no_wait: NoWait = False,
     json: Json = False,
 ) -> None:
-    """Approve or reject a draft."""
+    """Approve, reject or edit a draft, or ask for more evidence."""
     from nightdesk.cli import moving
 
-    carry_out(moving.review(run, action, token, reviewer, reason, moving.Manner(wait=not no_wait, json=json)))
+    edit = {"topic": topic, "title": title, "sentence": sentence, "text": text, "position": position, "swap": swap}
+    edit = {name: value for name, value in edit.items() if value is not None} | ({"drop": True} if drop else {})
+    fields = {"action": action and action.value, "reviewer": reviewer, "reason": reason, "edit": edit or None}
+    carry_out(moving.review(run, token, fields, moving.Manner(wait=not no_wait, json=json)))
+
+
+@app.command()
+def revise(
+    run: RunName,
+    drop_url: Annotated[list[str] | None, Option(metavar="URL", help="An article or a feed to leave out.")] = None,
+    add_url: Annotated[list[str] | None, Option(metavar="URL", help="An article to consider.")] = None,
+    reload_policy: Annotated[bool, Option("--reload-policy", help="Read the policy file again.")] = False,
+    no_wait: NoWait = False,
+    json: Json = False,
+) -> None:
+    """Change a run's input, or start a correction of a published edition."""
+    from nightdesk.cli import moving
+
+    manner = moving.Manner(wait=not no_wait, json=json)
+    carry_out(moving.revise(run, drop_url or [], add_url or [], reload_policy, manner))
 
 
 @app.command()

@@ -4,6 +4,7 @@ import asyncio
 import getpass
 import sys
 from contextlib import suppress
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -12,7 +13,8 @@ from briefing.review import Answer, explain
 from nightdesk import display
 from store.report import RunReport
 
-_REPLIES = {"a": "approve", "approve": "approve", "r": "reject", "reject": "reject", "l": None, "later": None}
+_REPLIES = {"a": "approve", "r": "reject", "m": "more-evidence", "l": None}
+_REPLIES |= {"approve": "approve", "reject": "reject", "more": "more-evidence", "later": None}
 
 
 def at_terminal() -> bool:
@@ -25,28 +27,28 @@ def login() -> str:
     return "anonymous"
 
 
-def make_answer(token: str, action: str, reviewer: str | None, reason: str | None) -> Answer:
+def make_answer(token: str, fields: dict[str, Any]) -> Answer:
     try:
-        return Answer.model_validate(
-            {"token": token, "action": action, "reviewer": reviewer or login(), "reason": reason}
-        )
+        return Answer.model_validate(fields | {"token": token, "reviewer": fields.get("reviewer") or login()})
     except ValidationError as error:
         raise BadInput(explain(error)) from None
 
 
-async def ask(draft: RunReport, action: str | None, reviewer: str | None, reason: str | None) -> Answer | None:
+async def ask(draft: RunReport, fields: dict[str, Any]) -> Answer | None:
     """The answer carries the token of the draft that was shown, so a draft that changed meanwhile refuses it."""
     assert draft.review
     display.run(draft)
-    if action:
-        action = action if (await _input(f"\n{action.title()} this draft? [y/N] ")).lower() in ("y", "yes") else None
+    if action := fields.get("action"):
+        confirmed = (await _input(f"\nAnswer this draft with {action}? [y/N] ")).lower() in ("y", "yes")
+        action = action if confirmed else None
     else:
-        while (reply := (await _input("\n[a]pprove and publish, [r]eject, or [l]ater? ")).lower()) not in _REPLIES:
-            display.say("Type a, r or l.")
+        prompt = "\n[a]pprove and publish, [r]eject, read [m]ore evidence, or [l]ater? "
+        while (reply := (await _input(prompt)).lower()) not in _REPLIES:
+            display.say("Type a, r, m or l.")
         action = _REPLIES[reply]
-    if action == "reject" and reason is None:
-        reason = await _input("Why? (optional) ") or None
-    return make_answer(draft.review.token, action, reviewer, reason) if action else None
+    if action == "reject" and not fields.get("reason"):
+        fields = fields | {"reason": await _input("Why? (optional) ") or None}
+    return make_answer(draft.review.token, fields | {"action": action}) if action else None
 
 
 async def _input(prompt: str) -> str:

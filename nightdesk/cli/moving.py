@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from briefing.failure import BadInput
 from briefing.ids import parse_date, parse_domain, parse_run
@@ -32,33 +32,49 @@ async def run(domain: str, date: str | None, manner: Manner) -> int:
     policy = workspace.read_policy(parse_domain(domain))
     database = open_database(workspace)
     run = await database.write(operations.start, domain, day or database.clock().astimezone(policy.zone).date())
-    resting = run.status.ended or run.status is Status.WAITING_FOR_HUMAN
-    return await _finish(database, run, manner, None if resting else _go_on(workspace, database, run, manner, 0))
+    return await _finish(
+        database, run, manner, None if run.status.at_rest else _go_on(workspace, database, run, manner, 0)
+    )
 
 
-async def review(
-    name: str, action: str | None, token: str | None, reviewer: str | None, reason: str | None, manner: Manner
-) -> int:
+async def review(name: str, token: str | None, fields: dict[str, Any], manner: Manner) -> int:
+    """`fields` are those of an `Answer`, as far as they were given."""
+    if fields["action"] == "edit" and "topic" not in (fields["edit"] or {}):
+        raise BadInput("edit needs --topic, and one of --title, --sentence, --position, --drop or --swap")
+    if not fields["action"] and (fields["edit"] or token is not None):
+        raise BadInput("say approve, reject, edit or more-evidence")
+    answer = asking.make_answer(token or "", fields) if fields["action"] else None
     workspace, database, run = await _find(name)
-    if token is not None:
-        if not action:
-            raise BadInput("say approve or reject")
-        answer = asking.make_answer(token, action, reviewer, reason)
-    elif manner.json or not asking.at_terminal():
-        raise BadInput(f"give --token to name the draft that you have read. `nightdesk show {name}` prints both")
-    elif not (draft := await read_run(database, run.id)).review:
-        raise Declined(f"{run.id} is {draft.status}, and has no review open")
-    elif asked := await asking.ask(draft, action, reviewer, reason):
-        answer = asked
-    else:
-        display.what_next(draft)
-        return DONE
+    if answer is None or token is None:
+        if manner.json or not asking.at_terminal():
+            raise BadInput(f"give --token to name the draft that you have read. `nightdesk show {name}` prints both")
+        if not (draft := await read_run(database, run.id)).review:
+            raise Declined(f"{run.id} is {draft.status}, and has no review open")
+        if not (answer := await asking.ask(draft, fields)):
+            display.what_next(draft)
+            return DONE
     seen = len(await database.read(checkpoints.traces_of, run.id))
     refusal = await database.write(operations.answer, run, answer)
+    if refusal and refusal.reason == "bad_input":
+        raise BadInput(refusal.detail)
     run = await database.read(find_run, run.id)
     moved = refusal is None or refusal.reason == "conflict"
     going_on = _go_on(workspace, database, run, manner, seen) if moved else None
-    return await _finish(database, run, manner, going_on, refusal, with_topics=bool(refusal))
+    redrafting = answer.action not in ("approve", "reject")
+    return await _finish(database, run, manner, going_on, refusal, with_topics=bool(refusal) or redrafting)
+
+
+async def revise(name: str, drop: list[str], add: list[str], reload_policy: bool, manner: Manner) -> int:
+    if not (drop or add or reload_policy):
+        raise BadInput("say what to change: --drop-url, --add-url or --reload-policy")
+    workspace, database, run = await _find(name)
+    policy = workspace.read_policy(run.edition.domain) if reload_policy else None
+    seen = len(await database.read(checkpoints.traces_of, run.id))
+    revised, refusal = await database.write(operations.revise, run, drop, add, policy, asking.login())
+    going_on = (
+        None if revised.status.at_rest else _go_on(workspace, database, revised, manner, seen * (revised.id == run.id))
+    )
+    return await _finish(database, revised, manner, going_on, refusal)
 
 
 async def cancel(name: str, json: bool) -> int:

@@ -1,5 +1,6 @@
 """The whole job on invented sources, through the same code as a real run, in a workspace of its own."""
 
+import asyncio
 import json
 import os
 import shutil
@@ -13,13 +14,16 @@ from nightdesk.cli import asking
 from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.reading import read_run
 from nightdesk.connection import USUAL_PORTS, embedded, is_held
-from nightdesk.demo.outlets import serving_outlets
+from nightdesk.demo.outlets import SlowPage, serving_outlets
 from nightdesk.following import Follower, worker_if_needed
+from store.database import Database
 from store.report import RunReport
+from store.runs import Run
 from store.schema import open_database
 from store.workspace import Workspace
 
 DOMAIN = "coastal-energy"
+_SLOW_SECONDS = 1.5
 _MARKER = ".made-by-nightdesk-demo"
 _POLICY = """\
 name: Coastal Energy Daily
@@ -33,7 +37,7 @@ async def run_demo(as_json: bool) -> int:
     workspace = _fresh_workspace()
     database = open_database(workspace)
     now = database.clock()
-    with serving_outlets(now) as feeds:
+    with serving_outlets(now) as (feeds, rumour):
         workspace.policy_file(DOMAIN).parent.mkdir(parents=True)
         workspace.policy_file(DOMAIN).write_text(_POLICY.format(sources=json.dumps(feeds)))
         display.note("Three invented outlets are serving RSS, Atom and JSON Feed on this machine.")
@@ -46,19 +50,21 @@ async def run_demo(as_json: bool) -> int:
                 f"Watch it in the Temporal UI: {connection.ui}/namespaces/default/workflows/{run.edition.id}\n"
             )
             follower = Follower(database, run)
+            correcting = asyncio.create_task(_correct_while_it_is_slow(database, run, rumour))
             await follower.follow(connection)
-            draft = await read_run(database, run.id)
-            if draft.review:
+            correcting.cancel()
+            while (draft := await read_run(database, run.id)).review:
                 if asking.at_terminal() and not as_json:
-                    answer = await asking.ask(draft, None, None, None)
+                    answer = await asking.ask(draft, {})
                 else:
                     if not as_json:
                         display.run(draft)
                     display.note("\nThere is no terminal to ask at, so the demo approves its own draft.")
-                    answer = asking.make_answer(draft.review.token, "approve", "demo", None)
-                if answer:
-                    await database.write(operations.answer, run, answer)
-                    await follower.follow(connection)
+                    answer = asking.make_answer(draft.review.token, {"action": "approve", "reviewer": "demo"})
+                if not answer:
+                    break
+                await database.write(operations.answer, run, answer)
+                await follower.follow(connection)
     report = await read_run(database, run.id)
     if as_json:
         display.as_json(report)
@@ -66,6 +72,15 @@ async def run_demo(as_json: bool) -> int:
         display.run(report, with_topics=False)
     (display.note if as_json else display.say)(_farewell(workspace, report))
     return FAILED if report.status is Status.FAILED else DONE
+
+
+async def _correct_while_it_is_slow(database: Database, run: Run, rumour: SlowPage) -> None:
+    await asyncio.to_thread(rumour.asked_for.wait)
+    await asyncio.sleep(_SLOW_SECONDS)
+    display.note(f"\n  One page is slow, and meanwhile its story is retracted: revise --drop-url {rumour.url}")
+    display.note("  When it does come it is refused, and the pages that were already read are reused.\n")
+    await database.write(operations.revise, run, [rumour.url], [], None, "demo")
+    rumour.released.set()
 
 
 def _fresh_workspace() -> Workspace:

@@ -4,7 +4,7 @@ import json
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from email.utils import format_datetime
 from html import escape
@@ -66,25 +66,44 @@ class Outlet:
         return "application/feed+json", json.dumps(feed)
 
 
+class SlowPage:
+    def __init__(self) -> None:
+        self.url = ""
+        self.asked_for, self.released = threading.Event(), threading.Event()
+
+
+_RUMOUR = Story("rumour", "Skerry Sound tidal array said to have broken down", ["This report has been retracted."])
+
+
 def bundled_outlets() -> list[Outlet]:
     listed = YAML(typ="safe", pure=True).load(files(__package__).joinpath("outlets.yaml").read_bytes())
     return [Outlet(each["name"], each["format"], [Story(**story) for story in each["stories"]]) for each in listed]
 
 
 @contextmanager
-def serving_outlets(published: datetime) -> Iterator[list[str]]:
-    """The feeds' addresses."""
+def serving_outlets(published: datetime) -> Iterator[tuple[list[str], SlowPage]]:
+    """The feeds' addresses, and a rumour in the first feed whose page is slow to come."""
+    first, *others = bundled_outlets()
+    outlets = [replace(first, stories=[*first.stories, _RUMOUR]), *others]
+    slow = SlowPage()
     with ExitStack() as servers:
-        yield [f"{servers.enter_context(_serving(outlet.pages(published)))}/feed" for outlet in bundled_outlets()]
+        homes = [servers.enter_context(_serving(outlet.pages(published), slow)) for outlet in outlets]
+        servers.callback(slow.released.set)
+        servers.callback(slow.asked_for.set)
+        slow.url = f"{homes[0]}/{_RUMOUR.slug}"
+        yield [f"{home}/feed" for home in homes], slow
 
 
 @contextmanager
-def _serving(pages: dict[str, tuple[str, str]]) -> Iterator[str]:
+def _serving(pages: dict[str, tuple[str, str]], slow: SlowPage) -> Iterator[str]:
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
             if self.path not in pages:
                 self.send_error(404)
                 return
+            if self.path == f"/{_RUMOUR.slug}":
+                slow.asked_for.set()
+                slow.released.wait()
             content_type, text = pages[self.path]
             self.send_response(200)
             self.send_header("Content-Type", f"{content_type}; charset=utf-8")

@@ -3,7 +3,15 @@
 Nothing here commits or opens a connection. Create the tables of `metadata` with your own migrations.
 """
 
-from settle.sql._ledger import Ledger, Order, effects_in, find_effect, may_be_public, unfinished_effects
+from settle.sql._ledger import (
+    Ledger,
+    Order,
+    effects_in,
+    find_effect,
+    may_be_public,
+    may_have_arrived,
+    unfinished_effects,
+)
 from settle.sql._scope import Change, Refusal, Scope, changes_in, committed, current_authority, refusals_in
 from settle.sql._tables import UtcTime, insert_into, metadata
 
@@ -21,6 +29,7 @@ __all__ = [
     "find_effect",
     "insert_into",
     "may_be_public",
+    "may_have_arrived",
     "metadata",
     "refusals_in",
     "unfinished_effects",

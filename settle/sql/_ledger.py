@@ -197,11 +197,16 @@ def unfinished_effects(db: Connection) -> list[Effect]:
     return [_effect(row) for row in rows]
 
 
-def may_be_public(scope: ColumnElement[str] | str, version: ColumnElement[int] | int) -> ColumnElement[bool]:
-    """A condition for the host's own queries: the version can still be sent, or something of it may have arrived."""
-    stands = exists().where(versions.c.scope == scope, versions.c.number == version, ~versions.c.revoked)
+def may_have_arrived(scope: ColumnElement[str] | str, version: ColumnElement[int] | int) -> ColumnElement[bool]:
+    """A condition for the host's own queries: something of the version may have reached a target."""
     arrived = effects.c.doubted | effects.c.status.in_([Status.IN_FLIGHT, Status.COMMITTED])
-    return stands | exists().where(effects.c.scope == scope, effects.c.version == version, arrived)
+    return exists().where(effects.c.scope == scope, effects.c.version == version, arrived)
+
+
+def may_be_public(scope: ColumnElement[str] | str, version: ColumnElement[int] | int) -> ColumnElement[bool]:
+    """As `may_have_arrived`, or the version can still be sent."""
+    stands = exists().where(versions.c.scope == scope, versions.c.number == version, ~versions.c.revoked)
+    return stands | may_have_arrived(scope, version)
 
 
 def _effect(row: Row[Any]) -> Effect:

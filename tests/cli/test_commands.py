@@ -76,7 +76,7 @@ def test_at_a_terminal_review_shows_the_evidence_and_asks(desk, edition, hook):
         shown = " ".join(terminal.read_until("[l]ater?").split())
         assert all(each["quote"] in shown and each["url"] in shown for each in topic["sentences"])
         terminal.type("yes please")
-        terminal.read_until("Type a, r or l.")
+        terminal.read_until("Type a, r, m or l.")
         assert hook.received == []
         terminal.type("a")
         terminal.read_until("COMPLETED")

@@ -2,8 +2,11 @@
 
 import asyncio
 import json
+import uuid
 from pathlib import Path
 
+from temporalio.api.common.v1 import WorkflowExecution
+from temporalio.api.workflowservice.v1 import ResetWorkflowExecutionRequest
 from temporalio.client import WorkflowExecutionStatus
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.worker import Replayer
@@ -28,6 +31,10 @@ def replayer(workflows=WORKFLOWS):
 
 def kinds(run):
     return [gap.kind for gap in run.gaps]
+
+
+def told(run, event):
+    return [topic for topic in run.topics if any(event in source.title for source in topic.sources)]
 
 
 def effect(run, target="hook"):
@@ -64,7 +71,7 @@ class Newsroom:
 
     async def draft(self, day=None):
         """Starts an edition, and returns it when it waits for review or has ended."""
-        return await self.until(Status.WAITING_FOR_HUMAN, *ENDED, run=await self.start(day))
+        return await self.rested(await self.start(day))
 
     async def answer(self, draft, action="approve", *, wake=True, **fields):
         given = Answer(**{"token": draft.review.token, "action": action, "reviewer": "editor", **fields})
@@ -76,6 +83,42 @@ class Newsroom:
     async def approve(self, draft):
         assert await self.answer(draft) is None
         return await self.until(*ENDED, run=draft.run_id)
+
+    async def edit(self, draft, topic, **edit):
+        assert await self.answer(draft, "edit", edit={"topic": topic.id, **edit}) is None
+        return await self.rested()
+
+    async def change(self, *, drop=(), add=(), reload=False, wake=True):
+        policy = self.workspace.read_policy("coast") if reload else None
+        run, refusal = await self.database.write(
+            lambda tx: operations.revise(tx, find_run(tx, self.edition.id), drop, add, policy, "editor")
+        )
+        if wake:
+            await self.wake(run.id)
+        return refusal
+
+    async def revise(self, **change):
+        assert await self.change(**change) is None
+        return await self.rested()
+
+    async def rested(self, run=None):
+        return await self.until(Status.WAITING_FOR_HUMAN, *ENDED, run=run)
+
+    async def reset_points(self):
+        events = (await self.workflow.fetch_history()).events
+        return [each.event_id for each in events if each.HasField("workflow_task_completed_event_attributes")]
+
+    async def reset(self, to=None, execution=""):
+        """To the first workflow task unless told otherwise. Temporal applies the later signals again."""
+        await self.client.workflow_service.reset_workflow_execution(
+            ResetWorkflowExecutionRequest(
+                namespace=self.client.namespace,
+                workflow_execution=WorkflowExecution(workflow_id=self.edition.id, run_id=execution),
+                workflow_task_finish_event_id=to or (await self.reset_points())[0],
+                reason="a test",
+                request_id=str(uuid.uuid4()),
+            )
+        )
 
     async def cancel(self):
         return await self.database.write(lambda tx: operations.cancel(tx, find_run(tx, self.edition.id), "editor"))

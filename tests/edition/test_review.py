@@ -7,7 +7,6 @@ from temporalio.api.common.v1 import Payload
 from temporalio.common import RawValue
 
 from briefing.status import ENDED, Status
-from tests.edition.newsroom import kinds
 from tests.support.server import Reply
 from tests.support.waiting import soon
 
@@ -122,17 +121,3 @@ async def test_optional_review_still_asks_when_a_source_failed(room, policy, out
     policy.set(review={"mode": "optional"})
     outlets[2].routes["/feed"] = Reply(status=404)
     assert (await room.draft()).review.reasons == ("a gap: source_failed",)
-
-
-async def test_two_open_dates_cannot_both_publish_an_event(room, hook):
-    first, second = await room.draft(), await room.draft(room.today + timedelta(1))
-    assert first.topics == second.topics
-    refusals = await asyncio.gather(room.answer(first), room.answer(second))
-    assert sorted(refusal.reason if refusal else "" for refusal in refusals) == ["", "conflict"]
-    winner, loser = (second, first) if refusals[0] else (first, second)
-
-    redone = await room.until(*ENDED, run=loser.run_id)
-
-    assert (redone.revision, redone.topics, kinds(redone)) == (2, (), ["nothing_new"])
-    await room.until(*ENDED, run=winner.run_id)
-    assert [sent["date"] for sent in hook.received] == [str(winner.date)]

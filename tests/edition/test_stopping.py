@@ -1,31 +1,13 @@
-"""Cancels, terminations, resets and changes of input, at every point of a run."""
+"""Cancels and resets, at every point of a run."""
 
 from datetime import timedelta
 
-from temporalio.api.common.v1 import WorkflowExecution
-from temporalio.api.workflowservice.v1 import ResetWorkflowExecutionRequest
 from temporalio.client import WorkflowExecutionStatus
 
 from briefing.status import ENDED, Status
-from store import lifecycle
-from store.runs import lock_edition
 from tests.edition.newsroom import effect
 from tests.support.server import Reply
 from tests.support.waiting import soon
-
-
-async def reset_to_the_start(room):
-    events = (await room.workflow.fetch_history()).events
-    first_task = next(each.event_id for each in events if each.HasField("workflow_task_completed_event_attributes"))
-    await room.client.workflow_service.reset_workflow_execution(
-        ResetWorkflowExecutionRequest(
-            namespace=room.client.namespace,
-            workflow_execution=WorkflowExecution(workflow_id=room.edition.id),
-            workflow_task_finish_event_id=first_task,
-            reason="a test",
-            request_id="reset",
-        )
-    )
 
 
 async def test_a_cancel_before_any_worker_has_seen_the_run(room, outlets):
@@ -126,7 +108,7 @@ async def test_a_reset_after_publishing_does_nothing_again(room, hook, outlets):
     await room.workflow.signal("review", {"token": draft.review.token, "action": "approve"})
     published = await room.until(Status.COMPLETED)
     await room.closed()
-    await reset_to_the_start(room)
+    await room.reset()
     await room.closed()
     assert ((await room.show()).checkpoints, len(hook.received)) == (published.checkpoints, 1)
     assert outlets[0].hits["/feed"] == 1
@@ -134,24 +116,7 @@ async def test_a_reset_after_publishing_does_nothing_again(room, hook, outlets):
 
 async def test_a_reset_while_waiting_keeps_the_same_request_open(room):
     draft = await room.draft()
-    await reset_to_the_start(room)
+    await room.reset()
     await room.idle()
     assert (await room.show()).checkpoints == draft.checkpoints
     assert (await room.approve(draft)).status is Status.COMPLETED
-
-
-async def test_a_change_of_input_voids_the_review_and_redoes_only_what_it_must(room, outlets):
-    first = await room.draft()
-    await room.database.write(lambda tx: lifecycle.change_input(lock_edition(tx, room.edition), "a change", None))
-    assert (await room.answer(first)).reason == "stale_token"
-    second = await room.until(Status.WAITING_FOR_HUMAN)
-    assert (second.revision, second.review.digest) == (2, first.review.digest)
-    assert [trace.node for trace in second.traces if trace.result == "reused"] == [
-        "extract_evidence",
-        "normalize_events",
-        "domain_gate",
-        "rank_candidates",
-        "compose_topics",
-        "package_output",
-    ]
-    assert {hits for outlet in outlets for hits in outlet.hits.values()} == {1}

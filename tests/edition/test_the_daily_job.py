@@ -15,15 +15,11 @@ from nightdesk.demo.outlets import Story
 from settle import Work, fingerprint
 from settle.sql import committed
 from store import tables, values
-from tests.edition.newsroom import kinds
+from tests.edition.newsroom import kinds, told
 from tests.support.server import Reply
 from tests.support.waiting import soon
 from tests.support.world import BATTERY, SOLAR, TIDAL
 from workflows.graph import GRAPH
-
-
-def told(run, event):
-    return [topic for topic in run.topics if any(event in source.title for source in topic.sources)]
 
 
 async def test_what_was_approved_is_what_is_published(room, hook):

@@ -36,6 +36,7 @@ def parcel(*topics, day=DAY, version=1, **changes):
         key=f"key-{day}-{version}",
         kind="published",
         version=version,
+        corrected=version > 1,
         digest=hashlib.sha256(briefing.model_dump_json().encode()).hexdigest(),
         authorised_at=datetime(day.year, day.month, day.day, 8, 30, tzinfo=UTC) + timedelta(hours=version),
         briefing=briefing,

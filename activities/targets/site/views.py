@@ -52,6 +52,8 @@ class Passage:
     source: Source
     quoted: bool
     """Whether these are the source's own words."""
+    edited: bool
+    """Whether they are the editor's."""
     sentences: tuple[Sentence, ...]
 
 
@@ -68,14 +70,15 @@ class Topic:
 class Edition:
     date: datetime.date
     version: int
+    corrected: bool
     issued: datetime.datetime
     url: str
     json_url: str
     topics: tuple[Topic, ...]
 
     @property
-    def corrected(self) -> bool:
-        return self.version > 1
+    def edited(self) -> bool:
+        return any(passage.edited for topic in self.topics for passage in topic.passages)
 
     @property
     def quoted(self) -> bool:
@@ -102,6 +105,7 @@ def edition_of(parcel: approved.Parcel, site: Site) -> Edition:
     return Edition(
         date=date,
         version=parcel.version,
+        corrected=parcel.corrected,
         issued=parcel.authorised_at,
         url=site.link(paths.page(date)),
         json_url=site.link(paths.record(date)),
@@ -111,12 +115,14 @@ def edition_of(parcel: approved.Parcel, site: Site) -> Edition:
 
 def _topic(topic: approved.Topic) -> Topic:
     sources = _sources(topic)
-    runs = groupby(topic.sentences, key=lambda sentence: (sentence.url, _is_verbatim(sentence)))
+    runs = groupby(topic.sentences, key=lambda sentence: (sentence.url, _is_verbatim(sentence), sentence.edited))
     return Topic(
         anchor=f"topic-{quote(topic.id, safe='')}",
         title=topic.title,
         language=topic.language,
-        passages=tuple(Passage(sources[url], quoted, tuple(_sentences(run))) for (url, quoted), run in runs),
+        passages=tuple(
+            Passage(sources[url], quoted, edited, (*_sentences(run),)) for (url, quoted, edited), run in runs
+        ),
         sources=tuple(sources.values()),
     )
 
@@ -134,7 +140,7 @@ def _sources(topic: approved.Topic) -> dict[str, Source]:
 
 
 def _is_verbatim(sentence: approved.Sentence) -> bool:
-    return "".join(sentence.text.split()) in "".join(sentence.quote.split())
+    return not sentence.edited and "".join(sentence.text.split()) in "".join(sentence.quote.split())
 
 
 def _sentences(run: Iterator[approved.Sentence]) -> Iterator[Sentence]:

@@ -23,6 +23,8 @@ class Words:
     contents: str
     quoted: str
     supported: str
+    with_edits: str
+    edited: str
     sources: str
     more_sources: str
     source_link: str
@@ -70,6 +72,8 @@ ENGLISH = Words(
     contents="In this edition",
     quoted="Every sentence is quoted from its source. Follow the number to read it there.",
     supported="Every sentence rests on a passage in its source. Follow the number to read it there.",
+    with_edits="Sentences are quoted from their sources unless marked as the editor’s. Each number leads to one.",
+    edited="The editor’s words",
     sources="Sources",
     more_sources="{count} more sources",
     source_link="Source {number}: {publisher}",
@@ -99,6 +103,8 @@ TRADITIONAL_CHINESE = Words(
     contents="本期內容",
     quoted="每句皆引自原始報導，點選編號可讀原文。",
     supported="每句皆以原始報導為據，點選編號可讀原文。",
+    with_edits="除標明由編輯撰寫者外，每句皆引自原始報導，點選編號可讀原文。",
+    edited="編輯撰寫",
     sources="資料來源",
     more_sources="其他{count}則來源",
     source_link="來源 {number}：{publisher}",

@@ -1,0 +1,168 @@
+"""The changes that a person can make to a run's input, each as a function from one `Inputs` to the next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
+
+from briefing.edition import Topic
+from briefing.failure import BadInput
+from briefing.inputs import Inputs, SentenceEdit, TopicEdits, edits_by_event, same_evidence
+from briefing.news import Event
+from briefing.record import Record, Ref
+
+MAX_ADDED_URLS = 500
+MAX_EVIDENCE_ROUNDS = 20
+
+
+def _one_line(text: str) -> str:
+    line = " ".join(text.split())
+    if not line or any(ord(character) < 32 or 127 <= ord(character) < 160 for character in line):
+        raise ValueError("should be some text, with no control characters")
+    return line
+
+
+@dataclass(frozen=True)
+class Changed:
+    inputs: Inputs
+    summary: str
+
+
+class Amendment(Record):
+    """A change to what is read. Its addresses are canonical."""
+
+    drop: tuple[str, ...] = ()
+    add: tuple[str, ...] = ()
+    policy: Ref | None = None
+
+    def applied_to(self, inputs: Inputs) -> Changed:
+        before = inputs.reading
+        if both := set(self.drop) & set(self.add):
+            raise BadInput(f"{min(both)} is both dropped and added")
+        added = tuple(dict.fromkeys(url for url in (*before.added, *self.add) if url not in self.drop))
+        dropped = tuple(dict.fromkeys(url for url in (*before.dropped, *self.drop) if url not in self.add))
+        if len(added) > MAX_ADDED_URLS:
+            raise BadInput(f"an edition may have at most {MAX_ADDED_URLS} added articles: add a feed to the policy")
+        after = before.model_copy(update={"added": added, "dropped": dropped, "policy": self.policy or before.policy})
+        acts = [*(f"dropped {url}" for url in self.drop), *(f"added {url}" for url in self.add)]
+        acts += ["reloaded the policy"] if self.policy else []
+        return Changed(inputs.model_copy(update={"reading": after}), ", ".join(acts))
+
+
+def with_more_evidence(inputs: Inputs) -> Changed:
+    if inputs.reading.round >= MAX_EVIDENCE_ROUNDS:
+        raise BadInput(f"a run's sources may be read again at most {MAX_EVIDENCE_ROUNDS} times")
+    reading = inputs.reading.model_copy(update={"round": inputs.reading.round + 1})
+    return Changed(inputs.model_copy(update={"reading": reading}), "asked for more evidence")
+
+
+class Edit(Record):
+    """A change to one topic of the draft. Positions and sentences count from 1."""
+
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    topic: Annotated[str, Field(max_length=100)]
+    title: Annotated[str, Field(max_length=500), AfterValidator(_one_line)] | None = None
+    sentence: int | None = None
+    text: Annotated[str, Field(max_length=2_000), AfterValidator(_one_line)] | None = None
+    position: int | None = None
+    drop: bool = False
+    swap: Annotated[str, Field(max_length=100)] | None = None
+    """The id of the runner-up that takes the topic's place."""
+
+    @model_validator(mode="after")
+    def _says_one_thing(self) -> Self:
+        rewording = self.title is not None or self.position is not None
+        if self.sentence is not None and (self.text is None) != self.drop:
+            raise ValueError("with sentence, give either text or drop")
+        if self.sentence is None and self.text is not None:
+            raise ValueError("text needs the number of the sentence that it replaces")
+        leaving = (self.drop and self.sentence is None) + (self.swap is not None)
+        if leaving + (rewording or self.sentence is not None) > 1:
+            raise ValueError("a topic that is dropped or swapped cannot be changed in any other way")
+        if not leaving and not rewording and self.sentence is None:
+            raise ValueError("say what to change: title, sentence, position, drop or swap")
+        return self
+
+    def applied_to(self, inputs: Inputs, draft: Sequence[Topic], runners_up: Sequence[Event]) -> Changed:
+        desk = _Draft(inputs, draft)
+        topic = desk.find(self.topic)
+        acts = []
+        if self.swap is not None:
+            acts.append(desk.swap(topic, self.swap, runners_up))
+        elif self.drop and self.sentence is None:
+            acts.append(desk.drop(topic))
+        else:
+            # Work that an editor has put into a topic is not lost to a change in the ranking.
+            desk.update(topic.id, place="kept")
+        if self.title is not None:
+            desk.update(topic.id, title=self.title)
+            acts.append(f"retitled “{topic.title}” as “{self.title}”")
+        if self.sentence is not None:
+            acts.append(desk.rewrite(topic, self.sentence, self.text))
+        if self.position is not None:
+            acts.append(desk.move(topic, self.position))
+        return Changed(inputs.model_copy(update={"topics": tuple(desk.edits.values())}), ", ".join(acts))
+
+
+class _Draft:
+    def __init__(self, inputs: Inputs, topics: Sequence[Topic]) -> None:
+        self.topics = topics
+        self.edits = {each.id: each for each in inputs.seen_as(topics).topics}
+
+    def find(self, name: str) -> Topic:
+        named = {str(number): topic for number, topic in enumerate(self.topics, 1)}
+        named |= {topic.id: topic for topic in self.topics}
+        if name not in named:
+            ids = ", ".join(topic.id for topic in self.topics)
+            raise BadInput(f"the draft has no topic {name!r}: give its number, or one of {ids}")
+        return named[name]
+
+    def update(self, topic_id: str, **fields: Any) -> None:
+        self.edits[topic_id] = self.edits[topic_id].model_copy(update=fields)
+
+    def drop(self, topic: Topic) -> str:
+        if len(self.topics) == 1:
+            raise BadInput("that is the only topic: swap it, or reject the draft")
+        self.update(topic.id, place="dropped")
+        return f"dropped the topic “{topic.title}”"
+
+    def swap(self, topic: Topic, event_id: str, runners_up: Sequence[Event]) -> str:
+        if not (event := next((each for each in runners_up if each.id == event_id), None)):
+            ids = ", ".join(each.id for each in runners_up[:10])
+            raise BadInput(
+                f"there is no runner-up {event_id!r}. " + (f"The first are {ids}" if ids else "There are none")
+            )
+        # It may have been a topic before, and then comes back with its edits.
+        earlier = edits_by_event(self.edits.values(), [event]).get(event.id)
+        coming = earlier if earlier and earlier.id not in self._order() else TopicEdits(id=event.id, urls=event.urls)
+        self.edits[coming.id] = coming
+        self.update(coming.id, place="kept", urls=event.urls)
+        self.update(topic.id, place="swapped")
+        self._arrange([coming.id if each == topic.id else each for each in self._order()])
+        return f"swapped “{topic.title}” for {event.id}"
+
+    def rewrite(self, topic: Topic, number: int, text: str | None) -> str:
+        if not 1 <= number <= len(topic.sentences):
+            raise BadInput(f"there is no sentence {number}: the topic has {len(topic.sentences)}")
+        if text is None and len(topic.sentences) == 1:
+            raise BadInput("that is the topic's only sentence: drop the topic instead")
+        original = topic.sentences[number - 1]
+        others = [edit for edit in self.edits[topic.id].sentences if not same_evidence(edit.original, original)]
+        self.update(topic.id, sentences=(*others, SentenceEdit(original=original, index=number - 1, text=text)))
+        return f"{'rewrote' if text else 'dropped'} sentence {number} of “{topic.title}”"
+
+    def move(self, topic: Topic, position: int) -> str:
+        if not 1 <= position <= len(self.topics):
+            raise BadInput(f"there is no position {position}: the draft has {len(self.topics)}")
+        order = [each for each in self._order() if each != topic.id]
+        self._arrange([*order[: position - 1], topic.id, *order[position - 1 :]])
+        return f"moved “{topic.title}” to position {position}"
+
+    def _order(self) -> list[str]:
+        return [topic.id for topic in self.topics]
+
+    def _arrange(self, order: list[str]) -> None:
+        for topic_id in self.edits:
+            self.update(topic_id, position=order.index(topic_id) if topic_id in order else None)

@@ -1,0 +1,41 @@
+"""The edition's topics and their order, where the editor's choices come before the ranking."""
+
+from collections.abc import Mapping, Sequence
+
+from briefing.editorial.ranking import choose
+from briefing.inputs import TopicEdits, edits_by_event
+from briefing.news import Article, Event, LeftOut, Selection
+
+
+def topics_wanted(by_policy: int, edits: Sequence[TopicEdits]) -> int:
+    """A dropped topic leaves its place empty, where a swapped one is replaced."""
+    return max(1, by_policy - sum(each.place == "dropped" for each in edits))
+
+
+def line_up(
+    ranked: Sequence[Event], articles: Mapping[str, Article], count: int, edits: Sequence[TopicEdits]
+) -> Selection:
+    paired = edits_by_event(edits, ranked)
+    places = {event_id: each.place for event_id, each in paired.items()}
+    kept = [event for event in ranked if places.get(event.id) == "kept"][:count]
+    removed = [event for event in ranked if places.get(event.id) in ("dropped", "swapped")]
+    # The editor's choices go first only so that their twins are passed over. They stay whatever comes of it.
+    chosen = choose(
+        [*kept, *(event for event in ranked if event not in kept and event not in removed)], articles, count
+    )
+    filling = [event for event in chosen.kept if event not in kept]
+    seated = {event.id for event in [*kept, *filling][:count]}
+    unseated = [LeftOut(event=event, reason="A runner-up.") for event in filling if event.id not in seated]
+
+    def position(event: Event) -> float:
+        edit = paired.get(event.id)
+        return float("inf") if edit is None or edit.position is None else edit.position
+
+    return Selection(
+        kept=tuple(sorted((event for event in ranked if event.id in seated), key=position)),
+        left_out=(
+            *unseated,
+            *(each for each in chosen.left_out if each.event.id not in seated),
+            *(LeftOut(event=event, reason=f"The editor {places[event.id]} it.") for event in removed),
+        ),
+    )

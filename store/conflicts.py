@@ -1,0 +1,41 @@
+"""Two dates can be open at once. An event that one of them publishes is taken out of the other."""
+
+from briefing.changes import Changed
+from briefing.editorial.memory import KnownEvent, link
+from briefing.ids import Edition
+from briefing.news import Article, Event
+from briefing.state import BRIEFING, EVIDENCE, KNOWN, RANKED_EVENTS, RunState
+from briefing.status import Status
+from store import lifecycle, memory, revising, values
+from store.database import Transaction
+from store.runs import Desk, Run, lock_edition
+
+
+def drafted_events(tx: Transaction, state: RunState) -> tuple[list[Event], dict[str, Article]]:
+    """The event of each topic of a draft, in order, and their articles."""
+    ranked = {event.urls: event for event in values.load_slot(tx, state, RANKED_EVENTS).kept}
+    events = [ranked[topic.urls] for topic in values.load_slot(tx, state, BRIEFING).topics]
+    evidence = values.load_slot(tx, state, EVIDENCE)
+    return events, values.load_by_key(tx, {url: evidence[url] for event in events for url in event.urls}, Article)
+
+
+def redraft_if_overtaken(desk: Desk) -> bool:
+    """Advances the revision if another date has reserved one of the draft's events since it was checked for repeats.
+
+    Otherwise no other date can do so before this transaction ends.
+    """
+    tx, edition = desk.tx, desk.run.edition
+    tx.lock(f"domain:{edition.domain}")  # Always after an edition's lock, and never before one.
+    state = lifecycle.position(desk).state
+    seen = set(values.load_slot(tx, state, KNOWN).values())
+    unseen = [ref for ref in memory.published_events(tx, edition).values() if ref not in seen]
+    if not unseen or not link(*drafted_events(tx, state), values.load_all(tx, unseen, KnownEvent)).left_out:
+        return False
+    changed = Changed(revising.current_inputs(desk), "another date published one of its events")
+    revising.change_input(desk, f"conflict:{desk.scope.revision}", changed, "Nightdesk")
+    return True
+
+
+def reopen_if_overtaken(tx: Transaction, edition: Edition) -> Run | None:
+    desk = lock_edition(tx, edition)
+    return desk.run if desk.run.status is Status.WAITING_FOR_HUMAN and redraft_if_overtaken(desk) else None

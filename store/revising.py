@@ -1,0 +1,52 @@
+"""Changing a run's input, at any point of the run or after it."""
+
+from collections.abc import Callable
+
+from briefing.changes import Changed
+from briefing.inputs import Inputs
+from briefing.messages import Trigger
+from briefing.state import BRIEFING
+from briefing.status import Cause
+from store import lifecycle, reviews, values
+from store.runs import Desk, open_next_run
+
+
+def current_inputs(desk: Desk) -> Inputs:
+    """A live run's inputs, with its topics as the draft now has them."""
+    draft = values.load_slot_if_written(desk.tx, lifecycle.position(desk).state, BRIEFING)
+    return desk.run.inputs.seen_as(draft.topics) if draft else desk.run.inputs
+
+
+def revise(desk: Desk, change: Callable[[Inputs], Changed], by: str) -> Desk | None:
+    """The desk with the run that has the change: the live one, or a correction. None if there is nothing to change.
+
+    A change that is already in force does nothing, so repeating one is safe.
+    """
+    if desk.run.status.ended:
+        # Not the newest run's inputs: a correction that was never approved is discarded.
+        if not (published := reviews.published_request(desk.tx, desk.run.edition)):
+            return None
+        assert published.inputs, "an approval keeps its inputs"
+        before = values.load(desk.tx, published.inputs, Inputs)
+    else:
+        published, before = None, current_inputs(desk)
+    changed = change(before)
+    if changed.inputs != before:
+        if published:
+            trigger = Trigger(type="manual", time=desk.tx.now)
+            desk = open_next_run(desk, trigger, corrects=published.run_id)
+        change_input(desk, f"revise:{desk.scope.revision}", changed, by)
+    return desk
+
+
+def change_input(desk: Desk, change_id: str, changed: Changed, by: str) -> None:
+    """Advances the revision, which voids the open review and every step in flight."""
+    approved = reviews.version_made(desk)
+    if not desk.scope.receive(change_id, {"run_id": desk.run.id, "by": by, "summary": changed.summary}):
+        return
+    # An approval that has not reached anyone lapses with its text. One that may have stands until it is corrected.
+    if approved and not desk.has_arrived(approved):
+        desk.ledger.revoke(approved)
+    reviews.close(desk, "voided")
+    desk.update(inputs=changed.inputs)
+    desk.move_if_possible(Cause.REVISED)

@@ -1,0 +1,90 @@
+"""An editor's changes to the draft itself."""
+
+from html import unescape
+
+from briefing.status import Status
+from tests.edition.newsroom import told
+from tests.support.world import BATTERY, SOLAR, TIDAL
+
+
+def ids(run):
+    return [topic.id for topic in run.topics]
+
+
+async def test_an_edit_redoes_no_reading_or_writing_and_is_published_as_the_editors(room, hook):
+    first = await room.draft()
+    (battery,) = told(first, BATTERY)
+    second = await room.edit(first, battery, title="The lights stayed on", sentence=2, text="It held for <94> minutes.")
+
+    (edited,) = told(second, BATTERY)
+    assert (edited.id, edited.title) == (battery.id, "The lights stayed on")
+    assert edited.sentences[1] == battery.sentences[1].model_copy(
+        update={"text": "It held for <94> minutes.", "edited": True}
+    )
+    revision = second.revisions[0]
+    assert [each.node for each in revision.reused] == [
+        "extract_evidence",
+        "normalize_events",
+        "domain_gate",
+        "compose_topics",
+    ]
+    assert sum(each.steps_done for each in revision.redone) == 0
+    assert {each.node: each.why for each in revision.redone}["package_output"] == "edits changed"
+
+    await room.approve(second)
+    assert hook.received[0]["topics"] == second.model_dump(mode="json")["topics"]
+    page = (room.workspace.home / "site/coast/index.html").read_text()
+    assert ("The editor’s words" in page, "<94>" in page, "<94>" in unescape(page)) == (True, False, True)
+
+
+async def test_an_edit_stays_with_its_topic_while_its_articles_and_the_ranking_change(room, policy):
+    draft = await room.draft()
+    (tidal,) = told(draft, TIDAL)
+    quoted = tidal.sentences[0].url
+    await room.edit(draft, tidal, title="First power", sentence=1, text="The array is on.")
+    policy.set(topics=1)
+    draft = await room.revise(drop=[url for url in tidal.urls if url != quoted], reload=True)
+    (topic,) = draft.topics
+    assert (topic.id, topic.title, topic.urls) == (tidal.id, "First power", (quoted,))
+    assert (topic.sentences[0].text, draft.flags) == ("The array is on.", ())
+
+
+async def test_an_edited_sentence_goes_with_its_evidence_and_the_editor_is_told(room):
+    draft = await room.draft()
+    (tidal,) = told(draft, TIDAL)
+    await room.edit(draft, tidal, title="First power", sentence=1, text="The array is on.")
+    draft = await room.revise(drop=[tidal.sentences[0].url])
+    (topic,) = told(draft, TIDAL)
+    assert (topic.title, [sentence for sentence in topic.sentences if sentence.edited]) == ("First power", [])
+    assert ["The array is on." in flag for flag in draft.flags] == [True]
+
+
+async def test_moving_swapping_and_dropping_topics(room):
+    draft = await room.draft()
+    first, second, third = draft.topics
+    draft = await room.edit(draft, third, position=1, title="Now the lead")
+    assert ids(draft) == [third.id, first.id, second.id]
+
+    runner_up = next(each for each in draft.left_out if each.runner_up)
+    draft = await room.edit(draft, third, swap=runner_up.id)
+    assert (ids(draft), draft.topics[0].urls) == ([runner_up.id, first.id, second.id], runner_up.urls)
+
+    draft = await room.edit(draft, first, drop=True)
+    assert (ids(draft), draft.gaps) == ([runner_up.id, second.id], ())
+
+    draft = await room.edit(draft, second, swap=third.id)
+    assert [topic.title for topic in draft.topics][1:] == ["Now the lead"]
+    assert (await room.approve(draft)).status is Status.COMPLETED
+
+
+async def test_an_edit_that_cannot_be_made_leaves_the_request_open(room):
+    draft = await room.draft()
+    (solar,) = told(draft, SOLAR)
+    for edit, cause in [
+        ({"topic": "9", "title": "x"}, "no topic '9'"),
+        ({"topic": solar.id, "sentence": 9, "text": "x"}, "no sentence 9"),
+        ({"topic": solar.id, "position": 0}, "no position 0"),
+        ({"topic": solar.id, "swap": draft.topics[0].id}, "no runner-up"),
+    ]:
+        assert cause in (await room.answer(draft, "edit", edit=edit)).detail
+    assert (await room.show()).review == draft.review
