@@ -54,6 +54,9 @@ async def running_worker(client: Client, workspace: Workspace, database: Databas
             interceptors=[Lifeline()],
             # How long a dead worker's workflows wait for it before another takes them.
             sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
+            # A frozen worker's open polls each take a task, and each of those costs its run a timeout.
+            max_concurrent_activity_task_polls=1,
+            max_concurrent_workflow_task_polls=2,
             max_heartbeat_throttle_interval=timedelta(seconds=HEARTBEAT_SECONDS),
             graceful_shutdown_timeout=timedelta(seconds=5),
         ) as worker:

@@ -7,10 +7,12 @@ import asyncio
 import logging
 import random
 from collections.abc import Callable
+from contextlib import suppress
 
 from pydantic import TypeAdapter
 from temporalio import activity
 
+from activities import dispatch
 from activities.services import Services
 from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt, Target
 from activities.targets.folder import FolderTarget
@@ -23,12 +25,13 @@ from settle.effects import Move
 from settle.sql import Ledger, Order
 from store import values
 from store.approval import SENDS_PER_ROUND
-from store.database import Transaction
+from store.database import StoreUnavailable, Transaction
 
 # Two pauses of at most this keep a round's back-off under 30 s.
 _BACK_OFF = RetryBudget(attempts=SENDS_PER_ROUND, longest_seconds=14)
 # A target keeps to its own timeout. This is for one that does not.
 _OVERRUN_SECONDS = 2
+_RECORD_PAUSES = (0.5, 1, 2, 4, 8, 16)
 
 _SETTINGS: TypeAdapter[Folder | Webhook] = TypeAdapter(TargetSettings)
 
@@ -37,10 +40,11 @@ log = logging.getLogger(__name__)
 
 class DeliveryActivities:
     def __init__(self, services: Services) -> None:
-        self._database, self._workspace = services.database, services.workspace
+        self._database, self._workspace, self._client = services.database, services.workspace, services.client
 
     @activity.defn
     async def deliver(self, route: Route) -> Progress:
+        await dispatch.honour_cancel(self._client, self._database, route.edition)
         claimed = await self._database.write(_claim, route)
         if claimed is None or claimed[0].move is Move.HOLD:
             return Progress(finished=True)
@@ -69,13 +73,23 @@ class DeliveryActivities:
         return Progress(wait_seconds=pause or 0)
 
     async def _record(self, route: Route, entry: Callable[[Ledger], object]) -> None:
-        await self._database.write(lambda tx: entry(Ledger(tx.lock(route.edition.id))))
+        """Only this process knows the answer, and losing it would leave a person to find out."""
+        for seconds in _RECORD_PAUSES:
+            with suppress(StoreUnavailable):
+                await self._database.write(_enter, route, entry)
+                return
+            await asyncio.sleep(seconds)
+        await self._database.write(_enter, route, entry)
 
     def _target(self, settings: Folder | Webhook, route: Route) -> Target:
         if isinstance(settings, Webhook):
             return WebhookTarget(settings)
         root, templates = self._workspace.resolve(settings.path), self._workspace.templates(route.edition.domain)
         return FolderTarget(root, templates, lock_seconds=settings.timeout_seconds * 2 / 3)
+
+
+def _enter(tx: Transaction, route: Route, entry: Callable[[Ledger], object]) -> None:
+    entry(Ledger(tx.lock(route.edition.id)))
 
 
 def _claim(tx: Transaction, route: Route) -> tuple[Order, Parcel] | None:

@@ -1,12 +1,14 @@
 """Tells Temporal that SQL has work for it. Always safe to repeat, and safe to lose: the sweeper does it too."""
 
 from temporalio.client import Client, WorkflowExecutionDescription
+from temporalio.service import RPCError, RPCStatusCode
 
 from briefing.ids import Edition
 from briefing.messages import EDITION_WORKFLOW, PUBLISHER_WORKFLOW, TASK_QUEUE, WAKE_SIGNAL, Route
 from briefing.status import Cause, Status
+from store import lifecycle
 from store.database import Database
-from store.runs import Run, lock_edition
+from store.runs import Run, lock_edition, newest_run
 
 
 async def wake_run(client: Client, database: Database, run: Run) -> None:
@@ -32,6 +34,24 @@ async def wake_publishers(client: Client, database: Database, edition: Edition) 
             PUBLISHER_WORKFLOW, route, id=route.workflow_id, task_queue=TASK_QUEUE, start_signal=WAKE_SIGNAL
         )
     return targets
+
+
+async def honour_cancel(client: Client, database: Database, edition: Edition) -> None:
+    """Before a claim. After an outage the publisher may be resumed before the run has heard of Temporal's cancel."""
+    run = await database.read(newest_run, edition)
+    if run and run.status is Status.PUBLISHING:
+        workflow = await describe(client, edition)
+        if workflow and workflow.raw_description.workflow_extended_info.cancel_requested:
+            await database.write(lifecycle.cancel_if_live, run, "cancelled through Temporal")
+
+
+async def describe(client: Client, edition: Edition) -> WorkflowExecutionDescription | None:
+    try:
+        return await client.get_workflow_handle(edition.id).describe()
+    except RPCError as error:
+        if error.status is not RPCStatusCode.NOT_FOUND:
+            raise
+        return None
 
 
 def is_idle(workflow: WorkflowExecutionDescription) -> bool:

@@ -1,4 +1,4 @@
-"""The activities of the edition workflow: one for each node, and the bookkeeping between them."""
+"""The activities of the edition workflow: running a node, and the bookkeeping between nodes."""
 
 from collections.abc import Callable
 from typing import Any
@@ -27,13 +27,7 @@ class EditionActivities:
         self._services = services
 
     def all(self) -> list[Callable[..., Any]]:
-        return [
-            self.sync_edition,
-            self.abandon_node,
-            self.wake_publishers,
-            self.reopen_rivals,
-            *map(self._node_activity, NODES),
-        ]
+        return [self.sync_edition, self.run_node, self.abandon_node, self.wake_publishers, self.reopen_rivals]
 
     @activity.defn
     async def sync_edition(self, request: Sync) -> Synced:
@@ -41,31 +35,25 @@ class EditionActivities:
         return Synced(position=position, searchable=self._services.searchable)
 
     @activity.defn
-    async def abandon_node(self, abandonment: Abandonment) -> Position:
-        return await NodeAttempt(self._services, abandonment.call, attempt=None).abandon(abandonment.failure)
+    async def run_node(self, call: NodeCall) -> Position:
+        return await NodeAttempt(self._services, call, activity.info().attempt).run(NODES[call.contract.name])
 
     @activity.defn
-    async def wake_publishers(self, edition: Edition) -> list[str]:
-        return await dispatch.wake_publishers(self._services.client, self._services.database, edition)
+    async def abandon_node(self, abandonment: Abandonment) -> None:
+        await NodeAttempt(self._services, abandonment.call, attempt=None).abandon(abandonment.failure)
 
     @activity.defn
-    async def reopen_rivals(self, edition: Edition) -> list[str]:
+    async def wake_publishers(self, edition: Edition) -> None:
+        await dispatch.wake_publishers(self._services.client, self._services.database, edition)
+
+    @activity.defn
+    async def reopen_rivals(self, edition: Edition) -> None:
         """Sends back the other dates' drafts that share an event with this edition, now that it is approved."""
         client, database = self._services.client, self._services.database
-        reopened = []
         for rival in await database.read(recent_runs, edition.domain, Status.WAITING_FOR_HUMAN, _MOST_RIVALS):
             # Each in a transaction of its own, since no two editions are ever locked together.
             if run := await database.write(conflicts.reopen_if_overtaken, rival.edition):
                 await dispatch.wake_run(client, database, run)
-                reopened.append(run.id)
-        return reopened
-
-    def _node_activity(self, name: str) -> Callable[..., Any]:
-        @activity.defn(name=name)
-        async def run_node(call: NodeCall) -> Position:
-            return await NodeAttempt(self._services, call, activity.info().attempt).run(NODES[name])
-
-        return run_node
 
 
 def _sync(tx: Transaction, request: Sync) -> Position | None:

@@ -37,7 +37,7 @@ class NodeAttempt:
         self._services, self._database = services, services.database
         self._call, self._contract, self._attempt = call, call.contract, attempt
         self._authority = Authority(call.edition.id, call.revision, call.epoch)
-        self._journal = Journal(self._database, self._authority, call.contract.retry, attempt or 1)
+        self._journal = Journal(self._database, self._authority, call.contract.retry)
         self._started_at = self._database.clock()
         self._state = RunState()
         self._produced = Produced()
@@ -81,6 +81,11 @@ class NodeAttempt:
 
     def _begin(self, tx: Transaction, code: NodeCode) -> tuple[Work, NodeResult | None]:
         self._load_state(tx)
+        if (self._attempt or 1) > 1:
+            # Attempts that a dead worker or a lost database cut short are not the sources' fault.
+            this_retried = (self._contract.name, self._call.revision, "retrying")
+            traces = checkpoints.traces_of(tx, self._call.run_id)
+            self._journal.attempt += sum((each.node, each.revision, each.result) == this_retried for each in traces)
         given: dict[str, object] = dict(self._inputs())
         if FINDINGS in self._contract.reads:
             given[FINDINGS] = self._state.findings
@@ -131,7 +136,7 @@ class NodeAttempt:
 
     async def _commit(self, result: NodeResult, work: Work | None, how: TraceResult) -> Position:
         ref = await self._journal.keep(result)
-        return await self._database.write(self._commit_if_valid, result, ref, work, how, self._journal.take_unsaved())
+        return await self._database.write(self._commit_if_valid, result, ref, work, how, self._journal.unsaved)
 
     def _commit_if_valid(
         self, tx: Transaction, result: NodeResult, ref: str, work: Work | None, how: TraceResult, unsaved: list[Packed]

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -15,12 +16,11 @@ from activities.services import Services
 from briefing.cron import Cron
 from briefing.failure import BadInput
 from briefing.ids import SWEEPER_SCHEDULE, Edition, parse_run, schedule_id
-from briefing.messages import Firing, Trigger
-from briefing.status import Cause, Status
+from briefing.messages import EDITION_WORKFLOW, TASK_QUEUE, WAKE_SIGNAL, Firing, Trigger
+from briefing.status import Status
 from settle.sql import unfinished_effects
 from store import lifecycle
-from store.database import Transaction
-from store.runs import Run, live_runs, lock_edition, newest_run, open_run
+from store.runs import live_runs, newest_run, open_run
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,8 @@ class ScheduledActivities:
 
     @activity.defn
     async def sweep(self) -> list[str]:
-        notes = [note for chore in (self._stalled_runs, self._outbox, self._missed_editions) async for note in chore()]
+        chores = self._stalled_runs, self._forgotten_workflows, self._outbox, self._missed_editions
+        notes = [note for chore in chores async for note in chore()]
         for note in notes:
             log.info("sweeper: %s", note)
         return notes[:_MOST_NOTES]
@@ -68,10 +69,10 @@ class ScheduledActivities:
 
     async def _stalled_runs(self) -> AsyncIterator[str]:
         for run in await self._database.read(live_runs):
-            workflow = await self._describe(run)
+            workflow = await dispatch.describe(self._client, run.edition)
             status = workflow and workflow.status
             if workflow and status is WorkflowExecutionStatus.TERMINATED and _ended_after(workflow, run.created_at):
-                await self._database.write(_close_terminated, run)
+                await self._database.write(lifecycle.cancel_if_live, run, "its workflow was terminated")
                 yield f"closed {run.id}, whose workflow was terminated"
             elif status is not WorkflowExecutionStatus.RUNNING:
                 await dispatch.wake_run(self._client, self._database, run)
@@ -81,18 +82,20 @@ class ScheduledActivities:
                 await dispatch.wake_run(self._client, self._database, run)
                 yield f"woke {run.id}"
 
+    async def _forgotten_workflows(self) -> AsyncIterator[str]:
+        """Those whose run was ended in SQL while Temporal was away."""
+        live = {run.edition.id for run in await self._database.read(live_runs)}
+        running = f"WorkflowType = '{EDITION_WORKFLOW}' AND TaskQueue = '{TASK_QUEUE}' AND ExecutionStatus = 'Running'"
+        async for workflow in self._client.list_workflows(running):
+            if workflow.id not in live:
+                with suppress(RPCError):  # The list lags, so it may have closed.
+                    await self._client.get_workflow_handle(workflow.id).signal(WAKE_SIGNAL)
+                    yield f"told {workflow.id} that its run has ended"
+
     async def _outbox(self) -> AsyncIterator[str]:
         for scope in {effect.scope for effect in await self._database.read(lambda tx: unfinished_effects(tx.db))}:
             for target in await dispatch.wake_publishers(self._client, self._database, parse_run(scope)[0]):
                 yield f"woke the publisher of {scope} to {target}"
-
-    async def _describe(self, run: Run) -> WorkflowExecutionDescription | None:
-        try:
-            return await self._client.get_workflow_handle(run.edition.id).describe()
-        except RPCError as error:
-            if error.status is not RPCStatusCode.NOT_FOUND:
-                raise
-            return None
 
     async def _is_paused(self, domain: str) -> bool:
         try:
@@ -106,9 +109,3 @@ class ScheduledActivities:
 def _ended_after(workflow: WorkflowExecutionDescription, time: datetime) -> bool:
     """Otherwise it was an earlier run's workflow, and this run has yet to get its own."""
     return workflow.close_time is not None and workflow.close_time > time
-
-
-def _close_terminated(tx: Transaction, seen: Run) -> None:
-    desk = lock_edition(tx, seen.edition)
-    if desk.scope.owner == seen.id:
-        lifecycle.stop(desk, Cause.CANCELLED, "its workflow was terminated")

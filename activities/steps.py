@@ -68,9 +68,9 @@ def as_step_error(error: Exception) -> StepError:
 class Journal:
     """One attempt's access to its edition's finished work."""
 
-    def __init__(self, database: Database, authority: Authority, budget: RetryBudget, attempt: int) -> None:
+    def __init__(self, database: Database, authority: Authority, budget: RetryBudget, attempt: int = 1) -> None:
         self._database, self._authority = database, authority
-        self._budget, self._attempt = budget, attempt
+        self._budget, self.attempt = budget, attempt
         self._unsaved: list[Packed] = []
         self._finished: list[tuple[Work, Ref]] = []
         self._committing = asyncio.Lock()
@@ -82,12 +82,12 @@ class Journal:
         self._unsaved.append(packed)
         return packed.ref
 
-    def take_unsaved(self) -> list[Packed]:
-        unsaved, self._unsaved = self._unsaved, []
-        return unsaved
+    @property
+    def unsaved(self) -> list[Packed]:
+        return list(self._unsaved)
 
     def pause_after(self, error: StepError) -> float | None:
-        return self._budget.pause_after(error, self._attempt, random.random())
+        return self._budget.pause_after(error, self.attempt, random.random())
 
     async def try_each(
         self,
@@ -150,8 +150,13 @@ class Journal:
         # Whatever finishes during one transaction goes together in the next.
         async with self._committing:
             batch, self._finished = self._finished, []
-            if batch and not await self._database.write(self._submit, batch, self.take_unsaved()):
+            if not batch:
+                return
+            unsaved = self.unsaved
+            if not await self._database.write(self._submit, batch, unsaved):
                 raise Lapsed
+            # Only now: had the write failed, another item's commit could still refer to one of these.
+            del self._unsaved[: len(unsaved)]
             self.done += len(batch)
 
     def _submit(self, tx: Transaction, batch: list[tuple[Work, Ref]], unsaved: list[Packed]) -> bool:

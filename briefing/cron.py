@@ -49,7 +49,9 @@ class Cron:
         matches = (day.day in self.days, day.isoweekday() % 7 in self.weekdays)
         if day.month not in self.months or not (any(matches) if self.either_day else all(matches)):
             return None
-        return datetime.combine(day, self._first_time, zone).astimezone(UTC).astimezone(zone)
+        # Where that would be tomorrow, it moves back instead: `fold` picks the side of the gap.
+        sides = (datetime.combine(day, self._first_time.replace(fold=fold), zone) for fold in (0, 1))
+        return next((due for side in sides if (due := side.astimezone(UTC).astimezone(zone)).date() == day), None)
 
     def moved_by_clock_changes(self, first: date, last: date, zone: ZoneInfo) -> Iterator[datetime]:
         """The due times between two dates that a plain reading of the line would miss."""

@@ -14,9 +14,13 @@ from briefing.cron import Cron
 from briefing.record import Record
 
 MAX_SOURCES = 5_000
+# In bytes, so that it fits in a PostgreSQL index.
+_LONGEST_ADDRESS = 2_000
 
 
 def web_address(url: str) -> str:
+    if len(url.encode(errors="replace")) > _LONGEST_ADDRESS:
+        raise ValueError(f"{url[:60]!r}… is longer than {_LONGEST_ADDRESS:,} bytes")
     try:
         parts = urlsplit(url)
         _ = parts.port
@@ -63,7 +67,7 @@ def _not_a_switch(value: Any) -> Any:
     return value
 
 
-WebAddress = Annotated[str, Field(max_length=2_000), AfterValidator(web_address)]
+WebAddress = Annotated[str, AfterValidator(web_address)]
 ZoneName = Annotated[str, AfterValidator(_zone_name)]
 Text = Annotated[str, Field(min_length=1, max_length=2_000), _matching(r"[^\x00-\x08\x0b-\x1f]*", "plain text")]
 VariableName = Annotated[str, _matching(r"[A-Za-z_][A-Za-z0-9_]*", "the name of an environment variable")]

@@ -60,6 +60,8 @@ class Candidate(Record):
     keys: tuple[str, ...]
     """Every identity that it has been seen under."""
     page: Ref | None = None
+    try_again: bool = False
+    """Its page failed for a reason that may pass, so a later edition may still consider it."""
 
 
 @dataclass(frozen=True)

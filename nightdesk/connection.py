@@ -1,13 +1,11 @@
 """Gets a command a Temporal server: the one in the settings, the one another command runs, or one of its own."""
 
 import asyncio
-import logging
 import os
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from functools import cache
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -18,7 +16,6 @@ from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest, Describe
 from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.envconfig import ClientConfig
-from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig
 from temporalio.service import RPCError, RPCStatusCode
 
 from briefing.failure import BadInput
@@ -27,6 +24,7 @@ from briefing.record import Record
 from nightdesk.embedded import server
 from nightdesk.embedded.program import temporal_program
 from nightdesk.errors import Unreachable
+from nightdesk.sdk_runtime import sdk_runtime
 from store.workspace import Workspace
 
 USUAL_PORTS = (7233, 8233)
@@ -136,7 +134,7 @@ def _server_lock(workspace: Workspace) -> Iterator[bool]:
 @asynccontextmanager
 async def _own(workspace: Workspace, say: Callable[[str], None], ports: tuple[int, int]) -> AsyncIterator[Connection]:
     with server.started(temporal_program(workspace.temporal_cli, say), workspace.state, ports) as running:
-        await running.listening()
+        await running.ready()
         client = await _client(target_host=running.address)
         # The development server's own default forgets a closed workflow after a day.
         config = NamespaceConfig()
@@ -177,7 +175,7 @@ async def _client(**settings: Any) -> Client:
     address = settings["target_host"]
     try:
         async with asyncio.timeout(_CONNECT_SECONDS):
-            client = await Client.connect(**settings, data_converter=pydantic_data_converter, runtime=_runtime())
+            client = await Client.connect(**settings, data_converter=pydantic_data_converter, runtime=sdk_runtime())
             request = DescribeNamespaceRequest(namespace=client.namespace)
             await client.workflow_service.describe_namespace(request, retry=True)
     except TimeoutError:
@@ -190,10 +188,3 @@ async def _client(**settings: Any) -> Client:
         cause = "connection refused" if "ConnectionRefused" in str(error) else str(error)[:300]
         raise Unreachable(f"cannot reach Temporal at {address}: {cause}") from None
     return client
-
-
-@cache
-def _runtime() -> Runtime:
-    """Sends the SDK core's messages through `logging`, and not straight to the terminal."""
-    forwarding = LogForwardingConfig(logging.getLogger("temporalio.core"))
-    return Runtime(telemetry=TelemetryConfig(logging=LoggingConfig(LoggingConfig.default.filter, forwarding)))

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from itertools import groupby
 from pathlib import Path
 
 from pydantic_core import to_json
@@ -19,7 +20,7 @@ from briefing.wording import count
 from settle.effects import Status as EffectStatus
 from store.checkpoints import NodeTrace
 from store.report import RunReport, RunSummary
-from store.revisions import Revision
+from store.revisions import NodeWork, Revision
 
 LOG_FORMAT = "%(asctime)s %(levelname)s %(name)s: %(message)s"
 
@@ -144,10 +145,14 @@ def _cost_of(revision: Revision, *, in_full: bool) -> list[str]:
     lines += [f"refused  {each.node}: {each.why}" for each in revision.refused]
     if in_full and revision.reused:
         lines.append(f"reused   {', '.join(each.node for each in revision.reused)}: {revision.reused[0].why}")
-    for each in revision.redone if in_full else ():
-        steps = f"; {each.steps_reused} of its {count(each.steps_reused + each.steps_done, 'step')} reused"
-        lines.append(f"redone   {each.node}: {each.why}{steps if each.steps_reused else ''}")
+    for why, nodes in groupby(revision.redone if in_full else (), key=lambda each: each.why):
+        lines.append(f"redone   {', '.join(map(_with_reuse, nodes))}: {why}")
     return lines
+
+
+def _with_reuse(work: NodeWork) -> str:
+    steps = f"{work.steps_reused} of {count(work.steps_reused + work.steps_done, 'step')}"
+    return f"{work.node} ({steps} reused)" if work.steps_reused else work.node
 
 
 def _status(status: Status) -> Text:

@@ -114,7 +114,7 @@ class Follower:
             await self._print_news()
             if not self.at_rest:
                 ending = status.name.lower() if status else "closed"
-                raise Unreachable(f"the run's workflow is {ending}. Nothing is lost: `nightdesk run` resumes it")
+                raise Unreachable(f"the run's workflow is {ending}. `nightdesk run` goes on with the edition")
 
     async def _wind_down(self, client: Client) -> None:
         """Lets the workflows catch up with SQL. A task cut off by our exit would cost the next command a timeout."""

@@ -78,7 +78,7 @@ def _canonical(url: str) -> str:
 
 
 def _check_known(desk: Desk, urls: Sequence[str]) -> None:
-    """A mistyped address must not look like a correction that was made. Until the pages are read, any could be right."""
+    """A mistyped address must not look like a correction. Until the pages are read, any could be right."""
     head = checkpoints.newest(desk.tx, desk.run.id)
     if not urls or not head or CANDIDATES.name not in head.state.values:
         return

@@ -46,7 +46,7 @@ def authorise(desk: Desk, reviewer: str, via: reviews.Via, reason: str | None = 
     fingerprints = [values.pack(remember(event, articles)) for event in events]
     values.save(tx, fingerprints)
     chosen = zip(values.load_slot(tx, state, BRIEFING).topics, events, [each.ref for each in fingerprints], strict=True)
-    keys = [key for candidate in values.load_slot(tx, state, CANDIDATES) for key in candidate.keys]
+    keys = [key for each in values.load_slot(tx, state, CANDIDATES) if not each.try_again for key in each.keys]
     memory.reserve(tx, desk.run, version, list(chosen), keys)
     outcome: reviews.Outcome = "waived" if via == "policy" else "approved"
     reviews.close(desk, outcome, reviewer=reviewer, via=via, reason=reason, version=version, inputs=_keep_inputs(desk))

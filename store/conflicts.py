@@ -29,11 +29,17 @@ def redraft_if_overtaken(desk: Desk) -> bool:
     state = lifecycle.position(desk).state
     seen = set(values.load_slot(tx, state, KNOWN).values())
     unseen = [ref for ref in memory.published_events(tx, edition).values() if ref not in seen]
-    if not unseen or not link(*drafted_events(tx, state), values.load_all(tx, unseen, KnownEvent)).left_out:
+    if not unseen or not _overlap(*drafted_events(tx, state), values.load_all(tx, unseen, KnownEvent)):
         return False
     changed = Changed(revising.current_inputs(desk), "another date published one of its events")
     revising.change_input(desk, f"conflict:{desk.scope.revision}", changed, "Nightdesk")
     return True
+
+
+def _overlap(events: list[Event], articles: dict[str, Article], published: list[KnownEvent]) -> bool:
+    """Even an event with new facts overlaps, since its topic was written as if nothing of it had been told."""
+    linked = link([event.model_copy(update={"follows": None}) for event in events], articles, published)
+    return bool(linked.left_out) or any(event.follows for event in linked.kept)
 
 
 def reopen_if_overtaken(tx: Transaction, edition: Edition) -> Run | None:

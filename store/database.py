@@ -14,7 +14,7 @@ from datetime import UTC, datetime
 from typing import Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, ProgrammingError
+from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError, ProgrammingError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from briefing.failure import BadInput
@@ -28,6 +28,7 @@ Clock = Callable[[], datetime]
 _LOCK_WAIT_SECONDS = 15
 # A frozen worker keeps its locks, so PostgreSQL ends its session before the others give up waiting.
 _IDLE_IN_TRANSACTION_SECONDS = 10
+_INSUFFICIENT_PRIVILEGE, _LIMIT_EXCEEDED = "42501", "54"
 
 
 class StoreUnavailable(Exception):
@@ -81,11 +82,9 @@ class Database:
     def reporting_outages(self) -> Iterator[None]:
         try:
             yield
-        except (IntegrityError, ProgrammingError) as error:
-            if getattr(error.orig, "sqlstate", None) != "42501":  # Not a bug of ours: insufficient privilege.
-                raise
-            raise self._unavailable(error.orig) from error
         except DBAPIError as error:
+            if _is_the_statements_fault(error):
+                raise
             raise self._unavailable(error.orig) from error
         except PoolTimeout as error:
             raise self._unavailable(error) from error
@@ -118,6 +117,16 @@ def database_url(workspace: Workspace) -> URL:
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise BadInput(advice)
     return url.set(drivername="sqlite", database=str(workspace.home / str(url.database)))
+
+
+def _is_the_statements_fault(error: DBAPIError) -> bool:
+    """Waiting for the database would not mend it."""
+    sqlstate = getattr(error.orig, "sqlstate", None) or ""
+    if sqlstate == _INSUFFICIENT_PRIVILEGE:
+        return False
+    bad_sql = getattr(error.orig, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR
+    bad_values = isinstance(error, DataError | IntegrityError) or sqlstate.startswith(_LIMIT_EXCEEDED)
+    return bad_sql or bad_values or isinstance(error, ProgrammingError)
 
 
 def _within(begin: Callable[[], AbstractContextManager[Transaction]], work: Callable[[Transaction], T]) -> T:

@@ -5,7 +5,8 @@ from briefing.messages import Position
 from briefing.state import RunState
 from briefing.status import Cause, Status
 from store import checkpoints, reviews
-from store.runs import Desk
+from store.database import Transaction
+from store.runs import Desk, Run, lock_edition
 
 
 def position(desk: Desk) -> Position:
@@ -34,6 +35,13 @@ def stop(desk: Desk, cause: Cause, why: str) -> None:
     if version := reviews.version_made(desk):
         desk.ledger.revoke(version)
     desk.move(cause, ending=why)
+
+
+def cancel_if_live(tx: Transaction, seen: Run, why: str) -> None:
+    """For a decision that was made outside the lock, and so may be about a run that has since ended."""
+    desk = lock_edition(tx, seen.edition)
+    if desk.scope.owner == seen.id:
+        stop(desk, Cause.CANCELLED, why)
 
 
 def expire_review(desk: Desk) -> None:

@@ -30,6 +30,8 @@ def note_policy(tx: Transaction, domain: str, version: Ref) -> None:
 
 
 def note_sources(tx: Transaction, domain: str, read: Sequence[SourceHealth], publishers: Mapping[str, str]) -> None:
+    if not read:
+        return
     rows = [
         {
             "domain": domain,

@@ -57,10 +57,10 @@ def _why(trace: NodeTrace, earlier: list[NodeTrace]) -> str:
     if trace.result == "refused":
         return trace.summary
     if trace.result == "reused":
-        return "nothing that it reads has changed"
+        return "their inputs are unchanged"
     finished = [each for each in earlier if each.node == trace.node and each.result in ("committed", "reused")]
     if not finished:
-        return "it had not finished before"
+        return "not finished before the change"
     before, now = finished[-1].input_refs, trace.input_refs
     changed = sorted(name for name in {*before, *now} if before.get(name) != now.get(name))
-    return f"{' and '.join(changed)} changed" if changed else "it consults the store in every revision"
+    return f"{' and '.join(changed)} changed" if changed else "checked again in every revision"

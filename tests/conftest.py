@@ -86,7 +86,7 @@ def temporal_cli():
 @pytest.fixture(scope="session")
 def temporal(temporal_cli, tmp_path_factory):
     with server.started(temporal_cli, tmp_path_factory.mktemp("temporal")) as running:
-        asyncio.run(running.listening())
+        asyncio.run(running.ready())
         yield running
 
 

@@ -30,6 +30,7 @@ from briefing.messages import (
     Sync,
     Synced,
 )
+from briefing.record import Record
 from briefing.status import Status
 from workflows import kernel
 from workflows.graph import GRAPH, GRAPH_VERSION
@@ -40,6 +41,8 @@ _SIGNAL_ARGUMENTS = 3
 _SIGNAL_BYTES = 10_000
 
 _DELIVERY_CHECK = timedelta(minutes=1)
+_FIRST_OUTAGE_PAUSE = timedelta(seconds=2)
+_LONGEST_OUTAGE_PAUSE = timedelta(minutes=5)
 
 
 @workflow.defn(name=EDITION_WORKFLOW)
@@ -103,15 +106,31 @@ class EditionWorkflow:
             if not at or not at.next_node or self._cancel_recorded or workflow.info().is_continue_as_new_suggested():
                 return
             if at.review:
-                await self._doze(at.review.expires_at - at.as_of)
+                await self._doze(at.review.expires_at - at.as_of, "until the review expires")
             elif at.delivering:
                 await self._await_delivery()
             else:
                 await self._run_node(at, at.next_node)
 
     async def _sync(self) -> None:
-        signals, self._inbox = self._inbox[:_SIGNALS_PER_SYNC], self._inbox[_SIGNALS_PER_SYNC:]
-        self._woken = bool(self._inbox)
+        """Outlasts any outage, because a cancel or an answer exists only here until SQL has it."""
+        pause = _FIRST_OUTAGE_PAUSE
+        while True:
+            signals = self._inbox[:_SIGNALS_PER_SYNC]
+            self._woken = False
+            try:
+                await self._tell_sql(signals)
+            except ActivityError as error:
+                if kernel.failure_of(error):
+                    del self._inbox[: len(signals)]  # The database is up, so these may be the cause.
+                await self._doze(pause, "until the database is tried again")
+                pause = min(pause * 2, _LONGEST_OUTAGE_PAUSE)
+            else:
+                del self._inbox[: len(signals)]
+                self._woken |= bool(self._inbox)
+                return
+
+    async def _tell_sql(self, signals: Sequence[RawSignal]) -> None:
         cancel = None if self._cancel_recorded else self._cancel
         request = Sync(edition=self._edition, signals=tuple(signals), cancel=cancel)
         summary = "cancel the run" if cancel else "record an answer" if signals else "read the run's position"
@@ -131,9 +150,8 @@ class EditionWorkflow:
             graph_version=GRAPH_VERSION,
             contract=contract,
         )
-        node = kernel.start(
-            name, call, Position, summary=name, seconds=contract.timeout_seconds, attempts=contract.retry.attempts
-        )
+        seconds, attempts = contract.timeout_seconds, contract.retry.attempts
+        node = kernel.start("run_node", call, Position, summary=name, seconds=seconds, attempts=attempts)
         node.add_done_callback(_mark_seen)
         while not node.done():
             await workflow.wait_condition(lambda: node.done() or self._woken)
@@ -148,27 +166,27 @@ class EditionWorkflow:
         try:
             self._arrive(node.result())
         except ActivityError as error:
-            if not (failure := kernel.failure_of(error)):
-                raise  # The run is intact in SQL, and the sweeper starts the workflow again.
-            abandonment = Abandonment(call=call, failure=failure)
-            self._arrive(await kernel.call("abandon_node", abandonment, Position, summary=f"give up on {name}"))
+            if failure := kernel.failure_of(error):
+                await _ask("abandon_node", Abandonment(call=call, failure=failure), f"give up on {name}")
+            self._woken = True
 
     async def _await_delivery(self) -> None:
-        await kernel.call("reopen_rivals", self._edition, list, summary="take its events out of other open drafts")
+        await _ask("reopen_rivals", self._edition, "take its events out of other open drafts")
         await self._wake_publishers()
-        while self._is_delivering() and await self._doze(_DELIVERY_CHECK):
+        while self._is_delivering() and await self._doze(_DELIVERY_CHECK, "until the publishers report"):
             await self._sync()
 
     def _is_delivering(self) -> bool:
         return bool(self._position and self._position.status is Status.PUBLISHING and self._position.delivering)
 
     async def _wake_publishers(self) -> None:
-        await kernel.call("wake_publishers", self._edition, list, summary="start the publishers")
+        await _ask("wake_publishers", self._edition, "start the publishers")
 
-    async def _doze(self, longest: timedelta) -> bool:
+    async def _doze(self, longest: timedelta, summary: str) -> bool:
         """True if something woke it, and False if the time ran out. Either way it is time to ask SQL."""
         with suppress(TimeoutError):
-            await workflow.wait_condition(lambda: self._woken, timeout=max(longest, timedelta(seconds=1)))
+            timeout = max(longest, timedelta(seconds=1))
+            await workflow.wait_condition(lambda: self._woken, timeout=timeout, timeout_summary=summary)
         was_woken, self._woken = self._woken, True
         return was_woken
 
@@ -186,6 +204,12 @@ class EditionWorkflow:
         keys = {SearchAttributeKey.for_keyword(name): value for name, value in wanted.items()}
         if self._searchable and (stale := [key.value_set(new) for key, new in keys.items() if shown.get(key) != new]):
             workflow.upsert_search_attributes(stale)
+
+
+async def _ask(activity: str, request: Record, summary: str) -> None:
+    """For a chore that SQL goes on asking for until it is done. Failing the workflow over it could lose a cancel."""
+    with suppress(ActivityError):
+        await kernel.call(activity, request, type(None), summary=summary)
 
 
 def _mark_seen(node: asyncio.Future[Any]) -> None:

@@ -177,7 +177,7 @@ def _identify(items: Sequence[Item]) -> list[Candidate]:
 
 def _resolve(candidate: Candidate, page: _Resolved | Failure) -> Candidate:
     if isinstance(page, Failure):
-        return candidate
+        return candidate.model_copy(update={"try_again": page.may_pass})
     item = candidate.item.model_copy(update={"url": page.url, "title": candidate.item.title or page.title})
     return Candidate(item=item, keys=(*candidate.keys, url_key(page.url)), page=page.page)
 

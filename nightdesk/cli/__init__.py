@@ -145,8 +145,8 @@ def review(
     """Approve, reject or edit a draft, or ask for more evidence."""
     from nightdesk.cli import moving
 
-    edit = {"topic": topic, "title": title, "sentence": sentence, "text": text, "position": position, "swap": swap}
-    edit = {name: value for name, value in edit.items() if value is not None} | ({"drop": True} if drop else {})
+    given = {"topic": topic, "title": title, "sentence": sentence, "text": text, "position": position, "swap": swap}
+    edit = {name: value for name, value in (given | {"drop": drop or None}).items() if value is not None}
     fields = {"action": action and action.value, "reviewer": reviewer, "reason": reason, "edit": edit or None}
     carry_out(moving.review(run, token, fields, moving.Manner(wait=not no_wait, json=json)))
 

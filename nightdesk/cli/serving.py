@@ -5,8 +5,10 @@ import logging
 import signal
 from contextlib import suppress
 from datetime import UTC, datetime
+from urllib.parse import urlencode
 
 from briefing.failure import BadInput
+from briefing.messages import EDITION_WORKFLOW
 from nightdesk import display, schedules
 from nightdesk.cli.exits import BAD_INPUT, DONE
 from nightdesk.connection import Connection, connect, is_external
@@ -33,7 +35,8 @@ async def serve(*, with_schedules: bool, ports: tuple[int, int]) -> int:
         await schedules.sweep_from_now_on(connection.client)
         display.say(f"Working for {workspace.home} on Temporal at {connection.address}. Ctrl-C stops it.")
         if connection.ui:
-            display.say(f"Temporal UI: {connection.ui}")
+            editions = urlencode({"query": f'WorkflowType="{EDITION_WORKFLOW}"'})
+            display.say(f"Temporal UI: {connection.ui}/namespaces/default/workflows?{editions}")
         await _until(stop, connection)
     return DONE
 

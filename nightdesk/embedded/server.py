@@ -7,12 +7,15 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from temporalio.service import ConnectConfig, RPCError, ServiceClient
+
 from nightdesk.embedded import tether
 from nightdesk.errors import Unreachable
+from nightdesk.sdk_runtime import sdk_runtime
 
 HOST = "127.0.0.1"
 _START_SECONDS = 60
@@ -43,15 +46,24 @@ class Server:
             last_words = " ".join(self.log.read_text(errors="replace").strip().splitlines()[-1:])[:500]
             raise Unreachable(f"the embedded Temporal server stopped: {last_words} (the rest is in {self.log})")
 
-    async def listening(self) -> None:
+    async def ready(self) -> None:
         deadline = time.monotonic() + _START_SECONDS
         while time.monotonic() < deadline:
             self.check_alive()
-            with socket.socket() as probe:
-                if probe.connect_ex((HOST, self.port)) == 0:
-                    return
+            if await self._is_healthy():
+                return
             await asyncio.sleep(0.05)
         raise Unreachable(f"the embedded Temporal server did not start in {_START_SECONDS} s: see {self.log}")
+
+    async def _is_healthy(self) -> bool:
+        """The port opens well before the server can answer."""
+        with socket.socket() as probe:
+            if probe.connect_ex((HOST, self.port)) != 0:
+                return False
+        with suppress(RuntimeError, RPCError):
+            client = await ServiceClient.connect(ConnectConfig(self.address, runtime=sdk_runtime()))
+            return await client.check_health()
+        return False
 
 
 def free_ports(*preferred: int) -> list[int]:

@@ -71,6 +71,11 @@ def test_when_a_days_edition_is_due(line, day, due):
     assert (found and found.isoformat()) == due
 
 
+def test_a_skipped_time_late_in_the_evening_stays_on_its_own_date():
+    due = Cron.parse("30 23 * * *").due(date(2026, 3, 28), ZoneInfo("America/Nuuk"))
+    assert due.isoformat() == "2026-03-28T22:30:00-02:00"
+
+
 def test_pauses_grow_with_jitter_up_to_a_ceiling_and_then_stop():
     budget = RetryBudget(attempts=8)
     assert [budget.pause(attempt, jitter=0) for attempt in range(1, 9)] == [1, 2, 4, 8, 16, 30, 30, None]

@@ -106,3 +106,29 @@ def test_with_temporal_away_changes_are_kept_and_a_cancel_holds(embedded, monkey
 def test_a_namespace_that_does_not_exist_is_named(client, monkeypatch):
     monkeypatch.setenv("TEMPORAL_NAMESPACE", "mistyped")
     assert "mistyped" in client("run", "coast", status=1).stderr
+
+
+def test_an_editor_edits_corrects_and_sees_what_that_cost(desk, outlets, edition, hook):
+    token = desk.json("run", "coast")["review"]["token"]
+    edit = ("review", edition, "edit", "--token", token)
+    for words, cause in [
+        (["--title", "No topic"], "--topic"),
+        (["--topic", "1"], "say what to change"),
+        (["--topic", "9", "--drop"], "no topic '9'"),
+        (["--topic", "1", "--title", "  "], "some text"),
+        (["--topic", "1", "--sentence", "99", "--drop"], "no sentence 99"),
+        (["--topic", "1", "--text", "Words."], "number of the sentence"),
+        (["--topic", "1", "--drop", "--title", "Both"], "in any other way"),
+        (["--topic", "1", "--swap", "nothing"], "no runner-up"),
+    ]:
+        assert cause in desk(*edit, *words, status=2).stderr
+    edited = desk.json(*edit, "--topic", "2", "--title", "Mine", "--position", "1")
+    assert (edited["revision"], edited["topics"][0]["title"]) == (2, "Mine")
+    assert "edited" in desk("review", edition, "approve", "--token", token, status=3).stderr
+    desk("review", edition, "approve", "--token", edited["review"]["token"])
+
+    assert "neither an article nor a feed" in desk("revise", edition, "--drop-url", f"{hook.url}/x", status=2).stderr
+    corrected = desk("revise", edition, "--drop-url", f"{outlets[0].url}/tidal-array?utm_source=mail").stdout
+    assert f"a correction of {edition}.1" in corrected
+    assert "resolve_sources (8 of 8 steps reused)" in corrected
+    assert "1. Mine" in corrected

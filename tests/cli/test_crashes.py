@@ -1,18 +1,20 @@
-"""kill -9 of a real worker process."""
+"""A real worker process is killed or frozen."""
+
+import signal
 
 from tests.support.waiting import eventually
+
+
+def pages_committed(database):
+    with database.reading() as tx:
+        return tx.db.exec_driver_sql("SELECT count(*) FROM settle_results WHERE name = 'read_page'").scalar()
 
 
 def test_24_1_a_killed_worker_resumes_from_the_last_checkpoint(client, outlets, edition, database):
     outlets[0].hold("/tidal-array")
     worker = client.spawn("worker.py")
     client("run", "coast", "--no-wait")
-
-    def other_pages_committed():
-        with database.reading() as tx:
-            return tx.db.exec_driver_sql("SELECT count(*) FROM settle_results WHERE name = 'read_page'").scalar() == 8
-
-    eventually(other_pages_committed)
+    eventually(lambda: pages_committed(database) == 8)
     before = client.json("show", edition)["checkpoints"]
     worker.kill()
     worker.wait()
@@ -39,3 +41,18 @@ def test_a_worker_killed_after_the_site_took_the_edition_does_not_send_it_again(
     client.spawn("worker.py")
     assert client.json("run", "coast")["status"] == "COMPLETED"
     assert hook.methods == ["POST", "GET"]
+
+
+def test_a_frozen_workers_run_goes_on_and_its_late_work_changes_nothing(client, outlets, edition, hook, database):
+    outlets[0].hold("/tidal-array")
+    frozen = client.spawn("worker.py")
+    client("run", "coast", "--no-wait")
+    eventually(lambda: pages_committed(database) == 8)
+    frozen.send_signal(signal.SIGSTOP)
+    outlets[0].released.set()
+    client.spawn("worker.py")
+    draft = client.until(edition, "WAITING_FOR_HUMAN")
+    frozen.send_signal(signal.SIGCONT)
+    published = client.json("review", edition, "approve", "--token", draft["review"]["token"])
+    assert (published["status"], published["checkpoints"][:12]) == ("COMPLETED", draft["checkpoints"])
+    assert len(hook.received) == 1

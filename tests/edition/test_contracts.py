@@ -1,5 +1,7 @@
 """A node gets what its contract declares and nothing else, and the graph does the routing."""
 
+import json
+
 import pytest
 from temporalio.exceptions import ApplicationError
 
@@ -119,8 +121,11 @@ async def test_a_node_none_of_whose_attempts_comes_back_takes_the_failure_route(
 
 async def test_every_activity_has_a_heartbeat_a_time_limit_and_a_last_attempt(room):
     await room.approve(await room.draft())
-    events = [each.activity_task_scheduled_event_attributes for each in (await room.workflow.fetch_history()).events]
-    scheduled = {each.activity_type.name: each for each in events if each.activity_type.name}
+    scheduled = {
+        json.loads(event.user_metadata.summary.data): event.activity_task_scheduled_event_attributes
+        for event in (await room.workflow.fetch_history()).events
+        if event.HasField("activity_task_scheduled_event_attributes")
+    }
     assert all(each.heartbeat_timeout.seconds == 10 for each in scheduled.values())
     assert all(0 < each.retry_policy.maximum_attempts <= 10 for each in scheduled.values())
     assert all(scheduled[name].start_to_close_timeout.seconds == node.timeout_seconds for name, node in GRAPH.items())

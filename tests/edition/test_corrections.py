@@ -12,6 +12,17 @@ from tests.support.server import Reply
 from tests.support.waiting import soon
 from tests.support.world import BATTERY, SOLAR, TIDAL
 
+HALTED = Story(
+    "halted",
+    "Regulator halts Skerry Sound tidal turbines after seal dies",
+    [
+        "The marine regulator halted the Skerry Sound tidal array on Thursday and fined Tidewright Energy 75,000 "
+        "crowns after a seal was killed by one of its seabed turbines. The tidal turbines must stay switched off for "
+        "90 days while the sonar is investigated. Tidewright Energy has appealed against the fine, and says that the "
+        "array will lose 3 million crowns of electricity sales to the grid."
+    ],
+)
+
 
 @pytest.fixture
 def tidal(outlets):
@@ -78,15 +89,7 @@ async def test_a_correction_that_leaves_nothing_says_that_the_published_version_
 async def test_a_later_follow_up_does_not_take_an_event_out_of_its_own_correction(room, outlets, tidal):
     published = await room.approve(await room.draft())
     tomorrow = room.today + timedelta(1)
-    halted = [
-        "The marine regulator halted the Skerry Sound tidal array on Thursday and fined Tidewright Energy 75,000 "
-        "crowns after a seal was killed by one of its seabed turbines. The tidal turbines must stay switched off for "
-        "90 days while the sonar is investigated. Tidewright Energy has appealed against the fine, and says that the "
-        "array will lose 3 million crowns of electricity sales to the grid."
-    ]
-    outlets[0].publish(
-        tomorrow, [Story("halted", "Regulator halts Skerry Sound tidal turbines after seal dies", halted)]
-    )
+    outlets[0].publish(tomorrow, [HALTED])
     follow_up = await room.draft(tomorrow)
     assert ["follows an event that was published" in flag for flag in follow_up.flags] == [True]
     await room.approve(follow_up)
@@ -124,3 +127,14 @@ async def test_racing_approvals_of_two_dates_publish_their_shared_event_once(roo
     await room.until(*ENDED, run=winner.run_id)
     assert sum(TIDAL in topic["title"] for sent in hook.received for topic in sent["topics"]) == 1
     assert len(hook.received) == 2
+
+
+async def test_a_development_of_what_another_open_date_publishes_is_redrafted_as_a_follow_up(room, outlets):
+    first = await room.draft()
+    tomorrow = room.today + timedelta(1)
+    for outlet in outlets:
+        outlet.publish(tomorrow, [HALTED] if outlet is outlets[0] else [])
+    second = await room.draft(tomorrow)
+    await room.answer(first, wake=False)
+    assert (second.flags, (await room.answer(second)).reason) == ((), "conflict")
+    assert "follows an event that was published" in (await room.rested(second.run_id)).flags[0]

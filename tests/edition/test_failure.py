@@ -124,3 +124,37 @@ async def test_a_database_that_is_briefly_away_costs_only_time(room, monkeypatch
     draft = await room.draft()
     assert (outages, draft.status, draft.gaps) == ([], Status.WAITING_FOR_HUMAN, ())
     assert attempts(draft, "resolve_sources") == [(2, "committed")]
+
+
+async def test_an_attempt_that_the_database_cut_short_is_not_taken_from_a_sources_budget(room, monkeypatch, outlets):
+    writing, outages = room.database.writing, [StoreUnavailable("connection lost")]
+
+    def flaky():
+        if outlets[0].hits["/feed"] and outages:
+            raise outages.pop()
+        return writing()
+
+    monkeypatch.setattr(room.database, "writing", flaky)
+    outlets[2].routes["/feed"] = DOWN
+    assert attempts(await room.draft(), "discover_candidates") == [(2, "retrying"), (3, "retrying"), (4, "committed")]
+
+
+async def test_a_receipt_is_kept_through_a_brief_outage(room, monkeypatch, policy, hook):
+    policy.set(targets=[policy.hook])
+    writing, outages = room.database.writing, [StoreUnavailable("connection lost")]
+
+    def flaky():
+        if hook.received and outages:
+            raise outages.pop()
+        return writing()
+
+    monkeypatch.setattr(room.database, "writing", flaky)
+    assert ((await room.approve(await room.draft())).status, outages) == (Status.COMPLETED, [])
+
+
+async def test_an_article_that_was_briefly_unreachable_is_considered_again_the_next_day(room, outlets):
+    outlets[0].fail("/regatta", Reply(status=429, headers={"Retry-After": "600"}))
+    del outlets[0].routes["/tidal-array"]
+    await room.approve(await room.draft())
+    next_day = await room.draft(room.today + timedelta(1))
+    assert [candidate.url for candidate in next_day.candidates] == [f"{outlets[0].url}/regatta"]

@@ -136,7 +136,7 @@ async def test_the_policy_changes_only_when_it_is_reloaded_and_then_reads_only_w
 
 
 async def test_more_evidence_reads_the_feeds_and_failed_pages_again_and_loses_nothing(room, outlets):
-    tidal, battery, regatta = outlets[0].stories
+    tidal, battery, _ = outlets[0].stories
     outlets[0].publish(room.today, [tidal])
     outlets[1].fail("/school-solar", Reply(status=404))
     first = await room.draft()

@@ -1,9 +1,15 @@
 """Cancels and resets, at every point of a run."""
 
 from datetime import timedelta
+from types import SimpleNamespace
 
+import pytest
 from temporalio.client import WorkflowExecutionStatus
+from temporalio.exceptions import ApplicationError
 
+from activities.delivery import DeliveryActivities
+from activities.services import Services
+from briefing.messages import STORE_UNAVAILABLE, Route
 from briefing.status import ENDED, Status
 from tests.edition.newsroom import effect
 from tests.support.server import Reply
@@ -120,3 +126,62 @@ async def test_a_reset_while_waiting_keeps_the_same_request_open(room):
     await room.idle()
     assert (await room.show()).checkpoints == draft.checkpoints
     assert (await room.approve(draft)).status is Status.COMPLETED
+
+
+async def test_a_cancel_while_no_worker_runs_beats_the_publishers_next_claim(room, policy, hook):
+    policy.set(targets=[policy.hook])
+    hook.faults = [Reply(status=429, headers={"Retry-After": "14"})]
+    await room.answer(await room.draft())
+    await soon(lambda: hook.requests)
+    await room.stop_worker()
+    await room.workflow.cancel()
+    # As if the publisher were the first to be resumed.
+    services = Services(room.workspace, room.database, room.client, web=None, pool=None, searchable=False)
+    await DeliveryActivities(services).deliver(Route(edition=room.edition, target="hook"))
+    await room.start_worker()
+    assert ((await room.show()).status, hook.methods) == (Status.CANCELLED, ["POST"])
+
+
+@pytest.fixture
+def outage(room, monkeypatch):
+    """While `outage.on`, the worker cannot write, and its activities run out of attempts at once."""
+    outage, writing = SimpleNamespace(on=False, refused=0), room.database.writing
+
+    def flaky():
+        if outage.on:
+            outage.refused += 1
+            raise ApplicationError("connection lost", type=STORE_UNAVAILABLE, non_retryable=True)
+        return writing()
+
+    monkeypatch.setattr(room.database, "writing", flaky)
+    return outage
+
+
+async def test_a_cancel_outlasts_a_database_outage(room, outage, hook):
+    draft = await room.draft()
+    await room.idle()
+    await room.answer(draft, wake=False)
+    outage.on = True
+    await room.workflow.cancel()
+    await soon(lambda: outage.refused)
+    outage.on = False
+    assert await room.closed() is WorkflowExecutionStatus.CANCELED
+    assert ((await room.show()).status, hook.received) == (Status.CANCELLED, [])
+
+
+async def test_an_answer_by_signal_outlasts_a_database_outage(room, outage):
+    draft = await room.draft()
+    await room.idle()
+    outage.on = True
+    await room.workflow.signal("review", {"token": draft.review.token, "action": "approve"})
+    await soon(lambda: outage.refused)
+    outage.on = False
+    assert (await room.until(*ENDED)).status is Status.COMPLETED
+
+
+async def test_the_sweeper_closes_the_workflow_of_a_run_that_was_cancelled_in_sql_alone(room):
+    await room.draft()
+    await room.idle()
+    await room.cancel()
+    await soon(room.sweep)
+    assert await room.closed() is WorkflowExecutionStatus.COMPLETED

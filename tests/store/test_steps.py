@@ -1,10 +1,12 @@
 """The kernel's step, and how each class of error is handled inside one."""
 
 import pytest
+from sqlalchemy.exc import DBAPIError
 
 from activities.steps import Journal, Lapsed, RetryLater, Step
 from briefing.failure import ErrorClass, Failure, RetryBudget, StepError
 from settle.sql import refusals_in
+from store import values
 from store.database import StoreUnavailable
 
 SHOUT = Step[str]("shout", 1, str)
@@ -94,3 +96,24 @@ async def test_of_two_attempts_that_race_both_go_on_with_the_first_value(journal
         return "a different answer"
 
     assert await journal().try_each(SHOUT, ["a"], slower) == ["A"]
+
+
+async def test_a_failed_write_leaves_no_other_items_value_unsaved(journal, database, monkeypatch):
+    first, writing, outages = journal(), database.writing, [StoreUnavailable("gone")]
+    kept = await first.keep("a page that another item is still working on")
+
+    def flaky():
+        if outages:
+            raise outages.pop()
+        return writing()
+
+    monkeypatch.setattr(database, "writing", flaky)
+    with pytest.raises(StoreUnavailable):
+        await first.try_each(SHOUT, ["a"], Shouter())
+    await first.try_each(SHOUT, ["b"], Shouter())
+    assert await database.read(values.load, kept, str) == "a page that another item is still working on"
+
+
+def test_a_faulty_statement_is_not_taken_for_an_outage(database):
+    with pytest.raises(DBAPIError), database.reading() as tx:
+        tx.db.exec_driver_sql("SELECT abs(-9223372036854775807 - 1)")

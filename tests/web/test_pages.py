@@ -86,7 +86,7 @@ def test_a_mislabelled_page_is_decoded_and_made_safe_to_store():
 @pytest.mark.parametrize(
     ("markup", "lines"),
     [
-        ("<p>It was\n  <em>un</em>usual,&nbsp;said <a href='/a'>Lee</a>.</p>", ["It was unusual, said Lee."]),
+        ("<p>It was\n  <em>un</em>usual,&nbsp;said <a href='/a'>one</a>.</p>", ["It was unusual, said one."]),
         ("<p>“Cut 2*3_m²” — <code>a|b</code> &lt;now&gt;.</p>", ["“Cut 2*3_m²” — a|b <now>."]),
         ("<p>市議會<b>今天</b>召開公聽會，共１２人出席。</p>", ["市議會今天召開公聽會，共１２人出席。"]),
         ("<h2>Next</h2><ul><li>One day</li><li>- Two</li></ul><p>End.</p>", ["Next", "One day", "- Two", "End."]),
