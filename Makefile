@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 UV := uv==0.13.15
 
-.PHONY: install demo test lint check-wheel lock
+.PHONY: install demo test chaos lint check-wheel lock
 
 install: $(READY)
 
@@ -12,6 +12,9 @@ demo: $(READY)
 
 test: $(READY)
 	$(BIN)/pytest $(ARGS)
+
+chaos: $(READY)
+	$(BIN)/python -m tests.chaos $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,0 +1,100 @@
+"""`python -m tests.chaos`: runs editions under faults, and exits with 1 unless the promise was seen to hold."""
+
+import argparse
+import asyncio
+import json
+import logging
+import os
+import shutil
+import signal
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.chaos.campaign import run_campaign
+from tests.chaos.plans import DATABASES, Fault
+from tests.chaos.summary import failures, tally
+from tests.chaos.table import as_text
+
+_INTERRUPTED = 130
+
+
+def at_least(least):
+    def number(text):
+        if int(text) < least:
+            raise argparse.ArgumentTypeError(f"should be at least {least}")
+        return int(text)
+
+    return number
+
+
+def parser():
+    parser = argparse.ArgumentParser(prog="python -m tests.chaos", description="See docs/chaos.md.")
+    add = parser.add_argument
+    add("--editions", type=at_least(1), default=500, help="how many must be struck by a fault (500)")
+    add("--seed", type=int, default=1, help="decides the faults of each edition (1)")
+    add("--databases", nargs="+", choices=DATABASES, default=DATABASES, help="(both)")
+    add("--faults", nargs="+", type=Fault, choices=list(Fault), default=list(Fault), metavar="FAULT", help="(all)")
+    add("--min-firings", type=at_least(0), help="of each fault (one for every 25 editions)")
+    add("--baseline-editions", type=at_least(1), help="(as many as --editions, up to 100)")
+    add("--workers", type=at_least(2), default=3, help="worker processes in each trial (3)")
+    add("--in-flight", type=at_least(1), default=24, help="editions at once in each trial (24)")
+    add("--patience", type=at_least(1), default=600, help="seconds before an edition counts as stalled (600)")
+    add("--keep-logs", action="store_true", help="even if the run passes")
+    add("--json", action="store_true", help="print one JSON object in place of the table")
+    return parser
+
+
+def read_options():
+    options = parser().parse_args()
+    options.databases = [name for name in DATABASES if name in options.databases]
+    options.faults = [fault for fault in Fault if fault in options.faults]
+    options.baseline_editions = options.baseline_editions or min(options.editions, 100)
+    if options.min_firings is None:
+        options.min_firings = options.editions // 25
+    return options
+
+
+def say(text):
+    print(text, file=sys.stderr)
+
+
+async def until_told_to_stop(options, folder):
+    campaign = asyncio.current_task()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        # A second Ctrl-C must not cut the cleaning up short.
+        asyncio.get_running_loop().add_signal_handler(number, lambda: campaign.cancelling() or campaign.cancel())
+    return await run_campaign(options, folder, say)
+
+
+def main():
+    options, began = read_options(), time.monotonic()
+    folder = Path(tempfile.mkdtemp(prefix="nightdesk-chaos-"))
+    logging.basicConfig(filename=folder / "driver.log", format="%(asctime)s %(name)s %(message)s")
+    say(f"Seed {options.seed}. Logging to {folder}")
+    try:
+        trials = asyncio.run(until_told_to_stop(options, folder))
+    except asyncio.CancelledError:
+        say(f"Stopped. The logs are in {folder}")
+        return _INTERRUPTED
+    tallies = {trial.name: tally(trial.dossiers, trial.firings, trial.fleet.crashes) for trial in trials}
+    reasons = failures(tallies, options.editions, options.faults, options.min_firings)
+    keep = reasons or options.keep_logs
+    result = {
+        "seed": options.seed,
+        "seconds": round(time.monotonic() - began),
+        "cpu_seconds": round(sum(os.times()[:4])),
+        "faults": options.faults,
+        "trials": tallies,
+        "failures": reasons,
+        "logs": str(folder) if keep else None,
+    }
+    print(json.dumps(result, indent=1) if options.json else as_text(result))
+    if not keep:
+        shutil.rmtree(folder)
+    return 1 if reasons else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,129 @@
+"""Takes one edition from its trigger to its readers, and notes each text that it approves."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+from tests.chaos.desk import Refused
+from tests.chaos.evidence import Approval, text_of
+from tests.chaos.judge import Fate, fate_of_newest
+from tests.chaos.plans import SITES, Fault
+
+
+class Editor:
+    def __init__(self, trial, case):
+        self._trial, self._desk, self._case, self._dossier = trial, trial.desk, case, case.dossier
+        self._faults, self._dice = case.plan.faults, case.plan.dice("editor")
+        self._seen, self._awaited = [], "the start"
+
+    async def work(self):
+        try:
+            async with asyncio.timeout(self._trial.options.patience):
+                await self._publish_and_amend()
+        except TimeoutError:
+            self._dossier.stalled = f"the editor gave up waiting for {self._awaited}"
+        except Refused as refusal:
+            self._dossier.stalled = f"the editor was refused: {refusal}"
+
+    async def outcome(self):
+        async def known():
+            self._case.read_folder()
+            unexplained = [site for site in SITES if fate_of_newest(self._dossier, site) is Fate.LOST]
+            self._awaited = ", ".join(unexplained) or "the run to end"
+            return not (unexplained and self._desk.delivers_after_ending) and await self._desk.has_ended(self._case)
+
+        await self._case.until(known)
+
+    async def _publish_and_amend(self):
+        await self._desk.start(self._case)
+        draft = await self._next_draft()
+        if Fault.RACING_CORRECTION in self._faults:
+            await self._race(draft)
+            draft = await self._next_draft()
+        await self._approve(draft)
+        if Fault.LATER_CORRECTION in self._faults:
+            await self._publication()
+            await self._correct(draft)
+            self._fired(Fault.LATER_CORRECTION)
+            await self._approve(await self._next_draft())
+        await self.outcome()
+
+    async def _next_draft(self):
+        async def new_draft():
+            draft = await self._desk.draft(self._case)
+            return draft not in self._seen and draft
+
+        self._awaited = f"draft {len(self._seen) + 1}"
+        draft = await self._case.until(new_draft)
+        if self._seen and Fault.REPEATED_APPROVAL in self._faults:
+            await self._approve_unmeant(self._seen[-1], by_signal=True)
+            await asyncio.sleep(1)  # Time for the old approval to let the new text out, if it can.
+        self._seen.append(draft)
+        return draft
+
+    async def _approve(self, draft):
+        by_signal = self._dice.random() < 0.5
+        self._note(f"approves {draft.token[:16]} by {'signal' if by_signal else 'command'}")
+        self._dossier.approvals.append(Approval(text_of(draft.topics), time.monotonic()))
+        try:
+            await self._desk.approve(self._case, draft, by_signal=by_signal)
+        except Refused:
+            self._dossier.approvals.pop()
+            raise
+        if Fault.REPEATED_APPROVAL in self._faults:
+            await self._repeat_approval(draft)
+
+    async def _repeat_approval(self, draft):
+        await asyncio.sleep(self._dice.uniform(0, 0.5))
+        live = not await self._desk.has_ended(self._case)
+        for by_signal in (True, False):
+            await self._approve_unmeant(draft, by_signal=by_signal)
+        if live:
+            self._fired(Fault.REPEATED_APPROVAL)
+
+    async def _approve_unmeant(self, draft, *, by_signal):
+        """A repeated or a stale approval. It is not noted, because it must allow nothing."""
+        self._note(f"sends a spent approval of {draft.token[:16]}")
+        with suppress(Refused):
+            await self._desk.approve(self._case, draft, by_signal=by_signal)
+
+    async def _race(self, draft):
+        lead = self._dice.choice([None, 0, self._dice.uniform(0, 0.3), self._dice.uniform(0, 1.5)])
+
+        async def approval():
+            with suppress(Refused):
+                await self._approve(draft)
+
+        async def correction():
+            await asyncio.sleep(lead)
+            return await self._correct(draft)
+
+        if lead is None:
+            live = await self._correct(draft)
+            await self._approve_unmeant(draft, by_signal=self._dice.random() < 0.5)
+        else:
+            _, live = await asyncio.gather(approval(), correction())
+        if live:
+            self._fired(Fault.RACING_CORRECTION)
+
+    async def _correct(self, draft):
+        url = draft.topics[-1]["urls"][0]
+        self._note(f"drops {url}")
+        return await self._desk.correct(self._case, url)
+
+    async def _publication(self):
+        """Until the first site has the newest approval, or until all that will have it do."""
+
+        async def anywhere():
+            return any(fate_of_newest(self._dossier, site) is Fate.ARRIVED for site in SITES)
+
+        self._awaited = "the first site"
+        await self._case.until(anywhere)
+        if self._dice.random() < 0.3:
+            await self.outcome()
+
+    def _fired(self, fault):
+        self._trial.fired(fault, {self._case.domain})
+
+    def _note(self, what):
+        self._trial.note(self._case.domain, f"the editor {what}")

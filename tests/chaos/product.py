@@ -1,0 +1,132 @@
+"""Nightdesk as its editor and its operator use it: the operations behind the commands, and Temporal's client."""
+
+import json
+import uuid
+from collections import defaultdict
+
+from temporalio.service import RPCError, RPCStatusCode
+
+from activities import dispatch
+from briefing.ids import parse_run
+from briefing.messages import REVIEW_SIGNAL, TASK_QUEUE, TRIGGER_WORKFLOW, Route, ScheduledDomain
+from briefing.review import Answer
+from briefing.status import Status
+from nightdesk import operations
+from settle import effects
+from settle.sql import unfinished_effects
+from store.database import StoreUnavailable
+from store.report import report
+from store.runs import find_run
+from tests.chaos.desk import TIMEOUT_SECONDS, Draft, Refused, patiently
+from tests.chaos.evidence import Question
+from tests.chaos.plans import GUARANTEES, WEBHOOKS
+
+_EDITOR = "editor"
+
+
+class Product:
+    worker_module = "tests.chaos.product_worker"
+    activities = {"drafting": 13, "publishing": 10}
+    """About how many an edition runs when nothing goes wrong."""
+    delivers_after_ending = True
+
+    def __init__(self, client, wire, timezone, workspace, database):
+        self._client, self._wire, self._timezone = client, wire, timezone
+        self._workspace, self._database = workspace, database
+
+    async def start(self, case):
+        path = self._workspace.policy_file(case.domain)
+        path.parent.mkdir(parents=True)
+        path.with_name("draft").write_text(json.dumps(self._policy(case)))
+        path.with_name("draft").replace(path)
+        await self.trigger(case, scheduled=False)
+
+    async def trigger(self, case, *, scheduled):
+        if scheduled:
+            schedule = ScheduledDomain(domain=case.domain, timezone=self._timezone)
+            await patiently(
+                lambda: self._client.start_workflow(
+                    TRIGGER_WORKFLOW, schedule, id=f"trigger/{uuid.uuid4()}", task_queue=TASK_QUEUE
+                )
+            )
+        else:
+            await patiently(self._database.write, operations.start, case.domain, case.edition.day)
+            await self._wake(case)
+
+    async def draft(self, case):
+        if (await self._run(case)).status is not Status.WAITING_FOR_HUMAN:
+            return None
+        shown = await self._show(case)
+        return shown.review and Draft(shown.review.token, [topic.model_dump(mode="json") for topic in shown.topics])
+
+    async def approve(self, case, draft, *, by_signal):
+        answer = Answer(token=draft.token, action="approve", reviewer=_EDITOR)
+        if by_signal:
+            await patiently(self._signal, case, answer)
+            return
+        try:
+            refusal = await self._act(case, operations.answer, answer)
+        except StoreUnavailable:
+            # It may have been committed all the same, so a refusal of the repeat says nothing.
+            await patiently(self._act, case, operations.answer, answer)
+        else:
+            if refusal:
+                raise Refused(refusal.detail)
+        await self._wake(case)
+
+    async def correct(self, case, url):
+        """True if the change caught the run before it had ended."""
+        before = await self._run(case)
+        run, refusal = await patiently(self._act, case, operations.revise, [url], [], None, _EDITOR)
+        if refusal:
+            raise Refused(refusal.detail)
+        await self._wake(case)
+        return run.id == before.id
+
+    async def has_ended(self, case):
+        return (await self._run(case)).status.ended
+
+    async def questions(self):
+        found = defaultdict(set)
+        for effect in await patiently(self._database.read, lambda tx: unfinished_effects(tx.db)):
+            if effect.status is effects.Status.UNKNOWN and effect.looked_up:
+                found[parse_run(effect.scope)[0].domain].add(Question(effect.target, effect.version))
+        return found
+
+    async def account(self, case):
+        """For whoever looks into a violation. The judge never sees it."""
+        return (await self._show(case)).model_dump(mode="json")
+
+    def publisher_id(self, case, site):
+        return Route(edition=case.edition, target=site).workflow_id
+
+    def _policy(self, case):
+        targets = [{"id": "folder", "kind": "folder", "timeout_seconds": TIMEOUT_SECONDS}]
+        for site in WEBHOOKS:
+            url = self._wire.url(case.domain, site)
+            hook = {"id": site, "kind": "webhook", "url": url, "guarantee": GUARANTEES[site]}
+            look_up = {"lookup_url": f"{url}/{{key}}"} if site in case.plan.look_ups else {}
+            targets.append(hook | look_up | {"timeout_seconds": TIMEOUT_SECONDS})
+        sources = [self._wire.url(case.domain, "feed")]
+        return {"timezone": self._timezone, "allow_private_hosts": True, "sources": sources, "targets": targets}
+
+    async def _signal(self, case, answer):
+        workflow = self._client.get_workflow_handle(case.edition.id)
+        try:
+            await workflow.signal(REVIEW_SIGNAL, answer.model_dump(exclude_none=True))
+        except RPCError as error:
+            if error.status is not RPCStatusCode.NOT_FOUND:
+                raise
+            # The workflow has closed. An earlier try may have reached it, so this is no refusal.
+
+    async def _act(self, case, operation, *args):
+        return await self._database.write(lambda tx: operation(tx, find_run(tx, case.edition.id), *args))
+
+    async def _run(self, case):
+        return await patiently(self._database.read, find_run, case.edition.id)
+
+    async def _show(self, case):
+        return await patiently(self._database.read, lambda tx: report(tx, find_run(tx, case.edition.id)))
+
+    async def _wake(self, case):
+        await patiently(dispatch.wake_run, self._client, self._database, await self._run(case))

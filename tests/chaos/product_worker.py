@@ -1,0 +1,48 @@
+"""`nightdesk worker`, with the probe attached."""
+
+import threading
+from contextlib import contextmanager
+
+import worker
+from briefing.ids import parse_run
+from nightdesk.cli import app
+from settle.effects import Move
+from settle.sql import Ledger
+from store.database import Database
+from tests.chaos.probe import Probe
+
+
+def watch_activities(probe):
+    plain_worker = worker.Worker
+
+    def probed_worker(*args, interceptors, **settings):
+        probe.tell("ready")
+        return plain_worker(*args, interceptors=[*interceptors, probe], **settings)
+
+    worker.Worker = probed_worker
+
+
+def watch_claims(probe):
+    """Tells of a claim once it is committed and before any timeout runs, so a sender frozen here will still send."""
+    claim, writing, thread = Ledger.claim, Database.writing, threading.local()
+
+    def noted_claim(*args, **options):
+        thread.order = claim(*args, **options)
+        return thread.order
+
+    @contextmanager
+    def telling_writing(database):
+        thread.order = None
+        with writing(database) as transaction:
+            yield transaction
+        if (order := thread.order) and order.move is Move.SEND:
+            probe.about_to_send(parse_run(order.effect.scope)[0].domain, order.effect.target)
+
+    Ledger.claim, Database.writing = noted_claim, telling_writing
+
+
+if __name__ == "__main__":
+    probe = Probe()
+    watch_activities(probe)
+    watch_claims(probe)
+    app(["worker"], prog_name="nightdesk")
