@@ -1,7 +1,9 @@
-"""Who may commit, and what they are told."""
+"""Who may commit in the durable form. These are plain records, so they can travel to other processes."""
 
 from dataclasses import dataclass
-from enum import StrEnum
+
+from settle._errors import ForeignRevisionError
+from settle._outcomes import Reason, Refused, Superseded
 
 
 @dataclass(frozen=True)
@@ -22,30 +24,12 @@ class Work:
     fingerprint: str
 
 
-class Reason(StrEnum):
-    SUPERSEDED = "superseded"
-    """The input changed after the work began."""
-    REVOKED = "revoked"
-    """The lease was given up, or has a new owner."""
-    ALREADY_COMMITTED = "already_committed"
-    """Another attempt committed a different value first, and that one stands."""
-
-
-@dataclass(frozen=True)
-class Committed:
-    value: str
-
-
-@dataclass(frozen=True)
-class Refused:
-    reason: Reason
-
-
-def lapse(held: Authority, current: Authority) -> Reason | None:
+def lapse(held: Authority, current: Authority) -> Refused | None:
     if held.scope != current.scope:
-        raise ValueError(f"authority over {held.scope!r} was used on {current.scope!r}")
-    if held.epoch != current.epoch:
-        return Reason.REVOKED
-    if held.revision != current.revision:
-        return Reason.SUPERSEDED
+        raise ForeignRevisionError(f"authority over {held.scope!r} was used on {current.scope!r}")
+    # A revision that the scope never reached comes from a transaction that was rolled back.
+    if held.epoch != current.epoch or held.revision > current.revision:
+        return Refused(Reason.REVOKED)
+    if held.revision < current.revision:
+        return Superseded(by=held.revision + 1)
     return None

@@ -1,10 +1,11 @@
 """The durable form: the same rules across processes, inside the caller's transaction, on SQLite and PostgreSQL.
 
-Nothing here commits or opens a connection. Create the tables of `metadata` with your own migrations.
+Nothing here commits or opens a connection. Create the tables of `metadata` with `create_all` or your own migrations.
 """
 
 from settle.sql._ledger import Ledger, Order, effects_in, find_effect, may_be_public, unfinished_effects
-from settle.sql._scope import Change, Refusal, Scope, changes_in, committed, current_authority, refusals_in
+from settle.sql._results import committed
+from settle.sql._scope import Change, Refusal, Scope, changes_in, current_authority, refusals_in
 from settle.sql._tables import UtcTime, insert_into, metadata
 
 __all__ = [

@@ -1,17 +1,16 @@
-"""A scope's revision and lease, and the commit that they guard."""
+"""A scope's revision and lease, and the commits and obligations that they guard."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Connection, insert, select, update
 
-from settle._validity import Authority, Committed, Reason, Refused, Work, lapse
-from settle.sql._tables import changes, insert_into, refusals, results, scopes
-
-# Below the number of parameters that either database takes in one statement.
-_LOOKUP_BATCH = 5_000
+from settle._errors import SettleError
+from settle._outcomes import Committed, Reason, Refused, Settled, Superseded
+from settle._validity import Authority, Work, lapse
+from settle.sql import _results
+from settle.sql._tables import changes, conditions, insert_into, refusals, required_work, scopes
 
 
 @dataclass(frozen=True)
@@ -46,6 +45,9 @@ class Scope:
             .on_conflict_do_update(index_elements=["id"], set_={"epoch": scopes.c.epoch})
             .returning(scopes)
         ).one()
+        if _autocommits(db):
+            raise SettleError("a scope needs a transaction to hold its lock, and this connection autocommits")
+        self._transaction = db.get_transaction()
         self.revision: int = row.revision
         self.epoch: int = row.epoch
         self.owner: str | None = row.owner
@@ -62,6 +64,7 @@ class Scope:
 
     def receive(self, change_id: str, detail: Any = None) -> bool:
         """Advances the revision for a change of input. False, and nothing happens, if the id was seen before."""
+        self._check_locked()
         recorded = self.db.execute(
             insert_into(self.db, changes)
             .values(scope=self.name, id=change_id, revision=self.revision + 1, detail=detail, at=self.now)
@@ -76,27 +79,64 @@ class Scope:
         """The newest revision has been accepted, so nothing is held back on its account any more."""
         self._set(change_open=False)
 
+    def require(self, authority: Authority, obligation: str | Work) -> None:
+        """Keeps the revision from settling until a named condition is satisfied, or until some work is committed.
+
+        It does nothing a second time, even if the obligation has been met since, or under lapsed authority.
+        """
+        if self._lapse(authority):
+            return
+        if isinstance(obligation, Work):
+            row = insert_into(self.db, required_work).values(asdict(obligation))
+        else:
+            row = insert_into(self.db, conditions).values(name=obligation, satisfied=False)
+        self.db.execute(row.values(scope=self.name, revision=self.revision).on_conflict_do_nothing())
+
+    def satisfy(self, authority: Authority, condition: str) -> None:
+        """Does nothing if the condition is not open, or under lapsed authority."""
+        if not self._lapse(authority):
+            named = update(conditions).filter_by(scope=self.name, revision=self.revision, name=condition)
+            self.db.execute(named.values(satisfied=True))
+
     def admit(self, authority: Authority, subject: str) -> Refused | None:
         """None if `authority` still holds. Otherwise the refusal, which is recorded under `subject`."""
-        if reason := lapse(authority, self.authority):
-            self.refuse(subject, reason, {"held": asdict(authority), "current": asdict(self.authority)})
-            return Refused(reason)
-        return None
+        if refused := self._lapse(authority):
+            self.refuse(subject, refused.reason, {"held": asdict(authority), "current": asdict(self.authority)})
+        return refused
 
-    def submit(self, authority: Authority, work: Work, value: str) -> Committed | Refused:
-        """Validates and commits in one. The first value for `work` stands, and the same one again is a no-op."""
+    def submit(self, authority: Authority, work: Work, value: str) -> Committed[str] | Refused:
+        """Validates, commits, and meets any obligation for `work`, in one. The first value for `work` stands."""
         if refused := self.admit(authority, work.name):
             return refused
-        standing: str = self.db.execute(
-            insert_into(self.db, results)
-            .values(**asdict(work), **asdict(authority), value=value, at=self.now)
-            .on_conflict_do_update(index_elements=list(results.primary_key), set_={"value": results.c.value})
-            .returning(results.c.value)
-        ).scalar_one()
-        if standing != value:
+        if not _results.accept(self.db, authority, work, value, self.now):
             self.refuse(work.name, Reason.ALREADY_COMMITTED, {"fingerprint": work.fingerprint})
             return Refused(Reason.ALREADY_COMMITTED)
         return Committed(value)
+
+    def reuse(self, authority: Authority, work: Work) -> Committed[str] | Refused | None:
+        """Submits the value that any revision committed for `work`. None means that the work has to be done."""
+        if refused := self.admit(authority, work.name):
+            return refused
+        value = _results.committed(self.db, self.name, [work]).get(work)
+        return None if value is None else self.submit(authority, work, value)
+
+    def emit(self, name: str | None = None) -> str | None:
+        """The value last committed under the newest revision, by any work or by work of this name."""
+        self._check_locked()
+        return _results.last_accepted(self.db, self.authority, name)
+
+    def unmet(self) -> list[str | Work]:
+        """The newest revision's open obligations. They outlast a lease, so a new owner finds them here."""
+        self._check_locked()
+        return _results.unmet(self.db, self.authority)
+
+    def settle(self, authority: Authority) -> Settled[int] | Refused | None:
+        """None while an obligation is open. It never waits, and the answer holds until the transaction ends."""
+        refused = self._lapse(authority)
+        # As in the pure core, a superseded revision is reported as such whatever else has happened since.
+        if refused and authority.revision < self.revision:
+            return Superseded(by=authority.revision + 1)
+        return refused or (None if self.unmet() else Settled(authority.revision))
 
     def refuse(self, subject: str, reason: str, detail: Any = None) -> None:
         """Records a refusal. Hosts use it for their own, such as an answer to a question that is no longer open."""
@@ -104,33 +144,32 @@ class Scope:
             insert(refusals).values(scope=self.name, subject=subject, reason=reason, detail=detail, at=self.now)
         )
 
+    def _lapse(self, authority: Authority) -> Refused | None:
+        self._check_locked()
+        return lapse(authority, self.authority)
+
+    def _check_locked(self) -> None:
+        if self.db.get_transaction() is not self._transaction:
+            raise SettleError(f"the transaction that locked {self.name!r} has ended: make a new Scope")
+
     def _set(self, **fields: Any) -> None:
+        self._check_locked()
         self.db.execute(update(scopes).where(scopes.c.id == self.name).values(**fields))
         vars(self).update(fields)
+
+
+def _autocommits(db: Connection) -> bool:
+    """Asked after a write, by when SQLite's driver has begun a transaction if it ever will."""
+    driver = db.connection.driver_connection
+    if db.dialect.name == "sqlite":
+        return not getattr(driver, "in_transaction", True)
+    return bool(getattr(db.connection.dbapi_connection, "autocommit", False))
 
 
 def current_authority(db: Connection, scope: str) -> Authority | None:
     """For starting work and for display. It may be out of date at once, which `submit` finds out."""
     row = db.execute(select(scopes).where(scopes.c.id == scope)).first()
     return Authority(scope, row.revision, row.epoch) if row else None
-
-
-def committed(db: Connection, scope: str, works: Sequence[Work]) -> Mapping[Work, str]:
-    """The values that any revision committed for these, and that need not be computed again."""
-    found: dict[Work, str] = {}
-    for name, version in {(work.name, work.version) for work in works}:
-        wanted = [work.fingerprint for work in works if (work.name, work.version) == (name, version)]
-        for start in range(0, len(wanted), _LOOKUP_BATCH):
-            rows = db.execute(
-                select(results.c.fingerprint, results.c.value).where(
-                    results.c.scope == scope,
-                    results.c.name == name,
-                    results.c.version == version,
-                    results.c.fingerprint.in_(wanted[start : start + _LOOKUP_BATCH]),
-                )
-            )
-            found |= {Work(name, version, row.fingerprint): row.value for row in rows}
-    return found
 
 
 def changes_in(db: Connection, scope: str) -> list[Change]:

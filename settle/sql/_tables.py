@@ -11,6 +11,7 @@ from sqlalchemy import (
     Dialect,
     ForeignKey,
     ForeignKeyConstraint,
+    Index,
     Integer,
     MetaData,
     Table,
@@ -80,6 +81,30 @@ results = Table(
     Column("revision", Integer, nullable=False),
     Column("epoch", Integer, nullable=False),
     Column("at", UtcTime, nullable=False),
+    # The latest revision that committed this value, by computing or reusing it, and its place among that one's commits.
+    Column("accepted_in", Integer, nullable=False),
+    Column("position", Integer, nullable=False),
+    Index(None, "scope", "accepted_in", "position"),
+)
+
+conditions = Table(
+    "settle_conditions",
+    metadata,
+    Column("scope", Text, ForeignKey(scopes.c.id), primary_key=True),
+    Column("revision", Integer, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("satisfied", Boolean, nullable=False),
+)
+
+# Whether it is done is read from the results, so that the two cannot disagree.
+required_work = Table(
+    "settle_required_work",
+    metadata,
+    Column("scope", Text, ForeignKey(scopes.c.id), primary_key=True),
+    Column("revision", Integer, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("version", Integer, primary_key=True),
+    Column("fingerprint", Text, primary_key=True),
 )
 
 refusals = Table(

@@ -5,7 +5,7 @@ from hashlib import sha256
 
 import pytest
 
-from settle import Authority, Committed, Reason, Refused, Work, fingerprint
+from settle import Authority, Committed, Reason, Refused, Superseded, Work, fingerprint
 from settle.sql import changes_in, committed, refusals_in
 from store.database import Database
 
@@ -18,7 +18,7 @@ def test_a_result_that_is_finished_after_a_change_is_refused_and_recorded(scope)
     with scope() as held:
         held.receive("edit-1")
     with scope() as held:
-        assert held.submit(slow, FORECAST, "sun") == Refused(Reason.SUPERSEDED)
+        assert held.submit(slow, FORECAST, "sun") == Superseded(by=2)
     with scope() as held:
         assert committed(held.db, "report", [FORECAST]) == {}
         (refusal,) = refusals_in(held.db, "report")

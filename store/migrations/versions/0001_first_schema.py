@@ -175,6 +175,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("scope", "id", name=op.f("pk_settle_changes")),
     )
     op.create_table(
+        "settle_conditions",
+        sa.Column("scope", sa.Text(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("satisfied", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["scope"], ["settle_scopes.id"], name=op.f("fk_settle_conditions_scope")),
+        sa.PrimaryKeyConstraint("scope", "revision", "name", name=op.f("pk_settle_conditions")),
+    )
+    op.create_table(
         "settle_refusals",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("scope", sa.Text(), nullable=False),
@@ -187,6 +196,18 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_settle_refusals_scope"), "settle_refusals", ["scope"], unique=False)
     op.create_table(
+        "settle_required_work",
+        sa.Column("scope", sa.Text(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["scope"], ["settle_scopes.id"], name=op.f("fk_settle_required_work_scope")),
+        sa.PrimaryKeyConstraint(
+            "scope", "revision", "name", "version", "fingerprint", name=op.f("pk_settle_required_work")
+        ),
+    )
+    op.create_table(
         "settle_results",
         sa.Column("scope", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -196,8 +217,13 @@ def upgrade() -> None:
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("epoch", sa.Integer(), nullable=False),
         sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("accepted_in", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["scope"], ["settle_scopes.id"], name=op.f("fk_settle_results_scope")),
         sa.PrimaryKeyConstraint("scope", "name", "version", "fingerprint", name=op.f("pk_settle_results")),
+    )
+    op.create_index(
+        op.f("ix_settle_results_scope"), "settle_results", ["scope", "accepted_in", "position"], unique=False
     )
     op.create_table(
         "settle_versions",

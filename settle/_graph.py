@@ -1,0 +1,184 @@
+"""Which resources are valid: selections, the one result that each remembers, and who reads whom.
+
+A resource is valid when its selection equals the one that its result was computed from. A change marks stale all
+that it could reach, and then each is evaluated once. A selector that reads a stale resource has it evaluated first,
+so no selector sees a value that is about to be hidden, whatever the order of registration.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from settle._copying import private_copy
+from settle._core import Core, Result
+from settle._errors import SettleError
+from settle._outcomes import Failed
+from settle._snapshot import has_json_form
+
+
+@dataclass(slots=True, eq=False)
+class Job:
+    """The state of one attempt."""
+
+    id: int
+    revision: int
+    selection: Any
+    outdated: bool = False
+    ended: bool = False
+    cancel_requested: bool = False
+    on_cancel: list[Callable[[], object]] = field(default_factory=list)
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    """The state of one resource."""
+
+    name: str
+    select: Callable[[Any], Any]
+    equals: Callable[[Any, Any], bool]
+    selection: Any = None
+    result: Result | None = None
+    computed_from: Any = None
+    from_snapshot: bool = False
+    valid: bool = False
+    job: Job | None = None
+    """The latest attempt under the newest revision."""
+    readers: dict["Node", None] = field(default_factory=dict)
+    stale: bool = False
+    selecting: bool = False
+    evaluated_in: int = 0
+
+
+class Graph:
+    def __init__(self, core: Core) -> None:
+        self.core = core
+        self.nodes: dict[str, Node] = {}
+        self._reader: Node | None = None
+
+    def add(self, node: Node) -> None:
+        if node.name in self.nodes:
+            raise SettleError(f"there is already a resource named {node.name!r}")
+        self.nodes[node.name] = node
+        if self.core.newest:
+            # A selector that raised may have been looking for this very resource.
+            broken = [self.nodes[name] for name in self.core.failures if self.selector_failure(name)]
+            self._refresh([node, *broken])
+
+    def begin_revision(self) -> None:
+        self.release("superseded")
+        self.core.required.update(dict.fromkeys(self.nodes))
+        for node in self.nodes.values():
+            if node.stale:
+                self._evaluate(node)
+
+    def release(self, reason: str) -> None:
+        """Asks all running work to stop, and forgets who read whom."""
+        for node in self.nodes.values():
+            node.stale = not self.core.disposed
+            if node.readers:
+                node.readers = {}
+            if node.job:
+                self._cancel(node, reason)
+                node.job = None
+
+    def read(self, node: Node) -> Any:
+        if self._reader:
+            node.readers[self._reader] = None
+            if node.selecting:
+                raise SettleError(f"the resource {node.name!r} depends on itself")
+            if node.stale:
+                self._evaluate(node)
+        return node.result.value if node.result and node.name not in self.core.required else None
+
+    def selector_failure(self, name: str) -> Failed | None:
+        failure = self.core.failures.get(name)
+        return failure if failure and failure.execution is None else None
+
+    def catch_up(self, node: Node) -> None:
+        """Between transitions a node is stale only if one was cut short, as by `KeyboardInterrupt`."""
+        if node.stale:
+            self._evaluate(node)
+
+    def start(self, node: Node) -> Job:
+        core = self.core
+        job = Job(next(core.ids), core.number, private_copy(node.selection))
+        if node.job and not node.job.ended:
+            core.trace.record("execution", "replaced", core.number, node.job.id, node.name, by=job.id)
+            self._cancel(node, "replaced")
+        node.job = job
+        core.failures.pop(node.name, None)
+        core.trace.record("execution", "started", core.number, job.id, node.name)
+        return job
+
+    def wants(self, node: Node, job: Job) -> bool:
+        return node.job is job and not (job.ended or job.outdated or node.valid or node.stale)
+
+    def commit(self, node: Node, job: Job, value: Any) -> None:
+        core = self.core
+        core.trace.record("execution", "committed", job.revision, job.id, node.name)
+        core.trace.record("resource", "recomputed", job.revision, job.id, node.name, _why_required(node))
+        node.result, node.computed_from = Result(value, job.revision, job.id), job.selection
+        node.valid, node.job = True, None
+        del core.required[node.name]
+        self._refresh(node.readers)
+
+    def _cancel(self, node: Node, reason: str) -> None:
+        if (job := node.job) and not job.ended:
+            job.cancel_requested = True
+            self.core.trace.record("execution", "cancelled", job.revision, job.id, node.name, reason)
+            self.core.trace.deferred.extend(job.on_cancel)
+
+    def _refresh(self, changed: Iterable[Node]) -> None:
+        reached = list(changed)
+        for node in reached:
+            if not node.stale:
+                node.stale = True
+                self.core.required[node.name] = None
+                reached.extend(node.readers)
+        for node in reached:
+            if node.stale:
+                self._evaluate(node)
+
+    def _evaluate(self, node: Node) -> None:
+        """A stale node is counted as required beforehand, so even an interrupt here cannot leave it showing."""
+        core, outer = self.core, self._reader
+        self._reader, node.selecting = node, True
+        try:
+            node.selection = selection = node.select(core.input)
+            if node.from_snapshot and has_json_form(selection, node.computed_from):
+                # JSON made lists of its tuples, so compare with the live form from now on.
+                node.computed_from = private_copy(selection)
+            result = node.result if node.result and node.equals(node.computed_from, selection) else None
+            if node.job:
+                node.job.outdated = not node.equals(node.job.selection, selection)
+        except Exception as error:
+            self._fail_selector(node, error)
+            return
+        finally:
+            self._reader = outer
+            node.selecting = node.from_snapshot = False
+
+        node.stale = False
+        if node.name in core.failures:
+            attempt_still_fits = not result and node.job and not node.job.outdated
+            if self.selector_failure(node.name) or not attempt_still_fits:
+                del core.failures[node.name]
+        news = node.evaluated_in != core.number or node.valid != (result is not None)
+        node.valid, node.evaluated_in = result is not None, core.number
+        if result:
+            del core.required[node.name]
+            if news:
+                core.trace.record("resource", "reused", core.number, result.execution, node.name, "selection_unchanged")
+        elif news:
+            core.trace.record("resource", "invalidated", core.number, None, node.name, _why_required(node))
+
+    def _fail_selector(self, node: Node, error: Exception) -> None:
+        node.valid = node.stale = False
+        if node.job:
+            node.job.outdated = True
+        self.core.failures[node.name] = Failed(error, node.name, self.core.number, None)
+        self.core.trace.record("resource", "failed", self.core.number, None, node.name, "selector_raised")
+
+
+def _why_required(node: Node) -> str:
+    return "selection_changed" if node.result else "no_result"
