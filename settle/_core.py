@@ -47,17 +47,17 @@ class Core:
         self.failures: dict[str, Failed] = {}
         self._pending: list[Settlement] = []
         self._identity = object()
-        self._changing = False
+        self.changing = False
 
     def __enter__(self) -> None:
-        if self._changing:
+        if self.changing:
             raise SettleError("a selector or a comparison may read resources, but may change nothing")
         # First, so that a broken clock leaves everything as it was.
         self.trace.read_clock()
-        self._changing = True
+        self.changing = True
 
     def __exit__(self, *_: object) -> None:
-        self._changing = False
+        self.changing = False
         if self._pending and self.newest and (verdict := self._verdict(self.newest)):
             self._end_pending(verdict)
         if self.trace.deferred:

@@ -1,7 +1,7 @@
 """Which resources are valid: selections, the one result that each remembers, and who reads whom.
 
 A resource is valid when its selection equals the one that its result was computed from. A change marks stale all
-that it could reach, and then each is evaluated once. A selector that reads a stale resource has it evaluated first,
+that it could reach, and then each is evaluated. A selector that reads a stale resource has it evaluated first,
 so no selector sees a value that is about to be hidden, whatever the order of registration.
 """
 
@@ -14,6 +14,9 @@ from settle._core import Core, Result
 from settle._errors import SettleError
 from settle._outcomes import Failed
 from settle._snapshot import has_json_form
+
+# Selectors nest when a chain is declared downstream first. This many stay well within Python's recursion limit.
+_MAX_NESTING = 40
 
 
 @dataclass(slots=True, eq=False)
@@ -45,31 +48,36 @@ class Node:
     """The latest attempt under the newest revision."""
     readers: dict["Node", None] = field(default_factory=dict)
     stale: bool = False
-    selecting: bool = False
     evaluated_in: int = 0
+
+
+class _TooDeep(BaseException):
+    """Unwinds nested selectors so that `node` can be evaluated first. No `except Exception` in one stops it."""
+
+    def __init__(self, node: Node) -> None:
+        self.node = node
 
 
 class Graph:
     def __init__(self, core: Core) -> None:
         self.core = core
         self.nodes: dict[str, Node] = {}
-        self._reader: Node | None = None
+        self._readers: list[Node] = []
+        self._postponed: list[Node] = []
+        self._declared_late = False
 
     def add(self, node: Node) -> None:
         if node.name in self.nodes:
             raise SettleError(f"there is already a resource named {node.name!r}")
         self.nodes[node.name] = node
         if self.core.newest:
-            # A selector that raised may have been looking for this very resource.
-            broken = [self.nodes[name] for name in self.core.failures if self.selector_failure(name)]
-            self._refresh([node, *broken])
+            self._declared_late = True
+            self._refresh([node])
 
     def begin_revision(self) -> None:
         self.release("superseded")
         self.core.required.update(dict.fromkeys(self.nodes))
-        for node in self.nodes.values():
-            if node.stale:
-                self._evaluate(node)
+        self._evaluate_stale(self.nodes.values())
 
     def release(self, reason: str) -> None:
         """Asks all running work to stop, and forgets who read whom."""
@@ -82,11 +90,13 @@ class Graph:
                 node.job = None
 
     def read(self, node: Node) -> Any:
-        if self._reader:
-            node.readers[self._reader] = None
-            if node.selecting:
-                raise SettleError(f"the resource {node.name!r} depends on itself")
+        if self._readers:
+            node.readers[self._readers[-1]] = None
             if node.stale:
+                if node in self._readers or node in self._postponed:
+                    raise SettleError(f"the resource {node.name!r} depends on itself")
+                if len(self._readers) >= _MAX_NESTING:
+                    raise _TooDeep(node)
                 self._evaluate(node)
         return node.result.value if node.result and node.name not in self.core.required else None
 
@@ -94,14 +104,21 @@ class Graph:
         failure = self.core.failures.get(name)
         return failure if failure and failure.execution is None else None
 
+    def retry_selectors(self) -> None:
+        """One that raised may have been looking for a resource declared since, whose handle the host now has."""
+        if self._declared_late and not self.core.disposed:
+            self._declared_late = False
+            self._refresh(self.nodes[name] for name in self.core.failures if self.selector_failure(name))
+
     def catch_up(self, node: Node) -> None:
-        """Between transitions a node is stale only if one was cut short, as by `KeyboardInterrupt`."""
-        if node.stale:
-            self._evaluate(node)
+        self.retry_selectors()
+        # Between transitions a node is stale only if one was cut short, as by `KeyboardInterrupt`.
+        self._evaluate_stale([node])
 
     def start(self, node: Node) -> Job:
         core = self.core
-        job = Job(next(core.ids), core.number, private_copy(node.selection))
+        selection = private_copy(node.selection, f"the selection of {node.name!r}")
+        job = Job(next(core.ids), core.number, selection)
         if node.job and not node.job.ended:
             core.trace.record("execution", "replaced", core.number, node.job.id, node.name, by=job.id)
             self._cancel(node, "replaced")
@@ -135,19 +152,29 @@ class Graph:
                 node.stale = True
                 self.core.required[node.name] = None
                 reached.extend(node.readers)
-        for node in reached:
-            if node.stale:
-                self._evaluate(node)
+        self._evaluate_stale(reached)
+
+    def _evaluate_stale(self, nodes: Iterable[Node]) -> None:
+        self._postponed = []
+        for node in nodes:
+            while node.stale or self._postponed:
+                if not node.stale:
+                    node = self._postponed.pop()
+                try:
+                    self._evaluate(node)
+                except _TooDeep as unwound:
+                    self._postponed.append(node)
+                    node = unwound.node
 
     def _evaluate(self, node: Node) -> None:
         """A stale node is counted as required beforehand, so even an interrupt here cannot leave it showing."""
-        core, outer = self.core, self._reader
-        self._reader, node.selecting = node, True
+        core = self.core
+        self._readers.append(node)
         try:
             node.selection = selection = node.select(core.input)
             if node.from_snapshot and has_json_form(selection, node.computed_from):
                 # JSON made lists of its tuples, so compare with the live form from now on.
-                node.computed_from = private_copy(selection)
+                node.computed_from = private_copy(selection, "the selection")
             result = node.result if node.result and node.equals(node.computed_from, selection) else None
             if node.job:
                 node.job.outdated = not node.equals(node.job.selection, selection)
@@ -155,10 +182,9 @@ class Graph:
             self._fail_selector(node, error)
             return
         finally:
-            self._reader = outer
-            node.selecting = node.from_snapshot = False
+            self._readers.pop()
 
-        node.stale = False
+        node.stale = node.from_snapshot = False
         if node.name in core.failures:
             attempt_still_fits = not result and node.job and not node.job.outdated
             if self.selector_failure(node.name) or not attempt_still_fits:

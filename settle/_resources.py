@@ -20,7 +20,7 @@ class Attempt(Generic[Selection, Value]):
 
     def __init__(self, graph: Graph, node: Node, job: Job, revision: Revision) -> None:
         self.id = job.id
-        self.selection: Selection = private_copy(job.selection)
+        self.selection: Selection = private_copy(job.selection, "the selection")
         self._graph, self._node, self._job, self._revision = graph, node, job, revision
         self._committed: Committed[Value] | None = None
 

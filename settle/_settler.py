@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from settle._copying import private_copy
 from settle._core import Core, Need, Result
-from settle._errors import SnapshotError
+from settle._errors import SettleError, SnapshotError
 from settle._executions import Execution, Obligation, Slot
 from settle._graph import Graph, Node
 from settle._inspection import Inspection, inspection_of
@@ -53,7 +53,7 @@ class Settler(Generic[Input, Output]):
         """Makes a copy of `input` the newest revision. All running work is superseded, even if the input is equal."""
         with self._core:
             self._core.check_open()
-            revision = self._core.advance(private_copy(input), "received")
+            revision = self._core.advance(private_copy(input, "the input"), "received")
             self._graph.begin_revision()
             return revision
 
@@ -96,10 +96,14 @@ class Settler(Generic[Input, Output]):
         """Ends as `Settled` once nothing is required of `revision`, or as `Superseded`, `Failed` or `Refused`."""
         with self._core:
             self._core.check_owned(revision)
+            self._graph.retry_selectors()
             return self._core.settle(revision)
 
     def emit(self) -> Output | None:
         """The value that an execution last committed under the newest revision, or None."""
+        if self._core.changing:
+            # A commit of an execution invalidates nothing, so the resource would go stale unnoticed.
+            raise SettleError("a selector may read the input and resources, but not the settler's own output")
         value: Output | None = self._core.output.value if self._core.output else None
         return value
 

@@ -57,6 +57,8 @@ Listener = Callable[[Event], object]
 
 class Trace:
     def __init__(self, limit: int, now: Callable[[], float] | None) -> None:
+        if not isinstance(limit, int) or limit < 0:
+            raise SettleError(f"trace_limit must be a number of events, not {limit!r}")
         self.now = now
         self.time: float | None = None
         self.deferred: deque[Callable[[], object]] = deque()

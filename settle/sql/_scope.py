@@ -4,13 +4,15 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select, update
 
 from settle._errors import SettleError
 from settle._outcomes import Committed, Reason, Refused, Settled, Superseded
 from settle._validity import Authority, Work, lapse
 from settle.sql import _results
 from settle.sql._tables import changes, conditions, insert_into, refusals, required_work, scopes
+
+_LOCKED_ROW = select(scopes).where(scopes.c.id == bindparam("scope")).with_for_update(key_share=True)
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,12 @@ class Scope:
     """One unit of single-writer, locked from construction until the caller's transaction ends.
 
     Whatever else the caller writes in that transaction is covered by the same decision, so there is no gap
-    between checking and writing. Make no outside call while you hold it, and make only one per transaction.
+    between checking and writing. Make no outside call while you hold it, and lock only one scope per transaction.
     """
 
     def __init__(self, db: Connection, name: str, *, now: datetime) -> None:
+        if now.utcoffset() is None:
+            raise SettleError("`now` needs a time zone, as from datetime.now(UTC)")
         self.db, self.name, self.now = db, name, now
         # A write, because that is what takes the row's lock on PostgreSQL and the file's on SQLite.
         row = db.execute(
@@ -59,12 +63,13 @@ class Scope:
 
     def lease(self, owner: str | None) -> Authority:
         """Hands the scope to `owner`, or to nobody. All earlier authority lapses, and any open change is dropped."""
+        self._reread()
         self._set(owner=owner, epoch=self.epoch + 1, change_open=False)
         return self.authority
 
     def receive(self, change_id: str, detail: Any = None) -> bool:
         """Advances the revision for a change of input. False, and nothing happens, if the id was seen before."""
-        self._check_locked()
+        self._reread()
         recorded = self.db.execute(
             insert_into(self.db, changes)
             .values(scope=self.name, id=change_id, revision=self.revision + 1, detail=detail, at=self.now)
@@ -77,6 +82,7 @@ class Scope:
 
     def close_change(self) -> None:
         """The newest revision has been accepted, so nothing is held back on its account any more."""
+        self._reread()
         self._set(change_open=False)
 
     def require(self, authority: Authority, obligation: str | Work) -> None:
@@ -106,6 +112,8 @@ class Scope:
 
     def submit(self, authority: Authority, work: Work, value: str) -> Committed[str] | Refused:
         """Validates, commits, and meets any obligation for `work`, in one. The first value for `work` stands."""
+        if not isinstance(value, str):
+            raise SettleError(f"the value for {work.name!r} must be text, such as JSON, not {type(value).__name__}")
         if refused := self.admit(authority, work.name):
             return refused
         if not _results.accept(self.db, authority, work, value, self.now):
@@ -122,12 +130,12 @@ class Scope:
 
     def emit(self, name: str | None = None) -> str | None:
         """The value last committed under the newest revision, by any work or by work of this name."""
-        self._check_locked()
+        self._reread()
         return _results.last_accepted(self.db, self.authority, name)
 
     def unmet(self) -> list[str | Work]:
         """The newest revision's open obligations. They outlast a lease, so a new owner finds them here."""
-        self._check_locked()
+        self._reread()
         return _results.unmet(self.db, self.authority)
 
     def settle(self, authority: Authority) -> Settled[int] | Refused | None:
@@ -145,15 +153,18 @@ class Scope:
         )
 
     def _lapse(self, authority: Authority) -> Refused | None:
-        self._check_locked()
+        self._reread()
         return lapse(authority, self.authority)
 
-    def _check_locked(self) -> None:
-        if self.db.get_transaction() is not self._transaction:
+    def _reread(self) -> None:
+        """The lock keeps others out, but the caller may have rolled back a savepoint or used a second `Scope`."""
+        in_transaction = self.db.get_transaction() is self._transaction
+        row = self.db.execute(_LOCKED_ROW, {"scope": self.name}).first() if in_transaction else None
+        if row is None:
             raise SettleError(f"the transaction that locked {self.name!r} has ended: make a new Scope")
+        self.revision, self.epoch, self.owner, self.change_open = row.revision, row.epoch, row.owner, row.change_open
 
     def _set(self, **fields: Any) -> None:
-        self._check_locked()
         self.db.execute(update(scopes).where(scopes.c.id == self.name).values(**fields))
         vars(self).update(fields)
 

@@ -21,6 +21,8 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects import postgresql, sqlite
 
+from settle._errors import SettleError
+
 
 class UtcTime(TypeDecorator[datetime]):
     """An aware time that reads back the same from both databases. SQLite keeps no zone."""
@@ -37,6 +39,8 @@ class UtcTime(TypeDecorator[datetime]):
 
 def insert_into(db: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
     """An INSERT that has the ON CONFLICT clauses, which both databases spell alike."""
+    if db.dialect.name not in ("postgresql", "sqlite"):
+        raise SettleError(f"settle.sql needs SQLite or PostgreSQL, not {db.dialect.name}")
     return postgresql.insert(table) if db.dialect.name == "postgresql" else sqlite.insert(table)
 
 
