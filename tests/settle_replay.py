@@ -144,14 +144,22 @@ def disagreement(scenario):
     for number, step in enumerate(scenario["steps"]):
         call = {key: value for key, value in step.items() if key not in ("result", "state")}
         expected = {"result": step["result"], **step["state"]}
-        found = {"result": player.play(**call), **player.state()}
+        try:
+            found = {"result": player.play(**call), **player.state()}
+        except Exception as error:
+            return f"{scenario['id']}, step {number}, {call}: raised {error!r}"
         if wrong := [f"{key} is {found[key]}, not {expected[key]}" for key in expected if found[key] != expected[key]]:
             return f"{scenario['id']}, step {number}, {call}: {'; '.join(wrong)}"
     return None
 
 
 def main(path):
-    scenarios = [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines() if line.strip()]
+    try:
+        scenarios = [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines() if line.strip()]
+    except (OSError, ValueError) as error:
+        return f"cannot read {path}: {error}"
+    if not scenarios:
+        return f"{path} holds no scenarios"
     disagreements = [found for scenario in scenarios if (found := disagreement(scenario))]
     print(*disagreements, f"{len(scenarios) - len(disagreements)} of {len(scenarios)} agree", sep="\n")
     return 1 if disagreements else 0
