@@ -40,6 +40,47 @@ def test_a_downstream_that_was_declared_first_does_not_settle_on_a_wrong_value(s
     assert (weather.emit(), advice.emit(), settler.settle(paris).outcome) == ("weather(Paris)", None, None)
 
 
+def test_a_commit_hides_everything_downstream_that_was_computed_without_it(settler, weather):
+    advice = settler.resource("advice", lambda trip: weather.emit())
+    summary = settler.resource("summary", lambda trip: advice.emit())
+    revision = settler.receive({"city": "Oslo"})
+    compute(revision, advice, summary)
+    assert summary.emit() == "summary(advice(None))"
+    compute(revision, weather)
+    assert (advice.emit(), summary.emit(), summary.required(revision)) == (None, None, True)
+
+
+def test_an_attempt_is_refused_if_its_upstream_committed_meanwhile(settler, weather):
+    advice = settler.resource("advice", lambda trip: weather.emit())
+    revision = settler.receive({"city": "Oslo"})
+    early = advice.start(revision)
+    compute(revision, weather)
+    assert not early.cancel_requested
+    assert (early.submit("guesswork"), advice.emit()) == (Refused(Reason.REVOKED), None)
+
+
+def test_an_attempt_is_refused_if_the_remembered_result_became_valid_meanwhile(settler):
+    height = settler.resource("height", lambda city: city)
+    advice = settler.resource("advice", lambda city: height.emit() or 60, equals=lambda a, b: abs(a - b) < 50)
+    first = settler.receive("Oslo")
+    height.start(first).submit(10)
+    advice.start(first).submit("remembered")
+
+    second = settler.receive("Bergen")
+    needless = advice.start(second)
+    height.start(second).submit(30)
+    assert (needless.submit("new"), advice.emit()) == (Refused(Reason.REVOKED), "remembered")
+
+
+def test_a_failure_is_cleared_when_its_selection_changes(settler, weather):
+    advice = settler.resource("advice", lambda trip: weather.emit())
+    revision = settler.receive({"city": "Oslo"})
+    failure = advice.start(revision).fail(ValueError("no weather"))
+    assert settler.settle(revision).outcome == failure
+    compute(revision, weather)
+    assert settler.settle(revision).outcome is None
+
+
 def test_a_resource_declared_after_the_input_blocks_that_revision(settler):
     revision = settler.receive("Oslo")
     advice = settler.resource("advice", lambda city: weather.emit())
