@@ -1,5 +1,7 @@
 """Tells Temporal that SQL has work for it. Always safe to repeat, and safe to lose: the sweeper does it too."""
 
+from datetime import timedelta
+
 from temporalio.client import Client, WorkflowExecutionDescription
 from temporalio.service import RPCError, RPCStatusCode
 
@@ -9,6 +11,9 @@ from briefing.status import Cause, Status
 from store import lifecycle
 from store.database import Database
 from store.runs import Run, lock_edition, newest_run
+
+# What a workflow loses when a frozen worker's last poll takes its task.
+_TASK_TIMEOUT = timedelta(seconds=6)
 
 
 async def wake_run(client: Client, database: Database, run: Run) -> None:
@@ -20,6 +25,7 @@ async def wake_run(client: Client, database: Database, run: Run) -> None:
         id=edition.id,
         task_queue=TASK_QUEUE,
         start_signal=WAKE_SIGNAL,
+        task_timeout=_TASK_TIMEOUT,
         static_summary=f"The {edition.day} edition of {edition.domain}",
     )
     if run.status is Status.CREATED:
@@ -31,7 +37,12 @@ async def wake_publishers(client: Client, database: Database, edition: Edition) 
     for target in targets:
         route = Route(edition=edition, target=target)
         await client.start_workflow(
-            PUBLISHER_WORKFLOW, route, id=route.workflow_id, task_queue=TASK_QUEUE, start_signal=WAKE_SIGNAL
+            PUBLISHER_WORKFLOW,
+            route,
+            id=route.workflow_id,
+            task_queue=TASK_QUEUE,
+            start_signal=WAKE_SIGNAL,
+            task_timeout=_TASK_TIMEOUT,
         )
     return targets
 

@@ -104,7 +104,7 @@ def run(report: RunReport, *, with_topics: bool = True) -> None:
         sources = f"{read} of {count(len(report.sources), 'source')} read"
         note_line = f"{sources}, {count(len(report.candidates), 'candidate')}, revision {report.revision}"
         note_line += f", a correction of {report.corrects}" if report.corrects else ""
-        out.print(plain(note_line, "dim"))
+        out.print(plain(note_line, "dim"), soft_wrap=True)
     for number, topic in enumerate(report.topics if with_topics else (), 1):
         _topic(number, topic)
     if report.review and with_topics:

@@ -126,7 +126,7 @@ async def test_every_activity_has_a_heartbeat_a_time_limit_and_a_last_attempt(ro
         for event in (await room.workflow.fetch_history()).events
         if event.HasField("activity_task_scheduled_event_attributes")
     }
-    assert all(each.heartbeat_timeout.seconds == 10 for each in scheduled.values())
+    assert all(each.heartbeat_timeout.seconds == 7 for each in scheduled.values())
     assert all(0 < each.retry_policy.maximum_attempts <= 10 for each in scheduled.values())
     assert all(scheduled[name].start_to_close_timeout.seconds == node.timeout_seconds for name, node in GRAPH.items())
 

@@ -5,6 +5,7 @@ import pytest
 from briefing.failure import BadInput
 from briefing.status import Status
 from tests.edition.newsroom import told
+from tests.support.journal import pages_committed
 from tests.support.server import Reply
 from tests.support.waiting import soon
 from tests.support.world import BATTERY, TIDAL
@@ -48,7 +49,7 @@ async def test_dropping_an_article_voids_the_review_and_redoes_only_its_topic(ro
 async def test_work_in_flight_is_refused_on_record_whether_it_stops_or_not(room, outlets, tidal, told_to_stop, why):
     outlets[0].hold("/tidal-array")
     await room.start()
-    await soon(lambda: outlets[0].hits["/tidal-array"])
+    await soon(lambda: pages_committed(room.database) == 8)
     await room.change(drop=[tidal], wake=told_to_stop)
     if not told_to_stop:
         outlets[0].released.set()

@@ -13,7 +13,8 @@ from briefing.record import Record
 
 T = TypeVar("T")
 
-HEARTBEAT_TIMEOUT = timedelta(seconds=10)
+# A frozen worker can cost a run two of these, as its last poll may take the retry too.
+HEARTBEAT_TIMEOUT = timedelta(seconds=7)
 # A step spends its own budget on failures that it understands. These are for dead workers and a lost database.
 SPARE_ATTEMPTS = 7
 
