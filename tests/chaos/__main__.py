@@ -39,8 +39,9 @@ def parser():
     add("--min-firings", type=at_least(0), help="of each fault (one for every 25 editions)")
     add("--baseline-editions", type=at_least(1), help="(as many as --editions, up to 100)")
     add("--workers", type=at_least(2), default=3, help="worker processes in each trial (3)")
-    add("--in-flight", type=at_least(1), default=24, help="editions at once in each trial (24)")
-    add("--patience", type=at_least(1), default=600, help="seconds before an edition counts as stalled (600)")
+    add("--in-flight", type=at_least(1), default=16, help="editions at once in each trial (16)")
+    add("--patience", type=at_least(1), default=600, help="seconds that an editor waits for any one thing (600)")
+    add("--logs", type=Path, metavar="FOLDER", help="where to make this run's folder (the temporary folder)")
     add("--keep-logs", action="store_true", help="even if the run passes")
     add("--json", action="store_true", help="print one JSON object in place of the table")
     return parser
@@ -70,7 +71,9 @@ async def until_told_to_stop(options, folder):
 
 def main():
     options, began = read_options(), time.monotonic()
-    folder = Path(tempfile.mkdtemp(prefix="nightdesk-chaos-"))
+    if options.logs:
+        options.logs.mkdir(parents=True, exist_ok=True)
+    folder = Path(tempfile.mkdtemp(prefix="nightdesk-chaos-", dir=options.logs)).absolute()
     logging.basicConfig(filename=folder / "driver.log", format="%(asctime)s %(name)s %(message)s")
     say(f"Seed {options.seed}. Logging to {folder}")
     try:

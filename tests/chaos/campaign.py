@@ -39,6 +39,7 @@ async def _run_product(trials, options, program, postgres):
     async with AsyncExitStack() as stack:
         for trial in trials.values():
             await stack.enter_async_context(trial.running(program, postgres))
+        await _together(trial.ready() for trial in trials.values())
         leads = [None] * options.editions
         for _ in range(1 + _MOST_EXTRA_DEALS):
             plans = [deal(options.seed, next(numbers), options.databases, options.faults, lead) for lead in leads]
@@ -51,6 +52,7 @@ async def _run_baseline(trial, program):
     options = trial.options
     plans = [deal(options.seed, n, options.databases, options.faults) for n in range(options.baseline_editions)]
     async with trial.running(program, None):
+        await trial.ready()
         await _together(trial.play(plan) for plan in plans)
         await _finish(trial)
 

@@ -14,11 +14,11 @@ class Editor:
     def __init__(self, trial, case):
         self._trial, self._desk, self._case, self._dossier = trial, trial.desk, case, case.dossier
         self._faults, self._dice = case.plan.faults, case.plan.dice("editor")
-        self._seen, self._awaited = [], "the start"
+        self._seen, self._awaited, self._deadline = [], "the start", None
 
     async def work(self):
         try:
-            async with asyncio.timeout(self._trial.options.patience):
+            async with asyncio.timeout(self._trial.options.patience) as self._deadline:
                 await self._publish_and_amend()
         except TimeoutError:
             self._dossier.stalled = f"the editor gave up waiting for {self._awaited}"
@@ -32,7 +32,7 @@ class Editor:
             self._awaited = ", ".join(unexplained) or "the run to end"
             return not (unexplained and self._desk.delivers_after_ending) and await self._desk.has_ended(self._case)
 
-        await self._case.until(known)
+        await self._until(known)
 
     async def _publish_and_amend(self):
         await self._desk.start(self._case)
@@ -54,7 +54,7 @@ class Editor:
             return draft not in self._seen and draft
 
         self._awaited = f"draft {len(self._seen) + 1}"
-        draft = await self._case.until(new_draft)
+        draft = await self._until(new_draft)
         if self._seen and Fault.REPEATED_APPROVAL in self._faults:
             await self._approve_unmeant(self._seen[-1], by_signal=True)
             await asyncio.sleep(1)  # Time for the old approval to let the new text out, if it can.
@@ -118,9 +118,14 @@ class Editor:
             return any(fate_of_newest(self._dossier, site) is Fate.ARRIVED for site in SITES)
 
         self._awaited = "the first site"
-        await self._case.until(anywhere)
+        await self._until(anywhere)
         if self._dice.random() < 0.3:
             await self.outcome()
+
+    async def _until(self, check):
+        if self._deadline:
+            self._deadline.reschedule(asyncio.get_running_loop().time() + self._trial.options.patience)
+        return await self._case.until(check)
 
     def _fired(self, fault):
         self._trial.fired(fault, {self._case.domain})

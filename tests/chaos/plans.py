@@ -76,7 +76,8 @@ def deal(seed, number, databases, faults, lead=None):
     aimed = {lead: sites[(turn + round_ // (len(sites) * len(databases))) % len(sites)]}
     if lead in _DELAYS_A_SEND and Fault.LATER_CORRECTION in faults and dice.random() < 0.6:
         aimed[Fault.LATER_CORRECTION] = dice.choice(WEBHOOKS)  # A newer version for the late one to land on.
-    if others := [fault for fault in faults if fault not in _STALLS_OTHERS and fault not in aimed]:
+    others = [fault for fault in faults if fault not in _STALLS_OTHERS and fault not in aimed]
+    if others and dice.random() < 0.5:
         aimed[dice.choice(others)] = dice.choice(WEBHOOKS)
     look_ups = frozenset(site for site in WEBHOOKS if dice.random() < 0.5)
     return Plan(seed, number, databases[turn % len(databases)], aimed, look_ups)

@@ -58,11 +58,14 @@ class Trial:
                 settings = self._set_up_product(stack, wire, postgres_url)
             settings["TEMPORAL_ADDRESS"] = self.temporal.address
             self.fleet = Fleet(self.desk.worker_module, settings, wire, self.cases, self.folder, self.note)
-            await stack.enter_async_context(self.fleet.running(self.options.workers, self.options.patience))
+            await stack.enter_async_context(self.fleet.running(self.options.workers))
             async with asyncio.TaskGroup() as tasks:
                 operator = tasks.create_task(self._watch_questions())
                 yield self
                 operator.cancel()
+
+    async def ready(self):
+        await self.fleet.all_started(self.options.workers, self.options.patience)
 
     async def play(self, plan):
         async with self._room, asyncio.TaskGroup() as tasks:

@@ -79,13 +79,15 @@ class Fleet:
     def busy_with(self):
         return {domain for worker in self.awake for domain in +worker.activities}
 
+    async def all_started(self, size, patience):
+        async with asyncio.timeout(patience):
+            while len(self.awake) < size:  # noqa: ASYNC110
+                await asyncio.sleep(0.1)
+
     @asynccontextmanager
-    async def running(self, size, patience):
+    async def running(self, size):
         async with asyncio.TaskGroup() as tasks:
             keepers = [tasks.create_task(self._keep_one()) for _ in range(size)]
-            async with asyncio.timeout(patience):
-                while len(self.awake) < size:  # noqa: ASYNC110
-                    await asyncio.sleep(0.1)
             yield self
             for keeper in keepers:
                 keeper.cancel()
@@ -119,6 +121,7 @@ class Fleet:
                 # If the driver is killed, the kernel hangs up on a frozen process in a group of its own.
                 process_group=0,
             )
+        self._note(None, f"{name} starts as process {process.pid}")
         self.workers[name] = Worker(name, process)
         return self.workers[name]
 
