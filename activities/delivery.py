@@ -9,18 +9,15 @@ import random
 from collections.abc import Callable
 from contextlib import suppress
 
-from pydantic import TypeAdapter
 from temporalio import activity
 
 from activities import dispatch
 from activities.services import Services
+from activities.targets import open_target
 from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt, Target
-from activities.targets.folder import FolderTarget
-from activities.targets.webhook import WebhookTarget
 from briefing.edition import Briefing, Parcel
-from briefing.failure import RetryBudget
+from briefing.failure import BadInput, RetryBudget
 from briefing.messages import Progress, Route
-from briefing.policy import Folder, TargetSettings, Webhook
 from settle.effects import Move
 from settle.sql import Ledger, Order
 from store import values
@@ -32,8 +29,6 @@ _BACK_OFF = RetryBudget(attempts=SENDS_PER_ROUND, longest_seconds=14)
 # A target keeps to its own timeout. This is for one that does not.
 _OVERRUN_SECONDS = 2
 _RECORD_PAUSES = (0.5, 1, 2, 4, 8, 16)
-
-_SETTINGS: TypeAdapter[Folder | Webhook] = TypeAdapter(TargetSettings)
 
 log = logging.getLogger(__name__)
 
@@ -52,8 +47,15 @@ class DeliveryActivities:
         if order.move is Move.AWAIT_ANSWER:
             assert order.effect.deadline
             return Progress(wait_seconds=max((order.effect.deadline - self._database.clock()).total_seconds(), 0.1))
-        settings = _SETTINGS.validate_python(order.version.destination(route.target).settings)
-        target, seconds = self._target(settings, route), settings.timeout_seconds + _OVERRUN_SECONDS
+        settings = dict(order.version.destination(route.target).settings)
+        seconds = settings["timeout_seconds"] + _OVERRUN_SECONDS
+        try:
+            target = open_target(settings, self._workspace, route.edition.domain)
+        except BadInput as error:
+            if order.move is Move.LOOK_UP:
+                await self._record(route, lambda ledger: ledger.looked_up(order, found=False))
+                return Progress()
+            return await self._record_delivery(route, order, NotDelivered(str(error)))
         if order.move is Move.LOOK_UP:
             found = await _look_up(target, parcel, seconds)
             await self._record(route, lambda ledger: ledger.looked_up(order, found=found))
@@ -80,12 +82,6 @@ class DeliveryActivities:
                 return
             await asyncio.sleep(seconds)
         await self._database.write(_enter, route, entry)
-
-    def _target(self, settings: Folder | Webhook, route: Route) -> Target:
-        if isinstance(settings, Webhook):
-            return WebhookTarget(settings)
-        root, templates = self._workspace.resolve(settings.path), self._workspace.templates(route.edition.domain)
-        return FolderTarget(root, templates, lock_seconds=settings.timeout_seconds * 2 / 3)
 
 
 def _enter(tx: Transaction, route: Route, entry: Callable[[Ledger], object]) -> None:

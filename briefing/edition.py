@@ -51,7 +51,8 @@ class Parcel(Record):
     """One version of an edition on its way to one target. Every send of it is identical."""
 
     key: str
-    kind: Literal["published"]
+    kind: Literal["published", "withdrawn"]
+    """A withdrawal's briefing has no topics. A correction or a rollback is published, and `corrected`."""
     version: int
     digest: str
     authorised_at: Time

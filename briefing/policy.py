@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import cache
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
 
 from briefing.cron import Cron
 from briefing.record import Record
@@ -75,6 +76,7 @@ TargetId = Annotated[str, _matching(r"[A-Za-z0-9][A-Za-z0-9_-]{0,62}", "letters,
 Language = Annotated[str, _matching(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*", "a language tag such as en or zh-TW")]
 Whole = Annotated[int, BeforeValidator(_not_a_switch)]
 Number = Annotated[float, BeforeValidator(_not_a_switch)]
+Timeout = Annotated[float, Field(gt=0, le=300), BeforeValidator(_not_a_switch)]
 
 
 class Section(Record):
@@ -109,31 +111,39 @@ class Model(Section):
     api_key_env: VariableName | None = None
 
 
-class Folder(Section):
+class TargetSettings(Section):
+    """A target as it is stored. Its kind's own keys are kept unread, so that it loads without that kind installed."""
+
+    model_config = ConfigDict(extra="allow")
+
     id: TargetId
-    kind: Literal["folder"]
-    path: Text = "site"
-    guarantee: Literal["fenced"] = "fenced"
-    timeout_seconds: Number = Field(10, gt=0, le=300)
+    kind: str
+    guarantee: Literal["plain", "keyed", "fenced"]
+    timeout_seconds: Timeout = 10
 
 
-class Webhook(Section):
-    id: TargetId
-    kind: Literal["webhook"]
-    url: WebAddress
-    lookup_url: WebAddress | None = None
-    guarantee: Literal["plain", "keyed", "fenced"] = "plain"
-    timeout_seconds: Number = Field(10, gt=0, le=300)
-    secret_env: VariableName | None = None
-
-    @model_validator(mode="after")
-    def _lookup_names_the_key(self) -> Self:
-        if self.lookup_url and "{key}" not in self.lookup_url:
-            raise ValueError("lookup_url must contain {key}, or every look-up would get the same answer")
-        return self
+TargetKinds = Mapping[str, type[TargetSettings]]
 
 
-TargetSettings = Annotated[Folder | Webhook, Field(discriminator="kind")]
+def check_target(given: Any, kinds: TargetKinds) -> TargetSettings:
+    """Validates a target's keys by the class of its kind. Raises ValueError."""
+    if not isinstance(given, dict):
+        raise ValueError("should be a section of keys and values")
+    kind, installed = given.get("kind"), ", ".join(sorted(kinds))
+    if not isinstance(kind, str):
+        raise ValueError(f"needs a kind: one of {installed}")
+    if kind not in kinds:
+        raise ValueError(f"the kind {kind!r} is not installed. These are: {installed}")
+    return kinds[kind].model_validate(given)
+
+
+def _completed_by_its_kind(given: Any, info: ValidationInfo) -> Any:
+    """Only a policy file comes with the installed kinds as its context. A stored policy is already complete."""
+    return given if info.context is None else check_target(given, info.context).model_dump(mode="json")
+
+
+_Target = Annotated[TargetSettings, BeforeValidator(_completed_by_its_kind)]
+_THE_SITE = {"id": "site", "kind": "folder", "guarantee": "fenced", "path": "site"}
 
 
 def _each_once(sources: tuple[Source, ...]) -> tuple[Source, ...]:
@@ -164,9 +174,9 @@ class Policy(Section):
     sources: Annotated[tuple[Source, ...], Field(min_length=1, max_length=MAX_SOURCES), AfterValidator(_each_once)]
     review: Review = Review()
     model: Model | None = None
-    targets: Annotated[
-        tuple[TargetSettings, ...], Field(min_length=1, max_length=50), AfterValidator(_distinct_ids)
-    ] = (Folder(id="site", kind="folder"),)
+    targets: Annotated[tuple[_Target, ...], Field(min_length=1, max_length=50), AfterValidator(_distinct_ids)] = (
+        TargetSettings.model_validate(_THE_SITE),
+    )
 
     @property
     def zone(self) -> ZoneInfo:

@@ -1,5 +1,6 @@
 """From the bytes of a policy file to a `Policy`, or to a message that says what to fix and where."""
 
+from collections.abc import Collection
 from difflib import get_close_matches
 from typing import Any
 
@@ -10,7 +11,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
 
 from briefing.failure import BadInput
-from briefing.policy import Policy, Section
+from briefing.policy import Policy, Section, TargetKinds, TargetSettings, check_target
 
 MAX_POLICY_BYTES = 1_000_000
 _MOST_FAULTS_SHOWN = 10
@@ -20,23 +21,33 @@ _PLAINER = {
     "model_type": "should be a section of keys and values",
     "model_attributes_type": "should be a section of keys and values",
     "string_type": "should be text; put it in quotes",
-    "union_tag_not_found": "needs a kind: folder or webhook",
 }
 
 
-def parse_policy(data: bytes, filename: str) -> Policy:
+def parse_policy(data: bytes, filename: str, kinds: TargetKinds) -> Policy:
     if len(data) > MAX_POLICY_BYTES:
         raise BadInput(f"{filename}: a policy may be at most {MAX_POLICY_BYTES:,} bytes")
     document = _read_yaml(data, filename)
     if not isinstance(document, dict):
         raise BadInput(f"{filename}: a policy is keys and values, and needs at least `sources`")
     try:
-        return Policy.model_validate(document)
+        return Policy.model_validate(document, context=kinds)
     except ValidationError as error:
         faults = error.errors(include_input=False)
     # A list all of whose entries are wrong is also reported as too short, which only misleads.
     faults = [fault for fault in faults if fault["type"] != "too_short"] or faults
-    raise BadInput("\n".join(f"{filename}: {_explain(fault)}" for fault in faults[:_MOST_FAULTS_SHOWN]))
+    explained = (_explain(fault, _keys_near(fault, document, kinds)) for fault in faults[:_MOST_FAULTS_SHOWN])
+    raise BadInput("\n".join(f"{filename}: {each}" for each in explained))
+
+
+def parse_target(settings: dict[str, Any], kinds: TargetKinds) -> TargetSettings:
+    """Stored settings as an instance of their kind's class."""
+    try:
+        return check_target(settings, kinds)
+    except ValidationError as error:
+        raise BadInput("; ".join(_explain(fault, ()) for fault in error.errors(include_input=False))) from None
+    except ValueError as error:
+        raise BadInput(str(error)) from None
 
 
 def _read_yaml(data: bytes, filename: str) -> Any:
@@ -48,7 +59,9 @@ def _read_yaml(data: bytes, filename: str) -> Any:
         ) from None
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        raise BadInput(f"{filename}, line {mark.line + 1}: {error.problem or error.context}{_hint(error)}") from None
+        # Of a key that is given twice, the parser also quotes the values, which may be secrets.
+        problem = str(error.problem or error.context).partition(" with value ")[0]
+        raise BadInput(f"{filename}, line {mark.line + 1}: {problem}{_hint(error)}") from None
     except (YAMLError, ValueError, TypeError, RecursionError) as error:
         raise BadInput(f"{filename}: not readable as YAML: {error}") from None
 
@@ -61,16 +74,21 @@ def _hint(error: MarkedYAMLError) -> str:
     return " (check the indentation, and put quotes around text that starts with a symbol or contains ': ')"
 
 
-def _explain(fault: ErrorDetails) -> str:
-    path = list(fault["loc"])
-    if path[0] == "targets" and len(path) > 2:
-        del path[2]  # The target's kind, which is not a key in the file.
+def _keys_near(fault: ErrorDetails, document: dict[str, Any], kinds: TargetKinds) -> set[str]:
+    match fault["loc"]:
+        case ("targets", int(index), _) if isinstance(document["targets"], list):
+            return set(kinds[document["targets"][index]["kind"]].model_fields)
+        case _:
+            return {name for section in Section.__subclasses__() for name in section.model_fields}
+
+
+def _explain(fault: ErrorDetails, known: Collection[str]) -> str:
+    path = fault["loc"]
     key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in path).removeprefix(".")
     if fault["type"] in ("extra_forbidden", "invalid_key"):
-        known = {name for section in Section.__subclasses__() for name in section.model_fields} - {path[-1]}
-        close = get_close_matches(str(path[-1]).lower(), known, n=1, cutoff=0.75)
+        close = get_close_matches(str(path[-1]).lower(), set(known) - {path[-1]}, n=1, cutoff=0.75)
         return f"{key}: unknown key" + (f" (did you mean {close[0]}?)" if close else "")
     if fault["type"] == "too_short":
         return f"{key}: needs at least one entry"
     message = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
-    return f"{key}: {_PLAINER.get(fault['type'], message)}"
+    return f"{key}: {_PLAINER.get(fault['type'], message)}".removeprefix(": ")

@@ -10,6 +10,7 @@ from activities.web.text import parse_html
 from briefing.failure import BadInput
 from briefing.policy import web_address
 from briefing.policy_file import parse_policy
+from store.target_kinds import installed_kinds
 from store.workspace import Workspace
 
 MAX_OPML_BYTES = 10_000_000
@@ -62,7 +63,7 @@ def write_policy(workspace: Workspace, domain: str, sources: Sequence[str]) -> P
     listed = "\n".join(f"  - url: {json.dumps(_checked(url), ensure_ascii=False)}" for url in sources)
     name = json.dumps(domain.replace("-", " ").strip().title())
     text = _POLICY.format(name=name, domain=domain, sources=listed).encode()
-    parse_policy(text, str(path))
+    parse_policy(text, str(path), installed_kinds())
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with path.open("xb") as file:

@@ -9,6 +9,7 @@ from briefing.failure import BadInput
 from briefing.ids import is_domain
 from briefing.policy import Policy
 from briefing.policy_file import MAX_POLICY_BYTES, parse_policy
+from store.target_kinds import installed_kinds
 
 
 class Workspace(BaseSettings):
@@ -54,7 +55,7 @@ class Workspace(BaseSettings):
             raise BadInput(f"{path.parent}: a domain's folder is named with lower-case letters, digits and hyphens")
         try:
             with path.open("rb") as file:
-                return parse_policy(file.read(MAX_POLICY_BYTES + 1), str(path))
+                return parse_policy(file.read(MAX_POLICY_BYTES + 1), str(path), installed_kinds())
         except FileNotFoundError:
             raise BadInput(f"{path} does not exist. {self._advice(domain)}") from None
         except OSError as error:

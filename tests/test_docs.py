@@ -9,6 +9,7 @@ from briefing.policy import Section
 from briefing.policy_file import parse_policy
 from nightdesk.cli import app
 from store.report import RunReport
+from store.target_kinds import installed_kinds
 from tests import diagrams
 
 ROOT = Path(__file__).parent.parent
@@ -35,7 +36,7 @@ def test_every_policy_key_is_documented_and_the_example_is_valid():
     keys = {key for section in Section.__subclasses__() for key in section.model_fields}
     assert keys - words_in_code_spans("policy.md") == set()
     example = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/policy.md").read_text(), re.DOTALL)[1]
-    assert parse_policy(example.encode(), "example").name == "Harbour Daily"
+    assert parse_policy(example.encode(), "example", installed_kinds()).name == "Harbour Daily"
 
 
 def test_the_diagrams_are_those_of_the_live_tables():

@@ -1,9 +1,15 @@
 """What every target does, and the three things that a send can come to."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from pathlib import Path
+from typing import Literal
+
+from pydantic import ConfigDict
 
 from briefing.edition import Parcel
+from briefing.policy import TargetSettings
 
 
 @dataclass(frozen=True)
@@ -31,9 +37,54 @@ class NoAnswer:
 Delivery = Receipt | NotDelivered | NoAnswer
 
 
-class Target(Protocol):
-    async def send(self, parcel: Parcel) -> Delivery:
-        """Makes one attempt, with no retry of its own: every send needs its own claim in the ledger."""
+class Target(ABC):
+    """One place that a domain's editions go to. It is made for each use, and keeps nothing in memory."""
+
+    can_look_up: bool = False
+
+    def parts(self, parcel: Parcel) -> Sequence[str]:
+        """Names the sends that the parcel takes, in order. Each has its own claim, so none is repeated for another.
+
+        The names are unique, always the same for a parcel, and shown to people, so they hold no secret.
+        """
+        return ("",)
+
+    @abstractmethod
+    async def send(self, parcel: Parcel, part: str = "") -> Delivery:
+        """Makes one attempt at one part, within `timeout_seconds` and with no retry that could duplicate it."""
 
     async def look_up(self, parcel: Parcel) -> bool:
         """True only when the target shows that the parcel arrived. False proves nothing."""
+        return False
+
+    async def holdings(self) -> Sequence[Parcel] | None:
+        """Every parcel that the target now holds for the domain, withdrawals too, or None if it cannot tell.
+
+        Raises BadInput if it should be able to tell, but cannot be reached or read.
+        """
+        return None
+
+
+@dataclass(frozen=True)
+class Place:
+    """What a target is told of the domain that it serves."""
+
+    domain: str
+    workspace: Path
+    """Relative paths in a policy start here."""
+    templates: Path
+
+    def resolve(self, path: str) -> Path:
+        return self.workspace / Path(path).expanduser()
+
+
+class Settings(TargetSettings):
+    """A kind of target: the keys that it takes in a policy, and how to open it. All of its fields are stored."""
+
+    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
+
+    guarantee: Literal["plain", "keyed", "fenced"] = "plain"
+
+    @abstractmethod
+    def open(self, place: Place) -> Target:
+        """Does no I/O. Raises BadInput, with no secret in its message, if the settings cannot be used."""

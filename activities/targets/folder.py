@@ -2,26 +2,30 @@
 
 import asyncio
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt
+from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt, Target
 from activities.targets.site import Records, SiteError, paths, render
 from activities.targets.staging import Staging
 from briefing.edition import Parcel
+from briefing.failure import BadInput
 
 _LOCK_POLL_SECONDS = 0.05
 
 
-class FolderTarget:
-    def __init__(self, root: Path, templates: Path, *, lock_seconds: float = 10) -> None:
-        self._root = root
+class FolderTarget(Target):
+    can_look_up = True
+
+    def __init__(self, folder: Path, templates: Path, *, lock_seconds: float = 10) -> None:
+        self._folder = folder
         self._templates = templates
         self._lock_seconds = lock_seconds
 
-    async def send(self, parcel: Parcel) -> Delivery:
-        folder = self._root / parcel.briefing.domain
+    async def send(self, parcel: Parcel, part: str = "") -> Delivery:
+        folder = self._folder
         deadline = time.monotonic() + self._lock_seconds
         # Waiting here, and not in a thread, leaves the pool free and lets a waiting send be cancelled.
         while (delivery := await asyncio.to_thread(self._send_unless_locked, folder, parcel)) is None:
@@ -32,9 +36,15 @@ class FolderTarget:
 
     async def look_up(self, parcel: Parcel) -> bool:
         try:
-            return await asyncio.to_thread(_has_arrived, self._root / parcel.briefing.domain, parcel)
+            return await asyncio.to_thread(_has_arrived, self._folder, parcel)
         except (OSError, SiteError):
             return False
+
+    async def holdings(self) -> Sequence[Parcel]:
+        try:
+            return await asyncio.to_thread(_holdings, self._folder)
+        except (OSError, SiteError) as error:
+            raise BadInput(f"could not read the site: {error}") from None
 
     def _send_unless_locked(self, folder: Path, parcel: Parcel) -> Delivery | None:
         staging = Staging(folder)
@@ -61,13 +71,19 @@ class FolderTarget:
                 f"the site already has a version {held.version} of {date} with other text, perhaps from another "
                 f"database: to replace it, delete {folder / paths.record(date)}"
             )
-        elif _has_arrived(folder, parcel):
-            return Receipt(str(folder / paths.page(date)))
 
         # The index will link to every record, so first finish whatever an earlier writer left half done.
         changed = {date, *(unfinished for unfinished in staging.unfinished() if unfinished in records)}
         staging.publish(date, render(records, changed, self._templates))
         return Receipt(str(folder / paths.page(date)))
+
+
+def _holdings(folder: Path) -> list[Parcel]:
+    try:
+        records = Records(folder)
+    except FileNotFoundError:
+        return []
+    return [records[date] for date in sorted(records)]
 
 
 def _is_on_record(folder: Path, parcel: Parcel) -> bool:

@@ -16,9 +16,8 @@ from urllib.request import getproxies, proxy_bypass
 import httpx
 import standardwebhooks
 
-from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt
+from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt, Target
 from briefing.edition import Parcel
-from briefing.policy import Webhook
 
 LONGEST_RETRY_AFTER = 24 * 3600.0
 
@@ -26,11 +25,15 @@ LONGEST_RETRY_AFTER = 24 * 3600.0
 _SECRET = re.compile(r"(whsec_)?[A-Za-z0-9+/]+={0,2}")
 
 
-class WebhookTarget:
-    def __init__(self, settings: Webhook) -> None:
-        self._settings = settings
+class WebhookTarget(Target):
+    def __init__(self, url: str, *, lookup_url: str | None, secret_env: str | None, seconds: float) -> None:
+        self._url = url
+        self._lookup_url = lookup_url
+        self._secret_env = secret_env
+        self._seconds = seconds
+        self.can_look_up = lookup_url is not None
 
-    async def send(self, parcel: Parcel) -> Delivery:
+    async def send(self, parcel: Parcel, part: str = "") -> Delivery:
         body, now = _body(parcel), datetime.now(UTC)
         headers = {
             "Content-Type": "application/json",
@@ -38,19 +41,19 @@ class WebhookTarget:
             "webhook-id": parcel.key,
             "webhook-timestamp": str(int(now.timestamp())),
         }
-        if variable := self._settings.secret_env:
+        if variable := self._secret_env:
             signer = _signer(variable)
             if isinstance(signer, NotDelivered):
                 return signer
             headers["webhook-signature"] = signer.sign(parcel.key, now, body)
-        answer = await _ask("POST", self._settings.url, self._settings.timeout_seconds, headers, body)
+        answer = await _ask("POST", self._url, self._seconds, headers, body)
         return _delivery(answer) if isinstance(answer, httpx.Response) else answer
 
     async def look_up(self, parcel: Parcel) -> bool:
-        if not self._settings.lookup_url:
+        if not self._lookup_url:
             return False
-        url = self._settings.lookup_url.replace("{key}", quote(parcel.key, safe=""))
-        answer = await _ask("GET", url, self._settings.timeout_seconds, {"Cache-Control": "no-cache"})
+        url = self._lookup_url.replace("{key}", quote(parcel.key, safe=""))
+        answer = await _ask("GET", url, self._seconds, {"Cache-Control": "no-cache"})
         return isinstance(answer, httpx.Response) and answer.status_code == httpx.codes.OK
 
 

@@ -2,13 +2,14 @@ import pytest
 
 from briefing.failure import BadInput
 from briefing.policy_file import MAX_POLICY_BYTES, parse_policy
+from store.target_kinds import installed_kinds
 
 SOURCES = "sources:\n  - url: https://example.org/feed\n"
 CLEAN = f"name: 潮汐日報\ntimezone: Asia/Taipei\n{SOURCES}"
 
 
 def parse(text):
-    return parse_policy(text.encode() if isinstance(text, str) else text, "policy.yaml")
+    return parse_policy(text.encode() if isinstance(text, str) else text, "policy.yaml", installed_kinds())
 
 
 def test_the_defaults_are_the_documented_ones():
@@ -61,7 +62,7 @@ def test_a_policy_as_people_save_it_reads_as_the_clean_one(saved):
         (SOURCES + "review:\n\tmode: optional", "indent with spaces"),
         (SOURCES + "review: {mode: never}", "review.mode: should be 'required' or 'optional'"),
         (SOURCES + "targets: [{id: a}]", "targets[1]: needs a kind"),
-        (SOURCES + "targets: [{id: a, kind: webhook}]", "targets[1].url: is required"),
+        (SOURCES + "targets: [{id: a, kind: webhook}]", "targets[1]: needs url or url_env"),
         (SOURCES + "targets: [{id: a, kind: folder}, {id: a, kind: folder}]", "the id 'a' is used twice"),
         (SOURCES + "name: !!python/object/apply:os.getcwd []", "line 3"),
         (SOURCES + "name: 2026-13-45", "not readable as YAML"),

@@ -11,7 +11,7 @@ class Desk:
         self.root = home / "site"
         self.site = self.root / "harbour"
         self.templates = home / "templates"
-        self.target = FolderTarget(self.root, self.templates)
+        self.target = FolderTarget(self.site, self.templates)
 
     async def publish(self, *parcels):
         for parcel in parcels:

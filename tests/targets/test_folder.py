@@ -68,14 +68,18 @@ async def test_a_web_server_under_another_account_can_read_the_site(desk):
     assert desk.site.stat().st_mode & 0o777 == 0o755
 
 
-async def test_the_same_version_again_changes_nothing_even_with_new_templates(desk):
+async def test_the_same_version_again_redraws_only_what_new_templates_change(desk):
     await desk.publish(parcel())
     before = desk.modified()
-    desk.override("index.html", "A new look")
 
     await desk.publish(parcel())
-
     assert desk.modified() == before
+
+    desk.override("edition.html", "A new look")
+    await desk.publish(parcel())
+
+    assert desk.text("2026-12-25.html") == "A new look"
+    assert [name for name, time in desk.modified().items() if time != before[name]] == ["2026-12-25.html"]
 
 
 async def test_an_old_version_never_lands_on_a_newer_one(desk):
@@ -201,7 +205,7 @@ async def test_the_editors_own_files_are_left_alone(desk):
 async def test_a_send_waits_for_the_lock_but_not_for_ever(desk):
     with FileLock(desk.site / ".lock"):
         patient = asyncio.create_task(desk.target.send(parcel()))
-        impatient = await FolderTarget(desk.root, desk.templates, lock_seconds=0.1).send(parcel())
+        impatient = await FolderTarget(desk.site, desk.templates, lock_seconds=0.1).send(parcel())
 
         assert impatient == NotDelivered(f"another writer held the lock on {desk.site} for 0.1 s")
         assert desk.files() == {}

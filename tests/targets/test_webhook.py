@@ -13,7 +13,6 @@ import standardwebhooks
 
 from activities.targets.base import NoAnswer, NotDelivered, Receipt
 from activities.targets.webhook import WebhookTarget
-from briefing.policy import Webhook
 from tests.support.server import HANG_UP, Reply, Server
 from tests.targets.parcels import parcel, topic
 
@@ -41,8 +40,8 @@ def port():
         yield held
 
 
-def hook(origin, **settings):
-    return WebhookTarget(Webhook(id="hook", kind="webhook", url=origin + PATH, **settings))
+def hook(origin, lookup_url=None, secret_env=None, timeout_seconds=10):
+    return WebhookTarget(origin + PATH, lookup_url=lookup_url, secret_env=secret_env, seconds=timeout_seconds)
 
 
 async def test_every_send_posts_the_same_body_under_the_same_key(receiver):

@@ -1,0 +1,43 @@
+"""The kinds of target that are installed. Each, built in or not, is an entry point that names its settings class."""
+
+from collections.abc import Iterator, Mapping
+from importlib.metadata import EntryPoint, entry_points
+
+from briefing.policy import TargetKinds, TargetSettings
+
+GROUP = "nightdesk.targets"
+
+
+def installed_kinds() -> TargetKinds:
+    return _Kinds(list(entry_points(group=GROUP)))
+
+
+class _Kinds(Mapping[str, type[TargetSettings]]):
+    """Imports a kind only when it is asked for, so a slow or broken one troubles only the policies that use it."""
+
+    def __init__(self, points: list[EntryPoint]) -> None:
+        self._points: dict[str, dict[str, EntryPoint]] = {}
+        for point in points:
+            self._points.setdefault(point.name, {})[point.value] = point
+
+    def __getitem__(self, kind: str) -> type[TargetSettings]:
+        """Raises ValueError for a kind that is installed but cannot be used."""
+        point, *rivals = self._points[kind].values()
+        if rivals:
+            raise ValueError(f"the kind {kind!r} is installed more than once: {', '.join(sorted(self._points[kind]))}")
+        try:
+            loaded = point.load()
+        except Exception as error:  # Importing runs someone else's code.
+            raise ValueError(f"the kind {kind!r} could not be loaded from {point.value}: {error!r}") from None
+        if not (isinstance(loaded, type) and issubclass(loaded, TargetSettings)):
+            raise ValueError(f"the kind {kind!r} names {point.value}, which is not a nightdesk.targets.Settings class")
+        return loaded
+
+    def __contains__(self, kind: object) -> bool:
+        return kind in self._points
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._points)
+
+    def __len__(self) -> int:
+        return len(self._points)
