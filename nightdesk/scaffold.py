@@ -44,6 +44,7 @@ review:
 # The public address of site/{domain}/, which makes the links in pages and feeds absolute.
 # site_url: https://example.org/
 
+# The kinds are folder, git, webhook, mail and chat. Give an address that holds a secret as url_env.
 targets:
   - id: site
     kind: folder

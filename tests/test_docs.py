@@ -5,7 +5,7 @@ from pathlib import Path
 
 from typer.main import get_command
 
-from briefing.policy import Section
+from briefing.policy import Section, TargetSettings
 from briefing.policy_file import parse_policy
 from nightdesk.cli import app
 from store.report import RunReport
@@ -34,9 +34,18 @@ def test_every_command_option_and_json_field_is_documented():
 
 def test_every_policy_key_is_documented_and_the_example_is_valid():
     keys = {key for section in Section.__subclasses__() for key in section.model_fields}
+    keys -= set(TargetSettings.model_fields)
     assert keys - words_in_code_spans("policy.md") == set()
     example = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/policy.md").read_text(), re.DOTALL)[1]
     assert parse_policy(example.encode(), "example", installed_kinds()).name == "Harbour Daily"
+
+
+def test_every_key_of_every_kind_is_documented_and_the_example_has_each_kind():
+    kinds = installed_kinds()
+    assert {key for kind in kinds.values() for key in kind.model_fields} - words_in_code_spans("targets.md") == set()
+    example = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/targets.md").read_text(), re.DOTALL)[1]
+    policy = parse_policy(f"sources: [https://example.org/feed]\n{example}".encode(), "example", kinds)
+    assert {target.kind for target in policy.targets} == set(kinds)
 
 
 def test_the_diagrams_are_those_of_the_live_tables():

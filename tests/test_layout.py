@@ -10,6 +10,8 @@ import pytest
     ("module", "unwanted"),
     [
         ("settle", {"sqlalchemy"}),
+        ("nightdesk.targets", {"temporalio", "sqlalchemy", "httpx", "jinja2", "apprise", "pytest"}),
+        ("activities.targets.kinds", {"temporalio", "sqlalchemy", "httpx", "jinja2", "lxml", "apprise"}),
         ("worker", {"nightdesk", "starter", "trafilatura"}),
         ("starter", {"temporalio", "sqlalchemy", "pydantic", "rich", "worker"}),
         ("nightdesk.cli.reading", {"temporalio", "alembic", "numpy", "lxml"}),

@@ -60,17 +60,9 @@ class FolderTarget(Target):
             return NoAnswer(cause) if staging.published or _is_on_record(folder, parcel) else NotDelivered(cause)
 
     def _send_if_higher(self, folder: Path, staging: Staging, parcel: Parcel) -> Delivery:
-        date, records = parcel.briefing.date, Records(folder)
-        held = records.get(date)
-        if held is None or held.version < parcel.version:
-            records.add(parcel)
-        elif held.version > parcel.version:
-            return NotDelivered(f"the site already has version {held.version} of {date}, so not {parcel.version}")
-        elif held.digest != parcel.digest:
-            return NotDelivered(
-                f"the site already has a version {held.version} of {date} with other text, perhaps from another "
-                f"database: to replace it, delete {folder / paths.record(date)}"
-            )
+        date, records = parcel.briefing.date, Records.on_disk(folder)
+        if refusal := records.admit(parcel):
+            return NotDelivered(refusal)
 
         # The index will link to every record, so first finish whatever an earlier writer left half done.
         changed = {date, *(unfinished for unfinished in staging.unfinished() if unfinished in records)}
@@ -80,18 +72,17 @@ class FolderTarget(Target):
 
 def _holdings(folder: Path) -> list[Parcel]:
     try:
-        records = Records(folder)
+        records = Records.on_disk(folder)
     except FileNotFoundError:
         return []
-    return [records[date] for date in sorted(records)]
+    return records.oldest_first()
 
 
 def _is_on_record(folder: Path, parcel: Parcel) -> bool:
     try:
-        held = Records(folder).get(parcel.briefing.date)
+        return Records.on_disk(folder).holds(parcel)
     except (OSError, SiteError):
         return False
-    return held is not None and (held.version, held.digest) == (parcel.version, parcel.digest)
 
 
 def _has_arrived(folder: Path, parcel: Parcel) -> bool:

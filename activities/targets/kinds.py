@@ -1,12 +1,16 @@
 """The built-in kinds' keys. Reading a policy imports this, so each target's own module is imported only to open it."""
 
-from typing import Literal, Self
+import re
+from email.utils import getaddresses, parseaddr
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import unquote, urlsplit
 
-from pydantic import model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from activities.targets.addresses import Addressed, check_written, looks_secret, read_address, split
 from activities.targets.base import Place, Settings, Target
-from briefing.policy import Text, VariableName
+from briefing.failure import BadInput
+from briefing.policy import Text, Timeout, VariableName
 
 
 class Folder(Settings):
@@ -46,3 +50,126 @@ class Webhook(Addressed):
         return WebhookTarget(
             self.address(), lookup_url=lookup, secret_env=self.secret_env, seconds=self.timeout_seconds
         )
+
+
+def _mailbox(text: str) -> str:
+    address = parseaddr(text)[1] if len(getaddresses([text])) == 1 else ""
+    if not (re.fullmatch(r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w.-]+", address, re.ASCII) and text.isprintable()):
+        raise ValueError("should be one mail address in ASCII, with or without a name: Desk <desk@example.org>")
+    return text
+
+
+def _listed(given: Any) -> Any:
+    return [given] if isinstance(given, str) else given
+
+
+Mailbox = Annotated[Text, AfterValidator(_mailbox)]
+
+
+def _branch_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w.+-]*(/\w[\w.+-]*)*", name) or re.search(r"\.\.|\.$|\.lock(/|$)", name):
+        raise ValueError("should be the name of a branch, such as main or gh-pages")
+    return name
+
+
+def _folder_in_repository(path: str) -> str:
+    names = [name for name in path.split("/") if name not in ("", ".")]
+    if {"..", ".git"} & {name.lower() for name in names} or re.search(r'["\\]', path) or not path.isprintable():
+        raise ValueError("should be a folder inside the repository, such as docs or content/posts")
+    return "/".join(names)
+
+
+def _is_a_path(url: str) -> bool:
+    """As git tells: anything else has a colon before its first slash."""
+    return ":" not in url.partition("/")[0]
+
+
+class Git(Addressed):
+    guarantee: Literal["fenced"] = "fenced"
+    timeout_seconds: Timeout = 20
+    format: Literal["html", "markdown"] = "html"
+    branch: Annotated[Text, AfterValidator(_branch_name)] = "gh-pages"
+    path: Annotated[str, AfterValidator(_folder_in_repository)] = ""
+    author: Mailbox = "Nightdesk <nightdesk@nightdesk.invalid>"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _markdown_has_no_usual_place(cls, given: Any) -> Any:
+        markdown = isinstance(given, dict) and given.get("format") == "markdown"
+        if markdown and (given.get("branch") is None or given.get("path") is None):
+            raise ValueError("needs a branch and a path for Markdown: content/posts for Hugo, or _posts for Jekyll")
+        return given
+
+    @classmethod
+    def check_address(cls, url: str) -> None:
+        if re.match(r"(\w+://)?([^/]*@)?-|\w+://-", url) or not unquote(url).isprintable():
+            raise ValueError("starts with a hyphen, as an option would, or contains an invisible character")
+        if _is_a_path(url) or url.startswith("file:///"):
+            return
+        if "://" in url:
+            parts = split(url, "https", "http", "ssh", "git")
+            if parts.password and parts.scheme in ("ssh", "git"):
+                raise ValueError(f"has a password, which {parts.scheme}:// cannot use")
+        elif not re.fullmatch(r"([\w.-]+@)?\w[\w.-]*:[^:@-][^@]*", url):
+            raise ValueError("should be an https:// or ssh:// address, user@host:path, or the path of a repository")
+
+    @classmethod
+    def is_secret(cls, url: str) -> bool:
+        return "://" in url and looks_secret(url)
+
+    def open(self, place: Place) -> Target:
+        from activities.targets.git import GitTarget, Html, Markdown
+
+        url = self.address()
+        folder = f"{self.path}/{place.domain}".removeprefix("/")
+        return GitTarget(
+            str(place.resolve(url)) if _is_a_path(url) else url,
+            self.branch,
+            Html(folder, place.templates) if self.format == "html" else Markdown(folder),
+            author=parseaddr(self.author),
+            seconds=self.timeout_seconds,
+        )
+
+
+class Mail(Addressed):
+    guarantee: Literal["plain"] = "plain"
+    sender: Mailbox
+    to: Annotated[tuple[Mailbox, ...], Field(min_length=1, max_length=100), BeforeValidator(_listed)]
+    starttls: bool = True
+
+    @classmethod
+    def check_address(cls, url: str) -> None:
+        parts = split(url, "smtp", "smtps")
+        if parts.path.strip("/") or parts.query or parts.fragment:
+            raise ValueError("should end with the host or port: percent-encode any symbols in a password")
+        if bool(parts.username) != bool(parts.password) or not unquote(parts.netloc).isascii():
+            raise ValueError("should have both a user and a password or neither, and be in ASCII")
+
+    def open(self, place: Place) -> Target:
+        from activities.targets.mail import MailTarget
+
+        server = urlsplit(self.address())
+        if server.password and server.scheme == "smtp" and not self.starttls:
+            raise BadInput("the password would travel unencrypted: use smtps://, or leave starttls on")
+        return MailTarget(
+            server, self.sender, self.to, place.templates, starttls=self.starttls, seconds=self.timeout_seconds
+        )
+
+
+class Chat(Addressed):
+    guarantee: Literal["plain"] = "plain"
+
+    @classmethod
+    def check_address(cls, url: str) -> None:
+        if not re.fullmatch(r"[A-Za-z0-9]+://\S*", url):
+            raise ValueError("should be an Apprise address, such as discord://id/token")
+
+    @classmethod
+    def is_secret(cls, url: str) -> bool:
+        # Only Apprise's generic kinds have an address that can be harmless.
+        return not re.match(r"(json|form|xml)s?://[\w.:-]+(/|$)", url) or looks_secret(url)
+
+    def open(self, place: Place) -> Target:
+        from activities.targets.chat import ChatTarget
+
+        return ChatTarget(self.address(), seconds=self.timeout_seconds)

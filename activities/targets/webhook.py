@@ -66,6 +66,7 @@ def _body(parcel: Parcel) -> bytes:
             "domain": briefing.domain,
             "date": briefing.date.isoformat(),
             "version": parcel.version,
+            "corrected": parcel.corrected,
             "digest": parcel.digest,
             "topics": [topic.model_dump(mode="json") for topic in briefing.topics],
         },

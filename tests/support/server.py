@@ -76,7 +76,7 @@ class _Handler(BaseHTTPRequestHandler):
             for chunk in [reply.body] if whole else reply.body:
                 self.wfile.write(chunk)
 
-    do_GET = do_POST = respond
+    do_GET = do_POST = do_PUT = respond
 
     def log_message(self, *_):
         pass

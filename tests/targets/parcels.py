@@ -21,7 +21,11 @@ def topic(title="Harbour ferry goes electric", *texts, url="https://gazette.exam
     return Topic(**fields | changes)
 
 
-def parcel(*topics, day=DAY, version=1, **changes):
+def withdrawal(version=2, **changes):
+    return parcel(version=version, topics=(), **changes).model_copy(update={"kind": "withdrawn", "corrected": False})
+
+
+def parcel(*given, day=DAY, version=1, **changes):
     fields = {
         "domain": "harbour",
         "date": day,
@@ -29,7 +33,7 @@ def parcel(*topics, day=DAY, version=1, **changes):
         "about": "Ships, tides and the waterfront",
         "language": "en",
         "site_url": None,
-        "topics": topics or (topic(),),
+        "topics": given or (topic(),),
     }
     briefing = Briefing(**fields | changes)
     return Parcel(

@@ -3,8 +3,6 @@
 import base64
 import json
 import logging
-import os
-import socket
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
@@ -14,30 +12,16 @@ import standardwebhooks
 from activities.targets.base import NoAnswer, NotDelivered, Receipt
 from activities.targets.webhook import WebhookTarget
 from tests.support.server import HANG_UP, Reply, Server
-from tests.targets.parcels import parcel, topic
+from tests.targets.parcels import parcel, topic, withdrawal
 
 PATH = "/hook/private-path?token=private-token"
 SECRET = "whsec_" + base64.b64encode(b"an invented signing key!").decode()
-
-
-@pytest.fixture(autouse=True)
-def no_proxy(monkeypatch):
-    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
-        monkeypatch.delenv(name)
 
 
 @pytest.fixture
 def receiver():
     with Server({PATH: Reply()}) as server:
         yield server
-
-
-@pytest.fixture
-def port():
-    """A port of our own, which refuses connections until the test listens on it."""
-    with socket.socket() as held:
-        held.bind(("127.0.0.1", 0))
-        yield held
 
 
 def hook(origin, lookup_url=None, secret_env=None, timeout_seconds=10):
@@ -61,10 +45,24 @@ async def test_every_send_posts_the_same_body_under_the_same_key(receiver):
             "domain": "harbour",
             "date": "2026-12-25",
             "version": 1,
+            "corrected": False,
             "digest": edition.digest,
             "topics": [edition.briefing.topics[0].model_dump(mode="json")],
         },
     }
+
+
+async def test_a_withdrawal_has_the_next_version_and_no_topics(receiver):
+    await hook(receiver.url).send(withdrawal())
+
+    event = json.loads(receiver.requests[0].body)
+    assert (event["type"], event["data"]["version"], event["data"]["topics"]) == ("edition.withdrawn", 2, [])
+
+
+async def test_a_receiver_is_told_of_a_correction(receiver):
+    await hook(receiver.url).send(parcel(version=2))
+
+    assert json.loads(receiver.requests[0].body)["data"]["corrected"] is True
 
 
 async def test_a_receiver_can_verify_the_signature(receiver, monkeypatch):

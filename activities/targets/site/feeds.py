@@ -10,7 +10,7 @@ from lxml import etree
 
 from activities.targets.site import paths
 from activities.targets.site.text import printable
-from activities.targets.site.views import Edition, Site
+from activities.targets.site.views import Edition, Site, title_of
 
 _ATOM = "http://www.w3.org/2005/Atom"
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -36,12 +36,12 @@ def atom_feed(site: Site, entries: Sequence[Entry]) -> bytes:
     for entry in entries:
         edition, element = entry.edition, _add(feed, "entry")
         _add(element, "id", _id(f"{site.domain}/{edition.date}"))
-        _add(element, "title", _title(site, edition))
-        if not edition.corrected:  # A correction's record does not say when the first version came out.
+        _add(element, "title", title_of(edition, site))
+        if _is_first(edition):
             _add(element, "published", _stamp(edition.issued))
         _add(element, "updated", _stamp(edition.issued))
         _add(element, "link", rel="alternate", type="text/html", href=edition.url)
-        _add(element, "summary", edition.summary)
+        _add(element, "summary", _summary(site, edition))
         _add(element, "content", entry.html, type="html")
     return etree.tostring(feed, encoding="utf-8", xml_declaration=True, pretty_print=True)
 
@@ -52,10 +52,10 @@ def json_feed(site: Site, entries: Sequence[Entry]) -> bytes:
         _present(
             id=_id(f"{site.domain}/{entry.edition.date}"),
             url=site.url and entry.edition.url,
-            title=_title(site, entry.edition),
-            summary=entry.edition.summary,
+            title=title_of(entry.edition, site),
+            summary=_summary(site, entry.edition),
             content_html=entry.html,
-            date_published=None if entry.edition.corrected else _stamp(entry.edition.issued),
+            date_published=_stamp(entry.edition.issued) if _is_first(entry.edition) else None,
             date_modified=_stamp(entry.edition.issued),
         )
         for entry in entries
@@ -78,9 +78,13 @@ def _id(name: str) -> str:
     return uuid5(NAMESPACE_URL, f"nightdesk:{name}").urn
 
 
-def _title(site: Site, edition: Edition) -> str:
-    parts = [site.name, site.words.date(edition.date)]
-    return " · ".join([*parts, site.words.corrected] if edition.corrected else parts)
+def _summary(site: Site, edition: Edition) -> str:
+    return site.words.withdrawn if edition.withdrawn else edition.summary
+
+
+def _is_first(edition: Edition) -> bool:
+    """Only the first version's record says when the edition came out."""
+    return not (edition.corrected or edition.withdrawn)
 
 
 def _stamp(time: datetime.datetime) -> str:

@@ -23,7 +23,8 @@ def render(
     Records come first, because they are the fence, and a list of editions comes after the pages that it lists.
     For one date it reads at most about fifty records, however many there are. Raises SiteError.
     """
-    pages = _Pages(records, Templates(templates))
+    withdrawing = any(records[date].kind == "withdrawn" for date in changed)
+    pages = _Pages(records, Templates(templates, forgiving=withdrawing))
     changed = sorted(changed)
     neighbours = [near for date in changed for near in pages.neighbours(date) if near]
     return {
@@ -76,8 +77,9 @@ class _Pages:
         return self._page("index.html", self._site, self._site.home, edition=latest, editions=earlier, months=months)
 
     def feeds(self) -> dict[str, bytes]:
+        # A withdrawn edition keeps its entry, so that feed readers replace the text that they have.
         entries = [
-            Entry(edition, self._templates.fill("feed-entry.html", self._site, edition=edition))
+            Entry(edition, self._templates.entry(self._site, edition))
             for edition in self._editions(self._newest_first[:EDITIONS_IN_FEEDS])
         ]
         return {paths.ATOM_FEED: atom_feed(self._site, entries), paths.JSON_FEED: json_feed(self._site, entries)}

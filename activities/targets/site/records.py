@@ -2,8 +2,9 @@
 
 import datetime
 import os
-from collections.abc import Iterator, Mapping
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path, PurePath
+from typing import Self
 
 from pydantic import ValidationError
 
@@ -19,14 +20,40 @@ def encode(parcel: Parcel) -> bytes:
 class Records(Mapping[datetime.date, Parcel]):
     """Reads a record only when it is asked for, so that a long archive costs no more than its list of names."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: PurePath, names: Iterable[str], read: Callable[[str], bytes]) -> None:
         self._folder = folder
-        names = os.listdir(folder)  # noqa: PTH208 - a Path for each of thousands of names is several times slower.
+        self._read_file = read
         self._parcels: dict[datetime.date, Parcel | None] = dict.fromkeys(paths.dates_among(names, paths.RECORD_SUFFIX))
 
-    def add(self, parcel: Parcel) -> None:
-        """In memory only. The record's file is among those that `render` returns."""
-        self._parcels[parcel.briefing.date] = parcel
+    @classmethod
+    def on_disk(cls, folder: Path) -> Self:
+        names = os.listdir(folder)  # noqa: PTH208 - a Path for each of thousands of names is several times slower.
+        return cls(folder, names, lambda name: (folder / name).read_bytes())
+
+    def admit(self, parcel: Parcel) -> str | None:
+        """The fence: takes a higher version or a repeat, and gives the reason for refusing anything else.
+
+        It changes only memory. The record's file is among those that `render` returns.
+        """
+        date = parcel.briefing.date
+        held = self.get(date)
+        if held is None or held.version < parcel.version:
+            self._parcels[date] = parcel
+        elif held.version > parcel.version:
+            return f"the site already has version {held.version} of {date}, so not {parcel.version}"
+        elif held.digest != parcel.digest:
+            return (
+                f"the site already has a version {held.version} of {date} with other text, perhaps from another "
+                f"database: to replace it, delete {self._folder / paths.record(date)}"
+            )
+        return None
+
+    def holds(self, parcel: Parcel) -> bool:
+        held = self.get(parcel.briefing.date)
+        return held is not None and (held.version, held.digest) == (parcel.version, parcel.digest)
+
+    def oldest_first(self) -> list[Parcel]:
+        return [self[date] for date in sorted(self)]
 
     def __getitem__(self, date: datetime.date) -> Parcel:
         parcel = self._parcels[date] = self._parcels[date] or self._read(date)
@@ -42,7 +69,7 @@ class Records(Mapping[datetime.date, Parcel]):
         path = self._folder / paths.record(date)
         advice = "restore it, or delete it to leave that date out of the site"
         try:
-            parcel = Parcel.model_validate_json(path.read_bytes())
+            parcel = Parcel.model_validate_json(self._read_file(path.name))
         except ValidationError:
             raise SiteError(f"{path} is not the record of an edition: {advice}") from None
         if parcel.briefing.date != date:

@@ -4,6 +4,7 @@ import traceback
 from pathlib import Path
 
 from jinja2 import (
+    BaseLoader,
     ChoiceLoader,
     Environment,
     FileSystemLoader,
@@ -15,7 +16,7 @@ from jinja2 import (
 
 from activities.targets.site.errors import SiteError
 from activities.targets.site.text import printable
-from activities.targets.site.views import Site
+from activities.targets.site.views import Edition, Site
 
 _BUILT_IN = Path(__file__).parent / "templates"
 
@@ -23,24 +24,26 @@ _BUILT_IN = Path(__file__).parent / "templates"
 class Templates:
     """Made for each send, so that an edited or newly added template is used without a restart."""
 
-    def __init__(self, custom: Path) -> None:
+    def __init__(self, custom: Path, *, forgiving: bool = False) -> None:
+        """When `forgiving`, a broken template gives way to the built-in one: nothing may hold up a withdrawal."""
         self._custom = custom.absolute()
+        self._forgiving = forgiving
         built_in = FileSystemLoader(_BUILT_IN)
-        self._environment = Environment(
-            loader=ChoiceLoader([FileSystemLoader(self._custom), built_in, PrefixLoader({"builtin": built_in})]),
-            autoescape=True,
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            keep_trailing_newline=True,
-            auto_reload=False,
-        )
+        loaders = [FileSystemLoader(self._custom), built_in, PrefixLoader({"builtin": built_in})]
+        self._environment = _environment(ChoiceLoader(loaders))
+        self._built_in = _environment(built_in)
 
     def fill(self, name: str, site: Site, **variables: object) -> str:
+        variables |= {"site": site, "words": site.words}
         try:
-            return printable(self._environment.get_template(name).render(site=site, words=site.words, **variables))
+            return printable(self._environment.get_template(name).render(variables))
         except Exception as error:  # A template is a program, and can raise anything.
+            if self._forgiving:
+                return printable(self._built_in.get_template(name).render(variables))
             raise SiteError(f"the template {self._place(error) or name} is broken: {_cause(error)}") from error
+
+    def entry(self, site: Site, edition: Edition) -> str:
+        return self.fill("withdrawn.html" if edition.withdrawn else "feed-entry.html", site, edition=edition)
 
     def _place(self, error: Exception) -> str | None:
         """Jinja rewrites tracebacks to point at template lines. The innermost custom one is the likeliest mistake."""
@@ -50,6 +53,18 @@ class Templates:
                 if (path := Path(frame.filename).resolve()).is_relative_to(folder.resolve()):
                     return f"{prefix}{path.relative_to(folder.resolve()).as_posix()}, line {frame.lineno},"
         return None
+
+
+def _environment(loader: BaseLoader) -> Environment:
+    return Environment(
+        loader=loader,
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
 
 
 def _cause(error: Exception) -> str:

@@ -20,6 +20,10 @@ def printable(text: str) -> str:
     return _FORBIDDEN_IN_XML.sub("", _FORBIDDEN_SPACE.sub(" ", text))
 
 
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
 def space_between(first: str, second: str) -> str:
     return "" if _ENDS_UNSPACED.search(first) or _STARTS_UNSPACED.match(second) else " "
 
@@ -36,6 +40,13 @@ def host(url: str) -> str | None:
 def web_link(url: str) -> str | None:
     """Escaping keeps an address inside its attribute, but would not stop `javascript:` from running."""
     return quote(url, safe="%/:?#[]@!$&'()*+,;=") if host(url) else None
+
+
+def inert_link(link: str) -> str:
+    """A `web_link` without the characters that end a link in Markdown, or start a mention or emphasis in a chat."""
+    scheme, _, rest = link.partition("://")
+    host, slash, path = rest.partition("/")
+    return f"{scheme}://{quote(host, safe='%:[]?#&=')}{slash}{quote(path, safe='%/:?#&=+,;')}"
 
 
 def link_to_quote(url: str, passage: str) -> str | None:

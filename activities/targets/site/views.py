@@ -56,6 +56,10 @@ class Passage:
     """Whether they are the editor's."""
     sentences: tuple[Sentence, ...]
 
+    @property
+    def text(self) -> str:
+        return "".join(sentence.space_before + sentence.text for sentence in self.sentences)
+
 
 @dataclass(frozen=True)
 class Topic:
@@ -71,6 +75,7 @@ class Edition:
     date: datetime.date
     version: int
     corrected: bool
+    withdrawn: bool
     issued: datetime.datetime
     url: str
     json_url: str
@@ -101,16 +106,39 @@ def site_of(briefing: approved.Briefing) -> Site:
 
 
 def edition_of(parcel: approved.Parcel, site: Site) -> Edition:
-    date = parcel.briefing.date
+    date, withdrawn = parcel.briefing.date, parcel.kind == "withdrawn"
     return Edition(
         date=date,
         version=parcel.version,
-        corrected=parcel.corrected,
+        corrected=parcel.corrected and not withdrawn,
+        withdrawn=withdrawn,
         issued=parcel.authorised_at,
         url=site.link(paths.page(date)),
         json_url=site.link(paths.record(date)),
         topics=tuple(map(_topic, parcel.briefing.topics)),
     )
+
+
+@dataclass(frozen=True)
+class Notice:
+    """What readers are told of a correction or a withdrawal."""
+
+    label: str
+    text: str
+
+
+def notice_of(edition: Edition, words: Words) -> Notice | None:
+    time = words.time(edition.issued)
+    if edition.withdrawn:
+        return Notice(words.withdrawn, words.withdrawal.format(time=time))
+    if edition.corrected:
+        return Notice(words.corrected, words.correction.format(version=edition.version, time=time))
+    return None
+
+
+def title_of(edition: Edition, site: Site) -> str:
+    notice = notice_of(edition, site.words)
+    return " · ".join([site.name, site.words.date(edition.date), *([notice.label] if notice else [])])
 
 
 def _topic(topic: approved.Topic) -> Topic:

@@ -30,6 +30,8 @@ class Words:
     source_link: str
     corrected: str
     correction: str
+    withdrawn: str
+    withdrawal: str
     nearby: str
     previous: str
     next: str
@@ -79,6 +81,8 @@ ENGLISH = Words(
     source_link="Source {number}: {publisher}",
     corrected="Corrected",
     correction="This is version {version} of this edition, issued on {time}.",
+    withdrawn="Withdrawn",
+    withdrawal="This edition was withdrawn on {time}.",
     nearby="Other editions",
     previous="Previous edition",
     next="Next edition",
@@ -110,6 +114,8 @@ TRADITIONAL_CHINESE = Words(
     source_link="來源 {number}：{publisher}",
     corrected="已更正",
     correction="本期為第{version}版，於{time}發布。",
+    withdrawn="已撤回",
+    withdrawal="本期已於{time}撤回。",
     nearby="其他各期",
     previous="上一期",
     next="下一期",

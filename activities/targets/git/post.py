@@ -1,0 +1,77 @@
+"""An edition as Markdown with front matter, which Hugo and Jekyll read alike."""
+
+import datetime
+import json
+import re
+import string
+from collections.abc import Iterator
+
+from activities.targets.site import paths
+from activities.targets.site.text import inert_link, one_line
+from activities.targets.site.views import Edition, Passage, Site, Topic, edition_of, notice_of, site_of, title_of
+from activities.targets.site.words import Words
+from briefing.edition import Parcel
+
+# All of ASCII's punctuation, but for a comma, a hyphen inside a word and a full stop after one.
+_ACTIVE = re.compile(rf"(?!,|(?<=\w)-\w|(?<=[^\W\d])\.(?: |$))[{re.escape(string.punctuation)}]")
+
+
+def post(parcel: Parcel) -> str:
+    site = site_of(parcel.briefing)
+    edition = edition_of(parcel, site)
+    return "\n\n".join([_front_matter(site, edition), *_blocks(edition, site.words)]) + "\n"
+
+
+def _front_matter(site: Site, edition: Edition) -> str:
+    """It holds none of the sources' text, since a theme may print it unescaped."""
+    # Both generators leave out a post from the future, which in the east an edition's own noon still is.
+    noon = datetime.datetime.combine(edition.date, datetime.time(12), datetime.UTC)
+    address = f"/{site.domain}/{paths.page(edition.date)}"
+    fields = {
+        "title": one_line(title_of(edition, site)),
+        "date": min(noon, edition.issued).isoformat(),
+        "lastmod": edition.issued.isoformat(),
+        "last_modified_at": edition.issued.isoformat(),
+        "layout": "post",
+        "url": address,
+        "permalink": address,
+        "nightdesk": {"version": edition.version, "corrected": edition.corrected, "withdrawn": edition.withdrawn},
+    }
+    lines = (f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in fields.items())
+    return "\n".join(["---", *lines, "---"])
+
+
+def _blocks(edition: Edition, words: Words) -> Iterator[str]:
+    if notice := notice_of(edition, words):
+        yield f"**{_text(notice.label)}** · {_text(notice.text)}"
+    for topic in edition.topics:
+        yield from _topic(topic, words)
+    if edition.topics:
+        yield _text(words.quoted if edition.quoted else words.with_edits if edition.edited else words.supported)
+
+
+def _topic(topic: Topic, words: Words) -> Iterator[str]:
+    yield f"## {_text(topic.title)}"
+    for passage in topic.passages:
+        credit = _text(words.edited if passage.edited else passage.source.publisher)
+        text = _sentences(passage)
+        yield f"> {text}\n>\n> — {credit}" if passage.quoted else f"{text}\n\n— {credit}"
+    yield f"### {words.sources}"
+    yield "\n".join(f"{each.number}. {_link(each.title, each.url)} · {_text(each.publisher)}" for each in topic.sources)
+
+
+def _sentences(passage: Passage) -> str:
+    number = f"[{passage.source.number}]"
+    return "".join(
+        each.space_before + _text(each.text) + (_link(number, each.url) if each.url else "")
+        for each in passage.sentences
+    )
+
+
+def _link(text: str, url: str | None) -> str:
+    return f"[{_text(text)}]({inert_link(url).replace('&', '&amp;')})" if url else _text(text)
+
+
+def _text(text: str) -> str:
+    """Character references, not backslashes: Liquid and shortcodes are expanded before Markdown is read."""
+    return _ACTIVE.sub(lambda match: f"&#{ord(match[0])};", one_line(text))

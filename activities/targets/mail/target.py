@@ -1,0 +1,141 @@
+"""Hands each recipient's message to an SMTP server.
+
+SMTP says exactly when a message is taken: with the reply to its last line. Only the loss of that reply is a doubt.
+"""
+
+import asyncio
+import smtplib
+import ssl
+import threading
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from email.headerregistry import Address
+from email.utils import parseaddr
+from pathlib import Path
+from urllib.parse import SplitResult, unquote
+
+from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt, Target
+from activities.targets.mail.message import compose, message_id
+from activities.targets.site import SiteError
+from activities.targets.threads import in_own_thread
+from briefing.edition import Parcel
+
+
+class MailTarget(Target):
+    def __init__(
+        self, server: SplitResult, sender: str, to: Sequence[str], templates: Path, *, starttls: bool, seconds: float
+    ) -> None:
+        self._server = server
+        self._sender = _address(sender)
+        # Named by address, not position, so that a repaired list does not repeat the messages that arrived.
+        self._recipients = {f"to {address.addr_spec}": address for address in map(_address, to)}
+        self._templates = templates
+        self._starttls = starttls and server.scheme == "smtp"
+        self._seconds = seconds
+
+    def parts(self, parcel: Parcel) -> Sequence[str]:
+        return tuple(self._recipients)
+
+    async def send(self, parcel: Parcel, part: str = "") -> Delivery:
+        if part not in self._recipients:
+            return NotDelivered(f"this target has no part {part!r}")
+        # A thread cannot be stopped. Whoever takes this first, it or the deadline, decides whether the message leaves.
+        turn = threading.Lock()
+        try:
+            async with asyncio.timeout(self._seconds):
+                return await in_own_thread(self._send, parcel, self._recipients[part], turn)
+        except TimeoutError:
+            return self._too_slow() if turn.acquire(blocking=False) else self._no_reply()
+        finally:
+            turn.acquire(blocking=False)
+
+    def _send(self, parcel: Parcel, recipient: Address, turn: threading.Lock) -> Delivery:
+        try:
+            message = compose(parcel, self._sender, recipient, self._templates)
+            with closing(self._connect()) as smtp:
+                self._introduce(smtp, recipient)
+                if not turn.acquire(blocking=False):
+                    return self._too_slow()
+                return self._hand_over(smtp, message, message_id(parcel, self._sender, recipient))
+        except (SiteError, _Refused) as error:
+            return NotDelivered(str(error))
+        except (OSError, UnicodeError) as error:
+            return self._too_slow() if isinstance(error, TimeoutError) else NotDelivered(_cause(error))
+
+    def _connect(self) -> smtplib.SMTP:
+        host, port, name = str(self._server.hostname), self._server.port, self._sender.domain
+        if self._server.scheme == "smtps":
+            return smtplib.SMTP_SSL(host, port or 465, name, timeout=self._seconds, context=_tls())
+        return smtplib.SMTP(host, port or (587 if self._starttls else 25), name, timeout=self._seconds)
+
+    def _introduce(self, smtp: smtplib.SMTP, recipient: Address) -> None:
+        smtp.ehlo_or_helo_if_needed()
+        if self._starttls:
+            if not smtp.has_extn("starttls"):
+                raise _Refused("the server does not offer STARTTLS: use smtps://, or set starttls to false")
+            smtp.starttls(context=_tls())
+            smtp.ehlo_or_helo_if_needed()
+        if self._server.username:
+            smtp.login(unquote(self._server.username), unquote(self._server.password or ""))
+        _expect_yes("the sender", smtp.mail(self._sender.addr_spec)[0])
+        _expect_yes("the recipient", smtp.rcpt(recipient.addr_spec)[0])
+
+    def _hand_over(self, smtp: smtplib.SMTP, message: bytes, name: str) -> Delivery:
+        try:
+            code = smtp.data(message)[0]
+        except smtplib.SMTPDataError as error:  # To the command, so the message never left.
+            return NotDelivered(_refusal("the message", error.smtp_code))
+        except OSError:
+            return self._no_reply()
+        with suppress(OSError):
+            smtp.putcmd("quit")  # Its reply could only delay the answer that matters.
+        if 200 <= code < 300:
+            return Receipt(f"the server took {name}")
+        return NotDelivered(_refusal("the message", code)) if 400 <= code < 600 else self._no_reply()
+
+    def _too_slow(self) -> NotDelivered:
+        return NotDelivered(f"the server was not ready for the message within {self._seconds:g} s")
+
+    def _no_reply(self) -> NoAnswer:
+        return NoAnswer("the message was sent, and the server did not say whether it took it")
+
+
+class _Refused(Exception):
+    pass
+
+
+def _expect_yes(what: str, code: int) -> None:
+    if not 200 <= code < 300:
+        raise _Refused(_refusal(what, code))
+
+
+def _refusal(what: str, code: int) -> str:
+    # Not the server's own words, which may repeat what it was sent.
+    return f"the server refused {what} with {code}"
+
+
+def _cause(error: Exception) -> str:
+    match error:
+        case smtplib.SMTPAuthenticationError():
+            return _refusal("the user and password", error.smtp_code)
+        case smtplib.SMTPResponseException():
+            return _refusal("the connection", error.smtp_code)
+        case smtplib.SMTPServerDisconnected():
+            return "the connection broke before the message was sent"
+        case smtplib.SMTPException():
+            return "the server offers no way to log in with a password"
+        case ssl.SSLCertVerificationError():
+            return "the server's certificate could not be verified"
+        case _:
+            return f"could not connect: {getattr(error, 'strerror', None) or 'check the address'}"
+
+
+def _tls() -> ssl.SSLContext:
+    # smtplib's own default checks no certificate.
+    return ssl.create_default_context()
+
+
+def _address(mailbox: str) -> Address:
+    name, address = parseaddr(mailbox)
+    user, _, domain = address.rpartition("@")
+    return Address(name, user, domain)
