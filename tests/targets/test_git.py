@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 from ruamel.yaml import YAML
 
 from activities.targets.base import NoAnswer, NotDelivered, Receipt
+from activities.targets.git.branch import fetched
 from activities.targets.git.post import post
 from tests.targets.parcels import DAY, parcel, topic, withdrawal
 from tests.targets.remote import Forge
@@ -64,6 +65,15 @@ async def test_a_repeat_commits_only_if_the_templates_changed(pages, remote, tmp
 
     assert remote.subjects() == ["Publish harbour 2026-12-25", "Redraw harbour 2026-12-25"]
     assert remote.git("diff", "--name-only", "gh-pages~", "gh-pages") == "harbour/2026-12-25.html\n"
+
+
+def test_a_push_never_replaces_a_commit_that_came_after_the_fetch(remote):
+    with fetched(str(remote.path), "gh-pages", 60) as branch:
+        branch.commit({"index.html": b"ours"}, "Ours", ("Desk", "desk@example.org"))
+        remote.push_by_hand({"CNAME": "example.org"})
+
+        assert branch.push() == "the remote refused the push (fetch first)"
+    assert remote.subjects() == ["By hand"]
 
 
 def overtake_the_next_push(remote):
