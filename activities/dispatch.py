@@ -8,6 +8,7 @@ from temporalio.service import RPCError, RPCStatusCode
 from briefing.ids import Edition
 from briefing.messages import EDITION_WORKFLOW, PUBLISHER_WORKFLOW, TASK_QUEUE, WAKE_SIGNAL, Route
 from briefing.status import Cause, Status
+from settle.effects import Move
 from store import lifecycle
 from store.database import Database
 from store.runs import Run, lock_edition, newest_run
@@ -32,8 +33,10 @@ async def wake_run(client: Client, database: Database, run: Run) -> None:
         await database.write(lambda tx: lock_edition(tx, edition).move_if_possible(Cause.ENQUEUED))
 
 
-async def wake_publishers(client: Client, database: Database, edition: Edition) -> list[str]:
-    targets = await database.write(lambda tx: lock_edition(tx, edition).ledger.busy_targets())
+async def wake_publishers(client: Client, database: Database, edition: Edition, *, only_due: bool = False) -> list[str]:
+    orders = await database.write(lambda tx: lock_edition(tx, edition).ledger.orders())
+    idle = (Move.HOLD, Move.WAIT) if only_due else (Move.HOLD,)
+    targets = [order.effect.target for order in orders if order.move not in idle]
     for target in targets:
         route = Route(edition=edition, target=target)
         await client.start_workflow(

@@ -43,6 +43,7 @@ class Produced:
     writes: dict[str, Ref] = field(default_factory=dict)
     gaps: list[Gap] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
+    exhausted: dict[str, Failure] = field(default_factory=dict)
     records: list[Callable[[Desk], None]] = field(default_factory=list)
     tool_calls: int = 0
 
@@ -108,6 +109,10 @@ class Node:
 
     def gap(self, kind: str, detail: str, error_class: ErrorClass | None = None) -> None:
         self.produced.gaps.append(Gap(kind=kind, detail=detail, error_class=error_class))
+
+    def give_up(self, subject: str, failure: Failure) -> None:
+        """Leaves a dead letter, which stays open until this node gets by without giving up on `subject`."""
+        self.produced.exhausted[subject] = failure
 
     def note(self, kind: str, failure: Failure) -> None:
         """Carries on past a failure. A doubt becomes a flag for the editor, and anything else a gap."""

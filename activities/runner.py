@@ -17,7 +17,7 @@ from briefing.status import Cause
 from settle import Authority, Reason, Refused, Work
 from settle.effects import Status as EffectStatus
 from settle.sql import committed, effects_in
-from store import checkpoints, lifecycle, reviews, values
+from store import checkpoints, dead_letters, lifecycle, reviews, values
 from store.checkpoints import Checkpoint, NodeTrace
 from store.database import StoreUnavailable, Transaction
 from store.runs import Desk, lock_edition
@@ -116,7 +116,7 @@ class NodeAttempt:
         if (seconds := self._journal.pause_after(error)) is not None:
             raise RetryLater(error.failure, seconds)
         self._produced = Produced(tool_calls=self._produced.tool_calls)
-        return Report.failed(error.failure)
+        return Report.failed(self._journal.given_up(error))
 
     def _is_approved(self, tx: Transaction) -> bool:
         digest = self._state.values.get(BRIEFING.name, "")
@@ -130,6 +130,7 @@ class NodeAttempt:
             writes=made.writes,
             findings=Findings(gaps=tuple(made.gaps), flags=tuple(made.flags)),
             failure=report.failure,
+            exhausted=made.exhausted,
         )
         # A node's failure is not journalled, so nothing can ever reuse it.
         return await self._commit(result, *((None, "failed") if report.failure else (work, "committed")))
@@ -187,6 +188,11 @@ class NodeAttempt:
             created_at=desk.tx.now,
         )
         checkpoints.add(desk.tx, checkpoint)
+        exhausted = {"the run": result.failure} if result.failure else result.exhausted
+        if result.outcome is Outcome.REPAIR and not looping:
+            doubt = ErrorClass.SEMANTIC_UNCERTAINTY
+            exhausted = {"the repair loop": Failure(error_class=doubt, detail=result.summary, attempts=loops_taken + 1)}
+        dead_letters.note(desk, contract.name, exhausted)
 
     def _turn_back(self, tx: Transaction) -> Position:
         desk = lock_edition(tx, self._call.edition)

@@ -15,12 +15,12 @@ from activities import dispatch
 from activities.services import Services
 from briefing.cron import Cron
 from briefing.failure import BadInput
-from briefing.ids import SWEEPER_SCHEDULE, Edition, parse_run, schedule_id
+from briefing.ids import SWEEPER_SCHEDULE, Edition, schedule_id
 from briefing.messages import EDITION_WORKFLOW, TASK_QUEUE, WAKE_SIGNAL, Firing, Trigger
 from briefing.status import Status
-from settle.sql import unfinished_effects
-from store import lifecycle
-from store.runs import live_runs, newest_run, open_run
+from store import holds, lifecycle, outbox
+from store.database import Transaction
+from store.runs import Run, live_runs, newest_run, open_run
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +45,8 @@ class ScheduledActivities:
         return notes[:_MOST_NOTES]
 
     async def _start(self, edition: Edition, trigger: Trigger) -> str:
+        if hold := await self._database.read(holds.pause_of, edition.domain):
+            return f"not started: {hold}"
         run = await self._database.write(open_run, edition, trigger)
         if run.status is Status.CREATED:
             await dispatch.wake_run(self._client, self._database, run)
@@ -62,7 +64,7 @@ class ScheduledActivities:
             edition = Edition(domain=domain, day=now.astimezone(policy.zone).date())
             due = Cron.parse(policy.schedule).due(edition.day, policy.zone) if policy.schedule else None
             if due and due <= now and not await self._database.read(newest_run, edition):
-                if await self._is_paused(domain):
+                if await self._database.read(holds.pause_of, domain) or await self._is_paused(domain):
                     continue
                 run_id = await self._start(edition, Trigger(type="cron", time=due, scheduler_id=SWEEPER_SCHEDULE))
                 yield f"started {run_id}, which was due at {due:%H:%M %Z}"
@@ -77,7 +79,7 @@ class ScheduledActivities:
             elif status is not WorkflowExecutionStatus.RUNNING:
                 await dispatch.wake_run(self._client, self._database, run)
                 yield f"started a workflow for {run.id}"
-            elif workflow and run.status is not Status.WAITING_FOR_HUMAN and dispatch.is_idle(workflow):
+            elif workflow and dispatch.is_idle(workflow) and await self._database.read(_has_work, run):
                 # An answer can reach SQL while its wake never reaches Temporal.
                 await dispatch.wake_run(self._client, self._database, run)
                 yield f"woke {run.id}"
@@ -93,9 +95,10 @@ class ScheduledActivities:
                     yield f"told {workflow.id} that its run has ended"
 
     async def _outbox(self) -> AsyncIterator[str]:
-        for scope in {effect.scope for effect in await self._database.read(lambda tx: unfinished_effects(tx.db))}:
-            for target in await dispatch.wake_publishers(self._client, self._database, parse_run(scope)[0]):
-                yield f"woke the publisher of {scope} to {target}"
+        """Asking the ledger what is due also expires the claims of senders that have died."""
+        for edition in await self._database.read(outbox.unfinished_editions):
+            for target in await dispatch.wake_publishers(self._client, self._database, edition, only_due=True):
+                yield f"woke the publisher of {edition.id} to {target}"
 
     async def _is_paused(self, domain: str) -> bool:
         try:
@@ -104,6 +107,10 @@ class ScheduledActivities:
             if error.status is not RPCStatusCode.NOT_FOUND:
                 raise
             return False
+
+
+def _has_work(tx: Transaction, run: Run) -> bool:
+    return not run.status.at_rest and not holds.holding(tx, run.edition.domain, run.status)
 
 
 def _ended_after(workflow: WorkflowExecutionDescription, time: datetime) -> bool:

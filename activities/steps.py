@@ -89,6 +89,9 @@ class Journal:
     def pause_after(self, error: StepError) -> float | None:
         return self._budget.pause_after(error, self.attempt, random.random())
 
+    def given_up(self, error: StepError) -> Failure:
+        return error.failure.model_copy(update={"attempts": self.attempt})
+
     async def try_each(
         self,
         step: Step[Output],
@@ -142,7 +145,7 @@ class Journal:
             error = as_step_error(raised)
         if (seconds := self.pause_after(error)) is not None:
             raise RetryLater(error.failure, seconds)
-        return Tried(failure=error.failure)
+        return Tried(failure=self.given_up(error))
 
     async def _commit(self, work: Work, result: Tried[Any]) -> None:
         ref = await self.keep(result)

@@ -46,6 +46,7 @@ HANDLING = {
 class Failure(Record):
     error_class: ErrorClass
     detail: str
+    attempts: int = 1
 
     @property
     def handling(self) -> Handling:

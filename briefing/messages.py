@@ -28,7 +28,7 @@ STORE_UNAVAILABLE = "StoreUnavailable"
 
 
 class Trigger(Record):
-    type: Literal["manual", "cron"]
+    type: Literal["manual", "cron", "restore"]
     time: Time
     scheduler_id: str | None = None
 
@@ -55,6 +55,8 @@ class Position(Record):
     review: OpenReview | None = None
     delivering: tuple[str, ...] = ()
     """The targets whose first round of delivery is not over."""
+    held: str | None = None
+    """The pause that keeps it from going on."""
 
 
 class NodeCall(Record):
@@ -113,6 +115,8 @@ class Progress(Record):
     """What a publisher should do after one move."""
 
     finished: bool = False
+    round_over: bool = False
+    """The run need not wait for it any longer."""
     wait_seconds: float = 0
 
 

@@ -38,6 +38,8 @@ class NodeResult(Record):
     writes: dict[str, Ref] = {}
     findings: Findings = Findings()
     failure: Failure | None = None
+    exhausted: dict[str, Failure] = {}
+    """What it gave up on, by subject. These become dead letters."""
 
 
 class RunState(Record):

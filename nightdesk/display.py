@@ -114,13 +114,21 @@ def run(report: RunReport, *, with_topics: bool = True) -> None:
         _section(f"Revision {revision.revision}", _cost_of(revision, in_full=revision is report.revisions[-1]))
     _section("To check", report.flags)
     _section("Gaps", [f"{gap.kind}: {gap.detail}" for gap in report.gaps])
-    _section("Delivery", [f"{each.target}: {each.status} {each.detail}" for each in report.effects])
+    for version in report.versions:
+        effects = [f"{e.target}: {e.status} {e.detail}" for e in report.effects if e.version == version.number]
+        restoring = f" version {version.restores}" if version.restores else ""
+        _section(f"Version {version.number}: {version.kind}{restoring} by {version.authorised_by}", effects)
     answers = [str(each.detail) for each in report.refusals if each.subject == "review"]
     _section("Refused answers", answers[-_REFUSALS_SHOWN:])
 
 
 def what_next(report: RunReport) -> None:
+    if report.held:
+        say(f"\nHeld: {report.held}")
     for effect in report.effects:
+        if effect.status is EffectStatus.FAILED:
+            say(f"\n{effect.target} did not get it. Mend the target or its settings in the policy, and then:")
+            say(f"  nightdesk effects retry {effect.key}")
         if effect.status is EffectStatus.UNKNOWN:
             say(f"\nIt is not known whether {effect.target} has it. Check there, and then say:")
             say(f"  nightdesk effects resolve {effect.key} arrived|resend|drop")
@@ -134,7 +142,7 @@ def what_next(report: RunReport) -> None:
 def runs(summaries: Sequence[RunSummary]) -> None:
     width = max(len(summary.run_id) for summary in summaries)
     for each in summaries:
-        remark = f"token {each.review.token}" if each.review else each.ending or ""
+        remark = f"token {each.review.token}" if each.review else each.ending or each.held or ""
         status = _status(each.status)
         status.pad_right(len(Status.WAITING_FOR_HUMAN) - len(status))
         out.print(Text.assemble(f"{each.run_id:<{width}}  ", status, "  ", plain(remark, "dim")), soft_wrap=True)
@@ -177,6 +185,6 @@ def _topic(number: int, topic: Topic) -> None:
 
 def _section(heading: str, lines: Sequence[str]) -> None:
     if lines:
-        out.print(Text(f"\n{heading}", "bold"))
+        out.print(plain(f"\n{heading}", "bold"))
     for line in lines:
         out.print(plain(f"  {line}"), soft_wrap=True)

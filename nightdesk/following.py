@@ -1,21 +1,20 @@
-"""Sees a run through to its next rest: a person is needed, or it has ended. Progress is read from SQL."""
+"""Sees a run through to its next rest: a person is needed, it is paused, or it has ended. Progress is read from SQL."""
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 
 from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.service import RPCError
 
 from activities.dispatch import is_idle, wake_publishers, wake_run
-from briefing.ids import Edition
 from briefing.messages import Route
 from nightdesk import display
 from nightdesk.connection import Connection, connect, is_running
 from nightdesk.errors import Unreachable
 from settle.sql import effects_in
-from store import checkpoints
+from store import checkpoints, holds, outbox
 from store.database import Database
 from store.runs import Run, find_run, live_runs, lock_edition
 from store.workspace import Workspace
@@ -35,27 +34,40 @@ async def hand_over(workspace: Workspace, database: Database, run: Run) -> None:
 
 
 async def see_through(workspace: Workspace, database: Database, run: Run, traces_seen: int) -> None:
-    follower = Follower(database, run, traces_seen)
-    while not follower.at_rest:
+    await _follow_all(workspace, database, [Follower(database, run, traces_seen)])
+
+
+async def catch_up(workspace: Workspace, database: Database, runs: Sequence[Run], *, wait: bool) -> None:
+    """Sets going whatever these runs and their editions' publishers have to do, and waits for the first round."""
+    followers = []
+    for run in runs:
+        seen = len(await database.read(checkpoints.traces_of, run.id))
+        followers.append(Follower(database, run, seen, with_delivery=True))
+    if not is_running(workspace):
+        followers = [each for each in followers if not await each.rests()]
+        if followers and not wait:
+            display.note("Recorded. Nothing is running, so it goes on with the next `nightdesk up`.")
+            return
+    if wait:
+        await _follow_all(workspace, database, followers)
+    elif followers:
+        async with connect(workspace, display.note) as connection:
+            for follower in followers:
+                await follower.wake(connection.client)
+
+
+async def _follow_all(workspace: Workspace, database: Database, followers: list["Follower"]) -> None:
+    while followers:
         async with connect(workspace, display.note) as connection, worker_if_needed(connection, workspace, database):
             try:
-                await follower.follow(connection)
+                for follower in followers:
+                    await follower.wake(connection.client)
+                for follower in followers:
+                    await follower.follow(connection)
             except RPCError:
                 if not connection.host_left():
                     raise
-
-
-async def deliver(workspace: Workspace, database: Database, edition: Edition, *, wait: bool) -> None:
-    """Has the publishers do whatever the edition's ledger now asks for."""
-    if not await database.write(lambda tx: lock_edition(tx, edition).ledger.busy_targets()):
-        return
-    if not wait and not is_running(workspace):
-        display.note("Recorded. Nothing is running, so it is sent with the next `nightdesk up`.")
-        return
-    async with connect(workspace, display.note) as connection, worker_if_needed(connection, workspace, database):
-        targets = await wake_publishers(connection.client, database, edition)
-        for target in targets if wait else ():
-            await connection.client.get_workflow_handle(Route(edition=edition, target=target).workflow_id).result()
+        followers = [each for each in followers if not each.at_rest]
 
 
 @asynccontextmanager
@@ -71,13 +83,27 @@ async def worker_if_needed(connection: Connection, workspace: Workspace, databas
 
 
 class Follower:
-    def __init__(self, database: Database, run: Run, traces_seen: int = 0) -> None:
+    def __init__(self, database: Database, run: Run, traces_seen: int = 0, *, with_delivery: bool = False) -> None:
         self._database, self._run, self._traces_seen = database, run, traces_seen
+        self._with_delivery = with_delivery
         self.at_rest = False
+
+    async def wake(self, client: Client) -> None:
+        await wake_run(client, self._database, self._run)
+        if self._with_delivery:
+            await wake_publishers(client, self._database, self._run.edition)
+
+    async def rests(self) -> bool:
+        """Whether it has ended, or waits for a person, or is held by a pause."""
+        run, edition = self._run, self._run.edition
+        if not run.status.at_rest and not await self._database.read(holds.holding, edition.domain, run.status):
+            return False
+        return not self._with_delivery or not await self._database.write(
+            lambda tx: outbox.delivering(lock_edition(tx, edition), with_held=False)
+        )
 
     async def follow(self, connection: Connection) -> None:
         """Returns when the run is at rest, or the command whose server this is has ended."""
-        await wake_run(connection.client, self._database, self._run)
         last_news = time.monotonic()
         warned = False
         with display.working(self._run.id):
@@ -103,7 +129,7 @@ class Follower:
         for trace in traces:
             display.progress(trace)
         self._traces_seen += len(traces)
-        self.at_rest = self._run.status.at_rest
+        self.at_rest = await self.rests()
         return bool(traces)
 
     async def _check_workflow(self, connection: Connection) -> None:
@@ -112,7 +138,7 @@ class Follower:
         status = (await connection.client.get_workflow_handle(self._run.edition.id).describe()).status
         if status is not WorkflowExecutionStatus.RUNNING:
             await self._print_news()
-            if not self.at_rest:
+            if not self._run.status.ended and not self.at_rest:
                 ending = status.name.lower() if status else "closed"
                 raise Unreachable(f"the run's workflow is {ending}. `nightdesk run` goes on with the edition")
 

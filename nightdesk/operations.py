@@ -2,25 +2,26 @@
 
 from collections.abc import Sequence
 from datetime import date
-from typing import Literal
 
 from briefing.changes import Amendment
 from briefing.failure import BadInput
 from briefing.identity import canonical_url, url_key
-from briefing.ids import Edition, parse_run
+from briefing.ids import Edition
 from briefing.messages import Trigger
 from briefing.policy import Policy, web_address
 from briefing.review import Answer
 from briefing.state import CANDIDATES, SOURCES
 from briefing.status import Cause, Status
-from settle.sql import find_effect
-from store import approval, checkpoints, lifecycle, revising, values
+from nightdesk.errors import Declined
+from store import approval, checkpoints, holds, lifecycle, reviews, revising, values
 from store.approval import Refusal
 from store.database import Transaction
-from store.runs import Desk, Run, lock_edition, open_run
+from store.runs import Desk, Run, find_run, lock_edition, open_run
 
 
 def start(tx: Transaction, domain: str, day: date) -> Run:
+    if hold := holds.pause_of(tx, domain):
+        raise Declined(f"refused: {hold}")
     return open_run(tx, Edition(domain=domain, day=day), Trigger(type="manual", time=tx.now))
 
 
@@ -59,17 +60,6 @@ def cancel(tx: Transaction, run: Run, by: str) -> Refusal | None:
     return None
 
 
-def resolve_effect(
-    tx: Transaction, key: str, verdict: Literal["arrived", "resend", "drop"], by: str
-) -> tuple[Run, Refusal | None]:
-    if not (key.isalnum() and (effect := find_effect(tx.db, key))):
-        raise BadInput(f"no such effect: {key!r}. `nightdesk show RUN` prints the key of one that is UNKNOWN")
-    desk = lock_edition(tx, parse_run(effect.scope)[0])
-    if desk.ledger.resolve(key, verdict, by=by):
-        return desk.run, None
-    return desk.run, Refusal("not_unknown", f"the delivery to {effect.target} is {effect.status}, not UNKNOWN")
-
-
 def _canonical(url: str) -> str:
     try:
         return canonical_url(web_address(url.strip()))
@@ -79,13 +69,15 @@ def _canonical(url: str) -> str:
 
 def _check_known(desk: Desk, urls: Sequence[str]) -> None:
     """A mistyped address must not look like a correction. Until the pages are read, any could be right."""
-    head = checkpoints.newest(desk.tx, desk.run.id)
+    published = reviews.published_request(desk.tx, desk.run.edition) if desk.run.status.ended else None
+    run = find_run(desk.tx, published.run_id) if published else desk.run
+    head = checkpoints.newest(desk.tx, run.id)
     if not urls or not head or CANDIDATES.name not in head.state.values:
         return
-    reading = desk.run.inputs.reading
+    reading = run.inputs.reading
     sources = [source.url for source in values.load_slot(desk.tx, head.state, SOURCES)]
     known = {key for candidate in values.load_slot(desk.tx, head.state, CANDIDATES) for key in candidate.keys}
     known |= set(map(url_key, (*sources, *reading.dropped, *reading.added)))
     for url in urls:
         if url_key(url) not in known:
-            raise BadInput(f"{url} is neither an article nor a feed of {desk.run.id}: `show --json` lists them")
+            raise BadInput(f"{url} is neither an article nor a feed of {run.id}: `show --json` lists them")

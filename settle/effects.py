@@ -5,8 +5,8 @@ still arrive, and a look-up that finds nothing proves nothing. Whether to send a
 target does with a repeat, which is its `Guarantee`.
 """
 
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from enum import Enum, StrEnum, auto
 from typing import Any
 
@@ -26,6 +26,8 @@ class Status(StrEnum):
     UNKNOWN = "UNKNOWN"
     RECONCILE = "RECONCILE"
     COMMITTED = "COMMITTED"
+    VERIFIED = "VERIFIED"
+    COMPENSATED = "COMPENSATED"
     FAILED = "FAILED"
     SUPERSEDED = "SUPERSEDED"
     CANCELLED = "CANCELLED"
@@ -34,6 +36,7 @@ class Status(StrEnum):
 class Cause(StrEnum):
     CLAIMED = "claimed"
     RECEIPT = "receipt"
+    PART_ARRIVED = "part_arrived"
     REFUSED = "refused"
     REFUSED_FOR_GOOD = "refused_for_good"
     REFUSED_IN_DOUBT = "refused_in_doubt"
@@ -42,17 +45,27 @@ class Cause(StrEnum):
     LOOK_UP = "look_up"
     FOUND = "found"
     UNDECIDED = "undecided"
+    READ_BACK = "read_back"
+    UNDONE = "undone"
+    NOTHING_TO_UNDO = "nothing_to_undo"
     SUPERSEDED = "superseded"
+    REINSTATED = "reinstated"
+    REINSTATED_IN_DOUBT = "reinstated_in_doubt"
     REVOKED = "revoked"
+    FORGOTTEN = "forgotten"
     SAID_ARRIVED = "said_arrived"
     SAID_RESEND = "said_resend"
     SAID_DROP = "said_drop"
+    RETRIED = "retried"
+    REPUBLISHED = "republished"
 
 
 TRANSITIONS = {
     (Status.PLANNED, Cause.CLAIMED): Status.IN_FLIGHT,
     (Status.PLANNED, Cause.SUPERSEDED): Status.SUPERSEDED,
     (Status.PLANNED, Cause.REVOKED): Status.CANCELLED,
+    (Status.PLANNED, Cause.NOTHING_TO_UNDO): Status.CANCELLED,
+    (Status.PLANNED, Cause.FOUND): Status.COMMITTED,
     (Status.IN_FLIGHT, Cause.RECEIPT): Status.COMMITTED,
     (Status.IN_FLIGHT, Cause.REFUSED): Status.PLANNED,
     (Status.IN_FLIGHT, Cause.REFUSED_FOR_GOOD): Status.FAILED,
@@ -73,11 +86,33 @@ TRANSITIONS = {
     (Status.RECONCILE, Cause.CLAIMED): Status.IN_FLIGHT,
     (Status.RECONCILE, Cause.UNDECIDED): Status.UNKNOWN,
     (Status.RECONCILE, Cause.SUPERSEDED): Status.SUPERSEDED,
+    (Status.FAILED, Cause.RETRIED): Status.PLANNED,
     (Status.FAILED, Cause.SUPERSEDED): Status.SUPERSEDED,
+    (Status.COMMITTED, Cause.READ_BACK): Status.VERIFIED,
+    (Status.COMMITTED, Cause.UNDONE): Status.COMPENSATED,
+    (Status.VERIFIED, Cause.UNDONE): Status.COMPENSATED,
+    # What superseded it was cancelled before it reached anyone.
+    (Status.SUPERSEDED, Cause.REINSTATED): Status.PLANNED,
+    (Status.SUPERSEDED, Cause.REINSTATED_IN_DOUBT): Status.UNKNOWN,
+    # It is the next part that is planned. The one that arrived is never sent again.
+    **{(each, Cause.PART_ARRIVED): Status.PLANNED for each in (Status.IN_FLIGHT, Status.UNKNOWN, Status.RECONCILE)},
+    # The ledger was restored from a backup, and these may have been sent since.
+    **{
+        (each, Cause.FORGOTTEN): Status.UNKNOWN
+        for each in (Status.PLANNED, Status.IN_FLIGHT, Status.UNKNOWN, Status.RECONCILE, Status.FAILED)
+    },
+    # Fenced targets only.
+    **{
+        (each, Cause.REPUBLISHED): Status.PLANNED
+        for each in (Status.COMMITTED, Status.VERIFIED, Status.FAILED, Status.CANCELLED)
+    },
 }
 
 UNRESOLVED = frozenset({Status.IN_FLIGHT, Status.UNKNOWN, Status.RECONCILE})
-"""An effect in one of these holds back every later version to its target."""
+DELIVERED = frozenset({Status.COMMITTED, Status.VERIFIED, Status.COMPENSATED})
+
+WHOLE = ("",)
+"""The parts of a message that is not split."""
 
 
 @dataclass(frozen=True)
@@ -86,10 +121,12 @@ class Destination:
 
     target: str
     guarantee: Guarantee
-    settings: dict[str, Any]
-    claim_seconds: float
+    settings: dict[str, Any] = field(default_factory=dict)
+    claim_seconds: float = 60
     """How long a claim may go unanswered before the send is in doubt."""
-    sends_allowed: int
+    sends_allowed: int = 3
+    later_rounds: tuple[float, ...] = ()
+    """Where a repeat is harmless and a doubt outlasts those sends: the seconds to wait before each further one."""
 
 
 @dataclass(frozen=True)
@@ -100,13 +137,16 @@ class Version:
     number: int
     kind: str
     digest: str
+    destinations: tuple[Destination, ...]
     authorised_by: str
     authorised_at: datetime
-    revoked: bool
-    destinations: tuple[Destination, ...]
+    restores: int | None = None
+    """It undoes every version after this one. 0 undoes them all, which is a withdrawal."""
+    revoked: bool = False
 
-    def destination(self, target: str) -> Destination:
-        return next(each for each in self.destinations if each.target == target)
+    @property
+    def withdraws(self) -> bool:
+        return self.restores == 0
 
 
 @dataclass(frozen=True)
@@ -116,17 +156,41 @@ class Effect:
     key: str
     scope: str
     version: int
-    target: str
-    status: Status
-    sends: int
+    to: Destination
+    status: Status = Status.PLANNED
+    sends: int = 0
     """Claims so far, which also numbers the newest one."""
-    deadline: datetime | None
-    doubted: bool
-    """It was UNKNOWN at some point, so it may have arrived whatever later sends were told."""
-    looked_up: bool
-    """A look-up since the last send found nothing."""
-    resend_granted: bool
-    detail: str
+    tries: int = 0
+    """Those of them that count against the budget, which starts afresh for each part and each person's retry."""
+    deadline: datetime | None = None
+    not_before: datetime | None = None
+    reached: bool = False
+    """Something of it has arrived, or may have. Nothing clears this."""
+    doubted: bool = False
+    """The part in hand was UNKNOWN at some point, so it may have arrived whatever later sends were told."""
+    looked_up: bool = False
+    """No look-up is owed for the last send."""
+    resend_granted: bool = False
+    parts_arrived: tuple[str, ...] = ()
+    parts_to_go: tuple[str, ...] = WHOLE
+    detail: str = ""
+
+    @property
+    def target(self) -> str:
+        return self.to.target
+
+    @property
+    def part(self) -> str:
+        return self.parts_to_go[0]
+
+    @property
+    def finished(self) -> bool:
+        """Nothing is due for it, whatever becomes of its version."""
+        return self.status in (Status.CANCELLED, Status.COMPENSATED) or (self.status in DELIVERED and self.looked_up)
+
+    @property
+    def may_have_arrived(self) -> bool:
+        return self.reached or self.status is Status.IN_FLIGHT
 
 
 class Standing(Enum):
@@ -134,9 +198,17 @@ class Standing(Enum):
 
     CURRENT = auto()
     HELD = auto()
-    """Still the newest, but a change of input is open."""
+    """Still the newest, but a change of input is open or the host has stopped sending."""
+    POINTLESS = auto()
+    """A withdrawal, for a target that certainly has nothing to withdraw."""
+    REPLACED = auto()
+    """Superseded by a version that is going to this target too."""
     SUPERSEDED = auto()
     REVOKED = auto()
+
+    @property
+    def wanted(self) -> bool:
+        return self in (Standing.CURRENT, Standing.HELD, Standing.POINTLESS)
 
 
 class Move(Enum):
@@ -144,38 +216,65 @@ class Move(Enum):
 
     SEND = auto()
     LOOK_UP = auto()
-    AWAIT_ANSWER = auto()
+    WAIT = auto()
     HOLD = auto()
 
 
-def next_move(effect: Effect, to: Destination, standing: Standing, now: datetime) -> Move | Cause | None:
-    """A move for the sender, a transition that is due, or None when the effect is at rest."""
+def next_move(effect: Effect, standing: Standing, now: datetime) -> Move | Cause | datetime | None:
+    """A move for the sender, a transition that is due, a time to wait for, or None when the effect is at rest."""
     send = Move.HOLD if standing is Standing.HELD else Move.SEND
-    fenced_off = standing is Standing.SUPERSEDED and to.guarantee is Guarantee.FENCED
+    fenced_off = standing is Standing.REPLACED and effect.to.guarantee is Guarantee.FENCED
+    resend_at = _harmless_resend_at(effect, now) if standing.wanted else None
+
+    def after(time: datetime | None, then: Move | Cause) -> Move | Cause | datetime:
+        return time if time and now < time else then
+
     match effect.status:
         case Status.PLANNED if standing is Standing.REVOKED:
             return Cause.REVOKED
-        case Status.PLANNED | Status.FAILED if standing is Standing.SUPERSEDED:
+        case Status.PLANNED if standing is Standing.POINTLESS:
+            return Cause.NOTHING_TO_UNDO
+        case Status.PLANNED | Status.FAILED if standing in (Standing.REPLACED, Standing.SUPERSEDED):
             return Cause.SUPERSEDED
         case Status.PLANNED:
-            return send
+            return after(effect.not_before, send)
         case Status.IN_FLIGHT:
-            return Move.AWAIT_ANSWER if effect.deadline and now < effect.deadline else Cause.DEADLINE
-        case Status.UNKNOWN if fenced_off or not effect.looked_up:
+            return after(effect.deadline, Cause.DEADLINE)
+        case Status.UNKNOWN if fenced_off:
             return Cause.LOOK_UP
-        case Status.RECONCILE if not effect.looked_up:
+        case Status.UNKNOWN if not effect.looked_up:
+            return after(effect.not_before, Cause.LOOK_UP)
+        case Status.UNKNOWN if resend_at:
+            return after(resend_at, Cause.LOOK_UP)
+        case Status.RECONCILE | Status.COMMITTED if not effect.looked_up:
             return Move.LOOK_UP
         case Status.RECONCILE if fenced_off:
             return Cause.SUPERSEDED
         case Status.RECONCILE:
-            harmless = to.guarantee is not Guarantee.PLAIN and effect.sends < to.sends_allowed
-            wanted = standing in (Standing.CURRENT, Standing.HELD)
-            return send if wanted and (harmless or effect.resend_granted) else Cause.UNDECIDED
+            allowed = (standing.wanted and effect.resend_granted) or (resend_at and resend_at <= now)
+            return send if allowed else Cause.UNDECIDED
+        case Status.SUPERSEDED if standing.wanted:
+            return Cause.REINSTATED_IN_DOUBT if effect.doubted else Cause.REINSTATED
         case _:
             return None
 
 
-def cause_of_refusal(effect: Effect, to: Destination, *, final: bool) -> Cause:
+def holds_back_later_versions(effect: Effect) -> bool:
+    """A send that may still be on its way could land on top of one."""
+    return effect.status in UNRESOLVED
+
+
+def cause_of_refusal(effect: Effect) -> Cause:
     if effect.doubted:
         return Cause.REFUSED_IN_DOUBT
-    return Cause.REFUSED_FOR_GOOD if final or effect.sends >= to.sends_allowed else Cause.REFUSED
+    return Cause.REFUSED_FOR_GOOD if effect.tries >= effect.to.sends_allowed else Cause.REFUSED
+
+
+def _harmless_resend_at(effect: Effect, now: datetime) -> datetime | None:
+    """When an effect in doubt may be sent again with nobody's leave, if ever."""
+    to, later_round = effect.to, effect.tries - effect.to.sends_allowed
+    if to.guarantee is Guarantee.PLAIN or later_round >= len(to.later_rounds):
+        return None
+    if later_round < 0 or effect.deadline is None:
+        return now
+    return effect.deadline + timedelta(seconds=to.later_rounds[later_round])

@@ -5,18 +5,14 @@ from dataclasses import dataclass
 from briefing.changes import with_more_evidence
 from briefing.editorial.memory import remember
 from briefing.failure import BadInput
-from briefing.policy import TargetSettings
+from briefing.inputs import Inputs
 from briefing.record import Ref
 from briefing.review import Answer
 from briefing.state import BRIEFING, CANDIDATES, POLICY, RANKED_EVENTS
 from briefing.status import Cause
-from settle.effects import Destination, Guarantee
-from store import conflicts, lifecycle, memory, reviews, revising, values
+from settle.effects import Destination
+from store import conflicts, holds, lifecycle, memory, outbox, reviews, revising, values
 from store.runs import Desk
-
-SENDS_PER_ROUND = 3
-# Between a claim and the start of its request, and between the answer and its record.
-_CLAIM_SLACK_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -54,9 +50,12 @@ def authorise(desk: Desk, reviewer: str, via: reviews.Via, reason: str | None = 
 
 def carry_over_if_unchanged(desk: Desk, digest: Ref) -> bool:
     """A correction that comes out as the newest version did makes no version, and so needs no approval."""
-    public = [each for each in desk.ledger.versions() if not each.revoked or desk.has_arrived(each.number)]
-    newest = public[-1] if public else None
-    if not newest or newest.revoked or (newest.digest, list(newest.destinations)) != (digest, _destinations(desk)):
+    newest = next(reversed(desk.ledger.public_versions()), None)
+    if (
+        not newest
+        or newest.revoked
+        or (newest.digest, desk.ledger.destinations(newest)) != (digest, _destinations(desk))
+    ):
         return False
     desk.scope.close_change()
     reviews.close(desk, "unchanged", version=newest.number, inputs=_keep_inputs(desk))
@@ -83,6 +82,8 @@ def _apply(desk: Desk, answer: Answer, via: reviews.Via) -> Refusal | None:
         lifecycle.stop(desk, Cause.CANCELLED, f"rejected by {answer.reviewer}{because}")
     elif answer.action != "approve":
         return _send_back(desk, answer, via)
+    elif hold := holds.after_restore(desk.tx):
+        return Refusal("held", str(hold))
     elif conflicts.redraft_if_overtaken(desk):
         return Refusal("conflict", "another date has since published one of these events, so the draft is being redone")
     else:
@@ -106,20 +107,13 @@ def _send_back(desk: Desk, answer: Answer, via: reviews.Via) -> Refusal | None:
 
 
 def _keep_inputs(desk: Desk) -> Ref:
-    packed = values.pack(revising.current_inputs(desk))
-    values.save(desk.tx, [packed])
-    return packed.ref
+    return values.keep(desk.tx, revising.current_inputs(desk))
 
 
 def _destinations(desk: Desk) -> list[Destination]:
-    return [_destination(each) for each in values.load_slot(desk.tx, lifecycle.position(desk).state, POLICY).targets]
-
-
-def _destination(target: TargetSettings) -> Destination:
-    return Destination(
-        target=target.id,
-        guarantee=Guarantee(target.guarantee),
-        settings=target.model_dump(mode="json"),
-        claim_seconds=target.timeout_seconds + _CLAIM_SLACK_SECONDS,
-        sends_allowed=SENDS_PER_ROUND,
-    )
+    """A correction goes where the edition has gone, repairs and additions included, unless it reloaded the policy."""
+    published = reviews.published_request(desk.tx, desk.run.edition)
+    before = values.load(desk.tx, published.inputs, Inputs).reading if published and published.inputs else None
+    if before and before.policy == desk.run.inputs.reading.policy:
+        return desk.ledger.destinations(desk.ledger.public_versions()[-1])
+    return list(map(outbox.destination, values.load_slot(desk.tx, lifecycle.position(desk).state, POLICY).targets))

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError, ProgrammingError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
@@ -26,6 +26,7 @@ T = TypeVar("T")
 Clock = Callable[[], datetime]
 
 _LOCK_WAIT_SECONDS = 15
+_CLAIMS_LOCK = 0x4E44_0002
 # A frozen worker keeps its locks, so PostgreSQL ends its session before the others give up waiting.
 _IDLE_IN_TRANSACTION_SECONDS = 10
 _INSUFFICIENT_PRIVILEGE, _LIMIT_EXCEEDED = "42501", "54"
@@ -42,6 +43,16 @@ class Transaction:
 
     def lock(self, scope: str) -> Scope:
         return Scope(self.db, scope, now=self.now)
+
+    def begin_claim(self) -> None:
+        """Before any lock. SQLite has one writer, so there a claim and a stop are already one after the other."""
+        if self.db.dialect.name == "postgresql":
+            self.db.execute(select(func.pg_advisory_xact_lock_shared(_CLAIMS_LOCK)))
+
+    def exclude_claims(self) -> None:
+        """Waits for the claims that have begun, and keeps others waiting until this transaction ends."""
+        if self.db.dialect.name == "postgresql":
+            self.db.execute(select(func.pg_advisory_xact_lock(_CLAIMS_LOCK)))
 
 
 def system_clock() -> datetime:

@@ -95,7 +95,8 @@ def reserve(
         tx.db.execute(insert(events).values(**dated, id=event.id, fingerprint=fingerprint))
         told = {"run_id": run.id, "follows": event.follows, "topic": topic.model_dump(mode="json")}
         tx.db.execute(insert(topics).values(**dated, **told, id=topic.id))
-    tx.db.execute(insert(considered), [{**owner, "key": key} for key in sorted(set(keys))])
+    if rows := [{**owner, "key": key} for key in sorted(set(keys))]:
+        tx.db.execute(insert(considered), rows)
 
 
 def _of_other_editions(table: Table, edition: Edition) -> ColumnElement[bool]:

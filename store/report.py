@@ -3,6 +3,8 @@
 from datetime import date
 from typing import Any
 
+from pydantic import Field
+
 from briefing.edition import Topic
 from briefing.messages import OpenReview
 from briefing.policy import Policy
@@ -21,8 +23,8 @@ from briefing.state import (
 )
 from briefing.status import Status
 from settle import effects
-from settle.sql import current_authority, effects_in, refusals_in
-from store import checkpoints, reviews, values
+from settle.sql import current_authority, effects_in, refusals_in, versions_in
+from store import checkpoints, holds, reviews, values
 from store.checkpoints import Checkpoint, NodeTrace
 from store.database import Transaction
 from store.revisions import Revision, revisions_of
@@ -68,11 +70,22 @@ class LeftOutReport(Record):
 
 class EffectReport(Record):
     key: str
+    edition: str = Field(validation_alias="scope")
     target: str
     version: int
     status: effects.Status
     sends: int
     detail: str
+
+
+class VersionReport(Record):
+    number: int
+    kind: str
+    digest: str
+    restores: int | None
+    authorised_by: str
+    authorised_at: Time
+    revoked: bool
 
 
 class RefusalReport(Record):
@@ -93,6 +106,7 @@ class RunSummary(Record):
     date: date
     status: Status
     ending: str | None
+    held: str | None
     review: OpenReview | None
 
 
@@ -104,6 +118,7 @@ class RunReport(RunSummary):
     candidates: tuple[CandidateReport, ...]
     topics: tuple[Topic, ...]
     left_out: tuple[LeftOutReport, ...]
+    versions: tuple[VersionReport, ...]
     effects: tuple[EffectReport, ...]
     gaps: tuple[Gap, ...]
     flags: tuple[str, ...]
@@ -123,6 +138,7 @@ def summarise(tx: Transaction, run: Run) -> RunSummary:
         date=run.edition.day,
         status=run.status,
         ending=run.ending,
+        held=holds.holding(tx, run.edition.domain, run.status),
         review=request.as_open() if request else None,
     )
 
@@ -147,6 +163,7 @@ def report(tx: Transaction, run: Run) -> RunReport:
             "candidates": items,
             "topics": briefing.topics if briefing else (),
             "left_out": _left_out(tx, state, {item.url: item.title for item in items}),
+            "versions": versions_in(tx.db, run.edition.id),
             "effects": effects_in(tx.db, run.edition.id),
             "gaps": findings.gaps,
             "flags": findings.flags,

@@ -9,7 +9,7 @@ from briefing.ids import Edition
 from briefing.messages import OpenReview
 from briefing.record import Record, Ref, Time
 from settle import fingerprint
-from settle.sql import may_be_public
+from settle.sql import may_be_public, versions_in
 from store.database import Transaction
 from store.runs import Desk
 from store.tables import reviews, runs
@@ -92,10 +92,12 @@ def version_made(desk: Desk) -> int | None:
 
 
 def published_request(tx: Transaction, edition: Edition) -> Request | None:
-    """The newest request whose text readers may have, or are about to."""
+    """The request behind the newest text that readers may have or are about to, which a rollback may have restored."""
     its_runs = select(runs.c.id).where(runs.c.domain == edition.domain, runs.c.day == edition.day)
     public = _fetch(tx, reviews.c.run_id.in_(its_runs), may_be_public(edition.id, reviews.c.version))
-    return public[-1] if public else None
+    newest = max((request.version or 0 for request in public), default=0)
+    restored = [each.restores for each in versions_in(tx.db, edition.id) if each.restores and each.number > newest]
+    return next(reversed([each for each in public if each.version in restored[-1:]] or public), None)
 
 
 def _fetch(tx: Transaction, *conditions: ColumnElement[bool]) -> list[Request]:

@@ -24,17 +24,17 @@ def revise(desk: Desk, change: Callable[[Inputs], Changed], by: str) -> Desk | N
     """
     if desk.run.status.ended:
         # Not the newest run's inputs: a correction that was never approved is discarded.
-        if not (published := reviews.published_request(desk.tx, desk.run.edition)):
+        if not desk.ledger.public_versions():
             return None
-        assert published.inputs, "an approval keeps its inputs"
-        before = values.load(desk.tx, published.inputs, Inputs)
+        corrects, before = desk.run.id, desk.run.inputs  # All that there is, if a restore lost the approval.
+        if (published := reviews.published_request(desk.tx, desk.run.edition)) and published.inputs:
+            corrects, before = published.run_id, values.load(desk.tx, published.inputs, Inputs)
     else:
-        published, before = None, current_inputs(desk)
+        corrects, before = None, current_inputs(desk)
     changed = change(before)
     if changed.inputs != before:
-        if published:
-            trigger = Trigger(type="manual", time=desk.tx.now)
-            desk = open_next_run(desk, trigger, corrects=published.run_id)
+        if corrects:
+            desk = open_next_run(desk, Trigger(type="manual", time=desk.tx.now), corrects)
         change_input(desk, f"revise:{desk.scope.revision}", changed, by)
     return desk
 

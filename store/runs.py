@@ -13,7 +13,9 @@ from briefing.inputs import Inputs, Reading
 from briefing.messages import Trigger
 from briefing.record import Ref
 from briefing.status import TRANSITIONS, Cause, Status
-from settle.sql import Ledger, Scope, may_be_public, may_have_arrived
+from settle.effects import Version
+from settle.sql import Ledger, Scope, may_have_arrived
+from store import holds
 from store.database import Transaction
 from store.tables import runs
 
@@ -48,7 +50,11 @@ class Desk:
 
     @property
     def ledger(self) -> Ledger:
-        return Ledger(self.scope)
+        return Ledger(self.scope, stopped=self._is_stopped)
+
+    def _is_stopped(self, version: Version, target: str) -> bool:
+        domain = self.run.edition.domain
+        return any(hold.stops_send(domain, withdrawal=version.withdraws) for hold in holds.in_force(self.tx))
 
     def has_arrived(self, version: int) -> bool:
         """Whether anything of a version may have reached a target."""
@@ -83,7 +89,7 @@ def open_run(tx: Transaction, edition: Edition, trigger: Trigger) -> Run:
     """The edition's run, which is a new one only if it has none, or a person asks again after one came to nothing."""
     scope = tx.lock(edition.id)
     last = newest_run(tx, edition)
-    if last and not (trigger.type == "manual" and last.status.ended and not _published(scope)):
+    if last and not (trigger.type == "manual" and last.status.ended and not Ledger(scope).public_versions()):
         return last
     return _create(tx, scope, edition, last.number + 1 if last else 1, trigger, None)
 
@@ -135,6 +141,11 @@ def live_runs(tx: Transaction) -> list[Run]:
     return [_run(row) for row in tx.db.execute(select(runs).where(runs.c.finished_at.is_(None)))]
 
 
+def editions_of(tx: Transaction, domain: str) -> list[Edition]:
+    days = tx.db.scalars(select(runs.c.day).where(runs.c.domain == domain).distinct().order_by(runs.c.day))
+    return [Edition(domain=domain, day=day) for day in days]
+
+
 def recent_runs(tx: Transaction, domain: str | None, status: Status | None, limit: int) -> list[Run]:
     query = select(runs).order_by(runs.c.day.desc(), runs.c.domain, runs.c.number.desc()).limit(limit)
     if domain:
@@ -142,10 +153,6 @@ def recent_runs(tx: Transaction, domain: str | None, status: Status | None, limi
     if status:
         query = query.where(runs.c.status == status)
     return [_run(row) for row in tx.db.execute(query)]
-
-
-def _published(scope: Scope) -> bool:
-    return any(scope.db.scalar(select(may_be_public(scope.name, each.number))) for each in Ledger(scope).versions())
 
 
 def _run(row: Row[Any]) -> Run:

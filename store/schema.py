@@ -25,7 +25,7 @@ def open_database(workspace: Workspace, clock: Clock = system_clock) -> Database
     with database.reading() as tx:
         current = _revision(tx.db)
     if current != HEAD:
-        _migrate(database)
+        migrate(database)
     return database
 
 
@@ -53,7 +53,7 @@ def _revision(db: Connection) -> str | None:
     return db.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
 
 
-def _migrate(database: Database) -> None:
+def migrate(database: Database) -> None:
     from alembic import command
     from alembic.script import ScriptDirectory
 

@@ -85,6 +85,45 @@ node_traces = Table(
     Column("trace", JSON, nullable=False),
 )
 
+holds = Table(
+    "holds",
+    metadata,
+    Column("kind", Text, primary_key=True),
+    Column("domain", Text, primary_key=True),
+    Column("by", Text, nullable=False),
+    Column("at", UtcTime, nullable=False),
+    Column("reason", JSON(none_as_null=True)),
+)
+
+established = Table(
+    "established_targets",
+    metadata,
+    Column("domain", Text, primary_key=True),
+    Column("target", Text, primary_key=True),
+    Column("how", Text, nullable=False),
+    Column("at", UtcTime, nullable=False),
+)
+
+dead_letters = Table(
+    "dead_letters",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("domain", Text, nullable=False),
+    Column("edition", Text, nullable=False, index=True),
+    Column("run_id", Text, ForeignKey(runs.c.id), nullable=False),
+    Column("node", Text, nullable=False),
+    Column("subject", JSON, nullable=False),
+    Column("error_class", Text, nullable=False),
+    Column("last_error", JSON, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("checkpoint_id", Text),
+    Column("recommended_action", Text, nullable=False),
+    Column("created_at", UtcTime, nullable=False),
+    Column("outcome", Text, index=True),
+    Column("closed_by", Text),
+    Column("closed_at", UtcTime),
+)
+
 # The five namespaces of a domain's long-term memory: sources, events, topics, reviews and policies.
 
 sources = Table(

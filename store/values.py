@@ -46,6 +46,19 @@ def save(tx: Transaction, packed: Iterable[Packed]) -> None:
         tx.db.execute(insert_into(tx.db, values).on_conflict_do_nothing(), rows)
 
 
+def keep(tx: Transaction, value: object) -> Ref:
+    """For a small value."""
+    packed = pack(value)
+    save(tx, [packed])
+    return packed.ref
+
+
+def verify_all(tx: Transaction) -> None:
+    with tx.db.execute(select(values).execution_options(yield_per=100)) as rows:
+        for row in rows:
+            _verified(row.ref, row.body)
+
+
 def load_all(tx: Transaction, refs: Sequence[Ref], kind: type[T]) -> list[T]:
     bodies: dict[Ref, bytes] = {}
     for start in range(0, len(refs), PARAMETERS_PER_STATEMENT):

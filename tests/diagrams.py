@@ -1,4 +1,4 @@
-"""Draws the tables and diagrams of docs/design.md from the live ones. Run it to bring the page up to date."""
+"""Draws the tables and diagrams of the docs from the live ones. Run it to bring the pages up to date."""
 
 import re
 from collections import defaultdict
@@ -8,7 +8,7 @@ from briefing import status
 from settle import effects
 from workflows.graph import GRAPH
 
-PAGE = Path(__file__).parent.parent / "docs/design.md"
+PAGES = [Path(__file__).parent.parent / "docs" / name for name in ("design.md", "ledger.md")]
 
 
 def graph():
@@ -34,11 +34,11 @@ def redrawn(page):
         "run states": states(status.TRANSITIONS, leaving_out=(status.Cause.FAILED, status.Cause.CANCELLED)),
         "effect states": states(effects.TRANSITIONS),
     }
-    for name, drawing in drawings.items():
-        page, found = re.subn(rf"(<!-- {name} -->\n)(?:.+\n)*", rf"\g<1>{drawing}\n", page)
-        assert found == 1, f"the page has no place for the {name}"
+    page, found = re.subn(r"(<!-- (.+) -->\n)(?:.+\n)*", lambda mark: f"{mark[1]}{drawings[mark[2]]}\n", page)
+    assert found, "the page has no place for a drawing"
     return page
 
 
 if __name__ == "__main__":
-    PAGE.write_text(redrawn(PAGE.read_text()))
+    for path in PAGES:
+        path.write_text(redrawn(path.read_text()))

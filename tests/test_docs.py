@@ -49,8 +49,8 @@ def test_every_key_of_every_kind_is_documented_and_the_example_has_each_kind():
 
 
 def test_the_diagrams_are_those_of_the_live_tables():
-    page = diagrams.PAGE.read_text()
-    assert page == diagrams.redrawn(page), "run: python -m tests.diagrams"
+    for page in (path.read_text() for path in diagrams.PAGES):
+        assert page == diagrams.redrawn(page), "run: python -m tests.diagrams"
 
 
 def test_links_within_the_repository_lead_somewhere():

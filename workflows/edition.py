@@ -12,7 +12,7 @@ from typing import Any
 
 from temporalio import workflow
 from temporalio.common import RawValue, SearchAttributeKey
-from temporalio.exceptions import ActivityError
+from temporalio.exceptions import ActivityError, RetryState
 
 from briefing.ids import Edition
 from briefing.messages import (
@@ -41,6 +41,7 @@ _SIGNAL_ARGUMENTS = 3
 _SIGNAL_BYTES = 10_000
 
 _DELIVERY_CHECK = timedelta(minutes=1)
+_PAUSE_CHECK = timedelta(hours=1)
 _FIRST_OUTAGE_PAUSE = timedelta(seconds=2)
 _LONGEST_OUTAGE_PAUSE = timedelta(minutes=5)
 
@@ -105,10 +106,12 @@ class EditionWorkflow:
                     continue
             if not at or not at.next_node or self._cancel_recorded or workflow.info().is_continue_as_new_suggested():
                 return
-            if at.review:
-                await self._doze(at.review.expires_at - at.as_of, "until the review expires")
-            elif at.delivering:
+            if at.delivering:
                 await self._await_delivery()
+            elif at.held:
+                await self._doze(_PAUSE_CHECK, "until it is resumed")
+            elif at.review:
+                await self._doze(at.review.expires_at - at.as_of, "until the review expires")
             else:
                 await self._run_node(at, at.next_node)
 
@@ -167,17 +170,18 @@ class EditionWorkflow:
             self._arrive(node.result())
         except ActivityError as error:
             if failure := kernel.failure_of(error):
+                if error.retry_state is RetryState.MAXIMUM_ATTEMPTS_REACHED:
+                    failure = failure.model_copy(update={"attempts": attempts + kernel.SPARE_ATTEMPTS})
                 await _ask("abandon_node", Abandonment(call=call, failure=failure), f"give up on {name}")
             self._woken = True
 
     async def _await_delivery(self) -> None:
         await _ask("reopen_rivals", self._edition, "take its events out of other open drafts")
         await self._wake_publishers()
-        while self._is_delivering() and await self._doze(_DELIVERY_CHECK, "until the publishers report"):
+        while (at := self._position) and at.status is Status.PUBLISHING and at.delivering:
+            if not await self._doze(_PAUSE_CHECK if at.held else _DELIVERY_CHECK, "until the publishers report"):
+                return
             await self._sync()
-
-    def _is_delivering(self) -> bool:
-        return bool(self._position and self._position.status is Status.PUBLISHING and self._position.delivering)
 
     async def _wake_publishers(self) -> None:
         await _ask("wake_publishers", self._edition, "start the publishers")
@@ -220,6 +224,8 @@ def _mark_seen(node: asyncio.Future[Any]) -> None:
 
 def _details(at: Position) -> str:
     headline = f"**{at.status}**: run `{at.run_id}`, revision {at.revision}"
+    if at.held:
+        return f"{headline}, held by a pause"
     if at.review:
         return f"{headline}\n\nAnswer with `nightdesk review {at.run_id}`. The token is `{at.review.token}`."
     return f"{headline}, at `{at.next_node}`" if at.next_node else headline

@@ -10,32 +10,33 @@ from temporalio.exceptions import FailureError
 from briefing.messages import PUBLISHER_WORKFLOW, WAKE_SIGNAL, Progress, Route
 from workflows import kernel
 
-# Above the longest timeout that a target may have.
-_MOVE_SECONDS = 360
+# Above the longest timeout that a target may have, with the wait for a turn and for the database.
+_MOVE_SECONDS = 420
 
 
 @workflow.defn(name=PUBLISHER_WORKFLOW)
 class PublisherWorkflow:
     def __init__(self) -> None:
-        self._woken = True
+        self._woken = False
 
     @workflow.run
     async def run(self, route: Route) -> None:
-        while self._woken:
-            await self._drain(route)
-            with suppress(FailureError):  # The run has ended, and nobody waits.
-                await workflow.get_external_workflow_handle(route.edition.id).signal(WAKE_SIGNAL)
+        while not workflow.info().is_continue_as_new_suggested():
+            self._woken = False
+            summary = f"deliver to {route.target}"
+            progress = await kernel.call("deliver", route, Progress, summary=summary, seconds=_MOVE_SECONDS)
+            if progress.round_over:
+                with suppress(FailureError):  # The run has ended, and nobody waits.
+                    await workflow.get_external_workflow_handle(route.edition.id).signal(WAKE_SIGNAL)
+            if progress.finished and not self._woken:
+                return
+            if progress.wait_seconds:
+                with suppress(TimeoutError):
+                    await workflow.wait_condition(
+                        lambda: self._woken, timeout=progress.wait_seconds, timeout_summary="until the next move"
+                    )
+        workflow.continue_as_new(route)
 
     @workflow.signal(dynamic=True)
     def on_signal(self, name: str, arguments: Sequence[RawValue]) -> None:
         self._woken = True
-
-    async def _drain(self, route: Route) -> None:
-        while True:
-            self._woken = False
-            summary = f"deliver to {route.target}"
-            progress = await kernel.call("deliver", route, Progress, summary=summary, seconds=_MOVE_SECONDS)
-            if progress.finished:
-                return
-            if progress.wait_seconds:
-                await workflow.sleep(progress.wait_seconds, summary="before the next move")

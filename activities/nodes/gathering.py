@@ -93,7 +93,7 @@ async def discover_candidates(node: Node) -> Report:
     await node.write(SOURCES, health)
     node.record(lambda desk: memory.note_sources(desk.tx, node.edition.domain, health, publishers))
     if failures and not readable and not reading.added:
-        return Report.failed(Failure(error_class=failures[0].error_class, detail="no source could be read"))
+        return Report.failed(failures[0].model_copy(update={"detail": "no source could be read"}))
 
     horizon = await _horizon(node, reading)
     items = in_window(items, policy, node.edition.day, horizon.last_published, horizon.now)
@@ -128,7 +128,7 @@ async def resolve_sources(node: Node) -> Report:
     await node.write(CANDIDATES, candidates)
     passing = next((failure for failure in failures.values() if failure.may_pass), None)
     if passing and len(failures) == len(pages):
-        return Report.failed(Failure(error_class=passing.error_class, detail="no article could be fetched"))
+        return Report.failed(passing.model_copy(update={"detail": "no article could be fetched"}))
     return Report(f"{len(pages) - len(failures)} of {count(len(pages), 'page')} read")
 
 
@@ -167,6 +167,7 @@ async def extract_evidence(node: Node) -> Report:
 def _health(node: Node, source: Source, feed: tuple[Item, ...] | Failure) -> SourceHealth:
     if isinstance(feed, Failure):
         node.gap("source_failed", f"{source.url}: {feed.detail}", feed.error_class)
+        node.give_up(source.url, feed)
         return SourceHealth(url=source.url, health="error", error=feed.detail)
     return SourceHealth(url=source.url, health="ok", items=len(feed))
 
@@ -228,7 +229,11 @@ def _hosts_in_turn(urls: Sequence[str]) -> list[str]:
 def _note_skipped(node: Node, verb: str, failures: dict[str, Failure]) -> None:
     """One gap for each class of error, however many pages it struck."""
     for error_class in ErrorClass:
-        if struck := [f"{url}: {each.detail}" for url, each in failures.items() if each.error_class is error_class]:
-            examples = "; ".join(struck[:_EXAMPLES_IN_A_GAP]) + ("; …" if len(struck) > _EXAMPLES_IN_A_GAP else "")
+        if struck := [(url, each) for url, each in failures.items() if each.error_class is error_class]:
+            examples = "; ".join(f"{url}: {each.detail}" for url, each in struck[:_EXAMPLES_IN_A_GAP])
+            examples += "; …" if len(struck) > _EXAMPLES_IN_A_GAP else ""
             detail = f"{count(len(struck), 'article')} could not be {verb}. {examples}"
             node.gap("skipped_candidates", detail, error_class)
+            # A page that is gone or has no text is every day's news, and there is nothing to do about it.
+            if (first := struck[0][1]).may_pass:
+                node.give_up(f"pages ({error_class})", first.model_copy(update={"detail": detail}))

@@ -10,7 +10,7 @@ from briefing.review import reasons_for_review
 from briefing.state import BRIEFING, EDITS, POLICY, READING
 from briefing.status import Cause
 from briefing.wording import count
-from settle.effects import UNRESOLVED, Effect, Status
+from settle.effects import DELIVERED, UNRESOLVED, Effect
 from settle.sql import effects_in
 from store import approval, conflicts, lifecycle, reviews
 from store.database import Transaction
@@ -74,8 +74,8 @@ async def finalize_run(node: Node) -> Report:
         if effect.status in UNRESOLVED:
             detail = f"{effect.target} may or may not have it: {effect.detail}"
             node.gap("effect_unknown", detail, ErrorClass.SIDE_EFFECT_UNKNOWN)
-        elif effect.status is not Status.COMMITTED:
-            node.gap("undelivered", f"{effect.target} did not get it: {effect.detail or effect.status}")
+        elif effect.status not in DELIVERED:
+            node.gap("undelivered", f"{effect.target} has not got it: {effect.detail or effect.status}")
     gaps = len((await node.findings()).gaps) + len(node.produced.gaps)
 
     def finish(desk: Desk) -> None:
@@ -84,5 +84,5 @@ async def finalize_run(node: Node) -> Report:
         desk.move(Cause.FINISHED)
 
     node.record(finish)
-    delivered = sum(effect.status is Status.COMMITTED for effect in effects)
+    delivered = sum(effect.status in DELIVERED for effect in effects)
     return Report(f"delivered to {count(delivered, 'target')}, {count(gaps, 'gap')}")

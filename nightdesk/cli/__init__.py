@@ -4,21 +4,18 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option, Typer
+from typer import Argument, Exit, Option
 
+from nightdesk.cli import after_approval
+from nightdesk.cli.arguments import AnyDomain, Domain, Json, NoWait, RunName, group
 from nightdesk.cli.exits import carry_out
 
-_PLAIN = {"rich_markup_mode": None, "pretty_exceptions_enable": False, "no_args_is_help": True, "add_completion": False}
-app = Typer(context_settings={"help_option_names": ["-h", "--help"]}, **_PLAIN)  # type: ignore[arg-type]
-schedule = Typer(help="Temporal schedules.", **_PLAIN)  # type: ignore[arg-type]
-effects = Typer(help="Deliveries to targets.", **_PLAIN)  # type: ignore[arg-type]
+app, schedule = group(), group("Temporal schedules.")
+app.add_typer(after_approval.commands)
 app.add_typer(schedule, name="schedule")
-app.add_typer(effects, name="effects")
+app.add_typer(after_approval.effects, name="effects")
+app.add_typer(after_approval.dlq, name="dlq")
 
-Domain = Annotated[str, Argument(metavar="DOMAIN", help="Lower-case letters, digits and hyphens.")]
-RunName = Annotated[str, Argument(metavar="RUN", help="A run id, or <domain>-<date> for the edition's newest run.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON value, and nothing else, on standard output.")]
-NoWait = Annotated[bool, Option("--no-wait", help="Return as soon as the change is recorded.")]
 Port = Annotated[int, Option(min=0, max=65535, help="For the embedded server. Another is taken if it is in use.")]
 
 
@@ -27,12 +24,6 @@ class Action(StrEnum):
     reject = "reject"
     edit = "edit"
     more_evidence = "more-evidence"
-
-
-class Verdict(StrEnum):
-    arrived = "arrived"
-    resend = "resend"
-    drop = "drop"
 
 
 def _print_version(asked: bool) -> None:
@@ -114,7 +105,7 @@ def show(run: RunName, json: Json = False) -> None:
 
 @app.command("list")
 def list_runs(
-    domain: Annotated[str | None, Argument(metavar="[DOMAIN]")] = None,
+    domain: AnyDomain = None,
     status: Annotated[str | None, Option(help="Only runs in this state, such as WAITING_FOR_HUMAN.")] = None,
     limit: Annotated[int, Option(min=1, max=100_000)] = 30,
     json: Json = False,
@@ -181,16 +172,3 @@ def sync(json: Json = False) -> None:
     from nightdesk.cli import serving
 
     carry_out(serving.sync_schedules(json))
-
-
-@effects.command()
-def resolve(
-    key: Annotated[str, Argument(metavar="KEY", help="The effect's key, from `nightdesk show`.")],
-    verdict: Annotated[Verdict, Argument(metavar="arrived|resend|drop")],
-    no_wait: NoWait = False,
-    json: Json = False,
-) -> None:
-    """Say what to do about a delivery that is UNKNOWN. `resend` may deliver it twice, and `drop` never."""
-    from nightdesk.cli import moving
-
-    carry_out(moving.resolve_effect(key, verdict.value, moving.Manner(wait=not no_wait, json=json)))

@@ -27,6 +27,12 @@ def login() -> str:
     return "anonymous"
 
 
+def printable(text: str | None, option: str) -> str | None:
+    if text is not None and not (text.isprintable() and len(text) <= 500):
+        raise BadInput(f"{option} should be one line of up to 500 characters")
+    return text
+
+
 def make_answer(token: str, fields: dict[str, Any]) -> Answer:
     try:
         return Answer.model_validate(fields | {"token": token, "reviewer": fields.get("reviewer") or login()})

@@ -2,20 +2,21 @@
 
 from collections.abc import Awaitable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from briefing.failure import BadInput
-from briefing.ids import parse_date, parse_domain, parse_run
+from briefing.ids import Edition, parse_date, parse_domain, parse_run
 from briefing.status import Status
 from nightdesk import display, following, operations
 from nightdesk.cli import asking
 from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.reading import existing_database, print_run, read_run
+from nightdesk.connection import is_running
 from nightdesk.errors import Declined, Unreachable
 from store import checkpoints
 from store.approval import Refusal
 from store.database import Database
-from store.runs import Run, find_run
+from store.runs import Run, find_run, newest_run
 from store.schema import open_database
 from store.workspace import Workspace
 
@@ -31,9 +32,17 @@ async def run(domain: str, date: str | None, manner: Manner) -> int:
     day = parse_date(date) if date is not None else None
     policy = workspace.read_policy(parse_domain(domain))
     database = open_database(workspace)
-    run = await database.write(operations.start, domain, day or database.clock().astimezone(policy.zone).date())
-    return await _finish(
-        database, run, manner, None if run.status.at_rest else _go_on(workspace, database, run, manner, 0)
+    day = day or database.clock().astimezone(policy.zone).date()
+    try:
+        run = await database.write(operations.start, domain, day)
+    except Declined:
+        if existing := await database.read(newest_run, Edition(domain=domain, day=day)):
+            print_run(await read_run(database, existing.id), manner.json, with_topics=False)
+        elif manner.json:
+            display.as_json(None)
+        raise
+    return await finish(
+        database, run, manner, None if run.status.at_rest else go_on(workspace, database, run, manner, 0)
     )
 
 
@@ -44,7 +53,7 @@ async def review(name: str, token: str | None, fields: dict[str, Any], manner: M
     if not fields["action"] and (fields["edit"] or token is not None):
         raise BadInput("say approve, reject, edit or more-evidence")
     answer = asking.make_answer(token or "", fields) if fields["action"] else None
-    workspace, database, run = await _find(name)
+    workspace, database, run = await find(name)
     if answer is None or token is None:
         if manner.json or not asking.at_terminal():
             raise BadInput(f"give --token to name the draft that you have read. `nightdesk show {name}` prints both")
@@ -59,50 +68,44 @@ async def review(name: str, token: str | None, fields: dict[str, Any], manner: M
         raise BadInput(refusal.detail)
     run = await database.read(find_run, run.id)
     moved = refusal is None or refusal.reason == "conflict"
-    going_on = _go_on(workspace, database, run, manner, seen) if moved else None
+    going_on = go_on(workspace, database, run, manner, seen) if moved else None
     redrafting = answer.action not in ("approve", "reject")
-    return await _finish(database, run, manner, going_on, refusal, with_topics=bool(refusal) or redrafting)
+    return await finish(database, run, manner, going_on, refusal, with_topics=bool(refusal) or redrafting)
 
 
 async def revise(name: str, drop: list[str], add: list[str], reload_policy: bool, manner: Manner) -> int:
     if not (drop or add or reload_policy):
         raise BadInput("say what to change: --drop-url, --add-url or --reload-policy")
-    workspace, database, run = await _find(name)
+    workspace, database, run = await find(name)
     policy = workspace.read_policy(run.edition.domain) if reload_policy else None
     seen = len(await database.read(checkpoints.traces_of, run.id))
     revised, refusal = await database.write(operations.revise, run, drop, add, policy, asking.login())
     going_on = (
-        None if revised.status.at_rest else _go_on(workspace, database, revised, manner, seen * (revised.id == run.id))
+        None if revised.status.at_rest else go_on(workspace, database, revised, manner, seen * (revised.id == run.id))
     )
-    return await _finish(database, revised, manner, going_on, refusal)
+    return await finish(database, revised, manner, going_on, refusal)
 
 
 async def cancel(name: str, json: bool) -> int:
-    workspace, database, run = await _find(name)
+    workspace, database, run = await find(name)
     refusal = await database.write(operations.cancel, run, asking.login())
     run, manner = await database.read(find_run, run.id), Manner(wait=False, json=json)
-    going_on = None if refusal else _go_on(workspace, database, run, manner, 0)
-    return await _finish(database, run, manner, going_on, refusal, with_topics=False)
+    going_on = None if refusal else go_on(workspace, database, run, manner, 0)
+    return await finish(database, run, manner, going_on, refusal, with_topics=False)
 
 
-async def resolve_effect(key: str, verdict: Literal["arrived", "resend", "drop"], manner: Manner) -> int:
-    workspace = Workspace()
-    database = existing_database(workspace, f"effect: {key!r}")
-    run, refusal = await database.write(operations.resolve_effect, key, verdict, asking.login())
-    sending = None if refusal else following.deliver(workspace, database, run.edition, wait=manner.wait)
-    await _finish(database, run, manner, sending, refusal, with_topics=False)
-    return DONE
-
-
-async def _find(name: str) -> tuple[Workspace, Database, Run]:
+async def find(name: str) -> tuple[Workspace, Database, Run]:
     parse_run(name)
     workspace = Workspace()
     database = existing_database(workspace, f"run: {name}")
     return workspace, database, await database.read(find_run, name)
 
 
-async def _go_on(workspace: Workspace, database: Database, run: Run, manner: Manner, traces_seen: int) -> None:
-    if run.status.ended:
+async def go_on(workspace: Workspace, database: Database, run: Run, manner: Manner, traces_seen: int) -> None:
+    if run.status.ended and not is_running(workspace):
+        # A discarded correction releases what it was holding back, and nobody else is here to send that.
+        await following.catch_up(workspace, database, [run], wait=manner.wait)
+    elif run.status.ended:
         try:
             await following.hand_over(workspace, database, run)
         except Unreachable as error:
@@ -114,7 +117,7 @@ async def _go_on(workspace: Workspace, database: Database, run: Run, manner: Man
         await following.hand_over(workspace, database, run)
 
 
-async def _finish(
+async def finish(
     database: Database,
     run: Run,
     manner: Manner,

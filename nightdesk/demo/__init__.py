@@ -51,6 +51,7 @@ async def run_demo(as_json: bool) -> int:
             )
             follower = Follower(database, run)
             correcting = asyncio.create_task(_correct_while_it_is_slow(database, run, rumour))
+            await follower.wake(connection.client)
             await follower.follow(connection)
             correcting.cancel()
             while (draft := await read_run(database, run.id)).review:
@@ -64,6 +65,7 @@ async def run_demo(as_json: bool) -> int:
                 if not answer:
                     break
                 await database.write(operations.answer, run, answer)
+                await follower.wake(connection.client)
                 await follower.follow(connection)
     report = await read_run(database, run.id)
     if as_json:

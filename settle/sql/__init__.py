@@ -3,22 +3,26 @@
 Nothing here commits or opens a connection. Create the tables of `metadata` with `create_all` or your own migrations.
 """
 
-from settle.sql._ledger import (
-    Ledger,
-    Order,
+from settle.sql._effect_rows import (
+    LogEntry,
     effects_in,
     find_effect,
+    log_of,
     may_be_public,
     may_have_arrived,
     unfinished_effects,
+    versions_in,
 )
+from settle.sql._ledger import Declined, Ledger, Order
 from settle.sql._results import committed
 from settle.sql._scope import Change, Refusal, Scope, changes_in, current_authority, refusals_in
 from settle.sql._tables import UtcTime, insert_into, metadata
 
 __all__ = [
     "Change",
+    "Declined",
     "Ledger",
+    "LogEntry",
     "Order",
     "Refusal",
     "Scope",
@@ -29,9 +33,11 @@ __all__ = [
     "effects_in",
     "find_effect",
     "insert_into",
+    "log_of",
     "may_be_public",
     "may_have_arrived",
     "metadata",
     "refusals_in",
     "unfinished_effects",
+    "versions_in",
 ]

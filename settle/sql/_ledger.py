@@ -1,16 +1,16 @@
 """The outbox and the effect ledger: `settle.effects` applied under a scope's lock."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields, replace
-from datetime import timedelta
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Row, exists, insert, select, update
-
 from settle._canonical import fingerprint
+from settle._errors import SettleError
 from settle.effects import (
     TRANSITIONS,
     UNRESOLVED,
+    WHOLE,
     Cause,
     Destination,
     Effect,
@@ -20,200 +20,235 @@ from settle.effects import (
     Status,
     Version,
     cause_of_refusal,
+    holds_back_later_versions,
     next_move,
 )
+from settle.sql import _effect_rows as rows
+from settle.sql._book import Book, Stop
 from settle.sql._scope import Scope
-from settle.sql._tables import effect_log, effects, insert_into, versions
-
-_ANSWERS = {"arrived": Cause.SAID_ARRIVED, "resend": Cause.SAID_RESEND, "drop": Cause.SAID_DROP}
 
 
 @dataclass(frozen=True)
 class Order:
-    """What a sender is to do next. With `Move.SEND` it is a claim, good for exactly one request."""
+    """What a sender is to do next. From `claim` and with `Move.SEND`, it is good for exactly one request."""
 
     move: Move
     effect: Effect
     version: Version
+    until: datetime | None = None
+    """With `Move.WAIT`, when to ask again."""
+
+
+@dataclass(frozen=True)
+class Declined:
+    """A person's answer does not fit the effect as it now is. The refusal is on record."""
+
+    reason: Literal["wrong_status", "not_current"]
+    effect: Effect
 
 
 class Ledger:
-    def __init__(self, scope: Scope) -> None:
-        self._scope, self._db = scope, scope.db
+    """`stopped(version, target)` is the host's own reason to hold a send back. It is asked inside each claim."""
+
+    def __init__(self, scope: Scope, *, stopped: Stop | None = None) -> None:
+        self._scope, self._db, self._book = scope, scope.db, Book(scope, stopped)
+
+    # Versions
 
     def versions(self) -> list[Version]:
-        rows = self._db.execute(select(versions).where(versions.c.scope == self._scope.name).order_by("number"))
-        return [_version(row) for row in rows]
+        return list(self._book.versions().values())
 
-    def authorise(self, kind: str, digest: str, destinations: Sequence[Destination], *, by: str) -> Version:
+    def public_versions(self) -> list[Version]:
+        """Those that may have reached a target, or still can. The last is the one that stands."""
+        return self._book.public_versions()
+
+    def authorise(
+        self, kind: str, digest: str, destinations: Sequence[Destination], *, by: str, restores: int | None = None
+    ) -> Version:
         """Makes the next version, which freezes what is sent and where."""
-        number = len(self.versions()) + 1
-        version = Version(self._scope.name, number, kind, digest, by, self._scope.now, False, tuple(destinations))
-        self._db.execute(insert(versions).values(asdict(version)))
-        self._scope.close_change()
-        return version
+        number, scope = max(self._book.versions(), default=0) + 1, self._scope
+        scope.close_change()
+        version = Version(scope.name, number, kind, digest, tuple(destinations), by, scope.now, restores)
+        return rows.add_version(self._db, version)
 
     def plan(self, number: int, *, by: str) -> list[str]:
         """Puts a version in the outbox, once however often it is called, and returns its effects' keys."""
-        version = self.versions()[number - 1]
-        keys = []
-        for to in version.destinations:
-            # Nothing of the run is in the key, or a second run could publish the same version again.
-            key = fingerprint([version.scope, to.target, version.kind, number, version.digest])
-            effect = Effect(key, version.scope, number, to.target, Status.PLANNED, 0, None, False, False, False, "")
-            self._db.execute(
-                insert_into(self._db, effects).values(**asdict(effect), planned_by=by).on_conflict_do_nothing()
-            )
-            keys.append(key)
-        return keys
+        version = self._book.version(number)
+        return [self._plan(version, to, by).key for to in version.destinations]
 
     def revoke(self, number: int) -> None:
         """Nothing more of this version will be claimed. A send that is already claimed cannot be recalled."""
-        self._db.execute(
-            update(versions)
-            .where(versions.c.scope == self._scope.name, versions.c.number == number)
-            .values(revoked=True)
-        )
-        for effect in effects_in(self._db, self._scope.name):
+        rows.mark_revoked(self._db, self._scope.name, number)
+        for effect in self._book.effects():
             if effect.version == number and effect.status is Status.PLANNED:
-                self._apply(effect, Cause.REVOKED)
+                self._book.apply(effect, Cause.REVOKED)
 
-    def busy_targets(self) -> list[str]:
-        """The targets for which a sender has something to do."""
-        targets = {effect.target for effect in effects_in(self._db, self._scope.name)}
-        return sorted(target for target in targets if self._next_order(target))
+    def destinations(self, version: Version) -> list[Destination]:
+        """Where a version goes, with the targets that people have since repaired or added."""
+        planned = [effect.to for effect in self._book.effects() if effect.version == version.number]
+        return list({to.target: to for to in (*version.destinations, *planned)}.values())
 
-    def claim(self, target: str) -> Order | None:
-        """The next thing to do for a target. A claim is the point of no return: commit before you send."""
-        order = self._next_order(target)
-        if order is None or order.move is not Move.SEND:
-            return order
-        claimed = self._apply(
-            order.effect,
-            Cause.CLAIMED,
-            sends=order.effect.sends + 1,
-            deadline=self._scope.now + timedelta(seconds=order.version.destination(target).claim_seconds),
-            looked_up=False,
-            resend_granted=False,
-        )
-        return replace(order, effect=claimed)
+    # Senders
 
-    def receipt(self, order: Order, detail: str) -> Effect:
-        """Recorded even when the claim is long out of date."""
-        return self._report(self._reread(order.effect.key), Cause.RECEIPT, detail, current=True)
+    def orders(self) -> list[Order]:
+        """What is next for each target that has anything to do. Nothing is claimed."""
+        targets = sorted({effect.target for effect in self._book.effects() if not effect.finished})
+        return [order for target in targets if (order := self.peek(target))]
 
-    def refusal(self, order: Order, detail: str, *, final: bool = False) -> Effect:
-        """This send certainly did not arrive. `final` gives up the sends that are left."""
-        effect = self._reread(order.effect.key)
-        cause = cause_of_refusal(effect, order.version.destination(effect.target), final=final)
-        return self._report(effect, cause, detail, current=effect.sends == order.effect.sends)
-
-    def no_answer(self, order: Order, detail: str) -> Effect:
-        effect = self._reread(order.effect.key)
-        return self._report(effect, Cause.NO_ANSWER, detail, current=effect.sends == order.effect.sends)
-
-    def looked_up(self, order: Order, *, found: bool) -> Effect:
-        effect = self._reread(order.effect.key)
-        if found:
-            return self._report(effect, Cause.FOUND, "a look-up found it", current=True)
-        if effect.status is Status.RECONCILE and effect.sends == order.effect.sends:
-            return self._store(replace(effect, looked_up=True))
-        return effect
-
-    def resolve(self, key: str, answer: Literal["arrived", "resend", "drop"], *, by: str) -> Effect | None:
-        """A person's answer about an UNKNOWN effect. None, and a recorded refusal, for any other."""
-        effect = self._reread(key)
-        if effect.status is not Status.UNKNOWN:
-            self._scope.refuse("effect", "not_unknown", {"key": key, "answer": answer, "by": by})
-            return None
-        return self._apply(effect, _ANSWERS[answer], detail=f"{by} said: {answer}", resend_granted=answer == "resend")
-
-    def _next_order(self, target: str) -> Order | None:
-        """Applies the transitions that are due, oldest version first, until one needs a sender."""
-        known = self.versions()
-        for effect in effects_in(self._db, self._scope.name):
-            if effect.target != target:
-                continue
-            version = known[effect.version - 1]
-            facts = version.destination(target), self._standing(version, known), self._scope.now
-            while isinstance(move := next_move(effect, *facts), Cause):
-                effect = self._apply(effect, move)
+    def peek(self, target: str) -> Order | None:
+        """Applies the transitions that are due, oldest version first, until one needs a sender. Nothing is claimed."""
+        for effect in (each for each in self._book.effects() if each.target == target and not each.finished):
+            standing = self._book.standing(effect)
+            while isinstance(move := next_move(effect, standing, self._scope.now), Cause):
+                effect = self._book.apply(effect, move)
+            if isinstance(move, datetime):
+                return Order(Move.WAIT, effect, self._book.version(effect.version), until=move)
             if move:
-                return Order(move, effect, version)
-            if effect.status in UNRESOLVED:
+                return Order(move, effect, self._book.version(effect.version))
+            if holds_back_later_versions(effect):
                 return None
         return None
 
-    def _standing(self, version: Version, known: list[Version]) -> Standing:
-        if any(not later.revoked for later in known[version.number :]):
-            return Standing.SUPERSEDED
-        if version.revoked:
-            return Standing.REVOKED
-        return Standing.HELD if self._scope.change_open else Standing.CURRENT
+    def claim(self, target: str, parts: Sequence[str] = WHOLE) -> Order | None:
+        """As `peek`, but a send is claimed. That is the point of no return: commit before you send.
 
-    def _reread(self, key: str) -> Effect:
-        mine = (effects.c.key == key) & (effects.c.scope == self._scope.name)
-        return _effect(self._db.execute(select(effects).where(mine)).one())
+        `parts` names the pieces of a message that has to be split. The claim is for `order.effect.part` alone.
+        """
+        order = self.peek(target)
+        if order is None or order.move is not Move.SEND:
+            return order
+        effect = order.effect
+        if not (to_go := tuple(part for part in parts if part not in effect.parts_arrived)):
+            self._book.arrive(effect, Cause.FOUND, "every part has arrived")
+            return None
+        deadline = self._scope.now + timedelta(seconds=effect.to.claim_seconds)
+        counts = {"sends": effect.sends + 1, "tries": effect.tries + 1}
+        claimed = self._book.apply(effect, Cause.CLAIMED, **counts, deadline=deadline, parts_to_go=to_go)
+        return replace(order, effect=claimed)
 
-    def _report(self, effect: Effect, cause: Cause, detail: str, *, current: bool) -> Effect:
-        if current and (effect.status, cause) in TRANSITIONS:
-            return self._apply(effect, cause, detail=detail)
-        self._log(effect, cause, f"late: {detail}")
+    def receipt(self, order: Order, detail: str, *, read_back: bool = False) -> Effect:
+        """Recorded even when the claim is long out of date. `read_back` asks for a look-up to verify it."""
+        effect = self._book.effect(order.effect.key)
+        if effect.status in UNRESOLVED and effect.part == order.effect.part:
+            return self._book.arrive(effect, Cause.RECEIPT, detail, read_back=read_back)
+        return self._too_late(effect, Cause.RECEIPT, detail)
+
+    def refusal(self, order: Order, detail: str, *, pause: float = 0) -> Effect:
+        """This send certainly did not arrive. The next waits for `pause` seconds."""
+        effect = self._book.effect(order.effect.key)
+        return self._setback(order, effect, cause_of_refusal(effect), detail, pause)
+
+    def no_answer(self, order: Order, detail: str, *, pause: float = 0) -> Effect:
+        """This send may have arrived. The look-up waits for `pause` seconds."""
+        return self._setback(order, self._book.effect(order.effect.key), Cause.NO_ANSWER, detail, pause)
+
+    def looked_up(self, order: Order, *, found: bool) -> Effect:
+        effect = self._book.effect(order.effect.key)
+        if found and effect.status in (Status.UNKNOWN, Status.RECONCILE):
+            effect = self._book.arrive(effect, Cause.FOUND, "a look-up found it")
+        if found and effect.status is Status.COMMITTED:
+            return self._book.apply(effect, Cause.READ_BACK, looked_up=True)
+        if found or (effect.status, effect.sends) != (order.effect.status, order.effect.sends):
+            return effect
+        unseen = "; it could not be read back" if effect.status is Status.COMMITTED and not effect.looked_up else ""
+        return self._book.store(replace(effect, looked_up=True, detail=effect.detail + unseen))
+
+    # People
+
+    def questions(self) -> list[Effect]:
+        """The effects that nothing but a person's answer will move."""
+        self.orders()
+        stuck = []
+        for effect in (each for each in self._book.effects() if each.status in (Status.UNKNOWN, Status.FAILED)):
+            standing = self._book.standing(effect)
+            matters = effect.status is Status.UNKNOWN or standing.wanted
+            if matters and next_move(effect, standing, self._scope.now) is None:
+                stuck.append(effect)
+        return stuck
+
+    def standing(self, key: str) -> Standing:
+        return self._book.standing(self._book.effect(key))
+
+    def resolve(
+        self, key: str, answer: Literal["arrived", "resend", "drop"], *, by: str, to: Destination | None = None
+    ) -> Effect | Declined:
+        """A person's answer about an UNKNOWN effect. A resend goes `to` repaired settings, if they are given."""
+        effect, detail = self._book.effect(key), f"{by} said: {answer}"
+        if effect.status is not Status.UNKNOWN:
+            return self._decline("wrong_status", effect, detail)
+        if answer == "arrived":
+            return self._book.arrive(effect, Cause.SAID_ARRIVED, detail)
+        if answer == "drop":
+            return self._book.apply(effect, Cause.SAID_DROP, detail=detail)
+        return self._send_again(effect, Cause.SAID_RESEND, detail, to)
+
+    def retry(self, key: str, *, by: str, to: Destination | None = None) -> Effect | Declined:
+        """Gives a FAILED effect a new budget. It certainly did not arrive, so it may go `to` repaired settings."""
+        effect, detail = self._book.effect(key), f"{by} said: retry"
+        if effect.status is not Status.FAILED:
+            return self._decline("wrong_status", effect, detail)
+        return self._send_again(effect, Cause.RETRIED, detail, to)
+
+    def republish(self, to: Destination, *, by: str) -> Effect | None:
+        """Sends the version that stands to a fenced target, whether or not it has had it. None if none stands."""
+        if to.guarantee is not Guarantee.FENCED:
+            raise SettleError(f"{to.target!r} is {to.guarantee}, so it could not be relied on to ignore a repeat")
+        version = next(reversed(self.public_versions()), None)
+        if version is None or version.revoked:
+            return None
+        effect = self._plan(version, to, by)
+        if (effect.status, Cause.REPUBLISHED) in TRANSITIONS:
+            return self._book.apply(effect, Cause.REPUBLISHED, to=to, detail=f"{by} said: republish")
+        return self._book.store(replace(effect, to=to, tries=0, not_before=None))
+
+    # After a restore
+
+    def forget(self) -> None:
+        """For a ledger restored from a backup: whatever it had yet to send may have been sent since."""
+        for version in self.public_versions()[-1:]:
+            if not version.revoked:
+                self.plan(version.number, by="a restore")
+        for effect in self._book.effects():
+            if (effect.status, Cause.FORGOTTEN) in TRANSITIONS:
+                self._book.apply(effect, Cause.FORGOTTEN, detail="it may have been sent after the backup was taken")
+
+    def adopt(self, version: Version, found_at: str) -> None:
+        """Takes in a version that a restore lost and a target has, so that the next one is numbered above it.
+
+        Its approval is lost too, so it is authority to send nothing. Each of its targets may have it.
+        """
+        if version.number <= max(self._book.versions(), default=0):
+            raise SettleError(f"version {version.number} of {self._scope.name!r} is not newer than the ledger's")
+        for to in rows.add_version(self._db, replace(version, revoked=True)).destinations:
+            effect = self._plan(version, to, version.authorised_by)
+            if to.target == found_at:
+                self._book.arrive(effect, Cause.FOUND, "found after a restore")
+            else:
+                self._book.apply(effect, Cause.REVOKED, reached=True, detail="it may have been sent before a restore")
+
+    def _plan(self, version: Version, to: Destination, by: str) -> Effect:
+        # Nothing of the run is in the key, or a second run could publish the same version again.
+        key = fingerprint([version.scope, to.target, version.kind, version.number, version.digest])
+        rows.add_effect(self._db, Effect(key, version.scope, version.number, to), by)
+        return self._book.effect(key)
+
+    def _setback(self, order: Order, effect: Effect, cause: Cause, detail: str, pause: float) -> Effect:
+        if (effect.status, effect.sends) != (Status.IN_FLIGHT, order.effect.sends):
+            return self._too_late(effect, cause, detail)
+        return self._book.apply(effect, cause, detail=detail, not_before=self._scope.now + timedelta(seconds=pause))
+
+    def _too_late(self, effect: Effect, cause: Cause, detail: str) -> Effect:
+        self._book.log(effect, cause, f"late: {detail}")
         return effect
 
-    def _apply(self, effect: Effect, cause: Cause, **changes: Any) -> Effect:
-        status = TRANSITIONS[effect.status, cause]
-        if cause is Cause.DEADLINE:
-            changes["detail"] = "the sender never reported back"
-        effect = replace(effect, status=status, doubted=effect.doubted or status is Status.UNKNOWN, **changes)
-        self._log(effect, cause, changes.get("detail", ""))
-        return self._store(effect)
+    def _send_again(self, effect: Effect, cause: Cause, detail: str, to: Destination | None) -> Effect | Declined:
+        if to and to.target != effect.target:
+            raise SettleError(f"the effect is for {effect.target!r}, not {to.target!r}")
+        if not self._book.standing(effect).wanted:
+            return self._decline("not_current", effect, detail)
+        repaired: dict[str, Any] = {"to": to} if to and to != effect.to else {}
+        return self._book.apply(effect, cause, detail=detail + (", with new settings" if repaired else ""), **repaired)
 
-    def _store(self, effect: Effect) -> Effect:
-        self._db.execute(update(effects).where(effects.c.key == effect.key).values(asdict(effect)))
-        return effect
-
-    def _log(self, effect: Effect, cause: Cause, detail: str) -> None:
-        self._db.execute(
-            insert(effect_log).values(
-                key=effect.key, cause=cause, status=effect.status, detail=detail, at=self._scope.now
-            )
-        )
-
-
-def effects_in(db: Connection, scope: str) -> list[Effect]:
-    rows = db.execute(select(effects).where(effects.c.scope == scope).order_by("version", "target"))
-    return [_effect(row) for row in rows]
-
-
-def find_effect(db: Connection, key: str) -> Effect | None:
-    row = db.execute(select(effects).where(effects.c.key == key)).first()
-    return _effect(row) if row else None
-
-
-def unfinished_effects(db: Connection) -> list[Effect]:
-    """Across all scopes, the effects that wait for a sender or for a person."""
-    rows = db.execute(select(effects).where(effects.c.status.in_([Status.PLANNED, *UNRESOLVED])).order_by("key"))
-    return [_effect(row) for row in rows]
-
-
-def may_have_arrived(scope: ColumnElement[str] | str, version: ColumnElement[int] | int) -> ColumnElement[bool]:
-    """A condition for the host's own queries: something of the version may have reached a target."""
-    arrived = effects.c.doubted | effects.c.status.in_([Status.IN_FLIGHT, Status.COMMITTED])
-    return exists().where(effects.c.scope == scope, effects.c.version == version, arrived)
-
-
-def may_be_public(scope: ColumnElement[str] | str, version: ColumnElement[int] | int) -> ColumnElement[bool]:
-    """As `may_have_arrived`, or the version can still be sent."""
-    stands = exists().where(versions.c.scope == scope, versions.c.number == version, ~versions.c.revoked)
-    return stands | may_have_arrived(scope, version)
-
-
-def _effect(row: Row[Any]) -> Effect:
-    columns = {field.name: row._mapping[field.name] for field in fields(Effect)}
-    return replace(Effect(**columns), status=Status(row.status))
-
-
-def _version(row: Row[Any]) -> Version:
-    destinations = tuple(Destination(**to | {"guarantee": Guarantee(to["guarantee"])}) for to in row.destinations)
-    return replace(Version(**row._asdict()), destinations=destinations)
+    def _decline(self, reason: Literal["wrong_status", "not_current"], effect: Effect, detail: str) -> Declined:
+        self._scope.refuse("effect", reason, f"{detail}, of {effect.key}, which is {effect.status}")
+        return Declined(reason, effect)

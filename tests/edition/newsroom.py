@@ -17,8 +17,9 @@ from briefing.messages import SWEEPER_WORKFLOW, TASK_QUEUE
 from briefing.review import Answer
 from briefing.status import ENDED, Status
 from nightdesk import operations
+from store import dead_letters, outbox
 from store.report import report
-from store.runs import find_run, recent_runs
+from store.runs import find_run, lock_edition, recent_runs
 from tests.support.waiting import soon
 from worker import WORKFLOWS, running_worker, workflow_runner
 
@@ -100,6 +101,30 @@ class Newsroom:
     async def revise(self, **change):
         assert await self.change(**change) is None
         return await self.rested()
+
+    async def act(self, operation, *args, **kwargs):
+        """Carries out `operation(desk, ...)`, and sees the first round of delivery through."""
+        outcome = await self.database.write(lambda tx: operation(lock_edition(tx, self.edition), *args, **kwargs))
+        await self.delivered()
+        return outcome
+
+    async def delivered(self):
+        await self.wake()
+        await dispatch.wake_publishers(self.client, self.database, self.edition)
+
+        async def round_is_over():
+            return not await self.database.write(
+                lambda tx: outbox.delivering(lock_edition(tx, self.edition), with_held=False)
+            )
+
+        await soon(round_is_over)
+        return await self.show()
+
+    async def letters(self):
+        return await self.database.read(dead_letters.listed, None)
+
+    def site_text(self):
+        return "".join(path.read_text() for path in self.workspace.home.glob("site/**/*") if path.is_file())
 
     async def rested(self, run=None):
         return await self.until(Status.WAITING_FOR_HUMAN, *ENDED, run=run)

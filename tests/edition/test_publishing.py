@@ -34,11 +34,11 @@ async def test_24_5_one_effect_run_many_times_has_one_outside_result(room, hook)
     assert hook.keys == [effect(run).key]
 
 
-async def test_a_lost_reply_is_looked_up_and_not_sent_again(room, policy, hook):
+async def test_24_6_a_lost_reply_is_looked_up_and_not_sent_again(room, policy, hook):
     policy.set_hook(lookup_url=f"{hook.url}/seen/{{key}}")
     hook.faults = ["lose the reply"]
     run = await room.approve(await room.draft())
-    assert (run.status, effect(run).status, hook.methods) == (Status.COMPLETED, "COMMITTED", ["POST", "GET"])
+    assert (run.status, effect(run).status, hook.methods) == (Status.COMPLETED, "VERIFIED", ["POST", "GET"])
 
 
 async def test_a_lost_reply_that_cannot_be_looked_up_is_a_gap_for_a_person(room, hook):
@@ -62,7 +62,7 @@ async def test_a_keyed_target_is_sent_the_same_request_again(room, policy, hook)
 async def test_a_target_that_keeps_refusing_gets_three_sends_and_holds_up_no_other(room, hook):
     hook.faults = [Reply(status=400)] * 5
     run = await room.approve(await room.draft())
-    assert (effect(run).status, effect(run, "site").status, hook.methods) == ("FAILED", "COMMITTED", ["POST"] * 3)
+    assert (effect(run).status, effect(run, "site").status, hook.methods) == ("FAILED", "VERIFIED", ["POST"] * 3)
     assert (run.status, kinds(run)) == (Status.COMPLETED_PARTIAL, ["undelivered"])
 
 

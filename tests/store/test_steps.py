@@ -52,7 +52,7 @@ async def test_a_passing_error_is_retried_alone_until_its_budget_is_spent(journa
     for attempt in (1, 2):
         with pytest.raises(RetryLater):
             await journal(attempt).try_each(SHOUT, ["a", "b"], shout)
-    spent = ["A", Failure(error_class=error_class, detail="later")]
+    spent = ["A", Failure(error_class=error_class, detail="later", attempts=3)]
     assert await journal(3).try_each(SHOUT, ["a", "b"], shout) == spent
     assert await journal(1).try_each(SHOUT, ["a", "b"], shout) == spent
     assert shout.asked == ["a", "b", "b", "b"]

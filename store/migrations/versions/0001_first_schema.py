@@ -29,6 +29,23 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("domain", "url", name=op.f("pk_domain_sources")),
     )
     op.create_table(
+        "established_targets",
+        sa.Column("domain", sa.Text(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("how", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("domain", "target", name=op.f("pk_established_targets")),
+    )
+    op.create_table(
+        "holds",
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("domain", sa.Text(), nullable=False),
+        sa.Column("by", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("reason", sa.JSON(none_as_null=True), nullable=True),
+        sa.PrimaryKeyConstraint("kind", "domain", name=op.f("pk_holds")),
+    )
+    op.create_table(
         "runs",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("domain", sa.Text(), nullable=False),
@@ -92,6 +109,28 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_checkpoints_run_id")),
         sa.PrimaryKeyConstraint("run_id", "number", name=op.f("pk_checkpoints")),
     )
+    op.create_table(
+        "dead_letters",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("domain", sa.Text(), nullable=False),
+        sa.Column("edition", sa.Text(), nullable=False),
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("node", sa.Text(), nullable=False),
+        sa.Column("subject", sa.JSON(), nullable=False),
+        sa.Column("error_class", sa.Text(), nullable=False),
+        sa.Column("last_error", sa.JSON(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("checkpoint_id", sa.Text(), nullable=True),
+        sa.Column("recommended_action", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=True),
+        sa.Column("closed_by", sa.Text(), nullable=True),
+        sa.Column("closed_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_dead_letters_run_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_dead_letters")),
+    )
+    op.create_index(op.f("ix_dead_letters_edition"), "dead_letters", ["edition"], unique=False)
+    op.create_index(op.f("ix_dead_letters_outcome"), "dead_letters", ["outcome"], unique=False)
     op.create_table(
         "domain_events",
         sa.Column("edition", sa.Text(), nullable=False),
@@ -237,6 +276,7 @@ def upgrade() -> None:
         sa.Column("destinations", sa.JSON(), nullable=False),
         sa.Column("authorised_by", sa.Text(), nullable=False),
         sa.Column("authorised_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("restores", sa.Integer(), nullable=True),
         sa.Column("revoked", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["scope"], ["settle_scopes.id"], name=op.f("fk_settle_versions_scope")),
         sa.PrimaryKeyConstraint("scope", "number", name=op.f("pk_settle_versions")),
@@ -247,13 +287,19 @@ def upgrade() -> None:
         sa.Column("scope", sa.Text(), nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
         sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("destination", sa.JSON(), nullable=False),
         sa.Column("planned_by", sa.Text(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("sends", sa.Integer(), nullable=False),
+        sa.Column("tries", sa.Integer(), nullable=False),
         sa.Column("deadline", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("not_before", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("reached", sa.Boolean(), nullable=False),
         sa.Column("doubted", sa.Boolean(), nullable=False),
         sa.Column("looked_up", sa.Boolean(), nullable=False),
         sa.Column("resend_granted", sa.Boolean(), nullable=False),
+        sa.Column("parts_arrived", sa.JSON(), nullable=False),
+        sa.Column("parts_to_go", sa.JSON(), nullable=False),
         sa.Column("detail", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(
             ["scope", "version"],

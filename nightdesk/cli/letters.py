@@ -1,0 +1,74 @@
+"""The commands of the dead-letter queue."""
+
+from briefing.ids import parse_domain
+from briefing.wording import count
+from nightdesk import display, repairs
+from nightdesk.cli import asking, delivering
+from nightdesk.cli.exits import DONE
+from nightdesk.cli.moving import Manner, finish, go_on
+from nightdesk.cli.reading import existing_database
+from nightdesk.errors import Declined
+from store import checkpoints, dead_letters
+from store.database import Transaction
+from store.dead_letters import DeadLetter
+from store.schema import open_database
+from store.workspace import Workspace
+
+_ADVICE = {
+    "retry": "When it is reachable again: nightdesk dlq retry {id}",
+    "fix_and_retry": "Mend the cause, and then: nightdesk dlq retry {id}",
+    "human_review": "Look at the draft: nightdesk show {run_id}",
+    "resolve_effect": "Look at the target, and then: nightdesk effects resolve {subject} arrived|resend|drop",
+}
+
+
+async def list_letters(domain: str | None, with_closed: bool, json: bool) -> int:
+    workspace, wanted, found = Workspace(), domain and parse_domain(domain), []
+    if not workspace.is_unused:
+        found = await open_database(workspace).read(dead_letters.listed, wanted, with_closed=with_closed)
+    _print(found, json)
+    return DONE
+
+
+async def retry(number: int, manner: Manner) -> int:
+    workspace = Workspace()
+    database = existing_database(workspace, f"dead letter: {number}")
+    letter = await database.read(dead_letters.find, number)
+    if letter.outcome in ("resolved", "retried"):
+        raise Declined(f"refused: dead letter {number} was {letter.outcome} by {letter.closed_by}")
+    if letter.recommended_action == "resolve_effect":
+        raise Declined(f"refused: it may have arrived, so it is not simply repeated. {_advice(letter)}")
+    if letter.node == dead_letters.DELIVERY:
+        return await delivering.retry(letter.subject, manner)
+    run, refusal = await database.write(repairs.retry_work, letter, asking.login())
+    seen = len(await database.read(checkpoints.traces_of, run.id))
+    return await finish(
+        database, run, manner, None if refusal else go_on(workspace, database, run, manner, seen), refusal
+    )
+
+
+async def dismiss(numbers: list[int], json: bool) -> int:
+    def close_all(tx: Transaction) -> list[DeadLetter]:
+        for number in sorted(numbers):
+            dead_letters.close(tx, dead_letters.find(tx, number), "dismissed", asking.login())
+        return [dead_letters.find(tx, number) for number in numbers]
+
+    _print(await existing_database(Workspace(), f"dead letter: {numbers[0]}").write(close_all), json)
+    return DONE
+
+
+def _print(letters: list[DeadLetter], json: bool) -> None:
+    if json:
+        display.as_json(letters)
+        return
+    for each in letters:
+        what = each.node if each.node == dead_letters.DELIVERY else f"{each.node}, {each.subject}"
+        display.say(f"{each.id}  {each.run_id}  {what}: {each.error_class}, {count(each.attempts, 'attempt')}")
+        ending = f"{each.outcome.capitalize()} by {each.closed_by}" if each.outcome else _advice(each)
+        display.say(f"  {each.last_error}\n  {ending}\n")
+    if not letters:
+        display.note("There are no dead letters.")
+
+
+def _advice(letter: DeadLetter) -> str:
+    return _ADVICE[letter.recommended_action].format(**dict(letter))

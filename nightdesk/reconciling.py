@@ -1,0 +1,96 @@
+"""Establishes what each target has after a restore, by reading it or on a person's word, and then lifts the hold."""
+
+import asyncio
+from collections.abc import Sequence
+from datetime import date
+
+from activities.targets import open_target
+from briefing.edition import Briefing, Parcel
+from briefing.failure import BadInput
+from briefing.ids import parse_date
+from briefing.record import Record
+from settle.effects import Destination
+from store import holds, outbox, recovery
+from store.database import Database
+from store.workspace import Workspace
+
+
+class Testimony(Record):
+    """A person has looked at a target, and it has nothing since the backup but these versions."""
+
+    domain: str
+    target: str
+    versions: dict[date, int]
+
+
+class TargetState(Record):
+    domain: str
+    target: str
+    established: bool
+    detail: str
+
+
+def parse_holding(text: str) -> tuple[date, int]:
+    day, colon, version = text.partition(":")
+    if colon and not (version.isascii() and version.isdigit() and 0 < len(version) < 7 and int(version)):
+        raise BadInput(f"--has: {text!r} should be a date, or a date and a version as in 2026-03-02:2")
+    return parse_date(day), int(version or 1)
+
+
+async def reconcile(workspace: Workspace, database: Database, said: Testimony | None, by: str) -> list[TargetState]:
+    targets = await database.read(recovery.unfinished_destinations)
+    for domain in workspace.domain_folders():
+        targets |= {(domain, each.id): outbox.destination(each) for each in workspace.read_policy(domain).targets}
+    if said and (said.domain, said.target) not in targets:
+        there = ", ".join(f"{domain} --target {target}" for domain, target in sorted(targets))
+        raise BadInput(f"{said.domain} has no target {said.target!r}. There are: {there}")
+    reconciler, done = _Reconciler(workspace, database, targets, by), await database.read(recovery.already_established)
+    states = {key: TargetState(domain=key[0], target=key[1], established=True, detail=done[key]) for key in done}
+    # Those that can be read come first, since they have the text of what the ledger has lost.
+    for key in sorted(targets.keys() - done.keys()):
+        states[key] = await reconciler.survey(*key)
+    if said:
+        states[said.domain, said.target] = await reconciler.take(said)
+    if all(state.established for state in states.values()):
+        await database.write(holds.lift, "restore")
+    return [states[key] for key in sorted(states)]
+
+
+class _Reconciler:
+    def __init__(
+        self, workspace: Workspace, database: Database, targets: dict[tuple[str, str], Destination], by: str
+    ) -> None:
+        self._workspace, self._database, self._targets, self._by = workspace, database, targets, by
+
+    async def survey(self, domain: str, target: str) -> TargetState:
+        try:
+            opened = await asyncio.to_thread(
+                open_target, self._targets[domain, target].settings, self._workspace, domain
+            )
+            if (parcels := await opened.holdings()) is not None:
+                return await self._establish(domain, target, parcels, "read from the target")
+            why = "it cannot list what it has"
+        except BadInput as error:
+            why = str(error)
+        return TargetState(domain=domain, target=target, established=False, detail=why)
+
+    async def take(self, said: Testimony) -> TargetState:
+        parcels = [self._textless(said.domain, day, version) for day, version in said.versions.items()]
+        return await self._establish(said.domain, said.target, parcels, f"on the word of {self._by}")
+
+    async def _establish(self, domain: str, target: str, parcels: Sequence[Parcel], how: str) -> TargetState:
+        destinations = [to for key, to in self._targets.items() if key[0] == domain]
+        lost = [
+            f"{parcel.briefing.date} version {parcel.version}"
+            for parcel in parcels
+            if parcel.briefing.domain == domain
+            and await self._database.write(recovery.adopt, parcel, target, destinations, self._by)
+        ]
+        detail = how + (f"; the ledger had lost {', '.join(lost)}" if lost else "")
+        await self._database.write(recovery.establish, domain, target, detail)
+        return TargetState(domain=domain, target=target, established=True, detail=detail)
+
+    def _textless(self, domain: str, day: date, version: int) -> Parcel:
+        nothing = Briefing(domain=domain, date=day, name=domain, about=None, language="en", site_url=None, topics=())
+        now = self._database.clock()
+        return Parcel(key="", kind="published", version=version, digest="", authorised_at=now, briefing=nothing)

@@ -1,0 +1,113 @@
+"""The dead-letter queue: whatever has used up its budget, until it is mended or a person dismisses it."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from sqlalchemy import ColumnElement, insert, select, update
+
+from briefing.failure import BadInput, ErrorClass, Failure
+from briefing.ids import checkpoint_id
+from briefing.record import Record, Time
+from settle.effects import Effect, Status
+from store import checkpoints
+from store.database import Transaction
+from store.runs import Desk
+from store.tables import dead_letters
+
+DELIVERY = "delivery"
+"""Stands for the node in a letter about an effect, whose key is then the subject."""
+
+Action = Literal["retry", "fix_and_retry", "human_review", "resolve_effect"]
+Outcome = Literal["resolved", "retried", "dismissed"]
+
+
+class DeadLetter(Record):
+    id: int
+    domain: str
+    edition: str
+    run_id: str
+    node: str
+    subject: str
+    error_class: ErrorClass
+    last_error: str
+    attempts: int
+    checkpoint_id: str | None
+    recommended_action: Action
+    created_at: Time
+    outcome: Outcome | None = None
+    closed_by: str | None = None
+    closed_at: Time | None = None
+
+
+def note(desk: Desk, node: str, exhausted: Mapping[str, Failure]) -> None:
+    """Makes the edition's open letters for `node` exactly these, by subject. What was dismissed stays dismissed."""
+    tx, run = desk.tx, desk.run
+    earlier = _fetch(tx, dead_letters.c.edition == run.edition.id, dead_letters.c.node == node)
+    now = {(subject, each.detail, each.attempts): each for subject, each in exhausted.items()}
+    for letter in earlier:
+        if (
+            letter.outcome in (None, "dismissed")
+            and (same := (letter.subject, letter.last_error, letter.attempts)) in now
+        ):
+            del now[same]
+        elif letter.outcome is None:
+            close(tx, letter, "resolved", "Nightdesk")
+    head = checkpoints.newest(tx, run.id) if now else None
+    for (subject, *_), failure in now.items():
+        tx.db.execute(
+            insert(dead_letters).values(
+                domain=run.edition.domain,
+                edition=run.edition.id,
+                run_id=run.id,
+                node=node,
+                subject=subject,
+                error_class=failure.error_class,
+                last_error=failure.detail,
+                attempts=failure.attempts,
+                checkpoint_id=head and checkpoint_id(head.thread_id, head.number),
+                recommended_action=_action_for(failure),
+                created_at=tx.now,
+            )
+        )
+
+
+def note_effects(desk: Desk) -> None:
+    note(desk, DELIVERY, {effect.key: _failure_of(effect) for effect in desk.ledger.questions()})
+
+
+def close(tx: Transaction, letter: DeadLetter, outcome: Outcome, by: str) -> None:
+    """Does nothing to a closed letter, except that a person may retry one that was dismissed."""
+    unfinished: ColumnElement[bool] = dead_letters.c.outcome.is_(None)
+    if outcome == "retried":
+        unfinished |= dead_letters.c.outcome == "dismissed"
+    closing = update(dead_letters).where(dead_letters.c.id == letter.id, unfinished)
+    tx.db.execute(closing.values(outcome=outcome, closed_by=by, closed_at=tx.now))
+
+
+def listed(tx: Transaction, domain: str | None, *, with_closed: bool = False) -> list[DeadLetter]:
+    conditions = [] if with_closed else [dead_letters.c.outcome.is_(None)]
+    return _fetch(tx, *conditions, *([dead_letters.c.domain == domain] if domain else []))
+
+
+def find(tx: Transaction, number: int) -> DeadLetter:
+    if not (found := _fetch(tx, dead_letters.c.id == number)):
+        raise BadInput(f"no such dead letter: {number}. `nightdesk dlq list` shows those that there are")
+    return found[0]
+
+
+def _failure_of(effect: Effect) -> Failure:
+    error_class = ErrorClass.SIDE_EFFECT_UNKNOWN if effect.status is Status.UNKNOWN else ErrorClass.TRANSIENT_IO
+    return Failure(error_class=error_class, detail=f"{effect.target}: {effect.detail}", attempts=effect.sends)
+
+
+def _action_for(failure: Failure) -> Action:
+    if failure.error_class is ErrorClass.SIDE_EFFECT_UNKNOWN:
+        return "resolve_effect"
+    if failure.error_class is ErrorClass.SEMANTIC_UNCERTAINTY:
+        return "human_review"
+    return "retry" if failure.may_pass else "fix_and_retry"
+
+
+def _fetch(tx: Transaction, *conditions: ColumnElement[bool]) -> list[DeadLetter]:
+    rows = tx.db.execute(select(dead_letters).where(*conditions).order_by(dead_letters.c.id))
+    return [DeadLetter.model_validate(row._asdict()) for row in rows]

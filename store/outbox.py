@@ -1,0 +1,69 @@
+"""Nightdesk's terms for the effect ledger: where a version goes, how often it is tried, and who waits for that."""
+
+from datetime import timedelta
+
+from briefing.edition import Briefing, Parcel
+from briefing.failure import RetryBudget
+from briefing.ids import Edition, parse_run
+from briefing.policy import TargetSettings
+from settle.effects import Destination, Guarantee, Move
+from settle.sql import Order, unfinished_effects
+from store import values
+from store.database import Transaction
+from store.runs import Desk
+
+ROUND = RetryBudget(attempts=3, longest_seconds=14)
+"""The first round, which a run waits for. Its two pauses come to under 30 s."""
+
+_LATER_ROUNDS = (30, 120, 600, 3600, 6 * 3600)
+# Between a claim and the start of its request, and between the answer and its record.
+_CLAIM_SLACK_SECONDS = 5
+
+
+def destination(target: TargetSettings) -> Destination:
+    return Destination(
+        target=target.id,
+        guarantee=Guarantee(target.guarantee),
+        settings=target.model_dump(mode="json"),
+        claim_seconds=target.timeout_seconds + _CLAIM_SLACK_SECONDS,
+        sends_allowed=ROUND.attempts,
+        later_rounds=_LATER_ROUNDS,
+    )
+
+
+def every_destination(desk: Desk) -> list[Destination]:
+    """Each target that any version of the edition was meant for, with its latest settings."""
+    ledger = desk.ledger
+    return list({to.target: to for version in ledger.public_versions() for to in ledger.destinations(version)}.values())
+
+
+def is_in_first_round(tx: Transaction, order: Order) -> bool:
+    if order.until is None or order.until == order.effect.deadline:
+        return True
+    soon = order.until - tx.now <= timedelta(seconds=ROUND.longest_seconds)
+    return soon and not (order.effect.looked_up and order.effect.tries >= ROUND.attempts)
+
+
+def delivering(desk: Desk, *, with_held: bool = True) -> list[str]:
+    """The targets whose first round is not over."""
+    orders = [order for order in desk.ledger.orders() if with_held or order.move is not Move.HOLD]
+    return [order.effect.target for order in orders if is_in_first_round(desk.tx, order)]
+
+
+def unfinished_editions(tx: Transaction) -> list[Edition]:
+    scopes = dict.fromkeys(effect.scope for effect in unfinished_effects(tx.db))
+    return [parse_run(scope)[0] for scope in scopes]
+
+
+def parcel_for(tx: Transaction, order: Order) -> Parcel:
+    version = order.version
+    return Parcel(
+        key=order.effect.key,
+        kind="withdrawn" if version.withdraws else "published",
+        version=version.number,
+        digest=version.digest,
+        authorised_at=version.authorised_at,
+        corrected=version.kind in ("corrected", "restored"),
+        # Loaded by its digest and checked against it: these are the bytes that were approved.
+        briefing=values.load(tx, version.digest, Briefing),
+    )

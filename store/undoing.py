@@ -1,0 +1,68 @@
+"""Taking a published edition back, or going back to an earlier version. Each is the next version, with no review."""
+
+from briefing.edition import Briefing
+from briefing.failure import BadInput
+from briefing.status import Cause
+from settle.effects import Version
+from store import dead_letters, holds, lifecycle, outbox, values
+from store.approval import Refusal
+from store.runs import Desk
+
+
+def withdraw(desk: Desk, by: str) -> Refusal | None:
+    if refusal := _cannot_undo(desk):
+        return refusal
+    standing = _clear_the_desk(desk, f"withdrawn by {by}")
+    # With none, its only approval had reached nobody, and cancelling the run has taken that back.
+    if standing and (standing.revoked or not standing.withdraws):
+        nothing = values.load(desk.tx, standing.digest, Briefing).model_copy(update={"topics": ()})
+        _issue(desk, "withdrawn", values.keep(desk.tx, nothing), by, restores=0)
+    return None
+
+
+def roll_back(desk: Desk, number: int | None, by: str) -> Refusal | None:
+    """To the version with `number`, or else to the last one before the text that stands."""
+    if refusal := _cannot_undo(desk):
+        return refusal
+    public = desk.ledger.public_versions()
+    with_text = {each.number: each for each in public if values.load(desk.tx, each.digest, Briefing).topics}
+    if number is None:
+        now = public[-1]
+        earlier = [n for n, each in with_text.items() if n < _origin(now) and each.digest != now.digest]
+        if not earlier:
+            return Refusal("nothing_earlier", f"{desk.run.edition.id} has no earlier text. `withdraw` takes it back")
+        number = earlier[-1]
+    if number not in with_text:
+        there = ", ".join(map(str, with_text)) or "none"
+        raise BadInput(f"--to: {desk.run.edition.id} has no published version {number} with text. It has: {there}")
+    wanted = with_text[number]
+    standing = _clear_the_desk(desk, f"rolled back by {by}")
+    if not standing or standing.revoked or standing.digest != wanted.digest:
+        _issue(desk, "restored", wanted.digest, by, restores=_origin(wanted), also=wanted)
+    return None
+
+
+def _origin(version: Version) -> int:
+    return version.restores or version.number
+
+
+def _cannot_undo(desk: Desk) -> Refusal | None:
+    if hold := holds.after_restore(desk.tx):
+        return Refusal("held", str(hold))
+    if not desk.ledger.public_versions():
+        return Refusal("unpublished", f"nothing of {desk.run.edition.id} has been published. `cancel` stops a run")
+    return None
+
+
+def _clear_the_desk(desk: Desk, why: str) -> Version | None:
+    """Cancels any live run, which voids its review, and returns the version that then stands."""
+    if not desk.run.status.ended:
+        lifecycle.stop(desk, Cause.CANCELLED, why)
+    return next(reversed(desk.ledger.public_versions()), None)
+
+
+def _issue(desk: Desk, kind: str, digest: str, by: str, *, restores: int, also: Version | None = None) -> None:
+    destinations = outbox.every_destination(desk) or (also.destinations if also else ())
+    version = desk.ledger.authorise(kind, digest, destinations, by=by, restores=restores)
+    desk.ledger.plan(version.number, by=by)
+    dead_letters.note_effects(desk)

@@ -1,0 +1,120 @@
+"""A restored ledger has forgotten later sends, and must repeat none of them."""
+
+import sqlite3
+from contextlib import closing
+from datetime import timedelta
+
+import pytest
+from sqlalchemy import select
+
+from briefing.failure import BadInput
+from briefing.status import ENDED, Status
+from nightdesk import reconciling
+from nightdesk.errors import Declined
+from store import backup, holds, undoing
+from store.schema import open_database
+from store.tables import metadata
+from store.values import DamagedValue
+from store.workspace import Workspace
+from tests.edition.newsroom import effect
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "backups" / "nightdesk.db"
+
+
+def restore(room, file):
+    backup.restore(room.database, file, "operator", set_aside=file.with_name("replaced.db"))
+
+
+async def reconcile(room, hook_has=None):
+    said = None if hook_has is None else reconciling.Testimony(domain="coast", target="hook", versions=hook_has)
+    states = await reconciling.reconcile(room.workspace, room.database, said, "operator")
+    return {state.target: state.established for state in states}
+
+
+def rows(database):
+    changed_by_a_restore = ("holds", "settle_scopes")
+    with database.reading() as tx:
+        tables = [table for table in metadata.sorted_tables if table.name not in changed_by_a_restore]
+        return {table.name: sorted(map(repr, tx.db.execute(select(table)))) for table in tables}
+
+
+async def test_a_backup_moves_every_row_to_a_new_workspace(room, file, tmp_path):
+    await room.approve(await room.draft())
+    assert backup.back_up(room.database, file) == 1
+    with closing(open_database(Workspace(home=tmp_path / "elsewhere"))) as new:
+        backup.restore(new, file, "operator", set_aside=None)
+        assert rows(new) == rows(room.database)
+
+
+async def test_what_was_planned_in_the_backup_and_sent_since_is_not_sent_again(room, hook, file):
+    await room.database.write(holds.place, "publish", "", "operator")
+    await room.answer(await room.draft())
+    await room.until(Status.PUBLISHING)
+    backup.back_up(room.database, file)
+    await room.database.write(holds.lift, "publish")
+    await room.delivered()
+    await room.until(*ENDED)
+
+    restore(room, file)
+    await room.database.write(holds.lift, "publish")
+
+    assert await reconcile(room) == {"site": True, "hook": False}
+    assert "restored" in (await room.delivered()).held
+    assert await reconcile(room, hook_has={}) == {"site": True, "hook": True}
+    await room.delivered()
+    run = await room.until(*ENDED)
+    assert (effect(run, "site").status, effect(run).status, len(hook.received)) == ("VERIFIED", "UNKNOWN", 1)
+
+
+async def test_versions_that_the_backup_never_knew_are_recovered_from_the_site(room, hook, outlets, file):
+    draft = await room.draft()
+    backup.back_up(room.database, file)
+    await room.approve(draft)
+    await room.approve(await room.revise(drop=[f"{outlets[0].url}/tidal-array"]))
+
+    restore(room, file)
+
+    assert (await room.answer(draft)).reason == "held"
+    with pytest.raises(Declined, match="reconcile"):
+        await room.start(room.today + timedelta(1))
+    await reconcile(room, hook_has={room.today: 2})
+    assert (await room.answer(draft)).reason == "stale_token"
+    assert ((await room.draft()).run_id, len(hook.received)) == (draft.run_id, 2)
+    await room.act(undoing.withdraw, "editor")
+    assert [(each["version"], bool(each["topics"])) for each in hook.received] == [(1, True), (2, True), (3, False)]
+    assert not any(topic.title in room.site_text() for topic in draft.topics)
+
+
+async def test_an_edition_that_only_a_person_knows_of_is_not_published_again(room, policy, hook, file):
+    policy.set(targets=[policy.hook], review={"mode": "optional"})
+    backup.back_up(room.database, file)
+    await room.draft()
+    restore(room, file)
+    await reconcile(room, hook_has={room.today: 1})
+    assert ((await room.draft()).status, len(hook.received)) == (Status.CANCELLED, 1)
+    assert (await room.database.read(holds.in_force)) == []
+
+
+async def test_nothing_is_overwritten_or_half_restored(room, file):
+    await room.draft()
+    await room.idle()
+    backup.back_up(room.database, file)
+    before = rows(room.database)
+    with pytest.raises(BadInput, match="never overwrites"):
+        backup.back_up(room.database, file)
+    with pytest.raises(BadInput, match="--replace"):
+        backup.restore(room.database, file, "operator", set_aside=None)
+    whole = file.read_bytes()
+    for content in (b"", b"not a database", whole[: len(whole) // 2]):
+        file.write_bytes(content)
+        with pytest.raises(BadInput, match="not a whole Nightdesk backup"):
+            restore(room, file)
+    file.write_bytes(whole)
+    with closing(sqlite3.connect(file)) as tampered, tampered:
+        tampered.execute("UPDATE stored_values SET body = x'00'")
+    with pytest.raises(DamagedValue):
+        restore(room, file)
+    assert rows(room.database) == before

@@ -1,0 +1,139 @@
+"""Withdrawing, rolling back and republishing."""
+
+import shutil
+
+import pytest
+
+from briefing.failure import BadInput
+from briefing.status import Status
+from nightdesk import repairs
+from store import holds, undoing
+from tests.edition.newsroom import told
+from tests.support.server import Reply
+from tests.support.waiting import soon
+from tests.support.world import SOLAR, TIDAL
+
+
+@pytest.fixture
+def tidal(outlets):
+    return f"{outlets[0].url}/tidal-array"
+
+
+def sent(hook):
+    return [(each["version"], each["digest"] if each["topics"] else None) for each in hook.received]
+
+
+def statuses(run, target):
+    return [each.status for each in run.effects if each.target == target]
+
+
+async def test_a_withdrawal_voids_an_open_correction_goes_out_while_paused_and_is_sent_once(room, hook, tidal):
+    first = await room.draft()
+    await room.approve(first)
+    correction = await room.revise(drop=[tidal])
+    await room.database.write(holds.place, "publish", "", "editor")
+
+    assert [await room.act(undoing.withdraw, "editor") for _ in range(2)] == [None, None]
+
+    run = await room.show()
+    assert sent(hook) == [(1, first.review.digest), (2, None)]
+    assert (run.ending, statuses(run, "site")) == ("withdrawn by editor", ["COMPENSATED", "VERIFIED"])
+    assert not any(topic.title in room.site_text() for topic in first.topics)
+    assert (await room.answer(correction)).reason == "stale_token"
+    await room.database.write(holds.lift, "publish")
+    assert (await room.draft()).run_id == run.run_id
+
+
+async def test_withdrawing_what_has_reached_nobody_only_cancels_it(room, hook):
+    draft = await room.draft()
+    assert (await room.act(undoing.withdraw, "editor")).reason == "unpublished"
+    await room.database.write(holds.place, "publish", "", "editor")
+    await room.answer(draft)
+    await room.until(Status.PUBLISHING)
+    await room.act(undoing.withdraw, "editor")
+    await room.database.write(holds.lift, "publish")
+    run = await room.delivered()
+    assert (run.status, len(run.versions), hook.requests, room.site_pages()) == (Status.CANCELLED, 1, [], [])
+
+
+async def test_a_withdrawal_waits_behind_a_send_in_doubt_and_holds_up_no_other_target(room, hook):
+    hook.faults = ["lose the reply"]
+    await room.approve(await room.draft())
+    await room.act(undoing.withdraw, "editor")
+    run = await room.show()
+    assert (statuses(run, "hook"), statuses(run, "site")[-1]) == (["UNKNOWN", "PLANNED"], "VERIFIED")
+    await room.database.write(repairs.resolve_effect, hook.keys[0], "arrived", "editor")
+    assert statuses(await room.delivered(), "hook") == ["COMPENSATED", "COMMITTED"]
+
+
+async def test_a_rollback_is_the_next_version_and_later_corrections_start_from_it(room, hook, outlets, tidal):
+    first = await room.draft()
+    await room.approve(first)
+    assert (await room.act(undoing.roll_back, None, "editor")).reason == "nothing_earlier"
+    second = await room.revise(drop=[tidal])
+    await room.approve(second)
+    with pytest.raises(BadInput, match="It has: 1, 2"):
+        await room.act(undoing.roll_back, 7, "editor")
+
+    await room.act(undoing.roll_back, None, "editor")
+    await room.act(undoing.roll_back, 1, "editor")
+
+    assert sent(hook) == [(1, first.review.digest), (2, second.review.digest), (3, first.review.digest)]
+    assert tidal in room.site_text()
+    third = await room.revise(drop=[f"{outlets[1].url}/school-solar"])
+    assert (told(third, TIDAL), told(third, SOLAR) == told(first, SOLAR)) == (told(first, TIDAL), False)
+
+
+async def test_a_rollback_brings_a_withdrawn_edition_back(room, hook):
+    first = await room.draft()
+    await room.approve(first)
+    await room.act(undoing.withdraw, "editor")
+    await room.act(undoing.roll_back, None, "editor")
+    assert sent(hook) == [(1, first.review.digest), (2, None), (3, first.review.digest)]
+    assert all(topic.title in room.site_text() for topic in first.topics)
+
+
+async def republish(room, target):
+    to = repairs.destination_in(room.workspace.read_policy("coast"), "coast", target)
+    await room.database.write(repairs.republish, room.edition, to, "editor")
+    await room.delivered()
+
+
+async def test_republishing_refills_an_emptied_site_and_redraws_it_and_sends_nothing_elsewhere(room, hook):
+    await room.approve(await room.draft())
+    before = room.site_text()
+    shutil.rmtree(room.workspace.home / "site")
+    await republish(room, "site")
+    assert sorted(room.site_text().splitlines()) == sorted(before.splitlines())
+    room.workspace.templates("coast").mkdir()
+    (room.workspace.templates("coast") / "edition.html").write_text("Redrawn")
+    await republish(room, "site")
+    assert ((room.workspace.home / f"site/coast/{room.today}.html").read_text(), len(hook.received)) == ("Redrawn", 1)
+
+
+async def test_a_target_that_was_filled_later_gets_corrections_and_withdrawals_too(room, policy, tidal):
+    await room.approve(await room.draft())
+    policy.set(targets=[*policy.keys["targets"], {"id": "mirror", "kind": "folder", "path": "mirror"}])
+    await republish(room, "mirror")
+    await room.approve(await room.revise(drop=[tidal]))
+    await room.act(undoing.withdraw, "editor")
+    assert statuses(await room.show(), "mirror") == ["COMPENSATED", "COMPENSATED", "VERIFIED"]
+
+
+async def test_a_long_retry_after_is_kept_and_the_run_does_not_wait_for_it(room, hook, clock):
+    hook.faults = [Reply(status=429, headers={"Retry-After": "600"})]
+    run = await room.approve(await room.draft())
+    assert (run.status, statuses(await room.delivered(), "hook")) == (Status.COMPLETED_PARTIAL, ["PLANNED"])
+    assert (hook.methods, await room.letters()) == (["POST"], [])
+    clock.advance(seconds=601)
+    await room.sweep()
+    assert len(await soon(lambda: hook.received)) == 1
+
+
+async def test_a_keyed_target_that_outlasts_the_first_round_needs_no_person(room, policy, hook, clock):
+    policy.set_hook(guarantee="keyed")
+    hook.faults = [Reply(status=503)] * 3
+    run = await room.approve(await room.draft())
+    assert (statuses(run, "hook"), hook.methods, await room.letters()) == (["UNKNOWN"], ["POST"] * 3, [])
+    clock.advance(seconds=60)
+    assert statuses(await room.delivered(), "hook") == ["COMMITTED"]
