@@ -2,13 +2,14 @@ import pytest
 
 from briefing.failure import BadInput
 from briefing.policy_file import MAX_POLICY_BYTES, parse_policy
+from store.target_kinds import installed_kinds
 
 SOURCES = "sources:\n  - url: https://example.org/feed\n"
 CLEAN = f"name: 潮汐日報\ntimezone: Asia/Taipei\n{SOURCES}"
 
 
 def parse(text):
-    return parse_policy(text.encode() if isinstance(text, str) else text, "policy.yaml")
+    return parse_policy(text.encode() if isinstance(text, str) else text, "policy.yaml", installed_kinds())
 
 
 def test_the_defaults_are_the_documented_ones():
@@ -61,7 +62,21 @@ def test_a_policy_as_people_save_it_reads_as_the_clean_one(saved):
         (SOURCES + "review:\n\tmode: optional", "indent with spaces"),
         (SOURCES + "review: {mode: never}", "review.mode: should be 'required' or 'optional'"),
         (SOURCES + "targets: [{id: a}]", "targets[1]: needs a kind"),
-        (SOURCES + "targets: [{id: a, kind: webhook}]", "targets[1].url: is required"),
+        (SOURCES + "targets: [{id: a, kind: webhook}]", "targets[1]: needs url or url_env"),
+        (SOURCES + "targets: [{id: a, kind: fax}]", "'fax' is not installed. These are: chat, folder, git, mail, web"),
+        (SOURCES + "targets: [site]", "targets[1]: should be a section"),
+        (SOURCES + "targets: [{id: a, kind: git, url: a, brnch: b}]", "[1].brnch: unknown key (did you mean branch?)"),
+        (SOURCES + "targets: [{id: a, kind: folder, guarantee: plain}]", "targets[1].guarantee: should be 'fenced'"),
+        (SOURCES + "targets: [{id: a, kind: folder, timeout_seconds: 0}]", "timeout_seconds: should be greater than"),
+        (SOURCES + "targets: [{id: a, kind: webhook, url: 'http://a', url_env: A}]", "url or url_env, not both"),
+        (SOURCES + "targets: [{id: a, kind: webhook, url_env: A, lookup_url: 'http://a'}]", "must contain {key}"),
+        (SOURCES + "targets: [{id: a, kind: git, url: --help}]", "url starts with a hyphen"),
+        (SOURCES + "targets: [{id: a, kind: git, url: 'ext::true'}]", "url should be an https:// or ssh:// address"),
+        (SOURCES + "targets: [{id: a, kind: git, url: a, branch: +main}]", "branch: should be the name of a branch"),
+        (SOURCES + "targets: [{id: a, kind: git, url: a, path: ../b}]", "path: should be a folder inside"),
+        (SOURCES + "targets: [{id: a, kind: git, url: a, format: markdown}]", "needs a branch and a path"),
+        (SOURCES + "targets: [{id: a, kind: mail, url_env: A, sender: a@b, to: 'a@b, c@d'}]", "to[1]: should be one"),
+        (SOURCES + 'targets: [{id: a, kind: mail, url_env: A, sender: "a\\nb <a@b>", to: a@b}]', "sender: should be"),
         (SOURCES + "targets: [{id: a, kind: folder}, {id: a, kind: folder}]", "the id 'a' is used twice"),
         (SOURCES + "name: !!python/object/apply:os.getcwd []", "line 3"),
         (SOURCES + "name: 2026-13-45", "not readable as YAML"),
