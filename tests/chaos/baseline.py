@@ -17,7 +17,6 @@ _QUERY_TIMEOUT = timedelta(seconds=3)
 class Baseline:
     worker_module = "tests.chaos.baseline_worker"
     activities = {"drafting": 1, "publishing": 4}
-    delivers_after_ending = False
 
     def __init__(self, client, wire):
         self._client, self._wire = client, wire
@@ -53,8 +52,14 @@ class Baseline:
     async def has_ended(self, case):
         return (await self.account(case)).get("idle")
 
+    async def undo(self, case, back_to):
+        await patiently(self._workflow(case).signal, PlainEdition.restore, back_to or 0)
+
+    async def is_at_rest(self, case):
+        return await self.has_ended(case)
+
     async def questions(self):
-        return {}
+        return []
 
     async def account(self, case):
         with suppress(WorkflowQueryFailedError):  # Just after a reset.

@@ -49,7 +49,7 @@ def _write(folder, data):
     record = json.dumps({"version": data["version"], "briefing": data})
     folder.mkdir(parents=True, exist_ok=True)
     for suffix, text in ("json", record), ("html", page):
-        staged = folder / f"{os.getpid()}.tmp"
+        staged = folder / f".{os.getpid()}.tmp"
         staged.write_text(text)
         staged.replace(folder / f"{data['date']}.{suffix}")
 

@@ -19,8 +19,8 @@ _PATIENCE = {
 @workflow.defn
 class PlainEdition:
     def __init__(self):
-        self._dropped, self._approved, self._draft, self._version = [], set(), None, 0
-        self._idle = False
+        self._dropped, self._approved, self._draft, self._idle = [], set(), None, False
+        self._published, self._restores, self._restored = [], [], 0
 
     @workflow.run
     async def run(self, job: dict) -> None:
@@ -35,12 +35,17 @@ class PlainEdition:
         self._draft = None
         if self._dropped == dropped:
             await self._publish(job, draft["topics"])
-            self._idle = True
-            await workflow.wait_condition(lambda: self._dropped != dropped)
+        while self._dropped == dropped:
+            self._idle = self._restored == len(self._restores)
+            if self._idle:
+                await workflow.wait_condition(lambda: self._dropped != dropped or self._restores[self._restored :])
+            else:
+                await self._publish(job, dict(enumerate(self._published, 1)).get(self._restores[self._restored], []))
+                self._restored += 1
 
     async def _publish(self, job, topics):
-        self._version += 1
-        data = {"domain": job["domain"], "date": job["date"], "version": self._version, "topics": topics}
+        self._published.append(topics)
+        data = {"domain": job["domain"], "date": job["date"], "version": len(self._published), "topics": topics}
         await asyncio.gather(
             *(workflow.execute_activity("publish", args=[*site, data], **_PATIENCE) for site in job["sites"])
         )
@@ -54,6 +59,12 @@ class PlainEdition:
         if url not in self._dropped:
             self._dropped.append(url)
 
+    @workflow.signal
+    def restore(self, version: int) -> None:
+        """0 withdraws the edition."""
+        if version not in self._restores:
+            self._restores.append(version)
+
     @workflow.query
     def state(self) -> dict:
-        return {"draft": self._draft, "idle": self._idle, "version": self._version}
+        return {"draft": self._draft, "idle": self._idle}

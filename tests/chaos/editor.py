@@ -5,9 +5,8 @@ import time
 from contextlib import suppress
 
 from tests.chaos.desk import Refused
-from tests.chaos.evidence import Approval, text_of
-from tests.chaos.judge import Fate, fate_of_newest
-from tests.chaos.plans import SITES, Fault
+from tests.chaos.evidence import NOTHING, Approval, text_of
+from tests.chaos.plans import Fault
 
 
 class Editor:
@@ -15,6 +14,8 @@ class Editor:
         self._trial, self._desk, self._case, self._dossier = trial, trial.desk, case, case.dossier
         self._faults, self._dice = case.plan.faults, case.plan.dice("editor")
         self._seen, self._awaited, self._deadline = [], "the start", None
+        self._unconfirmed = False
+        """The newest approval went as a signal, and may not have been heard yet."""
 
     async def work(self):
         try:
@@ -26,13 +27,9 @@ class Editor:
             self._dossier.stalled = f"the editor was refused: {refusal}"
 
     async def outcome(self):
-        async def known():
-            self._case.read_folder()
-            unexplained = [site for site in SITES if fate_of_newest(self._dossier, site) is Fate.LOST]
-            self._awaited = ", ".join(unexplained) or "the run to end"
-            return not (unexplained and self._desk.delivers_after_ending) and await self._desk.has_ended(self._case)
-
-        await self._until(known)
+        """Until the pipeline has nothing left to do. Whether it has done enough is for the judge."""
+        self._awaited = "the deliveries to end"
+        await self._until(lambda: self._desk.is_at_rest(self._case))
 
     async def _publish_and_amend(self):
         await self._desk.start(self._case)
@@ -41,11 +38,15 @@ class Editor:
             await self._race(draft)
             draft = await self._next_draft()
         await self._approve(draft)
-        if Fault.LATER_CORRECTION in self._faults:
-            await self._publication()
+        if self._faults.keys() & {Fault.LATER_CORRECTION, Fault.ROLLBACK}:
+            first = await self._publication()
             await self._correct(draft)
             self._fired(Fault.LATER_CORRECTION)
             await self._approve(await self._next_draft())
+            if Fault.ROLLBACK in self._faults:
+                await self._undo(Fault.ROLLBACK, first.text, first.version)
+        if Fault.WITHDRAWAL in self._faults:
+            await self._undo(Fault.WITHDRAWAL, NOTHING, None)
         await self.outcome()
 
     async def _next_draft(self):
@@ -62,7 +63,7 @@ class Editor:
         return draft
 
     async def _approve(self, draft):
-        by_signal = self._dice.random() < 0.5
+        by_signal = self._unconfirmed = self._dice.random() < 0.5
         self._note(f"approves {draft.token[:16]} by {'signal' if by_signal else 'command'}")
         self._dossier.approvals.append(Approval(text_of(draft.topics), time.monotonic()))
         try:
@@ -111,16 +112,31 @@ class Editor:
         self._note(f"drops {url}")
         return await self._desk.correct(self._case, url)
 
+    async def _undo(self, fault, text, back_to):
+        """Races the sends of the version that it undoes."""
+        if self._unconfirmed:
+            await self._publication()
+        else:
+            await asyncio.sleep(self._dice.uniform(0, 2))
+        self._note(f"rolls back to version {back_to}" if back_to else "withdraws it")
+        self._unconfirmed = False
+        self._dossier.approvals.append(Approval(text, time.monotonic()))
+        await self._desk.undo(self._case, back_to)
+        self._fired(fault)
+
     async def _publication(self):
-        """Until the first site has the newest approval, or until all that will have it do."""
+        """The newest approval's first arrival. Usually the other sites are then still waiting for it."""
 
         async def anywhere():
-            return any(fate_of_newest(self._dossier, site) is Fate.ARRIVED for site in SITES)
+            newest = self._dossier.approvals[-1]
+            arrivals = (arrival for site in self._dossier.arrivals.values() for arrival in site)
+            return next((each for each in arrivals if each.text == newest.text), None)
 
-        self._awaited = "the first site"
-        await self._until(anywhere)
+        self._awaited = "any site to show the approved text"
+        arrival = await self._until(anywhere)
         if self._dice.random() < 0.3:
             await self.outcome()
+        return arrival
 
     async def _until(self, check):
         if self._deadline:

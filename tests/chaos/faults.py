@@ -67,7 +67,7 @@ class Strike:
 
     async def lost_request(self):
         """Up to a whole round of sends."""
-        losses = self._dice.choice([1, 1, 1, 2])
+        losses = self._dice.choice([1, 1, 2, 3])
         (await self._request()).hang_up()
         self._fired_here()
         for _ in range(losses - 1):

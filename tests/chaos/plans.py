@@ -31,6 +31,8 @@ class Fault(StrEnum):
     REPEATED_APPROVAL = "repeated-approval"
     RACING_CORRECTION = "racing-correction"
     LATER_CORRECTION = "later-correction"
+    ROLLBACK = "rollback"
+    WITHDRAWAL = "withdrawal"
 
 
 _STALLS_OTHERS = {
@@ -74,8 +76,9 @@ def deal(seed, number, databases, faults, lead=None):
     sites = SITES if lead is Fault.FREEZE_BEFORE_REQUEST else WEBHOOKS
     # Four sites and two databases would otherwise always pair up in the same way.
     aimed = {lead: sites[(turn + round_ // (len(sites) * len(databases))) % len(sites)]}
-    if lead in _DELAYS_A_SEND and Fault.LATER_CORRECTION in faults and dice.random() < 0.6:
-        aimed[Fault.LATER_CORRECTION] = dice.choice(WEBHOOKS)  # A newer version for the late one to land on.
+    newer_versions = [fault for fault in (Fault.LATER_CORRECTION, Fault.WITHDRAWAL) if fault in faults]
+    if lead in _DELAYS_A_SEND and newer_versions and dice.random() < 0.6:
+        aimed[dice.choice(newer_versions)] = aimed[lead]  # Something for the late send to land on.
     others = [fault for fault in faults if fault not in _STALLS_OTHERS and fault not in aimed]
     if others and dice.random() < 0.5:
         aimed[dice.choice(others)] = dice.choice(WEBHOOKS)

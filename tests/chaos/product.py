@@ -2,21 +2,22 @@
 
 import json
 import uuid
-from collections import defaultdict
 
 from temporalio.service import RPCError, RPCStatusCode
 
 from activities import dispatch
-from briefing.ids import parse_run
 from briefing.messages import REVIEW_SIGNAL, TASK_QUEUE, TRIGGER_WORKFLOW, Route, ScheduledDomain
 from briefing.review import Answer
 from briefing.status import Status
 from nightdesk import operations
-from settle import effects
-from settle.sql import unfinished_effects
+from settle.effects import UNRESOLVED
+from settle.effects import Status as EffectStatus
+from settle.sql import effects_in, find_effect
+from store import undoing
 from store.database import StoreUnavailable
+from store.dead_letters import DELIVERY, listed
 from store.report import report
-from store.runs import find_run
+from store.runs import find_run, lock_edition
 from tests.chaos.desk import TIMEOUT_SECONDS, Draft, Refused, patiently
 from tests.chaos.evidence import Question
 from tests.chaos.plans import GUARANTEES, WEBHOOKS
@@ -28,11 +29,11 @@ class Product:
     worker_module = "tests.chaos.product_worker"
     activities = {"drafting": 13, "publishing": 10}
     """About how many an edition runs when nothing goes wrong."""
-    delivers_after_ending = True
 
     def __init__(self, client, wire, timezone, workspace, database):
         self._client, self._wire, self._timezone = client, wire, timezone
         self._workspace, self._database = workspace, database
+        self._subjects = {}
 
     async def start(self, case):
         path = self._workspace.policy_file(case.domain)
@@ -64,14 +65,7 @@ class Product:
         if by_signal:
             await patiently(self._signal, case, answer)
             return
-        try:
-            refusal = await self._act(case, operations.answer, answer)
-        except StoreUnavailable:
-            # It may have been committed all the same, so a refusal of the repeat says nothing.
-            await patiently(self._act, case, operations.answer, answer)
-        else:
-            if refusal:
-                raise Refused(refusal.detail)
+        await self._act_once(case, operations.answer, answer)
         await self._wake(case)
 
     async def correct(self, case, url):
@@ -86,12 +80,36 @@ class Product:
     async def has_ended(self, case):
         return (await self._run(case)).status.ended
 
+    async def undo(self, case, back_to):
+        """A rollback to that version, or with None a withdrawal."""
+
+        def undo(tx, run):
+            desk = lock_edition(tx, run.edition)
+            return undoing.roll_back(desk, back_to, _EDITOR) if back_to else undoing.withdraw(desk, _EDITOR)
+
+        await self._act_once(case, undo)
+        await self._wake(case)
+        await patiently(dispatch.wake_publishers, self._client, self._database, case.edition)
+
+    async def is_at_rest(self, case):
+        def state(tx):
+            return find_run(tx, case.edition.id), effects_in(tx.db, case.edition.id)
+
+        run, effects = await patiently(self._database.read, state)
+        unfinished = {effect.target for effect in effects if effect.status in (EffectStatus.PLANNED, *UNRESOLVED)}
+        return run.status.ended and unfinished <= {question.site for question in case.dossier.waiting}
+
     async def questions(self):
-        found = defaultdict(set)
-        for effect in await patiently(self._database.read, lambda tx: unfinished_effects(tx.db)):
-            if effect.status is effects.Status.UNKNOWN and effect.looked_up:
-                found[parse_run(effect.scope)[0].domain].add(Question(effect.target, effect.version))
-        return found
+        """As `dlq list --all` has them: each with its domain, and whether it is still open."""
+
+        def letters(tx):
+            about_sends = [each for each in listed(tx, None, with_closed=True) if each.node == DELIVERY]
+            for key in {letter.subject for letter in about_sends} - self._subjects.keys():
+                effect = find_effect(tx.db, key)
+                self._subjects[key] = Question(effect.target, effect.version)
+            return [(each.domain, self._subjects[each.subject], each.outcome is None) for each in about_sends]
+
+        return await patiently(self._database.read, letters)
 
     async def account(self, case):
         """For whoever looks into a violation. The judge never sees it."""
@@ -118,6 +136,16 @@ class Product:
             if error.status is not RPCStatusCode.NOT_FOUND:
                 raise
             # The workflow has closed. An earlier try may have reached it, so this is no refusal.
+
+    async def _act_once(self, case, operation, *args):
+        try:
+            refusal = await self._act(case, operation, *args)
+        except StoreUnavailable:
+            # It may have been committed all the same, so a refusal of the repeat says nothing.
+            await patiently(self._act, case, operation, *args)
+        else:
+            if refusal:
+                raise Refused(refusal.detail)
 
     async def _act(self, case, operation, *args):
         return await self._database.write(lambda tx: operation(tx, find_run(tx, case.edition.id), *args))

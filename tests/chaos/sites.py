@@ -42,15 +42,17 @@ class FolderReader:
             self.arrivals.append(Arrival(*now, time.monotonic()))
 
     def disagreement(self):
-        """How the page differs from the record, if it does."""
+        """How the pages differ from the record, if they do."""
         if not self.arrivals:
             return None
         page = unescape(self.page.read_text()) if self.page.exists() else ""
         current = _sentences(self.arrivals[-1])
         if any(sentence not in page for sentence in current):
             return "the page lacks text that the folder's record has"
-        if any(sentence in page for arrival in self.arrivals for sentence in _sentences(arrival) - current):
-            return "the page still has text of an earlier version"
+        replaced = {sentence for arrival in self.arrivals for sentence in _sentences(arrival)} - current
+        for path in self.page.parent.glob("[!.]*"):
+            if any(sentence in unescape(path.read_text()) for sentence in replaced):
+                return f"{path.name} still has text of an earlier version"
         return None
 
 

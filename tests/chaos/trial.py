@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
@@ -85,6 +85,7 @@ class Trial:
                 for case in self.cases.values():
                     if not case.dossier.stalled:
                         await Editor(self, case).outcome()
+                await self._read_questions()
         for case in self.cases.values():
             case.read_folder()
 
@@ -118,13 +119,19 @@ class Trial:
 
     async def _watch_questions(self):
         while True:
-            questions = await self.desk.questions()
-            for dossier in self.dossiers:
-                dossier.waiting = questions.get(dossier.domain, set())
-                for question in dossier.waiting - dossier.asked.keys():
-                    dossier.asked[question] = time.monotonic()
-                    self.note(dossier.domain, f"asks a person about version {question.version} at {question.site}")
+            await self._read_questions()
             await asyncio.sleep(_QUESTIONS_EVERY)
+
+    async def _read_questions(self):
+        waiting = defaultdict(set)
+        for domain, question, is_open in await self.desk.questions():
+            if question not in (asked := self.cases[domain].dossier.asked):
+                asked[question] = time.monotonic()
+                self.note(domain, f"asks a person about version {question.version} at {question.site}")
+            if is_open:
+                waiting[domain].add(question)
+        for dossier in self.dossiers:
+            dossier.waiting = waiting[dossier.domain]
 
     async def _quiet(self):
         last_busy = time.monotonic()
