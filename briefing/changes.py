@@ -35,8 +35,11 @@ class Amendment(Record):
     drop: tuple[str, ...] = ()
     add: tuple[str, ...] = ()
     policy: Ref | None = None
+    reread: dict[str, tuple[str, ...]] = {}
+    """Each article with all of its identities, as a feed may know it by another address."""
+    reopen: bool = False
 
-    def applied_to(self, inputs: Inputs) -> Changed:
+    def applied_to(self, inputs: Inputs, revision: int) -> Changed:
         before = inputs.reading
         if both := set(self.drop) & set(self.add):
             raise BadInput(f"{min(both)} is both dropped and added")
@@ -44,16 +47,21 @@ class Amendment(Record):
         dropped = tuple(dict.fromkeys(url for url in (*before.dropped, *self.drop) if url not in self.add))
         if len(added) > MAX_ADDED_URLS:
             raise BadInput(f"an edition may have at most {MAX_ADDED_URLS} added articles: add a feed to the policy")
-        after = before.model_copy(update={"added": added, "dropped": dropped, "policy": self.policy or before.policy})
+        rereads = before.rereads | {key: revision for keys in self.reread.values() for key in keys}
+        after = before.model_copy(
+            update={"added": added, "dropped": dropped, "rereads": rereads, "policy": self.policy or before.policy}
+        )
         acts = [*(f"dropped {url}" for url in self.drop), *(f"added {url}" for url in self.add)]
         acts += ["reloaded the policy"] if self.policy else []
-        return Changed(inputs.model_copy(update={"reading": after}), ", ".join(acts))
+        acts += [*(f"read {url} again" for url in self.reread), *(["reopened it"] if self.reopen else [])]
+        reopened_in = revision if self.reopen else inputs.reopened_in
+        return Changed(inputs.model_copy(update={"reading": after, "reopened_in": reopened_in}), ", ".join(acts))
 
 
-def with_more_evidence(inputs: Inputs) -> Changed:
-    if inputs.reading.round >= MAX_EVIDENCE_ROUNDS:
+def with_more_evidence(inputs: Inputs, revision: int) -> Changed:
+    if len(inputs.reading.rounds) >= MAX_EVIDENCE_ROUNDS:
         raise BadInput(f"a run's sources may be read again at most {MAX_EVIDENCE_ROUNDS} times")
-    reading = inputs.reading.model_copy(update={"round": inputs.reading.round + 1})
+    reading = inputs.reading.model_copy(update={"rounds": (*inputs.reading.rounds, revision)})
     return Changed(inputs.model_copy(update={"reading": reading}), "asked for more evidence")
 
 
@@ -125,7 +133,7 @@ class _Draft:
     def drop(self, topic: Topic) -> str:
         if len(self.topics) == 1:
             raise BadInput("that is the only topic: swap it, or reject the draft")
-        self.update(topic.id, place="dropped")
+        self._remove(topic, "dropped")
         return f"dropped the topic “{topic.title}”"
 
     def swap(self, topic: Topic, event_id: str, runners_up: Sequence[Event]) -> str:
@@ -139,7 +147,8 @@ class _Draft:
         coming = earlier if earlier and earlier.id not in self._order() else TopicEdits(id=event.id, urls=event.urls)
         self.edits[coming.id] = coming
         self.update(coming.id, place="kept", urls=event.urls)
-        self.update(topic.id, place="swapped")
+        # If the newcomer had been dropped, the place that it left empty stays so.
+        self._remove(topic, "dropped" if coming.place == "dropped" else "swapped")
         self._arrange([coming.id if each == topic.id else each for each in self._order()])
         return f"swapped “{topic.title}” for {event.id}"
 
@@ -159,6 +168,11 @@ class _Draft:
         order = [each for each in self._order() if each != topic.id]
         self._arrange([*order[: position - 1], topic.id, *order[position - 1 :]])
         return f"moved “{topic.title}” to position {position}"
+
+    def _remove(self, topic: Topic, place: str) -> None:
+        """The others are pinned, or a twin of the one that goes could take the place of one of them."""
+        for each in self.topics:
+            self.update(each.id, place=place if each is topic else "kept")
 
     def _order(self) -> list[str]:
         return [topic.id for topic in self.topics]

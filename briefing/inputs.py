@@ -3,11 +3,11 @@
 The two halves are separate values, so that an edit to the text never reaches the nodes that read the web.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from briefing.edition import Sentence, Topic
-from briefing.news import Event
+from briefing.news import Article, Event
 from briefing.record import Record, Ref
 
 
@@ -16,12 +16,19 @@ class Reading(Record):
 
     id: str
     """The web is read once under each id. A correction keeps that of the run it corrects, and so its evidence."""
-    round: int = 0
-    """How often a person has asked for more evidence."""
+    rounds: tuple[int, ...] = ()
+    """The revisions in which a person asked for more evidence. No two reads share one, even a discarded one."""
+    rereads: dict[str, int] = {}
+    """For each identity of an article whose page has changed, the revision in which a person said so."""
     policy: Ref | None = None
     """A reloaded policy. Until there is one, the file as it was first read under `id`."""
     dropped: tuple[str, ...] = ()
     added: tuple[str, ...] = ()
+
+    def rounds_of(self, keys: Iterable[str] = ()) -> list[int]:
+        """The rounds whose reads count for a feed, or for the article with these identities. The first is 0."""
+        first = max((self.rereads.get(key, 0) for key in keys), default=0)
+        return [first, *(each for each in self.rounds if each > first)]
 
 
 class SentenceEdit(Record):
@@ -44,34 +51,41 @@ class TopicEdits(Record):
     title: str | None = None
     sentences: tuple[SentenceEdit, ...] = ()
 
-    def applied_to(self, topic: Topic) -> Topic:
+    def applied_to(self, topic: Topic, articles: Mapping[str, Article]) -> Topic:
         sentences = list(topic.sentences)
         for edit in self.sentences:
-            if edit.original.url not in topic.urls:
-                continue
-            at = next((n for n, each in enumerate(sentences) if same_evidence(each, edit.original)), None)
-            if at is not None:
-                del sentences[at]
-            if edit.text is not None:
-                # It goes back in even if the topic is now told without it, as its evidence is still there.
-                rewritten = edit.original.model_copy(update={"text": edit.text, "edited": True})
+            original = edit.original
+            at = next((n for n, each in enumerate(sentences) if same_evidence(each, original)), None)
+            sentences = [each for each in sentences if not same_evidence(each, original)]
+            # It goes back in even if the topic is now told without it, as long as an article has its evidence.
+            saying = [url for url in topic.urls if original.quote in articles[url].text]
+            if edit.text is not None and saying:
+                url = original.url if original.url in saying else saying[0]
+                rewritten = original.model_copy(update={"text": edit.text, "url": url, "edited": True})
                 sentences.insert(edit.index if at is None else at, rewritten)
         return topic.model_copy(update={"id": self.id, "title": self.title or topic.title, "sentences": (*sentences,)})
 
-    def lost(self, event: Event | None) -> list[str]:
-        """The editor's words that cannot be used, now that the topic is `event` or is gone."""
-        written = [edit for edit in self.sentences if not event or edit.original.url not in event.urls]
-        return [text for text in (None if event else self.title, *(edit.text for edit in written)) if text]
+    def lost(self, topic: Topic | None) -> list[str]:
+        """The editor's words that are not in the topic as it now is, or all of them if it is gone."""
+        used = {topic.title, *(each.text for each in topic.sentences)} if topic else set()
+        return [text for text in (self.title, *(edit.text for edit in self.sentences)) if text and text not in used]
 
 
 class Inputs(Record):
     reading: Reading
     topics: tuple[TopicEdits, ...] = ()
+    reopened_in: int | None = None
+    """The revision in which a person asked to have the published text back under review, to edit it."""
 
     @property
     def touched(self) -> bool:
         """Whether a person has had a hand in it."""
         return self.reading != Reading(id=self.reading.id) or any(topic.place for topic in self.topics)
+
+    def for_a_fresh_reading(self, reading_id: str) -> "Inputs":
+        """The web and the policy file are read anew, and what people dropped, added and wrote is kept."""
+        reading = Reading(id=reading_id, dropped=self.reading.dropped, added=self.reading.added)
+        return Inputs(reading=reading, topics=self.topics)
 
     def seen_as(self, draft: Sequence[Topic]) -> "Inputs":
         """Notes which articles each topic of a draft has, so that later revisions can tell which topic is which."""
@@ -83,7 +97,12 @@ class Inputs(Record):
 
 
 def same_evidence(one: Sentence, other: Sentence) -> bool:
-    return (one.url, one.quote) == (other.url, other.quote)
+    """Whichever article it is from, since outlets share copy, each with its own spacing and punctuation."""
+    return _letters(one.quote) == _letters(other.quote)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def edits_by_event(topics: Iterable[TopicEdits], events: Iterable[Event]) -> dict[str, TopicEdits]:

@@ -6,7 +6,6 @@ from pydantic import AfterValidator, ConfigDict, Field, ValidationError, model_v
 
 from briefing.changes import Edit
 from briefing.failure import BadInput
-from briefing.inputs import Inputs
 from briefing.messages import REVIEW_SIGNAL, RawSignal
 from briefing.policy import Policy
 from briefing.record import Record
@@ -54,9 +53,9 @@ def read_signal(signal: RawSignal) -> Answer:
         raise BadInput(explain(error)) from None
 
 
-def reasons_for_review(policy: Policy, findings: Findings, inputs: Inputs) -> tuple[str, ...]:
+def reasons_for_review(policy: Policy, findings: Findings, *, changed: bool) -> tuple[str, ...]:
     """Why a person has to look. With none, the policy has waived the gate for this edition."""
     required = ["the policy requires review"] if policy.review.mode == "required" else []
-    required += ["a person has changed it"] if inputs.touched else []
+    required += ["a person has changed it"] if changed else []
     gaps = [f"a gap: {gap.kind}" for gap in findings.gaps if gap.kind not in _ROUTINE_GAPS]
     return tuple(dict.fromkeys([*required, *gaps, *findings.flags]))

@@ -1,7 +1,10 @@
 """A run's state: named references into the value store, and what the nodes have found wrong."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, Generic, Literal, TypeVar
+
+from pydantic import AwareDatetime
 
 from briefing.contract import Outcome
 from briefing.edition import Briefing, Topic
@@ -66,6 +69,13 @@ class Candidate(Record):
     """Its page failed for a reason that may pass, so a later edition may still consider it."""
 
 
+class Horizon(Record):
+    """What other editions had published when the reading began, so that no later revision shifts the window."""
+
+    now: AwareDatetime
+    last_published: date | None
+
+
 @dataclass(frozen=True)
 class Slot(Generic[T]):
     """A name in the state, and the type of what is kept under it."""
@@ -80,6 +90,7 @@ READING = Slot[Reading]("reading", Reading)
 EDITS = Slot[tuple[TopicEdits, ...]]("edits", tuple[TopicEdits, ...])
 POLICY = Slot[Policy]("policy", Policy)
 SOURCES = Slot[tuple[SourceHealth, ...]]("sources", tuple[SourceHealth, ...])
+HORIZON = Slot[Horizon]("horizon", Horizon)
 DISCOVERED = Slot[tuple[Candidate, ...]]("discovered", tuple[Candidate, ...])
 CANDIDATES = Slot[tuple[Candidate, ...]]("candidates", tuple[Candidate, ...])
 EVIDENCE = Slot[dict[str, Ref]]("evidence", dict[str, Ref])

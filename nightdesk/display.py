@@ -118,7 +118,11 @@ def run(report: RunReport, *, with_topics: bool = True) -> None:
         effects = [f"{e.target}: {e.status} {e.detail}" for e in report.effects if e.version == version.number]
         restoring = f" version {version.restores}" if version.restores else ""
         _section(f"Version {version.number}: {version.kind}{restoring} by {version.authorised_by}", effects)
-    answers = [str(each.detail) for each in report.refusals if each.subject == "review"]
+    answers = [
+        str(each.detail)
+        for each in report.refusals
+        if each.subject == "review" and each.at >= report.manifest.trigger_time
+    ]
     _section("Refused answers", answers[-_REFUSALS_SHOWN:])
 
 

@@ -16,7 +16,7 @@ from nightdesk.errors import Declined
 from store import approval, checkpoints, holds, lifecycle, reviews, revising, values
 from store.approval import Refusal
 from store.database import Transaction
-from store.runs import Desk, Run, find_run, lock_edition, open_run
+from store.runs import Run, find_run, lock_edition, open_run
 
 
 def start(tx: Transaction, domain: str, day: date) -> Run:
@@ -35,19 +35,34 @@ def answer(tx: Transaction, run: Run, given: Answer) -> Refusal | None:
 
 
 def revise(
-    tx: Transaction, run: Run, drop: Sequence[str], add: Sequence[str], policy: Policy | None, by: str
+    tx: Transaction,
+    run: Run,
+    drop: Sequence[str],
+    add: Sequence[str],
+    policy: Policy | None,
+    by: str,
+    *,
+    reread: Sequence[str] = (),
+    reopen: bool = False,
 ) -> tuple[Run, Refusal | None]:
-    """The run that has the change, which on a published edition is a new one."""
+    """The run that has the change, which is a new one if the last has ended."""
     desk = lock_edition(tx, run.edition)
-    packed = [values.pack(policy)] if policy else []
-    values.save(tx, packed)
+    published = reviews.published_request(tx, run.edition) if desk.run.status.ended else None
+    basis = find_run(tx, published.run_id) if published else desk.run
+    reloaded = values.keep(tx, policy) if policy else None
+    dropped = _identify(tx, basis, [*map(_canonical, drop)])
     amendment = Amendment(
-        drop=tuple(map(_canonical, drop)), add=tuple(map(_canonical, add)), policy=packed[0].ref if packed else None
+        drop=tuple(dropped),
+        add=tuple(map(_canonical, add)),
+        policy=None if reloaded == (basis.inputs.reading.policy or basis.policy) else reloaded,
+        reread=_identify(tx, basis, [*map(_canonical, reread)]),
+        reopen=reopen and desk.run.status is not Status.WAITING_FOR_HUMAN and bool(desk.ledger.public_versions()),
     )
-    _check_known(desk, amendment.drop)
     if revised := revising.revise(desk, amendment.applied_to, by):
         return revised.run, None
-    return desk.run, Refusal("ended", f"{desk.run.id} ended with nothing published. `nightdesk run` starts afresh")
+    return desk.run, Refusal(
+        "ended", f"{desk.run.id} was cancelled with nothing published. `nightdesk run` starts afresh"
+    )
 
 
 def cancel(tx: Transaction, run: Run, by: str) -> Refusal | None:
@@ -67,17 +82,21 @@ def _canonical(url: str) -> str:
         raise BadInput(str(error)) from None
 
 
-def _check_known(desk: Desk, urls: Sequence[str]) -> None:
-    """A mistyped address must not look like a correction. Until the pages are read, any could be right."""
-    published = reviews.published_request(desk.tx, desk.run.edition) if desk.run.status.ended else None
-    run = find_run(desk.tx, published.run_id) if published else desk.run
-    head = checkpoints.newest(desk.tx, run.id)
+def _identify(tx: Transaction, run: Run, urls: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """Each address with all the identities of its article.
+
+    A mistyped one must not look like a correction that was made. Until the pages are read, any could be right.
+    """
+    head = checkpoints.newest(tx, run.id)
     if not urls or not head or CANDIDATES.name not in head.state.values:
-        return
+        return {url: (url_key(url),) for url in urls}
     reading = run.inputs.reading
-    sources = [source.url for source in values.load_slot(desk.tx, head.state, SOURCES)]
-    known = {key for candidate in values.load_slot(desk.tx, head.state, CANDIDATES) for key in candidate.keys}
-    known |= set(map(url_key, (*sources, *reading.dropped, *reading.added)))
+    sources = [source.url for source in values.load_slot(tx, head.state, SOURCES)]
+    known: dict[str, tuple[str, ...]] = {
+        key: (key,) for key in map(url_key, (*sources, *reading.dropped, *reading.added))
+    }
+    known |= {key: each.keys for each in values.load_slot(tx, head.state, CANDIDATES) for key in each.keys}
     for url in urls:
         if url_key(url) not in known:
             raise BadInput(f"{url} is neither an article nor a feed of {run.id}: `show --json` lists them")
+    return {url: known[url_key(url)] for url in urls}

@@ -74,10 +74,13 @@ def retry_work(tx: Transaction, letter: DeadLetter, by: str) -> tuple[Run, Refus
     if dead_letters.find(tx, letter.id).outcome in ("resolved", "retried"):
         return last, Refusal("closed", f"dead letter {letter.id} has just been closed")
     dead_letters.close(tx, letter, "retried", by)
+    if last.status.ended and not desk.ledger.public_versions():
+        return operations.start(tx, edition.domain, edition.day), None
     # A correction that failed is tried again with its changes, and not from the published version's inputs.
     failed = last.inputs if last.status is Status.FAILED else None
-    revised = revising.revise(desk, lambda inputs: with_more_evidence(failed or inputs), by)
-    return revised.run if revised else operations.start(tx, edition.domain, edition.day), None
+    revised = revising.revise(desk, lambda inputs, revision: with_more_evidence(failed or inputs, revision), by)
+    assert revised, "the run is live, or the edition is published"
+    return revised.run, None
 
 
 def _answered(desk: Desk, outcome: Effect | Declined, needed: str) -> tuple[Run, Refusal | None]:

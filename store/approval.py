@@ -42,7 +42,9 @@ def authorise(desk: Desk, reviewer: str, via: reviews.Via, reason: str | None = 
     fingerprints = [values.pack(remember(event, articles)) for event in events]
     values.save(tx, fingerprints)
     chosen = zip(values.load_slot(tx, state, BRIEFING).topics, events, [each.ref for each in fingerprints], strict=True)
-    keys = [key for each in values.load_slot(tx, state, CANDIDATES) if not each.try_again for key in each.keys]
+    told = {url for event in events for url in event.urls}
+    candidates = [each for each in values.load_slot(tx, state, CANDIDATES) if not each.try_again]
+    keys = {key: each.item.url in told for each in candidates for key in each.keys}
     memory.reserve(tx, desk.run, version, list(chosen), keys)
     outcome: reviews.Outcome = "waived" if via == "policy" else "approved"
     reviews.close(desk, outcome, reviewer=reviewer, via=via, reason=reason, version=version, inputs=_keep_inputs(desk))
@@ -87,7 +89,8 @@ def _apply(desk: Desk, answer: Answer, via: reviews.Via) -> Refusal | None:
     elif conflicts.redraft_if_overtaken(desk):
         return Refusal("conflict", "another date has since published one of these events, so the draft is being redone")
     else:
-        authorise(desk, answer.reviewer, via, answer.reason)
+        if not carry_over_if_unchanged(desk, lifecycle.position(desk).state.values[BRIEFING.name]):
+            authorise(desk, answer.reviewer, via, answer.reason)
         desk.move(Cause.APPROVED)
     return None
 
@@ -97,7 +100,11 @@ def _send_back(desk: Desk, answer: Answer, via: reviews.Via) -> Refusal | None:
     draft = values.load_slot(desk.tx, state, BRIEFING).topics
     runners_up = [each.event for each in values.load_slot(desk.tx, state, RANKED_EVENTS).left_out]
     try:
-        changed = answer.edit.applied_to(inputs, draft, runners_up) if answer.edit else with_more_evidence(inputs)
+        changed = (
+            answer.edit.applied_to(inputs, draft, runners_up)
+            if answer.edit
+            else with_more_evidence(inputs, desk.scope.revision + 1)
+        )
     except BadInput as error:
         return Refusal("bad_input", str(error))
     outcome: reviews.Outcome = "edited" if answer.edit else "more_evidence"

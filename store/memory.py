@@ -4,8 +4,8 @@ An approval reserves its events and items. The rows name their version, and coun
 public. So a reservation lapses by itself when its run is cancelled before anything can have been delivered.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from datetime import date, timedelta
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime, timedelta
 
 from sqlalchemy import ColumnElement, Table, case, func, insert, select
 
@@ -60,13 +60,17 @@ def last_published_before(tx: Transaction, edition: Edition) -> date | None:
     return day
 
 
-def considered_elsewhere(tx: Transaction, edition: Edition, keys: Sequence[str]) -> set[str]:
-    """Those of `keys` that another published edition has considered, and this one has not yet published with."""
+def considered_elsewhere(tx: Transaction, edition: Edition, keys: Sequence[str], as_of: datetime) -> set[str]:
+    """Those of `keys` that another published edition has considered, and this one has not yet published with.
+
+    After `as_of`, only those in its topics count. So approving one date takes no more out of another's open draft.
+    """
     found: dict[bool, set[str]] = {True: set(), False: set()}
     for start in range(0, len(keys), PARAMETERS_PER_STATEMENT):
         wanted = considered.c.key.in_(keys[start : start + PARAMETERS_PER_STATEMENT])
         for row in tx.db.execute(select(considered).where(wanted, _public(considered, edition.domain))):
-            found[row.edition == edition.id].add(row.key)
+            if (own := row.edition == edition.id) or row.in_topic or row.at <= as_of:
+                found[own].add(row.key)
     return found[False] - found[True]
 
 
@@ -86,16 +90,16 @@ def published_events(tx: Transaction, edition: Edition) -> dict[str, Ref]:
 
 
 def reserve(
-    tx: Transaction, run: Run, version: int, chosen: Sequence[tuple[Topic, Event, Ref]], keys: Iterable[str]
+    tx: Transaction, run: Run, version: int, chosen: Sequence[tuple[Topic, Event, Ref]], keys: Mapping[str, bool]
 ) -> None:
-    """Each of `chosen` is a topic, its event, and the reference of that event's fingerprint."""
+    """Each of `chosen` is a topic, its event, and its fingerprint. Each key says whether it is in a topic."""
     owner = {"domain": run.edition.domain, "edition": run.edition.id, "version": version}
     for topic, event, fingerprint in chosen:
         dated = {**owner, "day": run.edition.day}
         tx.db.execute(insert(events).values(**dated, id=event.id, fingerprint=fingerprint))
         told = {"run_id": run.id, "follows": event.follows, "topic": topic.model_dump(mode="json")}
         tx.db.execute(insert(topics).values(**dated, **told, id=topic.id))
-    if rows := [{**owner, "key": key} for key in sorted(set(keys))]:
+    if rows := [{**owner, "key": key, "in_topic": keys[key], "at": tx.now} for key in sorted(keys)]:
         tx.db.execute(insert(considered), rows)
 
 

@@ -1,6 +1,6 @@
 """After a restore. The ledger has forgotten later sends, so all is held until each target's state is established."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from sqlalchemy import delete, select
@@ -56,5 +56,5 @@ def adopt(tx: Transaction, parcel: Parcel, found_at: str, destinations: Sequence
     return True
 
 
-def _keys_of(parcel: Parcel) -> Iterable[str]:
-    return (url_key(url) for topic in parcel.briefing.topics for url in topic.urls)
+def _keys_of(parcel: Parcel) -> dict[str, bool]:
+    return {url_key(url): True for topic in parcel.briefing.topics for url in topic.urls}

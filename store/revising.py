@@ -6,9 +6,9 @@ from briefing.changes import Changed
 from briefing.inputs import Inputs
 from briefing.messages import Trigger
 from briefing.state import BRIEFING
-from briefing.status import Cause
+from briefing.status import Cause, Status
 from store import lifecycle, reviews, values
-from store.runs import Desk, open_next_run
+from store.runs import Desk, lock_edition, open_next_run, open_run
 
 
 def current_inputs(desk: Desk) -> Inputs:
@@ -17,24 +17,29 @@ def current_inputs(desk: Desk) -> Inputs:
     return desk.run.inputs.seen_as(draft.topics) if draft else desk.run.inputs
 
 
-def revise(desk: Desk, change: Callable[[Inputs], Changed], by: str) -> Desk | None:
-    """The desk with the run that has the change: the live one, or a correction. None if there is nothing to change.
+def revise(desk: Desk, change: Callable[[Inputs, int], Changed], by: str) -> Desk | None:
+    """The desk of the run that has the change: the live one, a correction, or the next after a fruitless one.
 
-    A change that is already in force does nothing, so repeating one is safe.
+    None if the run was cancelled with nothing published. `change` is given the revision that it would make. One that
+    is already in force does nothing, so repeating it is safe.
     """
-    if desk.run.status.ended:
-        # Not the newest run's inputs: a correction that was never approved is discarded.
-        if not desk.ledger.public_versions():
+    trigger = Trigger(type="manual", time=desk.tx.now)
+    if desk.run.status.ended and not desk.ledger.public_versions():
+        if desk.run.status is Status.CANCELLED:
             return None
+        open_run(desk.tx, desk.run.edition, trigger)
+        desk = lock_edition(desk.tx, desk.run.edition)
+    if desk.run.status.ended:
         corrects, before = desk.run.id, desk.run.inputs  # All that there is, if a restore lost the approval.
+        # Not the newest run's inputs: a correction that was never approved is discarded.
         if (published := reviews.published_request(desk.tx, desk.run.edition)) and published.inputs:
             corrects, before = published.run_id, values.load(desk.tx, published.inputs, Inputs)
     else:
         corrects, before = None, current_inputs(desk)
-    changed = change(before)
+    changed = change(before, desk.scope.revision + 1)
     if changed.inputs != before:
         if corrects:
-            desk = open_next_run(desk, Trigger(type="manual", time=desk.tx.now), corrects)
+            desk = open_next_run(desk, trigger, corrects)
         change_input(desk, f"revise:{desk.scope.revision}", changed, by)
     return desk
 

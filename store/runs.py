@@ -91,18 +91,27 @@ def open_run(tx: Transaction, edition: Edition, trigger: Trigger) -> Run:
     last = newest_run(tx, edition)
     if last and not (trigger.type == "manual" and last.status.ended and not Ledger(scope).public_versions()):
         return last
-    return _create(tx, scope, edition, last.number + 1 if last else 1, trigger, None)
+    # A cancel is a wish to start again. A failure or an empty draft must not cost an editor's work.
+    kept = last.inputs if last and last.status is not Status.CANCELLED else None
+    return _create(tx, scope, edition, last.number + 1 if last else 1, trigger, None, kept)
 
 
 def open_next_run(desk: Desk, trigger: Trigger, corrects: str) -> Desk:
-    run = _create(desk.tx, desk.scope, desk.run.edition, desk.run.number + 1, trigger, corrects)
+    run = _create(desk.tx, desk.scope, desk.run.edition, desk.run.number + 1, trigger, corrects, None)
     return Desk(desk.tx, desk.scope, run)
 
 
 def _create(
-    tx: Transaction, scope: Scope, edition: Edition, number: int, trigger: Trigger, corrects: str | None
+    tx: Transaction,
+    scope: Scope,
+    edition: Edition,
+    number: int,
+    trigger: Trigger,
+    corrects: str | None,
+    kept: Inputs | None,
 ) -> Run:
     run_id = edition.run_id(number)
+    inputs = kept.for_a_fresh_reading(run_id) if kept else Inputs(reading=Reading(id=run_id))
     scope.lease(run_id)
     created = insert(runs).values(
         id=run_id,
@@ -113,7 +122,7 @@ def _create(
         status=Status.CREATED,
         trigger=trigger.model_dump(mode="json"),
         corrects=corrects,
-        inputs=Inputs(reading=Reading(id=run_id)).model_dump(mode="json"),
+        inputs=inputs.model_dump(mode="json"),
         created_at=tx.now,
     )
     return _run(tx.db.execute(created.returning(runs)).one())

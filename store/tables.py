@@ -5,6 +5,7 @@ Text from outside goes in JSON columns or the value store, because PostgreSQL's 
 
 from sqlalchemy import (
     JSON,
+    Boolean,
     CheckConstraint,
     Column,
     Date,
@@ -204,4 +205,6 @@ considered = Table(
     Column("key", Text, primary_key=True),
     Column("edition", Text, primary_key=True),
     Column("version", Integer, primary_key=True),
+    Column("in_topic", Boolean, nullable=False),
+    Column("at", UtcTime, nullable=False),
 )

@@ -25,7 +25,7 @@ _NODES = (
     NodeContract(
         name="discover_candidates",
         reads=("reading", "policy"),
-        writes=("sources", "discovered"),
+        writes=("sources", "horizon", "discovered"),
         permissions=(Permission.READ_WEB, Permission.READ_STORE, Permission.WRITE_STORE),
         retry=_READS_THE_WEB,
         timeout_seconds=_HOUR,
@@ -33,7 +33,7 @@ _NODES = (
     ),
     NodeContract(
         name="resolve_sources",
-        reads=("reading", "policy", "discovered"),
+        reads=("reading", "policy", "horizon", "discovered"),
         writes=("candidates",),
         permissions=(Permission.READ_WEB, Permission.READ_STORE),
         retry=_READS_THE_WEB,

@@ -4,7 +4,6 @@ import asyncio
 import os
 from collections import Counter
 from collections.abc import Sequence
-from datetime import date
 
 from activities.node import Node, Report
 from activities.steps import Step
@@ -17,8 +16,19 @@ from briefing.identity import canonical_url, host_of, identity_keys, url_key
 from briefing.inputs import Reading
 from briefing.news import Article, Item, Page
 from briefing.policy import Policy, Source
-from briefing.record import Record, Ref, Time
-from briefing.state import CANDIDATES, DISCOVERED, EVIDENCE, POLICY, READING, SOURCES, Candidate, SourceHealth
+from briefing.record import Record, Ref
+from briefing.state import (
+    CANDIDATES,
+    DISCOVERED,
+    EVIDENCE,
+    HORIZON,
+    POLICY,
+    READING,
+    SOURCES,
+    Candidate,
+    Horizon,
+    SourceHealth,
+)
 from briefing.window import in_window, merge
 from briefing.wording import count
 from store import memory
@@ -35,13 +45,6 @@ class _Read(Record):
     round: int
     source: Source
     allow_private: bool
-
-
-class _Horizon(Record):
-    """What the edition's window was when the reading began, so that no later revision shifts it."""
-
-    now: Time
-    last_published: date | None
 
 
 class _Resolved(Record):
@@ -61,7 +64,7 @@ class _Extracted(Record):
 
 
 _READ_SOURCE = Step[tuple[Item, ...]]("read_source", 1, tuple[Item, ...])
-_FIND_HORIZON = Step[_Horizon]("find_horizon", 1, _Horizon)
+_FIND_HORIZON = Step[Horizon]("find_horizon", 1, Horizon)
 _READ_PAGE = Step[_Resolved]("read_page", 1, _Resolved)
 _EXTRACT = Step[_Extracted]("extract_article", 1, _Extracted)
 
@@ -74,7 +77,9 @@ async def discover_candidates(node: Node) -> Report:
         return await node.pool.run(parse_feed, response, wanted.source)
 
     sources = [source for source in policy.sources if canonical_url(source.url) not in reading.dropped]
-    *earlier_rounds, this_round = _rounds(reading, policy, sources)
+    *earlier_rounds, this_round = (
+        [_read_of(reading, policy, source, number) for source in sources] for number in reading.rounds_of()
+    )
     feeds = await node.journal.try_each(_READ_SOURCE, this_round, read, at_once=_FETCHES_AT_ONCE)
     health = tuple(_health(node, source, feed) for source, feed in zip(sources, feeds, strict=True))
     failures = [feed for feed in feeds if isinstance(feed, Failure)]
@@ -96,9 +101,14 @@ async def discover_candidates(node: Node) -> Report:
         return Report.failed(failures[0].model_copy(update={"detail": "no source could be read"}))
 
     horizon = await _horizon(node, reading)
+    await node.write(HORIZON, horizon)
     items = in_window(items, policy, node.edition.day, horizon.last_published, horizon.now)
-    items += [Item(url=url, title="", source=url, publisher=host_of(url)) for url in reading.added]
-    candidates = await _wanted(node, reading, await asyncio.to_thread(_identify, items))
+    # Adding a feed's address only undoes its drop.
+    feed_urls = {canonical_url(source.url) for source in policy.sources}
+    items += [
+        Item(url=url, title="", source=url, publisher=host_of(url)) for url in reading.added if url not in feed_urls
+    ]
+    candidates = await _wanted(node, reading, horizon, await asyncio.to_thread(_identify, items))
     if len(candidates) > MAX_CANDIDATES:
         detail = f"{len(candidates):,} candidates are above the limit of {MAX_CANDIDATES:,}: shorten lookback_hours"
         return Report.failed(Failure(error_class=ErrorClass.POLICY_VIOLATION, detail=detail))
@@ -115,16 +125,20 @@ async def resolve_sources(node: Node) -> Report:
         page = await node.pool.run(read_page, response)
         return _Resolved(url=page.url, title=page.title, page=await node.journal.keep(page))
 
-    urls = _hosts_in_turn([candidate.item.url for candidate in discovered])
-    *earlier_rounds, this_round = _rounds(reading, policy, [Source.model_construct(url=url) for url in urls])
-    earlier = await node.journal.values_so_far(_READ_PAGE, [each for reads in earlier_rounds for each in reads])
+    keys = {candidate.item.url: candidate.keys for candidate in discovered}
+    reads = [
+        [_read_of(reading, policy, Source.model_construct(url=url), number) for number in reading.rounds_of(keys[url])]
+        for url in _hosts_in_turn(list(keys))
+    ]
+    earlier = await node.journal.values_so_far(_READ_PAGE, [each for rounds in reads for each in rounds[:-1]])
     pages: dict[str, _Resolved | Failure] = {each.source.url: page for each, page in earlier.items()}
-    unread = [each for each in this_round if each.source.url not in pages]
+    unread = [latest for *_, latest in reads if latest.source.url not in pages]
     fetched = await node.journal.try_each(_READ_PAGE, unread, read, at_once=_FETCHES_AT_ONCE)
     pages |= zip((each.source.url for each in unread), fetched, strict=True)
     failures = {url: page for url, page in pages.items() if isinstance(page, Failure)}
     _note_skipped(node, "fetched", failures)
-    candidates = await _wanted(node, reading, merge(_resolve(each, pages[each.item.url]) for each in discovered))
+    resolved = merge(_resolve(each, pages[each.item.url]) for each in discovered)
+    candidates = await _wanted(node, reading, await node.read(HORIZON), resolved)
     await node.write(CANDIDATES, candidates)
     passing = next((failure for failure in failures.values() if failure.may_pass), None)
     if passing and len(failures) == len(pages):
@@ -183,10 +197,12 @@ def _resolve(candidate: Candidate, page: _Resolved | Failure) -> Candidate:
     return Candidate(item=item, keys=(*candidate.keys, url_key(page.url)), page=page.page)
 
 
-async def _wanted(node: Node, reading: Reading, candidates: Sequence[Candidate]) -> tuple[Candidate, ...]:
+async def _wanted(
+    node: Node, reading: Reading, horizon: Horizon, candidates: Sequence[Candidate]
+) -> tuple[Candidate, ...]:
     """Without what was dropped, or what another edition has considered and the editor has not added."""
     keys = [key for candidate in candidates for key in candidate.keys]
-    old = await node.recall(memory.considered_elsewhere, node.edition, keys)
+    old = await node.recall(memory.considered_elsewhere, node.edition, keys, horizon.now)
     dropped, added = set(map(url_key, reading.dropped)), set(map(url_key, reading.added))
     return tuple(
         each
@@ -195,18 +211,14 @@ async def _wanted(node: Node, reading: Reading, candidates: Sequence[Candidate])
     )
 
 
-def _rounds(reading: Reading, policy: Policy, sources: Sequence[Source]) -> list[list[_Read]]:
-    private = policy.allow_private_hosts
-    return [
-        [_Read(reading=reading.id, round=number, source=source, allow_private=private) for source in sources]
-        for number in range(reading.round + 1)
-    ]
+def _read_of(reading: Reading, policy: Policy, source: Source, number: int) -> _Read:
+    return _Read(reading=reading.id, round=number, source=source, allow_private=policy.allow_private_hosts)
 
 
-async def _horizon(node: Node, reading: Reading) -> _Horizon:
-    async def find(_: object) -> _Horizon:
+async def _horizon(node: Node, reading: Reading) -> Horizon:
+    async def find(_: object) -> Horizon:
         return await node.recall(
-            lambda tx: _Horizon(now=tx.now, last_published=memory.last_published_before(tx, node.edition))
+            lambda tx: Horizon(now=tx.now, last_published=memory.last_published_before(tx, node.edition))
         )
 
     (horizon,) = await node.journal.try_each(_FIND_HORIZON, [reading.id], find)

@@ -11,30 +11,33 @@ from briefing.state import BRIEFING, EDITS, POLICY, READING
 from briefing.status import Cause
 from briefing.wording import count
 from settle.effects import DELIVERED, UNRESOLVED, Effect
-from settle.sql import effects_in
+from settle.sql import current_authority, effects_in
 from store import approval, conflicts, lifecycle, reviews
 from store.database import Transaction
-from store.runs import Desk
+from store.runs import Desk, find_run
 
 
 async def review_gate(node: Node) -> Report:
     policy, findings = await node.read(POLICY), await node.findings()
     published = await node.recall(reviews.published_request, node.edition)
+    inputs = Inputs(reading=await node.read(READING), topics=await node.read(EDITS))
     if not (await node.read(BRIEFING)).topics:
         if published:
             node.gap("nothing_left", "the correction leaves no topic, so the published version stands")
+        elif inputs.touched:
+            node.gap("nothing_left", "the changes leave no topic. They are kept, and `revise` can undo them")
         elif findings.gaps:
             node.gap("no_topics", "no topic could be made, but with the other gaps this may not have been a quiet day")
         else:
             node.gap("nothing_new", "every source was read, and none had anything new on the subject")
         return Report("nothing to review", Outcome.NOTHING)
     digest = node.ref(BRIEFING)
-    reading, edits = await node.read(READING), await node.read(EDITS)
-    reasons = reasons_for_review(policy, findings, Inputs(reading=reading, topics=edits))
+    reopened = await node.recall(_was_just_reopened, node.run_id)
+    reasons = reasons_for_review(policy, findings, changed=inputs.touched or reopened)
 
     def ask(desk: Desk) -> None:
         reviews.open_request(desk, node.checkpoint_id, digest, reasons, timedelta(hours=policy.review.expires_hours))
-        if approval.carry_over_if_unchanged(desk, digest) or conflicts.redraft_if_overtaken(desk):
+        if (not reopened and approval.carry_over_if_unchanged(desk, digest)) or conflicts.redraft_if_overtaken(desk):
             return
         if reasons:
             desk.move(Cause.ASKED)
@@ -42,9 +45,15 @@ async def review_gate(node: Node) -> Report:
             approval.authorise(desk, "policy", "policy", "review is optional")
 
     node.record(ask)
-    if published and published.digest == digest:
+    if published and published.digest == digest and not reopened:
         return Report("the text is the same as was published")
     return Report("waiting for an editor" if reasons else "low risk, so the policy waives review")
+
+
+def _was_just_reopened(tx: Transaction, run_id: str) -> bool:
+    run = find_run(tx, run_id)
+    authority = current_authority(tx.db, run.edition.id)
+    return authority is not None and run.inputs.reopened_in == authority.revision
 
 
 async def publish(node: Node) -> Report:

@@ -59,11 +59,11 @@ async def package_output(node: Node) -> Report:
     ranked, edits = await node.read(RANKED_EVENTS), await node.read(EDITS)
     events, wanted = ranked.kept, topics_wanted(policy.topics, edits)
     paired = edits_by_event(edits, [*events, *(each.event for each in ranked.left_out)])
+    articles = await node.load({url: evidence[url] for event in events for url in event.urls}, Article)
     written = {
-        topic.id: paired[topic.id].applied_to(topic) if topic.id in paired else topic
+        topic.id: paired[topic.id].applied_to(topic, articles) if topic.id in paired else topic
         for topic in await node.read(TOPICS)
     }
-    articles = await node.load({url: evidence[url] for event in events for url in event.urls}, Article)
     found = {
         event.id: faults(written[event.id], articles) if event.id in written else ["its topic could not be written"]
         for event in events
@@ -82,7 +82,7 @@ async def package_output(node: Node) -> Report:
         node.gap("unfit_topics", detail, ErrorClass.DETERMINISTIC_VALIDATION)
     if topics:
         _note_shortfalls(node, policy, wanted, topics)
-    _note_lost_edits(node, edits, {paired[event.id].id: event for event in events if event.id in paired})
+    _note_lost_edits(node, edits, {topic.id: topic for topic in topics})
     briefing = Briefing(
         domain=node.edition.domain,
         date=node.edition.day,
@@ -99,7 +99,7 @@ async def package_output(node: Node) -> Report:
     return Report(f"digest {digest[:12]}")
 
 
-def _note_lost_edits(node: Node, edits: Sequence[TopicEdits], drafted: dict[str, Event]) -> None:
+def _note_lost_edits(node: Node, edits: Sequence[TopicEdits], drafted: dict[str, Topic]) -> None:
     for text in (text for each in edits if each.place == "kept" for text in each.lost(drafted.get(each.id))):
         doubt = f"your words “{text}” are not in this draft, because what they rested on is not"
         node.note("lost_edit", Failure(error_class=ErrorClass.SEMANTIC_UNCERTAINTY, detail=doubt))

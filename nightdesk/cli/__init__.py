@@ -148,6 +148,8 @@ def revise(
     drop_url: Annotated[list[str] | None, Option(metavar="URL", help="An article or a feed to leave out.")] = None,
     add_url: Annotated[list[str] | None, Option(metavar="URL", help="An article to consider.")] = None,
     reload_policy: Annotated[bool, Option("--reload-policy", help="Read the policy file again.")] = False,
+    reread_url: Annotated[list[str] | None, Option(metavar="URL", help="An article whose page has changed.")] = None,
+    reopen: Annotated[bool, Option("--reopen", help="Put the published text under review, to edit it.")] = False,
     no_wait: NoWait = False,
     json: Json = False,
 ) -> None:
@@ -155,7 +157,7 @@ def revise(
     from nightdesk.cli import moving
 
     manner = moving.Manner(wait=not no_wait, json=json)
-    carry_out(moving.revise(run, drop_url or [], add_url or [], reload_policy, manner))
+    carry_out(moving.revise(run, drop_url or [], add_url or [], reread_url or [], reload_policy, reopen, manner))
 
 
 @app.command()

@@ -1,6 +1,8 @@
 """Turns a command's ending into the contract's exit status, and its errors into messages."""
 
+import sys
 from collections.abc import Coroutine
+from io import TextIOWrapper
 from typing import Any, NoReturn
 
 DONE, FAILED, BAD_INPUT, REFUSED, INTERRUPTED = 0, 1, 2, 3, 130
@@ -17,6 +19,8 @@ def carry_out(command: Coroutine[Any, Any, int]) -> NoReturn:
 
     statuses = {Declined: REFUSED, BadInput: BAD_INPUT, Unreachable: FAILED, StoreUnavailable: FAILED}
     statuses[DamagedValue] = FAILED
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         status = asyncio.run(command)
     except tuple(statuses) as error:
@@ -28,6 +32,6 @@ def carry_out(command: Coroutine[Any, Any, int]) -> NoReturn:
         display.error(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         status = BAD_INPUT if error.filename else FAILED
     except (KeyboardInterrupt, EOFError):
-        display.note("\nStopped. Whatever was recorded is kept, and the same command picks it up again.")
+        display.note("\nStopped. Whatever was recorded is kept, and `nightdesk list` shows where it stands.")
         status = INTERRUPTED
     raise SystemExit(status)

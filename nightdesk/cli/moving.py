@@ -52,6 +52,10 @@ async def review(name: str, token: str | None, fields: dict[str, Any], manner: M
         raise BadInput("edit needs --topic, and one of --title, --sentence, --position, --drop or --swap")
     if not fields["action"] and (fields["edit"] or token is not None):
         raise BadInput("say approve, reject, edit or more-evidence")
+    if fields["edit"] and fields["action"] != "edit":
+        raise BadInput(
+            f"--{next(iter(fields['edit']))} goes with edit, and an edit comes before the answer to its result"
+        )
     answer = asking.make_answer(token or "", fields) if fields["action"] else None
     workspace, database, run = await find(name)
     if answer is None or token is None:
@@ -73,13 +77,17 @@ async def review(name: str, token: str | None, fields: dict[str, Any], manner: M
     return await finish(database, run, manner, going_on, refusal, with_topics=bool(refusal) or redrafting)
 
 
-async def revise(name: str, drop: list[str], add: list[str], reload_policy: bool, manner: Manner) -> int:
-    if not (drop or add or reload_policy):
-        raise BadInput("say what to change: --drop-url, --add-url or --reload-policy")
+async def revise(
+    name: str, drop: list[str], add: list[str], reread: list[str], reload_policy: bool, reopen: bool, manner: Manner
+) -> int:
+    if not (drop or add or reread or reload_policy or reopen):
+        raise BadInput("say what to change: --drop-url, --add-url, --reread-url, --reload-policy or --reopen")
     workspace, database, run = await find(name)
     policy = workspace.read_policy(run.edition.domain) if reload_policy else None
     seen = len(await database.read(checkpoints.traces_of, run.id))
-    revised, refusal = await database.write(operations.revise, run, drop, add, policy, asking.login())
+    revised, refusal = await database.write(
+        operations.revise, run, drop, add, policy, asking.login(), reread=reread, reopen=reopen
+    )
     going_on = (
         None if revised.status.at_rest else go_on(workspace, database, revised, manner, seen * (revised.id == run.id))
     )

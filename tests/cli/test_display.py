@@ -10,7 +10,7 @@ URL = "https://example.org/a"
 def shown(capsys, text):
     sentences, sources = (Sentence(text=text, quote=text, url=URL),), (Citation(url=URL, title="", publisher=text),)
     topic = Topic(id="a", title=text, language="und", urls=(URL,), sources=sources, sentences=sentences)
-    nothing = dict.fromkeys(("sources", "flags", "gaps", "effects", "refusals", "revisions", "review"), ())
+    nothing = dict.fromkeys(("sources", "flags", "gaps", "effects", "refusals", "versions", "revisions", "review"), ())
     display.run(SimpleNamespace(run_id="run", status=Status.CANCELLED, ending=text, topics=[topic], **nothing))
     return capsys.readouterr().out
 

@@ -89,10 +89,10 @@ class Newsroom:
         assert await self.answer(draft, "edit", edit={"topic": topic.id, **edit}) is None
         return await self.rested()
 
-    async def change(self, *, drop=(), add=(), reload=False, wake=True):
+    async def change(self, *, drop=(), add=(), reload=False, wake=True, **more):
         policy = self.workspace.read_policy("coast") if reload else None
         run, refusal = await self.database.write(
-            lambda tx: operations.revise(tx, find_run(tx, self.edition.id), drop, add, policy, "editor")
+            lambda tx: operations.revise(tx, find_run(tx, self.edition.id), drop, add, policy, "editor", **more)
         )
         if wake:
             await self.wake(run.id)

@@ -138,3 +138,12 @@ async def test_a_development_of_what_another_open_date_publishes_is_redrafted_as
     await room.answer(first, wake=False)
     assert (second.flags, (await room.answer(second)).reason) == ((), "conflict")
     assert "follows an event that was published" in (await room.rested(second.run_id)).flags[0]
+
+
+async def test_a_discarded_correction_leaves_nothing_behind_for_the_next(room, outlets, tidal):
+    await room.approve(await room.draft())
+    for reads in (2, 3):
+        await room.answer(await room.revise(drop=[tidal]), "more-evidence")
+        await room.rested()
+        assert outlets[0].hits["/feed"] == reads
+        await room.answer(await room.revise(drop=[outlets[0].feed]), "reject")

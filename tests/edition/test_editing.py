@@ -1,8 +1,12 @@
 """An editor's changes to the draft itself."""
 
+from datetime import timedelta
 from html import unescape
 
+import pytest
+
 from briefing.status import Status
+from nightdesk.demo.outlets import Story
 from tests.edition.newsroom import told
 from tests.support.world import BATTERY, SOLAR, TIDAL
 
@@ -88,3 +92,53 @@ async def test_an_edit_that_cannot_be_made_leaves_the_request_open(room):
     ]:
         assert cause in (await room.answer(draft, "edit", edit=edit)).detail
     assert (await room.show()).review == draft.review
+
+
+@pytest.mark.parametrize("slip", [{"about": "Medieval pottery"}, {"allow_private_hosts": False}])
+async def test_a_change_that_ends_the_run_loses_no_edit_and_no_drop(room, policy, outlets, slip):
+    draft, retracted = await room.draft(), f"{outlets[1].url}/cinder-quay-battery"
+    await room.edit(draft, told(draft, TIDAL)[0], title="First power")
+    await room.revise(drop=[retracted])
+    policy.set(**slip)
+    assert (await room.revise(reload=True)).status.ended
+    policy.set(about=None, allow_private_hosts=True, review={"mode": "optional"})
+    again = await room.draft() if "about" in slip else await room.revise(reload=True)
+    assert (again.status, told(again, TIDAL)[0].title) == (Status.WAITING_FOR_HUMAN, "First power")
+    assert retracted not in [candidate.url for candidate in again.candidates]
+
+
+async def test_a_sentences_edit_holds_whichever_outlet_carries_the_same_copy(room, outlets):
+    wire = [Story("wire", outlets[0].stories[0].title, outlets[0].stories[0].paragraphs)]
+    for outlet in outlets:
+        outlet.publish(room.today, wire)
+    draft = await room.draft()
+    (topic,) = draft.topics
+    draft = await room.edit(draft, topic, sentence=2, drop=True)
+    edited = await room.edit(draft, topic, sentence=1, text="Mine.")
+    moved = await room.revise(drop=[topic.sentences[0].url])
+    assert [each.text for each in moved.topics[0].sentences] == [each.text for each in edited.topics[0].sentences]
+    assert (moved.topics[0].sentences[0].url in moved.topics[0].urls, moved.flags) == (True, ())
+
+
+async def test_swapping_a_dropped_topic_back_in_leaves_its_place_empty(room):
+    draft = await room.draft()
+    first, second, third = draft.topics
+    draft = await room.edit(await room.edit(draft, first, drop=True), second, swap=first.id)
+    assert ids(draft) == [first.id, third.id]
+
+
+async def test_another_dates_approval_takes_out_only_what_it_published(room, outlets):
+    for outlet in outlets:
+        outlet.publish(room.today - timedelta(1))
+    yesterday, today = await room.draft(room.today - timedelta(1)), await room.draft()
+    await room.approve(yesterday)
+    redrafted = await room.rested()
+    assert {topic.urls for topic in redrafted.topics} == {each.urls for each in today.left_out if each.runner_up}
+
+
+async def test_a_published_typo_is_mended_by_reopening_and_leaving_it_makes_no_version(room, hook):
+    draft = await room.draft()
+    await room.approve(await room.edit(draft, draft.topics[0], title="Tpyo"))
+    assert ((await room.approve(await room.revise(reopen=True))).status, len(hook.received)) == (Status.COMPLETED, 1)
+    await room.approve(await room.edit(await room.revise(reopen=True), draft.topics[0], title="Typo"))
+    assert [sent["topics"][0]["title"] for sent in hook.received] == ["Tpyo", "Typo"]

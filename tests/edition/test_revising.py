@@ -1,5 +1,7 @@
 """A change of input, at each point of a run: nothing stale is published, and nothing unchanged is redone."""
 
+from dataclasses import replace
+
 import pytest
 
 from briefing.failure import BadInput
@@ -194,3 +196,24 @@ async def test_no_reset_forgets_a_change_revives_an_approval_or_publishes_again(
         await room.closed()
     assert (await room.show()).checkpoints == published.checkpoints
     assert [sent["digest"] for sent in hook.received] == [third.review.digest]
+
+
+async def test_a_page_that_its_publisher_has_corrected_is_read_again_alone(room, policy, outlets):
+    policy.set(topics=5)
+    draft, url = await room.draft(), f"{outlets[0].url}/battery-blackout"
+    assert "48,000" in told(draft, BATTERY)[0].sentences[0].text
+    page = outlets[0].routes["/battery-blackout"]
+    outlets[0].routes["/battery-blackout"] = replace(page, body=page.body.replace(b"48,000", b"4,800"))
+    await room.answer(await room.revise(reread=[url]), "more-evidence")
+    await room.rested()
+    others = [each for each in told(draft, BATTERY)[0].urls if each != url]
+    (topic,) = [each for each in (await room.revise(drop=others)).topics if url in each.urls]
+    assert ("4,800" in topic.sentences[0].text, fetched_twice(outlets) - {"/feed"}) == (True, {"/battery-blackout"})
+
+
+async def test_an_unchanged_policy_changes_nothing_and_adding_a_dropped_feed_only_brings_it_back(room, outlets):
+    draft = await room.draft()
+    assert (await room.revise(reload=True)).review == draft.review
+    await room.revise(drop=[outlets[0].feed])
+    again = await room.revise(add=[outlets[0].feed])
+    assert (again.gaps, again.candidates) == ((), draft.candidates)

@@ -128,13 +128,14 @@ async def test_a_reset_while_waiting_keeps_the_same_request_open(room):
     assert (await room.approve(draft)).status is Status.COMPLETED
 
 
-async def test_a_cancel_while_no_worker_runs_beats_the_publishers_next_claim(room, policy, hook):
+async def test_a_cancel_while_no_worker_runs_beats_the_publishers_next_claim(room, policy, hook, clock):
     policy.set(targets=[policy.hook])
     hook.faults = [Reply(status=429, headers={"Retry-After": "14"})]
     await room.answer(await room.draft())
     await soon(lambda: hook.requests)
     await room.stop_worker()
     await room.workflow.cancel()
+    clock.advance(seconds=15)
     # As if the publisher were the first to be resumed.
     services = Services(room.workspace, room.database, room.client, web=None, pool=None, searchable=False)
     await DeliveryActivities(services).deliver(Route(edition=room.edition, target="hook"))
