@@ -3,6 +3,13 @@ from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 
 from tests.edition.newsroom import Newsroom
+from tests.support.shared_pool import shared_pool
+
+
+@pytest.fixture(scope="session")
+def pool():
+    with shared_pool() as pool:
+        yield pool
 
 
 @pytest.fixture
@@ -13,7 +20,8 @@ async def client(temporal, namespace):
 
 
 @pytest.fixture
-async def room(client, workspace, database, policy, today, request):
+async def room(client, workspace, database, policy, today, request, pool, monkeypatch):
+    monkeypatch.setattr("worker.Pool", lambda: pool)
     room = Newsroom(client, workspace, database, today, recording=request.config.getoption("--record-histories"))
     await room.start_worker()
     yield room
