@@ -47,7 +47,7 @@ class Product:
             schedule = ScheduledDomain(domain=case.domain, timezone=self._timezone)
             await patiently(
                 lambda: self._client.start_workflow(
-                    TRIGGER_WORKFLOW, schedule, id=f"trigger/{uuid.uuid4()}", task_queue=TASK_QUEUE
+                    TRIGGER_WORKFLOW, schedule, id=f"trigger/{case.domain}-{uuid.uuid4()}", task_queue=TASK_QUEUE
                 )
             )
         else:

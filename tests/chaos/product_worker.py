@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import worker
 from briefing.ids import parse_run
+from nightdesk import schedules
 from nightdesk.cli import app
 from settle.effects import Move
 from settle.sql import Ledger
@@ -16,10 +17,20 @@ def watch_activities(probe):
     plain_worker = worker.Worker
 
     def probed_worker(*args, interceptors, **settings):
-        probe.tell("ready")
         return plain_worker(*args, interceptors=[*interceptors, probe], **settings)
 
     worker.Worker = probed_worker
+
+
+def watch_start(probe):
+    """Until it has set up the sweeper, a worker that finds Temporal away is meant to exit."""
+    sweep_from_now_on = schedules.sweep_from_now_on
+
+    async def telling(client):
+        await sweep_from_now_on(client)
+        probe.tell("ready")
+
+    schedules.sweep_from_now_on = telling
 
 
 def watch_claims(probe):
@@ -43,6 +54,7 @@ def watch_claims(probe):
 
 if __name__ == "__main__":
     probe = Probe()
+    watch_start(probe)
     watch_activities(probe)
     watch_claims(probe)
     app(["worker"], prog_name="nightdesk")

@@ -6,7 +6,7 @@ Each worker has it as its HTTP proxy, under a name of its own. That is how a fau
 import asyncio
 import base64
 import json
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from email.parser import BytesHeaderParser
@@ -44,12 +44,10 @@ class Wire:
 
     @asynccontextmanager
     async def serving(self):
-        async with await asyncio.start_server(self._serve, "127.0.0.1", 0, backlog=1024) as server:
+        # Not `async with`, which would wait for the requests that an interrupted fault still holds.
+        with closing(await asyncio.start_server(self._serve, "127.0.0.1", 0, backlog=1024)) as server:
             self.address = f"127.0.0.1:{server.sockets[0].getsockname()[1]}"
-            try:
-                yield self
-            finally:
-                server.close()
+            yield self
 
     def url(self, domain, path):
         return f"http://{self.address}/{domain}/{path}"
