@@ -10,7 +10,11 @@ from nightdesk.cli import after_approval
 from nightdesk.cli.arguments import AnyDomain, Domain, Json, NoWait, RunName, group
 from nightdesk.cli.exits import carry_out
 
-app, schedule = group(), group("Temporal schedules.")
+_ABOUT = """A daily briefing with evidence for each sentence. What was approved is what is published, once.
+
+The workspace is the current folder, or NIGHTDESK_HOME. Start with `nightdesk demo`.
+"""
+app, schedule = group(_ABOUT), group("Temporal schedules.")
 app.add_typer(after_approval.commands)
 app.add_typer(schedule, name="schedule")
 app.add_typer(after_approval.effects, name="effects")
@@ -38,10 +42,7 @@ def _print_version(asked: bool) -> None:
 def nightdesk(
     version: Annotated[bool, Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
-    """A daily briefing with evidence for each sentence. What was approved is what is published, once.
-
-    The workspace is the current folder, or NIGHTDESK_HOME. Start with `nightdesk demo`.
-    """
+    """Holds the options that come before a command."""
 
 
 @app.command()

@@ -14,7 +14,7 @@ NoWait = Annotated[bool, Option("--no-wait", help="Return as soon as the change 
 def group(help: str | None = None) -> Typer:
     return Typer(
         help=help,
-        context_settings={"help_option_names": ["-h", "--help"]},
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         no_args_is_help=True,
