@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from datetime import date
 
 from activities.targets import open_target
-from briefing.edition import Briefing, Parcel
+from briefing.edition import Parcel
 from briefing.failure import BadInput
-from briefing.ids import parse_date
+from briefing.ids import Edition, parse_date
 from briefing.record import Record
 from settle.effects import Destination
 from store import holds, outbox, recovery
@@ -38,8 +38,11 @@ def parse_holding(text: str) -> tuple[date, int]:
 
 
 async def reconcile(workspace: Workspace, database: Database, said: Testimony | None, by: str) -> list[TargetState]:
-    targets = await database.read(recovery.unfinished_destinations)
-    for domain in workspace.domain_folders():
+    domains = workspace.domain_folders()
+    targets = await database.read(recovery.stored_destinations, domains)
+    if not domains and not targets:
+        raise BadInput(f"there is no policy in {workspace.home / 'domains'}, and a backup has none: copy them in first")
+    for domain in domains:
         targets |= {(domain, each.id): outbox.destination(each) for each in workspace.read_policy(domain).targets}
     if said and (said.domain, said.target) not in targets:
         there = ", ".join(f"{domain} --target {target}" for domain, target in sorted(targets))
@@ -84,13 +87,12 @@ class _Reconciler:
             f"{parcel.briefing.date} version {parcel.version}"
             for parcel in parcels
             if parcel.briefing.domain == domain
-            and await self._database.write(recovery.adopt, parcel, target, destinations, self._by)
+            and await self._database.write(recovery.note_holding, parcel, target, destinations, self._by)
         ]
         detail = how + (f"; the ledger had lost {', '.join(lost)}" if lost else "")
         await self._database.write(recovery.establish, domain, target, detail)
         return TargetState(domain=domain, target=target, established=True, detail=detail)
 
     def _textless(self, domain: str, day: date, version: int) -> Parcel:
-        nothing = Briefing(domain=domain, date=day, name=domain, about=None, language="en", site_url=None, topics=())
-        now = self._database.clock()
+        nothing, now = recovery.no_text(Edition(domain=domain, day=day)), self._database.clock()
         return Parcel(key="", kind="published", version=version, digest="", authorised_at=now, briefing=nothing)

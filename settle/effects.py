@@ -86,6 +86,8 @@ TRANSITIONS = {
     (Status.RECONCILE, Cause.CLAIMED): Status.IN_FLIGHT,
     (Status.RECONCILE, Cause.UNDECIDED): Status.UNKNOWN,
     (Status.RECONCILE, Cause.SUPERSEDED): Status.SUPERSEDED,
+    (Status.RECONCILE, Cause.SAID_DROP): Status.CANCELLED,
+    (Status.FAILED, Cause.SAID_DROP): Status.CANCELLED,
     (Status.FAILED, Cause.RETRIED): Status.PLANNED,
     (Status.FAILED, Cause.SUPERSEDED): Status.SUPERSEDED,
     (Status.COMMITTED, Cause.READ_BACK): Status.VERIFIED,

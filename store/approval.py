@@ -122,5 +122,5 @@ def _destinations(desk: Desk) -> list[Destination]:
     published = reviews.published_request(desk.tx, desk.run.edition)
     before = values.load(desk.tx, published.inputs, Inputs).reading if published and published.inputs else None
     if before and before.policy == desk.run.inputs.reading.policy:
-        return desk.ledger.destinations(desk.ledger.public_versions()[-1])
+        return outbox.current_destinations(desk)
     return list(map(outbox.destination, values.load_slot(desk.tx, lifecycle.position(desk).state, POLICY).targets))

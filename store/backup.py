@@ -38,13 +38,14 @@ def restore(database: Database, file: Path, by: str, *, set_aside: Path | None) 
                 if set_aside is None:
                     raise BadInput("the database already has runs. --replace backs them up, and then replaces them")
                 _write_backup(tx, set_aside)
+            since = recovery.hindsight(tx, source)
             highest_epoch = tx.db.scalar(select(func.max(_SCOPES.c.epoch))) or 0
             for table in reversed(metadata.sorted_tables):
                 tx.db.execute(delete(table))
             _copy(source.db, tx.db)
             # Workers may be running, and nothing that they began may commit to what was restored.
             tx.db.execute(update(_SCOPES).values(epoch=_SCOPES.c.epoch + highest_epoch + 1))
-            recovery.begin(tx, by)
+            recovery.begin(tx, since, by)
             return _count(tx.db, runs)
 
 

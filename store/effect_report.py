@@ -64,7 +64,10 @@ def _waiting_for(desk: Desk, order: Order | None) -> str:
 
 def _answers(effect: Effect, standing: Standing) -> dict[str, str]:
     if effect.status is Status.FAILED:
-        return {"retry": "no risk: it certainly did not arrive, and is sent with the policy's current settings"}
+        return {
+            "retry": "no risk: it certainly did not arrive, and is sent with the policy's current settings",
+            "drop": "the target goes without it",
+        }
     overtaken = "" if effect.to.guarantee is Guarantee.FENCED else ", and if it is still on its way it may land late"
     repeat = "if it did arrive, it is delivered twice"
     if effect.to.guarantee is not Guarantee.PLAIN:

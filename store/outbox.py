@@ -37,6 +37,25 @@ def every_destination(desk: Desk) -> list[Destination]:
     return list({to.target: to for version in ledger.public_versions() for to in ledger.destinations(version)}.values())
 
 
+def current_destinations(desk: Desk) -> list[Destination]:
+    """The targets that the edition's last text was meant for. A withdrawal also goes to those that it had before."""
+    ledger = desk.ledger
+    texts = [version for version in ledger.public_versions() if not version.withdraws][-1:]
+    wanted = {to.target for version in texts for to in ledger.destinations(version)}
+    return [to for to in every_destination(desk) if to.target in wanted or not texts]
+
+
+def moved_targets(desk: Desk) -> list[str]:
+    """Those that may have been sent the edition at an address other than their present one."""
+
+    def address(to: Destination) -> dict[str, object]:
+        return {key: value for key, value in to.settings.items() if key != "timeout_seconds"}
+
+    now = {to.target: address(to) for to in every_destination(desk)}
+    frozen = [to for version in desk.ledger.public_versions() for to in version.destinations]
+    return sorted({to.target for to in frozen if address(to) != now[to.target]})
+
+
 def is_in_first_round(tx: Transaction, order: Order) -> bool:
     if order.until is None or order.until == order.effect.deadline:
         return True

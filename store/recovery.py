@@ -1,33 +1,78 @@
 """After a restore. The ledger has forgotten later sends, so all is held until each target's state is established."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import timedelta
 
 from sqlalchemy import delete, select
 
-from briefing.edition import Parcel
+from briefing.edition import Briefing, Parcel
 from briefing.identity import url_key
-from briefing.ids import Edition, parse_run
+from briefing.ids import Edition
 from briefing.messages import Trigger
+from briefing.policy import Policy
 from briefing.status import Cause
 from settle.effects import Destination, Version
-from settle.sql import insert_into, unfinished_effects
+from settle.sql import effects_in, insert_into, versions_in
 from store import holds, lifecycle, memory, outbox, values
 from store.database import Transaction
-from store.runs import live_runs, lock_edition, open_run
-from store.tables import established
+from store.runs import Desk, live_runs, lock_edition, open_run
+from store.tables import established, runs
+
+_TEXTLESS = "forgotten"
 
 
-def begin(tx: Transaction, by: str) -> None:
+@dataclass(frozen=True)
+class Hindsight:
+    """What a database that is being replaced knows, and the backup does not. A restore must not undo a stop."""
+
+    stops: list[holds.Hold]
+    revoked: list[tuple[Edition, int]]
+    later: list[tuple[Version, Briefing]]
+
+
+def hindsight(live: Transaction, backup: Transaction) -> Hindsight:
+    revoked, later = [], []
+    for row in live.db.execute(select(runs.c.domain, runs.c.day).distinct()).all():
+        edition = Edition(domain=row.domain, day=row.day)
+        known = {each.number: each for each in versions_in(backup.db, edition.id)}
+        versions = versions_in(live.db, edition.id)
+        revoked += [(edition, each.number) for each in versions if each.revoked and each.number in known]
+        arrived = {effect.version for effect in effects_in(live.db, edition.id) if effect.may_have_arrived}
+        out = [each for each in versions if each.number in arrived or each.withdraws]
+        if out and out[-1].number > max(known, default=0):
+            briefing = no_text(edition)
+            with suppress(values.DamagedValue):
+                briefing = values.load(live, out[-1].digest, Briefing)
+            later.append((out[-1], briefing))
+    return Hindsight([hold for hold in holds.in_force(live) if hold.kind != "restore"], revoked, later)
+
+
+def begin(tx: Transaction, since: Hindsight, by: str) -> None:
     holds.place(tx, "restore", "", by)
     tx.db.execute(delete(established))
+    for stop in since.stops:
+        holds.place(tx, stop.kind, stop.domain, stop.by, stop.reason)
     for edition in {*outbox.unfinished_editions(tx), *(run.edition for run in live_runs(tx))}:
         lock_edition(tx, edition).ledger.forget()
+    for edition, number in since.revoked:
+        lock_edition(tx, edition).ledger.revoke(number)
+    for version, briefing in since.later:
+        _adopt(_desk_for(tx, briefing), version, briefing)
 
 
-def unfinished_destinations(tx: Transaction) -> dict[tuple[str, str], Destination]:
-    """By domain and target. The policy may no longer have these, but the ledger would still send to them."""
-    return {(parse_run(each.scope)[0].domain, each.target): each.to for each in unfinished_effects(tx.db)}
+def stored_destinations(tx: Transaction, with_policy: Sequence[str]) -> dict[tuple[str, str], Destination]:
+    """By domain and target: where the ledger would still send, and the last targets of a domain with no policy file."""
+    found: dict[tuple[str, str], Destination] = {}
+    last_read = select(runs.c.domain, runs.c.policy).where(runs.c.policy.is_not(None)).order_by(runs.c.created_at)
+    for domain, ref in {row.domain: row.policy for row in tx.db.execute(last_read)}.items():
+        if domain not in with_policy:
+            found |= {(domain, each.id): outbox.destination(each) for each in values.load(tx, ref, Policy).targets}
+    for edition in outbox.unfinished_editions(tx):
+        unfinished = [effect for effect in effects_in(tx.db, edition.id) if not effect.finished]
+        found |= {(edition.domain, effect.target): effect.to for effect in unfinished}
+    return found
 
 
 def already_established(tx: Transaction) -> dict[tuple[str, str], str]:
@@ -39,22 +84,43 @@ def establish(tx: Transaction, domain: str, target: str, how: str) -> None:
     tx.db.execute(insert_into(tx.db, established).values(row).on_conflict_do_nothing())
 
 
-def adopt(tx: Transaction, parcel: Parcel, found_at: str, destinations: Sequence[Destination], by: str) -> bool:
-    """False if the ledger knows of that version, or of a later one."""
-    edition = Edition(domain=parcel.briefing.domain, day=parcel.briefing.date)
+def note_holding(tx: Transaction, parcel: Parcel, target: str, destinations: Sequence[Destination], by: str) -> bool:
+    """Records that a target has a parcel. True if the ledger had lost that version."""
+    desk = _desk_for(tx, parcel.briefing)
+    known = {each.number: each.digest for each in desk.ledger.versions()}
+    if lost := parcel.version > max(known, default=0):
+        restores = 0 if parcel.kind == "withdrawn" else None
+        stub = Version(desk.scope.name, parcel.version, "", "", tuple(destinations), by, parcel.authorised_at, restores)
+        _adopt(desk, stub, parcel.briefing)
+    if lost or not parcel.digest or known.get(parcel.version) == parcel.digest:
+        desk.ledger.found(parcel.version, target, "found after a restore")
+    return lost
+
+
+def no_text(edition: Edition) -> Briefing:
+    """Stands for a version of which only the number is known."""
+    name = edition.domain
+    return Briefing(domain=name, date=edition.day, name=name, about=None, language="en", site_url=None, topics=())
+
+
+def may_repeat_lost_text(tx: Transaction, edition: Edition, lookback_hours: int) -> bool:
+    """Whether an edition whose window overlaps this one's was published with a text that a restore has lost."""
+    days = range(1, lookback_hours // 24 + 2)
+    earlier = (Edition(domain=edition.domain, day=edition.day - timedelta(back)) for back in days)
+    return any(version.kind == _TEXTLESS for each in earlier for version in versions_in(tx.db, each.id))
+
+
+def _desk_for(tx: Transaction, briefing: Briefing) -> Desk:
+    edition = Edition(domain=briefing.domain, day=briefing.date)
     open_run(tx, edition, Trigger(type="restore", time=tx.now))
-    desk = lock_edition(tx, edition)
-    if any(each.number >= parcel.version for each in desk.ledger.versions()):
-        return False
+    return lock_edition(tx, edition)
+
+
+def _adopt(desk: Desk, version: Version, briefing: Briefing) -> None:
     if not desk.run.status.ended:
-        lifecycle.stop(desk, Cause.CANCELLED, f"{found_at} got version {parcel.version} after the backup was taken")
-    kind = "withdrawn" if parcel.kind == "withdrawn" else "recovered"
-    digest = values.keep(tx, parcel.briefing)
-    version = Version(edition.id, parcel.version, kind, digest, tuple(destinations), by, parcel.authorised_at)
-    desk.ledger.adopt(replace(version, restores=0) if kind == "withdrawn" else version, found_at)
-    memory.reserve(tx, desk.run, parcel.version, [], _keys_of(parcel))
-    return True
-
-
-def _keys_of(parcel: Parcel) -> dict[str, bool]:
-    return {url_key(url): True for topic in parcel.briefing.topics for url in topic.urls}
+        lifecycle.stop(desk, Cause.CANCELLED, f"version {version.number} went out after the backup was taken")
+    kind = "withdrawn" if version.withdraws else "recovered" if briefing.topics else _TEXTLESS
+    restores = 0 if version.withdraws else None
+    desk.ledger.adopt(replace(version, kind=kind, digest=values.keep(desk.tx, briefing), restores=restores))
+    told = {url_key(url): True for topic in briefing.topics for url in topic.urls}
+    memory.reserve(desk.tx, desk.run, version.number, [], told)

@@ -62,7 +62,8 @@ def _clear_the_desk(desk: Desk, why: str) -> Version | None:
 
 
 def _issue(desk: Desk, kind: str, digest: str, by: str, *, restores: int, also: Version | None = None) -> None:
-    destinations = outbox.every_destination(desk) or (also.destinations if also else ())
+    known = outbox.current_destinations(desk) if restores else outbox.every_destination(desk)
+    destinations = known or (also.destinations if also else ())
     version = desk.ledger.authorise(kind, digest, destinations, by=by, restores=restores)
     desk.ledger.plan(version.number, by=by)
     dead_letters.note_effects(desk)

@@ -11,8 +11,8 @@ from briefing.state import BRIEFING, EDITS, POLICY, READING
 from briefing.status import Cause
 from briefing.wording import count
 from settle.effects import DELIVERED, UNRESOLVED, Effect
-from settle.sql import current_authority, effects_in
-from store import approval, conflicts, lifecycle, reviews
+from settle.sql import current_authority, effects_in, versions_in
+from store import approval, conflicts, lifecycle, recovery, reviews
 from store.database import Transaction
 from store.runs import Desk, find_run
 
@@ -34,6 +34,8 @@ async def review_gate(node: Node) -> Report:
     digest = node.ref(BRIEFING)
     reopened = await node.recall(_was_just_reopened, node.run_id)
     reasons = reasons_for_review(policy, findings, changed=inputs.touched or reopened)
+    if await node.recall(recovery.may_repeat_lost_text, node.edition, policy.lookback_hours):
+        reasons += ("a restore lost the text of a recent edition, which this one may repeat",)
 
     def ask(desk: Desk) -> None:
         reviews.open_request(desk, node.checkpoint_id, digest, reasons, timedelta(hours=policy.review.expires_hours))
@@ -45,7 +47,8 @@ async def review_gate(node: Node) -> Report:
             approval.authorise(desk, "policy", "policy", "review is optional")
 
     node.record(ask)
-    if published and published.digest == digest and not reopened:
+    standing = await node.recall(lambda tx: versions_in(tx.db, node.edition.id)[-1:])
+    if [(each.digest, each.revoked) for each in standing] == [(digest, False)] and not reopened:
         return Report("the text is the same as was published")
     return Report("waiting for an editor" if reasons else "low risk, so the policy waives review")
 

@@ -8,7 +8,7 @@ from nightdesk import display, following, repairs
 from nightdesk.cli import asking
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.moving import Manner, find, finish
-from nightdesk.cli.reading import existing_database
+from nightdesk.cli.reading import existing_database, known_domain
 from settle.effects import DELIVERED, Destination
 from settle.sql import find_effect
 from store import outbox, undoing
@@ -22,7 +22,14 @@ from store.workspace import Workspace
 
 
 async def withdraw(name: str, manner: Manner) -> int:
-    return await _undo(name, lambda desk: undoing.withdraw(desk, asking.login()), manner)
+    def take_back(desk: Desk) -> Refusal | None:
+        for target in outbox.moved_targets(desk):
+            display.warn(
+                f"the settings of {target} have changed. If the edition reached its old address, remove it there"
+            )
+        return undoing.withdraw(desk, asking.login())
+
+    return await _undo(name, take_back, manner)
 
 
 async def roll_back(name: str, version: int | None, manner: Manner) -> int:
@@ -54,6 +61,10 @@ async def republish(domain: str, target: str, manner: Manner) -> int:
     editions = await database.read(editions_of, domain)
     planned = [await database.write(repairs.republish, edition, to, asking.login()) for edition in editions]
     await following.catch_up(workspace, database, [run for run, effect in planned if effect], wait=manner.wait)
+    for edition in (run.edition for run, effect in planned if not effect):
+        if public := await database.write(lambda tx, each: lock_edition(tx, each).ledger.public_versions(), edition):
+            remedy = f"`nightdesk rollback {edition.id} --to {public[-1].number}` makes it stand again"
+            display.warn(f"{edition.id} is left out, as its approval was cancelled or lost. {remedy}")
     keys = [effect.key for _, effect in planned if effect]
     effects = await database.read(lambda tx: [effect for key in keys if (effect := find_effect(tx.db, key))])
     if manner.json:
@@ -66,7 +77,8 @@ async def republish(domain: str, target: str, manner: Manner) -> int:
 
 
 async def list_effects(domain: str | None, json: bool) -> int:
-    workspace, wanted = Workspace(), domain and parse_domain(domain)
+    workspace = Workspace()
+    wanted = None if domain is None else known_domain(workspace, domain)
     found: list[OpenEffect] = []
     if not workspace.is_unused:
         database = open_database(workspace)
@@ -81,7 +93,8 @@ async def list_effects(domain: str | None, json: bool) -> int:
         display.say(
             f"{effect.edition} version {effect.version} to {effect.target} ({effect.guarantee}): {effect.status}"
         )
-        lines = [effect.detail, f"waiting for {effect.waiting_for}"]
+        arrived = effect.parts_arrived and f"arrived: {'; '.join(effect.parts_arrived)}"
+        lines = [effect.detail, arrived, effect.part and f"in hand: {effect.part}", f"waiting for {effect.waiting_for}"]
         for answer, risk in effect.answers.items():
             words = f"retry {effect.key}" if answer == "retry" else f"resolve {effect.key} {answer}"
             lines += [f"nightdesk effects {words}", f"    {risk}"]

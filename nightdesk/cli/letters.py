@@ -1,12 +1,11 @@
 """The commands of the dead-letter queue."""
 
-from briefing.ids import parse_domain
 from briefing.wording import count
 from nightdesk import display, repairs
 from nightdesk.cli import asking, delivering
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.moving import Manner, finish, go_on
-from nightdesk.cli.reading import existing_database
+from nightdesk.cli.reading import existing_database, known_domain
 from nightdesk.errors import Declined
 from store import checkpoints, dead_letters
 from store.database import Transaction
@@ -23,7 +22,8 @@ _ADVICE = {
 
 
 async def list_letters(domain: str | None, with_closed: bool, json: bool) -> int:
-    workspace, wanted, found = Workspace(), domain and parse_domain(domain), []
+    workspace, found = Workspace(), []
+    wanted = None if domain is None else known_domain(workspace, domain)
     if not workspace.is_unused:
         found = await open_database(workspace).read(dead_letters.listed, wanted, with_closed=with_closed)
     _print(found, json)

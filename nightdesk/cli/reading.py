@@ -7,7 +7,7 @@ from nightdesk import display
 from nightdesk.cli.exits import DONE
 from store.database import Database
 from store.report import RunReport, report, summarise
-from store.runs import find_run, recent_runs
+from store.runs import editions_of, find_run, recent_runs
 from store.schema import open_database
 from store.workspace import Workspace
 
@@ -17,6 +17,16 @@ def existing_database(workspace: Workspace, wanted: str) -> Database:
     if workspace.is_unused:
         raise BadInput(f"no such {wanted}. Nothing has run in {workspace.home}: is that the right workspace?")
     return open_database(workspace)
+
+
+def known_domain(workspace: Workspace, name: str) -> str:
+    """A mistyped one must not look like a domain with nothing wrong. No policy is read, as it may be what is broken."""
+    domain, folders = parse_domain(name), workspace.domain_folders()
+    if domain not in folders:
+        with existing_database(workspace, f"domain: {domain}").reading() as tx:
+            if not editions_of(tx, domain):
+                raise BadInput(f"no such domain: {domain}. This workspace has: {', '.join(folders) or 'none'}")
+    return domain
 
 
 def print_run(run: RunReport, json: bool, *, with_topics: bool = True) -> None:

@@ -11,7 +11,8 @@ from nightdesk.cli.exits import DONE
 from nightdesk.cli.moving import Manner
 from nightdesk.cli.reading import existing_database
 from nightdesk.errors import Declined
-from store import backup, holds
+from store import backup, holds, outbox
+from store.database import StoreUnavailable
 from store.schema import open_database
 from store.workspace import Workspace
 
@@ -27,14 +28,21 @@ async def back_up(file: Path, json: bool) -> int:
 
 async def restore(file: Path, replace: bool, json: bool) -> int:
     workspace = Workspace()
-    database = open_database(workspace)
+    try:
+        database = open_database(workspace)
+    except StoreUnavailable as error:
+        raise StoreUnavailable(f"{error}. If it is damaged, move it aside and restore into an empty one") from None
     aside = workspace.state / f"before-restore-{database.clock():%Y%m%dT%H%M%S%f}.db"
     runs = backup.restore(database, file, asking.login(), set_aside=aside if replace else None)
     if json:
         display.as_json({"file": file, "runs": runs, "replaced": aside if aside.exists() else None})
         return DONE
     display.say(f"Restored {count(runs, 'run')}." + (f" What was there is in {aside}." if aside.exists() else ""))
-    display.say("The ledger has forgotten any later sends, so everything is held. Next: nightdesk reconcile")
+    for hold in await database.read(holds.in_force):
+        display.say(f"Held: {hold}")
+    if unfinished := await database.read(outbox.unfinished_editions):
+        names = ", ".join(edition.id for edition in unfinished)
+        display.say(f"Once the hold is lifted, these may be sent: {names}. See `nightdesk effects list` first.")
     return DONE
 
 
@@ -61,5 +69,7 @@ async def reconcile(domain: str | None, target: str | None, has: list[str], mann
             display.say("  Look at it, and name each edition that it got after the backup was taken, if any:")
             display.say(f"  nightdesk reconcile {state.domain} --target {state.target} [--has DATE[:VERSION]]...")
     if all(state.established for state in states):
-        display.say("Work goes on. `nightdesk effects list` shows any delivery that is still in doubt.")
+        for hold in await database.read(holds.in_force):
+            display.say(f"Still held: {hold}")
+        display.say("The restore's hold is lifted. `nightdesk effects list` shows any delivery that is still in doubt.")
     return DONE

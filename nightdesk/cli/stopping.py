@@ -6,10 +6,11 @@ from nightdesk import display, following
 from nightdesk.cli import asking
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.moving import Manner
+from nightdesk.cli.reading import known_domain
 from nightdesk.errors import Unreachable
 from store import holds, outbox
 from store.database import Database, Transaction
-from store.runs import Run, editions_of, live_runs, newest_run
+from store.runs import Run, live_runs, newest_run
 from store.schema import open_database
 from store.workspace import Workspace
 
@@ -18,9 +19,8 @@ async def pause(domain: str | None, everything: bool, publishing: bool, reason: 
     kind, name = _which(domain, everything, publishing)
     workspace = Workspace()
     database = _database(workspace)
-    # A stop that named nothing would look as if it had worked. The policy is not read, as it may be what is broken.
-    if name and name not in workspace.domain_folders() and not await database.read(editions_of, name):
-        raise BadInput(f"no such domain: {name}. This workspace has: {', '.join(workspace.domain_folders()) or 'none'}")
+    if name:
+        known_domain(workspace, name)
     await database.write(holds.place, kind, name, asking.login(), asking.printable(reason, "--reason"))
     return await _print_holds(database, json)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from settle._errors import SettleError
-from settle.effects import DELIVERED, TRANSITIONS, Cause, Effect, Guarantee, Standing, Status, Version
+from settle.effects import DELIVERED, TRANSITIONS, WHOLE, Cause, Effect, Guarantee, Standing, Status, Version
 from settle.sql import _effect_rows as rows
 from settle.sql._scope import Scope
 
@@ -99,7 +99,8 @@ _CONSEQUENCES: dict[Cause, dict[str, Any]] = {
     Cause.PART_ARRIVED: _FRESH_BUDGET | {"doubted": False},
     Cause.REINSTATED: _FRESH_BUDGET,
     Cause.REINSTATED_IN_DOUBT: _FRESH_BUDGET,
-    Cause.FORGOTTEN: _FRESH_BUDGET | {"looked_up": False, "resend_granted": False},
+    # Every part that was left may have gone too, so they are in doubt together.
+    Cause.FORGOTTEN: _FRESH_BUDGET | {"looked_up": False, "resend_granted": False, "parts_to_go": WHOLE},
     Cause.SAID_RESEND: {"resend_granted": True},
     Cause.RETRIED: _FRESH_BUDGET,
     Cause.REPUBLISHED: _FRESH_BUDGET | {"doubted": False, "parts_arrived": ()},

@@ -27,6 +27,8 @@ from settle.sql import _effect_rows as rows
 from settle.sql._book import Book, Stop
 from settle.sql._scope import Scope
 
+_FORGOTTEN = "it may have been sent after the backup was taken"
+
 
 @dataclass(frozen=True)
 class Order:
@@ -172,14 +174,17 @@ class Ledger:
     def resolve(
         self, key: str, answer: Literal["arrived", "resend", "drop"], *, by: str, to: Destination | None = None
     ) -> Effect | Declined:
-        """A person's answer about an UNKNOWN effect. A resend goes `to` repaired settings, if they are given."""
+        """A person's answer about an UNKNOWN effect. A resend goes `to` repaired settings, if they are given.
+
+        One that has failed, or is queued to be sent again, can be dropped too.
+        """
         effect, detail = self._book.effect(key), f"{by} said: {answer}"
+        if answer == "drop" and (effect.status, Cause.SAID_DROP) in TRANSITIONS:
+            return self._book.apply(effect, Cause.SAID_DROP, detail=detail)
         if effect.status is not Status.UNKNOWN:
             return self._decline("wrong_status", effect, detail)
         if answer == "arrived":
             return self._book.arrive(effect, Cause.SAID_ARRIVED, detail)
-        if answer == "drop":
-            return self._book.apply(effect, Cause.SAID_DROP, detail=detail)
         return self._send_again(effect, Cause.SAID_RESEND, detail, to)
 
     def retry(self, key: str, *, by: str, to: Destination | None = None) -> Effect | Declined:
@@ -210,21 +215,23 @@ class Ledger:
                 self.plan(version.number, by="a restore")
         for effect in self._book.effects():
             if (effect.status, Cause.FORGOTTEN) in TRANSITIONS:
-                self._book.apply(effect, Cause.FORGOTTEN, detail="it may have been sent after the backup was taken")
+                self._book.apply(effect, Cause.FORGOTTEN, detail=_FORGOTTEN)
 
-    def adopt(self, version: Version, found_at: str) -> None:
-        """Takes in a version that a restore lost and a target has, so that the next one is numbered above it.
+    def adopt(self, version: Version) -> None:
+        """Takes in a version that a restore lost, so that the next is numbered above it. Any target may have it.
 
-        Its approval is lost too, so it is authority to send nothing. Each of its targets may have it.
+        Its approval is lost too, so it is authority to send nothing, unless it is a withdrawal, which needs none.
         """
         if version.number <= max(self._book.versions(), default=0):
             raise SettleError(f"version {version.number} of {self._scope.name!r} is not newer than the ledger's")
-        for to in rows.add_version(self._db, replace(version, revoked=True)).destinations:
-            effect = self._plan(version, to, version.authorised_by)
-            if to.target == found_at:
-                self._book.arrive(effect, Cause.FOUND, "found after a restore")
-            else:
-                self._book.apply(effect, Cause.REVOKED, reached=True, detail="it may have been sent before a restore")
+        for to in rows.add_version(self._db, replace(version, revoked=not version.withdraws)).destinations:
+            self._book.apply(self._plan(version, to, version.authorised_by), Cause.FORGOTTEN, detail=_FORGOTTEN)
+
+    def found(self, number: int, target: str, detail: str) -> None:
+        """A target was seen to have the whole of a version, by some other way than a sender's look-up."""
+        for effect in self._book.effects():
+            if (effect.version, effect.target) == (number, target) and (effect.status, Cause.FOUND) in TRANSITIONS:
+                self._book.arrive(effect, Cause.FOUND, detail)
 
     def _plan(self, version: Version, to: Destination, by: str) -> Effect:
         # Nothing of the run is in the key, or a second run could publish the same version again.

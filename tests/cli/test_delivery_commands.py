@@ -20,8 +20,13 @@ def test_a_mistyped_target_is_repaired_and_retried_from_the_dead_letters(desk, p
     policy.set_hook(url=f"{hook.url}/hoook")
     desk("run", "coast")
     (listed,) = desk.json("effects", "list")
-    assert (listed["status"], listed["waiting_for"], list(listed["answers"])) == ("FAILED", "a person", ["retry"])
+    assert (listed["status"], listed["waiting_for"], list(listed["answers"])) == (
+        "FAILED",
+        "a person",
+        ["retry", "drop"],
+    )
     assert f"effects retry {listed['key']}" in desk("effects", "list", "coast").stdout
+    assert "no such domain" in desk("effects", "list", "cost", status=2).stderr
     (letter,) = desk.json("dlq", "list")
     assert f"dlq retry {letter['id']}" in desk("dlq", "list").stdout
 
@@ -31,7 +36,7 @@ def test_a_mistyped_target_is_repaired_and_retried_from_the_dead_letters(desk, p
     assert (hook.keys, desk.json("effects", "list"), desk.json("dlq", "list")) == ([listed["key"]], [], [])
     assert desk.json("dlq", "list", "--all")[0]["outcome"] == "retried"
     assert "not FAILED" in desk("effects", "retry", listed["key"], status=3).stderr
-    assert [each["status"] for each in desk.json("withdraw", edition)["effects"][-2:]] == ["COMMITTED", "VERIFIED"]
+    assert "the settings of hook have changed" in desk("withdraw", edition).stderr
     assert "Version 3: restored version 1" in desk("rollback", edition).stdout
     assert "1 of 1 editions" in desk("republish", "coast", "--target", "site").stdout
     assert "only a fenced" in desk("republish", "coast", "--target", "hook", status=2).stderr
@@ -61,7 +66,7 @@ def test_with_nothing_running_resume_withdraw_and_reconcile_do_their_own_deliver
     assert embedded.json("restore", file, "--replace")["replaced"]
     assert "reconcile coast --target hook" in embedded("reconcile").stdout
     assert "a date and a version" in embedded("reconcile", "coast", "--target", "hook", "--has", "x:y", status=2).stderr
-    assert "Work goes on" in embedded("reconcile", "coast", "--target", "hook").stdout
+    assert "hold is lifted" in embedded("reconcile", "coast", "--target", "hook").stdout
     assert [each["kind"] for each in embedded.json("show", edition)["versions"]] == ["published", "withdrawn"]
     assert "no restore" in embedded("reconcile", status=3).stderr
     assert len(hook.received) == 2

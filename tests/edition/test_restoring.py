@@ -5,7 +5,7 @@ from contextlib import closing
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
 from briefing.failure import BadInput
 from briefing.status import ENDED, Status
@@ -17,6 +17,8 @@ from store.tables import metadata
 from store.values import DamagedValue
 from store.workspace import Workspace
 from tests.edition.newsroom import effect
+from tests.support.server import Reply
+from tests.support.waiting import soon
 
 
 @pytest.fixture
@@ -25,6 +27,14 @@ def file(tmp_path):
 
 
 def restore(room, file):
+    """As after the loss of the database, which leaves nothing to learn from."""
+    with room.database.writing() as tx:
+        for table in reversed(metadata.sorted_tables):
+            tx.db.execute(delete(table))
+    backup.restore(room.database, file, "operator", set_aside=None)
+
+
+def replace(room, file):
     backup.restore(room.database, file, "operator", set_aside=file.with_name("replaced.db"))
 
 
@@ -66,7 +76,7 @@ async def test_what_was_planned_in_the_backup_and_sent_since_is_not_sent_again(r
     assert await reconcile(room, hook_has={}) == {"site": True, "hook": True}
     await room.delivered()
     run = await room.until(*ENDED)
-    assert (effect(run, "site").status, effect(run).status, len(hook.received)) == ("VERIFIED", "UNKNOWN", 1)
+    assert (effect(run, "site").status, effect(run).status, len(hook.received)) == ("COMMITTED", "UNKNOWN", 1)
 
 
 async def test_versions_that_the_backup_never_knew_are_recovered_from_the_site(room, hook, outlets, file):
@@ -95,7 +105,56 @@ async def test_an_edition_that_only_a_person_knows_of_is_not_published_again(roo
     restore(room, file)
     await reconcile(room, hook_has={room.today: 1})
     assert ((await room.draft()).status, len(hook.received)) == (Status.CANCELLED, 1)
-    assert (await room.database.read(holds.in_force)) == []
+    assert "may repeat" in (await room.draft(room.today + timedelta(1))).review.reasons[0]
+
+
+async def test_a_missing_policy_establishes_nothing(room, policy, file):
+    await room.draft()
+    backup.back_up(room.database, file)
+    restore(room, file)
+    policy.path.unlink()
+    assert await reconcile(room) == {"site": True, "hook": False}
+
+
+async def test_a_withdrawal_that_one_site_has_is_finished_for_the_others(room, policy, hook, file):
+    policy.set_hook(guarantee="keyed")
+    await room.approve(await room.draft())
+    backup.back_up(room.database, file)
+    hook.faults = [Reply(status=429, headers={"Retry-After": "600"})]
+    await room.act(undoing.withdraw, "editor")
+    restore(room, file)
+    await reconcile(room, hook_has={})
+    await room.delivered()
+    assert [(each["version"], bool(each["topics"])) for each in hook.received] == [(1, True), (2, False)]
+
+
+async def test_replacing_a_live_database_undoes_no_stop_and_no_cancel(room, hook, file):
+    await room.database.write(holds.place, "publish", "", "operator")
+    await room.answer(await room.draft())
+    await room.until(Status.PUBLISHING)
+    backup.back_up(room.database, file)
+    await room.act(undoing.withdraw, "editor")
+    await room.database.write(holds.place, "domain", "inland", "operator")
+    replace(room, file)
+    await reconcile(room, hook_has={})
+    await room.database.write(holds.lift, "publish")
+    await room.delivered()
+    assert [hold.domain for hold in await room.database.read(holds.in_force)] == ["inland"]
+    assert (hook.received, room.site_pages()) == ([], [])
+
+
+async def test_a_send_that_is_in_flight_while_the_database_is_replaced_stays_on_record(room, policy, hook, file):
+    policy.set(targets=[policy.hook])
+    draft = await room.draft()
+    backup.back_up(room.database, file)
+    hook.faults = ["stall"]
+    await room.answer(draft)
+    await soon(lambda: hook.received)
+    replace(room, file)
+    hook.released.set()
+    await reconcile(room, hook_has={})
+    run = await room.delivered()
+    assert (run.status, effect(run).status, len(hook.received)) == (Status.CANCELLED, "UNKNOWN", 1)
 
 
 async def test_nothing_is_overwritten_or_half_restored(room, file):
@@ -111,10 +170,10 @@ async def test_nothing_is_overwritten_or_half_restored(room, file):
     for content in (b"", b"not a database", whole[: len(whole) // 2]):
         file.write_bytes(content)
         with pytest.raises(BadInput, match="not a whole Nightdesk backup"):
-            restore(room, file)
+            replace(room, file)
     file.write_bytes(whole)
     with closing(sqlite3.connect(file)) as tampered, tampered:
         tampered.execute("UPDATE stored_values SET body = x'00'")
     with pytest.raises(DamagedValue):
-        restore(room, file)
+        replace(room, file)
     assert rows(room.database) == before

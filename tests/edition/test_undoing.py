@@ -93,6 +93,18 @@ async def test_a_rollback_brings_a_withdrawn_edition_back(room, hook):
     assert all(topic.title in room.site_text() for topic in first.topics)
 
 
+async def test_a_target_that_a_correction_removed_gets_no_rollback_but_does_get_the_withdrawal(
+    room, policy, hook, tidal
+):
+    await room.approve(await room.draft())
+    policy.set(targets=[{"id": "site", "kind": "folder"}])
+    await room.approve(await room.revise(drop=[tidal], reload=True))
+    await room.act(undoing.roll_back, None, "editor")
+    await room.act(undoing.withdraw, "editor")
+    await room.act(undoing.roll_back, None, "editor")
+    assert [each["version"] for each in hook.received] == [1, 4]
+
+
 async def republish(room, target):
     to = repairs.destination_in(room.workspace.read_policy("coast"), "coast", target)
     await room.database.write(repairs.republish, room.edition, to, "editor")

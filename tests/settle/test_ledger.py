@@ -215,6 +215,19 @@ def test_a_split_message_never_repeats_a_part_that_arrived(ledger, approve, stat
     assert ledger.receipt(third, "200").status is Status.COMMITTED
 
 
+def test_after_a_restore_all_the_parts_that_were_left_are_in_doubt(ledger, approve):
+    key, parts = approve(), ["one", "two", "three"]
+    ledger.receipt(ledger.claim("site", parts), "200")
+    ledger.forget()
+    assert (ledger.resolve(key, "arrived", by="editor").status, ledger.claim("site", parts)) == (Status.COMMITTED, None)
+
+
+def test_a_failed_effect_can_be_dropped(ledger, approve):
+    key = approve(sends_allowed=1)
+    ledger.refusal(ledger.claim("site"), "404")
+    assert (ledger.resolve(key, "drop", by="editor").status, ledger.questions()) == (Status.CANCELLED, [])
+
+
 def test_a_withdrawal_compensates_all_before_it_and_a_rollback_only_what_it_undoes(ledger, approve, statuses):
     for digest, restores in [("first", None), ("second", None), ("first", 1)]:
         approve(digest=digest, restores=restores)
