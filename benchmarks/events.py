@@ -20,6 +20,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from briefing.editorial.grouping import group
+from briefing.editorial.scoring import b_cubed
 from briefing.news import Article
 
 
@@ -48,13 +49,7 @@ def as_articles(rows: Sequence[Row]) -> dict[str, Article]:
 def b_cubed_f1(rows: Sequence[Row]) -> float:
     articles = as_articles(rows)
     labels = {url: row.event for url, row in zip(articles, rows, strict=True)}
-    sizes = Counter(labels.values())
-    precision = recall = 0.0
-    for event in group(articles):
-        for label, shared in Counter(labels[url] for url in event.urls).items():
-            precision += shared * shared / len(event.urls) / len(rows)
-            recall += shared * shared / sizes[label] / len(rows)
-    return 2 * precision * recall / (precision + recall)
+    return b_cubed([[labels[url] for url in event.urls] for event in group(articles)]).f1
 
 
 def halves(rows: Sequence[Row]) -> tuple[list[Row], list[Row]]:

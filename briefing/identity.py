@@ -6,7 +6,9 @@ from urllib.parse import SplitResult, urlsplit, urlunsplit
 
 from w3lib.url import safe_url_string
 
+from briefing.failure import BadInput
 from briefing.news import Item
+from briefing.policy import web_address
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
@@ -36,6 +38,14 @@ def canonical_url(url: str) -> str:
     if all("=" in parameter for parameter in parameters):
         parameters.sort(key=lambda parameter: parameter.partition("=")[0])
     return urlunsplit((parts.scheme, _authority(parts), _plain_escapes(parts.path) or "/", "&".join(parameters), ""))
+
+
+def typed_url(text: str) -> str:
+    """The canonical form of an address that a person gave."""
+    try:
+        return canonical_url(web_address(text.strip()))
+    except ValueError as error:
+        raise BadInput(str(error)) from None
 
 
 def host_of(url: str) -> str:

@@ -12,7 +12,7 @@ from briefing.failure import ErrorClass, Failure
 from briefing.inputs import Reading, TopicEdits
 from briefing.news import Event, Item, Selection
 from briefing.policy import Policy
-from briefing.record import Record, Ref
+from briefing.record import Record, Ref, Time
 
 T = TypeVar("T")
 
@@ -57,6 +57,7 @@ class SourceHealth(Record):
     url: str
     health: Literal["ok", "error"]
     items: int = 0
+    newest_item: Time | None = None
     error: str | None = None
 
 
@@ -65,8 +66,13 @@ class Candidate(Record):
     keys: tuple[str, ...]
     """Every identity that it has been seen under."""
     page: Ref | None = None
-    try_again: bool = False
-    """Its page failed for a reason that may pass, so a later edition may still consider it."""
+    failure: Failure | None = None
+    """Why it has no page."""
+
+    @property
+    def try_again(self) -> bool:
+        """Whether a later edition may still consider it."""
+        return self.failure is not None and self.failure.may_pass
 
 
 class Horizon(Record):

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from datetime import datetime
 from itertools import groupby
 from pathlib import Path
 
@@ -70,6 +71,10 @@ def error(text: str) -> None:
 def as_json(value: object) -> None:
     sys.stdout.buffer.write(to_json(value, indent=2) + b"\n")
     sys.stdout.flush()
+
+
+def moment(time: datetime | None, otherwise: str) -> str:
+    return f"{time:%Y-%m-%d %H:%M} UTC" if time else otherwise
 
 
 def progress(trace: NodeTrace) -> None:

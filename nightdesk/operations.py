@@ -5,10 +5,10 @@ from datetime import date
 
 from briefing.changes import Amendment
 from briefing.failure import BadInput
-from briefing.identity import canonical_url, url_key
+from briefing.identity import typed_url, url_key
 from briefing.ids import Edition
 from briefing.messages import Trigger
-from briefing.policy import Policy, web_address
+from briefing.policy import Policy
 from briefing.review import Answer
 from briefing.state import CANDIDATES, SOURCES
 from briefing.status import Cause, Status
@@ -50,12 +50,12 @@ def revise(
     published = reviews.published_request(tx, run.edition) if desk.run.status.ended else None
     basis = find_run(tx, published.run_id) if published else desk.run
     reloaded = values.keep(tx, policy) if policy else None
-    dropped = _identify(tx, basis, [*map(_canonical, drop)])
+    dropped = _identify(tx, basis, [*map(typed_url, drop)])
     amendment = Amendment(
         drop=tuple(dropped),
-        add=tuple(map(_canonical, add)),
+        add=tuple(map(typed_url, add)),
         policy=None if reloaded == (basis.inputs.reading.policy or basis.policy) else reloaded,
-        reread=_identify(tx, basis, [*map(_canonical, reread)]),
+        reread=_identify(tx, basis, [*map(typed_url, reread)]),
         reopen=reopen and desk.run.status is not Status.WAITING_FOR_HUMAN and bool(desk.ledger.public_versions()),
     )
     if revised := revising.revise(desk, amendment.applied_to, by):
@@ -73,13 +73,6 @@ def cancel(tx: Transaction, run: Run, by: str) -> Refusal | None:
     elif status is not Status.CANCELLED:
         return Refusal("ended", f"{run.id} has already ended")
     return None
-
-
-def _canonical(url: str) -> str:
-    try:
-        return canonical_url(web_address(url.strip()))
-    except ValueError as error:
-        raise BadInput(str(error)) from None
 
 
 def _identify(tx: Transaction, run: Run, urls: Sequence[str]) -> dict[str, tuple[str, ...]]:

@@ -6,13 +6,14 @@ public. So a reservation lapses by itself when its run is cancelled before anyth
 
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta
+from typing import Literal
 
 from sqlalchemy import ColumnElement, Table, case, func, insert, select
 
 from briefing.edition import Topic
 from briefing.ids import Edition
 from briefing.news import Event
-from briefing.record import Ref
+from briefing.record import Record, Ref, Time
 from briefing.state import SourceHealth
 from settle.sql import insert_into, may_be_public
 from store.database import Transaction
@@ -22,6 +23,25 @@ from store.values import PARAMETERS_PER_STATEMENT
 
 # Bounded, so that a domain's thousandth day costs what its hundredth did.
 EVENTS_REMEMBERED_FOR = timedelta(days=90)
+
+
+class SourceRecord(Record):
+    domain: str
+    url: str
+    health: Literal["unread", "ok", "error"] = "unread"
+    publisher: str | None = None
+    last_seen: Time | None = None
+    last_ok: Time | None = None
+    newest_item: Time | None = None
+    last_error: str | None = None
+    failures_in_a_row: int = 0
+
+
+def source_records(tx: Transaction, domain: str) -> dict[str, SourceRecord]:
+    return {
+        row.url: SourceRecord.model_validate(row._asdict() | {"health": "error" if row.failures_in_a_row else "ok"})
+        for row in tx.db.execute(select(sources).where(sources.c.domain == domain))
+    }
 
 
 def note_policy(tx: Transaction, domain: str, version: Ref) -> None:
@@ -40,6 +60,7 @@ def note_sources(tx: Transaction, domain: str, read: Sequence[SourceHealth], pub
             "first_seen": tx.now,
             "last_seen": tx.now,
             "last_ok": None if source.error else tx.now,
+            "newest_item": source.newest_item,
             "last_error": source.error,
             "failures_in_a_row": 1 if source.error else 0,
         }
@@ -48,7 +69,8 @@ def note_sources(tx: Transaction, domain: str, read: Sequence[SourceHealth], pub
     ]
     statement = insert_into(tx.db, sources)
     new = statement.excluded
-    latest = {name: func.coalesce(new[name], sources.c[name]) for name in ("publisher", "last_ok", "last_error")}
+    kept_until_replaced = ("publisher", "last_ok", "newest_item", "last_error")
+    latest = {name: func.coalesce(new[name], sources.c[name]) for name in kept_until_replaced}
     streak = case((new.failures_in_a_row == 0, 0), else_=sources.c.failures_in_a_row + 1)
     changes = {**latest, "last_seen": new.last_seen, "failures_in_a_row": streak}
     tx.db.execute(statement.on_conflict_do_update(index_elements=list(sources.primary_key), set_=changes), rows)

@@ -136,6 +136,7 @@ sources = Table(
     Column("first_seen", UtcTime, nullable=False),
     Column("last_seen", UtcTime, nullable=False),
     Column("last_ok", UtcTime),
+    Column("newest_item", UtcTime),
     Column("last_error", JSON(none_as_null=True)),
     Column("failures_in_a_row", Integer, nullable=False),
 )

@@ -183,7 +183,8 @@ def _health(node: Node, source: Source, feed: tuple[Item, ...] | Failure) -> Sou
         node.gap("source_failed", f"{source.url}: {feed.detail}", feed.error_class)
         node.give_up(source.url, feed)
         return SourceHealth(url=source.url, health="error", error=feed.detail)
-    return SourceHealth(url=source.url, health="ok", items=len(feed))
+    newest = max((item.published for item in feed if item.published), default=None)
+    return SourceHealth(url=source.url, health="ok", items=len(feed), newest_item=newest)
 
 
 def _identify(items: Sequence[Item]) -> list[Candidate]:
@@ -192,7 +193,7 @@ def _identify(items: Sequence[Item]) -> list[Candidate]:
 
 def _resolve(candidate: Candidate, page: _Resolved | Failure) -> Candidate:
     if isinstance(page, Failure):
-        return candidate.model_copy(update={"try_again": page.may_pass})
+        return candidate.model_copy(update={"failure": page})
     item = candidate.item.model_copy(update={"url": page.url, "title": candidate.item.title or page.title})
     return Candidate(item=item, keys=(*candidate.keys, url_key(page.url)), page=page.page)
 

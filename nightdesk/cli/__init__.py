@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from nightdesk.cli import after_approval
+from nightdesk.cli import after_approval, editorial
 from nightdesk.cli.arguments import AnyDomain, Domain, Json, NoWait, RunName, group
 from nightdesk.cli.exits import carry_out
 
@@ -16,6 +16,9 @@ The workspace is the current folder, or NIGHTDESK_HOME. Start with `nightdesk de
 """
 app, schedule = group(_ABOUT), group("Temporal schedules.")
 app.add_typer(after_approval.commands)
+app.add_typer(editorial.commands)
+app.add_typer(editorial.sources, name="sources")
+app.add_typer(editorial.evaluation, name="eval")
 app.add_typer(schedule, name="schedule")
 app.add_typer(after_approval.effects, name="effects")
 app.add_typer(after_approval.dlq, name="dlq")

@@ -1,10 +1,12 @@
 """The commands that only read SQL."""
 
 from briefing.failure import BadInput
+from briefing.identity import typed_url
 from briefing.ids import parse_domain, parse_run
 from briefing.status import Status
 from nightdesk import display
 from nightdesk.cli.exits import DONE
+from store import explaining
 from store.database import Database
 from store.report import RunReport, report, summarise
 from store.runs import editions_of, find_run, recent_runs
@@ -44,6 +46,17 @@ async def read_run(database: Database, name: str) -> RunReport:
 async def show(name: str, json: bool) -> int:
     parse_run(name)
     print_run(await read_run(existing_database(Workspace(), f"run: {name}"), name), json)
+    return DONE
+
+
+async def explain(name: str, url: str, json: bool) -> int:
+    parse_run(name)
+    canonical, database = typed_url(url), existing_database(Workspace(), f"run: {name}")
+    found = await database.read(lambda tx: explaining.explain(tx, find_run(tx, name), canonical))
+    if json:
+        display.as_json(found)
+    else:
+        display.say(f"{found.url} is {'in' if found.included else 'not in'} the draft. {found.reason}")
     return DONE
 
 

@@ -26,6 +26,7 @@ def upgrade() -> None:
         sa.Column("first_seen", sa.DateTime(timezone=True), nullable=False),
         sa.Column("last_seen", sa.DateTime(timezone=True), nullable=False),
         sa.Column("last_ok", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("newest_item", sa.DateTime(timezone=True), nullable=True),
         sa.Column("last_error", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("failures_in_a_row", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("domain", "url", name=op.f("pk_domain_sources")),

@@ -1,0 +1,43 @@
+"""The arguments of the commands that show how sources are read and articles chosen."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from nightdesk.cli.arguments import AnyDomain, Json, RunName, group
+from nightdesk.cli.exits import carry_out
+
+commands, sources, evaluation = group(), group("Feeds and their health."), group("Measure the editorial rules.")
+
+
+@commands.command()
+def explain(run: RunName, url: Annotated[str, Argument(metavar="URL")], json: Json = False) -> None:
+    """Say why an article is in a run's draft, or is not."""
+    from nightdesk.cli import reading
+
+    carry_out(reading.explain(run, url, json))
+
+
+@sources.command()
+def check(feeds: Annotated[list[str], Argument(metavar="FILE_OR_URL...")], json: Json = False) -> None:
+    """Show what would be read from feeds. No link is followed, and nothing is stored."""
+    from nightdesk.cli import sources
+
+    carry_out(sources.check(feeds, json))
+
+
+@sources.command("list")
+def list_sources(domain: AnyDomain = None, json: Json = False) -> None:
+    """Show each source's health, newest item and last error."""
+    from nightdesk.cli import sources
+
+    carry_out(sources.list_sources(domain, json))
+
+
+@evaluation.command()
+def events(file: Annotated[Path, Argument(metavar="FILE.jsonl")], json: Json = False) -> None:
+    """Group {id, title, text} rows into events as a run would, and score that if they have `event`."""
+    from nightdesk.cli import evaluating
+
+    carry_out(evaluating.events(file, json))

@@ -1,0 +1,82 @@
+"""Why an article is in a run's draft or is not, from what the run's nodes left behind."""
+
+from typing import Literal
+
+from briefing.identity import url_key
+from briefing.news import Selection
+from briefing.record import Record
+from briefing.state import (
+    BRIEFING,
+    CANDIDATES,
+    DISCOVERED,
+    EVIDENCE,
+    HORIZON,
+    NEW_EVENTS,
+    ON_SUBJECT,
+    RANKED_EVENTS,
+    RunState,
+    Slot,
+)
+from briefing.wording import count
+from store import checkpoints, memory, values
+from store.database import Transaction
+from store.runs import Run
+
+Stage = Literal["unread", "dropped", "considered", "unseen", "fetch", "text", "repeat", "subject", "rank", "topic"]
+
+_SELECTIONS: tuple[tuple[Slot[Selection], Stage], ...] = (
+    (NEW_EVENTS, "repeat"),
+    (ON_SUBJECT, "subject"),
+    (RANKED_EVENTS, "rank"),
+)
+
+
+class Explanation(Record):
+    url: str
+    included: bool
+    stage: Stage
+    reason: str
+
+
+def explain(tx: Transaction, run: Run, url: str) -> Explanation:
+    """`url` is canonical. The answer is for the run's newest checkpoint."""
+    head = checkpoints.newest(tx, run.id)
+    stage, reason = _trace(tx, run, head.state if head else RunState(), url)
+    return Explanation(url=url, included=stage == "topic", stage=stage, reason=reason)
+
+
+def _trace(tx: Transaction, run: Run, state: RunState, url: str) -> tuple[Stage, str]:
+    not_yet: tuple[Stage, str] = "unread", f"The run did not get that far. It is {run.status}."
+    if url in run.inputs.reading.dropped:
+        return "dropped", "An editor dropped it."
+    if (candidates := values.load_slot_if_written(tx, state, CANDIDATES)) is None:
+        return not_yet
+    key = url_key(url)
+    if not (candidate := next((each for each in candidates if key in each.keys), None)):
+        if memory.considered_elsewhere(tx, run.edition, [key], values.load_slot(tx, state, HORIZON).now):
+            return "considered", "Another published edition has considered it."
+        if any(key in each.keys for each in values.load_slot(tx, state, DISCOVERED)):
+            return "considered", "It leads to an article that was dropped, or that another edition has considered."
+        return "unseen", "No feed had it within the edition's window. `revise --add-url` adds it."
+    if candidate.page is None:
+        return "fetch", f"Its page could not be fetched: {candidate.failure and candidate.failure.detail}"
+    if (evidence := values.load_slot_if_written(tx, state, EVIDENCE)) is None:
+        return not_yet
+    if candidate.item.url not in evidence:
+        return "text", "Too little of an article's text could be read from its page."
+    return _among_events(tx, state, candidate.item.url) or not_yet
+
+
+def _among_events(tx: Transaction, state: RunState, url: str) -> tuple[Stage, str] | None:
+    for slot, stage in _SELECTIONS:
+        selection = values.load_slot_if_written(tx, state, slot)
+        for each in selection.left_out if selection else ():
+            if url in each.event.urls:
+                return stage, f"Its event, {each.event.id}, was left out. {each.reason}"
+    briefing = values.load_slot_if_written(tx, state, BRIEFING)
+    for number, topic in enumerate(briefing.topics if briefing else (), 1):
+        if url in topic.urls:
+            quoted = sum(sentence.url == url for sentence in topic.sentences)
+            share = f"{quoted} of its {count(len(topic.sentences), 'sentence')}"
+            return "topic", f"It is a source of topic {number}, “{topic.title}”, and the evidence for {share}."
+    return None

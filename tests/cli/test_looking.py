@@ -1,0 +1,75 @@
+"""The commands that show how sources are read and articles chosen."""
+
+import json
+
+import pytest
+
+from briefing.editorial.scoring import b_cubed
+from nightdesk.demo.outlets import bundled_outlets
+from tests.support.server import Reply
+
+
+def test_checking_feeds_follows_no_link_stores_nothing_and_goes_past_a_bad_one(shell, outlets, today):
+    saved = shell.home / "saved.xml"
+    saved.write_bytes(outlets[1].routes["/feed"].body)
+    page, missing = f"{outlets[0].url}/regatta", shell.home / "missing.xml"
+    live, file, html, absent = shell.json("sources", "check", outlets[0].feed, saved, page, missing, status=1)
+    assert [item["title"] for item in live["items"]] == [story.title for story in outlets[0].stories]
+    assert (live["items"][0]["published"], len(file["items"])) == (f"{today}T00:00:00Z", len(outlets[1].stories))
+    assert (html["items"], "HTML" in html["error"], absent["error"]) == ([], True, "No such file or directory")
+    assert (set(outlets[0].hits), list(shell.home.iterdir())) == ({"/feed", "/regatta"}, [saved])
+    assert outlets[0].stories[0].title in shell("sources", "check", outlets[0].feed).stdout
+
+
+def test_each_articles_fate_and_each_sources_health_can_be_asked_for(embedded, policy, outlets, edition, today):
+    policy.set(about="Tidal, wind and solar power, batteries and the electricity grid", topics=1)
+    outlets[2].routes["/feed"] = Reply(status=410)
+    del outlets[1].routes["/school-solar"]
+    assert [each["health"] for each in embedded.json("sources", "list")] == ["unread"] * 3
+    embedded("run", "coast")
+
+    fine, _, broken = embedded.json("sources", "list", "coast")
+    assert (fine["health"], fine["newest_item"], broken["health"]) == ("ok", f"{today}T00:00:00Z", "error")
+    assert "(1 failure in a row)" in embedded("sources", "list").stdout
+
+    def stage(outlet, path):
+        return embedded.json("explain", edition, f"{outlets[outlet].url}/{path}?utm_source=mail")["stage"]
+
+    assert {stage(0, "tidal-array"), stage(0, "battery-blackout")} == {"topic", "rank"}
+    assert [stage(0, "regatta"), stage(1, "school-solar"), stage(0, "unheard-of")] == ["subject", "fetch", "unseen"]
+    assert "404" in embedded("explain", edition, f"{outlets[1].url}/school-solar").stdout
+    embedded("revise", edition, "--drop-url", f"{outlets[0].url}/regatta", "--no-wait")
+    assert stage(0, "regatta") == "dropped"
+    assert "not a web address" in embedded("explain", edition, "regatta", status=2).stderr
+
+
+def test_b_cubed_weighs_each_article_alike():
+    score = b_cubed([["a", "a", "b"], ["b"]])
+    assert (score.precision, score.recall) == pytest.approx((2 / 3, 3 / 4))
+
+
+def test_labelled_articles_are_grouped_and_scored(shell):
+    stories = [story for outlet in bundled_outlets() for story in outlet.stories if "Skerry" in story.paragraphs[0]]
+    stories.append(bundled_outlets()[0].stories[-1])
+    rows = [
+        {"id": n, "title": story.title, "text": "\n".join(story.paragraphs), "event": "other" if n == 3 else "tidal"}
+        for n, story in enumerate(stories)
+    ]
+    file = shell.home / "articles.jsonl"
+    file.write_text("\ufeff" + "\r\n\r\n".join(map(json.dumps, rows)))
+    result = shell.json("eval", "events", file)
+    assert (sorted(map(sorted, result["clusters"])), result["b_cubed"]["f1"]) == ([[0, 1, 2], [3]], 1)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b'{"id": 1, "title": "", "text": ""}\n{"id": 2, "title": ""}', "line 2: text"),
+        (b'{"id": 1, "title": "", "text": ""}\n' * 2, "line 2: the id 1 is used twice"),
+        (b"id,title,text", "line 1: Invalid JSON"),
+        ("{}".encode("utf-16"), "not UTF-8"),
+    ],
+)
+def test_a_bad_row_is_named(shell, content, cause):
+    (shell.home / "rows.jsonl").write_bytes(content)
+    assert cause in shell("eval", "events", shell.home / "rows.jsonl", status=2).stderr
