@@ -1,18 +1,29 @@
-FROM python:3.12-slim
+FROM python:3.12-slim AS build
 
-# For git targets. ssh refuses to run for a user that has no name.
-RUN apt-get update \
- && apt-get install --yes --no-install-recommends git openssh-client \
- && rm -r /var/lib/apt/lists/* \
- && useradd --uid 1000 --create-home nightdesk
-
+# For local models: --build-arg EXTRAS='[local-models]'
+ARG EXTRAS=""
 COPY . /src
 # The lock file pins the versions. Its hashes are left out, as pip takes none for a local folder.
-RUN grep -o '^[a-z][^\\]*' /src/requirements.lock > /tmp/versions.txt \
- && pip install --no-cache-dir --constraint /tmp/versions.txt /src \
- && rm -r /src /tmp/versions.txt
+RUN grep -o '^[a-z][^\\]*' /src/requirements.lock > /src/versions.txt \
+ && python -m venv /opt/nightdesk \
+ && /opt/nightdesk/bin/pip install --no-cache-dir --constraint /src/versions.txt "/src${EXTRAS}"
 
-USER 1000:1000
+FROM python:3.12-slim
+
+# The owner of the folders that are mounted. ssh refuses to run for a user that has no name, so it is made here.
+ARG UID=1000
+# curl is for health checks, and the others for git targets.
+RUN apt-get update \
+ && apt-get install --yes --no-install-recommends curl git openssh-client \
+ && rm -r /var/lib/apt/lists/* \
+ && useradd --uid "${UID}" --create-home nightdesk \
+ && install --directory --owner nightdesk /workspace
+COPY --from=build /opt/nightdesk /opt/nightdesk
+ENV PATH=/opt/nightdesk/bin:$PATH PYTHONUNBUFFERED=1
+
+USER ${UID}
 WORKDIR /workspace
 ENTRYPOINT ["nightdesk"]
-CMD ["up"]
+EXPOSE 8230
+# A container's loopback is its own. What can reach the console is then decided by how the port is published.
+CMD ["up", "--console-host", "0.0.0.0"]

@@ -3,18 +3,23 @@ BIN := .venv/bin
 READY := .venv/.ready
 UV := uv==0.13.15
 
-.PHONY: install demo test chaos lint check-wheel lock
+.PHONY: install demo test chaos bench lint check-wheel lock
 
+# Compiled as a wheel would be. Under PYTHONDONTWRITEBYTECODE, each process and workflow would otherwise compile it anew.
 install: $(READY)
+	@$(BIN)/python -m compileall -q starter.py worker.py nightdesk workflows activities store briefing settle
 
-demo: $(READY)
+demo: install
 	@$(BIN)/nightdesk demo
 
-test: $(READY)
+test: install
 	$(BIN)/pytest $(ARGS)
 
-chaos: $(READY)
+chaos: install
 	$(BIN)/python -m tests.chaos $(ARGS)
+
+bench: install $(READY)-bench
+	@$(BIN)/python -m bench $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -31,8 +36,10 @@ check-wheel: $(READY)
 	cd "$$scratch" && NIGHTDESK_HOME= env/bin/nightdesk demo > /dev/null && test -s nightdesk-demo/site/*/index.html
 
 lock: $(BIN)/uv
-	$(BIN)/uv pip compile pyproject.toml --group dev --universal --python-version 3.11 --generate-hashes \
+	$(BIN)/uv pip compile pyproject.toml --group dev --all-extras --universal --python-version 3.11 --generate-hashes \
 		--custom-compile-command "make lock" --quiet --output-file requirements.lock $(ARGS)
+	$(BIN)/uv pip compile --group bench --constraints requirements.lock --universal --python-version 3.11 --generate-hashes \
+		--custom-compile-command "make lock" --quiet --output-file bench/requirements.lock $(ARGS)
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Nightdesk needs Python 3.11 or later. Try: make PYTHON=python3.12")'
@@ -42,4 +49,8 @@ $(BIN)/uv:
 $(READY): $(BIN)/uv pyproject.toml requirements.lock
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --require-hashes -r requirements.lock
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --editable .
+	@touch $@
+
+$(READY)-bench: $(READY) bench/requirements.lock
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --require-hashes -r bench/requirements.lock
 	@touch $@

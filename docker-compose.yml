@@ -1,9 +1,57 @@
-# Temporal, its UI, PostgreSQL and a worker, for the workspace in this folder. See docs/operating.md.
+# Nightdesk on one machine. See docs/deploying.md.
 name: nightdesk
+
+x-environment: &environment
+  TEMPORAL_ADDRESS: temporal:7233
+  NIGHTDESK_DATABASE_URL: postgresql://nightdesk@postgres:5432/nightdesk
+  # Apart from the address, so that it needs no escaping.
+  PGPASSWORD: ${POSTGRES_PASSWORD:-nightdesk}
+  NIGHTDESK_CONSOLE_URL: ${NIGHTDESK_CONSOLE_URL:-http://127.0.0.1:8230}
+  NIGHTDESK_TEMPORAL_UI_URL: ${NIGHTDESK_TEMPORAL_UI_URL:-http://127.0.0.1:8233}
+
+x-nightdesk: &nightdesk
+  build:
+    context: .
+    args:
+      UID: ${NIGHTDESK_UID:-1000}
+      EXTRAS: ${NIGHTDESK_EXTRAS:-}
+  init: true
+  # A site that is outside every volume then fails, and does not vanish with its container.
+  read_only: true
+  tmpfs: [/tmp]
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  environment: *environment
+  depends_on:
+    postgres: {condition: service_healthy}
+    temporal: {condition: service_healthy}
+  restart: unless-stopped
+
+# Never the whole workspace, which has secrets/ in it. Docker would make a missing folder as root's.
+x-domains: &domains
+  type: bind
+  source: ${NIGHTDESK_HOME:-.}/domains
+  target: /workspace/domains
+  read_only: true
+  bind: {create_host_path: false}
+
+x-site: &site
+  type: bind
+  source: ${NIGHTDESK_HOME:-.}/site
+  target: /workspace/site
+  bind: {create_host_path: false}
+
+x-worker-health: &worker-health
+  test: [CMD, curl, --fail, --silent, --noproxy, "*", "http://127.0.0.1:8231/readyz"]
+  interval: 15s
+  timeout: 10s
+  start_period: 60s
 
 services:
   postgres:
     image: postgres:17
+    # Temporal's pools alone may take the usual 100.
+    command: [postgres, -c, max_connections=300]
     environment:
       POSTGRES_USER: nightdesk
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-nightdesk}
@@ -24,6 +72,8 @@ services:
       POSTGRES_SEEDS: postgres
       POSTGRES_USER: nightdesk
       POSTGRES_PWD: ${POSTGRES_PASSWORD:-nightdesk}
+      DEFAULT_NAMESPACE_RETENTION: 168h
+      SKIP_ADD_CUSTOM_SEARCH_ATTRIBUTES: "true"
       TEMPORAL_ADDRESS: temporal:7233
     ports:
       # On loopback only: whoever can reach Temporal can approve an edition.
@@ -44,20 +94,71 @@ services:
       - 127.0.0.1:8233:8080
     depends_on:
       temporal: {condition: service_healthy}
+    healthcheck:
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8080/healthz"]
     restart: unless-stopped
 
-  worker:
-    build: .
-    user: ${WORKER_USER:-1000:1000}
-    init: true
-    environment:
-      TEMPORAL_ADDRESS: temporal:7233
-      NIGHTDESK_DATABASE_URL: postgresql://nightdesk:${POSTGRES_PASSWORD:-nightdesk}@postgres/nightdesk
+  drafting:
+    <<: *nightdesk
+    command: [worker, --only, drafting, --schedules, --health-port, "8231"]
+    env_file:
+      - {path: secrets/common.env, required: false}
+      - {path: secrets/drafting.env, required: false}
     volumes:
-      - ${NIGHTDESK_HOME:-.}:/workspace
-    depends_on:
-      temporal: {condition: service_healthy}
-    restart: unless-stopped
+      - *domains
+      - drafting-home:/home/nightdesk
+    healthcheck: *worker-health
+    stop_grace_period: 30s
+
+  publishing:
+    <<: *nightdesk
+    command: [worker, --only, publishing, --health-port, "8231"]
+    env_file:
+      - {path: secrets/common.env, required: false}
+      - {path: secrets/publishing.env, required: false}
+    volumes:
+      - *domains
+      - *site
+      - publishing-home:/home/nightdesk
+    healthcheck: *worker-health
+    # It waits for the answer to a send that has begun, and otherwise stops at once.
+    stop_grace_period: 7m
+
+  console:
+    <<: *nightdesk
+    command: [console, --host, 0.0.0.0, --port, "8230"]
+    environment:
+      <<: *environment
+      # A proxy on this machine comes from Docker's gateway. Unless it is trusted, all callers share one sign-in limit.
+      FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-172.16.0.0/12}
+    env_file:
+      - {path: secrets/common.env, required: false}
+    volumes:
+      - *domains
+    ports:
+      # On loopback only: it speaks plain HTTP, so others reach it through a TLS proxy.
+      - 127.0.0.1:8230:8230
+    healthcheck:
+      <<: *worker-health
+      test: [CMD, curl, --fail, --silent, --noproxy, "*", "http://127.0.0.1:8230/readyz"]
+
+  # docker compose run --rm nightdesk doctor
+  nightdesk:
+    <<: *nightdesk
+    profiles: [commands]
+    command: [--help]
+    env_file:
+      - {path: secrets/common.env, required: false}
+    volumes:
+      - {<<: *domains, read_only: false}
+      # Without it, `reconcile` would find that nothing had been published.
+      - {<<: *site, read_only: true}
+      - &backups {type: bind, source: "${NIGHTDESK_HOME:-.}/backups", target: /workspace/backups, bind: {create_host_path: false}}
+      # Where `restore --replace` sets the old database aside.
+      - {<<: *backups, target: /workspace/.nightdesk}
+    restart: "no"
 
 volumes:
   postgres:
+  drafting-home:
+  publishing-home:

@@ -1,32 +1,55 @@
 """Builds and runs the Temporal worker. `python worker.py` is `nightdesk worker`."""
 
+import asyncio
 import os
 import sys
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Collection
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 from temporalio.client import Client
-from temporalio.worker import Worker
+from temporalio.worker import (
+    FixedSizeSlotSupplier,
+    ResourceBasedSlotConfig,
+    ResourceBasedSlotSupplier,
+    ResourceBasedTunerConfig,
+    Worker,
+    WorkerTuner,
+)
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
+from activities.checkup import Checkups
 from activities.delivery import DeliveryActivities
 from activities.edition import EditionActivities
+from activities.kernel import waking
+from activities.kernel.codec import ValueCodec
+from activities.kernel.host import ScriptActivities
 from activities.lifeline import HEARTBEAT_SECONDS, Lifeline
+from activities.polling import PollingActivities
 from activities.scheduled import ScheduledActivities
 from activities.services import Services
+from activities.sweeper import Sweeper
+from activities.telemetry.exporting import exporting
 from activities.visibility import register_search_attributes
 from activities.web.client import Web
 from activities.web.pool import Pool
-from briefing.messages import TASK_QUEUE
+from briefing.kernel.definitions import Definition
+from briefing.kernel.messages import task_queue
+from briefing.messages import MOVE_SECONDS, PUBLISHING_QUEUE, QUEUES, TASK_QUEUE, Duty
 from store.database import Database
+from store.kernel import runs as script_runs
 from store.workspace import Workspace
+from workflows.checkup import CheckupWorkflow
 from workflows.edition import EditionWorkflow
+from workflows.kernel.script import LOADED, ScriptWorkflow
 from workflows.publisher import PublisherWorkflow
-from workflows.scheduled import SweeperWorkflow, TriggerWorkflow
+from workflows.scheduled import WORKFLOWS as SCHEDULED_WORKFLOWS
 
-WORKFLOWS = [EditionWorkflow, PublisherWorkflow, TriggerWorkflow, SweeperWorkflow]
+WORKFLOWS = [EditionWorkflow, PublisherWorkflow, CheckupWorkflow, *SCHEDULED_WORKFLOWS]
+DRAFTING_SLOTS = ResourceBasedSlotConfig(minimum_slots=8, maximum_slots=100, ramp_throttle=timedelta(seconds=0.25))
 
 
 def workflow_runner() -> SandboxedWorkflowRunner:
@@ -36,31 +59,111 @@ def workflow_runner() -> SandboxedWorkflowRunner:
 
 
 @asynccontextmanager
-async def running_worker(client: Client, workspace: Workspace, database: Database) -> AsyncIterator[Worker]:
-    async with Web() as web, Pool() as pool:
-        services = Services(workspace, database, client, web, pool, await register_search_attributes(client))
-        scheduled = ScheduledActivities(services)
-        async with Worker(
-            client,
-            task_queue=TASK_QUEUE,
-            workflows=WORKFLOWS,
-            activities=[
-                *EditionActivities(services).all(),
-                DeliveryActivities(services).deliver,
-                scheduled.start_edition,
-                scheduled.sweep,
-            ],
-            workflow_runner=workflow_runner(),
-            interceptors=[Lifeline()],
-            # How long a dead worker's workflows wait for it before another takes them.
-            sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
-            # A frozen worker's open polls each take a task, and each of those costs its run a timeout.
-            max_concurrent_activity_task_polls=1,
-            max_concurrent_workflow_task_polls=2,
-            max_heartbeat_throttle_interval=timedelta(seconds=HEARTBEAT_SECONDS),
-            graceful_shutdown_timeout=timedelta(seconds=5),
-        ) as worker:
-            yield worker
+async def running_worker(
+    client: Client, workspace: Workspace, database: Database, duties: Collection[Duty] = tuple(QUEUES)
+) -> AsyncIterator[None]:
+    async with exporting(database), Web() as web, Pool() as pool:
+        searchable = "drafting" in duties and await register_search_attributes(client)
+        services = Services(workspace, database, client, web, pool, searchable)
+        builders = {"drafting": _drafting, "publishing": _publishing}
+        async with _together([builders[duty](services) for duty in duties]):
+            yield
+
+
+def _drafting(services: Services) -> Worker:
+    return Worker(
+        services.client,
+        task_queue=TASK_QUEUE,
+        workflows=WORKFLOWS,
+        activities=[
+            *EditionActivities(services).all(),
+            *ScheduledActivities(services).all(),
+            Sweeper(services).sweep,
+            PollingActivities(services).poll_sources,
+            _checkups(services).check_up,
+        ],
+        workflow_runner=workflow_runner(),
+        tuner=_by_load(),
+        **_tuning(),
+    )
+
+
+def _by_load() -> WorkerTuner:
+    """A hundred busy activities miss their heartbeats, but a fixed few would be held by nodes that only wait.
+
+    So the rest of a crowd stays in Temporal's queue, and gets a slot when one is free or the processor has room.
+    """
+    usual = FixedSizeSlotSupplier(100)
+    room = ResourceBasedTunerConfig(target_memory_usage=1, target_cpu_usage=1)
+    return WorkerTuner.create_composite(
+        workflow_supplier=usual,
+        activity_supplier=ResourceBasedSlotSupplier(DRAFTING_SLOTS, room),
+        local_activity_supplier=usual,
+        nexus_supplier=usual,
+    )
+
+
+def _publishing(services: Services) -> Worker:
+    """It runs the publishers as well as their sends, so a withdrawal goes out with no drafting worker."""
+    return Worker(
+        services.client,
+        task_queue=PUBLISHING_QUEUE,
+        workflows=[PublisherWorkflow, CheckupWorkflow],
+        activities=[DeliveryActivities(services).deliver, _checkups(services).check_up],
+        workflow_runner=workflow_runner(),
+        # A send that is cut off may have arrived, and a person would have to find out.
+        **_tuning(grace_seconds=MOVE_SECONDS),
+    )
+
+
+def _checkups(services: Services) -> Checkups:
+    return Checkups(services.workspace, services.database, services.web, services.pool)
+
+
+@asynccontextmanager
+async def _together(workers: Collection[Worker]) -> AsyncIterator[None]:
+    """Stops them all at once, so that none takes new work while another finishes its own."""
+    async with AsyncExitStack() as running:
+        for worker in workers:
+            await running.enter_async_context(worker)
+        yield
+        await asyncio.gather(*(worker.shutdown() for worker in workers))
+
+
+@asynccontextmanager
+async def running_scripts(
+    client: Client, workspace: Workspace, database: Database, definitions: Collection[Definition[Any]]
+) -> AsyncIterator[None]:
+    """A worker for each of users' workflows, on that version's own task queue."""
+    for definition in definitions:
+        await database.read(script_runs.check_definition, definition.identity)
+    converter = replace(client.data_converter, payload_codec=ValueCodec(database))
+    storing = Client(client.service_client, namespace=client.namespace, data_converter=converter)
+    async with AsyncExitStack() as workers:
+        for definition in definitions:
+            identity = definition.identity
+            LOADED[definition.manifest] = definition
+            await waking.take_over(client, database, identity, definition.takes_over)
+            activities = ScriptActivities(client, database, identity, definition.observers, workspace).all()
+            queue = task_queue(definition.reference)
+            worker = Worker(storing, task_queue=queue, workflows=[ScriptWorkflow], activities=activities, **_tuning())
+            await workers.enter_async_context(worker)
+        if definitions:
+            await waking.tell_all(client, database)
+        yield
+
+
+def _tuning(grace_seconds: float = 5) -> dict[str, Any]:
+    return dict(  # noqa: C408 - they are keyword arguments.
+        interceptors=[Lifeline()],
+        # How long a dead worker's workflows wait for it before another takes them.
+        sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
+        # A frozen worker's open polls each take a task, and each of those costs its run a timeout.
+        max_concurrent_activity_task_polls=1,
+        max_concurrent_workflow_task_polls=2,
+        max_heartbeat_throttle_interval=timedelta(seconds=HEARTBEAT_SECONDS),
+        graceful_shutdown_timeout=timedelta(seconds=grace_seconds),
+    )
 
 
 if __name__ == "__main__":

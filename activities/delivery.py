@@ -4,35 +4,29 @@ Temporal may run this twice, or let a timed-out attempt carry on. That is harmle
 """
 
 import asyncio
-import logging
 import random
-import traceback
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager
 from weakref import WeakValueDictionary
 
 from temporalio import activity
 
-from activities import dispatch
+from activities import dispatch, sending
 from activities.services import Services
 from activities.targets import open_target
 from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt, Target
+from activities.telemetry.spans import Attributes, Span, timing
 from briefing.edition import Parcel
 from briefing.failure import BadInput
 from briefing.messages import Progress, Route
 from settle.effects import Guarantee, Move
 from settle.sql import Ledger, Order
 from store import dead_letters, outbox
-from store.database import StoreUnavailable, Transaction
-from store.runs import Desk, lock_edition, newest_run
+from store.database import Transaction
+from store.runs import Desk, Run, lock_edition, newest_run, run_at
 
-# A target keeps to its own timeout. This is for one that does not.
-_OVERRUN_SECONDS = 2
-_RECORD_PAUSES = (0.5, 1, 2, 4, 8, 16)
 _TURN_SECONDS = 10
-_LONGEST_RETRY_AFTER = 24 * 3600
-
-log = logging.getLogger(__name__)
+_RESULTS = {Receipt: "arrived", NotDelivered: "not_delivered", NoAnswer: "no_answer"}
 
 
 class DeliveryActivities:
@@ -45,13 +39,15 @@ class DeliveryActivities:
         due = await self._database.write(_peek, route)
         if isinstance(due, Progress):
             return due
-        order, parcel = due
+        order, parcel, run = due
         target, parts = await asyncio.to_thread(self._open, route, order, parcel)
         if order.move is Move.LOOK_UP:
-            found = await _look_up(target, parcel, _seconds(order))
+            with self._observed(run, order) as span:
+                found = await sending.look_up(order, lambda: target.look_up(parcel))
+                span.result = "found" if found else "not_found"
             return await self._record(route, lambda ledger: ledger.looked_up(order, found=found))
         if order.effect.to.guarantee is not Guarantee.FENCED:
-            return await self._claim_and_send(route, order, parcel, target, parts)
+            return await self._claim_and_send(route, run, order, parcel, target, parts)
         # A site's dates share its index. Queueing here keeps a backlog from spending its sends on the site's lock.
         turn = self._turns.setdefault((route.edition.domain, route.target), asyncio.Lock())
         try:
@@ -59,7 +55,7 @@ class DeliveryActivities:
         except TimeoutError:
             return Progress(wait_seconds=random.uniform(1, _TURN_SECONDS))
         try:
-            return await self._claim_and_send(route, order, parcel, target, parts)
+            return await self._claim_and_send(route, run, order, parcel, target, parts)
         finally:
             turn.release()
 
@@ -70,16 +66,32 @@ class DeliveryActivities:
         except BadInput as error:
             return _Unusable(str(error)), order.effect.parts_to_go
         except Exception as error:
-            return _Unusable(f"it could not be opened: {_noted(error)}"), order.effect.parts_to_go
+            return _Unusable(f"it could not be opened: {sending.noted(error)}"), order.effect.parts_to_go
 
     async def _claim_and_send(
-        self, route: Route, seen: Order, parcel: Parcel, target: Target, parts: Sequence[str]
+        self, route: Route, run: Run, seen: Order, parcel: Parcel, target: Target, parts: Sequence[str]
     ) -> Progress:
         await dispatch.honour_cancel(self._client, self._database, route.edition)
         if not (claim := await self._database.write(_claim, route, seen, parts)):
             return Progress()
-        delivery = await _send(target, parcel, claim.effect.part, _seconds(claim))
-        return await self._record(route, lambda ledger: _enter(ledger, claim, delivery, target.can_look_up))
+        with self._observed(run, claim) as span:
+            delivery = await sending.send(claim, lambda: target.send(parcel, claim.effect.part))
+            span.result = next(name for kind, name in _RESULTS.items() if isinstance(delivery, kind))
+            span.error = None if isinstance(delivery, Receipt) else span.result
+        return await self._record(route, lambda ledger: sending.enter(ledger, claim, delivery, target.can_look_up))
+
+    def _observed(self, run: Run, order: Order) -> AbstractContextManager[Span]:
+        effect, move = order.effect, order.move.name.lower()
+        known: Attributes = {
+            "nightdesk.move": move,
+            "nightdesk.target": effect.target,
+            "nightdesk.target.kind": effect.to.settings.get("kind"),
+            "nightdesk.version": effect.version,
+            "nightdesk.version.kind": order.version.kind,
+            "nightdesk.effect.key": effect.key,
+            "nightdesk.attempt": effect.sends,
+        }
+        return timing(run, "delivery", f"{move} {effect.target}", known, self._database.clock)
 
     async def _record(self, route: Route, entry: Callable[[Ledger], object]) -> Progress:
         """Only this process knows the answer, and losing it would leave a person to find out."""
@@ -89,11 +101,7 @@ class DeliveryActivities:
             entry(desk.ledger)
             return _progress(desk, desk.ledger.peek(route.target))
 
-        for seconds in _RECORD_PAUSES:
-            with suppress(StoreUnavailable):
-                return await self._database.write(record)
-            await asyncio.sleep(seconds)
-        return await self._database.write(record)
+        return await sending.record(self._database, record)
 
 
 class _Unusable(Target):
@@ -104,13 +112,13 @@ class _Unusable(Target):
         return NotDelivered(self._why)
 
 
-def _peek(tx: Transaction, route: Route) -> tuple[Order, Parcel] | Progress:
+def _peek(tx: Transaction, route: Route) -> tuple[Order, Parcel, Run] | Progress:
     if newest_run(tx, route.edition) is None:  # The database was restored to a time before it.
         return Progress(finished=True, round_over=True)
     desk = lock_edition(tx, route.edition)
     order = desk.ledger.peek(route.target)
     if order and order.move in (Move.SEND, Move.LOOK_UP):
-        return order, outbox.parcel_for(tx, order)
+        return order, outbox.parcel_for(tx, order), run_at(tx, route.edition, order.version.authorised_at)
     return _progress(desk, order)
 
 
@@ -125,45 +133,9 @@ def _claim(tx: Transaction, route: Route, seen: Order, parts: Sequence[str]) -> 
     return claim if claim and (claim.move, claim.effect.key) == (Move.SEND, seen.effect.key) else None
 
 
-def _enter(ledger: Ledger, claim: Order, delivery: Delivery, can_look_up: bool) -> None:
-    detail = f"{claim.effect.part}: {delivery.detail}" if claim.effect.part else delivery.detail
-    pause = outbox.ROUND.pause(claim.effect.tries, random.random()) or 0
-    if isinstance(delivery, Receipt):
-        ledger.receipt(claim, detail, read_back=can_look_up)
-    elif isinstance(delivery, NotDelivered):
-        ledger.refusal(claim, detail, pause=max(pause, min(delivery.retry_after or 0, _LONGEST_RETRY_AFTER)))
-    else:
-        ledger.no_answer(claim, detail, pause=pause)
-
-
 def _progress(desk: Desk, order: Order | None) -> Progress:
     dead_letters.note_effects(desk)
     if order is None or order.move is Move.HOLD:
         return Progress(finished=True, round_over=True)
     wait = (order.until - desk.tx.now).total_seconds() if order.until else 0
     return Progress(wait_seconds=wait, round_over=not outbox.is_in_first_round(desk.tx, order))
-
-
-def _seconds(order: Order) -> float:
-    return float(order.effect.to.settings["timeout_seconds"]) + _OVERRUN_SECONDS
-
-
-async def _send(target: Target, parcel: Parcel, part: str, seconds: float) -> Delivery:
-    try:
-        return await asyncio.wait_for(target.send(parcel, part), seconds)
-    except Exception as error:
-        return NoAnswer(f"the send broke off with {_noted(error)}")
-
-
-async def _look_up(target: Target, parcel: Parcel, seconds: float) -> bool:
-    try:
-        return await asyncio.wait_for(target.look_up(parcel), seconds)
-    except Exception as error:
-        _noted(error)
-        return False
-
-
-def _noted(error: Exception) -> str:
-    """Logs where a target broke, and returns how. Its message is left out, as that may quote a secret address."""
-    log.error("a target raised %s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
-    return type(error).__name__

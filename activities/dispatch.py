@@ -1,20 +1,34 @@
 """Tells Temporal that SQL has work for it. Always safe to repeat, and safe to lose: the sweeper does it too."""
 
-from datetime import timedelta
-
-from temporalio.client import Client, WorkflowExecutionDescription
+from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExecutionStatus
 from temporalio.service import RPCError, RPCStatusCode
 
 from briefing.ids import Edition
-from briefing.messages import EDITION_WORKFLOW, PUBLISHER_WORKFLOW, TASK_QUEUE, WAKE_SIGNAL, Route
+from briefing.messages import (
+    EDITION_WORKFLOW,
+    PUBLISHER_WORKFLOW,
+    PUBLISHING_QUEUE,
+    TASK_QUEUE,
+    TASK_TIMEOUT,
+    WAKE_SIGNAL,
+    Route,
+    Trigger,
+)
 from briefing.status import Cause, Status
 from settle.effects import Move
-from store import lifecycle
+from store import lifecycle, stops
 from store.database import Database
-from store.runs import Run, lock_edition, newest_run
+from store.runs import Run, lock_edition, newest_run, open_run
 
-# What a workflow loses when a frozen worker's last poll takes its task.
-_TASK_TIMEOUT = timedelta(seconds=6)
+
+async def start_run(client: Client, database: Database, edition: Edition, trigger: Trigger) -> str:
+    """Returns the run's id, or why there is none."""
+    if stop := await database.read(stops.pause_of, edition.domain):
+        return f"not started: {stop}"
+    run = await database.write(open_run, edition, trigger)
+    if run.status is Status.CREATED:
+        await wake_run(client, database, run)
+    return run.id
 
 
 async def wake_run(client: Client, database: Database, run: Run) -> None:
@@ -26,7 +40,7 @@ async def wake_run(client: Client, database: Database, run: Run) -> None:
         id=edition.id,
         task_queue=TASK_QUEUE,
         start_signal=WAKE_SIGNAL,
-        task_timeout=_TASK_TIMEOUT,
+        task_timeout=TASK_TIMEOUT,
         static_summary=f"The {edition.day} edition of {edition.domain}",
     )
     if run.status is Status.CREATED:
@@ -43,9 +57,9 @@ async def wake_publishers(client: Client, database: Database, edition: Edition, 
             PUBLISHER_WORKFLOW,
             route,
             id=route.workflow_id,
-            task_queue=TASK_QUEUE,
+            task_queue=PUBLISHING_QUEUE,
             start_signal=WAKE_SIGNAL,
-            task_timeout=_TASK_TIMEOUT,
+            task_timeout=TASK_TIMEOUT,
         )
     return targets
 
@@ -54,14 +68,14 @@ async def honour_cancel(client: Client, database: Database, edition: Edition) ->
     """Before a claim. After an outage the publisher may be resumed before the run has heard of Temporal's cancel."""
     run = await database.read(newest_run, edition)
     if run and run.status is Status.PUBLISHING:
-        workflow = await describe(client, edition)
+        workflow = await describe(client, edition.id)
         if workflow and workflow.raw_description.workflow_extended_info.cancel_requested:
             await database.write(lifecycle.cancel_if_live, run, "cancelled through Temporal")
 
 
-async def describe(client: Client, edition: Edition) -> WorkflowExecutionDescription | None:
+async def describe(client: Client, workflow_id: str) -> WorkflowExecutionDescription | None:
     try:
-        return await client.get_workflow_handle(edition.id).describe()
+        return await client.get_workflow_handle(workflow_id).describe()
     except RPCError as error:
         if error.status is not RPCStatusCode.NOT_FOUND:
             raise
@@ -69,5 +83,7 @@ async def describe(client: Client, edition: Edition) -> WorkflowExecutionDescrip
 
 
 def is_idle(workflow: WorkflowExecutionDescription) -> bool:
+    if workflow.status is not WorkflowExecutionStatus.RUNNING:
+        return True  # A terminated workflow lists the tasks that it had for ever.
     described = workflow.raw_description
     return not described.pending_activities and not described.HasField("pending_workflow_task")

@@ -6,6 +6,7 @@ from typing import Any
 from temporalio import activity
 
 from activities import dispatch
+from activities.following_up import follow_up
 from activities.nodes import NODES
 from activities.runner import NodeAttempt
 from activities.services import Services
@@ -32,11 +33,17 @@ class EditionActivities:
     @activity.defn
     async def sync_edition(self, request: Sync) -> Synced:
         position = await self._services.database.write(_sync, request)
+        # No node ends a run whose review expired, or whose last node was given up on.
+        if position and position.status in (Status.CANCELLED, Status.FAILED):
+            await follow_up(self._services, position.run_id)
         return Synced(position=position, searchable=self._services.searchable)
 
     @activity.defn
     async def run_node(self, call: NodeCall) -> Position:
-        return await NodeAttempt(self._services, call, activity.info().attempt).run(NODES[call.contract.name])
+        position = await NodeAttempt(self._services, call, activity.info().attempt).run(NODES[call.contract.name])
+        if position.status.at_rest:
+            await follow_up(self._services, position.run_id)
+        return position
 
     @activity.defn
     async def abandon_node(self, abandonment: Abandonment) -> None:

@@ -1,26 +1,32 @@
 """Runs one attempt at one node, and commits its step, checkpoint and trace in one transaction."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from datetime import timedelta
 from typing import Literal
 
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
 from activities.node import Node, NodeCode, Produced, Report
+from activities.permissions import confined
 from activities.services import Services
 from activities.steps import Journal, Lapsed, RetryLater, Step, as_step_error
-from briefing.contract import Outcome
+from activities.telemetry.spans import Attributes, timing
+from briefing.contract import Breach, NodeContract
 from briefing.failure import ErrorClass, Failure, StepError
+from briefing.loops import LoopState
 from briefing.messages import NodeCall, Position
-from briefing.state import BRIEFING, FINDINGS, Findings, NodeResult, RunState
+from briefing.record import Ref
+from briefing.state import BRIEFING, FINDINGS, POLICY, Findings, NodeResult, RunState
 from briefing.status import Cause
 from settle import Authority, Reason, Refused, Work
 from settle.effects import Status as EffectStatus
 from settle.sql import committed, effects_in
-from store import checkpoints, dead_letters, lifecycle, reviews, values
+from store import checkpoints, dead_letters, laps, lifecycle, reviews, values
 from store.checkpoints import Checkpoint, NodeTrace
 from store.database import StoreUnavailable, Transaction
-from store.runs import Desk, lock_edition
+from store.runs import Desk, find_run, lock_edition
 from store.values import Packed
 
 TraceResult = Literal["committed", "reused", "refused", "retrying", "failed"]
@@ -32,6 +38,25 @@ _LAPSES = {
 }
 
 
+def state_after(
+    before: RunState, contract: NodeContract, result: NodeResult, ref: str, lap: LoopState | None
+) -> tuple[RunState, str | None]:
+    """The state that a node's result leaves, and the next node. `lap` is what its loop's budget has decided."""
+    writes, loops = dict(result.writes), dict(before.loops)
+    if contract.loop and lap:
+        loops[contract.loop.name] = lap
+        if lap.exit:
+            del writes[contract.loop.carries]
+    findings = {name: each for name, each in before.findings.items() if name != contract.name}
+    state = RunState(
+        values=before.values | writes,
+        findings=findings | ({contract.name: ref} if result.findings != Findings() else {}),
+        loops=loops,
+        failure=before.failure or result.failure,
+    )
+    return state, contract.route(result.outcome, another_lap=lap is not None and lap.exit is None)
+
+
 class NodeAttempt:
     def __init__(self, services: Services, call: NodeCall, attempt: int | None) -> None:
         self._services, self._database = services, services.database
@@ -41,19 +66,47 @@ class NodeAttempt:
         self._started_at = self._database.clock()
         self._state = RunState()
         self._produced = Produced()
+        self._traced: NodeTrace | None = None
 
     async def run(self, code: NodeCode) -> Position:
-        try:
-            return await self._run(code)
-        except asyncio.CancelledError:
-            await self._database.write(self._note_stop)
-            raise
+        async with self._observed():
+            try:
+                return await self._run(code)
+            except asyncio.CancelledError:
+                await self._database.write(self._note_stop)
+                raise
+
+    @asynccontextmanager
+    async def _observed(self) -> AsyncIterator[None]:
+        """The attempt's span says what its trace in SQL says, without the words."""
+        name, run = self._contract.name, await self._database.read(find_run, self._call.run_id)
+        known: Attributes = {
+            "nightdesk.node": name,
+            "nightdesk.revision": self._call.revision,
+            "nightdesk.attempt": self._attempt,
+        }
+        with timing(run, "node", f"node {name}", known, self._database.clock) as span:
+            try:
+                yield
+            except Exception as error:
+                if not isinstance(error, ApplicationError):
+                    self._traced = None  # Its transaction was rolled back.
+                raise
+            finally:
+                if trace := self._traced:
+                    span.result, span.error = trace.result, trace.error.error_class if trace.error else None
+                    span.attributes |= {
+                        "nightdesk.steps.done": trace.steps_done,
+                        "nightdesk.steps.reused": trace.steps_reused,
+                        "nightdesk.calls": trace.tool_calls,
+                        "nightdesk.usd": trace.usd,
+                    }
 
     async def _run(self, code: NodeCode) -> Position:
-        work, earlier = await self._database.read(self._begin, code)
+        work, earlier, at_hand = await self._database.read(self._begin, code)
         if earlier:
             return await self._commit(earlier, work, "reused")
-        node = Node(self._services, self._call, self._state, self._journal)
+        node = Node(self._services, self._call, self._state, self._journal, at_hand)
         self._produced = node.produced
         try:
             report = await self._perform(code, node)
@@ -67,19 +120,24 @@ class NodeAttempt:
                 next_retry_delay=timedelta(seconds=later.seconds),
                 category=ApplicationErrorCategory.BENIGN,
             ) from None
-        return await self._conclude(report, work)
+        try:
+            return await self._conclude(report, work)
+        except Breach as breach:  # In what it recorded, so the whole commit has been rolled back.
+            return await self._conclude(self._failed(as_step_error(breach)), None)
 
     async def abandon(self, failure: Failure) -> Position:
         """For a node none of whose attempts came back. It takes the same route as any other failure."""
-        await self._database.read(self._load_state)
-        return await self._conclude(Report.failed(failure), None)
+        async with self._observed():
+            await self._database.read(self._load_state)
+            return await self._conclude(Report.failed(failure), None)
 
     def _load_state(self, tx: Transaction) -> None:
         before = checkpoints.numbered(tx, self._call.run_id, self._call.after_checkpoint)
         if before and before.revision == self._call.revision:
             self._state = before.state
 
-    def _begin(self, tx: Transaction, code: NodeCode) -> tuple[Work, NodeResult | None]:
+    def _begin(self, tx: Transaction, code: NodeCode) -> tuple[Work, NodeResult | None, dict[Ref, bytes]]:
+        """The node's work, and either its earlier result or the values that it will ask for."""
         self._load_state(tx)
         if (self._attempt or 1) > 1:
             # Attempts that a dead worker or a lost database cut short are not the sources' fault.
@@ -93,8 +151,10 @@ class NodeAttempt:
             # The world may have changed, so the node itself is redone. The steps inside it can still be reused.
             given["at"] = [self._call.run_id, self._call.revision, self._call.after_checkpoint]
         work = Step[NodeResult](self._contract.name, code.version, NodeResult).work(given)
-        ref = committed(tx.db, self._authority.scope, [work]).get(work)
-        return work, values.load(tx, ref, NodeResult) if ref else None
+        if ref := committed(tx.db, self._authority.scope, [work]).get(work):
+            return work, values.load(tx, ref, NodeResult), {}
+        wanted = [ref for name, ref in self._state.values.items() if name in (POLICY.name, *self._contract.reads)]
+        return work, None, values.bodies_of(tx, wanted)
 
     def _inputs(self) -> dict[str, str]:
         return {name: ref for name, ref in self._state.values.items() if name in self._contract.reads}
@@ -103,19 +163,17 @@ class NodeAttempt:
         try:
             if self._contract.needs_approval and not await self._database.read(self._is_approved):
                 raise StepError(ErrorClass.POLICY_VIOLATION, f"{self._contract.name} was reached with no approval")
-            report = await code.run(node)
-            unwritten = set(self._contract.writes) - set(self._produced.writes)
-            if unwritten and not report.failure:
-                missing = ", ".join(sorted(unwritten))
-                raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, f"{self._contract.name} did not write {missing}")
-            return report
+            return await code.carry_out(node, self._contract)
         except (Lapsed, RetryLater, StoreUnavailable):
             raise
         except Exception as raised:
             error = as_step_error(raised)
         if (seconds := self._journal.pause_after(error)) is not None:
             raise RetryLater(error.failure, seconds)
-        self._produced = Produced(tool_calls=self._produced.tool_calls)
+        return self._failed(error)
+
+    def _failed(self, error: StepError) -> Report:
+        self._produced = Produced(tool_calls=self._produced.tool_calls, usd=self._produced.usd)
         return Report.failed(self._journal.given_up(error))
 
     def _is_approved(self, tx: Transaction) -> bool:
@@ -123,17 +181,10 @@ class NodeAttempt:
         return reviews.approved_version(tx, self._call.run_id, self._call.revision, digest) is not None
 
     async def _conclude(self, report: Report, work: Work | None) -> Position:
-        made = self._produced
-        result = NodeResult(
-            outcome=report.outcome,
-            summary=report.summary,
-            writes=made.writes,
-            findings=Findings(gaps=tuple(made.gaps), flags=tuple(made.flags)),
-            failure=report.failure,
-            exhausted=made.exhausted,
-        )
+        result = self._produced.result(report)
         # A node's failure is not journalled, so nothing can ever reuse it.
-        return await self._commit(result, *((None, "failed") if report.failure else (work, "committed")))
+        kept = work if self._produced.reusable and not report.failure else None
+        return await self._commit(result, kept, "failed" if report.failure else "committed")
 
     async def _commit(self, result: NodeResult, work: Work | None, how: TraceResult) -> Position:
         ref = await self._journal.keep(result)
@@ -152,26 +203,21 @@ class NodeAttempt:
             self._trace(tx, "refused", f"it finished after {_LAPSES[verdict.reason]}")
             return lifecycle.position(desk)
         values.save(tx, unsaved)
-        self._advance(desk, result, ref, work)
         self._trace(tx, how, result.summary, result.writes, result.failure)
+        self._advance(desk, result, ref, work)
         return lifecycle.position(desk)
 
     def _advance(self, desk: Desk, result: NodeResult, ref: str, work: Work | None) -> None:
         contract, before = self._contract, self._state
-        loops_taken = before.loops.get(contract.name, 0)
-        next_node = contract.route(result.outcome, loops_taken)
-        looping = contract.loop is not None and result.outcome is Outcome.REPAIR and next_node == contract.loop.to
-        findings = {name: each for name, each in before.findings.items() if name != contract.name}
-        state = RunState(
-            values=before.values | result.writes,
-            findings=findings | ({contract.name: ref} if result.findings != Findings() else {}),
-            loops=before.loops | ({contract.name: loops_taken + 1} if looping else {}),
-            failure=before.failure or result.failure,
-        )
-        if result.findings.gaps:
+        loop = None if result.failure else contract.loop
+        lap = laps.arrive(desk, before, loop, result.shortfall, result.writes[loop.carries]) if loop else None
+        looping = lap is not None and lap.exit is None
+        state, next_node = state_after(before, contract, result, ref, lap)
+        if result.findings.gaps and not looping:
             desk.move_if_possible(Cause.GAP)
-        for record in self._produced.records:
-            record(desk)
+        with confined(desk.tx, contract, may_write=True):
+            for record in self._produced.records:
+                record(desk)
         if result.failure and next_node is None:
             lifecycle.stop(desk, Cause.FAILED, result.failure.detail)
         effects = effects_in(desk.tx.db, desk.scope.name) if contract.side_effect else []
@@ -188,11 +234,8 @@ class NodeAttempt:
             created_at=desk.tx.now,
         )
         checkpoints.add(desk.tx, checkpoint)
-        exhausted = {"the run": result.failure} if result.failure else result.exhausted
-        if result.outcome is Outcome.REPAIR and not looping:
-            doubt = ErrorClass.SEMANTIC_UNCERTAINTY
-            exhausted = {"the repair loop": Failure(error_class=doubt, detail=result.summary, attempts=loops_taken + 1)}
-        dead_letters.note(desk, contract.name, exhausted)
+        if not looping:
+            dead_letters.note(desk, contract.name, {"the run": result.failure} if result.failure else result.exhausted)
 
     def _turn_back(self, tx: Transaction) -> Position:
         desk = lock_edition(tx, self._call.edition)
@@ -213,7 +256,7 @@ class NodeAttempt:
         outputs: dict[str, str] | None = None,
         error: Failure | None = None,
     ) -> None:
-        trace = NodeTrace(
+        self._traced = NodeTrace(
             node=self._contract.name,
             attempt=self._attempt,
             revision=self._call.revision,
@@ -222,11 +265,13 @@ class NodeAttempt:
             started_at=self._started_at,
             finished_at=tx.now,
             latency_ms=round((tx.now - self._started_at).total_seconds() * 1000),
+            model_id=", ".join(sorted(self._produced.models)) or None,
             tool_calls=self._produced.tool_calls,
+            usd=self._produced.usd,
             steps_done=self._journal.done,
             steps_reused=self._journal.reused,
             input_refs=self._inputs(),
             output_refs=outputs or {},
             error=error,
         )
-        checkpoints.add_trace(tx, self._call.run_id, trace)
+        checkpoints.add_trace(tx, self._call.run_id, self._traced)

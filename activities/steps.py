@@ -6,12 +6,15 @@ This is the one mechanism for finished work. A node is a step, and so is each it
 import asyncio
 import logging
 import random
+from collections import deque
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from pydantic_core import to_jsonable_python
 
+from briefing.contract import Breach
 from briefing.failure import ErrorClass, Failure, RetryBudget, StepError
 from briefing.record import Record, Ref
 from settle import Authority, Reason, Refused, Work, fingerprint
@@ -61,6 +64,8 @@ def as_step_error(error: Exception) -> StepError:
     """A fault that nobody foresaw is taken for a bug, which another attempt would only repeat."""
     if isinstance(error, StepError):
         return error
+    if isinstance(error, Breach):
+        return StepError(ErrorClass.POLICY_VIOLATION, str(error))
     log.error("unexpected error", exc_info=error)
     return StepError(ErrorClass.DETERMINISTIC_VALIDATION, f"unexpected {error!r}"[:500])
 
@@ -73,6 +78,7 @@ class Journal:
         self._budget, self.attempt = budget, attempt
         self._unsaved: list[Packed] = []
         self._finished: list[tuple[Work, Ref]] = []
+        self._ahead: deque[Callable[[], Awaitable[None]]] = deque()
         self._committing = asyncio.Lock()
         self.done = self.reused = 0
 
@@ -114,7 +120,10 @@ class Journal:
         async def work_through(queue: Iterator[tuple[Work, Input]]) -> None:
             for work, item in queue:
                 try:
-                    await self._commit(work, await self._try(perform, item))
+                    await self._finish(work, perform, item)
+                    await self._commit()
+                    if self._ahead:
+                        await self._ahead.popleft()()
                 except RetryLater as later:
                     postponed.append(later)
 
@@ -125,10 +134,26 @@ class Journal:
                     group.create_task(work_through(shared_queue))
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
+        await self._commit()
         if postponed:
             raise max(postponed, key=lambda later: later.seconds)
         results = await self._database.read(self._results, step, works)
         return [results[work] for work in works]
+
+    def do_ahead(self, step: Step[Output], item: Input, perform: Callable[[Input], Awaitable[Output]]) -> None:
+        """For an item of `try_each` to call, once, with a step that a later node is likely to want.
+
+        No item's commit waits for it, so it adds nothing to what a crash makes this node repeat. The later node finds
+        the result, or else does the step itself.
+        """
+        self._ahead.append(partial(self._finish, step.work(item), perform, item))
+
+    async def insist(self, step: Step[Output], item: Input, perform: Callable[[Input], Awaitable[Output]]) -> Output:
+        """For one item that the node cannot do without."""
+        (result,) = await self.try_each(step, [item], perform)
+        if isinstance(result, Failure):
+            raise StepError(result.error_class, result.detail)
+        return result
 
     async def values_so_far(self, step: Step[Output], items: Sequence[Input]) -> dict[Input, Output]:
         """What `step` has already made of those items that it has succeeded for. It starts nothing."""
@@ -139,7 +164,7 @@ class Journal:
     async def _try(self, perform: Callable[[Input], Awaitable[Output]], item: Input) -> Tried[Any]:
         try:
             return Tried(value=await perform(item))
-        except StoreUnavailable:
+        except (StoreUnavailable, Breach):
             raise
         except Exception as raised:
             error = as_step_error(raised)
@@ -147,9 +172,11 @@ class Journal:
             raise RetryLater(error.failure, seconds)
         return Tried(failure=self.given_up(error))
 
-    async def _commit(self, work: Work, result: Tried[Any]) -> None:
-        ref = await self.keep(result)
+    async def _finish(self, work: Work, perform: Callable[[Input], Awaitable[Output]], item: Input) -> None:
+        ref = await self.keep(await self._try(perform, item))
         self._finished.append((work, ref))
+
+    async def _commit(self) -> None:
         # Whatever finishes during one transaction goes together in the next.
         async with self._committing:
             batch, self._finished = self._finished, []

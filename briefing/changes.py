@@ -6,9 +6,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
-from briefing.edition import Topic
+from briefing.edition import Briefing, Sentence, Topic
 from briefing.failure import BadInput
-from briefing.inputs import Inputs, SentenceEdit, TopicEdits, edits_by_event, same_evidence
+from briefing.inputs import Inputs, Retranslation, SentenceEdit, TopicEdits, edits_by_event, same_evidence
 from briefing.news import Event
 from briefing.record import Record, Ref
 
@@ -78,6 +78,12 @@ class Edit(Record):
     drop: bool = False
     swap: Annotated[str, Field(max_length=100)] | None = None
     """The id of the runner-up that takes the topic's place."""
+    language: Annotated[str, Field(max_length=100)] | None = None
+    """The translation that `title` or `text` is for."""
+
+    @property
+    def removes_topic(self) -> bool:
+        return self.swap is not None or (self.drop and self.sentence is None)
 
     @model_validator(mode="after")
     def _says_one_thing(self) -> Self:
@@ -91,11 +97,13 @@ class Edit(Record):
             raise ValueError("a topic that is dropped or swapped cannot be changed in any other way")
         if not leaving and not rewording and self.sentence is None:
             raise ValueError("say what to change: title, sentence, position, drop or swap")
+        if self.language is not None and (self.drop or (self.title is None and self.text is None)):
+            raise ValueError("language goes with a new title or text: all else is the same in every language")
         return self
 
-    def applied_to(self, inputs: Inputs, draft: Sequence[Topic], runners_up: Sequence[Event]) -> Changed:
-        desk = _Draft(inputs, draft)
-        topic = desk.find(self.topic)
+    def applied_to(self, inputs: Inputs, draft: Briefing, runners_up: Sequence[Event]) -> Changed:
+        desk = _Draft(inputs, draft.topics)
+        topic, language = topic_named(draft.topics, self.topic), self._translation_meant(draft)
         acts = []
         if self.swap is not None:
             acts.append(desk.swap(topic, self.swap, runners_up))
@@ -104,28 +112,58 @@ class Edit(Record):
         else:
             # Work that an editor has put into a topic is not lost to a change in the ranking.
             desk.update(topic.id, place="kept")
-        if self.title is not None:
+        if self.title is not None and language:
+            acts.append(desk.retranslate(topic, topic.title, language, self.title))
+        elif self.title is not None:
             desk.update(topic.id, title=self.title)
             acts.append(f"retitled “{topic.title}” as “{self.title}”")
-        if self.sentence is not None:
+        if self.sentence is not None and self.text is not None and language:
+            acts.append(desk.retranslate(topic, _numbered(topic, self.sentence).text, language, self.text))
+        elif self.sentence is not None:
             acts.append(desk.rewrite(topic, self.sentence, self.text))
         if self.position is not None:
             acts.append(desk.move(topic, self.position))
         return Changed(inputs.model_copy(update={"topics": tuple(desk.edits.values())}), ", ".join(acts))
+
+    def shown_in(self, draft: Briefing) -> Briefing:
+        """The draft with this edit's words, so that a translation typed along with them is one of the new line."""
+        if self._translation_meant(draft):
+            return draft
+        old = topic_named(draft.topics, self.topic)
+        sentences = tuple(
+            each.model_copy(update={"text": self.text}) if number == self.sentence and self.text else each
+            for number, each in enumerate(old.sentences, 1)
+        )
+        new = old.model_copy(update={"title": self.title or old.title, "sentences": sentences})
+        return draft.model_copy(update={"topics": tuple(new if each is old else each for each in draft.topics)})
+
+    def _translation_meant(self, draft: Briefing) -> str | None:
+        if self.language is None or self.language.lower() == draft.language.lower():
+            return None
+        if not (tag := next((each for each in draft.other_languages if each.lower() == self.language.lower()), None)):
+            languages = ", ".join((draft.language, *draft.other_languages))
+            raise BadInput(f"the draft is not in {self.language!r}. Its languages are: {languages}")
+        return tag
+
+
+def topic_named(topics: Sequence[Topic], name: str) -> Topic:
+    named = {str(number): topic for number, topic in enumerate(topics, 1)} | {topic.id: topic for topic in topics}
+    if name not in named:
+        ids = ", ".join(topic.id for topic in topics)
+        raise BadInput(f"the draft has no topic {name!r}: give its number, or one of {ids}")
+    return named[name]
+
+
+def _numbered(topic: Topic, number: int) -> Sentence:
+    if not 1 <= number <= len(topic.sentences):
+        raise BadInput(f"there is no sentence {number}: the topic has {len(topic.sentences)}")
+    return topic.sentences[number - 1]
 
 
 class _Draft:
     def __init__(self, inputs: Inputs, topics: Sequence[Topic]) -> None:
         self.topics = topics
         self.edits = {each.id: each for each in inputs.seen_as(topics).topics}
-
-    def find(self, name: str) -> Topic:
-        named = {str(number): topic for number, topic in enumerate(self.topics, 1)}
-        named |= {topic.id: topic for topic in self.topics}
-        if name not in named:
-            ids = ", ".join(topic.id for topic in self.topics)
-            raise BadInput(f"the draft has no topic {name!r}: give its number, or one of {ids}")
-        return named[name]
 
     def update(self, topic_id: str, **fields: Any) -> None:
         self.edits[topic_id] = self.edits[topic_id].model_copy(update=fields)
@@ -153,14 +191,19 @@ class _Draft:
         return f"swapped “{topic.title}” for {event.id}"
 
     def rewrite(self, topic: Topic, number: int, text: str | None) -> str:
-        if not 1 <= number <= len(topic.sentences):
-            raise BadInput(f"there is no sentence {number}: the topic has {len(topic.sentences)}")
+        original = _numbered(topic, number)
         if text is None and len(topic.sentences) == 1:
             raise BadInput("that is the topic's only sentence: drop the topic instead")
-        original = topic.sentences[number - 1]
         others = [edit for edit in self.edits[topic.id].sentences if not same_evidence(edit.original, original)]
         self.update(topic.id, sentences=(*others, SentenceEdit(original=original, index=number - 1, text=text)))
         return f"{'rewrote' if text else 'dropped'} sentence {number} of “{topic.title}”"
+
+    def retranslate(self, topic: Topic, line: str, language: str, text: str) -> str:
+        others = [
+            each for each in self.edits[topic.id].retranslations if (each.language, each.line) != (language, line)
+        ]
+        self.update(topic.id, retranslations=(*others, Retranslation(language=language, line=line, text=text)))
+        return f"put “{line}” into {language} as “{text}”"
 
     def move(self, topic: Topic, position: int) -> str:
         if not 1 <= position <= len(self.topics):

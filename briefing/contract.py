@@ -3,9 +3,11 @@
 from enum import StrEnum
 
 from briefing.failure import RetryBudget
+from briefing.loops import Loop
 from briefing.record import Record
 
 FIRST_NODE = "run_init"
+GATE_NODE = "review_gate"
 LAST_NODE = "finalize_run"
 
 
@@ -23,15 +25,18 @@ class Outcome(StrEnum):
     DONE = "done"
     NOTHING = "nothing"
     """There is nothing for the later nodes to work on."""
-    REPAIR = "repair"
     FAILED = "failed"
 
 
-class Loop(Record):
-    """An edge back to an earlier node, which may be taken `budget` times in one revision."""
+class Breach(Exception):
+    """A node reached for something that its contract or its domain's policy withholds.
 
-    to: str
-    budget: int
+    It is no StepError, which costs only the item in hand and is remembered against that item's source.
+    """
+
+    @classmethod
+    def of(cls, contract: "NodeContract", act: str) -> "Breach":
+        return cls(f"the contract of {contract.name} does not let it {act}")
 
 
 class NodeContract(Record):
@@ -53,8 +58,8 @@ class NodeContract(Record):
         """Its result depends on its reads alone, so another revision may reuse it."""
         return set(self.permissions) <= {Permission.WRITE_DRAFT}
 
-    def route(self, outcome: Outcome, loops_taken: int) -> str | None:
-        if outcome is Outcome.REPAIR and self.loop and loops_taken < self.loop.budget:
+    def route(self, outcome: Outcome, *, another_lap: bool) -> str | None:
+        if self.loop and another_lap:
             return self.loop.to
         if outcome in (Outcome.NOTHING, Outcome.FAILED) and self.then:
             return LAST_NODE

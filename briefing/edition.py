@@ -1,7 +1,7 @@
 """What readers see, and the parcel that carries it to a target."""
 
 import datetime
-from typing import Literal
+from typing import Literal, Self
 
 from briefing.record import Record, Time
 
@@ -13,6 +13,11 @@ class Sentence(Record):
     url: str
     edited: bool = False
     """The words are the editor's. The quote is the evidence that the sentence had before."""
+    translations: dict[str, str] = {}
+    """`text` in the topic's other languages, by tag."""
+
+    def __hash__(self) -> int:
+        return hash((self.text, self.quote, self.url))
 
 
 class Citation(Record):
@@ -31,6 +36,23 @@ class Topic(Record):
     sources: tuple[Citation, ...]
     """One for each of `urls`, in the same order."""
     sentences: tuple[Sentence, ...]
+    translations: dict[str, str] = {}
+    """`title` in each other language that the whole topic is in, by tag."""
+    quoted_language: str | None = None
+    """The language of the quotes, where that is not `language`."""
+    written_by: str | None = None
+    """The model that wrote it. With none, its sentences are quoted, or are translations of their quotes."""
+
+    def __hash__(self) -> int:
+        return hash((self.id, self.title, self.sentences))
+
+    def in_language(self, tag: str) -> Self:
+        """As a reader of that language sees it: unchanged, if it has no such translation."""
+        if tag not in self.translations:
+            return self
+        sentences = (each.model_copy(update={"text": each.translations[tag]}) for each in self.sentences)
+        changes = {"title": self.translations[tag], "language": tag, "sentences": tuple(sentences)}
+        return self.model_copy(update=changes | {"quoted_language": self.quoted_language or self.language})
 
 
 class Briefing(Record):
@@ -45,6 +67,8 @@ class Briefing(Record):
     site_url: str | None
     """The public address of the domain's pages, ending in a slash."""
     topics: tuple[Topic, ...]
+    other_languages: tuple[str, ...] = ()
+    """The policy's languages after the first. A topic whose translation failed has none in that language."""
 
 
 class Parcel(Record):

@@ -1,6 +1,8 @@
 """When two addresses are one page, and two items one candidate."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from hashlib import sha256
 from urllib.parse import SplitResult, urlsplit, urlunsplit
 
@@ -8,7 +10,9 @@ from w3lib.url import safe_url_string
 
 from briefing.failure import BadInput
 from briefing.news import Item
-from briefing.policy import web_address
+from briefing.policy.fields import web_address
+
+MANY_STORIES = 3
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
@@ -20,6 +24,7 @@ _TRACKER = re.compile(
       | (?:at|ns|pk|ga)_(?:campaign|medium|source|content|term|kwd|mchannel|linkname|fee|custom\d)
       | (?:fb|g|d|tw|tt|y|ys)clid | msclkid | [gw]braid | igshid | srsltid | mc_[ce]id | mkt_tok | _hs(?:enc|mi)
       | _ga | _gl | xtor | wt[._]mc(?:_id)? | cmpid | ncid | ocid | smid | ref_src | guccounter | guce_referrer(?:_sig)?
+      | spm | traffic_source | __twitter_impression
     ) (?:=.*)?
     | (?:ref|src|source|from|partner|via|cmp|mod|emc) = (?:rss|atom|feed|twitter|facebook|newsletter) (?:[-_].*|s?)
     """,
@@ -58,10 +63,28 @@ def url_key(url: str) -> str:
 
 
 def identity_keys(item: Item) -> tuple[str, ...]:
-    """Items that share a key are one candidate. The summary's key survives a corrected headline and slug."""
-    if item.published is None or not item.summary.strip():
-        return (url_key(item.url),)
-    return url_key(item.url), _key("summary", item.source, item.published.isoformat(), item.summary)
+    """Items that share a key are one candidate. All but the first survive a corrected headline and slug."""
+    keys, date, summary = [url_key(item.url)], item.published and item.published.isoformat(), item.summary.strip()
+    if date and summary:
+        keys.append(_key("summary", item.source, date, item.summary))
+    # Never a GUID alone: some feeds give the same one to each day's story.
+    if item.guid and (date or summary):
+        keys.append(_key("guid", item.source, item.guid, date or summary))
+    return tuple(keys)
+
+
+def shared_links(items: Iterable[Item]) -> dict[str, int]:
+    """The links that many different stories have, and how many. Two titles may be one story and its correction."""
+    titles: defaultdict[str, set[str]] = defaultdict(set)
+    for item in items:
+        titles[item.url].add(item.title)
+    return {url: len(each) for url, each in titles.items() if len(each) >= MANY_STORIES}
+
+
+def same_site(one: str, other: str) -> bool:
+    """Sibling hosts do not count: on a blog platform they are different publishers."""
+    one, other = f".{host_of(one)}", f".{host_of(other)}"
+    return one.endswith(other) or other.endswith(one)
 
 
 def _key(*fields: str) -> str:

@@ -42,6 +42,11 @@ def is_domain(text: str) -> bool:
     return re.fullmatch(_DOMAIN, text) is not None
 
 
+def names_a_domain(text: str) -> bool:
+    """A domain's id may itself end like a date, and is then taken for an edition's."""
+    return is_domain(text) and not _RUN.fullmatch(text)
+
+
 def parse_domain(text: str) -> str:
     if not is_domain(text):
         raise BadInput(
@@ -63,3 +68,8 @@ def parse_run(text: str) -> tuple[Edition, int | None]:
         raise BadInput(f"no such run: {text!r}. Give <domain>-<date>, as in ai-2026-03-02, or a run id")
     domain, day, number = match.groups()
     return Edition(domain=domain, day=parse_date(day)), int(number) if number else None
+
+
+def edition_named(text: str) -> Edition:
+    """From its own id, which is also its effects' scope, or from the id of one of its runs."""
+    return parse_run(text)[0]

@@ -38,6 +38,14 @@ class SentenceEdit(Record):
     """None takes the sentence out."""
 
 
+class Retranslation(Record):
+    """The editor's own translation of a title or a sentence. It lapses if that line changes."""
+
+    language: str
+    line: str
+    text: str
+
+
 class TopicEdits(Record):
     """What is remembered of a topic from one revision to the next.
 
@@ -50,6 +58,7 @@ class TopicEdits(Record):
     position: int | None = None
     title: str | None = None
     sentences: tuple[SentenceEdit, ...] = ()
+    retranslations: tuple[Retranslation, ...] = ()
 
     def applied_to(self, topic: Topic, articles: Mapping[str, Article]) -> Topic:
         sentences = list(topic.sentences)
@@ -61,14 +70,15 @@ class TopicEdits(Record):
             saying = [url for url in topic.urls if original.quote in articles[url].text]
             if edit.text is not None and saying:
                 url = original.url if original.url in saying else saying[0]
-                rewritten = original.model_copy(update={"text": edit.text, "url": url, "edited": True})
+                rewritten = Sentence(text=edit.text, quote=original.quote, url=url, edited=True)
                 sentences.insert(edit.index if at is None else at, rewritten)
         return topic.model_copy(update={"id": self.id, "title": self.title or topic.title, "sentences": (*sentences,)})
 
     def lost(self, topic: Topic | None) -> list[str]:
         """The editor's words that are not in the topic as it now is, or all of them if it is gone."""
         used = {topic.title, *(each.text for each in topic.sentences)} if topic else set()
-        return [text for text in (self.title, *(edit.text for edit in self.sentences)) if text and text not in used]
+        own = [text for text in (self.title, *(edit.text for edit in self.sentences)) if text and text not in used]
+        return own + [each.text for each in self.retranslations if each.line not in used]
 
 
 class Inputs(Record):

@@ -1,6 +1,7 @@
 """What workflows and activities say to each other. It is all kept in Temporal's history, so it is all small."""
 
-from typing import Literal
+from datetime import timedelta
+from typing import Literal, get_args
 
 from briefing.contract import NodeContract
 from briefing.failure import Failure
@@ -10,14 +11,28 @@ from briefing.state import RunState
 from briefing.status import Status
 
 TASK_QUEUE = "nightdesk"
+PUBLISHING_QUEUE = "nightdesk-publishing"
+"""Targets are opened only by work on this queue, so only its workers need their secrets."""
+Duty = Literal["drafting", "publishing"]
+QUEUES: dict[Duty, str] = {"drafting": TASK_QUEUE, "publishing": PUBLISHING_QUEUE}
+TASK_TIMEOUT = timedelta(seconds=6)
+"""What a workflow loses when a frozen worker's last poll takes its task."""
+MOVE_SECONDS = 420
+"""For a publisher's move: above a target's longest timeout, with the wait for a turn and for the database."""
 
 EDITION_WORKFLOW = "edition"
 PUBLISHER_WORKFLOW = "publisher"
 TRIGGER_WORKFLOW = "trigger"
 SWEEPER_WORKFLOW = "sweeper"
+POLL_WORKFLOW = "poll"
+NOTICES_WORKFLOW = "notices"
+PRUNING_WORKFLOW = "pruning"
 
 WAKE_SIGNAL = "wake"
 REVIEW_SIGNAL = "review"
+Action = Literal["approve", "reject", "edit", "more-evidence"]
+MAX_SIGNAL_BYTES = 30_000
+"""Room for the longest edit and reason from a sender that writes each character as a six-byte escape."""
 
 DOMAIN_ATTRIBUTE = "NightdeskDomain"
 DATE_ATTRIBUTE = "NightdeskDate"
@@ -28,7 +43,7 @@ STORE_UNAVAILABLE = "StoreUnavailable"
 
 
 class Trigger(Record):
-    type: Literal["manual", "cron", "restore"]
+    type: Literal["manual", "cron", "event", "restore"]
     time: Time
     scheduler_id: str | None = None
 
@@ -38,6 +53,8 @@ class OpenReview(Record):
     digest: str
     checkpoint_id: str
     reasons: tuple[str, ...]
+    reason_codes: tuple[str, ...] = ()
+    allowed_actions: tuple[Action, ...] = get_args(Action)
     expires_at: Time
 
 
@@ -81,6 +98,8 @@ class RawSignal(Record):
 
     name: str
     arguments: tuple[str, ...]
+    size: int = 0
+    """In bytes. One that is too large comes without its arguments."""
 
 
 class Cancel(Record):
@@ -118,6 +137,26 @@ class Progress(Record):
     round_over: bool = False
     """The run need not wait for it any longer."""
     wait_seconds: float = 0
+
+
+class Poll(Record):
+    domain: str
+
+
+class Telling(Record):
+    domain: str
+
+    @property
+    def workflow_id(self) -> str:
+        return f"notices/{self.domain}"
+
+
+class Pruning(Record):
+    domain: str
+
+    @property
+    def workflow_id(self) -> str:
+        return f"prune/{self.domain}"
 
 
 class ScheduledDomain(Record):

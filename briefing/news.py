@@ -1,5 +1,7 @@
 """What a run learns about the news, from a feed's items to ranked events."""
 
+from typing import Literal
+
 from briefing.record import Record, Time
 
 
@@ -14,6 +16,10 @@ class Item(Record):
     """The feed's own title, or its host."""
     published: Time | None = None
     summary: str = ""
+    text: str = ""
+    """The whole article, a paragraph to a line, where the feed carries it."""
+    guid: str | None = None
+    """The feed's own name for it, if no other entry has the same."""
 
 
 class Page(Record):
@@ -35,6 +41,12 @@ class Article(Record):
     text: str
     fetched_at: Time
     published: Time | None = None
+    basis: Literal["page", "feed", "summary"] = "page"
+    """Where the text is from. With `summary`, the article itself could not be read, and is not a full one."""
+    source: str | None = None
+    """The address of the policy's source that listed it, if one did."""
+    obstacle: str | None = None
+    """Why the text is not the page's."""
 
 
 class Event(Record):
@@ -47,6 +59,9 @@ class Event(Record):
     relevance: float = 1.0
     """From 0 to 1: how well it fits the domain's subject."""
     score: float = 0.0
+    why_relevant: str = ""
+    why_scored: str = ""
+    """What `relevance` and `score` were made of, as sentences for the editor."""
 
 
 class LeftOut(Record):

@@ -1,20 +1,30 @@
 """From the bytes of a policy file to a `Policy`, or to a message that says what to fix and where."""
 
+import re
 from collections.abc import Collection
 from difflib import get_close_matches
 from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
-from ruamel.yaml import YAML
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 
+from briefing import bounded_yaml
 from briefing.failure import BadInput
-from briefing.policy import Policy, Section, TargetKinds, TargetSettings, check_target
+from briefing.identity import host_of
+from briefing.policy import Policy
+from briefing.policy.fields import Section
+from briefing.policy.targets import TargetKinds, TargetSettings, check_target
 
 MAX_POLICY_BYTES = 1_000_000
 _MOST_FAULTS_SHOWN = 10
+_LOOK_ALIKES = {
+    "\xa0": "a no-break space: type an ordinary one",
+    "\u3000": "a full-width space: type an ordinary one",
+    "：": "a full-width colon: type ': '",
+}
+_LOOK_ALIKE = re.compile(r"[ -]{0,40}(?:[\w-]{1,100}:?)?[\xa0\u3000：]")
 _PLAINER = {
     "missing": "is required",
     "tuple_type": "should be a list",
@@ -31,7 +41,7 @@ def parse_policy(data: bytes, filename: str, kinds: TargetKinds) -> Policy:
     if not isinstance(document, dict):
         raise BadInput(f"{filename}: a policy is keys and values, and needs at least `sources`")
     try:
-        return Policy.model_validate(document, context=kinds)
+        return _with_real_hosts(Policy.model_validate(document, context=kinds), filename)
     except ValidationError as error:
         faults = error.errors(include_input=False)
     # A list all of whose entries are wrong is also reported as too short, which only misleads.
@@ -50,9 +60,19 @@ def parse_target(settings: dict[str, Any], kinds: TargetKinds) -> TargetSettings
         raise BadInput(str(error)) from None
 
 
+def _with_real_hosts(policy: Policy, filename: str) -> Policy:
+    """Not a rule of `Policy`, since a stored one with such a source still has to load."""
+    for number, source in enumerate(policy.sources, 1):
+        try:
+            host_of(source.url)
+        except ValueError:
+            raise BadInput(f"{filename}: sources[{number}].url: {source.url!r} does not name a valid host") from None
+    return policy
+
+
 def _read_yaml(data: bytes, filename: str) -> Any:
     try:
-        return YAML(typ="safe", pure=True).load(data)
+        return bounded_yaml.load(data)
     except ReaderError as error:
         raise BadInput(
             f"{filename}: not readable at byte {error.position} ({error.reason}): save it as UTF-8"
@@ -61,12 +81,18 @@ def _read_yaml(data: bytes, filename: str) -> Any:
         mark = error.problem_mark or error.context_mark
         # Of a key that is given twice, the parser also quotes the values, which may be secrets.
         problem = str(error.problem or error.context).partition(" with value ")[0]
-        raise BadInput(f"{filename}, line {mark.line + 1}: {problem}{_hint(error)}") from None
-    except (YAMLError, ValueError, TypeError, RecursionError) as error:
-        raise BadInput(f"{filename}: not readable as YAML: {error}") from None
+        raise BadInput(f"{filename}, line {mark.line + 1}: {problem}{_hint(error, data, mark.line)}") from None
+    except Exception as error:  # For a tag or a version that it cannot use, the parser raises whatever comes first.
+        raise BadInput(f"{filename}: not readable as YAML: {str(error) or 'a tagged value is not valid'}") from None
 
 
-def _hint(error: MarkedYAMLError) -> str:
+def _hint(error: MarkedYAMLError, data: bytes, line: int) -> str:
+    if isinstance(error, bounded_yaml.Refused):
+        return ""
+    # The parser often notices only on the next line.
+    for number, text in list(enumerate(data.decode(errors="replace").split("\n"), 1))[max(line - 1, 0) : line + 1]:
+        if found := _LOOK_ALIKE.match(text):
+            return f" (line {number} has {_LOOK_ALIKES[found[0][-1]]})"
     if "'\\t'" in str(error.problem):
         return " (indent with spaces, not tabs)"
     if "duplicate key" in str(error.problem):
@@ -86,9 +112,13 @@ def _explain(fault: ErrorDetails, known: Collection[str]) -> str:
     path = fault["loc"]
     key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in path).removeprefix(".")
     if fault["type"] in ("extra_forbidden", "invalid_key"):
+        if found := _LOOK_ALIKE.match(str(path[-1])):
+            return f"{key}: unknown key (it has {_LOOK_ALIKES[found[0][-1]]})"
         close = get_close_matches(str(path[-1]).lower(), set(known) - {path[-1]}, n=1, cutoff=0.75)
         return f"{key}: unknown key" + (f" (did you mean {close[0]}?)" if close else "")
     if fault["type"] == "too_short":
         return f"{key}: needs at least one entry"
+    if fault["type"] == "too_long":
+        return f"{key}: may have at most {fault['ctx']['max_length']:,} entries"
     message = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
     return f"{key}: {_PLAINER.get(fault['type'], message)}".removeprefix(": ")

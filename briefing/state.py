@@ -10,9 +10,11 @@ from briefing.contract import Outcome
 from briefing.edition import Briefing, Topic
 from briefing.failure import ErrorClass, Failure
 from briefing.inputs import Reading, TopicEdits
+from briefing.loops import LoopState, Shortfall
 from briefing.news import Event, Item, Selection
 from briefing.policy import Policy
 from briefing.record import Record, Ref, Time
+from briefing.second_tries import Demotions, Repairs, Wanted
 
 T = TypeVar("T")
 
@@ -31,6 +33,8 @@ class Findings(Record):
     gaps: tuple[Gap, ...] = ()
     flags: tuple[str, ...] = ()
     """Doubts for the editor. They make review required, but do not make a run partial."""
+    notes: tuple[str, ...] = ()
+    """What an editor may like to know, and need not act on."""
 
 
 class NodeResult(Record):
@@ -41,6 +45,7 @@ class NodeResult(Record):
     writes: dict[str, Ref] = {}
     findings: Findings = Findings()
     failure: Failure | None = None
+    shortfall: Shortfall | None = None
     exhausted: dict[str, Failure] = {}
     """What it gave up on, by subject. These become dead letters."""
 
@@ -49,7 +54,7 @@ class RunState(Record):
     values: dict[str, Ref] = {}
     findings: dict[str, Ref] = {}
     """For each node that has any, its newest `NodeResult`."""
-    loops: dict[str, int] = {}
+    loops: dict[str, LoopState] = {}
     failure: Failure | None = None
 
 
@@ -59,6 +64,7 @@ class SourceHealth(Record):
     items: int = 0
     newest_item: Time | None = None
     error: str | None = None
+    warnings: tuple[str, ...] = ()
 
 
 class Candidate(Record):
@@ -68,11 +74,23 @@ class Candidate(Record):
     page: Ref | None = None
     failure: Failure | None = None
     """Why it has no page."""
+    barred: bool = False
+    """The page is there, but the site keeps this reader from it."""
+    tried_at: Time | None = None
+    """When the reading began in which its page could not be had."""
+    asked_for: bool = False
+    """An editor or the evidence loop wants it, whether or not another edition has considered it."""
+
+    @property
+    def has_stand_in(self) -> bool:
+        """Whether, with no page, what its source gave takes the page's place. Never for a link that is forbidden."""
+        forbidden = self.failure is not None and self.failure.error_class is ErrorClass.POLICY_VIOLATION
+        return self.barred or (bool(self.item.text) and not forbidden)
 
     @property
     def try_again(self) -> bool:
         """Whether a later edition may still consider it."""
-        return self.failure is not None and self.failure.may_pass
+        return self.failure is not None and self.failure.may_pass and not self.item.text
 
 
 class Horizon(Record):
@@ -108,8 +126,11 @@ NEW_EVENTS = Slot[Selection]("new_events", Selection)
 ON_SUBJECT = Slot[Selection]("on_subject", Selection)
 RANKED_EVENTS = Slot[Selection]("ranked_events", Selection)
 TOPICS = Slot[tuple[Topic, ...]]("topics", tuple[Topic, ...], is_draft=True)
-UNFIT = Slot[dict[str, str]]("unfit", dict[str, str])
-"""Why an event's topic failed its checks, by the event's id."""
+HELD = Slot[tuple[str, ...]]("held", tuple[str, ...])
+"""The articles that an editor held for this edition."""
+WANTED = Slot[Wanted]("wanted", Wanted)
+DEMOTIONS = Slot[Demotions]("demotions", Demotions)
+REPAIRS = Slot[Repairs]("repairs", Repairs)
 BRIEFING = Slot[Briefing]("briefing", Briefing, is_draft=True)
 FINDINGS = "findings"
 """Not a value of its own: a node that reads this is shown every earlier node's gaps and flags."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
@@ -32,6 +33,20 @@ _CONNECT_SECONDS = 15
 _RETENTION = timedelta(days=7)
 # A worker polls again at least once a minute, and the server remembers a dead one for five.
 _POLL_GAP = timedelta(seconds=75)
+# The SDK gives the reason for a failed connection only as the text of its Rust error.
+_CAUSES = {
+    "ConnectionRefused": "connection refused",
+    "dns error": "its name could not be resolved",
+    "code: (Unauthenticated|PermissionDenied)": "it refused this client. Check TEMPORAL_API_KEY, or the certificate",
+    "UnknownIssuer": "its certificate is from an unknown authority: set TEMPORAL_TLS_SERVER_CA_CERT_PATH",
+    "NotValidForName": "its certificate is for another name: set TEMPORAL_TLS_SERVER_NAME",
+    r"InvalidCertificate\(Expired": "its certificate has expired",
+    "InvalidContentType": "it does not speak TLS, which an API key turns on unless TEMPORAL_TLS=false",
+    "`get_system_info` call error.*Transport": (
+        "it closed the connection. It may want TEMPORAL_TLS=true, "
+        "or a certificate in TEMPORAL_TLS_CLIENT_CERT_PATH and TEMPORAL_TLS_CLIENT_KEY_PATH"
+    ),
+}
 
 
 class _Notice(Record):
@@ -52,11 +67,11 @@ class Connection:
     host_left: Callable[[], bool] = lambda: False
     """Whether the command whose server this one borrowed has ended."""
 
-    async def has_worker(self) -> bool:
+    async def has_worker(self, task_queue: str = TASK_QUEUE) -> bool:
         described = await self.client.workflow_service.describe_task_queue(
             DescribeTaskQueueRequest(
                 namespace=self.client.namespace,
-                task_queue=TaskQueue(name=TASK_QUEUE),
+                task_queue=TaskQueue(name=task_queue),
                 task_queue_type=TaskQueueType.TASK_QUEUE_TYPE_WORKFLOW,
             )
         )
@@ -162,12 +177,17 @@ async def _borrow(workspace: Workspace, *, only_lasting: bool) -> Connection | N
 
 
 async def _external() -> Connection:
+    # A blank line in a file of settings is no setting, and a key that was read from a file may end in a newline.
+    given = {name: value.strip() for name, value in os.environ.items() if value.strip()}
     try:
-        settings = ClientConfig.load_client_connect_config()
+        settings = ClientConfig.load_client_connect_config(override_env_vars=given)
     except (RuntimeError, OSError) as error:
         raise BadInput(f"the TEMPORAL_* settings cannot be used: {error}") from None
     if not settings.get("target_host"):
         raise BadInput("the Temporal profile has no address: give it one, or set TEMPORAL_ADDRESS")
+    key = settings.get("api_key", "")
+    if not (key.isascii() and key.isprintable()):  # The SDK would go on without it.
+        raise BadInput("TEMPORAL_API_KEY should be one line of ASCII")
     return Connection(await _client(**settings), settings["target_host"])
 
 
@@ -185,6 +205,7 @@ async def _client(**settings: Any) -> Client:
         advice = " Create it, or check TEMPORAL_NAMESPACE." if missing else ""
         raise Unreachable(f"Temporal at {address} said: {error.message}{advice}") from None
     except (RuntimeError, ValueError) as error:
-        cause = "connection refused" if "ConnectionRefused" in str(error) else str(error)[:300]
+        known = (words for pattern, words in _CAUSES.items() if re.search(pattern, str(error)))
+        cause = next(known, str(error)[:300])
         raise Unreachable(f"cannot reach Temporal at {address}: {cause}") from None
     return client

@@ -2,19 +2,20 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager, suppress
 
 from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.service import RPCError
 
 from activities.dispatch import is_idle, wake_publishers, wake_run
-from briefing.messages import Route
-from nightdesk import display
+from briefing.messages import PUBLISHING_QUEUE, Pruning, Route, Telling
+from briefing.status import Status
+from nightdesk import display, logs, run_display
 from nightdesk.connection import Connection, connect, is_running
 from nightdesk.errors import Unreachable
 from settle.sql import effects_in
-from store import checkpoints, holds, outbox
+from store import checkpoints, outbox, stops
 from store.database import Database
 from store.runs import Run, find_run, live_runs, lock_edition
 from store.workspace import Workspace
@@ -41,7 +42,7 @@ async def catch_up(workspace: Workspace, database: Database, runs: Sequence[Run]
     """Sets going whatever these runs and their editions' publishers have to do, and waits for the first round."""
     followers = []
     for run in runs:
-        seen = len(await database.read(checkpoints.traces_of, run.id))
+        seen = await database.read(checkpoints.count_traces, run.id)
         followers.append(Follower(database, run, seen, with_delivery=True))
     if not is_running(workspace):
         followers = [each for each in followers if not await each.rests()]
@@ -77,7 +78,7 @@ async def worker_if_needed(connection: Connection, workspace: Workspace, databas
         return
     from worker import running_worker  # Slow to import, and a client has no use for it.
 
-    with display.logging_to(workspace.state / "worker.log"):
+    with logs.to_file(workspace.state / "worker.log"):
         async with running_worker(connection.client, workspace, database):
             yield
 
@@ -96,7 +97,7 @@ class Follower:
     async def rests(self) -> bool:
         """Whether it has ended, or waits for a person, or is held by a pause."""
         run, edition = self._run, self._run.edition
-        if not run.status.at_rest and not await self._database.read(holds.holding, edition.domain, run.status):
+        if not run.status.at_rest and not await self._database.read(stops.holding, edition.domain, run.status):
             return False
         return not self._with_delivery or not await self._database.write(
             lambda tx: outbox.delivering(lock_edition(tx, edition), with_held=False)
@@ -115,19 +116,30 @@ class Follower:
                 if time.monotonic() - last_news > _SECONDS_BEFORE_WORRY:
                     last_news = time.monotonic()
                     await self._check_workflow(connection)
-                    if not warned and not await connection.has_worker():
-                        display.warn("no worker is running. The run is saved, and waits for `nightdesk worker`.")
-                        warned = True
+                    warned = warned or await self._warn_of_missing_worker(connection)
                 await asyncio.sleep(_POLL_SECONDS)
         if connection.own_server:
             await self._wind_down(connection.client)
+
+    async def _warn_of_missing_worker(self, connection: Connection) -> bool:
+        if not await connection.has_worker():
+            display.warn("no worker is running. The run is saved, and waits for `nightdesk worker`.")
+        elif self._sends and not await connection.has_worker(PUBLISHING_QUEUE):
+            display.warn("no worker publishes. The delivery waits for `nightdesk worker --only publishing`.")
+        else:
+            return False
+        return True
+
+    @property
+    def _sends(self) -> bool:
+        return self._with_delivery or self._run.status is Status.PUBLISHING
 
     async def _print_news(self) -> bool:
         self._run, traces = await self._database.read(
             lambda tx: (find_run(tx, self._run.id), checkpoints.traces_of(tx, self._run.id, skip=self._traces_seen))
         )
         for trace in traces:
-            display.progress(trace)
+            run_display.progress(trace)
         self._traces_seen += len(traces)
         self.at_rest = await self.rests()
         return bool(traces)
@@ -143,17 +155,23 @@ class Follower:
                 raise Unreachable(f"the run's workflow is {ending}. `nightdesk run` goes on with the edition")
 
     async def _wind_down(self, client: Client) -> None:
-        """Lets the workflows catch up with SQL. A task cut off by our exit would cost the next command a timeout."""
         edition = self._run.edition
         effects, live = await self._database.read(lambda tx: (effects_in(tx.db, edition.id), live_runs(tx)))
         # An approval can send another date's draft back, and nobody else is here to see that through.
         siblings = {run.edition.id for run in live if run.edition.domain == edition.domain}
         publishers = {Route(edition=edition, target=effect.target).workflow_id for effect in effects}
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_WIND_DOWN_SECONDS):
-                for workflow_id in (*publishers, edition.id, *siblings):
-                    while await _is_busy(client, workflow_id):  # noqa: ASYNC110 - Temporal has no event for this.
-                        await asyncio.sleep(0.05)
+        # Last, because the others start them.
+        sequels = Telling(domain=edition.domain).workflow_id, Pruning(domain=edition.domain).workflow_id
+        await wind_down(client, (*publishers, edition.id, *siblings, *sequels), _WIND_DOWN_SECONDS)
+
+
+async def wind_down(client: Client, workflow_ids: Iterable[str], seconds: float) -> None:
+    """Lets the workflows catch up with SQL. A task cut off by our exit would cost the next command a timeout."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            for workflow_id in workflow_ids:
+                while await _is_busy(client, workflow_id):  # noqa: ASYNC110 - Temporal has no event for this.
+                    await asyncio.sleep(0.05)
 
 
 async def _is_busy(client: Client, workflow_id: str) -> bool:

@@ -1,9 +1,11 @@
 """What a person can do to a run. Each is one transaction, and is complete before Temporal hears of it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date
+from typing import Literal
 
-from briefing.changes import Amendment
+from briefing.changes import Amendment, Edit
 from briefing.failure import BadInput
 from briefing.identity import typed_url, url_key
 from briefing.ids import Edition
@@ -13,24 +15,75 @@ from briefing.review import Answer
 from briefing.state import CANDIDATES, SOURCES
 from briefing.status import Cause, Status
 from nightdesk.errors import Declined
-from store import approval, checkpoints, holds, lifecycle, reviews, revising, values
+from settle import fingerprint
+from store import approval, checkpoints, lifecycle, reviews, revising, stops, values
+from store.access import events
+from store.access.acts import Actor
 from store.approval import Refusal
 from store.database import Transaction
 from store.runs import Run, find_run, lock_edition, open_run
 
 
-def start(tx: Transaction, domain: str, day: date) -> Run:
-    if hold := holds.pause_of(tx, domain):
-        raise Declined(f"refused: {hold}")
-    return open_run(tx, Edition(domain=domain, day=day), Trigger(type="manual", time=tx.now))
+@dataclass(frozen=True)
+class Triggered:
+    run: Run
+    outcome: Literal["started", "joined", "too_late", "repeat"]
 
 
-def answer(tx: Transaction, run: Run, given: Answer) -> Refusal | None:
+def start(tx: Transaction, domain: str, day: date, how: Literal["manual", "event"] = "manual") -> Run:
+    if stop := stops.pause_of(tx, domain):
+        raise Declined(f"refused: {stop}")
+    return open_run(tx, Edition(domain=domain, day=day), Trigger(type=how, time=tx.now))
+
+
+def trigger(
+    tx: Transaction, edition: Edition, key: str, day_given: date | None, urls: Sequence[str], by: str
+) -> Triggered:
+    """An event never makes an edition's second run, and never changes what has been approved."""
+    urls = [*map(typed_url, urls)]
+    # The date as it was given, so that a repeat after midnight is still a repeat.
+    if first := events.claim(tx, edition.domain, key, fingerprint([str(day_given), sorted(set(urls))])):
+        return Triggered(find_run(tx, first), "repeat")
+    run = start(tx, edition.domain, edition.day, "event")
+    events.led_to(tx, edition.domain, key, run.id)
+    desk = lock_edition(tx, edition)
+    if run.status.ended or any(each.version for each in reviews.requests_of(tx, run.id)):
+        return Triggered(run, "too_late")
+    # An editor's decision to leave an article out stands.
+    wanted = tuple(url for url in urls if url not in run.inputs.reading.dropped)
+    revising.revise(desk, Amendment(add=wanted).applied_to, by)
+    return Triggered(desk.run, "started" if run.created_at == tx.now else "joined")
+
+
+def answer(
+    tx: Transaction, run: Run, given: Answer, via: reviews.Via = "command", more_edits: Sequence[Edit] = ()
+) -> Refusal | None:
     desk = lock_edition(tx, run.edition)
     if desk.run.id == run.id:
-        return approval.answer_review(desk, given, "command")
+        return approval.answer_review(desk, given, via, more_edits)
     refusal = Refusal("stale_token", f"{run.id} has ended, and the edition's run is now {desk.run.id}")
     approval.record_refusal(desk, refusal, f"{given.action} by {given.reviewer}")
+    return refusal
+
+
+def amend(
+    tx: Transaction,
+    run: Run,
+    token: str,
+    edits: Sequence[Edit],
+    drop: Sequence[str],
+    add: Sequence[str],
+    actor: Actor,
+    reason: str | None,
+) -> Refusal | None:
+    """Edits and changes of source, only if the draft is still the one that `token` names."""
+    if edits:
+        given = Answer(token=token, action="edit", reviewer=actor.by, reason=reason, edit=edits[0])
+        refusal = answer(tx, run, given, actor.via, edits[1:])
+    elif refusal := approval.check_token(desk := lock_edition(tx, run.edition), token):
+        approval.record_refusal(desk, refusal, f"edit by {actor.by}")
+    if not refusal and (drop or add):
+        _, refusal = revise(tx, find_run(tx, run.id), drop, add, None, actor.by)
     return refusal
 
 

@@ -10,8 +10,9 @@ from briefing.failure import BadInput
 from briefing.ids import Edition, parse_date
 from briefing.record import Record
 from settle.effects import Destination
-from store import holds, outbox, recovery
-from store.database import Database
+from store import outbox, recovery, stops
+from store.access import acts
+from store.database import Database, Transaction
 from store.workspace import Workspace
 
 
@@ -55,7 +56,7 @@ async def reconcile(workspace: Workspace, database: Database, said: Testimony | 
     if said:
         states[said.domain, said.target] = await reconciler.take(said)
     if all(state.established for state in states.values()):
-        await database.write(holds.lift, "restore")
+        await database.write(stops.lift, "restore")
     return [states[key] for key in sorted(states)]
 
 
@@ -90,7 +91,12 @@ class _Reconciler:
             and await self._database.write(recovery.note_holding, parcel, target, destinations, self._by)
         ]
         detail = how + (f"; the ledger had lost {', '.join(lost)}" if lost else "")
-        await self._database.write(recovery.establish, domain, target, detail)
+
+        def establish(tx: Transaction) -> None:
+            recovery.establish(tx, domain, target, detail)
+            acts.record(tx, acts.Actor(by=self._by, via="command"), "reconcile", domain, f"{target}: {detail}")
+
+        await self._database.write(establish)
         return TargetState(domain=domain, target=target, established=True, detail=detail)
 
     def _textless(self, domain: str, day: date, version: int) -> Parcel:

@@ -4,13 +4,13 @@ from typing import Literal
 
 from briefing.changes import with_more_evidence
 from briefing.failure import BadInput
-from briefing.ids import Edition, parse_run
+from briefing.ids import Edition, edition_named
 from briefing.policy import Policy
 from briefing.status import Status
 from nightdesk import operations
 from settle.effects import Destination, Effect, Guarantee
 from settle.sql import Declined, find_effect
-from store import dead_letters, holds, outbox, revising
+from store import dead_letters, outbox, revising, stops
 from store.approval import Refusal
 from store.database import Transaction
 from store.dead_letters import DeadLetter
@@ -25,10 +25,6 @@ def effect_named(tx: Transaction, key: str) -> Effect:
     return effect
 
 
-def edition_of(effect: Effect) -> Edition:
-    return parse_run(effect.scope)[0]
-
-
 def destination_in(policy: Policy, domain: str, target: str) -> Destination:
     if not (settings := next((each for each in policy.targets if each.id == target), None)):
         there = ", ".join(each.id for each in policy.targets)
@@ -39,12 +35,12 @@ def destination_in(policy: Policy, domain: str, target: str) -> Destination:
 def resolve_effect(
     tx: Transaction, key: str, verdict: Verdict, by: str, to: Destination | None = None
 ) -> tuple[Run, Refusal | None]:
-    desk = lock_edition(tx, edition_of(effect_named(tx, key)))
+    desk = lock_edition(tx, edition_named(effect_named(tx, key).scope))
     return _answered(desk, desk.ledger.resolve(key, verdict, by=by, to=to), "UNKNOWN")
 
 
 def retry_effect(tx: Transaction, key: str, to: Destination, by: str) -> tuple[Run, Refusal | None]:
-    desk = lock_edition(tx, edition_of(effect_named(tx, key)))
+    desk = lock_edition(tx, edition_named(effect_named(tx, key).scope))
     outcome = desk.ledger.retry(key, by=by, to=to)
     for letter in dead_letters.listed(tx, desk.run.edition.domain) if isinstance(outcome, Effect) else ():
         if letter.subject == key:
@@ -58,19 +54,25 @@ def fenced(to: Destination) -> Destination:
     return to
 
 
-def republish(tx: Transaction, edition: Edition, to: Destination, by: str) -> tuple[Run, Effect | None]:
+def republish(tx: Transaction, edition: Edition, to: Destination, by: str) -> tuple[Run, Effect | Refusal | None]:
+    """None for an edition that was never published."""
     desk = lock_edition(tx, edition)
     effect = desk.ledger.republish(to, by=by)
     dead_letters.note_effects(desk)
+    if effect is None and (public := desk.ledger.public_versions()):
+        remedy = f"`nightdesk rollback {edition.id} --to {public[-1].number}` makes it stand again"
+        return desk.run, Refusal(
+            "revoked", f"{edition.id} is left out, as its approval was cancelled or lost. {remedy}"
+        )
     return desk.run, effect
 
 
 def retry_work(tx: Transaction, letter: DeadLetter, by: str) -> tuple[Run, Refusal | None]:
     """For a letter from a node: the edition is drafted again, and what failed is read again."""
-    desk = lock_edition(tx, parse_run(letter.edition)[0])
+    desk = lock_edition(tx, edition_named(letter.edition))
     edition, last = desk.run.edition, desk.run
-    if hold := holds.pause_of(tx, edition.domain):
-        return last, Refusal("held", str(hold))
+    if stop := stops.pause_of(tx, edition.domain):
+        return last, Refusal("held", str(stop))
     if dead_letters.find(tx, letter.id).outcome in ("resolved", "retried"):
         return last, Refusal("closed", f"dead letter {letter.id} has just been closed")
     dead_letters.close(tx, letter, "retried", by)

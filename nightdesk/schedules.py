@@ -1,4 +1,4 @@
-"""Makes Temporal's schedules match the policies."""
+"""Makes Temporal's schedules match the policies, and says where they do not."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -11,6 +11,7 @@ from temporalio.client import (
     ScheduleActionStartWorkflow,
     ScheduleAlreadyRunningError,
     ScheduleCalendarSpec,
+    ScheduleDescription,
     ScheduleIntervalSpec,
     ScheduleOverlapPolicy,
     SchedulePolicy,
@@ -20,6 +21,7 @@ from temporalio.client import (
 )
 from temporalio.service import RPCError, RPCStatusCode
 
+from briefing.checkup import Finding, fault, ok, warning
 from briefing.cron import Cron
 from briefing.failure import BadInput
 from briefing.ids import SWEEPER_SCHEDULE, schedule_id
@@ -31,6 +33,7 @@ from store.workspace import Workspace
 SWEEP_EVERY = timedelta(minutes=1)
 _CATCH_UP = timedelta(hours=3)
 _CLOCK_CHANGES_AROUND = timedelta(days=5 * 365)
+_SYNC = "Run `nightdesk schedule sync`."
 
 
 class Synced(Record):
@@ -56,6 +59,47 @@ async def sync(client: Client, workspace: Workspace, today: date) -> list[Synced
 async def sweep_from_now_on(client: Client) -> None:
     await _put(client, SWEEPER_SCHEDULE, _sweeper())
     await client.get_schedule_handle(SWEEPER_SCHEDULE).trigger()
+
+
+async def check(client: Client, domain: str, policy: Policy) -> Finding:
+    described = await _describe(client, schedule_id(domain))
+    wanted = policy.schedule and f"{policy.schedule} in {policy.timezone}"
+    spec = described and described.schedule.spec
+    there = spec and f"{spec.calendars[0].comment if spec.calendars else 'another schedule'} in {spec.time_zone_name}"
+    if there != wanted:
+        return fault("schedules", domain, f"the policy has {wanted or 'none'}, and Temporal {there or 'none'}", _SYNC)
+    if not described:
+        return ok("schedules", domain, "it has none, and is run by hand")
+    if described.schedule.state.paused:
+        return warning("schedules", domain, "it is paused in Temporal", _unpause(described))
+    coming = "".join(f"; next at {time:%Y-%m-%d %H:%M} UTC" for time in described.info.next_action_times[:1])
+    return ok("schedules", domain, f"{wanted}{coming}")
+
+
+async def check_sweeper(client: Client) -> Finding:
+    if not (described := await _describe(client, SWEEPER_SCHEDULE)):
+        return fault("schedules", "sweeper", "it is missing, so stalled work is not rescued", _SYNC)
+    if described.schedule.state.paused:
+        return fault("schedules", "sweeper", "it is paused, so stalled work is not rescued", _unpause(described))
+    return ok("schedules", "sweeper", "it is scheduled")
+
+
+async def check_orphans(client: Client, workspace: Workspace) -> list[Finding]:
+    orphans = await _scheduled_domains(client) - set(workspace.domain_folders())
+    return [warning("schedules", domain, "it is scheduled, and has no policy", _SYNC) for domain in sorted(orphans)]
+
+
+def _unpause(described: ScheduleDescription) -> str:
+    return f"Run `temporal schedule toggle -s {described.id} --unpause`."
+
+
+async def _describe(client: Client, name: str) -> ScheduleDescription | None:
+    try:
+        return await client.get_schedule_handle(name).describe()
+    except RPCError as error:
+        if error.status is not RPCStatusCode.NOT_FOUND:
+            raise
+        return None
 
 
 async def _sync_domain(client: Client, workspace: Workspace, domain: str, today: date) -> Synced:

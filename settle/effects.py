@@ -112,6 +112,7 @@ TRANSITIONS = {
 
 UNRESOLVED = frozenset({Status.IN_FLIGHT, Status.UNKNOWN, Status.RECONCILE})
 DELIVERED = frozenset({Status.COMMITTED, Status.VERIFIED, Status.COMPENSATED})
+CLOSED = DELIVERED | {Status.SUPERSEDED, Status.CANCELLED}
 
 WHOLE = ("",)
 """The parts of a message that is not split."""

@@ -1,8 +1,10 @@
 """Answering a review. Signals, commands and a waiving policy all come through here."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from briefing.changes import with_more_evidence
+from briefing.changes import Changed, Edit, topic_named, with_more_evidence
 from briefing.editorial.memory import remember
 from briefing.failure import BadInput
 from briefing.inputs import Inputs
@@ -11,7 +13,7 @@ from briefing.review import Answer
 from briefing.state import BRIEFING, CANDIDATES, POLICY, RANKED_EVENTS
 from briefing.status import Cause
 from settle.effects import Destination
-from store import conflicts, holds, lifecycle, memory, outbox, reviews, revising, values
+from store import conflicts, feedback, lifecycle, memory, outbox, reviews, revising, stops, values
 from store.runs import Desk
 
 
@@ -21,9 +23,9 @@ class Refusal:
     detail: str
 
 
-def answer_review(desk: Desk, answer: Answer, via: reviews.Via) -> Refusal | None:
-    lifecycle.expire_review(desk)
-    refusal = _check_token(desk, answer.token) or _apply(desk, answer, via)
+def answer_review(desk: Desk, answer: Answer, via: reviews.Via, more_edits: Sequence[Edit] = ()) -> Refusal | None:
+    """`more_edits` follow the answer's own in the same revision. Only the last may change the line-up."""
+    refusal = check_token(desk, answer.token) or _apply(desk, answer, via, more_edits)
     if refusal:
         record_refusal(desk, refusal, f"{answer.action} by {answer.reviewer}")
     return refusal
@@ -44,6 +46,8 @@ def authorise(desk: Desk, reviewer: str, via: reviews.Via, reason: str | None = 
     chosen = zip(values.load_slot(tx, state, BRIEFING).topics, events, [each.ref for each in fingerprints], strict=True)
     told = {url for event in events for url in event.urls}
     candidates = [each for each in values.load_slot(tx, state, CANDIDATES) if not each.try_again]
+    # What was only asked for, and not used, may be another date's to consider.
+    candidates = [each for each in candidates if not each.asked_for or each.item.url in told]
     keys = {key: each.item.url in told for each in candidates for key in each.keys}
     memory.reserve(tx, desk.run, version, list(chosen), keys)
     outcome: reviews.Outcome = "waived" if via == "policy" else "approved"
@@ -64,7 +68,8 @@ def carry_over_if_unchanged(desk: Desk, digest: Ref) -> bool:
     return True
 
 
-def _check_token(desk: Desk, token: str) -> Refusal | None:
+def check_token(desk: Desk, token: str) -> Refusal | None:
+    lifecycle.expire_review(desk)
     request = reviews.named(desk.tx, token)
     if request is None:
         return Refusal("wrong_token", f"the token {token!r} names no review request")
@@ -77,15 +82,16 @@ def _check_token(desk: Desk, token: str) -> Refusal | None:
     return None
 
 
-def _apply(desk: Desk, answer: Answer, via: reviews.Via) -> Refusal | None:
+def _apply(desk: Desk, answer: Answer, via: reviews.Via, more_edits: Sequence[Edit]) -> Refusal | None:
     if answer.action == "reject":
+        feedback.keep(desk, answer, feedback.REJECTED)
         reviews.close(desk, "rejected", reviewer=answer.reviewer, via=via, reason=answer.reason)
         because = f": {answer.reason}" if answer.reason else ""
         lifecycle.stop(desk, Cause.CANCELLED, f"rejected by {answer.reviewer}{because}")
     elif answer.action != "approve":
-        return _send_back(desk, answer, via)
-    elif hold := holds.after_restore(desk.tx):
-        return Refusal("held", str(hold))
+        return _send_back(desk, answer, via, [answer.edit, *more_edits] if answer.edit else [])
+    elif stop := stops.after_restore(desk.tx):
+        return Refusal("held", str(stop))
     elif conflicts.redraft_if_overtaken(desk):
         return Refusal("conflict", "another date has since published one of these events, so the draft is being redone")
     else:
@@ -95,22 +101,31 @@ def _apply(desk: Desk, answer: Answer, via: reviews.Via) -> Refusal | None:
     return None
 
 
-def _send_back(desk: Desk, answer: Answer, via: reviews.Via) -> Refusal | None:
-    inputs, state = revising.current_inputs(desk), lifecycle.position(desk).state
-    draft = values.load_slot(desk.tx, state, BRIEFING).topics
-    runners_up = [each.event for each in values.load_slot(desk.tx, state, RANKED_EVENTS).left_out]
+def _send_back(desk: Desk, answer: Answer, via: reviews.Via, edits: Sequence[Edit]) -> Refusal | None:
+    inputs = revising.current_inputs(desk)
     try:
-        changed = (
-            answer.edit.applied_to(inputs, draft, runners_up)
-            if answer.edit
-            else with_more_evidence(inputs, desk.scope.revision + 1)
-        )
+        changed = _edit(desk, answer, inputs, edits) if edits else with_more_evidence(inputs, desk.scope.revision + 1)
     except BadInput as error:
         return Refusal("bad_input", str(error))
-    outcome: reviews.Outcome = "edited" if answer.edit else "more_evidence"
+    outcome: reviews.Outcome = "edited" if edits else "more_evidence"
     reviews.close(desk, outcome, reviewer=answer.reviewer, via=via, reason=answer.reason)
     revising.change_input(desk, f"answer:{answer.token}", changed, answer.reviewer)
     return None
+
+
+def _edit(desk: Desk, answer: Answer, inputs: Inputs, edits: Sequence[Edit]) -> Changed:
+    state = lifecycle.position(desk).state
+    draft = values.load_slot(desk.tx, state, BRIEFING)
+    runners_up = [each.event for each in values.load_slot(desk.tx, state, RANKED_EVENTS).left_out]
+    by_topic: dict[str, list[tuple[Edit, str]]] = defaultdict(list)
+    for edit in edits:
+        changed = edit.applied_to(inputs, draft, runners_up)
+        by_topic[topic_named(draft.topics, edit.topic).id].append((edit, changed.summary))
+        inputs, draft = changed.inputs, edit.shown_in(draft)
+    summaries = [", ".join(summary for _, summary in its) for its in by_topic.values()]
+    for its, summary in zip(by_topic.values(), summaries, strict=True):
+        feedback.keep(desk, answer.model_copy(update={"edit": its[-1][0]}), summary)
+    return Changed(inputs, ", ".join(summaries))
 
 
 def _keep_inputs(desk: Desk) -> Ref:

@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -12,11 +12,14 @@ from sqlalchemy import URL, Connection, Table, delete, func, insert, inspect, se
 from briefing.failure import BadInput
 from store import recovery, values
 from store.database import Database, StoreUnavailable, Transaction
+from store.kernel.tables import runs as script_runs
 from store.schema import migrate
 from store.tables import metadata, runs
 
 _ROWS_AT_ONCE = 200
 _SCOPES = metadata.tables["settle_scopes"]
+# A database in use keeps its own: a restore must not bring back a removed user, an old password or a revoked token.
+_ACCESS = ("users", "credentials")
 
 
 def back_up(database: Database, file: Path) -> int:
@@ -34,19 +37,21 @@ def restore(database: Database, file: Path, by: str, *, set_aside: Path | None) 
             if database.backend == "postgresql":
                 # Every writer takes a row of this table first.
                 tx.db.execute(text(f"LOCK TABLE {_SCOPES.name} IN EXCLUSIVE MODE"))
-            if _count(tx.db, runs):
+            replaced = metadata.sorted_tables
+            if _count_runs(tx.db):
                 if set_aside is None:
                     raise BadInput("the database already has runs. --replace backs them up, and then replaces them")
                 _write_backup(tx, set_aside)
+                replaced = [table for table in replaced if table.name not in _ACCESS]
             since = recovery.hindsight(tx, source)
             highest_epoch = tx.db.scalar(select(func.max(_SCOPES.c.epoch))) or 0
-            for table in reversed(metadata.sorted_tables):
+            for table in reversed(replaced):
                 tx.db.execute(delete(table))
-            _copy(source.db, tx.db)
+            _copy(source.db, tx.db, replaced)
             # Workers may be running, and nothing that they began may commit to what was restored.
             tx.db.execute(update(_SCOPES).values(epoch=_SCOPES.c.epoch + highest_epoch + 1))
             recovery.begin(tx, since, by)
-            return _count(tx.db, runs)
+            return _count_runs(tx.db)
 
 
 def _write_backup(source: Transaction, file: Path) -> int:
@@ -63,11 +68,11 @@ def _write_backup(source: Transaction, file: Path) -> int:
         with closing(Database(URL.create("sqlite", database=name))) as backup:
             migrate(backup)
             with backup.writing() as tx:
-                _copy(source.db, tx.db)
+                _copy(source.db, tx.db, metadata.sorted_tables)
         Path(name).replace(file)
     finally:
         Path(name).unlink(missing_ok=True)
-    return _count(source.db, runs)
+    return _count_runs(source.db)
 
 
 @contextmanager
@@ -89,8 +94,8 @@ def _opened(file: Path, like: Database) -> Iterator[Database]:
             yield backup
 
 
-def _copy(source: Connection, target: Connection) -> None:
-    for table in metadata.sorted_tables:
+def _copy(source: Connection, target: Connection, tables: Sequence[Table]) -> None:
+    for table in tables:
         with source.execute(select(table).execution_options(yield_per=_ROWS_AT_ONCE)) as rows:
             for batch in rows.mappings().partitions():
                 target.execute(insert(table), [dict(row) for row in batch])
@@ -99,5 +104,5 @@ def _copy(source: Connection, target: Connection) -> None:
             target.execute(select(func.setval(sequence, func.coalesce(func.max(serial), 0) + 1, False)))
 
 
-def _count(db: Connection, table: Table) -> int:
-    return db.execute(select(func.count()).select_from(table)).scalar_one()
+def _count_runs(db: Connection) -> int:
+    return sum(db.execute(select(func.count()).select_from(table)).scalar_one() for table in (runs, script_runs))

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from pydantic import AwareDatetime
-from sqlalchemy import Select, insert, select
+from sqlalchemy import Select, bindparam, func, insert, select
 
 from briefing.failure import Failure
 from briefing.ids import checkpoint_id
@@ -12,6 +12,11 @@ from briefing.state import STATE_VERSION, Findings, NodeResult, RunState
 from store import values
 from store.database import Transaction
 from store.tables import checkpoints, node_traces
+
+# Every node runs these, and building a statement costs more than running it.
+_OF_RUN = select(checkpoints).where(checkpoints.c.run_id == bindparam("run_id"))
+_NEWEST = _OF_RUN.order_by(checkpoints.c.number.desc()).limit(1)
+_NUMBERED = _OF_RUN.where(checkpoints.c.number == bindparam("number"))
 
 
 class Checkpoint(Record):
@@ -45,6 +50,7 @@ class NodeTrace(Record):
     latency_ms: int
     model_id: str | None = None
     tool_calls: int = 0
+    usd: float = 0
     steps_done: int = 0
     steps_reused: int = 0
     input_refs: dict[str, Ref] = {}
@@ -53,19 +59,19 @@ class NodeTrace(Record):
 
 
 def add(tx: Transaction, checkpoint: Checkpoint) -> None:
-    tx.db.execute(insert(checkpoints).values(checkpoint.model_dump(mode="json") | {"created_at": tx.now}))
+    tx.db.execute(insert(checkpoints), checkpoint.model_dump(mode="json") | {"created_at": tx.now})
 
 
 def newest(tx: Transaction, run_id: str) -> Checkpoint | None:
-    return next(iter(_fetch(tx, _of(run_id).order_by(checkpoints.c.number.desc()).limit(1))), None)
+    return next(iter(_fetch(tx, _NEWEST, run_id=run_id)), None)
 
 
 def numbered(tx: Transaction, run_id: str, number: int) -> Checkpoint | None:
-    return next(iter(_fetch(tx, _of(run_id).where(checkpoints.c.number == number))), None)
+    return next(iter(_fetch(tx, _NUMBERED, run_id=run_id, number=number)), None)
 
 
 def all_of(tx: Transaction, run_id: str) -> list[Checkpoint]:
-    return _fetch(tx, _of(run_id).order_by(checkpoints.c.number))
+    return _fetch(tx, _OF_RUN.order_by(checkpoints.c.number), run_id=run_id)
 
 
 def findings_of(tx: Transaction, state: RunState) -> Findings:
@@ -73,11 +79,12 @@ def findings_of(tx: Transaction, state: RunState) -> Findings:
     return Findings(
         gaps=tuple(gap for result in results for gap in result.findings.gaps),
         flags=tuple(flag for result in results for flag in result.findings.flags),
+        notes=tuple(note for result in results for note in result.findings.notes),
     )
 
 
 def add_trace(tx: Transaction, run_id: str, trace: NodeTrace) -> None:
-    tx.db.execute(insert(node_traces).values(run_id=run_id, trace=trace.model_dump(mode="json")))
+    tx.db.execute(insert(node_traces), {"run_id": run_id, "trace": trace.model_dump(mode="json")})
 
 
 def traces_of(tx: Transaction, run_id: str, skip: int = 0) -> list[NodeTrace]:
@@ -85,9 +92,9 @@ def traces_of(tx: Transaction, run_id: str, skip: int = 0) -> list[NodeTrace]:
     return [NodeTrace.model_validate(trace) for trace in tx.db.scalars(query)]
 
 
-def _of(run_id: str) -> Select[*tuple[object, ...]]:
-    return select(checkpoints).where(checkpoints.c.run_id == run_id)
+def count_traces(tx: Transaction, run_id: str) -> int:
+    return tx.db.execute(select(func.count()).where(node_traces.c.run_id == run_id)).scalar_one()
 
 
-def _fetch(tx: Transaction, query: Select[*tuple[object, ...]]) -> list[Checkpoint]:
-    return [Checkpoint.model_validate(row._asdict()) for row in tx.db.execute(query)]
+def _fetch(tx: Transaction, query: Select[*tuple[object, ...]], **parameters: object) -> list[Checkpoint]:
+    return [Checkpoint.model_validate(row._asdict()) for row in tx.db.execute(query, parameters)]

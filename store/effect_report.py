@@ -1,12 +1,10 @@
 """The deliveries that are not finished: why, and what each answer would risk."""
 
 from briefing.record import Record
-from settle.effects import DELIVERED, Effect, Guarantee, Move, Standing, Status
-from settle.sql import Order, effects_in
-from store import holds
-from store.runs import Desk
-
-_CLOSED = {*DELIVERED, Status.SUPERSEDED, Status.CANCELLED}
+from settle.effects import CLOSED, Effect, Guarantee, Move, Standing, Status
+from settle.sql import Ledger, Order, effects_in
+from store import stops
+from store.database import Transaction
 
 
 class OpenEffect(Record):
@@ -25,8 +23,7 @@ class OpenEffect(Record):
     """What a person can say, with what each risks. Empty unless only a person can move it."""
 
 
-def open_effects(desk: Desk) -> list[OpenEffect]:
-    ledger = desk.ledger
+def open_effects(tx: Transaction, ledger: Ledger, scope: str, domain: str) -> list[OpenEffect]:
     asked = {effect.key for effect in ledger.questions()}
     orders = {order.effect.key: order for order in ledger.orders()}
     return [
@@ -41,21 +38,21 @@ def open_effects(desk: Desk) -> list[OpenEffect]:
             part=effect.part,
             parts_arrived=effect.parts_arrived,
             detail=effect.detail,
-            waiting_for="a person" if effect.key in asked else _waiting_for(desk, orders.get(effect.key)),
+            waiting_for="a person" if effect.key in asked else _waiting_for(tx, domain, orders.get(effect.key)),
             answers=_answers(effect, ledger.standing(effect.key)) if effect.key in asked else {},
         )
-        for effect in effects_in(desk.tx.db, desk.scope.name)
-        if effect.status not in _CLOSED and (effect.status is not Status.FAILED or effect.key in asked)
+        for effect in effects_in(tx.db, scope)
+        if effect.status not in CLOSED and (effect.status is not Status.FAILED or effect.key in asked)
     ]
 
 
-def _waiting_for(desk: Desk, order: Order | None) -> str:
+def _waiting_for(tx: Transaction, domain: str, order: Order | None) -> str:
     if order is None:
         return "an earlier version to this target"
     if order.move is Move.HOLD:
-        domain, withdrawal = desk.run.edition.domain, order.version.withdraws
-        stops = [hold for hold in holds.in_force(desk.tx) if hold.stops_send(domain, withdrawal=withdrawal)]
-        return f"the end of a stop: {stops[0]}" if stops else "the review of a correction"
+        withdrawal = order.version.withdraws
+        stopping = [stop for stop in stops.in_force(tx) if stop.stops_send(domain, withdrawal=withdrawal)]
+        return f"the end of a stop: {stopping[0]}" if stopping else "the review of a correction"
     if order.until:
         what = "its answer, until" if order.effect.status is Status.IN_FLIGHT else "the next try, at"
         return f"{what} {order.until:%Y-%m-%d %H:%M:%S} UTC"

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from briefing.identity import url_key
-from briefing.news import Selection
+from briefing.news import Article, Selection
 from briefing.record import Record
 from briefing.state import (
     BRIEFING,
@@ -58,13 +58,19 @@ def _trace(tx: Transaction, run: Run, state: RunState, url: str) -> tuple[Stage,
         if any(key in each.keys for each in values.load_slot(tx, state, DISCOVERED)):
             return "considered", "It leads to an article that was dropped, or that another edition has considered."
         return "unseen", "No feed had it within the edition's window. `revise --add-url` adds it."
-    if candidate.page is None:
+    if candidate.page is None and not candidate.has_stand_in:
         return "fetch", f"Its page could not be fetched: {candidate.failure and candidate.failure.detail}"
     if (evidence := values.load_slot_if_written(tx, state, EVIDENCE)) is None:
         return not_yet
     if candidate.item.url not in evidence:
-        return "text", "Too little of an article's text could be read from its page."
-    return _among_events(tx, state, candidate.item.url) or not_yet
+        if candidate.failure:
+            return "fetch", f"Its page could not be fetched: {candidate.failure.detail}"
+        return "text", "No article could be read from its page."
+    stage, reason = _among_events(tx, state, candidate.item.url) or not_yet
+    article = values.load(tx, evidence[candidate.item.url], Article)
+    if article.basis == "summary":
+        return "topic" if stage == "topic" else "text", f"Only its summary could be read: {article.obstacle}. {reason}"
+    return stage, reason + (f" Its text is the feed's: {article.obstacle}." if article.basis == "feed" else "")
 
 
 def _among_events(tx: Transaction, state: RunState, url: str) -> tuple[Stage, str] | None:
@@ -78,5 +84,7 @@ def _among_events(tx: Transaction, state: RunState, url: str) -> tuple[Stage, st
         if url in topic.urls:
             quoted = sum(sentence.url == url for sentence in topic.sentences)
             share = f"{quoted} of its {count(len(topic.sentences), 'sentence')}"
-            return "topic", f"It is a source of topic {number}, “{topic.title}”, and the evidence for {share}."
+            event = next(each for each in values.load_slot(tx, state, RANKED_EVENTS).kept if url in each.urls)
+            told = f"It is a source of topic {number}, “{topic.title}”, and the evidence for {share}."
+            return "topic", " ".join(filter(None, (told, event.why_relevant, event.why_scored)))
     return None

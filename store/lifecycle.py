@@ -4,9 +4,12 @@ from briefing.contract import FIRST_NODE
 from briefing.messages import Position
 from briefing.state import RunState
 from briefing.status import Cause, Status
-from store import checkpoints, holds, outbox, reviews
+from store import checkpoints, outbox, reviews, stops
 from store.database import Transaction
 from store.runs import Desk, Run, lock_edition
+
+TERMINATED = "its workflow was terminated"
+"""The ending of a run that the sweeper closed."""
 
 
 def position(desk: Desk) -> Position:
@@ -26,7 +29,7 @@ def position(desk: Desk) -> Position:
         as_of=desk.tx.now,
         review=request.as_open() if request else None,
         delivering=tuple(outbox.delivering(desk)) if run.status is Status.PUBLISHING or run.status.ended else (),
-        held=holds.holding(desk.tx, run.edition.domain, run.status),
+        held=stops.holding(desk.tx, run.edition.domain, run.status),
     )
 
 
@@ -47,6 +50,6 @@ def cancel_if_live(tx: Transaction, seen: Run, why: str) -> None:
 
 def expire_review(desk: Desk) -> None:
     request = reviews.open_request_of(desk.tx, desk.run.id)
-    if request and request.expires_at <= desk.tx.now and not holds.pause_of(desk.tx, desk.run.edition.domain):
+    if request and request.expires_at <= desk.tx.now and not stops.pause_of(desk.tx, desk.run.edition.domain):
         reviews.close(desk, "expired")
         stop(desk, Cause.CANCELLED, "the review expired")

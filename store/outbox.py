@@ -1,11 +1,13 @@
 """Nightdesk's terms for the effect ledger: where a version goes, how often it is tried, and who waits for that."""
 
 from datetime import timedelta
+from typing import Any
 
 from briefing.edition import Briefing, Parcel
 from briefing.failure import RetryBudget
-from briefing.ids import Edition, parse_run
-from briefing.policy import TargetSettings
+from briefing.ids import Edition, edition_named
+from briefing.kernel.messages import is_of_a_script
+from briefing.policy.targets import TargetSettings
 from settle.effects import Destination, Guarantee, Move
 from settle.sql import Order, unfinished_effects
 from store import values
@@ -21,11 +23,15 @@ _CLAIM_SLACK_SECONDS = 5
 
 
 def destination(target: TargetSettings) -> Destination:
+    return destination_of(target.id, target.guarantee, target.model_dump(mode="json"))
+
+
+def destination_of(target: str, guarantee: str, settings: dict[str, Any]) -> Destination:
     return Destination(
-        target=target.id,
-        guarantee=Guarantee(target.guarantee),
-        settings=target.model_dump(mode="json"),
-        claim_seconds=target.timeout_seconds + _CLAIM_SLACK_SECONDS,
+        target=target,
+        guarantee=Guarantee(guarantee),
+        settings=settings,
+        claim_seconds=settings["timeout_seconds"] + _CLAIM_SLACK_SECONDS,
         sends_allowed=ROUND.attempts,
         later_rounds=_LATER_ROUNDS,
     )
@@ -71,7 +77,7 @@ def delivering(desk: Desk, *, with_held: bool = True) -> list[str]:
 
 def unfinished_editions(tx: Transaction) -> list[Edition]:
     scopes = dict.fromkeys(effect.scope for effect in unfinished_effects(tx.db))
-    return [parse_run(scope)[0] for scope in scopes]
+    return [edition_named(scope) for scope in scopes if not is_of_a_script(scope)]
 
 
 def parcel_for(tx: Transaction, order: Order) -> Parcel:

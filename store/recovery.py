@@ -15,8 +15,10 @@ from briefing.policy import Policy
 from briefing.status import Cause
 from settle.effects import Destination, Version
 from settle.sql import effects_in, insert_into, versions_in
-from store import holds, lifecycle, memory, outbox, values
+from store import lifecycle, memory, outbox, stops, values
 from store.database import Transaction
+from store.kernel import lifecycle as script_lifecycle
+from store.kernel import publications
 from store.runs import Desk, live_runs, lock_edition, open_run
 from store.tables import established, runs
 
@@ -27,7 +29,7 @@ _TEXTLESS = "forgotten"
 class Hindsight:
     """What a database that is being replaced knows, and the backup does not. A restore must not undo a stop."""
 
-    stops: list[holds.Hold]
+    stops: list[stops.Stop]
     revoked: list[tuple[Edition, int]]
     later: list[tuple[Version, Briefing]]
 
@@ -46,16 +48,18 @@ def hindsight(live: Transaction, backup: Transaction) -> Hindsight:
             with suppress(values.DamagedValue):
                 briefing = values.load(live, out[-1].digest, Briefing)
             later.append((out[-1], briefing))
-    return Hindsight([hold for hold in holds.in_force(live) if hold.kind != "restore"], revoked, later)
+    return Hindsight([stop for stop in stops.in_force(live) if stop.kind != "restore"], revoked, later)
 
 
 def begin(tx: Transaction, since: Hindsight, by: str) -> None:
-    holds.place(tx, "restore", "", by)
+    stops.place(tx, "restore", "", by)
     tx.db.execute(delete(established))
     for stop in since.stops:
-        holds.place(tx, stop.kind, stop.domain, stop.by, stop.reason)
+        stops.place(tx, stop.kind, stop.domain, stop.by, stop.reason)
     for edition in {*outbox.unfinished_editions(tx), *(run.edition for run in live_runs(tx))}:
         lock_edition(tx, edition).ledger.forget()
+    script_lifecycle.stop_all_after_restore(tx)
+    publications.forget_all(tx)
     for edition, number in since.revoked:
         lock_edition(tx, edition).ledger.revoke(number)
     for version, briefing in since.later:

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from briefing.edition import Topic
+from briefing.loops import LoopState
 from briefing.messages import OpenReview
 from briefing.policy import Policy
 from briefing.record import Record, Time
@@ -24,9 +25,10 @@ from briefing.state import (
 from briefing.status import Status
 from settle import effects
 from settle.sql import current_authority, effects_in, refusals_in, versions_in
-from store import checkpoints, holds, reviews, values
+from store import checkpoints, held_over, model_calls, reviews, stops, values
 from store.checkpoints import Checkpoint, NodeTrace
 from store.database import Transaction
+from store.model_calls import Call
 from store.revisions import Revision, revisions_of
 from store.runs import Run
 
@@ -66,6 +68,7 @@ class LeftOutReport(Record):
     urls: tuple[str, ...]
     reason: str
     runner_up: bool
+    held: bool
 
 
 class EffectReport(Record):
@@ -99,6 +102,15 @@ class CheckpointReport(Checkpoint):
     checkpoint_id: str
 
 
+class Masthead(Record):
+    """What is approved besides the topics."""
+
+    name: str
+    about: str | None
+    language: str
+    site_url: str | None
+
+
 class RunSummary(Record):
     run_id: str
     workflow_id: str
@@ -116,12 +128,16 @@ class RunReport(RunSummary):
     revisions: tuple[Revision, ...]
     sources: tuple[SourceHealth, ...]
     candidates: tuple[CandidateReport, ...]
+    masthead: Masthead | None
     topics: tuple[Topic, ...]
     left_out: tuple[LeftOutReport, ...]
     versions: tuple[VersionReport, ...]
     effects: tuple[EffectReport, ...]
     gaps: tuple[Gap, ...]
     flags: tuple[str, ...]
+    notes: tuple[str, ...]
+    loops: dict[str, LoopState]
+    model_calls: tuple[Call, ...]
     reviews: tuple[reviews.Request, ...]
     refusals: tuple[RefusalReport, ...]
     manifest: Manifest
@@ -138,7 +154,7 @@ def summarise(tx: Transaction, run: Run) -> RunSummary:
         date=run.edition.day,
         status=run.status,
         ending=run.ending,
-        held=holds.holding(tx, run.edition.domain, run.status),
+        held=stops.holding(tx, run.edition.domain, run.status),
         review=request.as_open() if request else None,
     )
 
@@ -161,15 +177,21 @@ def report(tx: Transaction, run: Run) -> RunReport:
             "revisions": revisions_of(tx, run),
             "sources": values.load_slot_if_written(tx, state, SOURCES) or (),
             "candidates": items,
+            "masthead": briefing,
             "topics": briefing.topics if briefing else (),
-            "left_out": _left_out(tx, state, {item.url: item.title for item in items}),
+            "left_out": _left_out(
+                tx, state, {item.url: item.title for item in items}, held_over.urls_from(tx, run.edition)
+            ),
             "versions": versions_in(tx.db, run.edition.id),
             "effects": effects_in(tx.db, run.edition.id),
             "gaps": findings.gaps,
             "flags": findings.flags,
+            "notes": findings.notes,
+            "loops": state.loops,
+            "model_calls": model_calls.calls_of(tx, run.id),
             "reviews": reviews.requests_of(tx, run.id),
             "refusals": refusals_in(tx.db, run.edition.id),
-            "manifest": _manifest(tx, run),
+            "manifest": manifest_of(tx, run),
             "checkpoints": [CheckpointReport(**dict(each), checkpoint_id=each.id) for each in saved],
             "traces": checkpoints.traces_of(tx, run.id),
         },
@@ -177,7 +199,7 @@ def report(tx: Transaction, run: Run) -> RunReport:
     )
 
 
-def _left_out(tx: Transaction, state: RunState, titles: dict[str, str]) -> list[LeftOutReport]:
+def _left_out(tx: Transaction, state: RunState, titles: dict[str, str], held: set[str]) -> list[LeftOutReport]:
     return [
         LeftOutReport(
             id=each.event.id,
@@ -185,6 +207,7 @@ def _left_out(tx: Transaction, state: RunState, titles: dict[str, str]) -> list[
             urls=each.event.urls,
             reason=each.reason,
             runner_up=slot is RANKED_EVENTS,
+            held=not held.isdisjoint(each.event.urls),
         )
         for slot in (RANKED_EVENTS, ON_SUBJECT, NEW_EVENTS)
         if (selection := values.load_slot_if_written(tx, state, slot))
@@ -192,7 +215,7 @@ def _left_out(tx: Transaction, state: RunState, titles: dict[str, str]) -> list[
     ]
 
 
-def _manifest(tx: Transaction, run: Run) -> Manifest:
+def manifest_of(tx: Transaction, run: Run) -> Manifest:
     return Manifest(
         run_id=run.id,
         domain_id=run.edition.domain,

@@ -1,5 +1,6 @@
 """Review requests: each is bound to one digest of one revision, and is closed once."""
 
+from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any, Literal
 
@@ -15,7 +16,7 @@ from store.runs import Desk
 from store.tables import reviews, runs
 
 Outcome = Literal["approved", "waived", "unchanged", "rejected", "edited", "more_evidence", "expired", "voided"]
-Via = Literal["signal", "command", "policy"]
+Via = Literal["signal", "command", "console", "api", "policy"]
 
 
 class Request(Record):
@@ -26,12 +27,13 @@ class Request(Record):
     revision: int
     digest: Ref
     reasons: tuple[str, ...]
+    reason_codes: tuple[str, ...] = ()
     opened_at: Time
     expires_at: Time
     outcome: Outcome | None = None
     closed_at: Time | None = None
     reviewer: str | None = None
-    """As it was given. Nothing verifies it."""
+    """Verified only if it came through the console or the API."""
     via: Via | None = None
     reason: str | None = None
     version: int | None = None
@@ -43,7 +45,10 @@ class Request(Record):
         return OpenReview.model_validate(self, from_attributes=True)
 
 
-def open_request(desk: Desk, checkpoint_id: str, digest: Ref, reasons: tuple[str, ...], lifetime: timedelta) -> Request:
+def open_request(
+    desk: Desk, checkpoint_id: str, digest: Ref, reasons: Mapping[str, str], lifetime: timedelta
+) -> Request:
+    """`reasons` has the code of each."""
     binding: dict[str, Any] = {
         "run_id": desk.run.id,
         "thread_id": desk.run.thread_id,
@@ -53,7 +58,12 @@ def open_request(desk: Desk, checkpoint_id: str, digest: Ref, reasons: tuple[str
     }
     now = desk.tx.now
     request = Request(
-        token=fingerprint(binding)[:16], **binding, reasons=reasons, opened_at=now, expires_at=now + lifetime
+        token=fingerprint(binding)[:16],
+        **binding,
+        reasons=tuple(reasons),
+        reason_codes=tuple(dict.fromkeys(reasons.values())),
+        opened_at=now,
+        expires_at=now + lifetime,
     )
     desk.tx.db.execute(insert(reviews).values(**request.model_dump(), domain=desk.run.edition.domain))
     return request

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import Row, insert, select, update
+from sqlalchemy import ColumnElement, Row, bindparam, insert, select, update
 
 from briefing.failure import BadInput
 from briefing.ids import Edition, parse_run
@@ -13,11 +13,16 @@ from briefing.inputs import Inputs, Reading
 from briefing.messages import Trigger
 from briefing.record import Ref
 from briefing.status import TRANSITIONS, Cause, Status
+from settle import fingerprint
 from settle.effects import Version
 from settle.sql import Ledger, Scope, may_have_arrived
-from store import holds
+from store import stops
 from store.database import Transaction
 from store.tables import runs
+
+_BY_ID = select(runs).where(runs.c.id == bindparam("id"))
+_OF_EDITION = select(runs).where(runs.c.domain == bindparam("domain"), runs.c.day == bindparam("day"))
+_NEWEST = _OF_EDITION.order_by(runs.c.number.desc()).limit(1)
 
 
 @dataclass
@@ -39,6 +44,11 @@ class Run:
     started_at: datetime | None
     finished_at: datetime | None
 
+    @property
+    def trace_id(self) -> str:
+        """Any process can work it out at any time. The time keeps apart two workspaces that have one domain's name."""
+        return fingerprint([self.id, self.created_at.isoformat()])[:32]
+
 
 @dataclass(frozen=True)
 class Desk:
@@ -54,7 +64,7 @@ class Desk:
 
     def _is_stopped(self, version: Version, target: str) -> bool:
         domain = self.run.edition.domain
-        return any(hold.stops_send(domain, withdrawal=version.withdraws) for hold in holds.in_force(self.tx))
+        return any(stop.stops_send(domain, withdrawal=version.withdraws) for stop in stops.in_force(self.tx))
 
     def has_arrived(self, version: int) -> bool:
         """Whether anything of a version may have reached a target."""
@@ -129,8 +139,7 @@ def _create(
 
 
 def newest_run(tx: Transaction, edition: Edition) -> Run | None:
-    of_edition = select(runs).where(runs.c.domain == edition.domain, runs.c.day == edition.day)
-    row = tx.db.execute(of_edition.order_by(runs.c.number.desc()).limit(1)).first()
+    row = tx.db.execute(_NEWEST, {"domain": edition.domain, "day": edition.day}).first()
     return _run(row) if row else None
 
 
@@ -139,15 +148,32 @@ def find_run(tx: Transaction, name: str) -> Run:
     if number is None:
         run = newest_run(tx, edition)
     else:
-        row = tx.db.execute(select(runs).where(runs.c.id == name)).first()
+        row = tx.db.execute(_BY_ID, {"id": name}).first()
         run = _run(row) if row else None
     if run is None:
         raise BadInput(f"no such run: {name}. `nightdesk list` shows the runs that there are")
     return run
 
 
+def latest_of(tx: Transaction, domain: str, *, preferring: Status | None = None) -> Run:
+    found = recent_runs(tx, domain, preferring, 1) or recent_runs(tx, domain, None, 1)
+    if not found:
+        raise BadInput(f"no such run: {domain!r}. `nightdesk list` shows the runs that there are")
+    return found[0]
+
+
 def live_runs(tx: Transaction) -> list[Run]:
-    return [_run(row) for row in tx.db.execute(select(runs).where(runs.c.finished_at.is_(None)))]
+    return runs_where(tx, runs.c.finished_at.is_(None))
+
+
+def run_at(tx: Transaction, edition: Edition, time: datetime) -> Run:
+    """The run that was then the edition's newest."""
+    its_runs = runs_where(tx, runs.c.domain == edition.domain, runs.c.day == edition.day)
+    return max(its_runs, key=lambda run: (run.created_at <= time, run.number))
+
+
+def runs_where(tx: Transaction, *conditions: ColumnElement[bool]) -> list[Run]:
+    return [_run(row) for row in tx.db.execute(select(runs).where(*conditions))]
 
 
 def editions_of(tx: Transaction, domain: str) -> list[Edition]:

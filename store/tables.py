@@ -9,6 +9,7 @@ from sqlalchemy import (
     CheckConstraint,
     Column,
     Date,
+    Float,
     ForeignKey,
     Index,
     Integer,
@@ -22,10 +23,14 @@ from sqlalchemy import (
 
 import settle.sql
 from settle.sql import UtcTime
+from store.access import tables as access
+from store.kernel import session_tables as kernel  # Its metadata has the kernel's other tables too.
+from store.notices import tables as notices
 
 metadata = MetaData(naming_convention=settle.sql.metadata.naming_convention)
-for table in settle.sql.metadata.sorted_tables:
-    table.to_metadata(metadata)
+for part in (settle.sql, kernel, access, notices):
+    for table in part.metadata.sorted_tables:
+        table.to_metadata(metadata)
 
 values = Table(
     "stored_values",
@@ -62,6 +67,22 @@ runs = Table(
     Index("one_live_run_per_edition", "domain", "day", unique=True, sqlite_where=_LIVE, postgresql_where=_LIVE),
 )
 
+pruned_pages = Table(
+    "pruned_pages",
+    metadata,
+    Column("ref", Text, primary_key=True),
+    Column("article", Text),
+    Column("at", UtcTime, nullable=False),
+)
+
+# While an edition's newest run is here, the edition has let go of the pages that it does not need.
+swept_runs = Table(
+    "swept_runs",
+    metadata,
+    Column("run_id", Text, ForeignKey(runs.c.id), primary_key=True),
+    Column("at", UtcTime, nullable=False),
+)
+
 checkpoints = Table(
     "checkpoints",
     metadata,
@@ -86,7 +107,7 @@ node_traces = Table(
     Column("trace", JSON, nullable=False),
 )
 
-holds = Table(
+stops = Table(
     "holds",
     metadata,
     Column("kind", Text, primary_key=True),
@@ -125,6 +146,42 @@ dead_letters = Table(
     Column("closed_at", UtcTime),
 )
 
+model_calls = Table(
+    "model_calls",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("domain", Text, nullable=False),
+    Column("day", Date, nullable=False),
+    Column("run_id", Text, ForeignKey(runs.c.id), nullable=False, index=True),
+    Column("node", Text, nullable=False),
+    Column("occasion", Text, nullable=False, index=True),
+    Column("request", Text, nullable=False, index=True),
+    Column("purpose", Text, nullable=False),
+    Column("model", Text, nullable=False),
+    Column("server", Text, nullable=False),
+    Column("input_tokens", Integer, nullable=False),
+    Column("output_tokens", Integer, nullable=False),
+    Column("usd", Float),
+    Column("outcome", Text),
+    Column("detail", JSON(none_as_null=True)),
+    Column("reply", Text, ForeignKey(values.c.ref), index=True),
+    Column("started_at", UtcTime, nullable=False),
+    Column("deadline", UtcTime, nullable=False),
+    Column("finished_at", UtcTime),
+    Index("ix_model_calls_domain", "domain", "day"),
+)
+
+held_over = Table(
+    "held_over_items",
+    metadata,
+    Column("domain", Text, primary_key=True),
+    Column("day", Date, primary_key=True),
+    Column("url", Text, primary_key=True),
+    Column("item", JSON, nullable=False),
+    Column("by", Text, nullable=False),
+    Column("at", UtcTime, nullable=False),
+)
+
 # The five namespaces of a domain's long-term memory: sources, events, topics, reviews and policies.
 
 sources = Table(
@@ -139,6 +196,15 @@ sources = Table(
     Column("newest_item", UtcTime),
     Column("last_error", JSON(none_as_null=True)),
     Column("failures_in_a_row", Integer, nullable=False),
+    Column("kind", Text),
+    Column("last_new_item", UtcTime),
+    Column("warnings", JSON(none_as_null=True)),
+    Column("moved_to", JSON(none_as_null=True)),
+    Column("not_before", UtcTime),
+    Column("rolled_over", JSON(none_as_null=True)),
+    Column("listing", LargeBinary),
+    Column("access_note", JSON(none_as_null=True)),
+    Column("access_noted_at", UtcTime),
 )
 
 events = Table(
@@ -149,7 +215,7 @@ events = Table(
     Column("id", Text, primary_key=True),
     Column("domain", Text, nullable=False),
     Column("day", Date, nullable=False),
-    Column("fingerprint", Text, ForeignKey(values.c.ref), nullable=False),
+    Column("fingerprint", Text, ForeignKey(values.c.ref), nullable=False, index=True),
     Index("ix_domain_events_domain", "domain", "day"),
 )
 
@@ -177,7 +243,7 @@ reviews = Table(
     Column("thread_id", Text, nullable=False),
     Column("checkpoint_id", Text, nullable=False),
     Column("revision", Integer, nullable=False),
-    Column("digest", Text, ForeignKey(values.c.ref), nullable=False),
+    Column("digest", Text, ForeignKey(values.c.ref), nullable=False, index=True),
     Column("reasons", JSON, nullable=False),
     Column("opened_at", UtcTime, nullable=False),
     Column("expires_at", UtcTime, nullable=False),
@@ -188,7 +254,20 @@ reviews = Table(
     Column("reason", JSON(none_as_null=True)),
     Column("version", Integer),
     Column("inputs", Text),
+    Column("reason_codes", JSON, nullable=False, server_default="[]"),
     Index("one_open_review_per_run", "run_id", unique=True, sqlite_where=_OPEN, postgresql_where=_OPEN),
+)
+
+feedback = Table(
+    "domain_feedback",
+    metadata,
+    Column("token", Text, ForeignKey(reviews.c.token), primary_key=True),
+    Column("topic_id", Text, primary_key=True),
+    Column("domain", Text, nullable=False),
+    Column("day", Date, nullable=False),
+    Column("run_id", Text, ForeignKey(runs.c.id), nullable=False),
+    Column("feedback", JSON, nullable=False),
+    Index("ix_domain_feedback_domain", "domain", "day"),
 )
 
 policies = Table(

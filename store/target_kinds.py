@@ -1,14 +1,23 @@
 """The kinds of target that are installed. Each, built in or not, is an entry point that names its settings class."""
 
+import sys
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
 
-from briefing.policy import TargetKinds, TargetSettings
+from briefing.policy.targets import TargetKinds, TargetSettings
 
 GROUP = "nightdesk.targets"
 
 
 def installed_kinds() -> TargetKinds:
+    return _kinds_as_of(tuple((folder, folder.stat().st_mtime_ns) for folder in map(Path, sys.path) if folder.exists()))
+
+
+@lru_cache(maxsize=1)
+def _kinds_as_of(folders: tuple[tuple[Path, int], ...]) -> TargetKinds:
+    """Looking reads a file of every installed package. Installing or removing one changes its folder's time."""
     return _Kinds(list(entry_points(group=GROUP)))
 
 

@@ -4,7 +4,7 @@ from briefing.edition import Briefing
 from briefing.failure import BadInput
 from briefing.status import Cause
 from settle.effects import Version
-from store import dead_letters, holds, lifecycle, outbox, values
+from store import dead_letters, lifecycle, outbox, stops, values
 from store.approval import Refusal
 from store.runs import Desk
 
@@ -47,8 +47,8 @@ def _origin(version: Version) -> int:
 
 
 def _cannot_undo(desk: Desk) -> Refusal | None:
-    if hold := holds.after_restore(desk.tx):
-        return Refusal("held", str(hold))
+    if stop := stops.after_restore(desk.tx):
+        return Refusal("held", str(stop))
     if not desk.ledger.public_versions():
         return Refusal("unpublished", f"nothing of {desk.run.edition.id} has been published. `cancel` stops a run")
     return None

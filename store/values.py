@@ -9,22 +9,32 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from briefing.record import Ref
 from briefing.state import RunState, Slot
 from settle import canonical_json
 from settle.sql import insert_into
 from store.database import Transaction
-from store.tables import values
+from store.tables import pruned_pages, values
 
 T = TypeVar("T")
 
 PARAMETERS_PER_STATEMENT = 5_000
+_BODIES = select(values.c.ref, values.c.body).where(values.c.ref.in_(bindparam("refs")))
 
 
 class DamagedValue(Exception):
     """A stored value is missing, or is not what its reference says."""
+
+
+class Pruned(DamagedValue):
+    """Retention has taken a page's HTML. Nothing else is ever pruned."""
+
+    def __init__(self, ref: Ref, article: Ref | None) -> None:
+        super().__init__(f"the stored page {ref} was pruned by the policy's retention")
+        self.article = article
+        """What had been read from the page, if anything."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +45,10 @@ class Packed:
 
 def pack(value: object) -> Packed:
     """Slow for a large value, so do it before taking a lock."""
-    canonical = canonical_json(to_jsonable_python(value))
+    return _packed(canonical_json(to_jsonable_python(value)))
+
+
+def _packed(canonical: bytes) -> Packed:
     return Packed(sha256(canonical).hexdigest(), zlib.compress(canonical, 1))
 
 
@@ -53,19 +66,43 @@ def keep(tx: Transaction, value: object) -> Ref:
     return packed.ref
 
 
+def keep_json(tx: Transaction, canonical: str) -> Ref:
+    """For a value that is already in its RFC 8785 form."""
+    packed = _packed(canonical.encode())
+    save(tx, [packed])
+    return packed.ref
+
+
+def load_json(tx: Transaction, ref: Ref) -> str:
+    return _verified(ref, tx.db.scalar(select(values.c.body).where(values.c.ref == ref))).decode()
+
+
 def verify_all(tx: Transaction) -> None:
     with tx.db.execute(select(values).execution_options(yield_per=100)) as rows:
         for row in rows:
             _verified(row.ref, row.body)
 
 
-def load_all(tx: Transaction, refs: Sequence[Ref], kind: type[T]) -> list[T]:
+def bodies_of(tx: Transaction, refs: Sequence[Ref]) -> dict[Ref, bytes]:
+    """Of those that are stored, still packed."""
     bodies: dict[Ref, bytes] = {}
     for start in range(0, len(refs), PARAMETERS_PER_STATEMENT):
-        wanted = values.c.ref.in_(refs[start : start + PARAMETERS_PER_STATEMENT])
-        bodies |= {row.ref: row.body for row in tx.db.execute(select(values.c.ref, values.c.body).where(wanted))}
-    adapter = _adapter(kind)  # type: ignore[arg-type]  # mypy does not see that a class is hashable.
-    return [adapter.validate_json(_verified(ref, bodies.get(ref))) for ref in refs]
+        wanted = {"refs": refs[start : start + PARAMETERS_PER_STATEMENT]}
+        bodies |= {row.ref: row.body for row in tx.db.execute(_BODIES, wanted)}
+    return bodies
+
+
+def unpack(ref: Ref, body: bytes | None, kind: type[T]) -> T:
+    adapter: TypeAdapter[T] = _adapter(kind)  # type: ignore[arg-type]  # mypy does not see that a class is hashable.
+    return adapter.validate_json(_verified(ref, body))
+
+
+def load_all(tx: Transaction, refs: Sequence[Ref], kind: type[T]) -> list[T]:
+    bodies = bodies_of(tx, refs)
+    for missing in (ref for ref in refs if ref not in bodies):
+        if pruned := tx.db.execute(select(pruned_pages).where(pruned_pages.c.ref == missing)).first():
+            raise Pruned(missing, pruned.article)
+    return [unpack(ref, bodies.get(ref), kind) for ref in refs]
 
 
 def load(tx: Transaction, ref: Ref, kind: type[T]) -> T:

@@ -2,14 +2,17 @@
 
 from pathlib import Path
 
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from briefing.failure import BadInput
 from briefing.ids import is_domain
 from briefing.policy import Policy
+from briefing.policy.fields import web_address
 from briefing.policy_file import MAX_POLICY_BYTES, parse_policy
 from store.target_kinds import installed_kinds
+
+CONSOLE_PORT = 8230
 
 
 class Workspace(BaseSettings):
@@ -18,11 +21,22 @@ class Workspace(BaseSettings):
     home: Path = Field(default_factory=Path.cwd)
     database_url: str | None = Field(default=None, repr=False)
     temporal_cli: str | None = None
+    workflows: str | None = None
+    console_url: str | None = None
+    temporal_ui_url: str | None = None
 
     @field_validator("home")
     @classmethod
     def _absolute(cls, home: Path) -> Path:
         return home.expanduser().absolute()
+
+    @field_validator("console_url", "temporal_ui_url")
+    @classmethod
+    def _on_the_web(cls, url: str | None, field: ValidationInfo) -> str | None:
+        try:
+            return url and web_address(url.strip())
+        except ValueError as error:
+            raise BadInput(f"NIGHTDESK_{str(field.field_name).upper()}: {error}") from None
 
     @property
     def state(self) -> Path:
@@ -35,6 +49,10 @@ class Workspace(BaseSettings):
     @property
     def is_unused(self) -> bool:
         return self.database_url is None and not self.sqlite_file.exists()
+
+    def console_link(self, path: str) -> str:
+        """`path` is as in `/runs/<run id>`, or `/runs/<run id>/review`."""
+        return (self.console_url or f"http://127.0.0.1:{CONSOLE_PORT}").rstrip("/") + path
 
     def resolve(self, path: str) -> Path:
         return self.home / Path(path).expanduser()

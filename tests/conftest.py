@@ -1,7 +1,9 @@
 """Real parts for every test: a Temporal server, and each of the two databases in turn."""
 
 import asyncio
+import gc
 import os
+import shutil
 import uuid
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
@@ -9,17 +11,46 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from temporalio.api.workflowservice.v1 import RegisterNamespaceRequest
 from temporalio.client import Client
+from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner
 
 from nightdesk.embedded import server
 from nightdesk.embedded.program import temporal_program
 from store.schema import open_database
 from store.workspace import Workspace
 from tests.support.postgres import empty_database, postgres_server
+from tests.support.sharing_out import second_databases
 from tests.support.world import Hook, Outlet, PolicyFile
+
+OWN_SETTINGS = {
+    f"NIGHTDESK_{name}" for name in ("HOME", "DATABASE_URL", "CONSOLE_URL", "TEMPORAL_UI_URL", "LOG_FORMAT")
+}
 
 
 def pytest_addoption(parser):
     parser.addoption("--record-histories", action="store_true", help="add missing files to tests/histories")
+    parser.addoption("--thorough", action="store_true", help="add the tests that are marked thorough")
+    parser.addoption("--both-databases", action="store_true", help="also for the tests that run whole workflows")
+
+
+def pytest_xdist_auto_num_workers():
+    """More than there are cores, since a test that runs workflows spends part of its time waiting for them."""
+    return 2 * (os.cpu_count() or 1)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    left_out = set() if config.getoption("--both-databases") else set(second_databases(items))
+    # Whoever names a file, a folder or a test wants all of it.
+    if config.args_source is not config.ArgsSource.ARGS and not config.getoption("--thorough"):
+        left_out |= {item for item in items if item.get_closest_marker("thorough")}
+    config.hook.pytest_deselected(items=list(left_out))
+    items[:] = [item for item in items if item not in left_out]
+
+
+def pytest_collection_finish():
+    """The collector would otherwise walk every imported module, again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 class Clock:
@@ -41,7 +72,7 @@ class Clock:
 @pytest.fixture(autouse=True)
 def no_settings_of_the_developer(monkeypatch):
     for name in list(os.environ):
-        if name.startswith("TEMPORAL_") or name in ("NIGHTDESK_HOME", "NIGHTDESK_DATABASE_URL"):
+        if name.startswith(("TEMPORAL_", "OTEL_")) or name in OWN_SETTINGS:
             monkeypatch.delenv(name)
 
 
@@ -51,13 +82,29 @@ def postgres():
         yield url
 
 
+@pytest.fixture(scope="session")
+def migrated_postgres(postgres):
+    """Copying a database takes a fraction of the time of migrating one."""
+    with empty_database(postgres) as url:
+        open_database(Workspace(database_url=url)).close()
+        yield url
+
+
+@pytest.fixture(scope="session")
+def migrated_sqlite(tmp_path_factory):
+    workspace = Workspace(home=tmp_path_factory.mktemp("migrated"), database_url=None)
+    open_database(workspace).close()
+    return workspace.sqlite_file
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database_url(request):
     """None stands for the workspace's own SQLite file."""
     if request.param == "sqlite":
         yield None
     else:
-        with empty_database(request.getfixturevalue("postgres")) as url:
+        like = request.getfixturevalue("migrated_postgres") if "database" in request.fixturenames else None
+        with empty_database(request.getfixturevalue("postgres"), like) as url:
             yield url
 
 
@@ -72,7 +119,10 @@ def clock():
 
 
 @pytest.fixture
-def database(workspace, clock):
+def database(workspace, clock, migrated_sqlite):
+    if workspace.database_url is None and not workspace.sqlite_file.exists():
+        workspace.sqlite_file.parent.mkdir(exist_ok=True)
+        shutil.copy(migrated_sqlite, workspace.sqlite_file)
     database = open_database(workspace, clock)
     yield database
     database.close()
@@ -84,8 +134,23 @@ def temporal_cli():
 
 
 @pytest.fixture(scope="session")
-def temporal(temporal_cli, tmp_path_factory):
-    with server.started(temporal_cli, tmp_path_factory.mktemp("temporal")) as running:
+def workflows_checked_once():
+    """A worker imports each workflow into a trial sandbox as it starts. Hundreds of workers would find the same."""
+    check, passed = SandboxedWorkflowRunner.prepare_workflow, set()
+
+    def check_once(runner, definition):
+        if (key := (definition.cls, frozenset(runner.restrictions.passthrough_modules))) not in passed:
+            check(runner, definition)
+            passed.add(key)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(SandboxedWorkflowRunner, "prepare_workflow", check_once)
+        yield
+
+
+@pytest.fixture(scope="session")
+def temporal(temporal_cli, tmp_path_factory, workflows_checked_once):
+    with server.started(temporal_cli, tmp_path_factory.mktemp("temporal"), in_memory=True) as running:
         asyncio.run(running.ready())
         yield running
 

@@ -5,13 +5,21 @@ from collections import defaultdict
 from pathlib import Path
 
 from briefing import status
+from examples.restock import restock
+from nightdesk.pictures import call_sites, declared
 from settle import effects
 from workflows.graph import GRAPH
 
-PAGES = [Path(__file__).parent.parent / "docs" / name for name in ("design.md", "ledger.md")]
+ROOT = Path(__file__).parent.parent
+_PLACE = re.compile(r"^(<!-- (.+) -->\n)(?:.+\n)*", re.MULTILINE)
+PAGES = [path for path in sorted(ROOT.glob("docs/*.md")) if _PLACE.search(path.read_text())]
 
 
-def graph():
+def fenced(picture):
+    return f"```mermaid\n{picture.fitted().mermaid()}\n```"
+
+
+def contracts():
     rows = [
         f"| `{node.name}` | {', '.join(node.reads)} | {', '.join(node.writes)} | {', '.join(node.permissions)} |"
         for node in GRAPH.values()
@@ -30,11 +38,13 @@ def states(transitions, leaving_out=()):
 
 def redrawn(page):
     drawings = {
-        "graph": graph(),
+        "graph": fenced(declared.draw(GRAPH)),
+        "contracts": contracts(),
+        "restock calls": fenced(call_sites.draw(restock)),
         "run states": states(status.TRANSITIONS, leaving_out=(status.Cause.FAILED, status.Cause.CANCELLED)),
         "effect states": states(effects.TRANSITIONS),
     }
-    page, found = re.subn(r"(<!-- (.+) -->\n)(?:.+\n)*", lambda mark: f"{mark[1]}{drawings[mark[2]]}\n", page)
+    page, found = _PLACE.subn(lambda mark: f"{mark[1]}{drawings[mark[2]]}\n", page)
     assert found, "the page has no place for a drawing"
     return page
 

@@ -1,18 +1,23 @@
-"""The reference pages say what the code does."""
+"""The reference pages say what the code does, and the manual's examples are valid."""
 
 import re
+from importlib import import_module
 from pathlib import Path
 
 from typer.main import get_command
 
-from briefing.policy import Section, TargetSettings
+from briefing.policy.fields import Section
+from briefing.policy.targets import TargetSettings
 from briefing.policy_file import parse_policy
 from nightdesk.cli import app
 from store.report import RunReport
 from store.target_kinds import installed_kinds
+from store.workspace import Workspace
 from tests import diagrams
 
 ROOT = Path(__file__).parent.parent
+COMMAND = get_command(app)
+PAGES = {page: page.read_text() for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 
 
 def words_in_code_spans(page):
@@ -28,14 +33,60 @@ def names_under(command):
 
 
 def test_every_command_option_and_json_field_is_documented():
-    names = {*names_under(get_command(app)), *RunReport.model_fields} - {"--version"}
-    assert names - words_in_code_spans("commands.md") == set()
+    names = {*names_under(COMMAND), *RunReport.model_fields} - {"--version"}
+    assert names.difference(*map(words_in_code_spans, ("commands.md", "kernel.md", "inspecting.md"))) == set()
+
+
+def unknown_words(line):
+    """The subcommands and options of a `nightdesk` line that the command does not have."""
+    command, words = COMMAND, line.partition("#")[0].split()
+    while hasattr(command, "commands") and words and re.fullmatch(r"[a-z]+", words[0]):
+        if (name := words.pop(0)) not in command.commands:
+            return [name]
+        command = command.commands[name]
+    options = {option for parameter in command.params for option in parameter.opts}
+    return [word for word in re.findall(r"(?<![\w-])--[a-z-]+", " ".join(words)) if word not in {*options, "--help"}]
+
+
+def test_every_command_line_in_the_manual_has_real_commands_and_options():
+    starts = r"(?m)(?:^|`|\$ |\$\(|--rm )nightdesk ([^`\n)]+)"
+    lines = {line for text in PAGES.values() for line in re.findall(starts, text)}
+    assert len(lines) > 50
+    assert {line: words for line in lines if (words := unknown_words(line))} == {}
+    assert (unknown_words("effects lst"), unknown_words("run coast --when today")) == (["lst"], ["--when"])
+
+
+def test_every_setting_is_documented_and_every_documented_one_is_read():
+    code = "".join(path.read_text() for part in ("nightdesk", "activities") for path in ROOT.glob(f"{part}/**/*.py"))
+    read = {f"NIGHTDESK_{name.upper()}" for name in Workspace.model_fields}
+    read |= set(re.findall(r'environ\S+"(NIGHTDESK_\w+)"', code))
+    assert {word for word in words_in_code_spans("commands.md") if word.startswith("NIGHTDESK_")} == read
+
+
+def test_the_page_of_public_names_lists_what_each_module_exports():
+    table = PAGES[ROOT / "docs/python.md"].partition("| Entry-point group")[0]
+    rows = re.findall(r"(?m)^\| `([\w.]+)` \| (.*?) \|", table)
+    assert len(rows) == 8
+    for name, cell in rows:
+        module, listed = import_module(name), set(re.findall(r"`(\w+)`", cell))
+        assert [each for each in listed if not hasattr(module, each)] == []
+        assert set(getattr(module, "__all__", listed)) - {"UtcTime", "insert_into"} == listed
+
+
+def test_no_summary_is_cut_short_in_the_help_on_a_terminal_of_80_columns():
+    groups = [each for each in (COMMAND, *COMMAND.commands.values()) if hasattr(each, "commands")]
+    helps = [each.get_help(each.make_context("", [], resilient_parsing=True, terminal_width=78)) for each in groups]
+    assert [line for text in helps for line in text.partition("Commands:")[2].splitlines() if "..." in line] == []
+    assert all("Commands:" in text for text in helps)
 
 
 def test_every_policy_key_is_documented_and_the_example_is_valid():
     keys = {key for section in Section.__subclasses__() for key in section.model_fields}
     keys -= set(TargetSettings.model_fields)
-    assert keys - words_in_code_spans("policy.md") == set()
+    assert (
+        keys.difference(*map(words_in_code_spans, ("policy.md", "sources.md", "models.md", "loops.md", "notices.md")))
+        == set()
+    )
     example = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/policy.md").read_text(), re.DOTALL)[1]
     assert parse_policy(example.encode(), "example", installed_kinds()).name == "Harbour Daily"
 
@@ -48,14 +99,27 @@ def test_every_key_of_every_kind_is_documented_and_the_example_has_each_kind():
     assert {target.kind for target in policy.targets} == set(kinds)
 
 
+def test_every_policy_in_the_manual_is_valid():
+    blocks = [(page, block) for page, text in PAGES.items() for block in re.findall(r"(?s)```yaml\n(.*?)```", text)]
+    assert len(blocks) > 10
+    for page, block in blocks:
+        sources = "" if re.search(r"(?m)^sources:", block) else "sources: [https://example.org/feed]\n"
+        parse_policy((sources + block).encode(), page.name, installed_kinds())
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"\(docs/(\w+\.md)\)", PAGES[ROOT / "README.md"].partition("## Manual")[2])
+    assert sorted(listed) == sorted(page.name for page in ROOT.glob("docs/*.md"))
+
+
 def test_the_diagrams_are_those_of_the_live_tables():
     for page in (path.read_text() for path in diagrams.PAGES):
         assert page == diagrams.redrawn(page), "run: python -m tests.diagrams"
 
 
 def test_links_within_the_repository_lead_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+    for page, text in PAGES.items():
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
             target = page.parent / path if path else page
             assert target.exists(), f"{page.name}: {path}"
             if anchor:

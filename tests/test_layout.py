@@ -11,8 +11,9 @@ import pytest
     [
         ("settle", {"sqlalchemy"}),
         ("nightdesk.targets", {"temporalio", "sqlalchemy", "httpx", "jinja2", "apprise", "pytest"}),
+        ("nightdesk.kernel.agents", {"pydantic_ai", "sqlalchemy"}),
         ("activities.targets.kinds", {"temporalio", "sqlalchemy", "httpx", "jinja2", "lxml", "apprise"}),
-        ("worker", {"nightdesk", "starter", "trafilatura"}),
+        ("worker", {"nightdesk", "starter", "trafilatura", "numpy", "apprise", "jsonschema"}),
         ("starter", {"temporalio", "sqlalchemy", "pydantic", "rich", "worker"}),
         ("nightdesk.cli.reading", {"temporalio", "alembic", "numpy", "lxml"}),
         ("nightdesk.cli.moving", {"worker", "alembic", "numpy", "lxml"}),

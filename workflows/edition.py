@@ -19,6 +19,7 @@ from briefing.messages import (
     DATE_ATTRIBUTE,
     DOMAIN_ATTRIBUTE,
     EDITION_WORKFLOW,
+    MAX_SIGNAL_BYTES,
     STATUS_ATTRIBUTE,
     WAKE_SIGNAL,
     Abandonment,
@@ -35,15 +36,12 @@ from briefing.status import Status
 from workflows import kernel
 from workflows.graph import GRAPH, GRAPH_VERSION
 
-# Together these keep a flood of large signals below Temporal's limit for one payload.
+# With MAX_SIGNAL_BYTES, these keep a flood of large signals below Temporal's limit for one payload.
 _SIGNALS_PER_SYNC = 10
 _SIGNAL_ARGUMENTS = 3
-_SIGNAL_BYTES = 10_000
 
 _DELIVERY_CHECK = timedelta(minutes=1)
 _PAUSE_CHECK = timedelta(hours=1)
-_FIRST_OUTAGE_PAUSE = timedelta(seconds=2)
-_LONGEST_OUTAGE_PAUSE = timedelta(minutes=5)
 
 
 @workflow.defn(name=EDITION_WORKFLOW)
@@ -84,8 +82,10 @@ class EditionWorkflow:
         """Takes anything: a signal that did not fit a typed handler would be dropped, or would stop the workflow."""
         self._woken = True
         if name != WAKE_SIGNAL:
-            texts = (each.payload.data[:_SIGNAL_BYTES].decode(errors="replace") for each in arguments)
-            self._inbox.append(RawSignal(name=name[:100], arguments=tuple(texts)[:_SIGNAL_ARGUMENTS]))
+            size = sum(len(each.payload.data) for each in arguments)
+            kept = arguments[:_SIGNAL_ARGUMENTS] if size <= MAX_SIGNAL_BYTES else ()
+            texts = tuple(each.payload.data.decode(errors="replace") for each in kept)
+            self._inbox.append(RawSignal(name=name[:100], arguments=texts, size=size))
 
     @workflow.query
     def state(self) -> Position | None:
@@ -117,8 +117,7 @@ class EditionWorkflow:
 
     async def _sync(self) -> None:
         """Outlasts any outage, because a cancel or an answer exists only here until SQL has it."""
-        pause = _FIRST_OUTAGE_PAUSE
-        while True:
+        for pause in kernel.outage_pauses():
             signals = self._inbox[:_SIGNALS_PER_SYNC]
             self._woken = False
             try:
@@ -127,7 +126,6 @@ class EditionWorkflow:
                 if kernel.failure_of(error):
                     del self._inbox[: len(signals)]  # The database is up, so these may be the cause.
                 await self._doze(pause, "until the database is tried again")
-                pause = min(pause * 2, _LONGEST_OUTAGE_PAUSE)
             else:
                 del self._inbox[: len(signals)]
                 self._woken |= bool(self._inbox)

@@ -1,11 +1,13 @@
 """The fourteen nodes of an edition. Nodes work, and this table routes."""
 
-from briefing.contract import Loop, NodeContract, Permission
+from briefing.contract import NodeContract, Permission
 from briefing.failure import RetryBudget
+from briefing.loops import Loop
 
 GRAPH_VERSION = "edition-1"
 
 _READS_THE_WEB = RetryBudget(attempts=3)
+_CALLS_A_MODEL = RetryBudget(attempts=3)
 _HOUR = 3600
 
 _NODES = (
@@ -24,8 +26,8 @@ _NODES = (
     ),
     NodeContract(
         name="discover_candidates",
-        reads=("reading", "policy"),
-        writes=("sources", "horizon", "discovered"),
+        reads=("reading", "policy", "wanted"),
+        writes=("sources", "horizon", "held", "discovered"),
         permissions=(Permission.READ_WEB, Permission.READ_STORE, Permission.WRITE_STORE),
         retry=_READS_THE_WEB,
         timeout_seconds=_HOUR,
@@ -35,7 +37,7 @@ _NODES = (
         name="resolve_sources",
         reads=("reading", "policy", "horizon", "discovered"),
         writes=("candidates",),
-        permissions=(Permission.READ_WEB, Permission.READ_STORE),
+        permissions=(Permission.READ_WEB, Permission.READ_STORE, Permission.WRITE_STORE),
         retry=_READS_THE_WEB,
         timeout_seconds=_HOUR,
         then="extract_evidence",
@@ -49,9 +51,9 @@ _NODES = (
     ),
     NodeContract(
         name="normalize_events",
-        reads=("evidence",),
+        reads=("policy", "evidence"),
         writes=("events",),
-        timeout_seconds=900,
+        timeout_seconds=_HOUR,
         then="dedupe_and_link",
     ),
     NodeContract(
@@ -64,35 +66,42 @@ _NODES = (
     ),
     NodeContract(
         name="domain_gate",
-        reads=("policy", "evidence", "new_events"),
-        writes=("on_subject",),
+        reads=("policy", "evidence", "new_events", "wanted"),
+        writes=("on_subject", "wanted"),
+        timeout_seconds=_HOUR,
+        loop=Loop(name="evidence", to="discover_candidates", carries="wanted"),
         then="rank_candidates",
     ),
     NodeContract(
         name="rank_candidates",
-        reads=("policy", "evidence", "on_subject", "edits", "unfit"),
-        writes=("ranked_events",),
+        reads=("policy", "evidence", "on_subject", "edits", "held", "demotions", "repairs"),
+        writes=("ranked_events", "demotions"),
+        loop=Loop(name="diversity", to="rank_candidates", carries="demotions"),
         then="compose_topics",
     ),
     NodeContract(
         name="compose_topics",
-        reads=("evidence", "known", "ranked_events"),
-        writes=("topics",),
+        reads=("reading", "policy", "evidence", "known", "ranked_events", "repairs"),
+        writes=("topics", "repairs"),
         permissions=(Permission.WRITE_DRAFT,),
+        retry=_CALLS_A_MODEL,
+        timeout_seconds=_HOUR,
+        # By way of the ranking, so that an event of which no topic can be made gives way to a runner-up.
+        loop=Loop(name="repair", to="rank_candidates", carries="repairs"),
         then="package_output",
     ),
     NodeContract(
         name="package_output",
-        reads=("policy", "evidence", "ranked_events", "topics", "edits", "unfit"),
-        writes=("briefing", "unfit"),
+        reads=("reading", "policy", "evidence", "wanted", "ranked_events", "topics", "edits"),
+        writes=("briefing",),
         permissions=(Permission.WRITE_DRAFT,),
-        # A topic that fails its checks gives way to a runner-up.
-        loop=Loop(to="rank_candidates", budget=3),
+        retry=_CALLS_A_MODEL,
+        timeout_seconds=_HOUR,
         then="review_gate",
     ),
     NodeContract(
         name="review_gate",
-        reads=("policy", "reading", "edits", "briefing", "findings"),
+        reads=("policy", "reading", "edits", "evidence", "briefing", "findings"),
         permissions=(Permission.READ_STORE, Permission.WRITE_STORE),
         then="publish",
     ),

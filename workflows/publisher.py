@@ -7,11 +7,8 @@ from temporalio import workflow
 from temporalio.common import RawValue
 from temporalio.exceptions import FailureError
 
-from briefing.messages import PUBLISHER_WORKFLOW, WAKE_SIGNAL, Progress, Route
+from briefing.messages import MOVE_SECONDS, PUBLISHER_WORKFLOW, PUBLISHING_QUEUE, WAKE_SIGNAL, Progress, Route
 from workflows import kernel
-
-# Above the longest timeout that a target may have, with the wait for a turn and for the database.
-_MOVE_SECONDS = 420
 
 
 @workflow.defn(name=PUBLISHER_WORKFLOW)
@@ -24,7 +21,10 @@ class PublisherWorkflow:
         while not workflow.info().is_continue_as_new_suggested():
             self._woken = False
             summary = f"deliver to {route.target}"
-            progress = await kernel.call("deliver", route, Progress, summary=summary, seconds=_MOVE_SECONDS)
+            # Named, as a publisher that an earlier release started is itself on the drafting queue.
+            progress = await kernel.start(
+                "deliver", route, Progress, summary=summary, seconds=MOVE_SECONDS, task_queue=PUBLISHING_QUEUE
+            )
             if progress.round_over:
                 with suppress(FailureError):  # The run has ended, and nobody waits.
                     await workflow.get_external_workflow_handle(route.edition.id).signal(WAKE_SIGNAL)

@@ -1,10 +1,23 @@
-"""The two short workflows that Temporal's schedules start."""
+"""The short workflows that Temporal's schedules set off, and those that a sweep or a run starts in turn."""
 
 from temporalio import workflow
 from temporalio.common import SearchAttributeKey
 
 from briefing.ids import schedule_id
-from briefing.messages import SWEEPER_WORKFLOW, TRIGGER_WORKFLOW, Firing, ScheduledDomain, Trigger
+from briefing.messages import (
+    NOTICES_WORKFLOW,
+    POLL_WORKFLOW,
+    PRUNING_WORKFLOW,
+    SWEEPER_WORKFLOW,
+    TRIGGER_WORKFLOW,
+    WAKE_SIGNAL,
+    Firing,
+    Poll,
+    Pruning,
+    ScheduledDomain,
+    Telling,
+    Trigger,
+)
 from workflows import kernel
 
 _NOMINAL_TIME = SearchAttributeKey.for_datetime("TemporalScheduledStartTime")
@@ -29,3 +42,44 @@ class SweeperWorkflow:
     @workflow.run
     async def run(self) -> list[str]:
         return await kernel.call("sweep", None, list[str], summary="find missed and stalled work", seconds=600)
+
+
+@workflow.defn(name=POLL_WORKFLOW)
+class PollWorkflow:
+    """Apart from the sweep that starts it, so that a slow source never delays a stalled run's rescue."""
+
+    @workflow.run
+    async def run(self, poll: Poll) -> int:
+        return await kernel.call("poll_sources", poll, int, summary=f"poll {poll.domain}", seconds=3600)
+
+
+@workflow.defn(name=NOTICES_WORKFLOW)
+class NoticesWorkflow:
+    """Apart from editions and sweeps, so that a slow service delays neither. The next sweep retries what fails."""
+
+    def __init__(self) -> None:
+        self._woken = True
+
+    @workflow.run
+    async def run(self, telling: Telling) -> int:
+        sent = 0
+        while self._woken and not workflow.info().is_continue_as_new_suggested():
+            self._woken = False
+            sent += await kernel.call("send_notices", telling, int, summary=f"tell {telling.domain}", seconds=600)
+        return sent
+
+    @workflow.signal(name=WAKE_SIGNAL)
+    def wake(self) -> None:
+        self._woken = True
+
+
+@workflow.defn(name=PRUNING_WORKFLOW)
+class PruningWorkflow:
+    """Apart from the run that starts it, which it can therefore neither fail nor delay."""
+
+    @workflow.run
+    async def run(self, pruning: Pruning) -> int:
+        return await kernel.call("prune_pages", pruning, int, summary=f"prune {pruning.domain}", seconds=3600)
+
+
+WORKFLOWS = [TriggerWorkflow, SweeperWorkflow, PollWorkflow, NoticesWorkflow, PruningWorkflow]

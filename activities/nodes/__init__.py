@@ -1,24 +1,32 @@
 """The code of each node, by the name that the graph gives it."""
 
-from activities.node import NodeCode
-from activities.nodes import choosing, gathering, releasing, starting, writing
+from activities.late_imports import imported
+from activities.node import Node, NodeCode, Report
 
-NODES = {
-    code.run.__name__: code
-    for code in (
-        NodeCode(starting.run_init),
-        NodeCode(starting.load_domain_policy),
-        NodeCode(gathering.discover_candidates),
-        NodeCode(gathering.resolve_sources),
-        NodeCode(gathering.extract_evidence),
-        NodeCode(choosing.normalize_events),
-        NodeCode(choosing.dedupe_and_link),
-        NodeCode(choosing.domain_gate),
-        NodeCode(choosing.rank_candidates),
-        NodeCode(writing.compose_topics),
-        NodeCode(writing.package_output),
-        NodeCode(releasing.review_gate),
-        NodeCode(releasing.publish),
-        NodeCode(releasing.finalize_run),
-    )
-}
+
+def _in(module: str, name: str, version: int = 1) -> tuple[str, NodeCode]:
+    async def run(node: Node) -> Report:
+        report: Report = await getattr(await imported(f"{__name__}.{module}"), name)(node)
+        return report
+
+    return name, NodeCode(run, version)
+
+
+NODES = dict(
+    [
+        _in("starting", "run_init"),
+        _in("starting", "load_domain_policy"),
+        _in("gathering", "discover_candidates"),
+        _in("fetching", "resolve_sources"),
+        _in("extracting", "extract_evidence", version=2),
+        _in("choosing", "normalize_events", version=2),
+        _in("choosing", "dedupe_and_link", version=2),
+        _in("choosing", "domain_gate", version=2),
+        _in("choosing", "rank_candidates", version=2),
+        _in("writing", "compose_topics", version=2),
+        _in("packaging", "package_output", version=2),
+        _in("releasing", "review_gate", version=2),
+        _in("releasing", "publish"),
+        _in("releasing", "finalize_run"),
+    ]
+)

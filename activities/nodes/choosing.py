@@ -1,21 +1,40 @@
 """The nodes that go from articles to the few events worth a topic. The rules are in `briefing.editorial`."""
 
 from asyncio import to_thread
+from collections.abc import Sequence
 
 from activities.node import Node, Report
-from briefing.editorial.grouping import group
+from activities.nodes import judging
+from briefing.editorial import sufficiency
+from briefing.editorial.diversity import overlap_of
 from briefing.editorial.line_up import line_up, topics_wanted
 from briefing.editorial.memory import KnownEvent, link
 from briefing.editorial.ranking import rank
-from briefing.editorial.subject import gate
-from briefing.news import LeftOut, Selection
-from briefing.state import EDITS, EVENTS, KNOWN, NEW_EVENTS, ON_SUBJECT, POLICY, RANKED_EVENTS, UNFIT
+from briefing.inputs import edits_by_event
+from briefing.loops import Shortfall
+from briefing.news import Article, Event, LeftOut, Selection
+from briefing.policy import Policy
+from briefing.second_tries import Demotions, Repairs, Wanted
+from briefing.state import (
+    DEMOTIONS,
+    EDITS,
+    EVENTS,
+    EVIDENCE,
+    HELD,
+    KNOWN,
+    NEW_EVENTS,
+    ON_SUBJECT,
+    POLICY,
+    RANKED_EVENTS,
+    REPAIRS,
+    WANTED,
+)
 from briefing.wording import count
 from store import memory
 
 
 async def normalize_events(node: Node) -> Report:
-    events = await to_thread(group, await node.articles())
+    events = await judging.grouped(node, await node.read(POLICY), await node.articles())
     await node.write(EVENTS, events)
     return Report(count(len(events), "event"))
 
@@ -39,18 +58,54 @@ async def dedupe_and_link(node: Node) -> Report:
 
 
 async def domain_gate(node: Node) -> Report:
-    policy, new = await node.read(POLICY), await node.read(NEW_EVENTS)
-    passed = await to_thread(gate, new.kept, await node.articles(), policy.about)
+    policy, articles, wanted = await node.read(POLICY), await node.articles(), await node.read(WANTED, Wanted())
+    on_subject = await judging.on_subject(node, policy, (await node.read(NEW_EVENTS)).kept, articles)
+    if wanted.first_evidence:
+        on_subject = sufficiency.without_strays(on_subject, await node.load_one(wanted.first_evidence, EVIDENCE.type))
+    passed = await to_thread(sufficiency.with_enough_evidence, on_subject, articles, policy.evidence.articles)
     await node.write(ON_SUBJECT, passed)
-    return Report(f"{len(passed.kept)} on the subject, {len(passed.left_out)} not")
+    summary = f"{len(on_subject.kept)} on the subject, {len(on_subject.left_out)} not"
+
+    short: list[Event] = []
+    if len(passed.kept) < len(on_subject.kept):
+        ranked = await to_thread(_ranked, on_subject.kept, articles, policy)
+        short = sufficiency.worth_more_evidence(ranked, {event.id for event in passed.kept}, articles, policy.topics)
+    if not short:
+        await node.write(WANTED, wanted)
+        return Report(summary)
+    can_search = policy.evidence.searxng_url is not None
+    leads, shortfall = sufficiency.next_leads(short, articles, wanted.leads, can_search=can_search)
+    for event in short:
+        title = articles[event.urls[0]].title
+        node.mention(f"“{title}” might have been a topic, but too little of it could be read: {event.urls[0]}")
+    first_evidence = wanted.first_evidence or node.ref(EVIDENCE)
+    await node.write(WANTED, Wanted(leads=(*wanted.leads, *leads), first_evidence=first_evidence))
+    return Report(f"{summary}, {shortfall.detail}", shortfall=shortfall)
 
 
 async def rank_candidates(node: Node) -> Report:
-    policy, articles = await node.read(POLICY), await node.articles()
-    events, unfit = (await node.read(ON_SUBJECT)).kept, await node.read(UNFIT, {})
-    fit = [event for event in events if event.id not in unfit]
-    edits = await node.read(EDITS)
-    chosen = await to_thread(lambda: line_up(rank(fit, articles), articles, topics_wanted(policy.topics, edits), edits))
+    policy, articles, edits = await node.read(POLICY), await node.articles(), await node.read(EDITS)
+    events, held = (await node.read(ON_SUBJECT)).kept, set(await node.read(HELD))
+    unfit, demoted = (await node.read(REPAIRS, Repairs())).unfit, await node.read(DEMOTIONS, Demotions())
+    ranked = await to_thread(_ranked, [event for event in events if event.id not in unfit], articles, policy)
+    wanted = topics_wanted(policy.topics, edits)
+    chosen = await to_thread(line_up, ranked, articles, wanted, edits, held, demoted.reasons)
     dropped = tuple(LeftOut(event=event, reason=unfit[event.id]) for event in events if event.id in unfit)
     await node.write(RANKED_EVENTS, Selection(kept=chosen.kept, left_out=chosen.left_out + dropped))
-    return Report(f"{len(chosen.kept)} chosen of {len(fit)}")
+    summary = f"{len(chosen.kept)} chosen of {len(ranked)}"
+
+    placed = {event_id for event_id, each in edits_by_event(edits, ranked).items() if each.place}
+    fixed = placed | {event.id for event in chosen.kept if not held.isdisjoint(event.urls)}
+    taken = {*placed, *demoted.reasons, *(event.id for event in chosen.kept)}
+    runners_up = [event for event in ranked if event.id not in taken]
+    if not (overlap := await to_thread(overlap_of, chosen.kept, runners_up, articles, fixed)):
+        await node.write(DEMOTIONS, demoted)
+        return Report(summary)
+    await node.write(DEMOTIONS, Demotions(reasons=demoted.reasons | overlap.demotions, overlap=overlap.amount))
+    gain = max(0.0, 1 - overlap.amount / demoted.overlap) if demoted.overlap else None
+    shortfall = Shortfall(detail=overlap.detail, can_try=bool(overlap.demotions), gain=gain)
+    return Report(f"{summary}; {overlap.detail}", shortfall=shortfall)
+
+
+def _ranked(events: Sequence[Event], articles: dict[str, Article], policy: Policy) -> tuple[Event, ...]:
+    return rank(events, articles, {source.url: source.weight for source in policy.sources})

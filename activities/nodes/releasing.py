@@ -1,18 +1,23 @@
 """The nodes that ask for approval, hand the approved text to the outbox, and close the run."""
 
+from asyncio import to_thread
+from collections.abc import Sequence
 from datetime import timedelta
 
 from activities.node import Node, Report
 from briefing.contract import Outcome
+from briefing.edition import Topic
+from briefing.editorial.precedents import precedents_for
 from briefing.failure import ErrorClass
 from briefing.inputs import Inputs
-from briefing.review import reasons_for_review
-from briefing.state import BRIEFING, EDITS, POLICY, READING
+from briefing.news import Article
+from briefing.risk import assess
+from briefing.state import BRIEFING, EDITS, EVIDENCE, POLICY, READING
 from briefing.status import Cause
 from briefing.wording import count
 from settle.effects import DELIVERED, UNRESOLVED, Effect
 from settle.sql import current_authority, effects_in, versions_in
-from store import approval, conflicts, lifecycle, recovery, reviews
+from store import approval, conflicts, feedback, lifecycle, recovery, reviews
 from store.database import Transaction
 from store.runs import Desk, find_run
 
@@ -21,7 +26,7 @@ async def review_gate(node: Node) -> Report:
     policy, findings = await node.read(POLICY), await node.findings()
     published = await node.recall(reviews.published_request, node.edition)
     inputs = Inputs(reading=await node.read(READING), topics=await node.read(EDITS))
-    if not (await node.read(BRIEFING)).topics:
+    if not (topics := (await node.read(BRIEFING)).topics):
         if published:
             node.gap("nothing_left", "the correction leaves no topic, so the published version stands")
         elif inputs.touched:
@@ -33,9 +38,16 @@ async def review_gate(node: Node) -> Report:
         return Report("nothing to review", Outcome.NOTHING)
     digest = node.ref(BRIEFING)
     reopened = await node.recall(_was_just_reopened, node.run_id)
-    reasons = reasons_for_review(policy, findings, changed=inputs.touched or reopened)
-    if await node.recall(recovery.may_repeat_lost_text, node.edition, policy.lookback_hours):
-        reasons += ("a restore lost the text of a recent edition, which this one may repeat",)
+    evidence = await node.read(EVIDENCE)
+    articles = await node.load({url: evidence[url] for topic in topics for url in topic.urls}, Article)
+    await _recall_precedents(node, topics, articles)
+    findings = findings.model_copy(update={"flags": (*findings.flags, *node.produced.flags)})
+    may_repeat = await node.recall(recovery.may_repeat_lost_text, node.edition, policy.lookback_hours)
+    changed = inputs.touched or reopened
+    risk = await to_thread(assess, policy, topics, articles, findings, changed=changed, may_repeat=may_repeat)
+    reasons = risk.reasons
+    if reasons and policy.review.mode == "optional":
+        node.mention(str(risk))
 
     def ask(desk: Desk) -> None:
         reviews.open_request(desk, node.checkpoint_id, digest, reasons, timedelta(hours=policy.review.expires_hours))
@@ -44,13 +56,20 @@ async def review_gate(node: Node) -> Report:
         if reasons:
             desk.move(Cause.ASKED)
         else:
-            approval.authorise(desk, "policy", "policy", "review is optional")
+            approval.authorise(desk, "policy", "policy", str(risk))
 
     node.record(ask)
     standing = await node.recall(lambda tx: versions_in(tx.db, node.edition.id)[-1:])
     if [(each.digest, each.revoked) for each in standing] == [(digest, False)] and not reopened:
         return Report("the text is the same as was published")
     return Report("waiting for an editor" if reasons else "low risk, so the policy waives review")
+
+
+async def _recall_precedents(node: Node, topics: Sequence[Topic], articles: dict[str, Article]) -> None:
+    if not (earlier := await node.recall(feedback.before, node.edition, node.run_id)):
+        return
+    for topic, precedent in await to_thread(precedents_for, topics, articles, earlier):
+        (node.flag if precedent.turned_down else node.mention)(precedent.told_of(topic))
 
 
 def _was_just_reopened(tx: Transaction, run_id: str) -> bool:

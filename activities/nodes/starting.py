@@ -7,6 +7,7 @@ from activities.node import Node, Report
 from activities.steps import Step
 from briefing.failure import BadInput, ErrorClass, Failure, StepError
 from briefing.policy import Policy
+from briefing.policy.tools import Tool
 from briefing.state import EDITS, POLICY, READING
 from briefing.status import Cause
 from briefing.wording import count
@@ -16,8 +17,6 @@ from store.runs import Desk, find_run
 _READ_POLICY = Step[Policy]("read_policy", 1, Policy)
 _PROFILE = {
     "nightdesk_version": version("nightdesk"),
-    "model_profile": "quoted-sentences",
-    "tool_profile": "web_fetch source_parser local_store draft_writer",
     "effect_ledger": "enabled",
 }
 
@@ -48,8 +47,17 @@ async def load_domain_policy(node: Node) -> Report:
     policy_version = await node.write(POLICY, policy)
 
     def record(desk: Desk) -> None:
-        desk.update(policy=policy_version)
+        desk.update(policy=policy_version, runtime=(desk.run.runtime or {}) | _profiles(policy))
         memory.note_policy(desk.tx, node.edition.domain, policy_version)
 
     node.record(record)
     return Report(f"{count(len(policy.sources), 'source')}, {count(len(policy.targets), 'target')}")
+
+
+def _profiles(policy: Policy) -> dict[str, str]:
+    models = [model.name for model in policy.model.in_turn] if policy.model else ["quoted-sentences"]
+    local = filter(None, (policy.local_models.embeddings, policy.local_models.entailment))
+    tools = " ".join(
+        each for each in policy.allowed_tools if each is not Tool.WEB_SEARCH or policy.evidence.searxng_url
+    )
+    return {"model_profile": ", ".join([*models, *local]), "tool_profile": tools}

@@ -1,23 +1,27 @@
-"""The nodes that write the draft and check it."""
+"""The node that writes the topics and checks them: from quoted sentences, and then by a model if there is one."""
 
 from asyncio import to_thread
-from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 
+from activities.local_models.entailment import load_entailment
+from activities.models.caller import CALLS_AT_ONCE, Caller
 from activities.node import Node, Report
 from activities.steps import Step
-from briefing.contract import Outcome
-from briefing.edition import Briefing, Topic
+from briefing.edition import Topic
 from briefing.editorial.checking import faults
+from briefing.editorial.checks import Entailment, disagreements
 from briefing.editorial.composing import compose
-from briefing.editorial.line_up import topics_wanted
+from briefing.editorial.drafting import Answer, Commission, Draft
 from briefing.editorial.memory import KnownEvent
-from briefing.failure import ErrorClass, Failure
-from briefing.inputs import TopicEdits, edits_by_event
+from briefing.failure import ErrorClass, Failure, StepError
+from briefing.loops import Shortfall
 from briefing.news import Article, Event
 from briefing.policy import Policy
+from briefing.prompts import Unusable, read_reply
 from briefing.record import Record, Ref
-from briefing.state import BRIEFING, EDITS, EVIDENCE, KNOWN, POLICY, RANKED_EVENTS, TOPICS, UNFIT
+from briefing.second_tries import Repairs, Setback
+from briefing.state import EVIDENCE, KNOWN, POLICY, RANKED_EVENTS, READING, REPAIRS, TOPICS
 from briefing.wording import count
 
 
@@ -29,98 +33,133 @@ class _Assignment(Record):
     follows: dict[str, Ref]
 
 
-_COMPOSE = Step[Topic]("compose_topic", 1, Topic)
+class _Order(Record):
+    assignment: _Assignment
+    quoted: Topic
+    setback: Setback | None
+    occasion: str
+    entailment: str | None
+
+
+_COMPOSE = Step[Topic]("compose_topic", 2, Topic)
+_DRAFT = Step[Draft]("draft_topic", 1, Draft)
 
 
 async def compose_topics(node: Node) -> Report:
-    evidence, known = await node.read(EVIDENCE), await node.read(KNOWN)
-
-    async def write(assignment: _Assignment) -> Topic:
-        articles = await node.load(assignment.articles, Article)
-        earlier = next(iter((await node.load(assignment.follows, KnownEvent)).values()), None)
-        return await to_thread(compose, Event(id=assignment.event_id, urls=tuple(sorted(articles))), articles, earlier)
-
+    policy, before = await node.read(POLICY), await node.read(REPAIRS, Repairs())
+    evidence, known, events = await node.read(EVIDENCE), await node.read(KNOWN), (await node.read(RANKED_EVENTS)).kept
+    articles = await node.load({url: evidence[url] for event in events for url in event.urls}, Article)
     assignments = [
         _Assignment(
             event_id=event.id,
             articles={url: evidence[url] for url in event.urls},
             follows={event.follows: known[event.follows]} if event.follows else {},
         )
-        for event in (await node.read(RANKED_EVENTS)).kept
-    ]
-    written = await node.journal.try_each(_COMPOSE, assignments, write)
-    topics = tuple(topic for topic in written if not isinstance(topic, Failure))
-    await node.write(TOPICS, topics)
-    return Report(f"{count(len(topics), 'topic')}, {count(sum(len(each.sentences) for each in topics), 'sentence')}")
-
-
-async def package_output(node: Node) -> Report:
-    policy, evidence = await node.read(POLICY), await node.read(EVIDENCE)
-    ranked, edits = await node.read(RANKED_EVENTS), await node.read(EDITS)
-    events, wanted = ranked.kept, topics_wanted(policy.topics, edits)
-    paired = edits_by_event(edits, [*events, *(each.event for each in ranked.left_out)])
-    articles = await node.load({url: evidence[url] for event in events for url in event.urls}, Article)
-    written = {
-        topic.id: paired[topic.id].applied_to(topic, articles) if topic.id in paired else topic
-        for topic in await node.read(TOPICS)
-    }
-    found = {
-        event.id: faults(written[event.id], articles) if event.id in written else ["its topic could not be written"]
         for event in events
-    }
-    unfit = {event_id: "; ".join(reasons) for event_id, reasons in found.items() if reasons}
-    topics = tuple(written[event.id] for event in events if event.id not in unfit)
+    ]
+    topics, unfit = await _quote(node, assignments, articles)
+    setbacks: dict[str, Setback] = {}
+    if caller := node.caller(policy, await node.read(READING)):
+        fit = [each for each in assignments if each.event_id in topics]
+        topics, setbacks = await _draft(node, policy, caller, fit, topics, articles, before)
+    for topic in topics.values():
+        for disagreement in await to_thread(disagreements, topic, articles):
+            node.flag(f"“{topic.title}”: {disagreement}")
 
-    for event in events:
-        if event.follows and event.id not in unfit:
-            doubt = f"“{written[event.id].title}” follows an event that was published: check that it has new facts"
-            node.note("follow_up", Failure(error_class=ErrorClass.SEMANTIC_UNCERTAINTY, detail=doubt))
-    all_unfit = await node.read(UNFIT, {}) | unfit
-    if all_unfit and len(topics) < wanted:
-        reasons = "; ".join(dict.fromkeys(all_unfit.values()))
-        detail = f"{count(len(all_unfit), 'topic')} failed the checks: {reasons}"
+    failing = (*unfit, *setbacks)
+    repairs = Repairs(unfit=before.unfit | unfit, setbacks=before.setbacks | setbacks, failing=failing)
+    if repairs.unfit and len(topics) < policy.topics:
+        reasons = "; ".join(dict.fromkeys(repairs.unfit.values()))
+        detail = f"{count(len(repairs.unfit), 'topic')} failed the checks: {reasons}"
         node.gap("unfit_topics", detail, ErrorClass.DETERMINISTIC_VALIDATION)
-    if topics:
-        _note_shortfalls(node, policy, wanted, topics)
-    _note_lost_edits(node, edits, {topic.id: topic for topic in topics})
-    briefing = Briefing(
-        domain=node.edition.domain,
-        date=node.edition.day,
-        name=policy.name or node.edition.domain,
-        about=policy.about,
-        language=_site_language(policy, topics),
-        site_url=policy.site_url and policy.site_url.rstrip("/") + "/",
-        topics=topics,
-    )
-    digest = await node.write(BRIEFING, briefing)
-    await node.write(UNFIT, all_unfit)
-    if unfit:
-        return Report(f"{count(len(unfit), 'topic')} failed the checks", Outcome.REPAIR)
-    return Report(f"digest {digest[:12]}")
+        if unfit:
+            node.give_up("the repair loop", Failure(error_class=ErrorClass.SEMANTIC_UNCERTAINTY, detail=detail))
+    await node.write(TOPICS, tuple(topics.values()))
+    await node.write(REPAIRS, repairs)
+    summary = f"{count(len(topics), 'topic')}, {count(sum(len(t.sentences) for t in topics.values()), 'sentence')}"
+    if not failing:
+        return Report(summary)
+    gain = 1 - len(set(failing) & set(before.failing)) / len(before.failing) if before.failing else None
+    shortfall = Shortfall(detail=f"{count(len(failing), 'topic')} failed the checks", gain=gain)
+    return Report(f"{summary}; {shortfall.detail}", shortfall=shortfall)
 
 
-def _note_lost_edits(node: Node, edits: Sequence[TopicEdits], drafted: dict[str, Topic]) -> None:
-    for text in (text for each in edits if each.place == "kept" for text in each.lost(drafted.get(each.id))):
-        doubt = f"your words “{text}” are not in this draft, because what they rested on is not"
-        node.note("lost_edit", Failure(error_class=ErrorClass.SEMANTIC_UNCERTAINTY, detail=doubt))
+async def _quote(
+    node: Node, assignments: Sequence[_Assignment], articles: dict[str, Article]
+) -> tuple[dict[str, Topic], dict[str, str]]:
+    """The topics that pass the checks, and why each other event has none. Both are by the event's id."""
+
+    async def write(assignment: _Assignment) -> Topic:
+        earlier = next(iter((await node.load(assignment.follows, KnownEvent)).values()), None)
+        event = Event(id=assignment.event_id, urls=tuple(sorted(assignment.articles)))
+        return await to_thread(compose, event, articles, earlier)
+
+    topics, unfit = {}, {}
+    for each, topic in zip(assignments, await node.journal.try_each(_COMPOSE, assignments, write), strict=True):
+        if isinstance(topic, Failure):
+            unfit[each.event_id] = "Its topic could not be written."
+        elif found := faults(topic, articles):
+            unfit[each.event_id] = " ".join(found)
+        else:
+            topics[each.event_id] = topic
+    return topics, unfit
 
 
-def _note_shortfalls(node: Node, policy: Policy, wanted: int, topics: Sequence[Topic]) -> None:
-    if len(topics) < wanted:
-        node.gap("too_few_topics", f"only {len(topics)} of {wanted} topics had enough evidence")
-    if policy.model:
-        node.gap("model_not_used", "this release writes with quoted sentences only, so `model` was not called")
-    for tag in policy.languages:
-        if other := [topic for topic in topics if not _may_be(topic.language, tag)]:
-            node.gap("not_translated", f"{count(len(other), 'topic')} not in {tag}: this release does not translate")
+async def _draft(
+    node: Node,
+    policy: Policy,
+    caller: Caller,
+    assignments: Sequence[_Assignment],
+    quoted: dict[str, Topic],
+    articles: dict[str, Article],
+    before: Repairs,
+) -> tuple[dict[str, Topic], dict[str, Setback]]:
+    """Each topic as the model wrote it, or still as quoted, and what the model should mend."""
+    entailment = await _entailment(node, policy)
+
+    async def write(order: _Order) -> Draft:
+        commission = await to_thread(Commission, order.quoted, articles, follow_up=bool(order.assignment.follows))
+        try:
+            answer, model = await caller.ask(commission.prompt(order.setback), partial(read_reply, shape=Answer))
+        except Unusable as error:
+            return Draft(setback=Setback(faults=(str(error),)))
+        return await to_thread(commission.judge, answer, model, entailment)
+
+    orders = [
+        _Order(
+            assignment=each,
+            quoted=quoted[each.event_id],
+            setback=before.setbacks.get(each.event_id),
+            occasion=caller.occasion,
+            entailment=policy.local_models.entailment if entailment else None,
+        )
+        for each in assignments
+    ]
+    topics, setbacks = dict(quoted), {}
+    drafts = await node.journal.try_each(_DRAFT, orders, write, at_once=CALLS_AT_ONCE)
+    for order, draft in zip(orders, drafts, strict=True):
+        event_id, instead = order.assignment.event_id, f"“{order.quoted.title}” is made of quoted sentences"
+        if isinstance(draft, Failure):
+            capped = draft.error_class is ErrorClass.POLICY_VIOLATION
+            node.gap("model_capped" if capped else "model_failed", f"{instead}: {draft.detail}", draft.error_class)
+            node.give_up("the model", draft)
+        elif draft.setback:
+            tries = order.setback.tries + 1 if order.setback else 1
+            setbacks[event_id] = draft.setback.model_copy(update={"tries": tries})
+            detail = f"{instead}, because the model's text failed the checks. {' '.join(draft.setback.faults[:3])}"
+            node.gap("model_text_refused", detail, ErrorClass.DETERMINISTIC_VALIDATION)
+        elif draft.topic:
+            topics[event_id] = draft.topic
+            for doubt in draft.doubts:
+                node.flag(f"“{draft.topic.title}”: {doubt}")
+    return topics, setbacks
 
 
-def _may_be(language: str, wanted: str) -> bool:
-    """`en` will do for `en-GB`, but `zh-CN` will not for `zh-TW`."""
-    have, want = language.lower().split("-"), wanted.lower().split("-")
-    return language == "und" or have[: len(want)] == want[: len(have)]
-
-
-def _site_language(policy: Policy, topics: Sequence[Topic]) -> str:
-    spoken = Counter(topic.language for topic in topics if topic.language != "und")
-    return next(iter(policy.languages), None) or next((language for language, _ in spoken.most_common()), "en")
+async def _entailment(node: Node, policy: Policy) -> Entailment | None:
+    if not (name := policy.local_models.entailment):
+        return None
+    try:
+        return await to_thread(load_entailment, name, node.home)
+    except StepError as error:
+        node.do_without("local_model", f"Support was judged by words alone, as {error}", error.failure.error_class)
+        return None

@@ -13,7 +13,7 @@ from pydantic import model_validator
 
 from activities.targets.base import Settings
 from briefing.failure import BadInput
-from briefing.policy import Text, VariableName
+from briefing.policy.fields import Text, VariableName
 
 _SECRET_PARAMETER = re.compile(r"token|secret|pass|pwd|auth|credential|signature|jwt|key$|^(sig|code)$", re.IGNORECASE)
 # Long runs of letters with digits, UUIDs and the like, which is how services put a token in a path.

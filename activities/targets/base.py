@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import ConfigDict
 
 from briefing.edition import Parcel
-from briefing.policy import TargetSettings
+from briefing.policy.targets import TargetSettings
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,15 @@ class Target(ABC):
         Raises BadInput if it should be able to tell, but cannot be reached or read.
         """
         return None
+
+    async def check(self) -> str:
+        """For `doctor`: goes as far towards a send as it can without changing anything, and says how far that was.
+
+        Raises BadInput if a send would fail.
+        """
+        if await self.holdings() is None:
+            return "its settings can be used. It was not contacted, as only a send would show more"
+        return "it can be read"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Publishes to a folder of static files. It is fenced: for each date it takes only a higher version."""
 
 import asyncio
+import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt, Target
 from activities.targets.site import Records, SiteError, paths, render
+from activities.targets.site.views import site_of
 from activities.targets.staging import Staging
 from briefing.edition import Parcel
 from briefing.failure import BadInput
@@ -46,6 +48,11 @@ class FolderTarget(Target):
         except (OSError, SiteError) as error:
             raise BadInput(f"could not read the site: {error}") from None
 
+    async def check(self) -> str:
+        await self.holdings()
+        await asyncio.to_thread(_check_writable, self._folder)
+        return f"{self._folder} can be read and written"
+
     def _send_unless_locked(self, folder: Path, parcel: Parcel) -> Delivery | None:
         staging = Staging(folder)
         try:
@@ -66,8 +73,16 @@ class FolderTarget(Target):
 
         # The index will link to every record, so first finish whatever an earlier writer left half done.
         changed = {date, *(unfinished for unfinished in staging.unfinished() if unfinished in records)}
-        staging.publish(date, render(records, changed, self._templates))
+        staging.publish(date, render(records, changed, self._templates, records.names))
         return Receipt(str(folder / paths.page(date)))
+
+
+def _check_writable(folder: Path) -> None:
+    nearest = next(each for each in (folder, *folder.parents) if each.exists())
+    try:
+        tempfile.TemporaryFile(dir=nearest, prefix=".").close()
+    except OSError as error:
+        raise BadInput(f"could not write in {nearest}: {error.strerror}") from None
 
 
 def _holdings(folder: Path) -> list[Parcel]:
@@ -86,10 +101,12 @@ def _is_on_record(folder: Path, parcel: Parcel) -> bool:
 
 
 def _has_arrived(folder: Path, parcel: Parcel) -> bool:
-    date = parcel.briefing.date
+    date, records = parcel.briefing.date, Records.on_disk(folder)
     # In this order it needs no lock: a date is marked unfinished before its record appears.
-    return (
-        _is_on_record(folder, parcel)
-        and date not in Staging(folder).unfinished()
-        and all((folder / name).is_file() for name in (paths.page(date), paths.month(date), *paths.SHARED))
+    if not records.holds(parcel) or date in Staging(folder).unfinished():
+        return False
+    return all(
+        (folder / site.file(name)).is_file()
+        for site in site_of(records[max(records)].briefing).in_each_language()
+        for name in (paths.page(date), paths.month(date), *paths.SHARED)
     )

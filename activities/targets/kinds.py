@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from activities.targets.addresses import Addressed, check_written, looks_secret, read_address, split
 from activities.targets.base import Place, Settings, Target
 from briefing.failure import BadInput
-from briefing.policy import Text, Timeout, VariableName
+from briefing.policy.fields import Language, Text, Timeout, VariableName
 
 
 class Folder(Settings):
@@ -136,6 +136,7 @@ class Mail(Addressed):
     sender: Mailbox
     to: Annotated[tuple[Mailbox, ...], Field(min_length=1, max_length=100), BeforeValidator(_listed)]
     starttls: bool = True
+    language: Language | None = None
 
     @classmethod
     def check_address(cls, url: str) -> None:
@@ -152,12 +153,19 @@ class Mail(Addressed):
         if server.password and server.scheme == "smtp" and not self.starttls:
             raise BadInput("the password would travel unencrypted: use smtps://, or leave starttls on")
         return MailTarget(
-            server, self.sender, self.to, place.templates, starttls=self.starttls, seconds=self.timeout_seconds
+            server,
+            self.sender,
+            self.to,
+            place.templates,
+            starttls=self.starttls,
+            seconds=self.timeout_seconds,
+            language=self.language,
         )
 
 
 class Chat(Addressed):
     guarantee: Literal["plain"] = "plain"
+    language: Language | None = None
 
     @classmethod
     def check_address(cls, url: str) -> None:
@@ -170,6 +178,6 @@ class Chat(Addressed):
         return not re.match(r"(json|form|xml)s?://[\w.:-]+(/|$)", url) or looks_secret(url)
 
     def open(self, place: Place) -> Target:
-        from activities.targets.chat import ChatTarget
+        from activities.targets.chat.target import ChatTarget
 
-        return ChatTarget(self.address(), seconds=self.timeout_seconds)
+        return ChatTarget(self.address(), seconds=self.timeout_seconds, language=self.language)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from activities.targets.site.text import one_line
-from activities.targets.site.views import Topic, edition_of, notice_of, site_of, title_of
+from activities.targets.site.topics import Topic
+from activities.targets.site.views import edition_of, notice_of, site_of, title_of
 from activities.targets.site.words import Words
 from briefing.edition import Parcel
 
@@ -18,8 +19,8 @@ class Line:
 Paragraph = list[Line]
 
 
-def outline(parcel: Parcel) -> list[Paragraph]:
-    site = site_of(parcel.briefing)
+def outline(parcel: Parcel, language: str | None = None) -> list[Paragraph]:
+    site = site_of(parcel.briefing, language)
     edition = edition_of(parcel, site)
     head = [Line(one_line(title_of(edition, site)), edition.url if site.url else None, heading=True)]
     if notice := notice_of(edition, site.words):
@@ -28,8 +29,9 @@ def outline(parcel: Parcel) -> list[Paragraph]:
 
 
 def _topic(topic: Topic, words: Words) -> Paragraph:
-    lines = [Line(one_line(topic.title), heading=True)]
+    lines = [Line(one_line(topic.title), heading=True), *(Line(one_line(note)) for note in topic.notes)]
     for passage in topic.passages:
-        credit = f"{words.edited} · {passage.source.publisher}" if passage.edited else passage.source.publisher
+        credit = f"{passage.credit} · {passage.source.publisher}" if passage.edited else passage.credit
         lines += [Line(one_line(passage.text)), Line(f"— {one_line(credit)}", passage.source.url)]
+        lines += [Line(words.original_inline.format(quote=one_line(each))) for each in passage.originals]
     return lines

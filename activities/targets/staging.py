@@ -29,19 +29,27 @@ class Staging:
         except FileNotFoundError:
             return set()
 
-    def publish(self, date: datetime.date, files: Mapping[str, bytes]) -> None:
-        """Puts `files` in place in their order. They must complete `date` and every other unfinished date."""
+    def publish(self, date: datetime.date, files: Mapping[str, bytes | None]) -> None:
+        """Puts `files` in place in their order, and removes those that are None.
+
+        They must complete `date` and every other unfinished date.
+        """
         self._area.mkdir(exist_ok=True)
         try:
             # All are staged before any is moved, so that a full disk changes nothing.
             staged = {
-                name: self._stage(name, content) for name, content in files.items() if self._differs(name, content)
+                name: None if content is None else self._stage(name, content)
+                for name, content in files.items()
+                if content is None or self._differs(name, content)
             }
             (self._area / f"{date}{_UNFINISHED}").touch()
             _flush(self._area)
             _flush(self._folder)
             for name, path in staged.items():
-                path.replace(self._folder / name)
+                if path:
+                    path.replace(self._folder / name)
+                else:
+                    (self._folder / name).unlink(missing_ok=True)
                 self.published = True
             _flush(self._folder)
             self._remove(_UNFINISHED)

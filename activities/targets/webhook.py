@@ -5,6 +5,8 @@ import json
 import os
 import re
 import ssl
+import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -18,8 +20,7 @@ import standardwebhooks
 
 from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt, Target
 from briefing.edition import Parcel
-
-LONGEST_RETRY_AFTER = 24 * 3600.0
+from briefing.failure import BadInput
 
 # The library skips whatever is not base64, and would sign with a key that the receiver does not have.
 _SECRET = re.compile(r"(whsec_)?[A-Za-z0-9+/]+={0,2}")
@@ -50,11 +51,33 @@ class WebhookTarget(Target):
         return _delivery(answer) if isinstance(answer, httpx.Response) else answer
 
     async def look_up(self, parcel: Parcel) -> bool:
-        if not self._lookup_url:
-            return False
-        url = self._lookup_url.replace("{key}", quote(parcel.key, safe=""))
-        answer = await _ask("GET", url, self._seconds, {"Cache-Control": "no-cache"})
+        answer = await self._look_up(parcel.key) if self._lookup_url else None
         return isinstance(answer, httpx.Response) and answer.status_code == httpx.codes.OK
+
+    async def check(self) -> str:
+        if self._secret_env and isinstance(signer := _signer(self._secret_env), NotDelivered):
+            raise BadInput(signer.detail)
+        # Some receivers act on any request at all, so the connection is dropped before one is made.
+        with suppress(_Connected):
+            failure = await _ask("POST", self._url, self._seconds, {}, progress=_Rehearsal())
+            assert isinstance(failure, NotDelivered)
+            raise BadInput(failure.detail)
+        if self._lookup_url:
+            answer = await self._look_up(uuid.uuid4().hex)
+            if not isinstance(answer, httpx.Response):
+                raise BadInput(f"a look-up failed: {answer.detail}")
+            if answer.status_code != httpx.codes.NOT_FOUND:
+                raise BadInput(f"the look-up of a key that was never sent got {answer.status_code}, and should get 404")
+        return f"it takes a connection{', and answers a look-up' if self._lookup_url else ''}. Nothing was posted"
+
+    async def _look_up(self, key: str) -> httpx.Response | NotDelivered | NoAnswer:
+        url = str(self._lookup_url).replace("{key}", quote(key, safe=""))
+        return await _ask("GET", url, self._seconds, {"Cache-Control": "no-cache"})
+
+
+async def ping(url: str, seconds: float) -> Delivery:
+    answer = await _ask("GET", url, seconds, {"Cache-Control": "no-cache"})
+    return _delivery(answer) if isinstance(answer, httpx.Response) else answer
 
 
 def _body(parcel: Parcel) -> bytes:
@@ -99,13 +122,13 @@ def _delivery(response: httpx.Response) -> Delivery:
 
 def _seconds(retry_after: str) -> float | None:
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", retry_after):
-        return min(float(retry_after), LONGEST_RETRY_AFTER)
+        return float(retry_after)
     try:
         when = parsedate_to_datetime(retry_after)
     except (ValueError, OverflowError):
         return None
     wait = when.replace(tzinfo=when.tzinfo or UTC) - datetime.now(UTC)
-    return min(max(wait.total_seconds(), 0.0), LONGEST_RETRY_AFTER)
+    return max(wait.total_seconds(), 0.0)
 
 
 @dataclass
@@ -119,11 +142,27 @@ class _Progress:
             self.sending = True
 
 
+class _Connected(Exception):
+    pass
+
+
+class _Rehearsal(_Progress):
+    async def trace(self, event: str, info: dict[str, Any]) -> None:
+        await super().trace(event, info)
+        if self.sending:
+            raise _Connected
+
+
 async def _ask(
-    method: str, url: str, seconds: float, headers: dict[str, str], body: bytes | None = None
+    method: str,
+    url: str,
+    seconds: float,
+    headers: dict[str, str],
+    body: bytes | None = None,
+    progress: _Progress | None = None,
 ) -> httpx.Response | NotDelivered | NoAnswer:
     """One request on a connection of its own. The response has its status and headers; its body is never read."""
-    progress, response = _Progress(), None
+    progress, response = progress or _Progress(), None
     try:
         async with asyncio.timeout(seconds):
             request = _request(method, url, headers, body, progress)

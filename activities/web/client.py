@@ -3,14 +3,12 @@
 import asyncio
 import ssl
 import time
-import zlib
 from base64 import b64encode
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, contextmanager
 from datetime import UTC, datetime
 from functools import cache
-from importlib.metadata import version
 from typing import Self
 from weakref import WeakValueDictionary
 
@@ -19,21 +17,19 @@ import httpx
 
 from activities.web.dates import parse_date
 from activities.web.guard import GuardedNetwork
-from activities.web.response import Response
+from activities.web.proxies import names_a_proxy, proxy_for
+from activities.web.response import MAX_FEED_BYTES, MAX_PAGE_BYTES, Barred, Response, check_size, inflated, refused
+from activities.web.robots import Robots
+from activities.web.terms import PLAIN, Terms, fits_a_header
 from briefing.failure import ErrorClass, StepError
 from briefing.identity import host_of
 
 __all__ = ["MAX_FEED_BYTES", "MAX_PAGE_BYTES", "Response", "Web"]
 
-MAX_FEED_BYTES = 32 * 2**20
-MAX_PAGE_BYTES = 16 * 2**20
 MAX_RETRY_AFTER_SECONDS = 24 * 3600
 
-_HEADERS = {
-    "User-Agent": f"Nightdesk/{version('nightdesk')} (feed reader)",
-    "Accept": "*/*",
-    "Accept-Encoding": "gzip",
-}
+_FORBIDDEN = (401, 402, 403, 451)
+_MOVED_FOR_GOOD = (301, 308)
 
 
 class Web:
@@ -45,8 +41,10 @@ class Web:
         seconds: float = 20,
         max_redirects: int = 10,
         per_host: int = 4,
-        at_once: int = 32,
+        at_once: int = 128,
         tls: ssl.SSLContext | None = None,
+        clock: Callable[[], float] = time.monotonic,
+        sleep: Callable[[float], Awaitable[None]] = asyncio.sleep,
     ) -> None:
         self._seconds = seconds
         self._max_redirects = max_redirects
@@ -54,38 +52,52 @@ class Web:
         self._tls = tls
         self._slots = asyncio.Semaphore(at_once)
         self._host_slots: WeakValueDictionary[tuple[str, int | None], asyncio.Semaphore] = WeakValueDictionary()
-        self._pools: dict[bool, httpcore.AsyncConnectionPool] = {}
+        self._pools: dict[tuple[bool, httpx.URL | None], httpcore.AsyncConnectionPool] = {}
         # A look-up cannot be interrupted, so slow ones must not fill the event loop's few shared threads.
         self._resolver = ThreadPoolExecutor(at_once, thread_name_prefix="dns")
+        self.robots = Robots(
+            lambda url, private: self.get(url, allow_private=private, max_bytes=MAX_PAGE_BYTES), clock, sleep
+        )
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        self.robots.close()
         self._resolver.shutdown(wait=False, cancel_futures=True)
         for pool in self._pools.values():
             await pool.aclose()
 
-    async def get(self, url: str, *, allow_private: bool, max_bytes: int) -> Response:
+    async def get(self, url: str, *, allow_private: bool, max_bytes: int, terms: Terms = PLAIN) -> Response:
         """Raises only StepError, whose detail does not repeat the URL."""
         with _explained(self._seconds):
             address = httpx.URL(url)
             cookies = httpx.Cookies()  # Some sites redirect in a circle until their cookie comes back.
-            seconds_left = self._seconds
+            seconds_left, for_good, moved_to = self._seconds, True, None
             for _ in range(self._max_redirects + 1):
-                request = _request(address, cookies)
-                async with self._turn(address), asyncio.timeout(seconds_left):
+                request = _request(address, cookies, terms)
+                if terms.crawling:
+                    await self.robots.admit(request.url, allow_private)
+                async with self._turn(address):
+                    if terms.crawling:  # The site may have asked for a rest while this page was in the queue.
+                        await self.robots.respect_rest(request.url, allow_private)
                     started = time.monotonic()
-                    reply, body = await self._send(request, allow_private, max_bytes)
+                    async with asyncio.timeout(seconds_left):
+                        reply, body = await self._send(request, allow_private, max_bytes)
                     seconds_left -= time.monotonic() - started
-                if reply.is_success:
-                    body = _decompressed(body, reply.headers.get("Content-Encoding", ""), max_bytes)
-                    return Response(str(request.url), reply.headers.get("Content-Type", ""), body, datetime.now(UTC))
+                conditional = "If-None-Match" in request.headers or "If-Modified-Since" in request.headers
+                if reply.is_success or (reply.status_code == 304 and conditional):
+                    return _response(reply, body, max_bytes, moved_to)
                 if not reply.has_redirect_location:
-                    raise _status_error(reply)
+                    error = _status_error(reply)
+                    if terms.crawling and error.retry_after:
+                        self.robots.rest(request.url, allow_private, error.retry_after)
+                    raise error
                 cookies.extract_cookies(reply)
                 address = address.join(reply.headers["Location"])
-        raise _refused(f"it redirects more than {self._max_redirects} times")
+                if for_good := for_good and reply.status_code in _MOVED_FOR_GOOD:
+                    moved_to = str(_bare(address))
+        raise refused(f"it redirects more than {self._max_redirects} times")
 
     @asynccontextmanager
     async def _turn(self, address: httpx.URL) -> AsyncIterator[None]:
@@ -94,28 +106,35 @@ class Web:
         async with host_slots, self._slots:
             yield
 
-    def _pool(self, allow_private: bool) -> httpcore.AsyncConnectionPool:
+    async def _pool(self, address: httpx.URL, allow_private: bool) -> httpcore.AsyncConnectionPool:
+        guard = GuardedNetwork(self._resolver, allow_private=allow_private)
+        proxy = None
+        if names_a_proxy(address) and await guard.may_use_proxy(address.raw_host.decode()):
+            # The operator chose the proxy, so its own address may be a private one.
+            proxy, guard = proxy_for(address), GuardedNetwork(self._resolver, allow_private=True)
         # Addresses are checked on connecting, so the two permissions must never share a connection.
-        if allow_private not in self._pools:
-            self._pools[allow_private] = httpcore.AsyncConnectionPool(
+        if (key := (allow_private, proxy)) not in self._pools:
+            self._pools[key] = httpcore.AsyncConnectionPool(
+                proxy=_through(proxy, self._tls or _shared_tls()) if proxy else None,
                 ssl_context=self._tls or _shared_tls(),
                 max_connections=None,
                 max_keepalive_connections=64,
                 keepalive_expiry=4,
-                network_backend=GuardedNetwork(self._resolver, allow_private=allow_private),
+                network_backend=guard,
             )
-        return self._pools[allow_private]
+        return self._pools[key]
 
     async def _send(self, request: httpx.Request, allow_private: bool, max_bytes: int) -> tuple[httpx.Response, bytes]:
         url = request.url
         target = httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
-        async with self._pool(allow_private).stream("GET", target, headers=request.headers.raw) as stream:
+        pool = await self._pool(url, allow_private)
+        async with pool.stream("GET", target, headers=request.headers.raw) as stream:
             reply = httpx.Response(stream.status, headers=stream.headers, request=request, stream=httpx.ByteStream(b""))
             body = bytearray()
             if reply.is_success:
                 async for chunk in stream.aiter_stream():
                     body += chunk
-                    _check_size(len(body), max_bytes)
+                    check_size(len(body), max_bytes)
             return reply, bytes(body)
 
 
@@ -124,44 +143,61 @@ def _shared_tls() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
-def _request(address: httpx.URL, cookies: httpx.Cookies) -> httpx.Request:
+def _through(proxy: httpx.URL, tls: ssl.SSLContext) -> httpcore.Proxy:
+    return httpcore.Proxy(
+        httpcore.URL(scheme=proxy.raw_scheme, host=proxy.raw_host, port=proxy.port, target=b"/"),
+        auth=(proxy.username.encode(), proxy.password.encode()) if proxy.userinfo else None,
+        ssl_context=tls if proxy.scheme == "https" else None,
+    )
+
+
+def _bare(address: httpx.URL) -> httpx.URL:
+    return address.copy_with(userinfo=b"", fragment=None)
+
+
+def _request(address: httpx.URL, cookies: httpx.Cookies, terms: Terms) -> httpx.Request:
     if address.scheme not in ("http", "https"):
         raise StepError(
             ErrorClass.POLICY_VIOLATION,
             f"only http and https addresses are fetched, whatever allow_private_hosts says, not {address.scheme!r}",
         )
     host_of(str(address))  # Raises for hosts and ports that httpx lets through.
-    headers = dict(_HEADERS)
+    headers = terms.headers_for(_bare(address))
     if address.userinfo:
-        headers["Authorization"] = "Basic " + b64encode(f"{address.username}:{address.password}".encode()).decode()
-    return httpx.Request("GET", address.copy_with(userinfo=b"", fragment=None), headers=headers, cookies=cookies)
+        headers["authorization"] = "Basic " + b64encode(f"{address.username}:{address.password}".encode()).decode()
+    return httpx.Request("GET", _bare(address), headers=headers, cookies=cookies)
 
 
-def _decompressed(body: bytes, encoding: str, max_bytes: int) -> bytes:
-    """httpx's own decoders cannot be told where to stop."""
-    encoding = encoding.lower()
+def _response(reply: httpx.Response, body: bytes, max_bytes: int, moved_to: str | None) -> Response:
+    encoding = reply.headers.get("Content-Encoding", "").lower() if reply.is_success else ""
     if encoding in ("br", "zstd", "compress"):
-        raise _refused(f"the reply is compressed with {encoding}, which was not asked for")
-    if encoding not in ("gzip", "x-gzip", "deflate"):
-        return body
-    inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)  # 32 takes either header, gzip's or zlib's.
-    body = inflater.decompress(body, max_bytes + 1)
-    _check_size(len(body), max_bytes)
-    if not inflater.eof:
-        raise StepError(ErrorClass.TRANSIENT_IO, "the reply was cut short")
-    return body
+        raise refused(f"the reply is compressed with {encoding}, which was not asked for")
 
+    def validator(name: str) -> str | None:
+        value = reply.headers.get(name, "")
+        return value if value and fits_a_header(value) else None
 
-def _check_size(size: int, max_bytes: int) -> None:
-    if size > max_bytes:
-        raise _refused(f"the reply is larger than the limit of {max_bytes:,} bytes")
+    return Response(
+        url=str(reply.request.url),
+        content_type=reply.headers.get("Content-Type", ""),
+        body=inflated(body, max_bytes) if encoding in ("gzip", "x-gzip", "deflate") else body,
+        fetched_at=datetime.now(UTC),
+        etag=validator("ETag"),
+        last_modified=validator("Last-Modified"),
+        not_modified=not reply.is_success,
+        moved_to=moved_to,
+    )
 
 
 def _status_error(reply: httpx.Response) -> StepError:
     status = reply.status_code
     detail = f"the server answered {status} {httpx.codes.get_reason_phrase(status)}".strip()
+    if reply.headers.get("cf-mitigated") == "challenge":
+        return Barred(ErrorClass.DETERMINISTIC_VALIDATION, f"{detail}, with a bot check")
+    if status in _FORBIDDEN:
+        return Barred(ErrorClass.DETERMINISTIC_VALIDATION, detail)
     if status not in (408, 429) and status < 500:
-        return _refused(detail)
+        return refused(detail)
     error_class = ErrorClass.RATE_LIMIT if status == 429 else ErrorClass.TRANSIENT_IO
     return StepError(error_class, detail, _retry_after(reply.headers))
 
@@ -178,10 +214,6 @@ def _retry_after(headers: httpx.Headers) -> float | None:
     return min(max(seconds, 0), MAX_RETRY_AFTER_SECONDS)
 
 
-def _refused(detail: str) -> StepError:
-    return StepError(ErrorClass.DETERMINISTIC_VALIDATION, detail)
-
-
 @contextmanager
 def _explained(seconds: float) -> Iterator[None]:
     try:
@@ -190,12 +222,12 @@ def _explained(seconds: float) -> Iterator[None]:
         raise StepError(ErrorClass.TRANSIENT_IO, f"no complete answer came within {seconds:g} seconds") from error
     except httpcore.ConnectError as error:
         if isinstance(cause := error.args[0], ssl.SSLCertVerificationError):
-            raise _refused(f"the site's certificate is not trusted: {cause.verify_message}") from error
+            raise refused(f"the site's certificate is not trusted: {cause.verify_message}") from error
         what = "a secure connection" if isinstance(cause, ssl.SSLError) else "a connection"
         raise StepError(ErrorClass.TRANSIENT_IO, f"{what} to the server could not be made") from error
     except (httpcore.NetworkError, httpcore.RemoteProtocolError, OSError) as error:
         raise StepError(ErrorClass.TRANSIENT_IO, "the connection broke before a complete answer came") from error
-    except zlib.error as error:
-        raise _refused("the reply says that it is compressed, but cannot be decompressed") from error
+    except httpcore.ProxyError as error:
+        raise StepError(ErrorClass.TRANSIENT_IO, f"the proxy would not connect: {str(error)[:100]}") from error
     except (httpx.InvalidURL, httpcore.LocalProtocolError, ValueError) as error:
-        raise _refused("the address, or one that it redirects to, is not valid") from error
+        raise refused("the address, or one that it redirects to, is not valid") from error

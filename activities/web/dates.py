@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from email.utils import parsedate_to_datetime
 
 from dateutil import parser  # type: ignore[import-untyped, unused-ignore]
 
@@ -25,6 +26,12 @@ _REWRITES = [
         (r"(?:下午|晚上|中午) ?([\d:]+)", r" \1 PM"),
     )
 ]
+_ISO = re.compile(r"\d{4}-[01]\d-\d\d(T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?", re.ASCII)
+_RFC_822 = re.compile(
+    r"[A-Z][a-z]{2}, [0-3]?\d (?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec) [12]\d{3} \d\d:\d\d:\d\d "
+    r"(?:GMT|(?!-0000)[+-][01]\d[0-5]\d)",
+    re.ASCII,
+)
 _LONGEST = 100
 _MONTH_FIRST_ZONES = ("UTC", "America/", "US/")
 # dateutil fills in what a date lacks, which shows when two defaults give two answers.
@@ -47,6 +54,10 @@ def parse_date(text: str, zone: tzinfo = UTC) -> datetime | None:
 def _read(text: str, zone: tzinfo) -> datetime:
     if re.fullmatch(r"\d{10}(\d{3})?", text):
         return datetime.fromtimestamp(int(text[:10]), UTC)
+    if _ISO.fullmatch(text):  # A sitemap may have 50,000 of these, and dateutil is slow.
+        return datetime.fromisoformat(text)
+    if _RFC_822.fullmatch(text):  # And so may a feed of these.
+        return parsedate_to_datetime(text)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     numeric = re.match(r" *\d\d?([./-])\d", text)

@@ -2,29 +2,35 @@
 
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from html import escape
+from math import inf
 from urllib.parse import urljoin
 from zoneinfo import ZoneInfo
 
 from lxml import etree
 
+from activities.web.bounds import check_entries
 from activities.web.dates import parse_date
+from activities.web.full_text import full_text
 from activities.web.lenient_xml import read_xml
-from activities.web.response import Response
-from activities.web.text import plain_text, shortened, web_link
-from briefing.failure import ErrorClass, StepError
-from briefing.identity import host_of
+from activities.web.response import Response, refused
+from activities.web.text import one_line, plain_text, shortened, web_link
+from briefing.identity import host_of, same_site, shared_links
 from briefing.news import Item
-from briefing.policy import Source
+from briefing.policy.sources import Source
+from briefing.sources import Listing
 
 MAX_TITLE_LENGTH = 500
 MAX_SUMMARY_LENGTH = 1_000
 MAX_PUBLISHER_LENGTH = 200
+MAX_FULL_TEXT_CHARACTERS = 2_000_000
 _STAND_IN_TITLE_LENGTH = 100
+# A very short one may be only the entry's place in the feed.
+_GUID_LENGTHS = range(4, 2_000)
 
 _PREFIXES = {
     "http://www.w3.org/2005/Atom": "atom",
@@ -50,17 +56,44 @@ class _Entry:
     titles: Iterable[str]
     summaries: Iterable[str]
     dates: Iterable[str]
+    contents: Iterable[str]
+    """The fields that are meant for the whole article."""
+    descriptions: Iterable[str]
+    """Those that are meant for a summary, and may have the whole article all the same."""
+    guid: str
+    permalink: str | None
 
 
-def parse_feed(response: Response, source: Source) -> tuple[Item, ...]:
+def parse_feed(response: Response, source: Source) -> Listing:
     """The feed's items in its own order. Only a sound feed with no entries gives none: an outage is no quiet day."""
     text = response.text().lstrip()
-    title, entries = _json_feed(text, response.url) if text.startswith("{") else _xml_feed(text, response.url)
+    title, entries, whole = _json_feed(text, response.url) if text.startswith("{") else _xml_feed(text, response.url)
     publisher = shortened(plain_text(title), MAX_PUBLISHER_LENGTH) or host_of(response.url)
-    items = tuple(item for entry in entries if (item := _item(entry, source, publisher)))
-    if entries and not items:
-        raise _unreadable("none of the feed's entries links to a web page")
-    return items
+    read = [(entry, item) for entry in entries if (item := _item(entry, source, publisher))]
+    if entries and not read:
+        raise refused("none of the feed's entries links to a web page")
+    warnings = [] if whole else ["its XML is cut short, so items may be missing"]
+    if linkless := len(entries) - len(read):
+        warnings.append(f"{linkless} of its {len(entries)} entries could not be used, for want of a link to a web page")
+    return Listing(kind="feed", items=_completed(read, response.url), warnings=tuple(warnings))
+
+
+def _completed(read: list[tuple[_Entry, Item]], feed_url: str) -> tuple[Item, ...]:
+    """What can be told about an entry only by looking at the others."""
+    guids = Counter(entry.guid for entry, _ in read)
+    shared = shared_links(item for _, item in read)
+    hosts = Counter(host_of(item.url) for _, item in read)
+    items, room = [item for _, item in read], MAX_FULL_TEXT_CHARACTERS
+    # Newest first, since some feeds carry their whole archive.
+    for n in sorted(range(len(read)), key=lambda n: -(date.timestamp() if (date := items[n].published) else inf)):
+        entry, item = read[n]
+        guid = entry.guid if guids[entry.guid] == 1 and len(entry.guid) in _GUID_LENGTHS else None
+        url = entry.permalink if item.url in shared and guid and entry.permalink else item.url
+        # What an aggregator or a link blog says about another site's article is not that article's text.
+        own = 2 * hosts[host_of(item.url)] > len(read) or same_site(item.url, feed_url)
+        text = full_text(entry.contents, entry.descriptions, item.title) if own and room > 0 else ""
+        items[n], room = item.model_copy(update={"url": url, "guid": guid, "text": text}), room - len(text)
+    return tuple(items)
 
 
 def _item(entry: _Entry, source: Source, publisher: str) -> Item | None:
@@ -79,13 +112,16 @@ def _item(entry: _Entry, source: Source, publisher: str) -> Item | None:
     )
 
 
-def _json_feed(text: str, url: str) -> tuple[str, list[_Entry]]:
+def _json_feed(text: str, url: str) -> tuple[str, list[_Entry], bool]:
     try:
         feed = json.loads(text, strict=False)
-    except (ValueError, RecursionError):
-        raise _unreadable("this is not a feed: it starts like JSON, but is not valid JSON") from None
+    except RecursionError:
+        raise refused("this JSON is nested too deep to be a feed") from None
+    except ValueError:
+        raise refused("this is not a feed: it starts like JSON, but is not valid JSON") from None
     if not isinstance(feed.get("items"), list):
-        raise _unreadable("this is JSON, but not a JSON Feed: it has no list of items")
+        raise refused("this is JSON, but not a JSON Feed: it has no list of items")
+    check_entries(len(feed["items"]))
     entries = [
         _Entry(
             urls=[web_link(url, href) for href in _strings(entry, "url", "external_url")]
@@ -93,26 +129,30 @@ def _json_feed(text: str, url: str) -> tuple[str, list[_Entry]]:
             titles=_strings(entry, "title"),
             summaries=_strings(entry, "summary", "content_text", "content_html"),
             dates=_strings(entry, "date_published", "date_modified"),
+            contents=_strings(entry, "content_html", "content_text"),
+            descriptions=_strings(entry, "summary"),
+            guid=one_line("".join(_strings(entry, "id"))),
+            permalink=web_link("", "".join(_strings(entry, "id"))),
         )
         for entry in feed["items"]
     ]
-    return "".join(_strings(feed, "title")), entries
+    return "".join(_strings(feed, "title")), entries, True
 
 
 def _strings(record: object, *keys: str) -> list[str]:
     return [record[key] for key in keys if isinstance(record, dict) and isinstance(record.get(key), str)]
 
 
-def _xml_feed(text: str, url: str) -> tuple[str, list[_Entry]]:
+def _xml_feed(text: str, url: str) -> tuple[str, list[_Entry], bool]:
     if not (document := read_xml(text)):
         if re.search(r"<(?:!doctype html|html|head|body)[\s>]", text, re.IGNORECASE):
-            raise _unreadable("this is an HTML page, not a feed")
-        raise _unreadable("this is not an RSS, Atom or JSON feed" if text else "the reply is empty, not a feed")
+            raise refused("this is an HTML page, not a feed")
+        raise refused("this is not an RSS, Atom or JSON feed" if text else "the reply is empty, not a feed")
     if not document.entries and not document.complete:
-        raise _unreadable("the feed's XML is broken or cut short, and no entry could be read")
+        raise refused("the feed's XML is broken or cut short, and no entry could be read")
     channel = document.root.find("{*}channel")
     titles = _Fields(document.root if channel is None else channel).texts(*_TITLES)
-    return next(titles, ""), [_xml_entry(entry, url) for entry in document.entries]
+    return next(titles, ""), [_xml_entry(entry, url) for entry in document.entries], not document.cut_short
 
 
 class _Fields:
@@ -141,6 +181,10 @@ def _xml_entry(entry: etree._Element, url: str) -> _Entry:
         titles=fields.texts(*_TITLES),
         summaries=fields.texts(*_SUMMARIES, "media:description"),
         dates=fields.texts(*_DATES, *_REVISION_DATES),
+        contents=fields.texts("content:encoded", "content", "atom:content"),
+        descriptions=fields.texts("description", "summary", "atom:summary"),
+        guid=one_line(next(fields.texts("guid", "id"), "")),
+        permalink=next((_link(name, element, url) for name, element in fields.named("guid", "id")), None),
     )
 
 
@@ -162,7 +206,3 @@ def _link(name: str, element: etree._Element, base: str) -> str | None:
             base = urljoin(base, scope.get(_XML_BASE, ""))
     href = element.get("href") or element.get("url") or element.text or ""
     return web_link(base, href.replace("&amp;", "&"))  # Many generators escape links twice.
-
-
-def _unreadable(detail: str) -> StepError:
-    return StepError(ErrorClass.DETERMINISTIC_VALIDATION, detail)

@@ -1,6 +1,7 @@
 """Keeps fetches off private networks, by checking the very address that is connected to."""
 
 import asyncio
+import re
 import socket
 from collections.abc import Iterable
 from concurrent.futures import Executor
@@ -17,6 +18,9 @@ _IPV6_UNICAST = ip_network("2000::/3")
 _NAT64 = ip_network("64:ff9b::/96")
 # `is_global` admits these in some supported versions of Python.
 _SPECIAL = tuple(map(ip_network, ("192.0.0.0/24", "192.88.99.0/24", "2002::/16", "3fff::/20")))
+_PRIVATE_NAME = re.compile(
+    r"^[^.]*$|\.(?:\d+|0x\w+|localhost|localdomain|local|internal|intranet|lan|home|corp|private|svc|arpa)$"
+)
 
 
 def is_public(literal: str) -> bool:
@@ -48,15 +52,28 @@ class GuardedNetwork(httpcore.AnyIOBackend):
         found = await self._resolve(host, port)
         allowed = [address for address in found if self._allow_private or is_public(address)]
         if not allowed:
-            named = host if host == found[0] else f"{host} ({found[0]})"
-            raise StepError(
-                ErrorClass.POLICY_VIOLATION,
-                f"{named} is not a public address; set allow_private_hosts: true in the policy to read from it",
-            )
+            raise _not_public(host, found[0])
         for address in allowed[:-1]:
             with suppress(httpcore.ConnectError, httpcore.ConnectTimeout):
                 return await super().connect_tcp(address, port, _SECONDS_BEFORE_NEXT_ADDRESS)
         return await super().connect_tcp(allowed[-1], port, timeout)
+
+    async def may_use_proxy(self, host: str) -> bool:
+        """False for this machine, which a proxy would take for its own. Raises for what the guard forbids.
+
+        A proxy looks the name up for itself and may choose any address, so here all of them have to be public.
+        """
+        name = host.rstrip(".")
+        try:
+            found = await self._resolve(host, 0)
+        except StepError:
+            # Behind a proxy there is often no DNS for the outside, which leaves only the name to judge by.
+            if not self._allow_private and _PRIVATE_NAME.search(name):
+                raise _not_public(host, host) from None
+            return not name.endswith(".localhost")
+        if not self._allow_private and (private := [address for address in found if not is_public(address)]):
+            raise _not_public(host, private[0])
+        return not any(ip_address(address).is_loopback for address in found)
 
     async def _resolve(self, host: str, port: int) -> list[str]:
         try:
@@ -68,3 +85,11 @@ class GuardedNetwork(httpcore.AnyIOBackend):
         # IPv4 goes first: where it is missing it fails at once, whereas broken IPv6 tends to hang.
         answers.sort(key=lambda answer: answer[0] != socket.AF_INET)
         return list(dict.fromkeys(str(answer[4][0]) for answer in answers))
+
+
+def _not_public(host: str, address: str) -> StepError:
+    named = host if host == address else f"{host} ({address})"
+    return StepError(
+        ErrorClass.POLICY_VIOLATION,
+        f"{named} is not a public address; set allow_private_hosts: true in the policy to read from it",
+    )

@@ -1,15 +1,19 @@
 """An article's page: its canonical address and its text. Nothing here fetches."""
 
 import re
+from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from lxml import etree
 
-from activities.web.response import Response
-from activities.web.text import one_line, paragraphs, parse_html, shortened, storable, web_link
-from briefing.failure import ErrorClass, StepError
-from briefing.identity import host_of
-from briefing.news import Page
+from activities.web.bounds import check_page
+from activities.web.response import Response, refused
+from activities.web.text import base_of, lines_of, one_line, paragraphs, parse_html, shortened, storable, web_link
+from briefing.editorial.text import is_full_article
+from briefing.evidence import article_from
+from briefing.identity import host_of, same_site
+from briefing.news import Article, Item, Page
+from briefing.walls import Judged, judge, wall_named
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _HTML_START = re.compile(r"<(?:!doctype html|html|head|body)[\s>]", re.IGNORECASE)
@@ -21,25 +25,51 @@ _SNIFFED_LENGTH = 1_024
 _NAMES_NO_ARTICLE = re.compile(
     r"(/[a-z]{2}([-_][a-z]{2})?)?/?((index|default|home)(\.\w+)?/?)?|.*/[a-z]+\.(php|aspx?|jsp)", re.I
 )
+_PAID = re.compile(r'"isAccessibleForFree"\s{0,20}:\s{0,20}"?false', re.IGNORECASE)
+_NOT_THE_BODY = ("head", "script", "style", "template", "noscript", "nav", "header", "footer", "aside")
 # The block elements of trafilatura's own vocabulary.
 _BREAKS = frozenset({"p", "head", "quote", "list", "item", "table", "row", "cell", "lb", "div"})
 
 
 def read_page(response: Response) -> Page:
-    """Cheap enough for the worker's own process: only the page's head is parsed."""
+    """Only the page's head is parsed."""
     media_type = one_line(response.content_type.partition(";")[0]).lower()
     html = response.text()
     start = html[:_SNIFFED_LENGTH].lstrip()
     if not (start.startswith("<") and _HTML_START.search(start)):
         if media_type not in _HTML_TYPES:
-            raise _refused(f"this is not an HTML page: its type is {shortened(media_type, 100) or 'not given'}")
+            raise refused(f"this is not an HTML page: its type is {shortened(media_type, 100) or 'not given'}")
         if "\0" in start or start.startswith("%PDF"):
-            raise _refused("this is not an HTML page, although the server says it is")
+            raise refused("this is not an HTML page, although the server says it is")
     if not (url := web_link("", response.url)):
-        raise _refused("the page's address is too long, or not valid")
+        raise refused("the page's address is too long, or not valid")
+    check_page(response.body)
     html = storable(html)
     head = parse_html(_HEAD_END.split(html[:_LONGEST_HEAD], maxsplit=1)[0])
     return Page(url=_declared_url(head, url) or url, fetched_at=response.fetched_at, html=html, title=_title(head))
+
+
+def read_linked_page(response: Response, link: str) -> tuple[Page, bool]:
+    """The page that `link` led to, and whether it is at another address and has no article."""
+    page = read_page(response)
+    if _place(page.url) == _place(link):
+        return page, wall_named(page.title) is not None
+    found = read_text(page, "")
+    doubtful = found.wall is not None or not is_full_article(found.text)
+    if not doubtful and _is_home(page.url) and not _is_home(link):
+        raise refused("it redirects to the home page, so the article is gone")
+    return page, doubtful
+
+
+def read_article(page: Page, item: Item) -> Article:
+    return article_from(item, read_text(page, item.title), page.fetched_at)
+
+
+def read_text(page: Page, headline: str) -> Judged:
+    """The article's text, or the wall that is there in its place. `headline` is the one that the source gave."""
+    if (wall := wall_named(page.title)) and not wall_named(headline):
+        return Judged("", wall)
+    return judge(extract_text(page), headline, around=_body_lines(page), marked_as_paid=bool(_PAID.search(page.html)))
 
 
 def extract_text(page: Page) -> str:
@@ -53,6 +83,23 @@ def extract_text(page: Page) -> str:
     return "\n".join(paragraphs(document.body, _BREAKS))
 
 
+def _body_lines(page: Page) -> Iterator[str]:
+    """Extraction drops a paywall's prompt along with the other furniture, and leaves what looks like an article."""
+    tree = parse_html(page.html)
+    for hidden in tree.findall(".//*[@hidden]"):
+        hidden.clear(keep_tail=True)
+    etree.strip_elements(tree, *_NOT_THE_BODY, with_tail=False)
+    yield from lines_of(tree)
+
+
+def _place(url: str) -> tuple[str, str, str]:
+    return host_of(url), urlsplit(url).path.rstrip("/"), urlsplit(url).query
+
+
+def _is_home(url: str) -> bool:
+    return _place(url)[1:] == ("", "")
+
+
 def _title(head: etree._Element) -> str:
     """The one for sharing comes first, as it seldom has the site's name tacked on."""
     shared = (meta.get("content", "") for meta in head.iter("meta") if meta.get("property") == "og:title")
@@ -60,7 +107,7 @@ def _title(head: etree._Element) -> str:
 
 
 def _declared_url(head: etree._Element, url: str) -> str | None:
-    base = next((web_link(url, element.get("href", "")) for element in head.iter("base")), None) or url
+    base = base_of(head, url)
     links = (link for link in head.iter("link") if "canonical" in link.get("rel", "").lower().split())
     declared = {web_link(base, link.get("href", "")) for link in links}
     # A page that declares two addresses is wrong about at least one.
@@ -73,10 +120,4 @@ def _believable(claim: str, url: str) -> bool:
     parts = urlsplit(claim)
     if not parts.query and _NAMES_NO_ARTICLE.fullmatch(parts.path):
         return False
-    # Sibling hosts do not count as one site: on a blog platform they are different publishers.
-    claimed, actual = f".{host_of(claim)}", f".{host_of(url)}"
-    return claimed.endswith(actual) or actual.endswith(claimed)
-
-
-def _refused(detail: str) -> StepError:
-    return StepError(ErrorClass.DETERMINISTIC_VALIDATION, detail)
+    return same_site(claim, url)

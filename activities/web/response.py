@@ -1,9 +1,15 @@
 """What a fetch returns. It lives apart from the client so that parsers load no network code."""
 
+import zlib
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from w3lib.encoding import html_to_unicode
+
+from briefing.failure import ErrorClass, StepError
+
+MAX_FEED_BYTES = 32 * 2**20
+MAX_PAGE_BYTES = 16 * 2**20
 
 
 @dataclass(frozen=True)
@@ -14,6 +20,38 @@ class Response:
     """The whole header, with its charset, or "" if there was none."""
     body: bytes = field(repr=False)
     fetched_at: datetime
+    etag: str | None = None
+    last_modified: str | None = None
+    not_modified: bool = False
+    """The server answered the validators that it was sent with 304, so there is no body."""
+    moved_to: str | None = None
+    """As far as permanent redirects alone led from the address that was asked for."""
 
     def text(self) -> str:
         return html_to_unicode(self.content_type, self.body, url=self.url)[1]
+
+
+class Barred(StepError):
+    """The page is there, but is not for this reader."""
+
+
+def refused(detail: str) -> StepError:
+    return StepError(ErrorClass.DETERMINISTIC_VALIDATION, detail)
+
+
+def inflated(body: bytes, max_bytes: int) -> bytes:
+    """httpx's own decoders cannot be told where to stop."""
+    inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)  # 32 takes either header, gzip's or zlib's.
+    try:
+        body = inflater.decompress(body, max_bytes + 1)
+    except zlib.error as error:
+        raise refused("the reply says that it is compressed, but cannot be decompressed") from error
+    check_size(len(body), max_bytes)
+    if not inflater.eof:
+        raise StepError(ErrorClass.TRANSIENT_IO, "the reply was cut short")
+    return body
+
+
+def check_size(size: int, max_bytes: int) -> None:
+    if size > max_bytes:
+        raise refused(f"the reply is larger than the limit of {max_bytes:,} bytes")

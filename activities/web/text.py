@@ -9,9 +9,13 @@ from urllib.parse import urljoin
 from lxml import etree
 from lxml.html.defs import block_tags
 
+from activities.web.response import refused
 from briefing.identity import canonical_url
 
 MAX_URL_LENGTH = 4_000
+MAX_FIELD_LENGTH = 1_000_000
+MAX_DEPTH = 2_048
+"""libxml2's own, at which it stops reading."""
 
 # Between them PostgreSQL, RFC 8785 and XML refuse most of these, and no reader wants the rest.
 _UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
@@ -19,6 +23,7 @@ _CONTROL_SPACE = re.compile("[\x0b\x0c\x85]")
 # A title may well mention `Vec<T>` or `<dialog>`. Real markup closes its tags, or uses one that needs no closing.
 _MARKUP = re.compile(r"</[a-z][\w:]*\s*>|<(?:br|p|hr)\s*/?>|<(?:img|a|p|div)\s+[\w-]+=|<!--", re.IGNORECASE)
 _REFERENCE = re.compile(r"&(#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|\w{1,32});")
+_BLANK_LINE = re.compile(r"\n[ \t\r]{0,200}\n")
 _HTML_BREAKS = block_tags | {"br", "article", "section", "figure", "figcaption", "header", "footer"}
 
 
@@ -27,7 +32,8 @@ def storable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return " ".join(storable(text).split())
+    # A soft hyphen is a hint to a typesetter, and would split the word for every rule that reads it.
+    return " ".join(storable(text).replace("\xad", "").split())
 
 
 def shortened(text: str, limit: int) -> str:
@@ -44,16 +50,43 @@ def decode_references(text: str) -> str:
 
 def plain_text(text: str) -> str:
     """One line from a field that may or may not be HTML, since feeds rarely say which truthfully."""
-    if not _MARKUP.search(text):
+    if not _MARKUP.search(text := text[:MAX_FIELD_LENGTH]):
         return one_line(decode_references(text))
     tree = parse_html(f"<body>{text}")
     etree.strip_elements(tree, "script", "style", with_tail=False)
     return " ".join(paragraphs(tree, _HTML_BREAKS))
 
 
-def parse_html(html: str) -> etree._Element:
-    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+def plain_paragraphs(text: str) -> list[str]:
+    """As `plain_text`, for a whole article: its paragraphs, without captions and embedded things."""
+    if _MARKUP.search(text := text[:MAX_FIELD_LENGTH]):
+        tree = parse_html(f"<body>{text}")
+        etree.strip_elements(tree, "script", "style", "figcaption", "aside", "form", "iframe", with_tail=False)
+        return paragraphs(tree, _HTML_BREAKS)
+    # Where blank lines part the paragraphs, other line breaks only wrap them.
+    parts = _BLANK_LINE.split(text) if _BLANK_LINE.search(text.strip()) else text.splitlines()
+    return [line for part in parts if (line := one_line(decode_references(part)))]
+
+
+def lines_of(element: etree._Element) -> list[str]:
+    return paragraphs(element, _HTML_BREAKS)
+
+
+def text_of(element: etree._Element) -> str:
+    return " ".join(lines_of(element))
+
+
+def base_of(page: etree._Element, url: str) -> str:
+    return next((web_link(url, element.get("href", "")) for element in page.iter("base")), None) or url
+
+
+def parse_html(html: str, *, whole: bool = False) -> etree._Element:
+    """With `whole`, a page that cannot be read to its end is refused."""
+    # Without huge_tree, the rest of a page is lost after 256 tags that were never closed.
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     tree = etree.fromstring(storable(html).encode(), parser)
+    if whole and any("depth" in error.message for error in parser.error_log.filter_from_fatals()):
+        raise refused(f"its HTML is nested more than {MAX_DEPTH:,} deep")
     return etree.Element("html") if tree is None else tree
 
 
@@ -63,7 +96,8 @@ def paragraphs(tree: etree._Element, breaks: Container[str]) -> list[str]:
     for event, element in etree.iterwalk(tree, events=("start", "end")):
         if element.tag in breaks:
             runs.append([])
-        runs[-1].append((element.text if event == "start" else element.tail) or "")
+        if event == "start" or element is not tree:
+            runs[-1].append((element.text if event == "start" else element.tail) or "")
     return [line for run in runs if (line := one_line("".join(run)))]
 
 

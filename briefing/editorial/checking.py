@@ -14,12 +14,12 @@ def faults(topic: Topic, articles: Mapping[str, Article]) -> list[str]:
     if not topic.sentences:
         found.append("The topic has no sentences.")
     for number, sentence in enumerate(topic.sentences, start=1):
-        if fault := _fault_of(sentence, topic, articles):
+        if fault := citation_fault(sentence, topic, articles):
             found.append(f"Sentence {number} {fault}.")
     return found
 
 
-def _fault_of(sentence: Sentence, topic: Topic, articles: Mapping[str, Article]) -> str | None:
+def citation_fault(sentence: Sentence, topic: Topic, articles: Mapping[str, Article]) -> str | None:
     if sentence.url not in topic.urls:
         return f"cites {sentence.url}, which is not one of the topic's articles"
     if sentence.url not in articles:

@@ -1,6 +1,6 @@
 """The edition's topics and their order, where the editor's choices come before the ranking."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from briefing.editorial.ranking import choose
 from briefing.inputs import TopicEdits, edits_by_event
@@ -13,16 +13,22 @@ def topics_wanted(by_policy: int, edits: Sequence[TopicEdits]) -> int:
 
 
 def line_up(
-    ranked: Sequence[Event], articles: Mapping[str, Article], count: int, edits: Sequence[TopicEdits]
+    ranked: Sequence[Event],
+    articles: Mapping[str, Article],
+    count: int,
+    edits: Sequence[TopicEdits],
+    held: Collection[str] = (),
+    demoted: Mapping[str, str] = {},
 ) -> Selection:
+    """`held` are articles that an editor held for this edition. `demoted` events come last, each with its reason."""
     paired = edits_by_event(edits, ranked)
     places = {event_id: each.place for event_id, each in paired.items()}
     kept = [event for event in ranked if places.get(event.id) == "kept"][:count]
     removed = [event for event in ranked if places.get(event.id) in ("dropped", "swapped")]
     # The editor's choices go first only so that their twins are passed over. They stay whatever comes of it.
-    chosen = choose(
-        [*kept, *(event for event in ranked if event not in kept and event not in removed)], articles, count
-    )
+    others = [event for event in ranked if event not in kept and event not in removed]
+    others.sort(key=lambda event: (not any(url in held for url in event.urls), event.id in demoted))
+    chosen = choose([*kept, *others], articles, count)
     filling = [event for event in chosen.kept if event not in kept]
     seated = {event.id for event in [*kept, *filling][:count]}
     unseated = [LeftOut(event=event, reason="A runner-up.") for event in filling if event.id not in seated]
@@ -35,7 +41,12 @@ def line_up(
         kept=tuple(sorted((event for event in ranked if event.id in seated), key=position)),
         left_out=(
             *unseated,
-            *(each for each in chosen.left_out if each.event.id not in seated),
+            *(
+                LeftOut(event=event, reason=demoted[event.id])
+                for event in others
+                if event.id in demoted.keys() - seated
+            ),
+            *(each for each in chosen.left_out if each.event.id not in seated and each.event.id not in demoted),
             *(LeftOut(event=event, reason=f"The editor {places[event.id]} it.") for event in removed),
         ),
     )

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from briefing.editorial.profiles import (
     BODY_CHARACTERS,
-    SAME_STORY,
     TITLE_CHARACTERS,
     Profile,
     body_of,
@@ -28,10 +27,14 @@ REMEMBERED_SENTENCES = 120
 _TERM_HASH = 3
 _SENTENCE_HASH = 5
 
-OPENING_SENTENCES = 4
+RELATED = 0.3
+CLOSE = 0.45
+"""Cosines with a published story. Between the two, an event's difference is itself a sign of news."""
+OPENING_SENTENCES = 6
 COPIED_SENTENCES = 2
 LEAD_SENTENCES = 2
 ENOUGH_NEWS = 0.75
+ENOUGH_NEWS_IF_NOT_CLOSE = 0.5
 DEVELOPING_SHARE = 1 / 3
 """Of an event's articles, other than copies. Among many retellings, one will look new by its wording alone."""
 
@@ -58,10 +61,10 @@ class Told:
         self.turns = {turn for event in known for turn in event.turns}
 
     def has_sentence(self, sentence: str) -> bool:
-        return _sentence_hash(sentence) in self._sentences
+        return bool(self._sentences) and _sentence_hash(sentence) in self._sentences
 
     def new_among(self, some_terms: Iterable[str]) -> set[str]:
-        return {term for term in some_terms if _hash(term, _TERM_HASH) not in self._terms}
+        return {term for term in some_terms if not self._terms or _hash(term, _TERM_HASH) not in self._terms}
 
     def novelty(self, sentence: str) -> float:
         """The share of the sentence's terms that are new."""
@@ -103,11 +106,11 @@ def link(events: Sequence[Event], articles: Mapping[str, Article], known: Sequen
     kept, left_out = [], []
     for event, profile in zip(events, profiles[len(known) :], strict=True):
         openings = [_opening_of(article) for article in sample_of(event.urls, articles)]
-        earlier = archive.same_story(profile, openings)
+        earlier, cosine = archive.same_story(profile, openings)
         if not earlier:
             kept.append(event)
         # A story may have run several times, and going back to its first facts is no development.
-        elif _develops(openings, Told(earlier)):
+        elif _develops(openings, Told(earlier), is_close=cosine >= CLOSE):
             kept.append(event.model_copy(update={"follows": earlier[0].id}))
         else:
             reason = f"Already published as event {earlier[0].id}, with no new facts."
@@ -120,11 +123,16 @@ class _Opening(NamedTuple):
 
     headline: str
     sentences: list[str]
+    is_summary: bool
 
 
 def _opening_of(article: Article) -> _Opening:
     first = sentences(body_of(article)[:BODY_CHARACTERS])[:OPENING_SENTENCES]
-    return _Opening(article.title[:TITLE_CHARACTERS], first)
+    is_summary = article.basis == "summary"
+    # A feed cuts its summary anywhere, and half of a published sentence is not a new one.
+    if is_summary and first[1:] and first[-1].rstrip("] ").endswith(("…", "...")):
+        first.pop()
+    return _Opening(article.title[:TITLE_CHARACTERS], first, is_summary)
 
 
 class _Archive:
@@ -140,30 +148,46 @@ class _Archive:
             for sentence in _split(event.sentence_hashes, _SENTENCE_HASH):
                 self._by_sentence.setdefault(sentence, []).append(index)
 
-    def same_story(self, profile: Profile, openings: Sequence[_Opening]) -> list[KnownEvent]:
-        """Those that are like the profile or that an opening copies, closest first."""
+    def same_story(self, profile: Profile, openings: Sequence[_Opening]) -> tuple[list[KnownEvent], float]:
+        """Those that are like the profile or that an opening copies, closest first, and the closest one's cosine."""
         cosines = [0.0] * len(self._known)
         for term, weight in profile.items():
             for index, known_weight in self._by_term.get(term, ()):
                 cosines[index] += weight * known_weight
-        found = {index for index, cosine in enumerate(cosines) if cosine >= SAME_STORY}
-        found.update(index for opening in openings for index in self._copied_by(opening))
-        return [self._known[index] for index in sorted(found, key=lambda at: (-cosines[at], self._known[at].id))]
+        for opening in openings:
+            for index in self._copied_by(opening):
+                cosines[index] = max(cosines[index], CLOSE)
+        found = [index for index, cosine in enumerate(cosines) if cosine >= RELATED]
+        found.sort(key=lambda index: (-cosines[index], self._known[index].id))
+        return [self._known[index] for index in found], max(cosines)
 
     def _copied_by(self, opening: _Opening) -> Iterator[int]:
-        hashes = set(map(_sentence_hash, [opening.headline, *opening.sentences]))
+        hashes = set(map(_sentence_hash, [opening.headline, *opening.sentences])) - {_sentence_hash("")}
         shared = Counter(index for each in hashes for index in self._by_sentence.get(each, ()))
         for index, count in shared.items():
+            told = Told([self._known[index]])
+            copied = [each for each in opening.sentences if told.has_sentence(each)]
             # Shared sentences under an unrelated headline are a site's boilerplate.
-            if count >= COPIED_SENTENCES and Told([self._known[index]]).novelty(opening.headline) < 0.5:
+            is_related = told.novelty(opening.headline) < 0.5 or len(_shared(opening.headline, " ".join(copied))) > 2
+            if is_related and count >= (1 if opening.is_summary else COPIED_SENTENCES):
                 yield index
 
 
-def _develops(openings: Sequence[_Opening], told: Told) -> bool:
+def _shared(one: str, other: str) -> set[str]:
+    return set(terms(one)) & set(terms(other))
+
+
+def _develops(openings: Sequence[_Opening], told: Told, is_close: bool) -> bool:
     verdicts = []
     for opening in openings:
-        if fresh := [sentence for sentence in opening.sentences if not told.has_sentence(sentence)]:
-            verdicts.append(_news_in(opening.headline, " ".join(fresh[:LEAD_SENTENCES]), told) >= ENOUGH_NEWS)
+        fresh = [sentence for sentence in opening.sentences if not told.has_sentence(sentence)]
+        # What a copy adds that has nothing to do with its headline is a credit or an advertisement.
+        if len(opening.sentences) - len(fresh) >= COPIED_SENTENCES:
+            fresh = [sentence for sentence in fresh if _shared(opening.headline, sentence)]
+        if lead := " ".join(fresh[:LEAD_SENTENCES]):
+            # Any Chinese retelling has many new pairs of characters.
+            enough = ENOUGH_NEWS if is_close or is_unspaced(lead) else ENOUGH_NEWS_IF_NOT_CLOSE
+            verdicts.append(_news_in(opening.headline, lead, told) >= enough)
     return any(verdicts) and sum(verdicts) >= DEVELOPING_SHARE * len(verdicts)
 
 
@@ -171,7 +195,7 @@ def _news_in(headline: str, opening: str, told: Told) -> float:
     """Adds up the signs of a new fact. New wording alone is seldom enough, because every retelling has some."""
     # A new Chinese word brings about two new pairs of characters, and rewording disturbs more pairs than words.
     wording, per_term = (0.75, 0.05) if is_unspaced(opening) else (1.0, 0.1)
-    stressed = told.new_among(set(terms(headline)) & set(terms(opening)))
+    stressed = told.new_among(_shared(headline, opening))
     new_figures = told.new_among(figures(opening))
     return (
         wording * told.novelty(f"{headline} {opening}")

@@ -3,33 +3,69 @@
 import datetime
 from collections.abc import Mapping, Sequence
 
+from briefing.editorial.independence import independent, independent_reports, originals, publisher_of
 from briefing.editorial.profiles import SAME_STORY, Profile, dot, profile_of, sample_of, sharpened
-from briefing.identity import host_of
 from briefing.news import Article, Event, LeftOut, Selection
+from briefing.wording import count as counted
 
-# A host is worth 1 and these add up to less, so they only order events that have as many hosts.
-RELEVANCE_WEIGHT = 0.6
-SIZE_WEIGHT = 0.25
+__all__ = ["choose", "independent_reports", "rank"]
+
+# An independent report is worth 1 and these add up to less, so they only order events that have as many.
+RELEVANCE_WEIGHT = 0.55
+REACH_WEIGHT = 0.25
+DEPTH_WEIGHT = 0.09
 FRESHNESS_WEIGHT = 0.1
+SURELY_RELEVANT = 0.7
+"""Below this its reports count for less, or a big story that only brushes the subject would lead the edition."""
+LEAST_SURE = 0.25
 HALF_LIFE = datetime.timedelta(hours=24)
 UNDATED_FRESHNESS = 0.5
 CONTENDERS = 200
 """How many events beyond those wanted are read, to stand in for twins and to show which terms are common."""
 
 
-def rank(events: Sequence[Event], articles: Mapping[str, Article]) -> tuple[Event, ...]:
-    """Best first, with `score` set. Its whole part is the number of hosts that report the event."""
+def rank(
+    events: Sequence[Event], articles: Mapping[str, Article], weights: Mapping[str, float] = {}
+) -> tuple[Event, ...]:
+    """Best first, with `score` and `why_scored` set. `weights` are by the address of the source, and default to 1."""
     newest = max((article.published for article in articles.values() if article.published), default=None)
-    scored = [event.model_copy(update={"score": _score(event, articles, newest)}) for event in events]
+    scored = [_scored(event, articles, weights, newest) for event in events]
     return tuple(sorted(scored, key=lambda event: (-event.score, event.id)))
 
 
-def _score(event: Event, articles: Mapping[str, Article], newest: datetime.datetime | None) -> float:
-    hosts = len({host_of(url) for url in event.urls})
-    size = 1 - 1 / len(event.urls)
-    latest = max((time for url in event.urls if (time := articles[url].published)), default=None)
+def _scored(
+    event: Event, articles: Mapping[str, Article], weights: Mapping[str, float], newest: datetime.datetime | None
+) -> Event:
+    original = originals(event.urls, articles)
+    weight_of = {url: weights.get(articles[url].source or "", 1.0) for url in event.urls}
+    reports = [weight_of[url] for url in independent(original, weight_of)]
+    weighted = "" if set(reports) == {1} else " at their sources' weights" if reports[1:] else " at its source's weight"
+    publishers, texts = len(set(map(publisher_of, event.urls))), len(set(original.values()))
+    latest = _latest(original, articles)
     freshness = 0.5 ** ((newest - latest) / HALF_LIFE) if newest and latest else UNDATED_FRESHNESS
-    return round(hosts + RELEVANCE_WEIGHT * event.relevance + SIZE_WEIGHT * size + FRESHNESS_WEIGHT * freshness, 6)
+    sureness = min(1.0, max(LEAST_SURE, (event.relevance / SURELY_RELEVANT) ** 2))
+    parts = {
+        counted(len(reports), "independent report") + weighted: sum(reports),
+        "doubt that it is on the subject": -sum(reports) * (1 - sureness),
+        "relevance": RELEVANCE_WEIGHT * event.relevance,
+        f"reaching {counted(publishers, 'publisher')}": REACH_WEIGHT * (1 - 1 / publishers),
+        counted(texts, "different text"): DEPTH_WEIGHT * (1 - 1 / texts),
+        "freshness": FRESHNESS_WEIGHT * freshness,
+    }
+    score = round(sum(parts.values()), 6)
+    why = f"It scores {score:.2f}: {', '.join(f'{worth:.2f} for {name}' for name, worth in parts.items() if worth)}."
+    if copies := len(original) - texts:
+        why += f" It has {counted(copies, 'article')} with another's text."
+    return event.model_copy(update={"score": score, "why_scored": why})
+
+
+def _latest(original: Mapping[str, str], articles: Mapping[str, Article]) -> datetime.datetime | None:
+    """When its newest text first appeared. A late copy does not make a story fresh."""
+    first: dict[str, datetime.datetime] = {}
+    for url, text in original.items():
+        if time := articles[url].published:
+            first[text] = min(time, first.get(text, time))
+    return max(first.values(), default=None)
 
 
 def choose(ranked: Sequence[Event], articles: Mapping[str, Article], count: int) -> Selection:
@@ -40,7 +76,8 @@ def choose(ranked: Sequence[Event], articles: Mapping[str, Article], count: int)
     left_out = []
     for place, event in enumerate(ranked):
         if len(chosen) >= count or place >= len(contenders):
-            left_out.append(LeftOut(event=event, reason=f"A runner-up: it ranked {place + 1} of {len(ranked)}."))
+            reason = f"A runner-up: it ranked {place + 1} of {len(ranked)}. {event.why_scored}"
+            left_out.append(LeftOut(event=event, reason=reason.strip()))
         elif twin := next((other for other, its in chosen if dot(profiles[place], its) >= SAME_STORY), None):
             left_out.append(LeftOut(event=event, reason=f"The same story as event {twin.id}, which ranked higher."))
         else:

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from briefing.editorial.text import HAN, is_unspaced, terms
-
-QUOTATION = re.compile(r'“[^“”]*”|"[^"]*"|「[^「」]*」')
+from briefing.editorial.voice import QUOTATION
 
 _LEANS_BACK = re.compile(
     r"""
@@ -16,8 +15,10 @@ _LEANS_BACK = re.compile(
       |As\ a\ result,|At\ the\ (?:same\ )?time|On\ the\ other\ hand|After\ all|Of\ course|Later|Afterwards?|Now|Here
       |Both|Neither|Others?|Another|Such|This(?!\ (?:week|month|year|morning))|That|These|Those|It|Its|He|She|They|His
       |Her|Their|Asked|The\ (?:latter|two|pair|same|other|comments?|remarks?)
-      |Aber|Doch|Er|Sie|Mais|Il|Elle|Pero)(?!\w)
-    | 但|可是|不[过過]|然而|而|因此|所以|[于於]是|此外|另外|另[一据據]|同[时時]|[与與對对为為除]此|[随隨之][后後]
+      |(?:First|Second|Third|Finally),|(?:Some|Many|Most)\ of\ th\w+|Aber|Doch|Er|Sie|Mais|Il|Elle|Pero)(?!\w)
+    | 但|可是|或者|或是|再者|不[过過]|然而|同[样樣]|[结結]果(?![显顯])|[一另]方面|之[后後]
+    | 至此|[综綜]上|[后後][来來]|消息一出|所[谓謂]|即便|就[连連]|除了|只是|[关關][于於]
+    | 而|因此|所以|[于於]是|此外|另外|另[一据據]|同[时時]|[与與對对为為除]此|[随隨之][后後]
     | [这這那他她它其该該此并並且也还還又]|上述|以上|以下|首先|最[后後]|接[着著]|[当當]然|例如|比如|[总總]之
     | 不[仅僅]|甚至|否[则則]|原本|[对對][于於][这這此]|[针針][对對][这這此]|[会會]上|[双雙]方|[两兩]人|[视視][频頻]中
     | [一二三四五六][是、]|第[一二三四五][，、]|\d{1,2}[、.]\D
@@ -27,18 +28,30 @@ _LEANS_BACK = re.compile(
     re.VERBOSE,
 )
 _REFERS_BACK = re.compile(
-    r"\bwas (?:referring|responding) to\b|\b(?:the latter|(?:did|do) the same)\b|, (?:however|though|meanwhile|too)[,.]"
-    r"|^[^,]{0,60}\b(?:also|added|continued:)|^[^，]{0,12}(?:[还還也则則]|[随隨][后後即]|因此)|就此|[对對]此|上述"
+    r"\bwas (?:referring|responding) to\b|\b(?:the latter|added that|(?:did|do) the same)\b"
+    r"|, (?:however|though|meanwhile|too)[,.]"
+    r"|^[^,]{0,60}(?:,[^,]{1,60}, )?\b(?:also|added|continued:)"
+    r"|^[^，]{0,12}(?:[还還也则則]|[随隨][后後即]|因此)|就此|[对對]此|上述"
+    r"|^[^，]{0,20}此事|^[^,]{0,80}, (?:it|they)\b|\b(?:call|describ)(?:e|ed|s|es)? (?:it|them)\b"
 )
 _UNNAMED_SPEAKER = re.compile(
     r"\b(?:he|she|they) (?:also )?(?:said|says|added|told|wrote|noted)\b|[他她](?:[说說]|表示)"
 )
 _PRONOUN = re.compile(r"\b(?:[Hh]e|[Ss]he|his|her|him|they)\b|(?<!其)[他她]")
 
+_SOMEONE = re.compile(r". [A-Z]|\b(?:[Aa]n?|[Tt]he|[Oo]ne) |^\w+ (?:said|says|told|has|had|is|was)\b")
+
 _NAME = re.compile(r"\b[A-Z][a-z]\w*(?:[ -][A-Z][a-z]\w*)*")
-_DEFINITE = re.compile(r"\b[Tt]h(?:e|is|ese|ose) ((?:[A-Z][a-z]+ )+(?=[a-z]+ed\b|and\b)|[\w-]+)")
+_TITLE = re.compile(r"\b(?:Mrs?|Ms) ")
+_WITH_TITLE = re.compile(r"\b(?:Mrs?|Ms|Dr)\.? ([A-Z][a-z][\w-]*)\b(?! [A-Z])")
+_DEFINITE = re.compile(
+    r"\b(?:[Tt]h(?:e|is|ese|ose)|(?<=, )that) (?:new |latest )?((?:[A-Z][a-z]+ )+(?=[a-z]+ed\b|and\b)|[\w-]+)"
+)
 _DEMONSTRATIVE = re.compile(
-    f"(?:(?<![应應不活])[该該]|此次|本次|[这這][一两兩三几幾]?[一次项項起款名位份场場些])([{HAN}]{{2}})"
+    f"(?:(?<![应應不活])[该該]|此次|本次|[这這那][一两兩三几幾]?[一次项項起款名位份场場些条條台家种種类類笔筆个個])([{HAN}]{{2}})"
+)
+_BARE_SPEAKER = re.compile(
+    f"^[{HAN}]{{3}}(?<![部局院方会會人者家司府厅廳媒社报報])(?=[还還又]?(?:表示|[说說称稱]|指出|介[绍紹]|[认認][为為]))"
 )
 _SUBJECT = re.compile(
     f"(?:^|(?<=[称稱说說时時示道]，))[{HAN}]{{2}}|(?<=，)[{HAN}]{{2}}(?=[{HAN}]?(?:表示|[说說称稱]|指出|[认認][为為]))"
@@ -57,28 +70,29 @@ def leans_back(sentence: str) -> bool:
     before = narration[: pronoun.start()]
     if _UNNAMED_SPEAKER.match(narration, pronoun.start()) and before.rstrip().endswith((",", "，")):
         return True
-    return not terms(before)
+    return not terms(before) or (pronoun[0].lower() in ("he", "she") and not _SOMEONE.search(before))
 
 
 class Introductions:
     """What an article has introduced so far, as it is read from the top."""
 
-    def __init__(self) -> None:
+    def __init__(self, text: str) -> None:
         self._terms: set[str] = set()
-        self._surnames: set[str] = set()
+        self._surnames = {name.split()[-1] for name in _NAME.findall(text) if " " in name.removeprefix("The ")}
 
     def read(self, sentence: str) -> None:
         self._terms.update(terms(sentence))
-        self._surnames.update(name.split()[-1] for name in _NAME.findall(sentence) if " " in name.removeprefix("The "))
 
     def presumed_by(self, sentence: str) -> frozenset[str]:
         """Terms that a reader must have met before this sentence: a bare surname, "the ship", "该疫苗"."""
         if is_unspaced(sentence):
             subjects = terms(" ".join(_SUBJECT.findall(sentence)))
-            return frozenset([*self._terms.intersection(subjects), *_pointed_at(sentence)])
-        shortened = terms(" ".join(self._surnames.intersection(_NAME.findall(sentence))))
+            speaker = terms(" ".join(_BARE_SPEAKER.findall(sentence)))
+            return frozenset([*self._terms.intersection(subjects), *speaker, *_pointed_at(sentence)])
+        shortened = terms(" ".join(self._surnames.intersection(_NAME.findall(_TITLE.sub("", sentence)))))
         definite = terms(" ".join(_DEFINITE.findall(sentence)))
-        return frozenset([*shortened, *self._terms.intersection(definite)])
+        titled = terms(" ".join(_WITH_TITLE.findall(sentence)))
+        return frozenset([*shortened, *titled, *self._terms.intersection(definite)])
 
 
 def _pointed_at(sentence: str) -> Iterator[str]:

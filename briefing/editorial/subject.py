@@ -1,160 +1,158 @@
-"""Whether an event is on the domain's subject, judged by words alone.
+"""The gate: whether an event is on the domain's subject, and whether the editor's rules let it in.
 
-The `about` line is read as a person would mean it. "The rights and welfare of farm animals" asks for (rights or
-welfare) and (farm and animals): prepositions separate facets that must all be met, and commas and conjunctions
-separate the alternatives within a facet. Words are not weighted by their rarity that day, so a day that is all on the
-subject passes whole, and a day with nothing on it passes nothing.
+Words are not weighted by their rarity that day, so a day that is all on the subject passes whole, and a day with
+nothing on it passes nothing.
 """
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
 from statistics import fmean
+from typing import NamedTuple
 
-from briefing.editorial.beats import BEATS
-from briefing.editorial.profiles import sample_of, term_counts
-from briefing.editorial.text import HAN, is_unspaced, simplified, terms
+from briefing.editorial.about import Subject, read
+from briefing.editorial.filters import Filter
+from briefing.editorial.grouping import event_id
+from briefing.editorial.ideas import Idea
+from briefing.editorial.meaning import MOST_EVENTS, Embed, closeness
+from briefing.editorial.mentions import Mentions
+from briefing.editorial.profiles import sample_of
+from briefing.editorial.ranking import SURELY_RELEVANT
 from briefing.news import Article, Event, LeftOut, Selection
 
-ON_SUBJECT = 0.3
+ON_SUBJECT = 0.35
 FEW_EVENTS = 10
-NEAR_SUBJECT = 0.12
+NEAR_SUBJECT = 0.1
 """Among few events it is enough to touch the subject's core: the editor chose the sources, and none is crowded out."""
+EXCEPTED = 0.4
+"""More than one mention in the opening gives."""
+MEANING_SHARE = 0.5
 
 JUDGED_SHARE = 0.25
 """When the line's script lets it judge less of the day than this, the rest passes unjudged."""
 
-HALF_SURE_MENTIONS = 2.0
-SIGN_WEIGHT = 0.5
-_ABOUT_CHARACTERS = 1000
 
-_SENTENCES = re.compile(r"[;；。\n]")
-_EXCLUSION = re.compile(r"\b(?:but not|not|except|excluding)\b.*|(?:不含|不包括|排除).*", re.IGNORECASE)
-_ASPECTS = re.compile(r"(?:^|(?<=[;；。\n]))[^;；。\n]*\bof\b|的[^;；。\n]*")
-_FACETS = re.compile(r"\b(?:of|in|on|for|about|affecting)\b|的")
-_ALTERNATIVES = re.compile(
-    r"\b(?:and|or|including|especially)\b|[,，、/&:：]|以及|(?<![参])与|(?<![共中])和(?!平)|及|或"
-)
-_VAGUE = frozenset(
-    terms(
-        "news latest daily weekly update story report coverage briefing digest headline topic issue event development "
-        "trend analysis current recent major important top general related relating everything matter affairs system "
-        "status industry sector field world global international policy affect impact people future cover focus "
-        "interesting notable"
-    )
-)
-_VAGUE_CHINESE = re.compile(
-    "新闻|最新|每日|动态|消息|资讯|报道|报导|相关|有关|关于|议题|话题|问题|发展|趋势|重要|系统|地位|"
-    "产业|行业|领域|全球|国际(?!关系)|政策"
-)
+class _Fit(NamedTuple):
+    words: float
+    core: float
+    is_readable: bool
+    """Whether an article in the event's script could match the line. If none could, a low figure shows nothing."""
+    exception: str | None
+    meaning: float | None = None
 
-Phrase = tuple[str, ...]
+    @property
+    def relevance(self) -> float:
+        if self.meaning is None:
+            return self.words
+        return MEANING_SHARE * self.meaning + (1 - MEANING_SHARE) * self.words
+
+    def __str__(self) -> str:
+        parts = "" if self.meaning is None else f" ({self.words:.2f} by words, {self.meaning:.2f} by meaning)"
+        return f"relevance is {self.relevance:.2f}{parts}"
 
 
-@dataclass(frozen=True)
-class _Concept:
-    names: tuple[Phrase, ...]
-    signs: tuple[Phrase, ...] = ()
+def gate(
+    events: Sequence[Event],
+    articles: Mapping[str, Article],
+    about: str | None,
+    *,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    embed: Embed | None = None,
+) -> Selection:
+    """Keeps the events on the subject, with `relevance` and `why_relevant` set, and without their excluded articles.
 
-    def strength(self, counts: Counter[str]) -> float:
-        """From 0 to 1. One mention deep in the text is weak, and one in the headline is strong."""
-        named, signalled = (
-            sum(min(counts[term] for term in phrase) for phrase in phrases) for phrases in (self.names, self.signs)
-        )
-        mentions = named + SIGN_WEIGHT * signalled
-        return mentions**2 / (mentions**2 + HALF_SURE_MENTIONS**2)
-
-
-_Facet = list[list[_Concept]]
-"""Alternatives, each of which is concepts that belong together."""
-
-
-def gate(events: Sequence[Event], articles: Mapping[str, Article], about: str | None) -> Selection:
-    """Keeps the events on the subject, with `relevance` set. A line that names no subject keeps them all."""
-    line = _EXCLUSION.sub("", simplified((about or "")[:_ABOUT_CHARACTERS]))
-    subjects = _read(line)
-    if not subjects:
-        return Selection(kept=tuple(events))
-    # The core of "the welfare of farm animals" is farm animals.
-    cores = (_read(_ASPECTS.sub("", line)) or subjects) if len(events) <= FEW_EVENTS else None
-    scripts = {unspaced for unspaced in (False, True) if _can_be_met(subjects, unspaced)}
-    judgeable = [any(is_unspaced(articles[url].text) in scripts for url in event.urls) for event in events]
-    pass_unjudged = sum(judgeable) < JUDGED_SHARE * len(events)
-    kept, left_out = [], []
-    for event, judged in zip(events, judgeable, strict=True):
-        counts = [term_counts(article) for article in sample_of(event.urls, articles)]
-        relevance = fmean(_relevance(subjects, each) for each in counts)
-        rated = event.model_copy(update={"relevance": round(relevance, 4)})
-        near = cores and fmean(_relevance(cores, each) for each in counts) >= NEAR_SUBJECT
-        if relevance >= ON_SUBJECT or near or (pass_unjudged and not judged):
-            kept.append(rated)
-        elif judged:
-            reason = f"Off the subject: its relevance is {relevance:.2f}, and {ON_SUBJECT:.2f} is needed."
-            left_out.append(LeftOut(event=rated, reason=reason))
+    With no subject and no `include`, all that is not excluded is kept.
+    """
+    allowed = _without(Filter(exclude), events, articles)
+    subject, included = read(about or ""), Filter(include)
+    fits = _fits(subject, allowed.kept, articles, embed)
+    pass_unjudged = sum(fit.is_readable for fit in fits) < JUDGED_SHARE * len(fits)
+    kept, left_out = [], list(allowed.left_out)
+    for event, fit in zip(allowed.kept, fits, strict=True):
+        relevance = fit.relevance
+        if rule := _including(included, event, articles):
+            passes, why, relevance = True, f"Included by the rule “{rule}”.", max(relevance, SURELY_RELEVANT)
+        elif fit.exception:
+            passes, why = False, f"`about` makes an exception of “{fit.exception}”."
+        elif not subject.wanted:
+            passes, why = not included, "No `include` rule matches it, and `about` names no subject." * bool(included)
         else:
-            reason = "Not shown to be on the subject: `about` does not describe it in this event's language."
-            left_out.append(LeftOut(event=rated, reason=reason))
+            passes, why = _verdict(fit, len(fits) <= FEW_EVENTS, pass_unjudged)
+        rated = event.model_copy(update={"relevance": round(relevance, 4), "why_relevant": why})
+        if passes:
+            kept.append(rated)
+        else:
+            left_out.append(LeftOut(event=rated, reason=why))
     return Selection(kept=tuple(kept), left_out=tuple(left_out))
 
 
-def _relevance(subjects: Sequence[Sequence[_Facet]], counts: Counter[str]) -> float:
-    return max(
-        _all_of([max(_all_of([each.strength(counts) for each in together]) for together in facet) for facet in facets])
-        for facets in subjects
-    )
+def _verdict(fit: _Fit, among_few: bool, pass_unjudged: bool) -> tuple[bool, str]:
+    if fit.relevance >= ON_SUBJECT:
+        return True, f"On the subject: its {fit}."
+    if among_few and fit.core >= NEAR_SUBJECT:
+        return True, f"Near the subject, on a day of few events: its {fit}."
+    if fit.is_readable or fit.meaning is not None:
+        return False, f"Off the subject: its {fit}, and {ON_SUBJECT:.2f} is needed."
+    verdict = "Passed unjudged" if pass_unjudged else "Not shown to be on the subject"
+    return pass_unjudged, f"{verdict}: `about` does not describe it in this event's language."
 
 
-def _all_of(strengths: Sequence[float]) -> float:
-    """A mean that a missing part pulls well down, though not to nothing: one of two gives 0.25."""
-    return fmean(strength**0.5 for strength in strengths) ** 2
+def _without(excluded: Filter, events: Sequence[Event], articles: Mapping[str, Article]) -> Selection:
+    """An excluded article leaves its event. Words that most of the articles lead with are the event's own."""
+    if not excluded:
+        return Selection(kept=tuple(events))
+    kept, left_out = [], []
+    for event in events:
+        rule_of = {url: excluded.for_origin(articles[url]) for url in event.urls}
+        worded = {url: excluded.for_words(articles[url]) for url, rule in rule_of.items() if not rule}
+        usual = Counter(filter(None, worded.values()))
+        whole = max(usual, key=usual.__getitem__) if 2 * usual.total() > len(worded) else None
+        parts: dict[str | None, list[str]] = {}
+        for url in event.urls:
+            parts.setdefault(rule_of[url] or whole or worded[url], []).append(url)
+        for rule, urls in parts.items():
+            if rule:
+                part = event if len(parts) == 1 else Event(id=event_id(urls), urls=tuple(urls))
+                left_out.append(LeftOut(event=part, reason=f"Excluded by the rule “{rule}”."))
+            else:
+                kept.append(event.model_copy(update={"urls": tuple(urls)}))
+    return Selection(kept=tuple(kept), left_out=tuple(left_out))
 
 
-def _can_be_met(subjects: Sequence[Sequence[_Facet]], unspaced: bool) -> bool:
-    """Whether an article in such a script could match the line. If none could, a low relevance shows nothing."""
-
-    def is_written(together: Sequence[_Concept]) -> bool:
-        return all(any(is_unspaced(name[0]) == unspaced for name in concept.names) for concept in together)
-
-    return any(all(any(map(is_written, facet)) for facet in facets) for facets in subjects)
-
-
-def _read(line: str) -> list[list[_Facet]]:
-    """One list of facets for each sentence of the line."""
-    subjects = []
-    for sentence in _SENTENCES.split(line):
-        facets = [
-            [concepts for alternative in _ALTERNATIVES.split(facet) if (concepts := _concepts(alternative))]
-            for facet in _FACETS.split(sentence)
-        ]
-        if any(facets):
-            subjects.append([facet for facet in facets if facet])
-    return subjects
+def _including(included: Filter, event: Event, articles: Mapping[str, Article]) -> str | None:
+    if not included:
+        return None
+    if rule := next(filter(None, (included.for_origin(articles[url]) for url in event.urls)), None):
+        return rule
+    rules = [included.for_words(article) for article in sample_of(event.urls, articles)]
+    return next(filter(None, rules)) if 2 * rules.count(None) <= len(rules) else None
 
 
-def _concepts(words: str) -> list[_Concept]:
-    beats = _beats_by_name()
-    remaining = terms(_VAGUE_CHINESE.sub(" ", words))
-    concepts = []
-    while remaining:
-        name = max((name for name in beats if tuple(remaining[: len(name)]) == name), key=len, default=None)
-        used = name or (remaining[0],)
-        if name:
-            concepts.append(beats[name])
-        elif used[0] not in _VAGUE:
-            concepts.append(_Concept(names=(used,)))
-        del remaining[: len(used)]
-        # The next pair of characters straddles two words, unless it is all that is left of a word of three.
-        if len(remaining) > 1 and re.match(f"[{HAN}]", used[-1]) and remaining[0][0] == used[-1][-1]:
-            del remaining[0]
-    return concepts
+def _fits(
+    subject: Subject, events: Sequence[Event], articles: Mapping[str, Article], embed: Embed | None
+) -> list[_Fit]:
+    fits = [_fit(subject, event, articles, len(events) <= FEW_EVENTS) for event in events]
+    if embed and subject.wanted and events:
+        likeliest = sorted(range(len(events)), key=lambda at: (-fits[at].words, -len(events[at].urls), events[at].id))
+        places = likeliest[:MOST_EVENTS]
+        meanings = closeness(subject, [events[at].urls for at in places], articles, embed)
+        for at, meaning in zip(places, meanings, strict=True):
+            fits[at] = fits[at]._replace(meaning=meaning)
+    return fits
 
 
-@cache
-def _beats_by_name() -> dict[Phrase, _Concept]:
-    def phrases(entries: str) -> tuple[Phrase, ...]:
-        return tuple(dict.fromkeys(tuple(terms(entry)) for entry in entries.split()))
+def _fit(subject: Subject, event: Event, articles: Mapping[str, Article], among_few: bool) -> _Fit:
+    sample = sample_of(event.urls, articles) if subject.wanted or subject.unwanted else []
+    read_in = [Mentions(article) for article in sample]
 
-    concepts = [_Concept(phrases(beat.names), phrases(beat.signs)) for beat in BEATS]
-    return {name: concept for concept in concepts for name in concept.names}
+    def strength(idea: Idea) -> float:
+        """An article in a script that the idea is not written in has no say, if others do."""
+        readable = [mentions for mentions in read_in if idea.is_written(mentions.is_unspaced)]
+        return fmean(map(idea.strength, readable or read_in))
+
+    exception = next((words for words, idea in subject.unwanted.items() if strength(idea) >= EXCEPTED), None)
+    if not subject.wanted:
+        return _Fit(event.relevance, 0.0, True, exception)
+    is_readable = any(subject.wanted.is_written(mentions.is_unspaced) for mentions in read_in)
+    core = strength(subject.core) if among_few and subject.core else 0.0
+    return _Fit(strength(subject.wanted), core, is_readable, exception)

@@ -14,19 +14,20 @@ FULL_ARTICLE_WORDS = 50
 FULL_ARTICLE_CHARACTERS = 100
 STEM_LETTERS = 6
 _LANGUAGE_SAMPLE = 2000
+_LONGEST_KEPT = 4000
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _KANA = "\u3041-\u30fa\u30fc"
-_UNSPACED = f"{HAN}{_KANA}\u0e01-\u0e4e"  # and Thai
-_VOWEL_SIGNS = "\u0900-\u0963\u0970-\u0dff"  # Indic scripts, whose vowels `\w` does not count as letters
+UNSPACED = f"{HAN}{_KANA}\u0e01-\u0e4e"  # and Thai
+VOWEL_SIGNS = "\u0900-\u0963\u0970-\u0dff"  # Indic scripts, whose vowels `\w` does not count as letters
 
 _HAN_CHARACTER = re.compile(f"[{HAN}]")
 _HAN_RUN = re.compile(f"[{HAN}]+")
 _KANA_CHARACTER = re.compile(f"[{_KANA}]")
 _HANGUL_CHARACTER = re.compile("[\uac00-\ud7a3]")
-_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
-_WORD = re.compile(rf"(?:[^\W\d_{_UNSPACED}]|[{_VOWEL_SIGNS}])+")
-_TOKEN = re.compile(rf"([{_UNSPACED}]+)|(\d+(?:[.,]\d+)*)|({_WORD.pattern})")
+_UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
+_WORD = re.compile(rf"(?:[^\W\d_{UNSPACED}]|[{VOWEL_SIGNS}])+")
+_TOKEN = re.compile(rf"([{UNSPACED}]+)|(\d+(?:[.,]\d+)*)|({_WORD.pattern})")
 _DOTTED_INITIALS = re.compile(r"\b([A-Z])\.([A-Z])\.(?:([A-Z])\.)?")
 _PARTICLE = re.compile(f"[{CHINESE_PARTICLES}]")
 MONTH = r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\b\.?"
@@ -34,10 +35,10 @@ _DATE_OR_TIME = re.compile(
     rf"{MONTH} \d\d?(?!\d)|(?<!\d)(?:\d\d? {MONTH}|(?:19|20)\d\d(?!\d)"
     r"|\d\d?(?::\d\d| ?[ap]\.?m\b|[月日号號时時点點分]))"
 )
-_STOP_BEFORE_DIGIT = re.compile(r"(?<=。)(?=\d)")
+_STOP_BEFORE_DIGIT = re.compile(r"(?:(?<=。)|(?<=。[”」]))(?=\d)")
 _PARAGRAPH = re.compile("[^\n\r\x00\ud800-\udfff]+")
 _ABBREVIATION_AT_END = re.compile(
-    r"(?<![\w'’])(?:[A-Za-z]|No|Gov|Sens?|Reps?|Lt|Col|Gen|Sgt|St|Jr|Inc|Corp|Co|vs)[.!]\s*$"
+    r"(?<![\w'’])(?:[A-Za-z]|No|Mrs?|Ms|Dr|Gov|Sens?|Reps?|Lt|Col|Gen|Sgt|St|Jr|Inc|Corp|Co|vs)[.!]\s*$"
 )
 
 
@@ -50,13 +51,19 @@ def is_full_article(text: str) -> bool:
 
 def is_unspaced(text: str) -> bool:
     """Whether the text is mostly in a script that, like Chinese, puts no spaces between words."""
-    sample = text[:_LANGUAGE_SAMPLE]
-    return len(_UNSPACED_CHARACTER.findall(sample)) > len(_WORD.findall(sample))
+    if (sample := text[:_LANGUAGE_SAMPLE]).isascii():
+        return False
+    characters = len(_UNSPACED_CHARACTER.findall(sample))
+    return characters > 0 and characters > len(_WORD.findall(sample))
 
 
 def language_of(text: str) -> str:
     """A BCP 47 tag, or `und`. Chinese that reads the same in both scripts is `zh`."""
-    sample = text[:_LANGUAGE_SAMPLE]
+    return _language_of(text[:_LANGUAGE_SAMPLE])
+
+
+@lru_cache(maxsize=4096)
+def _language_of(sample: str) -> str:
     words = _WORD.findall(sample.lower())
     han = "".join(_HAN_CHARACTER.findall(sample))
     kana = len(_KANA_CHARACTER.findall(sample))
@@ -64,7 +71,7 @@ def language_of(text: str) -> str:
         return "ko"
     if len(han) + kana > len(words):
         return "ja" if kana > len(han) / 5 else _kind_of_chinese(han)
-    votes = sorted((sum(word in common for word in words), language) for language, common in FUNCTION_WORDS.items())
+    votes = sorted((sum(map(common.__contains__, words)), language) for language, common in FUNCTION_WORDS.items())
     (second, _), (most, language) = votes[-2:]
     return language if most >= max(2, 0.12 * len(words)) and most > 1.2 * second else "und"
 
@@ -82,10 +89,20 @@ def simplified(text: str) -> str:
     return _HAN_RUN.sub(lambda run: _converter()(run[0]), text)
 
 
+def han_characters(text: str) -> list[str]:
+    """In Simplified form."""
+    return _HAN_CHARACTER.findall(simplified(text))
+
+
 @cache
 def _converter() -> Callable[[str], str]:
     convert: Callable[[str], str] = opencc.OpenCC("t2s").convert
     return convert
+
+
+def undotted(text: str) -> str:
+    """With "U.S." as "US"."""
+    return _DOTTED_INITIALS.sub(r"\1\2\3", text)
 
 
 def paragraphs(text: str) -> list[str]:
@@ -114,8 +131,18 @@ def terms(text: str) -> list[str]:
 
     Terms are stored in `KnownEvent`, so a change here blurs the memory of what was published before it.
     """
+    return _kept_terms(text).split() if len(text) <= _LONGEST_KEPT else _terms(text)
+
+
+@lru_cache(maxsize=8192)
+def _kept_terms(text: str) -> str:
+    """Most rules read the same texts. One string takes a fraction of the memory of a list."""
+    return " ".join(_terms(text))
+
+
+def _terms(text: str) -> list[str]:
     found: list[str] = []
-    plain = _DOTTED_INITIALS.sub(r"\1\2\3", unicodedata.normalize("NFKC", text.replace("，", " ")))
+    plain = undotted(unicodedata.normalize("NFKC", text.replace("，", " ")))
     for run, number, word in _TOKEN.findall(plain):
         if run:
             for part in _PARTICLE.split(simplified(run)):

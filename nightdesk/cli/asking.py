@@ -10,7 +10,8 @@ from pydantic import ValidationError
 
 from briefing.failure import BadInput
 from briefing.review import Answer, explain
-from nightdesk import display
+from nightdesk import display, run_display
+from store.access.acts import Actor
 from store.report import RunReport
 
 _REPLIES = {"a": "approve", "r": "reject", "m": "more-evidence", "l": None}
@@ -25,6 +26,10 @@ def login() -> str:
     with suppress(KeyError, OSError):  # A container's user may have no name.
         return getpass.getuser()
     return "anonymous"
+
+
+def actor(name: str | None = None) -> Actor:
+    return Actor(by=name or login(), via="command")
 
 
 def printable(text: str | None, option: str) -> str | None:
@@ -43,7 +48,7 @@ def make_answer(token: str, fields: dict[str, Any]) -> Answer:
 async def ask(draft: RunReport, fields: dict[str, Any]) -> Answer | None:
     """The answer carries the token of the draft that was shown, so a draft that changed meanwhile refuses it."""
     assert draft.review
-    display.run(draft)
+    run_display.run(draft)
     if action := fields.get("action"):
         confirmed = (await _input(f"\nAnswer this draft with {action}? [y/N] ")).lower() in ("y", "yes")
         action = action if confirmed else None

@@ -1,39 +1,37 @@
 """The commands that add to the outbox or answer for it, and then see a round of delivery through."""
 
-from collections.abc import Callable
-
 from briefing.failure import BadInput
 from briefing.ids import parse_domain
+from briefing.kernel.messages import is_of_a_script
 from nightdesk import display, following, repairs
 from nightdesk.cli import asking
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.moving import Manner, find, finish
 from nightdesk.cli.reading import existing_database, known_domain
-from settle.effects import DELIVERED, Destination
+from nightdesk.office import Done, Office
+from settle.effects import DELIVERED, Effect
 from settle.sql import find_effect
-from store import outbox, undoing
+from store import outbox, overview
 from store.approval import Refusal
-from store.database import Database
-from store.effect_report import OpenEffect, open_effects
+from store.kernel import publications
 from store.report import EffectReport
-from store.runs import Desk, Run, editions_of, lock_edition
+from store.runs import editions_of, lock_edition
 from store.schema import open_database
 from store.workspace import Workspace
 
 
 async def withdraw(name: str, manner: Manner) -> int:
-    def take_back(desk: Desk) -> Refusal | None:
-        for target in outbox.moved_targets(desk):
-            display.warn(
-                f"the settings of {target} have changed. If the edition reached its old address, remove it there"
-            )
-        return undoing.withdraw(desk, asking.login())
-
-    return await _undo(name, take_back, manner)
+    workspace, database, run = await find(name)
+    for target in await database.write(lambda tx: outbox.moved_targets(lock_edition(tx, run.edition))):
+        display.warn(f"the settings of {target} have changed. If the edition reached its old address, remove it there")
+    office = Office(workspace, database, asking.actor())
+    return await see_delivered(office, await office.withdraw(run), manner)
 
 
 async def roll_back(name: str, version: int | None, manner: Manner) -> int:
-    return await _undo(name, lambda desk: undoing.roll_back(desk, version, asking.login()), manner)
+    workspace, database, run = await find(name)
+    office = Office(workspace, database, asking.actor())
+    return await see_delivered(office, await office.roll_back(run, version), manner)
 
 
 async def resolve(key: str, verdict: repairs.Verdict, reload_policy: bool, manner: Manner) -> int:
@@ -41,17 +39,30 @@ async def resolve(key: str, verdict: repairs.Verdict, reload_policy: bool, manne
         raise BadInput("--reload-policy goes only with resend")
     workspace = Workspace()
     database = existing_database(workspace, f"effect: {key!r}")
-    to = await _current_destination(workspace, database, key) if reload_policy else None
-    run, refusal = await database.write(repairs.resolve_effect, key, verdict, asking.login(), to)
-    return await _see_delivered(workspace, database, run, refusal, manner)
+    effect = await database.read(repairs.effect_named, key)
+    if is_of_a_script(scope := effect.scope):
+        from nightdesk.cli import scripting
+
+        by = asking.login()
+        return await scripting.answer_for_effect(
+            scope, lambda it: it.resolve(key, verdict, by=by), manner.wait, manner.json
+        )
+    office = Office(workspace, database, asking.actor())
+    return await see_delivered(
+        office, await office.resolve_effect(effect, verdict, reload_policy=reload_policy), manner
+    )
 
 
 async def retry(key: str, manner: Manner) -> int:
     workspace = Workspace()
     database = existing_database(workspace, f"effect: {key!r}")
-    to = await _current_destination(workspace, database, key)
-    run, refusal = await database.write(repairs.retry_effect, key, to, asking.login())
-    return await _see_delivered(workspace, database, run, refusal, manner)
+    effect = await database.read(repairs.effect_named, key)
+    if is_of_a_script(scope := effect.scope):
+        raise BadInput(
+            f"it is a script's effect, which `nightdesk workflow rerun {publications.run_of(scope)}` retries"
+        )
+    office = Office(workspace, database, asking.actor())
+    return await see_delivered(office, await office.retry_effect(effect), manner)
 
 
 async def republish(domain: str, target: str, manner: Manner) -> int:
@@ -59,14 +70,14 @@ async def republish(domain: str, target: str, manner: Manner) -> int:
     to = repairs.fenced(repairs.destination_in(workspace.read_policy(parse_domain(domain)), domain, target))
     database = open_database(workspace)
     editions = await database.read(editions_of, domain)
-    planned = [await database.write(repairs.republish, edition, to, asking.login()) for edition in editions]
-    await following.catch_up(workspace, database, [run for run, effect in planned if effect], wait=manner.wait)
-    for edition in (run.edition for run, effect in planned if not effect):
-        if public := await database.write(lambda tx, each: lock_edition(tx, each).ledger.public_versions(), edition):
-            remedy = f"`nightdesk rollback {edition.id} --to {public[-1].number}` makes it stand again"
-            display.warn(f"{edition.id} is left out, as its approval was cancelled or lost. {remedy}")
-    keys = [effect.key for _, effect in planned if effect]
-    effects = await database.read(lambda tx: [effect for key in keys if (effect := find_effect(tx.db, key))])
+    office = Office(workspace, database, asking.actor())
+    outcomes = [await office.republish(edition, to) for edition in editions]
+    planned = {outcome.key: run for run, outcome in outcomes if isinstance(outcome, Effect)}
+    await following.catch_up(workspace, database, list(planned.values()), wait=manner.wait)
+    for _, outcome in outcomes:
+        if isinstance(outcome, Refusal):
+            display.warn(outcome.detail)
+    effects = await database.read(lambda tx: [effect for key in planned if (effect := find_effect(tx.db, key))])
     if manner.json:
         display.as_json([EffectReport.model_validate(each, from_attributes=True) for each in effects])
         return DONE
@@ -78,14 +89,8 @@ async def republish(domain: str, target: str, manner: Manner) -> int:
 
 async def list_effects(domain: str | None, json: bool) -> int:
     workspace = Workspace()
-    wanted = None if domain is None else known_domain(workspace, domain)
-    found: list[OpenEffect] = []
-    if not workspace.is_unused:
-        database = open_database(workspace)
-        for edition in await database.read(outbox.unfinished_editions):
-            if wanted in (None, edition.domain):
-                with database.writing() as tx:
-                    found += open_effects(lock_edition(tx, edition))
+    wanted = None if domain is None else [known_domain(workspace, domain)]
+    found = [] if workspace.is_unused else overview.unfinished_deliveries(open_database(workspace), wanted)
     if json:
         display.as_json(found)
         return DONE
@@ -104,23 +109,8 @@ async def list_effects(domain: str | None, json: bool) -> int:
     return DONE
 
 
-async def _undo(name: str, undo: Callable[[Desk], Refusal | None], manner: Manner) -> int:
-    workspace, database, named = await find(name)
-    with database.writing() as tx:
-        desk = lock_edition(tx, named.edition)
-        refusal = undo(desk)
-    return await _see_delivered(workspace, database, desk.run, refusal, manner)
-
-
-async def _current_destination(workspace: Workspace, database: Database, key: str) -> Destination:
-    effect = await database.read(repairs.effect_named, key)
-    domain = repairs.edition_of(effect).domain
-    return repairs.destination_in(workspace.read_policy(domain), domain, effect.target)
-
-
-async def _see_delivered(
-    workspace: Workspace, database: Database, run: Run, refusal: Refusal | None, manner: Manner
-) -> int:
-    sending = None if refusal else following.catch_up(workspace, database, [run], wait=manner.wait)
-    await finish(database, run, manner, sending, refusal, with_topics=False)
+async def see_delivered(office: Office, done: Done, manner: Manner) -> int:
+    run, refusal = done
+    sending = None if refusal else following.catch_up(office.workspace, office.database, [run], wait=manner.wait)
+    await finish(office.database, run, manner, sending, refusal, with_topics=False)
     return DONE

@@ -2,12 +2,14 @@
 
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Literal
 
-from pydantic import ValidationError
+from pydantic import ConfigDict, ValidationError
 
 from activities.nodes.gathering import MAX_CANDIDATES
 from briefing.editorial.grouping import group
 from briefing.editorial.scoring import b_cubed
+from briefing.editorial.text import is_full_article
 from briefing.failure import BadInput
 from briefing.news import Article
 from briefing.record import Record
@@ -19,19 +21,19 @@ from settle import fingerprint
 
 
 class _Row(Record):
+    model_config = ConfigDict(coerce_numbers_to_str=True)  # So that 7 and "7" are one event.
+
     id: str | int
     title: str
     text: str
-    event: str | int | None = None
+    event: str | None = None
 
 
 async def events(file: Path, json: bool) -> int:
     # At addresses that say nothing of the rows' order or ids, as grouping breaks ties by address.
     rows = {f"https://{fingerprint(repr(row.id))[:24]}.example/": row for row in _read(file)}
     now = datetime.now(UTC)
-    articles = {
-        url: Article(url=url, title=row.title, publisher="", text=row.text, fetched_at=now) for url, row in rows.items()
-    }
+    articles = {url: _article(url, row, now) for url, row in rows.items()}
     clusters = [[rows[url] for url in event.urls] for event in group(articles)]
     unlabelled = sum(row.event is None for row in rows.values())
     score = b_cubed([[row.event for row in cluster] for cluster in clusters]) if rows and not unlabelled else None
@@ -48,16 +50,27 @@ async def events(file: Path, json: bool) -> int:
     return DONE
 
 
+def _article(url: str, row: _Row, now: datetime) -> Article:
+    basis: Literal["page", "summary"] = "page" if is_full_article(row.text) else "summary"
+    return Article(url=url, title=row.title, publisher="", text=row.text, fetched_at=now, basis=basis)
+
+
+def _row(line: str, place: str) -> _Row:
+    if not line.lstrip().startswith("{") or not line.rstrip().endswith("}"):
+        raise BadInput(f"{place}: each line should be one whole JSON object, with no list around them or comma after")
+    try:
+        return _Row.model_validate_json(line)
+    except ValidationError as error:
+        raise BadInput(f"{place}: {explain(error).replace(' at line 1 column ', ' at column ')}") from None
+
+
 def _read(file: Path) -> list[_Row]:
-    rows: dict[str | int, _Row] = {}
+    rows: dict[str, _Row] = {}
     try:
         with file.open(encoding="utf-8-sig") as lines:
             for number, line in ((n, line) for n, line in enumerate(lines, 1) if line.strip()):
-                try:
-                    row = _Row.model_validate_json(line)
-                except ValidationError as error:
-                    raise BadInput(f"{file}, line {number}: {explain(error)}") from None
-                if rows.setdefault(row.id, row) is not row:
+                row = _row(line, f"{file}, line {number}")
+                if rows.setdefault(str(row.id), row) is not row:
                     raise BadInput(f"{file}, line {number}: the id {row.id!r} is used twice")
                 if len(rows) > MAX_CANDIDATES:
                     raise BadInput(f"{file} has more than {MAX_CANDIDATES:,} rows, which is more than a run takes")

@@ -12,13 +12,14 @@ def carry_out(command: Coroutine[Any, Any, int]) -> NoReturn:
     import asyncio
 
     from briefing.failure import BadInput
+    from briefing.kernel.errors import Conflict, Late, NotFound
     from nightdesk import display
     from nightdesk.errors import Declined, Unreachable
     from store.database import StoreUnavailable
     from store.values import DamagedValue
 
     statuses = {Declined: REFUSED, BadInput: BAD_INPUT, Unreachable: FAILED, StoreUnavailable: FAILED}
-    statuses[DamagedValue] = FAILED
+    statuses |= {DamagedValue: FAILED, Conflict: REFUSED, Late: REFUSED, NotFound: BAD_INPUT}
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -1,14 +1,13 @@
 """The commands of the dead-letter queue."""
 
 from briefing.wording import count
-from nightdesk import display, repairs
+from nightdesk import display
 from nightdesk.cli import asking, delivering
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.moving import Manner, finish, go_on
 from nightdesk.cli.reading import existing_database, known_domain
-from nightdesk.errors import Declined
+from nightdesk.office import Office
 from store import checkpoints, dead_letters
-from store.database import Transaction
 from store.dead_letters import DeadLetter
 from store.schema import open_database
 from store.workspace import Workspace
@@ -34,26 +33,20 @@ async def retry(number: int, manner: Manner) -> int:
     workspace = Workspace()
     database = existing_database(workspace, f"dead letter: {number}")
     letter = await database.read(dead_letters.find, number)
-    if letter.outcome in ("resolved", "retried"):
-        raise Declined(f"refused: dead letter {number} was {letter.outcome} by {letter.closed_by}")
-    if letter.recommended_action == "resolve_effect":
-        raise Declined(f"refused: it may have arrived, so it is not simply repeated. {_advice(letter)}")
+    office = Office(workspace, database, asking.actor())
+    run, refusal = done = await office.retry_letter(letter)
     if letter.node == dead_letters.DELIVERY:
-        return await delivering.retry(letter.subject, manner)
-    run, refusal = await database.write(repairs.retry_work, letter, asking.login())
-    seen = len(await database.read(checkpoints.traces_of, run.id))
+        return await delivering.see_delivered(office, done, manner)
+    seen = await database.read(checkpoints.count_traces, run.id)
     return await finish(
         database, run, manner, None if refusal else go_on(workspace, database, run, manner, seen), refusal
     )
 
 
 async def dismiss(numbers: list[int], json: bool) -> int:
-    def close_all(tx: Transaction) -> list[DeadLetter]:
-        for number in sorted(numbers):
-            dead_letters.close(tx, dead_letters.find(tx, number), "dismissed", asking.login())
-        return [dead_letters.find(tx, number) for number in numbers]
-
-    _print(await existing_database(Workspace(), f"dead letter: {numbers[0]}").write(close_all), json)
+    workspace = Workspace()
+    database = existing_database(workspace, f"dead letter: {numbers[0]}")
+    _print(await Office(workspace, database, asking.actor()).dismiss(numbers), json)
     return DONE
 
 

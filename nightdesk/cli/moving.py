@@ -7,12 +7,13 @@ from typing import Any
 from briefing.failure import BadInput
 from briefing.ids import Edition, parse_date, parse_domain, parse_run
 from briefing.status import Status
-from nightdesk import display, following, operations
+from nightdesk import display, following, run_display
 from nightdesk.cli import asking
 from nightdesk.cli.exits import DONE, FAILED
-from nightdesk.cli.reading import existing_database, print_run, read_run
+from nightdesk.cli.reading import existing_database, print_run, read_run, run_meant
 from nightdesk.connection import is_running
 from nightdesk.errors import Declined, Unreachable
+from nightdesk.office import Office
 from store import checkpoints
 from store.approval import Refusal
 from store.database import Database
@@ -34,7 +35,7 @@ async def run(domain: str, date: str | None, manner: Manner) -> int:
     database = open_database(workspace)
     day = day or database.clock().astimezone(policy.zone).date()
     try:
-        run = await database.write(operations.start, domain, day)
+        run = await Office(workspace, database, asking.actor()).start(domain, day)
     except Declined:
         if existing := await database.read(newest_run, Edition(domain=domain, day=day)):
             print_run(await read_run(database, existing.id), manner.json, with_topics=False)
@@ -57,20 +58,19 @@ async def review(name: str, token: str | None, fields: dict[str, Any], manner: M
             f"--{next(iter(fields['edit']))} goes with edit, and an edit comes before the answer to its result"
         )
     answer = asking.make_answer(token or "", fields) if fields["action"] else None
-    workspace, database, run = await find(name)
+    workspace, database, run = await find(await run_meant(name, preferring=Status.WAITING_FOR_HUMAN))
     if answer is None or token is None:
         if manner.json or not asking.at_terminal():
-            raise BadInput(f"give --token to name the draft that you have read. `nightdesk show {name}` prints both")
+            raise BadInput(f"give --token to name the draft that you have read. `nightdesk show {run.id}` prints both")
         if not (draft := await read_run(database, run.id)).review:
             raise Declined(f"{run.id} is {draft.status}, and has no review open")
         if not (answer := await asking.ask(draft, fields)):
-            display.what_next(draft)
+            run_display.what_next(draft)
             return DONE
-    seen = len(await database.read(checkpoints.traces_of, run.id))
-    refusal = await database.write(operations.answer, run, answer)
+    seen = await database.read(checkpoints.count_traces, run.id)
+    run, refusal = await Office(workspace, database, asking.actor(answer.reviewer)).answer(run, answer)
     if refusal and refusal.reason == "bad_input":
         raise BadInput(refusal.detail)
-    run = await database.read(find_run, run.id)
     moved = refusal is None or refusal.reason == "conflict"
     going_on = go_on(workspace, database, run, manner, seen) if moved else None
     redrafting = answer.action not in ("approve", "reject")
@@ -83,10 +83,9 @@ async def revise(
     if not (drop or add or reread or reload_policy or reopen):
         raise BadInput("say what to change: --drop-url, --add-url, --reread-url, --reload-policy or --reopen")
     workspace, database, run = await find(name)
-    policy = workspace.read_policy(run.edition.domain) if reload_policy else None
-    seen = len(await database.read(checkpoints.traces_of, run.id))
-    revised, refusal = await database.write(
-        operations.revise, run, drop, add, policy, asking.login(), reread=reread, reopen=reopen
+    seen = await database.read(checkpoints.count_traces, run.id)
+    revised, refusal = await Office(workspace, database, asking.actor()).revise(
+        run, drop=drop, add=add, reread=reread, reload_policy=reload_policy, reopen=reopen
     )
     going_on = (
         None if revised.status.at_rest else go_on(workspace, database, revised, manner, seen * (revised.id == run.id))
@@ -96,10 +95,20 @@ async def revise(
 
 async def cancel(name: str, json: bool) -> int:
     workspace, database, run = await find(name)
-    refusal = await database.write(operations.cancel, run, asking.login())
-    run, manner = await database.read(find_run, run.id), Manner(wait=False, json=json)
+    run, refusal = await Office(workspace, database, asking.actor()).cancel(run)
+    manner = Manner(wait=False, json=json)
     going_on = None if refusal else go_on(workspace, database, run, manner, 0)
     return await finish(database, run, manner, going_on, refusal, with_topics=False)
+
+
+async def hold(name: str, runner_up: str, release: bool, json: bool) -> int:
+    workspace, database, run = await find(name)
+    items = await Office(workspace, database, asking.actor()).hold(run, runner_up, release=release)
+    if json:
+        display.as_json(await read_run(database, run.id))
+    else:
+        display.say(f"“{items[0].title}” is {'no longer ' * release}held for the next edition.")
+    return DONE
 
 
 async def find(name: str) -> tuple[Workspace, Database, Run]:

@@ -2,14 +2,14 @@
 
 from briefing.failure import BadInput
 from briefing.identity import typed_url
-from briefing.ids import parse_domain, parse_run
+from briefing.ids import names_a_domain, parse_domain, parse_run
 from briefing.status import Status
-from nightdesk import display
+from nightdesk import display, run_display
 from nightdesk.cli.exits import DONE
 from store import explaining
 from store.database import Database
 from store.report import RunReport, report, summarise
-from store.runs import editions_of, find_run, recent_runs
+from store.runs import editions_of, find_run, latest_of, recent_runs
 from store.schema import open_database
 from store.workspace import Workspace
 
@@ -18,6 +18,12 @@ def existing_database(workspace: Workspace, wanted: str) -> Database:
     """Leaves no state behind in a folder that was never a workspace."""
     if workspace.is_unused:
         raise BadInput(f"no such {wanted}. Nothing has run in {workspace.home}: is that the right workspace?")
+    return open_database(workspace)
+
+
+def workspace_database(workspace: Workspace) -> Database:
+    if workspace.is_unused and not workspace.domain_folders():
+        raise BadInput(f"{workspace.home} has no policy and no database: is that the right workspace?")
     return open_database(workspace)
 
 
@@ -35,16 +41,24 @@ def print_run(run: RunReport, json: bool, *, with_topics: bool = True) -> None:
     if json:
         display.as_json(run)
     else:
-        display.run(run, with_topics=with_topics)
-        display.what_next(run)
+        run_display.run(run, with_topics=with_topics)
+        run_display.what_next(run)
 
 
 async def read_run(database: Database, name: str) -> RunReport:
     return await database.read(lambda tx: report(tx, find_run(tx, name)))
 
 
+async def run_meant(name: str, *, preferring: Status | None = None) -> str:
+    """Where a person is about to read the run, a domain can stand for its latest one."""
+    if not names_a_domain(name):
+        return name
+    database = existing_database(Workspace(), f"run: {name!r}")
+    return (await database.read(lambda tx: latest_of(tx, name, preferring=preferring))).id
+
+
 async def show(name: str, json: bool) -> int:
-    parse_run(name)
+    parse_run(name := await run_meant(name))
     print_run(await read_run(existing_database(Workspace(), f"run: {name}"), name), json)
     return DONE
 
@@ -71,7 +85,7 @@ async def list_runs(domain: str | None, status: str | None, limit: int, json: bo
     if json:
         display.as_json(found)
     elif found:
-        display.runs(found)
+        run_display.runs(found)
     else:
         display.note(f"No runs in {workspace.home}.")
     return DONE

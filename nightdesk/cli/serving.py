@@ -1,42 +1,72 @@
 """The commands that keep editions coming."""
 
 import asyncio
-import logging
 import signal
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from datetime import UTC, datetime
 from urllib.parse import urlencode
 
 from briefing.failure import BadInput
-from briefing.messages import EDITION_WORKFLOW
-from nightdesk import display, schedules
+from briefing.messages import EDITION_WORKFLOW, QUEUES, Duty
+from nightdesk import display, logs, schedules
 from nightdesk.cli.exits import BAD_INPUT, DONE
 from nightdesk.connection import Connection, connect, is_external
 from store.schema import open_database
-from store.workspace import Workspace
+from store.workspace import CONSOLE_PORT, Workspace
+
+_STOPPING = (signal.SIGINT, signal.SIGTERM)
+
+Address = tuple[str, int]
 
 
-async def serve(*, with_schedules: bool, ports: tuple[int, int]) -> int:
-    from worker import running_worker
+async def serve(
+    *,
+    with_schedules: bool,
+    ports: tuple[int, int],
+    only: Duty | None = None,
+    health: Address | None = None,
+    console: tuple[str, int | None] | None = None,
+) -> int:
+    from nightdesk.kernel._catalogue import Catalogue
+    from worker import running_scripts, running_worker
 
     workspace = Workspace()
+    scripts = {} if only == "publishing" else Catalogue.of(workspace).definitions
     database = open_database(workspace)
-    logging.basicConfig(format=display.LOG_FORMAT)
-    logging.getLogger("activities").setLevel(logging.INFO)
-    async with (
-        connect(workspace, display.note, lasting=True, ports=ports) as connection,
-        running_worker(connection.client, workspace, database),
-    ):
-        stop = asyncio.Event()
-        for stopping in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(stopping, stop.set)
+    logs.to_standard_error()
+    async with connect(workspace, display.note, lasting=True, ports=ports) as connection, AsyncExitStack() as parts:
+        client, stop, started, served = connection.client, _stop_on_signal(), False, None
+        if health:
+            from nightdesk.health import serving_health
+
+            serving = serving_health(*health, client, database, lambda: started and not stop.is_set())
+            display.say(f"Health checks: {await parts.enter_async_context(serving)}/readyz")
+        if console:
+            from nightdesk.console import serving_console
+
+            host, port = console
+            # A port that was named, or that a proxy is pointed at, is the only right one.
+            or_any = port is None and not workspace.console_url
+            served = await parts.enter_async_context(
+                serving_console(workspace, database, connection, host, CONSOLE_PORT if port is None else port, or_any)
+            )
+            workspace = workspace.model_copy(update={"console_url": served.url})  # For the links in notices.
+        await parts.enter_async_context(running_scripts(client, workspace, database, scripts.values()))
+        await parts.enter_async_context(running_worker(client, workspace, database, [only] if only else QUEUES))
         if with_schedules:
-            _print(await schedules.sync(connection.client, workspace, datetime.now(UTC).date()))
-        await schedules.sweep_from_now_on(connection.client)
-        display.say(f"Working for {workspace.home} on Temporal at {connection.address}. Ctrl-C stops it.")
+            _print(await schedules.sync(client, workspace, datetime.now(UTC).date()))
+        await schedules.sweep_from_now_on(client)
+        started, duty = True, f", {only} only" if only else ""
+        display.say(f"Working for {workspace.home} on Temporal at {connection.address}{duty}. Ctrl-C stops it.")
+        if scripts:
+            display.say(f"Workflows: {', '.join(scripts)}")
         if connection.ui:
             editions = urlencode({"query": f'WorkflowType="{EDITION_WORKFLOW}"'})
             display.say(f"Temporal UI: {connection.ui}/namespaces/default/workflows?{editions}")
+        if served:
+            display.say(f"Console: {served.url}")
+            if served.first_link:
+                display.say(f"Sign in for the first time: {served.first_link}")
         await _until(stop, connection)
     return DONE
 
@@ -52,6 +82,20 @@ async def sync_schedules(json: bool) -> int:
             display.warn(f"no worker is running, so no edition will start. Keep `{command}` running.")
     _print(results, json=json)
     return BAD_INPUT if any(each.result == "error" for each in results) else DONE
+
+
+def _stop_on_signal() -> asyncio.Event:
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+
+    def on_signal() -> None:
+        stop.set()
+        for each in _STOPPING:
+            signal.signal(each, signal.SIG_DFL)
+        display.note("Stopping, once any send that has begun has its answer. A second Ctrl-C or SIGTERM does not wait.")
+
+    for each in _STOPPING:
+        loop.add_signal_handler(each, on_signal)
+    return stop
 
 
 async def _until(stop: asyncio.Event, connection: Connection) -> None:

@@ -1,35 +1,46 @@
-"""The commands that look at feeds."""
+"""The commands that look at sources."""
 
 import asyncio
-import ipaddress
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from urllib.parse import urlsplit
 
-from activities.web.client import MAX_FEED_BYTES, Web
-from activities.web.feeds import parse_feed
+from activities.web.client import Web
+from activities.web.listings import getter, parse_listing, read_parts, terms_for
 from activities.web.pool import Pool
-from activities.web.response import Response
+from activities.web.response import MAX_FEED_BYTES, Response
+from activities.web.sitemaps import SitemapIndex
 from briefing.failure import BadInput, StepError
-from briefing.policy import Source, web_address
-from briefing.record import Record
+from briefing.policy.fields import web_address
+from briefing.policy.sources import Source
+from briefing.record import Record, Time
+from briefing.sources import Kind, Listing, SourceRecord, one_link_warning, rollover_warning
 from briefing.wording import count
 from nightdesk import display
 from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.reading import known_domain
-from store import memory
-from store.report import CandidateReport
+from nightdesk.scaffold import is_local
 from store.schema import open_database
+from store.sources import source_records
 from store.workspace import Workspace
 
 # A file has no address for its relative links to start from.
 _NOWHERE = "https://feed.invalid/"
+_ROLLOVER_SHOWN_FOR = timedelta(days=7)
+
+
+class CheckedItem(Record):
+    url: str
+    title: str
+    published: Time | None
+    full_text: bool
 
 
 class Checked(Record):
     source: str
-    items: tuple[CandidateReport, ...] = ()
+    kind: Kind | None = None
+    items: tuple[CheckedItem, ...] = ()
+    warnings: tuple[str, ...] = ()
     error: str | None = None
 
 
@@ -37,26 +48,38 @@ async def check(feeds: list[str], json: bool) -> int:
     as_configured = _configured(Workspace())
     async with Web() as web, Pool() as pool:
 
+        async def listing_of(name: str) -> Listing:
+            if "://" not in name:
+                saved = await asyncio.to_thread(_from_file, Path(name))
+                listing = await pool.run(parse_listing, saved, Source(url=_NOWHERE))
+                if isinstance(listing, SitemapIndex):
+                    raise ValueError("this is an index of sitemaps, whose parts are read only if its address is given")
+                return listing
+            source, private = as_configured.get(name) or (Source(url=web_address(name)), is_local(name))
+            get = getter(web.get, allow_private=private)
+            listing = await pool.run(parse_listing, await get(name, terms_for(source)), source)
+            return await read_parts(get, pool, listing, source) if isinstance(listing, SitemapIndex) else listing
+
         async def read(name: str) -> Checked:
             try:
-                if "://" in name:
-                    source, private = as_configured.get(name) or (Source(url=web_address(name)), _is_local(name))
-                    response = await web.get(name, allow_private=private, max_bytes=MAX_FEED_BYTES)
-                else:
-                    source, response = Source(url=_NOWHERE), await asyncio.to_thread(_from_file, Path(name))
-                items = await pool.run(parse_feed, response, source)
+                listing = await listing_of(name)
             except (StepError, ValueError, OSError) as error:
                 return Checked(source=name, error=getattr(error, "strerror", None) or str(error))
-            return Checked.model_validate({"source": name, "items": items}, from_attributes=True)
+            items = (CheckedItem(**dict(item), full_text=bool(item.text)) for item in listing.items)
+            warnings = filter(None, (*listing.warnings, one_link_warning(listing.items)))
+            return Checked(source=name, kind=listing.kind, items=tuple(items), warnings=tuple(warnings))
 
         results = await asyncio.gather(*map(read, feeds))
     for each in results:
         if each.error:
             display.error(f"{each.source}: {each.error}")
         elif not json:
-            display.say(f"{each.source}: {count(len(each.items), 'item')}")
+            full = sum(item.full_text for item in each.items)
+            display.say(f"{each.source}: {count(len(each.items), 'item')}" + (f", {full} in full" if full else ""))
             for item in each.items:
                 display.say(f"  {display.moment(item.published, 'no date'):<20}  {item.title}\n  {'':<20}  {item.url}")
+        for warning in each.warnings:
+            display.warn(f"{each.source}: {warning}")
     if json:
         display.as_json(results)
     return FAILED if any(each.error for each in results) else DONE
@@ -68,23 +91,36 @@ async def list_sources(domain: str | None, json: bool) -> int:
     database = None if workspace.is_unused else open_database(workspace)
     found = []
     for name in domains:
-        known = await database.read(memory.source_records, name) if database else {}
+        known = await database.read(source_records, name) if database else {}
         urls = [source.url for source in workspace.read_policy(name).sources]
-        found += [known.get(url) or memory.SourceRecord(domain=name, url=url) for url in urls]
+        found += [known.get(url) or SourceRecord(domain=name, url=url) for url in urls]
     if json:
         display.as_json(found)
         return DONE
     for each in found:
-        display.say(f"{each.domain}  {each.health:<6}  {each.url}")
-        if each.last_seen:
-            newest = display.moment(each.newest_item, "of no known date")
-            display.say(f"  last read {display.moment(each.last_ok, 'never')}, newest item {newest}")
-        if each.last_error:
-            streak = f" ({count(each.failures_in_a_row, 'failure')} in a row)" if each.failures_in_a_row else ""
-            display.say(f"  last error{streak}: {each.last_error}")
+        _describe(each)
     if not found:
         display.note(f"There is no policy in {workspace.home / 'domains'}.")
     return DONE
+
+
+def _describe(source: SourceRecord) -> None:
+    display.say(f"{source.domain}  {source.health:<6}  {source.url}")
+    if source.last_seen:
+        last_new = display.moment(source.last_new_item, "never")
+        display.say(f"  last read {display.moment(source.last_ok, 'never')}, last new item {last_new}")
+    if source.last_error:
+        streak = f" ({count(source.failures_in_a_row, 'failure')} in a row)" if source.failures_in_a_row else ""
+        display.say(f"  last error{streak}: {source.last_error}")
+    if source.access_note:
+        display.say(f"  access: {source.access_note}")
+    now = datetime.now(UTC)
+    if source.not_before and source.not_before > now:
+        display.say(f"  the server has asked not to be read before {display.moment(source.not_before, '')}")
+    missed = source.rolled_over
+    recent = [rollover_warning(missed)] if missed and now - missed.until < _ROLLOVER_SHOWN_FOR else []
+    for warning in (*source.warnings, *recent):
+        display.say(f"  warning: {warning}")
 
 
 def _configured(workspace: Workspace) -> dict[str, tuple[Source, bool]]:
@@ -95,14 +131,6 @@ def _configured(workspace: Workspace) -> dict[str, tuple[Source, bool]]:
             policy = workspace.read_policy(domain)
             sources |= {source.url: (source, policy.allow_private_hosts) for source in policy.sources}
     return sources
-
-
-def _is_local(url: str) -> bool:
-    """Whoever types a loopback address means it. Nobody means a public name that leads to one."""
-    host = urlsplit(url).hostname or ""
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host == "localhost"
 
 
 def _from_file(path: Path) -> Response:

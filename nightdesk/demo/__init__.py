@@ -9,7 +9,7 @@ from pathlib import Path
 
 from briefing.failure import BadInput
 from briefing.status import Status
-from nightdesk import display, operations
+from nightdesk import display, operations, run_display
 from nightdesk.cli import asking
 from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.reading import read_run
@@ -59,7 +59,7 @@ async def run_demo(as_json: bool) -> int:
                     answer = await asking.ask(draft, {})
                 else:
                     if not as_json:
-                        display.run(draft)
+                        run_display.run(draft)
                     display.note("\nThere is no terminal to ask at, so the demo approves its own draft.")
                     answer = asking.make_answer(draft.review.token, {"action": "approve", "reviewer": "demo"})
                 if not answer:
@@ -71,7 +71,7 @@ async def run_demo(as_json: bool) -> int:
     if as_json:
         display.as_json(report)
     else:
-        display.run(report, with_topics=False)
+        run_display.run(report, with_topics=False)
     (display.note if as_json else display.say)(_farewell(workspace, report))
     return FAILED if report.status is Status.FAILED else DONE
 

@@ -23,7 +23,11 @@ _DYNAMIC_CONFIG = (
     "frontend.enableServerVersionCheck=false",
     # The default makes each activity of a sequence wait its turn for tens of milliseconds.
     "history.transferProcessorMaxPollRPS=1000",
+    # A worker with a free slot takes the activity that its workflow asks for, with no trip through the task queue.
+    "system.enableActivityEagerExecution=true",
 )
+# Only for a server that starts empty: tasks that were stored in the other partitions would never be read.
+_ONE_PARTITION = ("matching.numTaskqueueReadPartitions=1", "matching.numTaskqueueWritePartitions=1")
 
 
 @dataclass(frozen=True)
@@ -79,18 +83,32 @@ def free_ports(*preferred: int) -> list[int]:
                 probe.bind((HOST, 0))
             probe.listen()
             ports.append(probe.getsockname()[1])
+            _set_aside(probe)
         return ports
 
 
+def _set_aside(listener: socket.socket) -> None:
+    """Leaves the port in TIME_WAIT. For a minute, then, only who asks for it by number gets it.
+
+    Otherwise the server, which takes any free ports for its own services, can take this one before it binds it.
+    """
+    with socket.create_connection(listener.getsockname()):
+        listener.accept()[0].close()
+
+
 @contextmanager
-def started(program: str, folder: Path, preferred_ports: tuple[int, int] = (0, 0)) -> Iterator[Server]:
-    """A server whose state is kept in `folder`."""
+def started(
+    program: str, folder: Path, preferred_ports: tuple[int, int] = (0, 0), *, in_memory: bool = False
+) -> Iterator[Server]:
+    """A server whose log is kept in `folder`, and its state too unless that is `in_memory`."""
+    on_disk = ("--db-filename", str(folder / "temporal.db"), "--sqlite-pragma", "journal_mode=WAL")
+    settings = _DYNAMIC_CONFIG + (_ONE_PARTITION if in_memory else ())
     port, ui_port = free_ports(*preferred_ports)
     log = folder / "temporal.log"
     command = [
         *(program, "server", "start-dev", "--ip", HOST, "--port", str(port), "--ui-port", str(ui_port)),
-        *("--db-filename", str(folder / "temporal.db"), "--sqlite-pragma", "journal_mode=WAL"),
-        *(word for setting in _DYNAMIC_CONFIG for word in ("--dynamic-config-value", setting)),
+        *(() if in_memory else on_disk),
+        *(word for setting in settings for word in ("--dynamic-config-value", setting)),
     ]
     with (
         log.open("wb") as output,

@@ -11,6 +11,7 @@ from typing import Any, Literal
 from activities.targets import open_target
 from activities.targets.base import Delivery, Receipt, Target
 from briefing.edition import Briefing, Citation, Parcel, Sentence, Topic
+from briefing.failure import BadInput
 from briefing.policy_file import parse_target
 from store.target_kinds import installed_kinds
 from store.workspace import Workspace
@@ -103,6 +104,14 @@ class Trial:
 
     def holdings(self, *, reachable: bool = True) -> Sequence[Parcel] | None:
         return asyncio.run(self.open(reachable=reachable).holdings())
+
+    def check(self, *, reachable: bool = True) -> None:
+        try:
+            self.shown.append(asyncio.run(self.open(reachable=reachable).check()))
+        except BadInput as error:
+            self.shown.append(str(error))
+            if reachable:
+                raise AssertionError(f"the check of a target that works failed: {error}") from None
 
     def read(self) -> list[str]:
         return list(self.receiver.read())

@@ -51,6 +51,11 @@ class Conformance:
         trial.deliver(parcel)
         assert all(trial.count(f"Berth{number}x") for number in range(5)), "some of the edition is missing"
 
+    def test_a_check_passes_and_changes_nothing(self, trial: Trial) -> None:
+        before = trial.read()
+        trial.check()
+        assert trial.read() == before, "the check sent something"
+
     def test_a_correction_arrives(self, trial: Trial) -> None:
         trial.deliver(edition("Albatross"), edition("Barnacle", version=2))
         assert trial.count("Barnacle"), "the correction is missing"
@@ -119,8 +124,10 @@ class Conformance:
         assert not empty, "an empty target holds something"
         newest = [edition(version=2), edition("Barnacle", days_later=1)]
         trial.deliver(edition("Albatross"), *newest)
-        assert set(newest) <= (held := set(trial.holdings() or ())), "a parcel or a tombstone is missing, or altered"
-        assert trial.guarantee != "fenced" or held == set(newest), "it lists a version that it no longer holds"
+        held = trial.holdings() or ()
+        assert all(parcel in held for parcel in newest), "a parcel or a tombstone is missing, or altered"
+        replaced = [parcel for parcel in held if parcel not in newest]
+        assert trial.guarantee != "fenced" or not replaced, "it lists a version that it no longer holds"
         with suppress(BadInput):
             raise AssertionError(f"an unreachable target said that it holds {trial.holdings(reachable=False)}")
 
@@ -155,6 +162,7 @@ class Conformance:
         for reachable in (True, False):
             trial.send(edition("Albatross"), reachable=reachable)
             trial.finds(edition("Albatross"), reachable=reachable)
+            trial.check(reachable=reachable)
             try:
                 trial.holdings(reachable=reachable)
             except BadInput as error:

@@ -2,15 +2,16 @@
 
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, Executable, bindparam, insert, select, update
 
 from settle._errors import SettleError
 from settle._outcomes import Committed, Reason, Refused, Settled, Superseded
 from settle._validity import Authority, Work, lapse
 from settle.sql import _results
-from settle.sql._tables import changes, conditions, insert_into, refusals, required_work, scopes
+from settle.sql._tables import changes, conditions, insert_for, insert_into, refusals, required_work, scopes
 
 _LOCKED_ROW = select(scopes).where(scopes.c.id == bindparam("scope")).with_for_update(key_share=True)
 
@@ -42,13 +43,7 @@ class Scope:
         if now.utcoffset() is None:
             raise SettleError("`now` needs a time zone, as from datetime.now(UTC)")
         self.db, self.name, self.now = db, name, now
-        # A write, because that is what takes the row's lock on PostgreSQL and the file's on SQLite.
-        row = db.execute(
-            insert_into(db, scopes)
-            .values(id=name, revision=1, epoch=0, change_open=False)
-            .on_conflict_do_update(index_elements=["id"], set_={"epoch": scopes.c.epoch})
-            .returning(scopes)
-        ).one()
+        row = db.execute(_locking(db.dialect.name), {"id": name, "revision": 1, "epoch": 0, "change_open": False}).one()
         if _autocommits(db):
             raise SettleError("a scope needs a transaction to hold its lock, and this connection autocommits")
         self._transaction = db.get_transaction()
@@ -167,6 +162,13 @@ class Scope:
     def _set(self, **fields: Any) -> None:
         self.db.execute(update(scopes).where(scopes.c.id == self.name).values(**fields))
         vars(self).update(fields)
+
+
+@cache
+def _locking(dialect: str) -> Executable:
+    """A write, because that is what takes the row's lock on PostgreSQL and the file's on SQLite."""
+    row = insert_for(dialect, scopes)
+    return row.on_conflict_do_update(index_elements=["id"], set_={"epoch": scopes.c.epoch}).returning(scopes)
 
 
 def _autocommits(db: Connection) -> bool:

@@ -39,9 +39,14 @@ class UtcTime(TypeDecorator[datetime]):
 
 def insert_into(db: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
     """An INSERT that has the ON CONFLICT clauses, which both databases spell alike."""
-    if db.dialect.name not in ("postgresql", "sqlite"):
-        raise SettleError(f"settle.sql needs SQLite or PostgreSQL, not {db.dialect.name}")
-    return postgresql.insert(table) if db.dialect.name == "postgresql" else sqlite.insert(table)
+    return insert_for(db.dialect.name, table)
+
+
+def insert_for(dialect: str, table: Table) -> postgresql.Insert | sqlite.Insert:
+    """For a statement that is built once, since building one costs more than running it."""
+    if dialect not in ("postgresql", "sqlite"):
+        raise SettleError(f"settle.sql needs SQLite or PostgreSQL, not {dialect}")
+    return postgresql.insert(table) if dialect == "postgresql" else sqlite.insert(table)
 
 
 metadata = MetaData(

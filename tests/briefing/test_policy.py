@@ -81,7 +81,7 @@ def test_a_policy_as_people_save_it_reads_as_the_clean_one(saved):
         (SOURCES + "name: !!python/object/apply:os.getcwd []", "line 3"),
         (SOURCES + "name: 2026-13-45", "not readable as YAML"),
         (CLEAN.encode("big5"), "save it as UTF-8"),
-        ("[" * 5000, "not readable as YAML"),
+        ("[" * 5000, "nested more than 20 deep"),
         ("#" * (MAX_POLICY_BYTES + 1), "at most 1,000,000 bytes"),
     ],
     ids=lambda value: str(value)[-30:],
@@ -97,3 +97,15 @@ def test_a_secret_pasted_in_place_of_its_variable_is_not_repeated():
     with pytest.raises(BadInput) as refusal:
         parse(SOURCES + hook)
     assert str(refusal.value) == "policy.yaml: targets[1].secret_env: should be the name of an environment variable"
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        ("model: {name: scribe}", "say where scribe is"),
+        ("targets: [{id: chat, kind: chat, url_env: CHAT, language: de}]", "wants de, which is not one of `languages`"),
+    ],
+)
+def test_a_model_with_no_address_and_a_target_in_no_language_of_the_policy_are_refused(more, message):
+    with pytest.raises(BadInput, match=message):
+        parse_policy(f"sources: [https://example.org/feed]\n{more}".encode(), "policy.yaml", installed_kinds())

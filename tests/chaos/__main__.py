@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 from tests.chaos.campaign import run_campaign
+from tests.chaos.patience import Stuck
 from tests.chaos.plans import DATABASES, Fault
 from tests.chaos.summary import failures, tally
 from tests.chaos.table import as_text
@@ -40,7 +41,7 @@ def parser():
     add("--baseline-editions", type=at_least(1), help="(as many as --editions, up to 100)")
     add("--workers", type=at_least(2), default=3, help="worker processes in each trial (3)")
     add("--in-flight", type=at_least(1), default=16, help="editions at once in each trial (16)")
-    add("--patience", type=at_least(1), default=600, help="seconds that an editor waits for any one thing (600)")
+    add("--patience", type=at_least(1), default=600, help="seconds that any one wait may last (600)")
     add("--logs", type=Path, metavar="FOLDER", help="where to make this run's folder (the temporary folder)")
     add("--keep-logs", action="store_true", help="even if the run passes")
     add("--json", action="store_true", help="print one JSON object in place of the table")
@@ -81,6 +82,14 @@ def main():
     except asyncio.CancelledError:
         say(f"Stopped. The logs are in {folder}")
         return _INTERRUPTED
+    except ExceptionGroup as group:
+        stuck, others = group.split(Stuck)
+        if others:
+            raise
+        while isinstance(stuck, ExceptionGroup):
+            stuck = stuck.exceptions[0]
+        say(f"The driver {stuck}. The logs are in {folder}")
+        return 1
     tallies = {trial.name: tally(trial.dossiers, trial.firings, trial.fleet.crashes) for trial in trials}
     reasons = failures(tallies, options.editions, options.faults, options.min_firings)
     keep = reasons or options.keep_logs

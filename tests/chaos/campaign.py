@@ -6,15 +6,18 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, ExitStack
 
+from briefing.wording import count
 from nightdesk.embedded.program import temporal_program
 from store.workspace import Workspace
 from tests.chaos.judge import violations
+from tests.chaos.patience import wind_watchdog
 from tests.chaos.plans import BASELINE, deal
 from tests.chaos.trial import Trial
 from tests.support.postgres import postgres_server
 
 _MOST_EXTRA_DEALS = 4
 _PROGRESS_EVERY = 15
+_MOST_WAITS_SHOWN = 3
 
 
 async def run_campaign(options, folder, say):
@@ -22,13 +25,14 @@ async def run_campaign(options, folder, say):
     # Each editor may be blocked on a database that is away, and must not keep another from one that is there.
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(8 + 4 * options.in_flight))
     program = temporal_program(Workspace().temporal_cli, say)
-    product = {name: Trial(name, options, folder) for name in options.databases}
-    baseline = Trial(BASELINE, options, folder)
+    product = {name: Trial(name, options, folder, say) for name in options.databases}
+    baseline = Trial(BASELINE, options, folder, say)
     trials = [*product.values(), baseline]
+    wind_watchdog(options.patience)
     with ExitStack() as servers:
         postgres = servers.enter_context(postgres_server()) if "postgresql" in product else None
         async with asyncio.TaskGroup() as tasks:
-            progress = tasks.create_task(_tell_progress(trials, say))
+            progress = tasks.create_task(_tell_progress(trials, options, say))
             await _together([_run_product(product, options, program, postgres), _run_baseline(baseline, program)])
             progress.cancel()
     return trials
@@ -70,9 +74,10 @@ def _shortfall(trials, options):
 
 async def _finish(trial):
     await trial.come_to_rest()
-    for dossier in trial.dossiers:
-        if violations(dossier):
-            await trial.keep_evidence(dossier.domain)
+    if offenders := [dossier.domain for dossier in trial.dossiers if violations(dossier)]:
+        trial.tell(f"keeping the evidence of {count(len(offenders), 'edition')}")
+    for domain in offenders:
+        await trial.keep_evidence(domain)
 
 
 async def _together(jobs):
@@ -81,8 +86,14 @@ async def _together(jobs):
             tasks.create_task(job)
 
 
-async def _tell_progress(trials, say):
+async def _tell_progress(trials, options, say):
     while True:
         await asyncio.sleep(_PROGRESS_EVERY)
-        settled = {trial.name: sum(case.settled.is_set() for case in trial.cases.values()) for trial in trials}
-        say("Settled: " + ", ".join(f"{count} on {name}" for name, count in settled.items()))
+        wind_watchdog(options.patience)
+        say("Settled: " + ", ".join(map(_progress, trials)))
+
+
+def _progress(trial):
+    settled = sum(case.settled.is_set() for case in trial.cases.values())
+    waits = "; ".join(trial.patience.awaited[:_MOST_WAITS_SHOWN])
+    return f"{settled} of {len(trial.cases)} on {trial.name}" + (f" (waiting for {waits})" if waits else "")

@@ -147,4 +147,5 @@ class Editor:
         self._trial.fired(fault, {self._case.domain})
 
     def _note(self, what):
+        self._awaited = f"the desk to take this act: {what}"
         self._trial.note(self._case.domain, f"the editor {what}")

@@ -21,12 +21,12 @@ _LONGEST_OUTAGE = 30
 
 class Strike:
     def __init__(self, trial, case, fault):
-        self._trial, self._case, self._fault = trial, case, fault
+        self._trial, self._case, self.fault = trial, case, fault
         self._site, self._dice = case.plan.faults[fault], case.plan.dice(fault)
 
     async def run(self):
         with suppress(Missed):
-            await _STRIKES[self._fault](self)
+            await _STRIKES[self.fault](self)
 
     async def kill(self):
         while True:
@@ -177,7 +177,7 @@ class Strike:
         self._fired({self._case.domain}, self._site)
 
     def _fired(self, domains, detail=""):
-        self._trial.fired(self._fault, domains, detail)
+        self._trial.fired(self.fault, domains, detail)
         return bool(domains)
 
 

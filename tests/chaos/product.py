@@ -19,7 +19,7 @@ from store.dead_letters import DELIVERY, listed
 from store.report import report
 from store.runs import find_run, lock_edition
 from tests.chaos.desk import TIMEOUT_SECONDS, Draft, Refused, patiently
-from tests.chaos.evidence import Question
+from tests.chaos.evidence import NOTHING, Question
 from tests.chaos.plans import GUARANTEES, WEBHOOKS
 
 _EDITOR = "editor"
@@ -97,7 +97,10 @@ class Product:
 
         run, effects = await patiently(self._database.read, state)
         unfinished = {effect.target for effect in effects if effect.status in (EffectStatus.PLANNED, *UNRESOLVED)}
-        return run.status.ended and unfinished <= {question.site for question in case.dossier.waiting}
+        drafted_again = run.status is Status.WAITING_FOR_HUMAN and _was_withdrawn_unseen(case.dossier)
+        return (run.status.ended or drafted_again) and unfinished <= {
+            question.site for question in case.dossier.waiting
+        }
 
     async def questions(self):
         """As `dlq list --all` has them: each with its domain, and whether it is still open."""
@@ -158,3 +161,8 @@ class Product:
 
     async def _wake(self, case):
         await patiently(dispatch.wake_run, self._client, self._database, await self._run(case))
+
+
+def _was_withdrawn_unseen(dossier):
+    """That only cancels the run. So a repeated trigger rightly starts another, whose draft nobody here will answer."""
+    return [each.text for each in dossier.approvals[-1:]] == [NOTHING] and not any(dossier.arrivals.values())

@@ -4,7 +4,7 @@ import threading
 from contextlib import contextmanager
 
 import worker
-from briefing.ids import parse_run
+from briefing.ids import edition_named
 from nightdesk import schedules
 from nightdesk.cli import app
 from settle.effects import Move
@@ -47,7 +47,7 @@ def watch_claims(probe):
         with writing(database) as transaction:
             yield transaction
         if (order := thread.order) and order.move is Move.SEND:
-            probe.about_to_send(parse_run(order.effect.scope)[0].domain, order.effect.target)
+            probe.about_to_send(edition_named(order.effect.scope).domain, order.effect.target)
 
     Ledger.claim, Database.writing = noted_claim, telling_writing
 

@@ -55,6 +55,7 @@ def test_nightdesk_publishes_once_under_faults_that_make_the_baseline_duplicate(
         assert trials[database]["sites"]["fenced"]["arrived"] >= trials[database]["editions"] > 0
 
 
+@pytest.mark.thorough
 def test_ctrl_c_ends_every_worker_even_a_frozen_one(tmp_path):
     def timelines():
         return "".join(path.read_text() for path in tmp_path.glob("*/*/timeline.log"))

@@ -4,12 +4,13 @@ import asyncio
 import json
 import time
 from collections import Counter, defaultdict
-from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from functools import partial
 from zoneinfo import ZoneInfo
 
+from briefing.wording import count
 from store.schema import open_database
 from store.workspace import Workspace
 from tests.chaos import outages
@@ -18,6 +19,7 @@ from tests.chaos.case import Case
 from tests.chaos.desk import TIMEOUT_SECONDS
 from tests.chaos.editor import Editor
 from tests.chaos.faults import strikes
+from tests.chaos.patience import Patience, Stuck
 from tests.chaos.plans import BASELINE
 from tests.chaos.product import Product
 from tests.chaos.temporal_server import TemporalServer
@@ -30,9 +32,10 @@ _QUIET_SECONDS = 2
 
 
 class Trial:
-    def __init__(self, name, options, folder):
+    def __init__(self, name, options, folder, say):
         """`name` is a database's, or BASELINE."""
         self.name, self.options, self.folder = name, options, folder / name
+        self.patience, self._say = Patience(name, options.patience), say
         self.cases, self.firings = {}, Counter()
         self.outage, self.one_outage = None, asyncio.Lock()
         self._room = asyncio.Semaphore(options.in_flight)
@@ -57,42 +60,57 @@ class Trial:
             else:
                 settings = self._set_up_product(stack, wire, postgres_url)
             settings["TEMPORAL_ADDRESS"] = self.temporal.address
-            self.fleet = Fleet(self.desk.worker_module, settings, wire, self.cases, self.folder, self.note)
+            self.fleet = Fleet(
+                self.desk.worker_module, settings, wire, self.cases, self.folder, self.note, self.patience
+            )
             await stack.enter_async_context(self.fleet.running(self.options.workers))
             async with asyncio.TaskGroup() as tasks:
                 operator = tasks.create_task(self._watch_questions())
                 yield self
                 operator.cancel()
+                self.tell("stopping its workers and its Temporal server")
 
     async def ready(self):
-        await self.fleet.all_started(self.options.workers, self.options.patience)
+        async with self.patience.waiting_for("its workers to start"):
+            await self.fleet.all_started(self.options.workers)
 
     async def play(self, plan):
         async with self._room, asyncio.TaskGroup() as tasks:
             case = self.cases[plan.domain] = Case(plan, self._day, self.folder)
             self.note(case.domain, f"starts, with {json.dumps(plan.faults)} and look-ups at {sorted(plan.look_ups)}")
-            for strike in strikes(self, case):
-                tasks.create_task(strike.run())
+            faults = {tasks.create_task(strike.run()): strike.fault for strike in strikes(self, case)}
             await Editor(self, case).work()
             case.settle()
             self.note(case.domain, case.dossier.stalled or "has settled")
+            for task, fault in faults.items():
+                with self._or_stalled(lambda: [case.domain]):
+                    async with self.patience.waiting_for(f"the {fault} of {case.domain} to end"):
+                        await task
 
     async def come_to_rest(self):
         """With every fault over. A late receipt may have closed a question, and so let the next version go."""
-        with suppress(TimeoutError):  # The judge says what is missing.
-            async with asyncio.timeout(self.options.patience):
-                await self._quiet()
-                for case in self.cases.values():
-                    if not case.dossier.stalled:
-                        await Editor(self, case).outcome()
-                await self._read_questions()
+        self.tell("waiting for its workers to fall idle")
+        busy = []
+        with self._or_stalled(lambda: busy):
+            async with self.patience.waiting_for("its workers to fall idle"):
+                await self._quiet(busy)
+        async with self.patience.waiting_for("a last look at each edition"):
+            going = [case for case in self.cases.values() if not case.dossier.stalled]
+            restless = [case for case in going if not await self.desk.is_at_rest(case)]
+        if restless:
+            self.tell(f"waiting for {count(len(restless), 'edition')} to come to rest")
+            await asyncio.gather(*map(self._see_out, restless))
+        async with self.patience.waiting_for("the list of questions"):
+            await self._read_questions()
+        self.tell(f"reading the folders of {count(len(self.cases), 'edition')}")
         for case in self.cases.values():
             case.read_folder()
 
     async def keep_evidence(self, domain):
         case = self.cases[domain]
         dossier = asdict(replace(case.dossier, asked=list(case.dossier.asked.items())))
-        evidence = {"plan": asdict(case.plan), "dossier": dossier, "pipeline": await self.desk.account(case)}
+        async with self.patience.waiting_for(f"the pipeline's account of {domain}"):
+            evidence = {"plan": asdict(case.plan), "dossier": dossier, "pipeline": await self.desk.account(case)}
         text = json.dumps(evidence, indent=1, ensure_ascii=False, default=lambda items: sorted(map(str, items)))
         (self.folder / f"{domain}.json").write_text(text)
 
@@ -101,6 +119,10 @@ class Trial:
         for domain in domains:
             self.cases[domain].dossier.struck_by.add(fault)
             self.note(domain, f"is struck by {fault} {detail}")
+
+    def tell(self, what):
+        self.note(None, what)
+        self._say(f"{self.name}: {what}")
 
     def note(self, domain, what):
         print(f"{datetime.now(UTC):%H:%M:%S.%f}"[:-3], domain or "-", what, file=self._timeline)
@@ -116,6 +138,24 @@ class Trial:
         )
         self.outage = cut if url else held
         return {"NIGHTDESK_HOME": str(self.folder), "NIGHTDESK_DATABASE_URL": url}
+
+    @contextmanager
+    def _or_stalled(self, domains):
+        """Running out of patience is a violation of the editions that `domains` then names, and the trial goes on."""
+        try:
+            yield
+        except Stuck as stuck:
+            if not (blamed := domains()):
+                raise
+            for domain in blamed:
+                dossier = self.cases[domain].dossier
+                dossier.stalled = dossier.stalled or f"the driver {stuck}"
+                self.tell(f"{domain} has stalled: the driver {stuck}")
+
+    async def _see_out(self, case):
+        with self._or_stalled(lambda: [case.domain]):
+            async with self.patience.waiting_for(f"{case.domain} to come to rest"):
+                await Editor(self, case).outcome()
 
     async def _watch_questions(self):
         while True:
@@ -133,9 +173,10 @@ class Trial:
         for dossier in self.dossiers:
             dossier.waiting = waiting[dossier.domain]
 
-    async def _quiet(self):
+    async def _quiet(self, busy):
+        """Keeps in `busy` the editions that were last seen to have an activity running."""
         last_busy = time.monotonic()
         while time.monotonic() - last_busy < _QUIET_SECONDS:
             await asyncio.sleep(0.05)
-            if self.fleet.busy_with():
-                last_busy = time.monotonic()
+            if domains := self.fleet.busy_with():
+                last_busy, busy[:] = time.monotonic(), sorted(domains)

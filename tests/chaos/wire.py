@@ -61,6 +61,9 @@ class Wire:
             method, url, _ = line.decode().split()
             headers = BytesHeaderParser().parsebytes(head)
             body = await reader.readexactly(int(headers.get("Content-Length", 0)))
+            if url == "/robots.txt":
+                _reply(writer, HTTPStatus.NOT_FOUND)
+                return
             domain, name, *rest = urlsplit(url).path.split("/")[1:]
             case = self._cases[domain]
             if method == "POST":

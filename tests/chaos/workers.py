@@ -60,7 +60,8 @@ class Worker:
 
 
 class Fleet:
-    def __init__(self, module, settings, wire, cases, folder, note):
+    def __init__(self, module, settings, wire, cases, folder, note, patience):
+        self._patience = patience
         self._module, self._wire, self._cases, self._folder, self._note = module, wire, cases, folder, note
         self._settings = {
             name: os.environ[name] for name in os.environ if not _NOT_INHERITED.fullmatch(name)
@@ -79,10 +80,9 @@ class Fleet:
     def busy_with(self):
         return {domain for worker in self.awake for domain in +worker.activities}
 
-    async def all_started(self, size, patience):
-        async with asyncio.timeout(patience):
-            while len(self.awake) < size:  # noqa: ASYNC110
-                await asyncio.sleep(0.1)
+    async def all_started(self, size):
+        while len(self.awake) < size:  # noqa: ASYNC110
+            await asyncio.sleep(0.1)
 
     @asynccontextmanager
     async def running(self, size):
@@ -104,7 +104,8 @@ class Fleet:
             finally:
                 worker.kill()
                 worker.process.stdin.close()
-                await worker.process.wait()
+                async with self._patience.waiting_for(f"{worker.name} to die"):
+                    await worker.process.wait()
             if not worker.ready:
                 await asyncio.sleep(1)  # It found Temporal or the database away.
 

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -32,14 +33,18 @@ class Shell:
     def until(self, run, *statuses):
         return eventually(lambda: (shown := self.json("show", run))["status"] in statuses and shown)
 
-    def spawn(self, script, *words, **streams):
+    def spawn(self, script, *words, **options):
         """`python starter.py ...` or `python worker.py`, with its output in `self.log` unless told otherwise."""
         with self.log.open("ab") as log:
-            streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log} | streams
+            options = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log, "cwd": self.home} | options
             command = [sys.executable, CHECKOUT / script, *map(str, words)]
-            process = subprocess.Popen(command, cwd=self.home, start_new_session=True, **streams)
+            process = subprocess.Popen(command, start_new_session=True, **options)
         self._processes.append(process)
         return process
+
+    def said(self, pattern):
+        """The pattern's first group, once a spawned process has printed it."""
+        return eventually(lambda: re.search(pattern, self.log.read_text()))[1]
 
     @property
     def log(self):

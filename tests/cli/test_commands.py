@@ -18,6 +18,7 @@ def desk(client):
     return client
 
 
+@pytest.mark.thorough
 def test_a_day_at_the_desk(desk, hook, edition):
     started = desk("run", "coast")
     assert "discover_candidates" in started.stderr
@@ -46,6 +47,7 @@ def test_a_failed_run_exits_with_1_and_is_still_printed_and_shown(desk, outlets,
     assert outlets[0].feed in desk("show", edition).stdout
 
 
+@pytest.mark.thorough
 def test_the_temporal_program_cancels_and_approves(desk, temporal_cli, edition, hook):
     def temporal(*words):
         subprocess.run([temporal_cli, "workflow", *words, "-w", edition], check=True, capture_output=True)
@@ -69,6 +71,7 @@ def test_a_person_settles_a_delivery_that_cannot_be_known(desk, policy, hook, ed
     assert hook.keys == [unknown["key"]] * 2
 
 
+@pytest.mark.thorough
 def test_at_a_terminal_review_shows_the_evidence_and_asks(desk, edition, hook):
     topic = desk.json("run", "coast")["topics"][0]
     with Terminal() as terminal:

@@ -2,6 +2,8 @@
 
 import signal
 
+import pytest
+
 from tests.support.journal import pages_committed
 from tests.support.waiting import eventually
 
@@ -20,11 +22,14 @@ def test_24_1_a_killed_worker_resumes_from_the_last_checkpoint(client, outlets, 
     draft = client.until(edition, "WAITING_FOR_HUMAN")
 
     assert (len(draft["topics"]), draft["gaps"], draft["checkpoints"][:3]) == (3, [], before)
-    assert {path for outlet in outlets for path, hits in outlet.hits.items() if hits != 1} == {"/tidal-array"}
+    repeated = {path for outlet in outlets for path, hits in outlet.hits.items() if hits != 1}
+    assert repeated - {"/robots.txt"} == {"/tidal-array"}
     (resumed,) = [trace for trace in draft["traces"] if trace["node"] == "resolve_sources"]
-    assert (resumed["attempt"], resumed["steps_reused"], resumed["steps_done"]) == (2, 8, 1)
+    # The two steps are the last page's fetch and its extraction.
+    assert (resumed["attempt"], resumed["steps_reused"], resumed["steps_done"]) == (2, 8, 2)
 
 
+@pytest.mark.thorough
 def test_a_worker_killed_after_the_site_took_the_edition_does_not_send_it_again(client, policy, hook, edition):
     policy.set_hook(lookup_url=f"{hook.url}/seen/{{key}}")
     policy.set(review={"mode": "optional"})
@@ -39,6 +44,7 @@ def test_a_worker_killed_after_the_site_took_the_edition_does_not_send_it_again(
     assert hook.methods == ["POST", "GET"]
 
 
+@pytest.mark.thorough
 def test_a_frozen_workers_run_goes_on_and_its_late_work_changes_nothing(client, outlets, edition, hook, database):
     outlets[0].hold("/tidal-array")
     frozen = client.spawn("worker.py")

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 from briefing.edition import Citation, Sentence, Topic
 from briefing.status import Status
-from nightdesk import display
+from nightdesk import run_display
 
 URL = "https://example.org/a"
 
@@ -11,7 +11,10 @@ def shown(capsys, text):
     sentences, sources = (Sentence(text=text, quote=text, url=URL),), (Citation(url=URL, title="", publisher=text),)
     topic = Topic(id="a", title=text, language="und", urls=(URL,), sources=sources, sentences=sentences)
     nothing = dict.fromkeys(("sources", "flags", "gaps", "effects", "refusals", "versions", "revisions", "review"), ())
-    display.run(SimpleNamespace(run_id="run", status=Status.CANCELLED, ending=text, topics=[topic], **nothing))
+    nothing |= {"notes": (), "model_calls": ()}
+    run_display.run(
+        SimpleNamespace(run_id="run", status=Status.CANCELLED, ending=text, topics=[topic], loops={}, **nothing)
+    )
     return capsys.readouterr().out
 
 

@@ -5,6 +5,9 @@ import signal
 import socket
 import subprocess
 
+import pytest
+
+from nightdesk.embedded.server import free_ports
 from tests.support.waiting import eventually
 
 
@@ -19,6 +22,7 @@ def is_listening(address):
         return probe.connect_ex(address) == 0
 
 
+@pytest.mark.thorough
 def test_state_is_kept_between_commands_even_when_one_is_killed(embedded, outlets, hook, edition):
     outlets[0].hold("/tidal-array")
     killed = embedded.spawn("starter.py", "run", "coast")
@@ -36,9 +40,10 @@ def test_state_is_kept_between_commands_even_when_one_is_killed(embedded, outlet
     assert (len(hook.received), "Traceback" in embedded.log.read_text()) == (1, False)
 
 
+@pytest.mark.thorough
 def test_up_takes_up_what_was_recorded_and_lends_its_server(embedded, edition):
     assert embedded.json("run", "coast", "--no-wait")["status"] == "CREATED"
-    up = embedded.spawn("starter.py", "up", "--port", 0, "--ui-port", 0)
+    up = embedded.spawn("starter.py", "up", "--port", 0, "--ui-port", 0, "--console-port", 0)
     draft = embedded.until(edition, "WAITING_FOR_HUMAN")
     server = address_of(embedded)
     assert embedded.json("review", edition, "approve", "--token", draft["review"]["token"])["status"] == "COMPLETED"
@@ -70,3 +75,11 @@ def test_where_the_server_cannot_be_fetched_the_message_says_how_to_install_it(s
     monkeypatch.setenv("PATH", "")
     monkeypatch.delenv("NIGHTDESK_TEMPORAL_CLI")
     assert "Install it yourself" in shell("demo", status=1).stderr
+
+
+def test_a_port_that_was_picked_is_given_only_to_who_asks_for_it_by_number():
+    picked = free_ports(*[0] * 50)
+    for _ in range(3000):
+        with socket.create_server(("127.0.0.1", 0)) as anyone:
+            assert anyone.getsockname()[1] not in picked
+    assert free_ports(*picked) == picked

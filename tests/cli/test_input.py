@@ -26,7 +26,7 @@ FEED = "https://example.org/feed.xml"
         (["review", "coast-2026-03-02", "aprove"], "'aprove' is not one of"),
         (["list", "--status", "DONE"], "'DONE' is not one of CREATED"),
         (["effects", "resolve", "abc", "drop"], "no such effect: 'abc'"),
-        (["init", "coast", "--source", FEED], "already exists"),
+        (["init", "coast", "--source", FEED, "--as-given"], "already exists"),
         (["init", "new"], "at least one feed"),
         (["init", "new", "--source", "example.org/feed"], "must start with http://"),
         (["init", "new", "--opml", "missing.opml"], "missing.opml: No such file"),
@@ -34,7 +34,7 @@ FEED = "https://example.org/feed.xml"
     ids=lambda value: " ".join(value) if isinstance(value, list) else "",
 )
 def test_a_mistake_exits_with_2_and_leaves_nothing_behind(shell, words, cause):
-    shell("init", "coast", "--source", FEED)
+    shell("init", "coast", "--source", FEED, "--as-given")
     result = shell(*words, "--json", status=2)
     assert (cause in result.stderr, result.stdout) == (True, ""), result.stderr
     assert [path.name for path in shell.home.glob("*/*")] == ["coast"]
@@ -64,15 +64,16 @@ def test_init_writes_a_policy_that_reads_back_with_every_source(shell):
         '<outline xmlUrl="feed:example"/></outline></body></opml>',
         encoding="utf-16",
     )
-    result = shell("init", "2026", "--source", awkward, FEED, "--opml", opml)
+    result = shell("init", "2026", "--source", awkward, FEED, "--opml", opml, "--as-given")
     policy = Workspace().read_policy("2026")
     assert [source.url for source in policy.sources] == [awkward, FEED, "https://example.org/?a=1&b=2&copy=3"]
     assert (policy.name, "'feed:example' is not a web address" in result.stderr) == ("2026", True)
 
 
 def test_every_commented_key_of_a_new_policy_is_valid_once_uncommented(shell):
-    shell("init", "coast", "--source", FEED)
+    shell("init", "coast", "--source", FEED, "--as-given")
     path = Workspace().policy_file("coast")
-    path.write_text(re.sub(r"(?m)^( *)# ( *-? ?[a-z_]+: )", r"\1\2", path.read_text()))
+    path.write_text(re.sub(r"(?m)^( *)# ( *-? ?[a-z_]+:\s)", r"\1\2", path.read_text()))
     policy = Workspace().read_policy("coast")
     assert (policy.schedule, policy.site_url, len(policy.targets)) == ("17 9 * * *", "https://example.org/", 2)
+    assert (policy.model.name, len(policy.notify.to), len(policy.notify.escalate_to)) == ("qwen3", 1, 1)

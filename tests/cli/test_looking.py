@@ -52,7 +52,7 @@ def test_labelled_articles_are_grouped_and_scored(shell):
     stories = [story for outlet in bundled_outlets() for story in outlet.stories if "Skerry" in story.paragraphs[0]]
     stories.append(bundled_outlets()[0].stories[-1])
     rows = [
-        {"id": n, "title": story.title, "text": "\n".join(story.paragraphs), "event": "other" if n == 3 else "tidal"}
+        {"id": n, "title": story.title, "text": "\n".join(story.paragraphs), "event": [7, "7", 7, "other"][n]}
         for n, story in enumerate(stories)
     ]
     file = shell.home / "articles.jsonl"
@@ -66,7 +66,7 @@ def test_labelled_articles_are_grouped_and_scored(shell):
     [
         (b'{"id": 1, "title": "", "text": ""}\n{"id": 2, "title": ""}', "line 2: text"),
         (b'{"id": 1, "title": "", "text": ""}\n' * 2, "line 2: the id 1 is used twice"),
-        (b"id,title,text", "line 1: Invalid JSON"),
+        (b"[\n{}\n]", "line 1: each line should be one whole JSON object"),
         ("{}".encode("utf-16"), "not UTF-8"),
     ],
 )

@@ -3,6 +3,7 @@ from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 
 from tests.edition.newsroom import Newsroom
+from tests.support.models import LanguageModel
 from tests.support.shared_pool import shared_pool
 
 
@@ -10,6 +11,13 @@ from tests.support.shared_pool import shared_pool
 def pool():
     with shared_pool() as pool:
         yield pool
+
+
+@pytest.fixture
+def model(policy):
+    with LanguageModel() as model:
+        policy.set(model=model.settings())
+        yield model
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ import json
 import uuid
 from pathlib import Path
 
+import pytest
 from temporalio.api.common.v1 import WorkflowExecution
 from temporalio.api.workflowservice.v1 import ResetWorkflowExecutionRequest
 from temporalio.client import WorkflowExecutionStatus
@@ -25,9 +26,17 @@ from worker import WORKFLOWS, running_worker, workflow_runner
 
 HISTORIES = Path(__file__).parent.parent / "histories"
 
+on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+"""For variations on a test that has already run its SQL on both databases."""
+
 
 def replayer(workflows=WORKFLOWS):
     return Replayer(workflows=workflows, workflow_runner=workflow_runner(), data_converter=pydantic_data_converter)
+
+
+def keep(history, path):
+    events = ",\n".join(json.dumps(event) for event in history.to_json_dict()["events"])
+    path.write_text(f'{{"events": [\n{events}\n]}}\n')
 
 
 def kinds(run):
@@ -189,9 +198,7 @@ class Newsroom:
         """With --record-histories, saves a history that every later release has to replay."""
         path = HISTORIES / f"{name}.json"
         if self._recording and not path.exists():
-            history = await self.client.get_workflow_handle(workflow_id or self.edition.id).fetch_history()
-            events = ",\n".join(json.dumps(event) for event in history.to_json_dict()["events"])
-            path.write_text(f'{{"events": [\n{events}\n]}}\n')
+            keep(await self.client.get_workflow_handle(workflow_id or self.edition.id).fetch_history(), path)
 
     async def replay_what_ran(self):
         """So every test is also a test of determinism."""

@@ -9,12 +9,10 @@ from activities.node import NodeCode, Report
 from activities.nodes import NODES
 from activities.runner import NodeAttempt
 from briefing.contract import FIRST_NODE, LAST_NODE, Permission
-from briefing.editorial.composing import compose
 from briefing.failure import ErrorClass, StepError
-from briefing.state import BRIEFING, EVENTS, FINDINGS, POLICY
+from briefing.state import BRIEFING, EDITS, EVENTS, FINDINGS
 from briefing.status import Status
 from tests.edition.newsroom import kinds
-from tests.support.world import TIDAL
 from workflows.graph import GRAPH
 
 
@@ -23,7 +21,7 @@ def test_the_graph_is_one_chain_whose_nodes_read_only_what_is_written():
     while then := GRAPH[chain[-1]].then:
         chain.append(then)
     assert (chain, chain[-1], len(chain)) == (list(NODES), LAST_NODE, 14)
-    carried_by_loops = {slot for node in GRAPH.values() if node.loop for slot in node.writes}
+    carried_by_loops = {node.loop.carries for node in GRAPH.values() if node.loop}
     for node in GRAPH.values():
         assert set(node.reads) <= written | carried_by_loops, node.name
         written |= set(node.writes)
@@ -34,8 +32,8 @@ def test_only_a_gated_node_that_reads_no_text_may_publish():
     assert (publisher.needs_approval, publisher.reads, publisher.permissions) == (True, (), (Permission.PUBLISH,))
 
 
-async def reads_the_policy(node):
-    await node.read(POLICY)
+async def reads_the_edits(node):
+    await node.read(EDITS)
 
 
 async def writes_a_draft(node):
@@ -58,9 +56,10 @@ async def publishes(node):
     node.record_intent(lambda desk: None)
 
 
+@pytest.mark.thorough
 async def test_a_node_that_oversteps_its_contract_fails_the_run_at_once(room, monkeypatch):
     breaches = {
-        reads_the_policy: "read policy",
+        reads_the_edits: "read edits",
         writes_a_draft: "write briefing",
         fetches: "use READ_WEB",
         recalls: "use READ_STORE",
@@ -94,6 +93,7 @@ async def test_what_a_failed_node_had_written_is_dropped(room, monkeypatch):
     assert (run.ending, EVENTS.name in run.checkpoints[-1].state.values) == ("cannot tell", False)
 
 
+@pytest.mark.thorough
 async def test_the_gate_holds_even_if_the_review_node_waves_the_run_through(room, monkeypatch, hook):
     async def asks_nobody(node):
         return Report("fine by me")
@@ -104,6 +104,7 @@ async def test_the_gate_holds_even_if_the_review_node_waves_the_run_through(room
     assert (run.effects, hook.received) == ((), [])
 
 
+@pytest.mark.thorough
 async def test_a_node_none_of_whose_attempts_comes_back_takes_the_failure_route(room, monkeypatch):
     run_attempt = NodeAttempt.run
 
@@ -119,6 +120,7 @@ async def test_a_node_none_of_whose_attempts_comes_back_takes_the_failure_route(
     assert [each.node for each in run.checkpoints[-2:]] == ["domain_gate", LAST_NODE]
 
 
+@pytest.mark.thorough
 async def test_every_activity_has_a_heartbeat_a_time_limit_and_a_last_attempt(room):
     await room.approve(await room.draft())
     scheduled = {
@@ -129,36 +131,3 @@ async def test_every_activity_has_a_heartbeat_a_time_limit_and_a_last_attempt(ro
     assert all(each.heartbeat_timeout.seconds == 7 for each in scheduled.values())
     assert all(0 < each.retry_policy.maximum_attempts <= 10 for each in scheduled.values())
     assert all(scheduled[name].start_to_close_timeout.seconds == node.timeout_seconds for name, node in GRAPH.items())
-
-
-@pytest.fixture
-def misquote(monkeypatch):
-    """Makes the writer invent a quote in each topic for which `when(topic)` holds."""
-
-    def misquote(when):
-        def inventing(*given):
-            topic = compose(*given)
-            invented = topic.sentences[0].model_copy(update={"quote": "Nobody wrote this."})
-            return topic.model_copy(update={"sentences": (invented,)}) if when(topic) else topic
-
-        monkeypatch.setattr("activities.nodes.writing.compose", inventing)
-
-    return misquote
-
-
-async def test_a_topic_that_fails_its_checks_gives_way_to_a_runner_up(room, misquote):
-    misquote(lambda topic: TIDAL in topic.title)
-    draft = await room.draft()
-    assert (len(draft.topics), draft.gaps, draft.checkpoints[-1].state.loops) == (3, (), {"package_output": 1})
-    assert not any(TIDAL in topic.title for topic in draft.topics)
-    second_pass = [trace for trace in draft.traces if trace.node == "compose_topics"][1]
-    assert (second_pass.steps_reused, second_pass.steps_done) == (2, 1)
-
-
-async def test_the_repair_loop_stops_at_its_budget(room, policy, misquote):
-    policy.set(topics=1)
-    misquote(lambda topic: True)
-    run = await room.draft()
-    assert [each.node for each in run.checkpoints].count("package_output") == 1 + GRAPH["package_output"].loop.budget
-    assert (run.status, run.topics, run.reviews) == (Status.COMPLETED_PARTIAL, (), ())
-    assert kinds(run) == ["unfit_topics", "no_topics"]

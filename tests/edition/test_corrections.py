@@ -52,6 +52,7 @@ async def test_a_correction_is_reviewed_even_where_review_is_optional(room, poli
     assert (await room.revise(drop=[tidal])).review.reasons == ("a person has changed it",)
 
 
+@pytest.mark.thorough
 async def test_a_rejected_correction_is_discarded(room, outlets, hook, tidal):
     await room.approve(await room.draft())
     await room.answer(await room.revise(drop=[tidal]), "reject")
@@ -60,6 +61,7 @@ async def test_a_rejected_correction_is_discarded(room, outlets, hook, tidal):
     assert tidal in told(second, TIDAL)[0].urls
 
 
+@pytest.mark.thorough
 async def test_an_open_correction_holds_back_what_is_unsent_and_rejecting_it_releases_that(room, hook, tidal):
     hook.faults = [Reply(status=429, headers={"Retry-After": "3"})]
     first = await room.draft()
@@ -72,6 +74,7 @@ async def test_an_open_correction_holds_back_what_is_unsent_and_rejecting_it_rel
     assert (await soon(lambda: hook.received))[0]["digest"] == first.review.digest
 
 
+@pytest.mark.thorough
 async def test_a_correction_that_changes_nothing_makes_no_version_but_is_remembered(room, outlets, hook, tidal):
     await room.approve(await room.draft())
     regatta = f"{outlets[0].url}/regatta"
@@ -80,12 +83,14 @@ async def test_a_correction_that_changes_nothing_makes_no_version_but_is_remembe
     assert regatta not in [candidate.url for candidate in (await room.revise(drop=[tidal])).candidates]
 
 
+@pytest.mark.thorough
 async def test_a_correction_that_leaves_nothing_says_that_the_published_version_stands(room, outlets, hook):
     await room.approve(await room.draft())
     run = await room.revise(drop=[outlet.feed for outlet in outlets])
     assert (run.status, kinds(run), len(hook.received)) == (Status.COMPLETED_PARTIAL, ["nothing_left"], 1)
 
 
+@pytest.mark.thorough
 async def test_a_later_follow_up_does_not_take_an_event_out_of_its_own_correction(room, outlets, tidal):
     published = await room.approve(await room.draft())
     tomorrow = room.today + timedelta(1)
@@ -119,6 +124,7 @@ async def test_approving_one_date_reopens_the_other_without_their_shared_event(r
     assert (await room.answer(second)).reason == "stale_token"
 
 
+@pytest.mark.thorough
 async def test_racing_approvals_of_two_dates_publish_their_shared_event_once(room, hook, two_dates):
     refusals = await asyncio.gather(*(room.answer(draft) for draft in two_dates))
     assert sorted(refusal.reason if refusal else "" for refusal in refusals) == ["", "conflict"]
@@ -129,6 +135,7 @@ async def test_racing_approvals_of_two_dates_publish_their_shared_event_once(roo
     assert len(hook.received) == 2
 
 
+@pytest.mark.thorough
 async def test_a_development_of_what_another_open_date_publishes_is_redrafted_as_a_follow_up(room, outlets):
     first = await room.draft()
     tomorrow = room.today + timedelta(1)
@@ -140,6 +147,7 @@ async def test_a_development_of_what_another_open_date_publishes_is_redrafted_as
     assert "follows an event that was published" in (await room.rested(second.run_id)).flags[0]
 
 
+@pytest.mark.thorough
 async def test_a_discarded_correction_leaves_nothing_behind_for_the_next(room, outlets, tidal):
     await room.approve(await room.draft())
     for reads in (2, 3):

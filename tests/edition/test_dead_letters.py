@@ -1,5 +1,7 @@
 """Whatever uses up its budget is a record that a person can act on."""
 
+import pytest
+
 from briefing.failure import ErrorClass
 from briefing.status import Status
 from nightdesk import repairs
@@ -25,6 +27,7 @@ async def test_a_dead_source_is_a_letter_and_retrying_it_redrafts_with_it(room, 
     assert (await room.database.write(repairs.retry_work, letter, "editor"))[1].reason == "closed"
 
 
+@pytest.mark.thorough
 async def test_a_failed_run_is_one_letter_and_retrying_it_starts_another(room, policy):
     policy.set(allow_private_hosts=False)
     failed = await room.draft()
@@ -41,6 +44,7 @@ async def test_retrying_a_source_of_a_published_edition_is_a_correction(room, ou
     assert (correction.corrects, correction.status, len(hook.received)) == (published.run_id, "WAITING_FOR_HUMAN", 1)
 
 
+@pytest.mark.thorough
 async def test_a_dismissed_letter_does_not_come_back_with_the_next_revision(room, outlets):
     outlets[2].routes["/feed"] = Reply(status=404)
     draft = await room.draft()
@@ -49,6 +53,7 @@ async def test_a_dismissed_letter_does_not_come_back_with_the_next_revision(room
     assert await room.letters() == []
 
 
+@pytest.mark.thorough
 async def test_a_missing_page_is_no_letter_but_an_unreachable_one_is(room, outlets):
     del outlets[0].routes["/tidal-array"]
     outlets[0].routes["/regatta"] = Reply(status=429, headers={"Retry-After": "600"})
@@ -57,6 +62,7 @@ async def test_a_missing_page_is_no_letter_but_an_unreachable_one_is(room, outle
     assert ("/regatta" in letter.last_error, "/tidal-array" in letter.last_error) == (True, False)
 
 
+@pytest.mark.thorough
 async def test_an_effect_in_doubt_is_a_letter_until_it_is_answered(room, hook):
     hook.faults = ["lose the reply"]
     await room.approve(await room.draft())

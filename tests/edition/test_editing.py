@@ -41,6 +41,7 @@ async def test_an_edit_redoes_no_reading_or_writing_and_is_published_as_the_edit
     assert ("The editor’s words" in page, "<94>" in page, "<94>" in unescape(page)) == (True, False, True)
 
 
+@pytest.mark.thorough
 async def test_an_edit_stays_with_its_topic_while_its_articles_and_the_ranking_change(room, policy):
     draft = await room.draft()
     (tidal,) = told(draft, TIDAL)
@@ -53,6 +54,7 @@ async def test_an_edit_stays_with_its_topic_while_its_articles_and_the_ranking_c
     assert (topic.sentences[0].text, draft.flags) == ("The array is on.", ())
 
 
+@pytest.mark.thorough
 async def test_an_edited_sentence_goes_with_its_evidence_and_the_editor_is_told(room):
     draft = await room.draft()
     (tidal,) = told(draft, TIDAL)
@@ -63,6 +65,7 @@ async def test_an_edited_sentence_goes_with_its_evidence_and_the_editor_is_told(
     assert ["The array is on." in flag for flag in draft.flags] == [True]
 
 
+@pytest.mark.thorough
 async def test_moving_swapping_and_dropping_topics(room):
     draft = await room.draft()
     first, second, third = draft.topics
@@ -94,6 +97,7 @@ async def test_an_edit_that_cannot_be_made_leaves_the_request_open(room):
     assert (await room.show()).review == draft.review
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("slip", [{"about": "Medieval pottery"}, {"allow_private_hosts": False}])
 async def test_a_change_that_ends_the_run_loses_no_edit_and_no_drop(room, policy, outlets, slip):
     draft, retracted = await room.draft(), f"{outlets[1].url}/cinder-quay-battery"
@@ -107,6 +111,7 @@ async def test_a_change_that_ends_the_run_loses_no_edit_and_no_drop(room, policy
     assert retracted not in [candidate.url for candidate in again.candidates]
 
 
+@pytest.mark.thorough
 async def test_a_sentences_edit_holds_whichever_outlet_carries_the_same_copy(room, outlets):
     wire = [Story("wire", outlets[0].stories[0].title, outlets[0].stories[0].paragraphs)]
     for outlet in outlets:
@@ -127,6 +132,7 @@ async def test_swapping_a_dropped_topic_back_in_leaves_its_place_empty(room):
     assert ids(draft) == [first.id, third.id]
 
 
+@pytest.mark.thorough
 async def test_another_dates_approval_takes_out_only_what_it_published(room, outlets):
     for outlet in outlets:
         outlet.publish(room.today - timedelta(1))
@@ -136,6 +142,7 @@ async def test_another_dates_approval_takes_out_only_what_it_published(room, out
     assert {topic.urls for topic in redrafted.topics} == {each.urls for each in today.left_out if each.runner_up}
 
 
+@pytest.mark.thorough
 async def test_a_published_typo_is_mended_by_reopening_and_leaving_it_makes_no_version(room, hook):
     draft = await room.draft()
     await room.approve(await room.edit(draft, draft.topics[0], title="Tpyo"))

@@ -40,7 +40,7 @@ async def test_each_kind_gets_it_once_and_no_secret_is_kept(room, policy, hook, 
         }.items():
             monkeypatch.setenv(name, str(value))
         # Small enough to split the edition.
-        monkeypatch.setattr("apprise.plugins.custom_json.NotifyJSON.body_maxlen", 1000)
+        monkeypatch.setattr("apprise.plugins.custom_json.NotifyJSON.body_maxlen", 700)
         to = ["port@example.org", "readers@example.org"]
         policy.set(
             targets=[

@@ -6,8 +6,8 @@ import pytest
 
 from briefing.failure import ErrorClass
 from briefing.status import Status
-from store.database import StoreUnavailable
 from tests.edition.newsroom import kinds
+from tests.support.outage import fail_writes
 from tests.support.server import Reply
 
 DOWN = Reply(status=503)
@@ -27,6 +27,7 @@ async def test_24_3_a_failing_source_gets_three_attempts_and_costs_no_other(room
     assert attempts(run, "discover_candidates") == [(1, "retrying"), (2, "retrying"), (3, "committed")]
 
 
+@pytest.mark.thorough
 async def test_a_source_that_recovers_leaves_no_gap(room, outlets):
     outlets[0].fail("/feed", Reply(status=429, headers={"Retry-After": "1"}))
     outlets[1].fail("/school-solar", DOWN)
@@ -35,6 +36,7 @@ async def test_a_source_that_recovers_leaves_no_gap(room, outlets):
     assert outlets[1].hits["/cinder-quay-battery"] == 1
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("reply", "error_class"),
     [
@@ -50,6 +52,7 @@ async def test_what_another_attempt_cannot_mend_is_asked_for_once(room, outlets,
     assert ([gap.error_class for gap in draft.gaps], outlets[2].hits["/feed"]) == ([error_class], 1)
 
 
+@pytest.mark.thorough
 async def test_a_missing_page_is_listed_and_not_cited(room, outlets):
     del outlets[0].routes["/tidal-array"]
     draft, url = await room.draft(), f"{outlets[0].url}/tidal-array"
@@ -59,6 +62,7 @@ async def test_a_missing_page_is_listed_and_not_cited(room, outlets):
     assert url not in [cited for topic in draft.topics for cited in topic.urls]
 
 
+@pytest.mark.thorough
 async def test_a_quiet_day_ends_without_review_and_can_be_run_again(room, outlets, hook):
     for outlet in outlets:
         outlet.publish(room.today, [])
@@ -70,6 +74,7 @@ async def test_a_quiet_day_ends_without_review_and_can_be_run_again(room, outlet
     assert (again.run_id, len(again.topics)) == (f"{room.edition.id}.2", 3)
 
 
+@pytest.mark.thorough
 async def test_an_empty_day_with_a_failed_source_is_not_called_quiet(room, outlets):
     for outlet in outlets:
         outlet.publish(room.today, [])
@@ -94,6 +99,15 @@ async def test_feeds_that_answer_while_every_page_is_down_are_an_outage(room, ou
     assert (run.status, run.ending) == (Status.FAILED, "no article could be fetched")
 
 
+async def test_too_many_candidates_fail_the_run_before_any_page_is_fetched(room, outlets, monkeypatch):
+    monkeypatch.setattr("activities.nodes.gathering.MAX_CANDIDATES", 2)
+    run = await room.draft()
+    assert run.status is Status.FAILED
+    assert "candidates are above the limit of 2: shorten lookback_hours" in run.ending
+    assert "resolve_sources" not in [trace.node for trace in run.traces]
+
+
+@pytest.mark.thorough
 async def test_an_outage_never_overwrites_a_good_edition(room, outlets, hook):
     published = await room.approve(await room.draft())
     site = {path: path.read_bytes() for path in room.workspace.home.glob("site/coast/*")}
@@ -113,45 +127,27 @@ async def test_a_policy_that_broke_after_the_trigger_fails_the_run_by_name(room,
 
 
 async def test_a_database_that_is_briefly_away_costs_only_time(room, monkeypatch, outlets):
-    writing, outages = room.database.writing, [StoreUnavailable("connection lost")]
-
-    def flaky():
-        if outlets[0].hits["/tidal-array"] and outages:
-            raise outages.pop()
-        return writing()
-
-    monkeypatch.setattr(room.database, "writing", flaky)
+    outages = fail_writes(monkeypatch, room.database, lambda: outlets[0].hits["/tidal-array"])
     draft = await room.draft()
-    assert (outages, draft.status, draft.gaps) == ([], Status.WAITING_FOR_HUMAN, ())
+    assert (len(outages), draft.status, draft.gaps) == (1, Status.WAITING_FOR_HUMAN, ())
     assert attempts(draft, "resolve_sources") == [(2, "committed")]
 
 
+@pytest.mark.thorough
 async def test_an_attempt_that_the_database_cut_short_is_not_taken_from_a_sources_budget(room, monkeypatch, outlets):
-    writing, outages = room.database.writing, [StoreUnavailable("connection lost")]
-
-    def flaky():
-        if outlets[0].hits["/feed"] and outages:
-            raise outages.pop()
-        return writing()
-
-    monkeypatch.setattr(room.database, "writing", flaky)
+    fail_writes(monkeypatch, room.database, lambda: outlets[0].hits["/feed"])
     outlets[2].routes["/feed"] = DOWN
     assert attempts(await room.draft(), "discover_candidates") == [(2, "retrying"), (3, "retrying"), (4, "committed")]
 
 
+@pytest.mark.thorough
 async def test_a_receipt_is_kept_through_a_brief_outage(room, monkeypatch, policy, hook):
     policy.set(targets=[policy.hook])
-    writing, outages = room.database.writing, [StoreUnavailable("connection lost")]
-
-    def flaky():
-        if hook.received and outages:
-            raise outages.pop()
-        return writing()
-
-    monkeypatch.setattr(room.database, "writing", flaky)
-    assert ((await room.approve(await room.draft())).status, outages) == (Status.COMPLETED, [])
+    outages = fail_writes(monkeypatch, room.database, lambda: hook.received)
+    assert ((await room.approve(await room.draft())).status, len(outages)) == (Status.COMPLETED, 1)
 
 
+@pytest.mark.thorough
 async def test_an_article_that_was_briefly_unreachable_is_considered_again_the_next_day(room, outlets):
     outlets[0].fail("/regatta", Reply(status=429, headers={"Retry-After": "600"}))
     del outlets[0].routes["/tidal-array"]

@@ -1,11 +1,14 @@
 """Six things that hold for every run."""
 
 import asyncio
+from collections import defaultdict
 
 from briefing.contract import LAST_NODE, Outcome
+from briefing.loops import Exit, LoopState, Shortfall
 from briefing.messages import PUBLISHER_WORKFLOW, TASK_QUEUE, Route
 from briefing.news import Article
 from briefing.policy import Policy
+from briefing.policy.loops import Loops
 from briefing.state import EVIDENCE
 from briefing.status import ENDED, Status
 from store import values
@@ -45,13 +48,16 @@ async def test_invariant_3_a_published_topic_leads_to_its_run_its_evidence_and_i
 
 
 def test_invariant_4_every_loop_has_a_budget_so_that_even_the_worst_walk_ends():
-    name, loops, steps = next(iter(GRAPH)), dict.fromkeys(GRAPH, 0), []
-    while name and len(steps) < 100:
+    name, steps, loops = next(iter(GRAPH)), [], defaultdict(LoopState)
+    while name and len(steps) < 200:
         steps.append(name)
-        following = GRAPH[name].route(Outcome.REPAIR, loops[name])
-        loops[name] += following != GRAPH[name].then
-        name = following
-    assert (steps[-1], {node: taken for node, taken in loops.items() if taken}) == (LAST_NODE, {"package_output": 3})
+        if loop := GRAPH[name].loop:
+            loops[loop.name] = loops[loop.name].decided(Shortfall(detail="never content"), getattr(Loops(), loop.name))
+        name = GRAPH[name].route(Outcome.DONE, another_lap=bool(loop) and loops[loop.name].exit is None)
+    assert steps[-1] == LAST_NODE
+    assert {name: (each.attempts, each.exit) for name, each in loops.items()} == dict.fromkeys(
+        ("evidence", "diversity", "repair"), (3, Exit.ATTEMPTS)
+    )
 
 
 async def test_invariant_5_nothing_passes_a_required_gate_without_approval(room, hook):

@@ -7,7 +7,7 @@ import pytest
 
 from briefing.status import ENDED, Status
 from nightdesk.errors import Declined
-from store import holds
+from store import stops
 from tests.support.server import Reply
 from tests.support.waiting import soon
 
@@ -20,22 +20,23 @@ async def test_a_pause_between_two_sends_holds_the_second_and_the_sweeper_resume
     hook.faults = [Reply(status=429, headers={"Retry-After": "2"})]
     await room.answer(await room.draft())
     await soon(lambda: hook.requests)
-    await room.database.write(holds.place, "publish", "", "operator", "a bad template")
+    await room.database.write(stops.place, "publish", "", "operator", "a bad template")
     await publisher_has_left(room)
     run = await room.show()
     assert (run.status, "a bad template" in run.held, hook.methods) == (Status.PUBLISHING, True, ["POST"])
     assert await room.sweep() == []
-    await room.database.write(holds.lift, "publish")  # In SQL alone, as if Temporal were down.
+    await room.database.write(stops.lift, "publish")  # In SQL alone, as if Temporal were down.
     await room.sweep()
     assert ((await room.until(*ENDED)).status, len(hook.received)) == (Status.COMPLETED, 1)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("kind", "domain"), [("domain", "coast"), ("all", "")])
 async def test_a_paused_run_stops_after_its_node_and_goes_on_from_there(room, outlets, kind, domain):
     outlets[0].hold("/feed")
     await room.start()
     await soon(lambda: outlets[0].hits["/feed"])
-    await room.database.write(holds.place, kind, domain, "operator")
+    await room.database.write(stops.place, kind, domain, "operator")
     outlets[0].released.set()
 
     async def held():
@@ -46,31 +47,33 @@ async def test_a_paused_run_stops_after_its_node_and_goes_on_from_there(room, ou
     assert (await room.show()).checkpoints[-1].node == "discover_candidates"
     with pytest.raises(Declined, match="operator paused"):
         await room.start(room.today + timedelta(1))
-    await room.database.write(holds.lift, kind, domain)
+    await room.database.write(stops.lift, kind, domain)
     await room.sweep()
     assert (len((await room.rested()).topics), outlets[0].hits["/feed"]) == (3, 1)
 
 
+@pytest.mark.thorough
 async def test_another_domains_pause_holds_nothing(room):
-    await room.database.write(holds.place, "domain", "inland", "operator")
+    await room.database.write(stops.place, "domain", "inland", "operator")
     assert (await room.approve(await room.draft())).status is Status.COMPLETED
 
 
+@pytest.mark.thorough
 async def test_a_review_gets_back_the_time_that_it_spent_paused(room, clock):
     draft = await room.draft()
-    await room.database.write(holds.place, "all", "", "operator")
+    await room.database.write(stops.place, "all", "", "operator")
     clock.advance(days=10)
     await room.wake()
     await room.idle()
-    await room.database.write(holds.lift, "all")
+    await room.database.write(stops.lift, "all")
     assert (await room.approve(draft)).status is Status.COMPLETED
 
 
 async def test_a_paused_domains_edition_is_not_started_until_it_is_resumed(room, policy):
     policy.set(schedule="0 0 * * *")
-    await room.database.write(holds.place, "domain", "coast", "operator")
+    await room.database.write(stops.place, "domain", "coast", "operator")
     assert (await room.sweep(), await room.runs()) == ([], [])
-    await room.database.write(holds.lift, "domain", "coast")
+    await room.database.write(stops.lift, "domain", "coast")
     await room.sweep()
     assert len(await room.runs()) == 1
 
@@ -79,7 +82,7 @@ async def test_a_pause_returns_only_after_a_claim_that_had_begun(database):
     order = []
 
     def pause(tx):
-        holds.place(tx, "publish", "", "operator")
+        stops.place(tx, "publish", "", "operator")
         order.append("paused")
 
     with database.writing() as claiming:

@@ -2,6 +2,8 @@
 
 import asyncio
 
+import pytest
+
 from briefing.failure import ErrorClass
 from briefing.messages import PUBLISHER_WORKFLOW, TASK_QUEUE, Route
 from briefing.status import ENDED, Status
@@ -41,6 +43,7 @@ async def test_24_6_a_lost_reply_is_looked_up_and_not_sent_again(room, policy, h
     assert (run.status, effect(run).status, hook.methods) == (Status.COMPLETED, "VERIFIED", ["POST", "GET"])
 
 
+@pytest.mark.thorough
 async def test_a_lost_reply_that_cannot_be_looked_up_is_a_gap_for_a_person(room, hook):
     hook.faults = ["lose the reply"]
     run = await room.approve(await room.draft())
@@ -49,6 +52,7 @@ async def test_a_lost_reply_that_cannot_be_looked_up_is_a_gap_for_a_person(room,
     assert await room.sweep() == []
 
 
+@pytest.mark.thorough
 async def test_a_keyed_target_is_sent_the_same_request_again(room, policy, hook):
     policy.set_hook(guarantee="keyed")
     hook.faults = [Reply(status=503)]
@@ -59,6 +63,7 @@ async def test_a_keyed_target_is_sent_the_same_request_again(room, policy, hook)
     await room.keep_history("publisher-resending", f"publish/{room.edition.id}/hook")
 
 
+@pytest.mark.thorough
 async def test_a_target_that_keeps_refusing_gets_three_sends_and_holds_up_no_other(room, hook):
     hook.faults = [Reply(status=400)] * 5
     run = await room.approve(await room.draft())
@@ -66,6 +71,7 @@ async def test_a_target_that_keeps_refusing_gets_three_sends_and_holds_up_no_oth
     assert (run.status, kinds(run)) == (Status.COMPLETED_PARTIAL, ["undelivered"])
 
 
+@pytest.mark.thorough
 async def test_a_version_goes_where_the_policy_said_when_the_run_read_it(room, policy, hook):
     draft = await room.draft()
     policy.set(name="Renamed", targets=[{"id": "site", "kind": "folder", "path": "elsewhere"}])
@@ -74,6 +80,7 @@ async def test_a_version_goes_where_the_policy_said_when_the_run_read_it(room, p
     assert "Renamed" not in (room.workspace.home / "site/coast/index.html").read_text()
 
 
+@pytest.mark.thorough
 async def test_site_url_and_the_domains_templates_reach_the_site(room, policy):
     policy.set(site_url="https://example.org/coast")
     room.workspace.templates("coast").mkdir()

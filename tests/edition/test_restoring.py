@@ -11,7 +11,7 @@ from briefing.failure import BadInput
 from briefing.status import ENDED, Status
 from nightdesk import reconciling
 from nightdesk.errors import Declined
-from store import backup, holds, undoing
+from store import backup, stops, undoing
 from store.schema import open_database
 from store.tables import metadata
 from store.values import DamagedValue
@@ -59,17 +59,18 @@ async def test_a_backup_moves_every_row_to_a_new_workspace(room, file, tmp_path)
         assert rows(new) == rows(room.database)
 
 
+@pytest.mark.thorough
 async def test_what_was_planned_in_the_backup_and_sent_since_is_not_sent_again(room, hook, file):
-    await room.database.write(holds.place, "publish", "", "operator")
+    await room.database.write(stops.place, "publish", "", "operator")
     await room.answer(await room.draft())
     await room.until(Status.PUBLISHING)
     backup.back_up(room.database, file)
-    await room.database.write(holds.lift, "publish")
+    await room.database.write(stops.lift, "publish")
     await room.delivered()
     await room.until(*ENDED)
 
     restore(room, file)
-    await room.database.write(holds.lift, "publish")
+    await room.database.write(stops.lift, "publish")
 
     assert await reconcile(room) == {"site": True, "hook": False}
     assert "restored" in (await room.delivered()).held
@@ -79,6 +80,7 @@ async def test_what_was_planned_in_the_backup_and_sent_since_is_not_sent_again(r
     assert (effect(run, "site").status, effect(run).status, len(hook.received)) == ("COMMITTED", "UNKNOWN", 1)
 
 
+@pytest.mark.thorough
 async def test_versions_that_the_backup_never_knew_are_recovered_from_the_site(room, hook, outlets, file):
     draft = await room.draft()
     backup.back_up(room.database, file)
@@ -98,6 +100,7 @@ async def test_versions_that_the_backup_never_knew_are_recovered_from_the_site(r
     assert not any(topic.title in room.site_text() for topic in draft.topics)
 
 
+@pytest.mark.thorough
 async def test_an_edition_that_only_a_person_knows_of_is_not_published_again(room, policy, hook, file):
     policy.set(targets=[policy.hook], review={"mode": "optional"})
     backup.back_up(room.database, file)
@@ -108,6 +111,7 @@ async def test_an_edition_that_only_a_person_knows_of_is_not_published_again(roo
     assert "may repeat" in (await room.draft(room.today + timedelta(1))).review.reasons[0]
 
 
+@pytest.mark.thorough
 async def test_a_missing_policy_establishes_nothing(room, policy, file):
     await room.draft()
     backup.back_up(room.database, file)
@@ -116,6 +120,7 @@ async def test_a_missing_policy_establishes_nothing(room, policy, file):
     assert await reconcile(room) == {"site": True, "hook": False}
 
 
+@pytest.mark.thorough
 async def test_a_withdrawal_that_one_site_has_is_finished_for_the_others(room, policy, hook, file):
     policy.set_hook(guarantee="keyed")
     await room.approve(await room.draft())
@@ -128,21 +133,23 @@ async def test_a_withdrawal_that_one_site_has_is_finished_for_the_others(room, p
     assert [(each["version"], bool(each["topics"])) for each in hook.received] == [(1, True), (2, False)]
 
 
+@pytest.mark.thorough
 async def test_replacing_a_live_database_undoes_no_stop_and_no_cancel(room, hook, file):
-    await room.database.write(holds.place, "publish", "", "operator")
+    await room.database.write(stops.place, "publish", "", "operator")
     await room.answer(await room.draft())
     await room.until(Status.PUBLISHING)
     backup.back_up(room.database, file)
     await room.act(undoing.withdraw, "editor")
-    await room.database.write(holds.place, "domain", "inland", "operator")
+    await room.database.write(stops.place, "domain", "inland", "operator")
     replace(room, file)
     await reconcile(room, hook_has={})
-    await room.database.write(holds.lift, "publish")
+    await room.database.write(stops.lift, "publish")
     await room.delivered()
-    assert [hold.domain for hold in await room.database.read(holds.in_force)] == ["inland"]
+    assert [stop.domain for stop in await room.database.read(stops.in_force)] == ["inland"]
     assert (hook.received, room.site_pages()) == ([], [])
 
 
+@pytest.mark.thorough
 async def test_a_send_that_is_in_flight_while_the_database_is_replaced_stays_on_record(room, policy, hook, file):
     policy.set(targets=[policy.hook])
     draft = await room.draft()

@@ -3,12 +3,15 @@
 import asyncio
 from datetime import timedelta
 
+import pytest
 from temporalio.api.common.v1 import Payload
 from temporalio.common import RawValue
 
 from briefing.status import ENDED, Status
+from tests.edition.newsroom import on_sqlite, told
 from tests.support.server import Reply
 from tests.support.waiting import soon
+from tests.support.world import TIDAL
 
 
 async def test_24_4_a_review_left_for_a_day_resumes_from_the_same_checkpoint(room, clock, outlets, hook):
@@ -48,6 +51,7 @@ async def test_waiting_is_one_timer_of_three_days_and_a_late_approval_is_refused
     assert ((await room.show()).status, hook.received) == (Status.CANCELLED, [])
 
 
+@pytest.mark.thorough
 async def test_a_review_that_nobody_answers_expires_by_itself(room, policy, hook):
     policy.set(review={"expires_hours": 1 / 3600})
     await room.start()
@@ -55,6 +59,7 @@ async def test_a_review_that_nobody_answers_expires_by_itself(room, policy, hook
     assert (run.status, run.ending, hook.received) == (Status.CANCELLED, "the review expired", [])
 
 
+@pytest.mark.thorough
 async def test_a_rejection_ends_the_run_and_is_kept_with_its_reason(room, hook):
     draft = await room.draft()
     await room.answer(draft, "reject", reason="Commentary, not news")
@@ -65,6 +70,7 @@ async def test_a_rejection_ends_the_run_and_is_kept_with_its_reason(room, hook):
     assert hook.received == []
 
 
+@pytest.mark.thorough
 async def test_of_racing_answers_exactly_one_counts(room, hook):
     draft = await room.draft()
     refusals = await asyncio.gather(*(room.answer(draft) for _ in range(4)))
@@ -85,7 +91,8 @@ async def test_bad_signals_are_recorded_and_neither_publish_nor_wedge_the_run(ro
         ("review", [{"token": token, "action": "aprove"}], "action: Input should be"),
         ("review", [{"token": "wrong", "action": "approve"}], "names no review request"),
         ("review", [{"token": "nul\x00", "action": "approve"}], "printable"),
-        ("review", [approval | {"reviewer": "x" * 500_000}], "Invalid JSON"),
+        ("review", [approval | {"reviewer": "x" * 500_000}], "the limit is 30,000"),
+        ("review", [{"token": "wrong", "action": "reject", "reason": "碼" * 2_000}], "names no review request"),
         ("review", [RawValue(Payload(metadata={"encoding": b"binary/plain"}, data=b"\xff\x00"))], "Invalid JSON"),
         ("reveiw", [approval], "there is no signal 'reveiw'"),
     ]
@@ -101,6 +108,7 @@ async def test_bad_signals_are_recorded_and_neither_publish_nor_wedge_the_run(ro
     assert (await room.approve(draft)).status is Status.COMPLETED
 
 
+@pytest.mark.thorough
 async def test_one_dates_token_does_not_approve_another(room, outlets):
     tomorrow = await room.draft(room.today + timedelta(1))
     draft = await room.draft()
@@ -108,6 +116,7 @@ async def test_one_dates_token_does_not_approve_another(room, outlets):
     assert {run.status for run in await room.runs()} == {Status.WAITING_FOR_HUMAN}
 
 
+@pytest.mark.thorough
 async def test_optional_review_lets_a_clean_edition_through_on_record(room, policy, hook):
     policy.set(review={"mode": "optional"})
     run = await room.draft()
@@ -120,4 +129,29 @@ async def test_optional_review_lets_a_clean_edition_through_on_record(room, poli
 async def test_optional_review_still_asks_when_a_source_failed(room, policy, outlets):
     policy.set(review={"mode": "optional"})
     outlets[2].routes["/feed"] = Reply(status=404)
-    assert (await room.draft()).review.reasons == ("a gap: source_failed",)
+    review = (await room.draft()).review
+    assert (review.reasons, review.reason_codes) == (("a gap: source_failed",), ("gap",))
+    assert review.allowed_actions == ("approve", "reject", "edit", "more-evidence")
+
+
+@pytest.mark.thorough
+@on_sqlite
+async def test_the_policys_rules_decide_what_is_of_low_risk_and_are_on_record(room, policy, outlets, hook):
+    outlets[2].routes["/feed"] = Reply(status=404)
+    rules = {"allowed_gaps": ["source_failed"], "sensitive": ["Skerry Sound"], "min_reports": 3}
+    policy.set(review={"mode": "optional", "low_risk": rules})
+    held = await room.draft()
+    (tidal,) = told(held, TIDAL)
+    assert f"“{tidal.title}” matches the sensitive rule “Skerry Sound”" in held.review.reasons
+    assert f"“{tidal.title}” has 2 independent reports, and the policy wants 3" in held.review.reasons
+    assert "Rules broken: 3 independent reports of each topic; nothing sensitive. Rules met: no " in held.notes[-1]
+    assert hook.received == []
+
+    await room.cancel()
+    policy.set(review={"mode": "optional", "low_risk": rules | {"sensitive": ["lawsuit"], "min_reports": 1}})
+    (waiver,) = (await room.draft()).reviews
+    assert (waiver.outcome, len(hook.received)) == ("waived", 1)
+    assert waiver.reason == (
+        "review is optional, and it is of low risk. Rules met: no change by a person; no gap but source_failed; "
+        "no flag; no translation by a model; no recent edition lost in a restore; nothing sensitive"
+    )

@@ -28,6 +28,9 @@ def tidal(outlets):
 
 async def test_dropping_an_article_voids_the_review_and_redoes_only_its_topic(room, outlets, hook, tidal):
     first = await room.draft()
+    assert [(each.steps_done, each.steps_reused) for each in first.traces if each.node == "extract_evidence"] == [
+        (0, 9)
+    ]
     second = await room.revise(drop=[f"{tidal}?utm_source=a-newsletter"])
 
     assert (second.revision, cited(first) - cited(second), fetched_twice(outlets)) == (2, {tidal}, set())
@@ -36,7 +39,7 @@ async def test_dropping_an_article_voids_the_review_and_redoes_only_its_topic(ro
     assert (revision.by, revision.change) == ("editor", f"dropped {tidal}")
     assert {each.node: (each.steps_done, each.steps_reused) for each in revision.redone if each.steps_reused} == {
         "load_domain_policy": (0, 1),
-        "discover_candidates": (0, 4),
+        "discover_candidates": (0, 5),
         "resolve_sources": (0, 8),
         "extract_evidence": (0, 8),
         "compose_topics": (1, 2),
@@ -65,6 +68,7 @@ async def test_work_in_flight_is_refused_on_record_whether_it_stops_or_not(room,
     assert {each.reason for each in (await room.show()).refusals} == {"superseded"}
 
 
+@pytest.mark.thorough
 async def test_a_change_before_the_first_node(room, outlets, tidal):
     await room.stop_worker()
     await room.start()
@@ -74,6 +78,7 @@ async def test_a_change_before_the_first_node(room, outlets, tidal):
     assert (outlets[0].hits["/tidal-array"], outlets[2].requests) == (0, [])
 
 
+@pytest.mark.thorough
 async def test_a_change_after_approval_and_before_any_send_takes_the_approval_back(room, hook, tidal):
     first = await room.draft()
     await room.stop_worker()
@@ -87,6 +92,7 @@ async def test_a_change_after_approval_and_before_any_send_takes_the_approval_ba
     assert "Corrected" not in (room.workspace.home / "site/coast/index.html").read_text()
 
 
+@pytest.mark.thorough
 async def test_a_change_while_a_refused_send_waits_for_its_retry(room, policy, hook, tidal):
     policy.set(targets=[policy.hook])
     hook.faults = [Reply(status=429, headers={"Retry-After": "2"})]
@@ -102,6 +108,7 @@ async def test_a_change_while_a_refused_send_waits_for_its_retry(room, policy, h
     assert [sent["digest"] for sent in hook.received] == [second.review.digest]
 
 
+@pytest.mark.thorough
 async def test_a_change_after_a_claim_becomes_the_next_version(room, hook, tidal):
     hook.faults = ["stall"]
     first = await room.draft()
@@ -116,6 +123,7 @@ async def test_a_change_after_a_claim_becomes_the_next_version(room, hook, tidal
     ]
 
 
+@pytest.mark.thorough
 async def test_an_added_article_is_read_and_titled_from_its_page(room, outlets):
     tidal, battery, regatta = outlets[0].stories
     outlets[0].publish(room.today, [tidal, regatta])
@@ -126,6 +134,7 @@ async def test_an_added_article_is_read_and_titled_from_its_page(room, outlets):
     assert fetched_twice(outlets) == set()
 
 
+@pytest.mark.thorough
 async def test_the_policy_changes_only_when_it_is_reloaded_and_then_reads_only_what_is_new(
     room, policy, outlets, tidal
 ):
@@ -138,6 +147,7 @@ async def test_the_policy_changes_only_when_it_is_reloaded_and_then_reads_only_w
     assert reloaded.manifest.domain_policy_version != first.manifest.domain_policy_version
 
 
+@pytest.mark.thorough
 async def test_more_evidence_reads_the_feeds_and_failed_pages_again_and_loses_nothing(room, outlets):
     tidal, battery, _ = outlets[0].stories
     outlets[0].publish(room.today, [tidal])
@@ -157,6 +167,7 @@ async def test_more_evidence_reads_the_feeds_and_failed_pages_again_and_loses_no
     )
 
 
+@pytest.mark.thorough
 async def test_a_mistyped_address_changes_nothing(room, tidal):
     draft = await room.draft()
     with pytest.raises(BadInput, match="tidal-arrray is neither an article nor a feed"):
@@ -169,6 +180,7 @@ async def test_a_run_that_ended_unpublished_cannot_be_revised(room, tidal):
     assert (await room.change(drop=[tidal])).reason == "ended"
 
 
+@pytest.mark.thorough
 async def test_no_reset_forgets_a_change_revives_an_approval_or_publishes_again(room, hook, tidal):
     first = await room.draft()
     second = await room.revise(drop=[tidal])
@@ -198,6 +210,7 @@ async def test_no_reset_forgets_a_change_revives_an_approval_or_publishes_again(
     assert [sent["digest"] for sent in hook.received] == [third.review.digest]
 
 
+@pytest.mark.thorough
 async def test_a_page_that_its_publisher_has_corrected_is_read_again_alone(room, policy, outlets):
     policy.set(topics=5)
     draft, url = await room.draft(), f"{outlets[0].url}/battery-blackout"
@@ -211,6 +224,7 @@ async def test_a_page_that_its_publisher_has_corrected_is_read_again_alone(room,
     assert ("4,800" in topic.sentences[0].text, fetched_twice(outlets) - {"/feed"}) == (True, {"/battery-blackout"})
 
 
+@pytest.mark.thorough
 async def test_an_unchanged_policy_changes_nothing_and_adding_a_dropped_feed_only_brings_it_back(room, outlets):
     draft = await room.draft()
     assert (await room.revise(reload=True)).review == draft.review

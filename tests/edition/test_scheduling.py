@@ -7,9 +7,11 @@ from zoneinfo import ZoneInfo
 import pytest
 from temporalio.client import ScheduleBackfill, ScheduleOverlapPolicy
 
+from activities import dispatch
 from briefing.ids import SWEEPER_SCHEDULE
 from briefing.status import ENDED, Status
 from nightdesk import operations, schedules
+from tests.edition.newsroom import on_sqlite
 from tests.support.waiting import soon
 
 
@@ -76,6 +78,7 @@ async def test_a_backfill_makes_one_edition_for_each_local_date(
     assert sorted(run.edition.day for run in await room.runs()) == days[:3]
 
 
+@pytest.mark.thorough
 async def test_a_trigger_does_not_restart_an_edition_that_was_rejected(room, policy, sync, schedule):
     await room.answer(await room.draft(), "reject")
     policy.set(schedule="0 0 * * *")
@@ -113,6 +116,7 @@ async def test_one_bad_policy_holds_up_no_other_schedule(room, policy, sync):
     assert [(each.domain, each.result) for each in await sync()] == [("broken", "error"), ("coast", "scheduled")]
 
 
+@pytest.mark.thorough
 async def test_the_sweeper_starts_today_once_it_is_due_and_never_an_earlier_date(room, policy, clock):
     policy.set(schedule="17 9 * * *", timezone="Asia/Taipei")
     clock.set(datetime(2025, 6, 2, 1, 10, tzinfo=UTC))
@@ -123,6 +127,20 @@ async def test_the_sweeper_starts_today_once_it_is_due_and_never_an_earlier_date
     clock.advance(days=3)
     await room.sweep()
     assert [run.edition.day for run in await room.runs()] == [date(2025, 6, 5), date(2025, 6, 2)]
+
+
+@pytest.mark.thorough
+@on_sqlite
+async def test_a_scheduled_run_is_followed_by_the_pruning_of_old_pages(room, policy, clock):
+    await room.approve(await room.draft())
+    await room.closed()
+    assert await dispatch.describe(room.client, "prune/coast") is None
+    policy.set(schedule="0 0 * * *", retention={"page_days": 1}, lookback_hours=0)
+    clock.advance(days=400)
+    await room.sweep()
+    await soon(lambda: dispatch.describe(room.client, "prune/coast"))
+    assert await room.client.get_workflow_handle("prune/coast").result() > 0
+    await room.keep_history("pruning", "prune/coast")
 
 
 async def test_the_sweeper_leaves_a_paused_schedule_alone(room, policy, sync, schedule):
@@ -151,3 +169,16 @@ async def test_the_sweeper_closes_a_terminated_run_but_not_its_successor(room):
     await room.database.write(operations.start, "coast", room.today)
     await room.sweep()
     assert (await room.until(Status.WAITING_FOR_HUMAN, *ENDED)).review
+
+
+@on_sqlite
+async def test_nobody_waits_for_a_workflow_that_was_terminated_in_the_middle_of_a_node(room, outlets):
+    outlets[0].hold("/feed")
+    await room.start()
+    await soon(lambda: outlets[0].hits["/feed"])
+    assert not dispatch.is_idle(await room.workflow.describe())
+
+    await room.workflow.terminate()
+    outlets[0].released.set()
+
+    assert dispatch.is_idle(await room.workflow.describe())

@@ -1,6 +1,7 @@
 """Cancels and resets, at every point of a run."""
 
 from datetime import timedelta
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -12,6 +13,7 @@ from activities.services import Services
 from briefing.messages import STORE_UNAVAILABLE, Route
 from briefing.status import ENDED, Status
 from tests.edition.newsroom import effect
+from tests.support.outage import fail_writes
 from tests.support.server import Reply
 from tests.support.waiting import soon
 
@@ -61,6 +63,7 @@ async def test_a_cancelled_runs_token_approves_neither_it_nor_its_successor(room
     assert ((await room.until(*ENDED)).status, hook.received) == (Status.CANCELLED, [])
 
 
+@pytest.mark.thorough
 async def test_a_new_run_that_meets_the_closing_workflow_is_not_lost(room):
     await room.draft()
     await room.idle()
@@ -74,6 +77,7 @@ async def test_a_new_run_that_meets_the_closing_workflow_is_not_lost(room):
     assert (await room.until(*ENDED, run=second)).ending == "cancelled through Temporal"
 
 
+@pytest.mark.thorough
 async def test_a_cancel_beats_an_approval_that_no_worker_has_acted_on(room, hook):
     draft = await room.draft()
     await room.stop_worker()
@@ -86,6 +90,7 @@ async def test_a_cancel_beats_an_approval_that_no_worker_has_acted_on(room, hook
     assert (await room.draft(room.today + timedelta(1))).topics == draft.topics
 
 
+@pytest.mark.thorough
 async def test_a_cancel_between_two_sends_stops_the_second(room, policy, hook):
     policy.set(targets=[policy.hook])
     hook.faults = [Reply(status=429, headers={"Retry-After": "3"})]
@@ -97,6 +102,7 @@ async def test_a_cancel_between_two_sends_stops_the_second(room, policy, hook):
     assert (run.status, effect(run).status, hook.methods) == (Status.CANCELLED, "CANCELLED", ["POST"])
 
 
+@pytest.mark.thorough
 async def test_a_send_that_was_claimed_before_the_cancel_counts_as_published(room, hook):
     hook.faults = ["stall"]
     draft = await room.draft()
@@ -109,6 +115,7 @@ async def test_a_send_that_was_claimed_before_the_cancel_counts_as_published(roo
     assert (again.run_id, effect(again).status, len(hook.received)) == (draft.run_id, "COMMITTED", 1)
 
 
+@pytest.mark.thorough
 async def test_a_reset_after_publishing_does_nothing_again(room, hook, outlets):
     draft = await room.draft()
     await room.workflow.signal("review", {"token": draft.review.token, "action": "approve"})
@@ -120,6 +127,7 @@ async def test_a_reset_after_publishing_does_nothing_again(room, hook, outlets):
     assert outlets[0].hits["/feed"] == 1
 
 
+@pytest.mark.thorough
 async def test_a_reset_while_waiting_keeps_the_same_request_open(room):
     draft = await room.draft()
     await room.reset()
@@ -146,15 +154,9 @@ async def test_a_cancel_while_no_worker_runs_beats_the_publishers_next_claim(roo
 @pytest.fixture
 def outage(room, monkeypatch):
     """While `outage.on`, the worker cannot write, and its activities run out of attempts at once."""
-    outage, writing = SimpleNamespace(on=False, refused=0), room.database.writing
-
-    def flaky():
-        if outage.on:
-            outage.refused += 1
-            raise ApplicationError("connection lost", type=STORE_UNAVAILABLE, non_retryable=True)
-        return writing()
-
-    monkeypatch.setattr(room.database, "writing", flaky)
+    outage = SimpleNamespace(on=False)
+    final = partial(ApplicationError, "connection lost", type=STORE_UNAVAILABLE, non_retryable=True)
+    outage.refused = fail_writes(monkeypatch, room.database, lambda: outage.on, once=False, error=final)
     return outage
 
 
@@ -170,6 +172,7 @@ async def test_a_cancel_outlasts_a_database_outage(room, outage, hook):
     assert ((await room.show()).status, hook.received) == (Status.CANCELLED, [])
 
 
+@pytest.mark.thorough
 async def test_an_answer_by_signal_outlasts_a_database_outage(room, outage):
     draft = await room.draft()
     await room.idle()

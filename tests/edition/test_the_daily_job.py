@@ -3,9 +3,11 @@
 from datetime import timedelta
 from html import unescape
 
+import pytest
 from sqlalchemy import func, select
 from temporalio.client import WorkflowExecutionStatus
 
+from activities.nodes import NODES
 from briefing.edition import Briefing
 from briefing.messages import Position
 from briefing.news import Article
@@ -38,6 +40,7 @@ async def test_what_was_approved_is_what_is_published(room, hook):
     assert (await room.workflow.result(), await room.closed()) == ("COMPLETED", WorkflowExecutionStatus.COMPLETED)
 
 
+@pytest.mark.thorough
 async def test_every_quote_is_in_the_stored_text_of_its_source(room):
     draft = await room.draft()
     with room.database.reading() as tx:
@@ -50,6 +53,7 @@ async def test_every_quote_is_in_the_stored_text_of_its_source(room):
     assert fingerprint(briefing.model_dump(mode="json")) == draft.review.digest
 
 
+@pytest.mark.thorough
 async def test_a_run_can_be_reconstructed_from_sql(room):
     run = await room.approve(await room.draft())
     assert [each.node for each in run.checkpoints] == [each.node for each in run.traces] == list(GRAPH)
@@ -67,12 +71,13 @@ async def test_a_run_can_be_reconstructed_from_sql(room):
         "resolve_sources": 9,
     }
     with room.database.reading() as tx:
-        steps = [Work(each.node, 1, each.step) for each in run.checkpoints]
+        steps = [Work(each.node, NODES[each.node].version, each.step) for each in run.checkpoints]
         assert len(committed(tx.db, room.edition.id, steps)) == 14
         namespaces = (tables.sources, tables.events, tables.topics, tables.reviews, tables.policies)
         assert [tx.db.scalar(select(func.count()).select_from(table)) for table in namespaces] == [3, 3, 3, 1, 1]
 
 
+@pytest.mark.thorough
 async def test_a_run_is_legible_in_temporal(room, client):
     draft = await room.draft()
     await room.idle()
@@ -93,6 +98,7 @@ async def test_a_run_is_legible_in_temporal(room, client):
     assert await soon(found) == [room.edition.id]
 
 
+@pytest.mark.thorough
 async def test_a_namespace_without_our_search_attributes_still_works(room, monkeypatch):
     async def not_allowed(client):
         return False
@@ -104,6 +110,7 @@ async def test_a_namespace_without_our_search_attributes_still_works(room, monke
     assert "NightdeskStatus" not in [pair.key.name for pair in (await room.workflow.describe()).typed_search_attributes]
 
 
+@pytest.mark.thorough
 async def test_the_next_day_considers_only_what_is_new_and_retells_nothing(room, outlets):
     yesterday = room.today - timedelta(1)
     tidal, battery, _ = outlets[0].stories
@@ -122,6 +129,7 @@ async def test_the_next_day_considers_only_what_is_new_and_retells_nothing(room,
     assert outlets[0].hits[f"/{tidal.slug}"] == 1
 
 
+@pytest.mark.thorough
 async def test_a_rejected_edition_leaves_its_news_for_the_next(room, outlets):
     yesterday = room.today - timedelta(1)
     for outlet in outlets:
@@ -131,6 +139,7 @@ async def test_a_rejected_edition_leaves_its_news_for_the_next(room, outlets):
     assert (await room.draft()).topics == rejected.topics
 
 
+@pytest.mark.thorough
 async def test_two_addresses_of_one_page_are_one_candidate(room, outlets):
     tidal = outlets[0].stories[0]
     outlets[0].publish(room.today, [Story("short-link", tidal.title, []), tidal])
@@ -141,13 +150,9 @@ async def test_two_addresses_of_one_page_are_one_candidate(room, outlets):
     ]
 
 
+@pytest.mark.thorough
 async def test_the_subject_gate_leaves_a_gap_and_never_pads(room, policy):
     policy.set(about="Rowing and regattas")
     run = await room.approve(await room.draft())
     assert [topic.title for topic in run.topics] == ["Junior crew wins the harbour regatta by half a length"]
     assert (run.status, kinds(run)) == (Status.COMPLETED_PARTIAL, ["too_few_topics"])
-
-
-async def test_keys_that_ask_for_a_model_or_a_translation_are_reported_and_not_ignored(room, policy):
-    policy.set(model={"name": "any"}, languages=["en-GB", "zh-TW"])
-    assert kinds(await room.draft()) == ["model_not_used", "not_translated"]

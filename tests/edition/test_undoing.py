@@ -7,7 +7,7 @@ import pytest
 from briefing.failure import BadInput
 from briefing.status import Status
 from nightdesk import repairs
-from store import holds, undoing
+from store import stops, undoing
 from tests.edition.newsroom import told
 from tests.support.server import Reply
 from tests.support.waiting import soon
@@ -31,7 +31,7 @@ async def test_a_withdrawal_voids_an_open_correction_goes_out_while_paused_and_i
     first = await room.draft()
     await room.approve(first)
     correction = await room.revise(drop=[tidal])
-    await room.database.write(holds.place, "publish", "", "editor")
+    await room.database.write(stops.place, "publish", "", "editor")
 
     assert [await room.act(undoing.withdraw, "editor") for _ in range(2)] == [None, None]
 
@@ -40,22 +40,23 @@ async def test_a_withdrawal_voids_an_open_correction_goes_out_while_paused_and_i
     assert (run.ending, statuses(run, "site")) == ("withdrawn by editor", ["COMPENSATED", "VERIFIED"])
     assert not any(topic.title in room.site_text() for topic in first.topics)
     assert (await room.answer(correction)).reason == "stale_token"
-    await room.database.write(holds.lift, "publish")
+    await room.database.write(stops.lift, "publish")
     assert (await room.draft()).run_id == run.run_id
 
 
 async def test_withdrawing_what_has_reached_nobody_only_cancels_it(room, hook):
     draft = await room.draft()
     assert (await room.act(undoing.withdraw, "editor")).reason == "unpublished"
-    await room.database.write(holds.place, "publish", "", "editor")
+    await room.database.write(stops.place, "publish", "", "editor")
     await room.answer(draft)
     await room.until(Status.PUBLISHING)
     await room.act(undoing.withdraw, "editor")
-    await room.database.write(holds.lift, "publish")
+    await room.database.write(stops.lift, "publish")
     run = await room.delivered()
     assert (run.status, len(run.versions), hook.requests, room.site_pages()) == (Status.CANCELLED, 1, [], [])
 
 
+@pytest.mark.thorough
 async def test_a_withdrawal_waits_behind_a_send_in_doubt_and_holds_up_no_other_target(room, hook):
     hook.faults = ["lose the reply"]
     await room.approve(await room.draft())
@@ -66,6 +67,7 @@ async def test_a_withdrawal_waits_behind_a_send_in_doubt_and_holds_up_no_other_t
     assert statuses(await room.delivered(), "hook") == ["COMPENSATED", "COMMITTED"]
 
 
+@pytest.mark.thorough
 async def test_a_rollback_is_the_next_version_and_later_corrections_start_from_it(room, hook, outlets, tidal):
     first = await room.draft()
     await room.approve(first)
@@ -84,6 +86,7 @@ async def test_a_rollback_is_the_next_version_and_later_corrections_start_from_i
     assert (told(third, TIDAL), told(third, SOLAR) == told(first, SOLAR)) == (told(first, TIDAL), False)
 
 
+@pytest.mark.thorough
 async def test_a_rollback_brings_a_withdrawn_edition_back(room, hook):
     first = await room.draft()
     await room.approve(first)
@@ -93,6 +96,7 @@ async def test_a_rollback_brings_a_withdrawn_edition_back(room, hook):
     assert all(topic.title in room.site_text() for topic in first.topics)
 
 
+@pytest.mark.thorough
 async def test_a_target_that_a_correction_removed_gets_no_rollback_but_does_get_the_withdrawal(
     room, policy, hook, tidal
 ):
@@ -107,10 +111,12 @@ async def test_a_target_that_a_correction_removed_gets_no_rollback_but_does_get_
 
 async def republish(room, target):
     to = repairs.destination_in(room.workspace.read_policy("coast"), "coast", target)
-    await room.database.write(repairs.republish, room.edition, to, "editor")
+    _, outcome = await room.database.write(repairs.republish, room.edition, to, "editor")
     await room.delivered()
+    return outcome
 
 
+@pytest.mark.thorough
 async def test_republishing_refills_an_emptied_site_and_redraws_it_and_sends_nothing_elsewhere(room, hook):
     await room.approve(await room.draft())
     before = room.site_text()
@@ -122,7 +128,11 @@ async def test_republishing_refills_an_emptied_site_and_redraws_it_and_sends_not
     await republish(room, "site")
     assert ((room.workspace.home / f"site/coast/{room.today}.html").read_text(), len(hook.received)) == ("Redrawn", 1)
 
+    await room.act(lambda desk: desk.ledger.revoke(1))
+    assert f"rollback {room.edition.id} --to 1" in (await republish(room, "site")).detail
 
+
+@pytest.mark.thorough
 async def test_a_target_that_was_filled_later_gets_corrections_and_withdrawals_too(room, policy, tidal):
     await room.approve(await room.draft())
     policy.set(targets=[*policy.keys["targets"], {"id": "mirror", "kind": "folder", "path": "mirror"}])
@@ -132,16 +142,19 @@ async def test_a_target_that_was_filled_later_gets_corrections_and_withdrawals_t
     assert statuses(await room.show(), "mirror") == ["COMPENSATED", "COMPENSATED", "VERIFIED"]
 
 
-async def test_a_long_retry_after_is_kept_and_the_run_does_not_wait_for_it(room, hook, clock):
-    hook.faults = [Reply(status=429, headers={"Retry-After": "600"})]
+@pytest.mark.thorough
+@pytest.mark.parametrize(("asked", "kept"), [("600", 600), ("9" * 400, 24 * 3600)], ids=["as asked", "at most a day"])
+async def test_a_long_retry_after_is_kept_and_the_run_does_not_wait_for_it(room, hook, clock, asked, kept):
+    hook.faults = [Reply(status=429, headers={"Retry-After": asked})]
     run = await room.approve(await room.draft())
     assert (run.status, statuses(await room.delivered(), "hook")) == (Status.COMPLETED_PARTIAL, ["PLANNED"])
     assert (hook.methods, await room.letters()) == (["POST"], [])
-    clock.advance(seconds=601)
+    clock.advance(seconds=kept + 1)
     await room.sweep()
     assert len(await soon(lambda: hook.received)) == 1
 
 
+@pytest.mark.thorough
 async def test_a_keyed_target_that_outlasts_the_first_round_needs_no_person(room, policy, hook, clock):
     policy.set_hook(guarantee="keyed")
     hook.faults = [Reply(status=503)] * 3

@@ -5,6 +5,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from sqlalchemy import inspect
 from sqlalchemy.exc import IntegrityError
 
 from briefing.failure import BadInput
@@ -17,6 +18,30 @@ def test_the_migrations_produce_the_declared_schema(database):
     with database.reading() as tx:
         assert compare_metadata(MigrationContext.configure(tx.db), metadata) == []
         assert ScriptDirectory.from_config(schema.alembic_config(tx.db)).get_current_head() == schema.HEAD
+
+
+def test_they_also_produce_the_declared_keys_checks_and_index_conditions(database):
+    """Alembic's comparison overlooks these, and they hold the invariants."""
+    with database.writing() as tx:
+        migrated = constraints_in(tx.db)
+        metadata.drop_all(tx.db)
+        metadata.create_all(tx.db)
+        assert migrated == constraints_in(tx.db)
+    assert "finished_at IS NULL" in migrated["runs"]["conditions"]["one_live_run_per_edition"]
+
+
+def constraints_in(db):
+    found, where = inspect(db), f"{db.dialect.name}_where"
+    return {
+        table: {
+            "key": found.get_pk_constraint(table)["constrained_columns"],
+            "checks": {each["name"]: each["sqltext"] for each in found.get_check_constraints(table)},
+            "conditions": {
+                each["name"]: str(each.get("dialect_options", {}).get(where)) for each in found.get_indexes(table)
+            },
+        }
+        for table in metadata.tables
+    }
 
 
 def test_processes_that_meet_an_empty_database_together_all_get_in(workspace):

@@ -8,6 +8,7 @@ from briefing.failure import ErrorClass, Failure, RetryBudget, StepError
 from settle.sql import refusals_in
 from store import values
 from store.database import StoreUnavailable
+from tests.support.outage import fail_writes
 
 SHOUT = Step[str]("shout", 1, str)
 
@@ -37,6 +38,24 @@ async def test_one_more_item_is_one_more_piece_of_work_wherever_it_stands(journa
     await journal().try_each(SHOUT, ["a", "b"], shout, at_once=2)
     assert await journal().try_each(SHOUT, ["c", "b", "a", "c"], shout) == ["C", "B", "A", "C"]
     assert shout.asked == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("at_once", [1, 3])
+async def test_work_done_ahead_follows_its_items_commit_and_a_later_node_finds_it(journal, at_once):
+    first, echo, shout, committed = journal(), Step[str]("echo", 1, str), Shouter(b=KeyError("oops")), []
+
+    async def shout_ahead(word):
+        committed.append(await first.values_so_far(echo, [word]))
+        return await shout(word)
+
+    async def repeat(word):
+        first.do_ahead(SHOUT, word, shout_ahead)
+        return word
+
+    assert await first.try_each(echo, ["a", "b", "c"], repeat, at_once=at_once) == ["a", "b", "c"]
+    a, b, c, d = await journal().try_each(SHOUT, ["a", "b", "c", "d"], shout)
+    assert ((a, c, d), type(b), sorted(shout.asked)) == (("A", "C", "D"), Failure, ["a", "b", "c", "d"])
+    assert at_once > 1 or committed == [{word: word} for word in "abc"]
 
 
 async def test_a_new_version_of_a_step_reuses_nothing(journal):
@@ -99,15 +118,9 @@ async def test_of_two_attempts_that_race_both_go_on_with_the_first_value(journal
 
 
 async def test_a_failed_write_leaves_no_other_items_value_unsaved(journal, database, monkeypatch):
-    first, writing, outages = journal(), database.writing, [StoreUnavailable("gone")]
+    first = journal()
     kept = await first.keep("a page that another item is still working on")
-
-    def flaky():
-        if outages:
-            raise outages.pop()
-        return writing()
-
-    monkeypatch.setattr(database, "writing", flaky)
+    fail_writes(monkeypatch, database)
     with pytest.raises(StoreUnavailable):
         await first.try_each(SHOUT, ["a"], Shouter())
     await first.try_each(SHOUT, ["b"], Shouter())

@@ -37,10 +37,11 @@ def postgres_server():
 
 
 @contextmanager
-def empty_database(server_url):
+def empty_database(server_url, like=None):
+    """`like` is the URL of a database to copy."""
     name = f"test_{uuid.uuid4().hex}"
     with psycopg.connect(server_url, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name}")
+        admin.execute(f"CREATE DATABASE {name} TEMPLATE {make_url(like).database if like else 'template1'}")
         yield make_url(server_url).set(database=name).render_as_string(hide_password=False)
         admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
@@ -63,7 +64,7 @@ def programs():
 
 
 @contextmanager
-def own_server():
+def own_server(*, fsync=False):
     bin_folder, (port,) = programs(), free_ports(0)
     with tempfile.TemporaryDirectory(prefix="nightdesk-postgres-") as folder:
         nobody = pwd.getpwnam("nobody")
@@ -72,7 +73,9 @@ def own_server():
             os.chown(folder, nobody.pw_uid, nobody.pw_gid)
         initdb = [bin_folder / "initdb", "-D", folder, "-E", "UTF8", "--no-locale", "-U", "postgres", "--no-sync"]
         subprocess.run([*initdb, "-A", "trust"], check=True, stdout=subprocess.DEVNULL, cwd=folder, **account)
-        settings = [f"port={port}", "listen_addresses=127.0.0.1", "unix_socket_directories=", "fsync=off"]
+        settings = [f"port={port}", "listen_addresses=127.0.0.1", "unix_socket_directories=", f"fsync={fsync}"]
+        if not fsync:  # Nothing has to outlive this server, and a copied database then need not pass through its log.
+            settings += ["wal_level=minimal", "max_wal_senders=0", "full_page_writes=off", "autovacuum=off"]
         command = [bin_folder / "postgres", "-D", folder, *(word for each in settings for word in ("-c", each))]
         with subprocess.Popen(command, stderr=subprocess.DEVNULL, cwd=folder, **account) as server:
             try:

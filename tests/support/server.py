@@ -1,5 +1,6 @@
 """An HTTP server on loopback whose answers a test scripts."""
 
+import socket
 import threading
 from collections import Counter
 from contextlib import suppress
@@ -39,7 +40,14 @@ class Server:
         self._http.owner = self
         self.port = self._http.server_port
         self.url = f"http://127.0.0.1:{self.port}"
-        threading.Thread(target=self._http.serve_forever, args=(0.02,), daemon=True).start()
+        self._open = True
+        self._serving = threading.Thread(target=self._serve, daemon=True)
+        self._serving.start()
+
+    def _serve(self):
+        """`serve_forever` polls for its end, which either burns time or delays each test."""
+        while self._open:
+            self._http.handle_request()
 
     @property
     def hits(self):
@@ -54,7 +62,10 @@ class Server:
 
     def __exit__(self, *_):
         self.closing.set()
-        self._http.shutdown()
+        if self._open:
+            self._open = False
+            with socket.create_connection(("127.0.0.1", self.port)):  # Which wakes the thread.
+                self._serving.join()
         self._http.server_close()
 
 

@@ -7,20 +7,26 @@ import time
 PATIENCE_SECONDS = 60
 
 
+def pauses():
+    """Longer as time passes, because each look takes CPU from the work that is waited for."""
+    started = time.monotonic()
+    while (waited := time.monotonic() - started) < PATIENCE_SECONDS:
+        yield min(0.05 + waited / 4, 0.3)
+
+
 def eventually(check):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (value := check()):
-        assert time.monotonic() < deadline, "it never became true"
-        time.sleep(0.05)
-    return value
+    for pause in pauses():
+        if value := check():
+            return value
+        time.sleep(pause)
+    raise AssertionError("it never became true")
 
 
 async def soon(check):
     """As `eventually`, without blocking a worker that shares the event loop."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while True:
+    for pause in pauses():
         value = check()
         if value := await value if inspect.isawaitable(value) else value:
             return value
-        assert time.monotonic() < deadline, "it never became true"
-        await asyncio.sleep(0.05)
+        await asyncio.sleep(pause)
+    raise AssertionError("it never became true")

@@ -2,11 +2,13 @@
 
 import json
 import threading
+from dataclasses import replace
 from datetime import UTC, datetime, time
 
 from nightdesk.demo.outlets import bundled_outlets
 from tests.support.server import HANG_UP, Reply, Server
 
+OUTLETS = bundled_outlets()
 TIDAL, BATTERY, SOLAR = "Skerry Sound", "Cinder Quay", "solar"
 
 
@@ -15,7 +17,7 @@ class Outlet(Server):
 
     def __init__(self, index):
         super().__init__()
-        self.source = bundled_outlets()[index]
+        self.source = replace(OUTLETS[index], stories=list(OUTLETS[index].stories))
         self.stories = list(self.source.stories)
         self.feed = f"{self.url}/feed"
         self.released = threading.Event()

@@ -72,6 +72,11 @@ class FaultyTarget(Target):
         held = board.held.get(parcel.briefing.date)
         return bool(held) if self.fault == "finds any version" else held == parcel
 
+    async def check(self):
+        if self.fault == "checks by sending":
+            board.pages["trial"] = "Testing"
+        return await super().check()
+
     async def holdings(self):
         if not self.reachable and self.fault != "lists while unreachable":
             raise BadInput("no connection")

@@ -45,3 +45,29 @@ def parcel(*given, day=DAY, version=1, **changes):
         authorised_at=datetime(day.year, day.month, day.day, 8, 30, tzinfo=UTC) + timedelta(hours=version),
         briefing=briefing,
     )
+
+
+FERRY = "https://gazette.example/ferry"
+
+
+def translated(
+    title="Ferry sails", text="The ferry sailed on Friday.", chinese=("渡輪啟航", "渡輪於週五啟航。"), **changes
+):
+    """A quoted English topic that is also in Chinese."""
+    sentence = Sentence(text=text, quote=text, url=FERRY, translations={"zh-TW": chinese[1]})
+    return topic(title, **{"sentences": (sentence,), "translations": {"zh-TW": chinese[0]}} | changes)
+
+
+def written(**changes):
+    """A model's English topic that is also in Chinese."""
+    sentence = Sentence(
+        text="A new ferry is running.",
+        quote="It sailed at noon.",
+        url=FERRY,
+        translations={"zh-TW": "新渡輪已經上路。"},
+    )
+    return translated(**{"sentences": (sentence,), "written_by": "quill-7b"} | changes)
+
+
+def bilingual(*given, **changes):
+    return parcel(*given or (translated(),), **{"other_languages": ("zh-TW",)} | changes)

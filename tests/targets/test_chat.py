@@ -16,7 +16,7 @@ from activities.targets.chat.markup import MARKUPS
 from activities.targets.chat.splitting import messages
 from activities.targets.outline import Line
 from tests.support.server import HANG_UP, Reply, Server
-from tests.targets.parcels import parcel, topic, withdrawal
+from tests.targets.parcels import bilingual, parcel, topic, withdrawal
 
 ADDRESSES = {
     "discord": f"discord://{'1' * 18}/{'hush' * 16}",
@@ -176,3 +176,11 @@ def test_dividing_loses_no_text_and_breaks_no_markup(texts, language, limit):
     assert max(len(text.encode()) for text in sent) <= limit
     shown = "".join(as_shown(re.sub(r"^\(\d+/\d+\) ", "", text), language) for text in sent)
     assert "".join(shown.split()) == "".join("".join(texts).split())
+
+
+async def test_a_channel_gets_its_own_language_with_the_original_beside_it(chat, room):
+    await send_all(chat("json", language="zh-TW"), bilingual())
+
+    (post,) = room.posts
+    assert "渡輪啟航\n本則由語言模型譯自英文。\n渡輪於週五啟航。" in post["message"]
+    assert post["message"].endswith("來源原文：「The ferry sailed on Friday.」")

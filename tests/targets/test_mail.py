@@ -8,7 +8,7 @@ import pytest
 from activities.targets.base import NoAnswer, NotDelivered, Receipt
 from briefing.failure import BadInput
 from tests.targets.mailroom import HANG_UP, LOGIN, PASSWORD, SILENCE
-from tests.targets.parcels import parcel, topic, withdrawal
+from tests.targets.parcels import bilingual, parcel, topic, withdrawal
 
 PART = "to readers@example.org"
 UNKNOWN = NoAnswer("the message was sent, and the server did not say whether it took it")
@@ -144,3 +144,20 @@ async def test_a_wrong_password_is_a_refusal(mail):
     refusal = await mail("starttls", "desk:wrong@").send(parcel(), PART)
 
     assert refusal == NotDelivered("the server refused the user and password with 535")
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "page"),
+    [
+        (None, "The ferry sailed on Friday.", "2026-12-25.html"),
+        ("zh-tw", "渡輪於週五啟航。", "2026-12-25.zh-tw.html"),
+        ("fr", "This topic is not available in French.", "2026-12-25.html"),
+    ],
+)
+async def test_a_list_gets_its_own_language_and_a_link_to_a_page_that_exists(mail, mailroom, language, text, page):
+    await mail(language=language).send(bilingual(site_url="https://example.org/harbour/"), PART)
+
+    for body in mailroom.bodies("plain", "html"):
+        assert text in body
+        assert f"https://example.org/harbour/{page}" in body
+        assert ("渡輪" in body) == (language == "zh-tw")

@@ -58,7 +58,7 @@ async def test_a_reworded_sentence_is_not_passed_off_as_a_quotation(desk):
     reworded = Sentence(text="The ferry ran.", quote="It sailed at noon.", url="https://gazette.example/ferry")
     await desk.publish(parcel(topic(sentences=(reworded,))))
 
-    assert desk.texts("blockquote") == []
+    assert desk.texts("blockquote") == desk.texts(".original blockquote") == ["It sailed at noon."]
     assert desk.texts(".method")[0].startswith("Every sentence rests on a passage")
     assert desk.values(".cite", "title") == ["It sailed at noon."]
 

@@ -13,6 +13,7 @@ CAUGHT_BY = [
     ("drops everything", "a_receipt_means"),
     ("names parts at random", "a_long_edition"),
     ("truncates", "a_long_edition"),
+    ("checks by sending", "a_check"),
     ("ignores corrections", "a_correction"),
     ("ignores withdrawals", "a_withdrawal"),
     ("refuses repeats", "a_repeat"),

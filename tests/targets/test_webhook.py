@@ -11,8 +11,9 @@ import standardwebhooks
 
 from activities.targets.base import NoAnswer, NotDelivered, Receipt
 from activities.targets.webhook import WebhookTarget
+from briefing.edition import Topic
 from tests.support.server import HANG_UP, Reply, Server
-from tests.targets.parcels import parcel, topic, withdrawal
+from tests.targets.parcels import bilingual, parcel, topic, withdrawal, written
 
 PATH = "/hook/private-path?token=private-token"
 SECRET = "whsec_" + base64.b64encode(b"an invented signing key!").decode()
@@ -50,6 +51,13 @@ async def test_every_send_posts_the_same_body_under_the_same_key(receiver):
             "topics": [edition.briefing.topics[0].model_dump(mode="json")],
         },
     }
+
+
+async def test_a_receiver_gets_every_language_with_the_quotes_and_the_models_name(receiver):
+    await hook(receiver.url).send(bilingual(written()))
+
+    (sent,) = json.loads(receiver.requests[0].body)["data"]["topics"]
+    assert Topic.model_validate(sent) == written()
 
 
 async def test_a_withdrawal_has_the_next_version_and_no_topics(receiver):
@@ -116,7 +124,7 @@ async def test_each_answer_is_read_after_one_request_and_the_address_stays_secre
     ("header", "seconds"),
     [
         ("7", 7),
-        ("9" * 400, 86_400),
+        ("9" * 400, float("inf")),
         ("Sun, 06 Nov 1994 08:49:37 GMT", 0),
         ("Sun Nov  6 08:49:37 1994", 0),
         ("-1", None),

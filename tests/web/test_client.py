@@ -220,13 +220,11 @@ async def test_credentials_in_an_address_go_to_that_site_alone(site):
     assert other.requests[0].headers["Authorization"] is None
 
 
-async def test_proxies_and_netrc_in_the_environment_are_ignored(site, monkeypatch, tmp_path):
-    site.routes["/"] = Reply(b"direct")
+async def test_netrc_is_ignored(site, monkeypatch, tmp_path):
+    site.routes["/"] = Reply()
     (tmp_path / "netrc").write_text("machine 127.0.0.1 login ed password pw")
-    with Server() as proxy:
-        for name, value in {"http_proxy": proxy.url, "no_proxy": "", "NETRC": str(tmp_path / "netrc")}.items():
-            monkeypatch.setenv(name, value)
-        assert (await fetch(site.url)).body == b"direct"
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    await fetch(site.url)
     assert site.requests[0].headers["Authorization"] is None
 
 

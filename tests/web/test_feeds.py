@@ -11,7 +11,7 @@ from activities.web.feeds import MAX_SUMMARY_LENGTH, MAX_TITLE_LENGTH, parse_fee
 from activities.web.response import Response
 from briefing.failure import ErrorClass, StepError
 from briefing.news import Item
-from briefing.policy import Source
+from briefing.policy.sources import Source
 
 SOURCE = Source(url="https://news.example/feed", timezone="Asia/Taipei")
 MONDAY = datetime(2026, 3, 2, 1, tzinfo=UTC)
@@ -19,7 +19,7 @@ ATOM = 'xmlns="http://www.w3.org/2005/Atom"'
 
 
 def read(body, encoding="utf-8"):
-    return parse_feed(Response("https://news.example/moved/feed", "", body.encode(encoding), MONDAY), SOURCE)
+    return parse_feed(Response("https://news.example/moved/feed", "", body.encode(encoding), MONDAY), SOURCE).items
 
 
 def rss(*entries):
@@ -168,7 +168,7 @@ def test_a_feed_with_no_entries_is_a_quiet_day(feed):
         ("\x00\x01 garbage", "not an RSS, Atom or JSON feed"),
         ("<error>Denied</error>", "not an RSS, Atom or JSON feed"),
         ('{"error": "denied"}', "not a JSON Feed"),
-        ('{"items": ' + "[" * 5_000, "not valid JSON"),
+        ('{"items": ' + "[" * 5_000, "nested too deep"),
         ("<rss><channel><title>Ne", "broken or cut short"),
         (rss("<title>No link</title>"), "none of the feed's entries"),
     ],

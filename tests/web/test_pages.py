@@ -33,6 +33,10 @@ def declaring(*hrefs):
     return page(f"<html><head>{links}</head><body></body></html>")
 
 
+def test_a_soft_hyphen_does_not_split_a_word():
+    assert extract_text(article(f"<p>{LEAD.replace('witnesses', 'wit&shy;ness&shy;es')}</p>")).endswith(LEAD)
+
+
 def test_a_page_is_known_by_the_address_that_it_was_found_at():
     found = page("<p>Hello</p>", url=f"{URL}?utm_source=rss")
     assert (found.url, found.fetched_at, found.html) == (URL, NOW, "<p>Hello</p>")

@@ -1,11 +1,13 @@
 """Starts activities by name, always with a heartbeat, a time limit and a bound on attempts."""
 
+from collections.abc import Iterator
 from datetime import timedelta
 from typing import TypeVar
 
 from temporalio import workflow
 from temporalio.common import RetryPolicy
-from temporalio.exceptions import ActivityError, ApplicationError
+from temporalio.exceptions import ActivityError, ApplicationError, CancelledError
+from temporalio.exceptions import TimeoutError as ActivityTimeout
 
 from briefing.failure import ErrorClass, Failure
 from briefing.messages import STORE_UNAVAILABLE
@@ -19,14 +21,30 @@ HEARTBEAT_TIMEOUT = timedelta(seconds=7)
 SPARE_ATTEMPTS = 7
 
 
+def outage_pauses() -> Iterator[timedelta]:
+    """The waits between tries of a database that is away. They never run out."""
+    pause = timedelta(seconds=2)
+    while True:
+        yield pause
+        pause = min(pause * 2, timedelta(minutes=5))
+
+
 def start(
-    activity: str, request: Record | None, result: type[T], *, summary: str, seconds: float = 60, attempts: int = 1
+    activity: str,
+    request: Record | str | None,
+    result: type[T],
+    *,
+    summary: str,
+    seconds: float = 60,
+    attempts: int = 1,
+    task_queue: str | None = None,
 ) -> workflow.ActivityHandle[T]:
     return workflow.start_activity(
         activity,
         args=[request] if request else [],
         result_type=result,
         summary=summary,
+        task_queue=task_queue,
         start_to_close_timeout=timedelta(seconds=seconds),
         heartbeat_timeout=HEARTBEAT_TIMEOUT,
         retry_policy=RetryPolicy(maximum_attempts=attempts + SPARE_ATTEMPTS, maximum_interval=timedelta(seconds=10)),
@@ -35,6 +53,27 @@ def start(
 
 async def call(activity: str, request: Record | None, result: type[T], *, summary: str, seconds: float = 60) -> T:
     return await start(activity, request, result, summary=summary, seconds=seconds)
+
+
+async def call_until_stored(
+    activity: str,
+    request: Record | str,
+    result: type[T],
+    *,
+    summary: str,
+    seconds: float = 60,
+    attempts: int = 1,
+    may_time_out: bool = False,
+) -> T:
+    """For an activity that returns its work's failures. Whatever it raises is an outage, and is outlasted."""
+    pauses = outage_pauses()
+    while True:
+        try:
+            return await start(activity, request, result, summary=summary, seconds=seconds, attempts=attempts)
+        except ActivityError as error:
+            if isinstance(error.cause, CancelledError) or (may_time_out and isinstance(error.cause, ActivityTimeout)):
+                raise
+        await workflow.sleep(next(pauses), summary="until the database is tried again")
 
 
 def failure_of(error: ActivityError) -> Failure | None:

@@ -1,5 +1,6 @@
 """One Apprise plugin, set up so that a call is one message to one recipient, tried once."""
 
+import asyncio
 import logging
 import time
 from typing import Any
@@ -7,6 +8,8 @@ from typing import Any
 from apprise import Apprise, AppriseAsset, NotifyFormat
 from apprise.plugins import url_to_dict
 
+from activities.targets.base import NoAnswer, Receipt
+from activities.targets.threads import in_own_thread
 from briefing.failure import BadInput
 
 # They log addresses with their tokens: Apprise and urllib3 at every request, and urllib3 in some warnings too.
@@ -34,7 +37,7 @@ class Service:
         self.markup: str = "markdown" if self.name in _ALWAYS_MARKDOWN else self._format.value
         self.recipients = max(len(self._plugin), 1)
         if self.recipients > 1 and len(_recipients(self._plugin)) != self.recipients:
-            raise BadInput(f"the recipients of a {self.name} address cannot be sent to one by one: give each a target")
+            raise BadInput(f"the recipients of a {self.name} address cannot be sent to one by one: give each its own")
 
     def fits(self, message: str) -> bool:
         plugin = self._plugin
@@ -43,7 +46,19 @@ class Service:
         lines_fit = not plugin.body_max_line_count or message.count("\n") < plugin.body_max_line_count
         return bool(size <= plugin.body_maxlen and lines_fit)
 
-    def post(self, message: str, recipient: int, deadline: float) -> bool:
+    async def send(self, message: str, recipient: int, title: str = "") -> Receipt | NoAnswer:
+        try:
+            async with asyncio.timeout(self._seconds):
+                taken = await in_own_thread(self.post, message, recipient, time.monotonic() + self._seconds, title)
+        except TimeoutError:
+            return NoAnswer(f"{self.name} did not take it within {self._seconds:g} s")
+        except Exception as error:  # Not its message, which may hold the address.
+            return NoAnswer(f"Apprise broke off with {type(error).__name__}")
+        if taken:
+            return Receipt(f"{self.name} took it")
+        return NoAnswer(f"{self.name} did not confirm it, and Apprise cannot tell a refusal from a lost reply")
+
+    def post(self, message: str, recipient: int, deadline: float, title: str = "") -> bool:
         plugin = self._new_plugin()
         if self.recipients > 1:
             recipients = _recipients(plugin)
@@ -53,7 +68,7 @@ class Service:
             setattr(plugin, name, [chosen])
         _keep_to(deadline, plugin)
         # The plugin itself, since `Apprise.notify` is where the retries are.
-        return bool(plugin.notify(body=message, body_format=self._format))
+        return bool(plugin.notify(body=message, title=title, body_format=self._format))
 
     def _new_plugin(self) -> Any:
         asset = AppriseAsset(app_id="Nightdesk", app_desc="Nightdesk", app_url="", image_url_mask="", image_url_logo="")

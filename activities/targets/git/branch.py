@@ -42,9 +42,13 @@ class Branch:
             entries = (entry.split("\t", 1) for entry in listing.split("\0") if entry)
             self.files = {path: about.split()[2] for about, path in entries}
 
+    def names(self, folder: str) -> list[str]:
+        """Of the files directly in `folder`."""
+        return [path.rpartition("/")[2] for path in self.files if path.rpartition("/")[0] == folder]
+
     def read(self, folder: str, suffix: str) -> dict[str, bytes]:
         """The files directly in `folder` that end with `suffix`, by name."""
-        paths = [path for path in self.files if path.rpartition("/")[0] == folder and path.endswith(suffix)]
+        paths = [f"{folder}/{name}" for name in self.names(folder) if name.endswith(suffix)]
         if not paths:
             return {}
         wanted = "".join(f"{self.files[path]}\n" for path in paths).encode()
@@ -54,21 +58,21 @@ class Branch:
             contents[path.rpartition("/")[2]] = stream.read(size + 1)[:-1]
         return contents
 
-    def commit(self, files: Mapping[str, bytes], message: str, author: tuple[str, str]) -> bool:
-        """Makes the commit that `push` sends. False if the branch already has exactly these files."""
+    def commit(self, files: Mapping[str, bytes | None], message: str, author: tuple[str, str]) -> bool:
+        """Makes the commit that `push` sends, without the files that are None. False if it would change nothing."""
         for folder in {str(parent) for path in files for parent in PurePosixPath(path).parents} & set(self.files):
             raise GitError(f"{folder} is in the repository, and is not a folder")
         name, address = re.sub("[<>]", "", author[0]) or author[1], author[1]
         script = [f"reset {_DRAFT}\ncommit {_DRAFT}\ncommitter {name} <{address}> {int(time.time())} +0000\n".encode()]
         script += [_data(message.encode()), f"from {self.tip}\n".encode() if self.tip else b""]
-        script += [f"M 100644 inline {path}\n".encode() + _data(content) for path, content in files.items()]
+        script += [_change(path, content) for path, content in files.items()]
         # --force lets the scratch repository's own draft be replaced after a lost race.
         self._git.output("fast-import", "--quiet", "--force", given=b"".join(script))
         return not self.tip or bool(self._git.output("diff-tree", "--name-only", self.tip, _DRAFT))
 
-    def push(self) -> str | None:
+    def push(self, *options: str) -> str | None:
         """None if the remote took the commit, or why it certainly did not. After GitError, it may have."""
-        done = self._git.run("push", "--porcelain", "--no-verify", REMOTE, f"{_DRAFT}:{self._ref}")
+        done = self._git.run("push", "--porcelain", "--no-verify", *options, REMOTE, f"{_DRAFT}:{self._ref}")
         if done.returncode == 0:
             return None
         if rejected := _REJECTED.search(done.stdout):
@@ -86,6 +90,10 @@ def fetched(url: str, name: str, seconds: float) -> Iterator[Branch]:
         branch = Branch(git, name)
         branch.fetch()
         yield branch
+
+
+def _change(path: str, content: bytes | None) -> bytes:
+    return f"D {path}\n".encode() if content is None else f"M 100644 inline {path}\n".encode() + _data(content)
 
 
 def _data(content: bytes) -> bytes:

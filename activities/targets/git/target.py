@@ -45,6 +45,20 @@ class GitTarget(Target):
         except _FAILURES as error:
             raise BadInput(f"could not read the branch {self._branch}: {error}") from None
 
+    async def check(self) -> str:
+        try:
+            await in_own_thread(self._rehearse)
+        except _FAILURES as error:
+            raise BadInput(str(error)) from None
+        return f"the branch {self._branch} can be read, and the remote allows a push. Its hooks were not tried"
+
+    def _rehearse(self) -> None:
+        with fetched(self._url, self._branch, self._seconds) as branch:
+            self._records(branch).oldest_first()
+            branch.commit({".nightdesk-check": b""}, "Never pushed\n", self._author)
+            if refusal := branch.push("--dry-run"):
+                raise GitError(refusal)
+
     def _send(self, parcel: Parcel) -> Delivery:
         date = parcel.briefing.date
         receipt = Receipt(f"{self._format.page(date)} on the branch {self._branch}")
@@ -76,8 +90,9 @@ class GitTarget(Target):
             return self._records(branch).oldest_first()
 
     def _records(self, branch: Branch) -> Records:
-        files = branch.read(self._format.records, paths.RECORD_SUFFIX)
-        return Records(PurePosixPath(self._format.records), files, files.__getitem__)
+        folder = self._format.records
+        files = branch.read(folder, paths.RECORD_SUFFIX)
+        return Records(PurePosixPath(folder), branch.names(folder), files.__getitem__)
 
 
 def _message(parcel: Parcel, *, repeat: bool) -> str:

@@ -19,9 +19,9 @@ def message_id(parcel: Parcel, sender: Address, recipient: Address) -> str:
     return f"<{quote(parcel.key, safe='')}.{copy}@{sender.domain}>"
 
 
-def compose(parcel: Parcel, sender: Address, recipient: Address, templates: Path) -> bytes:
+def compose(parcel: Parcel, sender: Address, recipient: Address, templates: Path, language: str | None = None) -> bytes:
     """Raises SiteError."""
-    site = site_of(parcel.briefing)
+    site = site_of(parcel.briefing, language)
     edition = edition_of(parcel, site)
     html = Templates(templates, forgiving=edition.withdrawn).fill("mail.html", site, edition=edition)
     message = EmailMessage(SMTP)
@@ -31,14 +31,14 @@ def compose(parcel: Parcel, sender: Address, recipient: Address, templates: Path
     message["Date"] = parcel.authorised_at
     message["Message-ID"] = message_id(parcel, sender, recipient)
     message["Auto-Submitted"] = "auto-generated"
-    message.set_content(_text(parcel), cte="quoted-printable")
+    message.set_content(_text(parcel, language), cte="quoted-printable")
     message.add_alternative(html, subtype="html", cte="quoted-printable")
     message.set_boundary("=_nightdesk")  # No quoted-printable text contains "=_".
     return message.as_bytes()
 
 
-def _text(parcel: Parcel) -> str:
+def _text(parcel: Parcel, language: str | None) -> str:
     return "\n\n".join(
         "\n".join(f"{line.text} <{line.url}>" if line.url else line.text for line in paragraph)
-        for paragraph in outline(parcel)
+        for paragraph in outline(parcel, language)
     )

@@ -19,11 +19,20 @@ from activities.targets.mail.message import compose, message_id
 from activities.targets.site import SiteError
 from activities.targets.threads import in_own_thread
 from briefing.edition import Parcel
+from briefing.failure import BadInput
 
 
 class MailTarget(Target):
     def __init__(
-        self, server: SplitResult, sender: str, to: Sequence[str], templates: Path, *, starttls: bool, seconds: float
+        self,
+        server: SplitResult,
+        sender: str,
+        to: Sequence[str],
+        templates: Path,
+        *,
+        starttls: bool,
+        seconds: float,
+        language: str | None = None,
     ) -> None:
         self._server = server
         self._sender = _address(sender)
@@ -32,6 +41,7 @@ class MailTarget(Target):
         self._templates = templates
         self._starttls = starttls and server.scheme == "smtp"
         self._seconds = seconds
+        self._language = language
 
     def parts(self, parcel: Parcel) -> Sequence[str]:
         return tuple(self._recipients)
@@ -49,9 +59,23 @@ class MailTarget(Target):
         finally:
             turn.acquire(blocking=False)
 
+    async def check(self) -> str:
+        try:
+            await in_own_thread(self._rehearse)
+        except _Refused as error:
+            raise BadInput(str(error)) from None
+        except (OSError, UnicodeError) as error:
+            raise BadInput(self._too_slow().detail if isinstance(error, TimeoutError) else _cause(error)) from None
+        return "the server accepts the sender and the first recipient. No message was sent"
+
+    def _rehearse(self) -> None:
+        with closing(self._connect()) as smtp:
+            self._introduce(smtp, next(iter(self._recipients.values())))
+            smtp.putcmd("quit")
+
     def _send(self, parcel: Parcel, recipient: Address, turn: threading.Lock) -> Delivery:
         try:
-            message = compose(parcel, self._sender, recipient, self._templates)
+            message = compose(parcel, self._sender, recipient, self._templates, self._language)
             with closing(self._connect()) as smtp:
                 self._introduce(smtp, recipient)
                 if not turn.acquire(blocking=False):

@@ -2,7 +2,7 @@
 
 from activities.targets.site import paths
 from activities.targets.site.errors import SiteError
-from activities.targets.site.pages import render
+from activities.targets.site.pages import Files, render
 from activities.targets.site.records import Records
 
-__all__ = ["Records", "SiteError", "paths", "render"]
+__all__ = ["Files", "Records", "SiteError", "paths", "render"]

@@ -23,8 +23,8 @@ class Entry:
 
 
 def atom_feed(site: Site, entries: Sequence[Entry]) -> bytes:
-    feed = etree.Element(f"{{{_ATOM}}}feed", {_XML_LANG: site.words.language}, nsmap={None: _ATOM})
-    _add(feed, "id", _id(site.domain))
+    feed = etree.Element(f"{{{_ATOM}}}feed", {_XML_LANG: printable(site.language)}, nsmap={None: _ATOM})
+    _add(feed, "id", _id(site))
     _add(feed, "title", site.name)
     if site.about:
         _add(feed, "subtitle", site.about)
@@ -35,7 +35,7 @@ def atom_feed(site: Site, entries: Sequence[Entry]) -> bytes:
     _add(feed, "link", rel="alternate", type="text/html", href=site.home)
     for entry in entries:
         edition, element = entry.edition, _add(feed, "entry")
-        _add(element, "id", _id(f"{site.domain}/{edition.date}"))
+        _add(element, "id", _id(site, edition.date))
         _add(element, "title", title_of(edition, site))
         if _is_first(edition):
             _add(element, "published", _stamp(edition.issued))
@@ -50,7 +50,7 @@ def json_feed(site: Site, entries: Sequence[Entry]) -> bytes:
     # Unlike Atom, JSON Feed has no rule for relative addresses, so without a public one they are left out.
     items = [
         _present(
-            id=_id(f"{site.domain}/{entry.edition.date}"),
+            id=_id(site, entry.edition.date),
             url=site.url and entry.edition.url,
             title=title_of(entry.edition, site),
             summary=_summary(site, entry.edition),
@@ -64,17 +64,19 @@ def json_feed(site: Site, entries: Sequence[Entry]) -> bytes:
         version="https://jsonfeed.org/version/1.1",
         title=site.name,
         description=site.about,
-        home_page_url=site.url,
+        home_page_url=site.url and site.home,
         feed_url=site.url and site.link(paths.JSON_FEED),
-        language=site.words.language,
+        language=site.language,
         authors=[{"name": site.name}],
         items=items,
     )
     return json.dumps(feed, ensure_ascii=False, indent=1).encode() + b"\n"
 
 
-def _id(name: str) -> str:
+def _id(site: Site, date: datetime.date | None = None) -> str:
     """Not made from the address or the version: neither a move nor a correction may look like a new edition."""
+    language = paths.slug(site.language) if site.language in site.languages[1:] else None
+    name = "/".join(str(part) for part in (site.domain, date, language) if part)
     return uuid5(NAMESPACE_URL, f"nightdesk:{name}").urn
 
 

@@ -23,7 +23,11 @@ class Records(Mapping[datetime.date, Parcel]):
     def __init__(self, folder: PurePath, names: Iterable[str], read: Callable[[str], bytes]) -> None:
         self._folder = folder
         self._read_file = read
-        self._parcels: dict[datetime.date, Parcel | None] = dict.fromkeys(paths.dates_among(names, paths.RECORD_SUFFIX))
+        self.names = frozenset(names)
+        """Of every file in the folder."""
+        self._parcels: dict[datetime.date, Parcel | None] = dict.fromkeys(
+            paths.dates_among(self.names, paths.RECORD_SUFFIX)
+        )
 
     @classmethod
     def on_disk(cls, folder: Path) -> Self:

@@ -2,9 +2,11 @@
 
 import traceback
 from pathlib import Path
+from types import CodeType
 
 from jinja2 import (
     BaseLoader,
+    BytecodeCache,
     ChoiceLoader,
     Environment,
     FileSystemLoader,
@@ -13,6 +15,7 @@ from jinja2 import (
     TemplateNotFound,
     TemplateSyntaxError,
 )
+from jinja2.bccache import Bucket
 
 from activities.targets.site.errors import SiteError
 from activities.targets.site.text import printable
@@ -55,6 +58,24 @@ class Templates:
         return None
 
 
+class _Compiled(BytecodeCache):
+    """Compiling is most of a send. Each file is still read, and its code is used only if the text is the same."""
+
+    def __init__(self) -> None:
+        self._by_file: dict[str, tuple[str, CodeType | None]] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        checksum, code = self._by_file.get(bucket.key, ("", None))
+        if checksum == bucket.checksum:
+            bucket.code = code
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._by_file[bucket.key] = bucket.checksum, bucket.code
+
+
+_COMPILED = _Compiled()
+
+
 def _environment(loader: BaseLoader) -> Environment:
     return Environment(
         loader=loader,
@@ -64,6 +85,7 @@ def _environment(loader: BaseLoader) -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
+        bytecode_cache=_COMPILED,
     )
 
 

@@ -1,73 +1,67 @@
 """What templates are given. Every `url` here is safe to link to, or None, so a custom template cannot get it wrong."""
 
 import datetime
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import groupby
-from urllib.parse import quote
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from activities.targets.site import paths
-from activities.targets.site.text import host, link_to_quote, space_between, web_link
+from activities.targets.site.languages import find, languages_of, own_name
+from activities.targets.site.text import web_link
+from activities.targets.site.topics import Topic, topic_of
 from activities.targets.site.words import Words, words_for
 from briefing import edition as approved
 
 
 @dataclass(frozen=True)
+class Translation:
+    """A page in one of the site's languages."""
+
+    language: str
+    name: str
+    url: str
+    current: bool
+
+
+@dataclass(frozen=True)
 class Site:
+    """The site as the reader of one language sees it."""
+
     domain: str
     name: str
     about: str | None
     url: str | None
-    words: Words
+    language: str
+    languages: tuple[str, ...]
+    """All that it has files in. The first has the plain names."""
+
+    @property
+    def words(self) -> Words:
+        return words_for(self.language)
+
+    def file(self, name: str) -> str:
+        return paths.in_language(name, self.language) if self.language in self.languages[1:] else name
 
     def link(self, name: str) -> str:
-        return f"{self.url or ''}{name}"
+        return f"{self.url or ''}{self.file(name)}"
 
     @property
     def home(self) -> str:
         # A browser that reads from disk does not turn a folder into its index.
-        return self.url or paths.INDEX
+        return self.url if self.url and self.file(paths.INDEX) == paths.INDEX else self.link(paths.INDEX)
 
+    def address(self, page: str) -> str:
+        return self.home if page == paths.INDEX else self.link(page)
 
-@dataclass(frozen=True)
-class Source:
-    number: int
-    title: str
-    publisher: str
-    url: str | None
+    def in_each_language(self) -> list["Site"]:
+        return [replace(self, language=tag) for tag in self.languages]
 
-
-@dataclass(frozen=True)
-class Sentence:
-    text: str
-    quote: str
-    url: str | None
-    space_before: str
-
-
-@dataclass(frozen=True)
-class Passage:
-    """Consecutive sentences from one source."""
-
-    source: Source
-    quoted: bool
-    """Whether these are the source's own words."""
-    edited: bool
-    """Whether they are the editor's."""
-    sentences: tuple[Sentence, ...]
-
-    @property
-    def text(self) -> str:
-        return "".join(sentence.space_before + sentence.text for sentence in self.sentences)
-
-
-@dataclass(frozen=True)
-class Topic:
-    anchor: str
-    title: str
-    language: str
-    passages: tuple[Passage, ...]
-    sources: tuple[Source, ...]
+    def translations(self, page: str) -> list[Translation]:
+        """The page in every language, this one too. None where there is no choice."""
+        return [
+            Translation(each.language, own_name(each.language, self.languages), each.address(page), each == self)
+            for each in self.in_each_language()
+            if len(self.languages) > 1
+        ]
 
 
 @dataclass(frozen=True)
@@ -79,6 +73,8 @@ class Edition:
     issued: datetime.datetime
     url: str
     json_url: str
+    method: str
+    """What readers are told of how its sentences stand to their sources."""
     topics: tuple[Topic, ...]
 
     @property
@@ -100,13 +96,18 @@ class Month:
     url: str
 
 
-def site_of(briefing: approved.Briefing) -> Site:
+def site_of(briefing: approved.Briefing, language: str | None = None, languages: Sequence[str] = ()) -> Site:
+    """By default in the briefing's first language, on a site that has the briefing's languages."""
     url = web_link(briefing.site_url.rstrip("/") + "/") if briefing.site_url else None
-    return Site(briefing.domain, briefing.name, briefing.about, url, words_for(briefing.language))
+    tags = tuple(languages) or languages_of(briefing)
+    language = (find(language, tags) or language) if language else tags[0]
+    return Site(briefing.domain, briefing.name, briefing.about, url, language, tags)
 
 
 def edition_of(parcel: approved.Parcel, site: Site) -> Edition:
     date, withdrawn = parcel.briefing.date, parcel.kind == "withdrawn"
+    promised = site.languages != (site.language,)
+    topics = tuple(topic_of(topic, site.language, site.words, promised=promised) for topic in parcel.briefing.topics)
     return Edition(
         date=date,
         version=parcel.version,
@@ -115,8 +116,16 @@ def edition_of(parcel: approved.Parcel, site: Site) -> Edition:
         issued=parcel.authorised_at,
         url=site.link(paths.page(date)),
         json_url=site.link(paths.record(date)),
-        topics=tuple(map(_topic, parcel.briefing.topics)),
+        method=_method(topics, site.words),
+        topics=topics,
     )
+
+
+def _method(topics: Sequence[Topic], words: Words) -> str:
+    voices = {passage.voice for topic in topics for passage in topic.passages}
+    if voices <= {"quoted", "edited"}:
+        return words.with_edits if "edited" in voices else words.quoted
+    return words.supported_with_edits if "edited" in voices else words.supported
 
 
 @dataclass(frozen=True)
@@ -139,42 +148,3 @@ def notice_of(edition: Edition, words: Words) -> Notice | None:
 def title_of(edition: Edition, site: Site) -> str:
     notice = notice_of(edition, site.words)
     return " · ".join([site.name, site.words.date(edition.date), *([notice.label] if notice else [])])
-
-
-def _topic(topic: approved.Topic) -> Topic:
-    sources = _sources(topic)
-    runs = groupby(topic.sentences, key=lambda sentence: (sentence.url, _is_verbatim(sentence), sentence.edited))
-    return Topic(
-        anchor=f"topic-{quote(topic.id, safe='')}",
-        title=topic.title,
-        language=topic.language,
-        passages=tuple(
-            Passage(sources[url], quoted, edited, (*_sentences(run),)) for (url, quoted, edited), run in runs
-        ),
-        sources=tuple(sources.values()),
-    )
-
-
-def _sources(topic: approved.Topic) -> dict[str, Source]:
-    """Numbered in the order that a reader meets them, with the unquoted ones last."""
-    citations = {citation.url: citation for citation in topic.sources}
-    urls = dict.fromkeys([*(sentence.url for sentence in topic.sentences), *citations, *topic.urls])
-    sources = {}
-    for number, url in enumerate(urls, start=1):
-        citation = citations.get(url) or approved.Citation(url=url, title="", publisher="")
-        publisher = citation.publisher.strip() or host(url) or url
-        sources[url] = Source(number, citation.title.strip() or url, publisher, web_link(url))
-    return sources
-
-
-def _is_verbatim(sentence: approved.Sentence) -> bool:
-    return not sentence.edited and "".join(sentence.text.split()) in "".join(sentence.quote.split())
-
-
-def _sentences(run: Iterator[approved.Sentence]) -> Iterator[Sentence]:
-    before = ""
-    for sentence in run:
-        text = sentence.text.strip()
-        link = link_to_quote(sentence.url, sentence.quote)
-        yield Sentence(text, sentence.quote, link, space_between(before, text) if before else "")
-        before = text

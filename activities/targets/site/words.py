@@ -20,11 +20,23 @@ class Words:
     latest: str
     archive: str
     feed: str
+    languages: str
     contents: str
     quoted: str
     supported: str
     with_edits: str
+    supported_with_edits: str
     edited: str
+    edited_translated: str
+    translated_from: str
+    based_on: str
+    original: str
+    original_inline: str
+    written: str
+    written_and_translated: str
+    translation: str
+    translation_of: str
+    not_translated: str
     sources: str
     more_sources: str
     source_link: str
@@ -71,11 +83,23 @@ ENGLISH = Words(
     latest="Latest",
     archive="Archive",
     feed="Feed",
+    languages="Language",
     contents="In this edition",
     quoted="Every sentence is quoted from its source. Follow the number to read it there.",
     supported="Every sentence rests on a passage in its source. Follow the number to read it there.",
     with_edits="Sentences are quoted from their sources unless marked as the editor’s. Each number leads to one.",
+    supported_with_edits="Sentences rest on their sources unless marked as the editor’s. Each number leads to one.",
     edited="The editor’s words",
+    edited_translated="The editor’s words, translated by a model",
+    translated_from="Translated from {publisher}",
+    based_on="Based on {publisher}",
+    original="The source’s words",
+    original_inline="The source’s words: “{quote}”",
+    written="Written by a language model ({model}).",
+    written_and_translated="Written by a language model ({model}), and machine-translated.",
+    translation="Translated by a language model.",
+    translation_of="Translated from {language} by a language model.",
+    not_translated="This topic is not available in {language}.",
     sources="Sources",
     more_sources="{count} more sources",
     source_link="Source {number}: {publisher}",
@@ -104,11 +128,23 @@ TRADITIONAL_CHINESE = Words(
     latest="最新一期",
     archive="過往各期",
     feed="訂閱",
+    languages="語言",
     contents="本期內容",
     quoted="每句皆引自原始報導，點選編號可讀原文。",
     supported="每句皆以原始報導為據，點選編號可讀原文。",
     with_edits="除標明由編輯撰寫者外，每句皆引自原始報導，點選編號可讀原文。",
+    supported_with_edits="除標明由編輯撰寫者外，每句皆以原始報導為據，點選編號可讀原文。",
     edited="編輯撰寫",
+    edited_translated="編輯撰寫，模型翻譯",
+    translated_from="譯自 {publisher}",
+    based_on="依據 {publisher}",
+    original="來源原文",
+    original_inline="來源原文：「{quote}」",
+    written="本則由語言模型（{model}）撰寫。",
+    written_and_translated="本則由語言模型（{model}）撰寫，並經機器翻譯。",
+    translation="本則由語言模型翻譯。",
+    translation_of="本則由語言模型譯自{language}。",
+    not_translated="本則沒有{language}版。",
     sources="資料來源",
     more_sources="其他{count}則來源",
     source_link="來源 {number}：{publisher}",
@@ -126,4 +162,4 @@ TRADITIONAL_CHINESE = Words(
 
 
 def words_for(language: str) -> Words:
-    return TRADITIONAL_CHINESE if language.lower().startswith("zh") else ENGLISH
+    return TRADITIONAL_CHINESE if language.lower().partition("-")[0] == "zh" else ENGLISH

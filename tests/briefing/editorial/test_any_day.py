@@ -60,3 +60,12 @@ def test_a_megabyte_of_one_thing_gives_nothing_to_quote(unit):
     *_, topics = edit(day_of([("", text), (text, text)]), about=text)
     assert {topic.sentences for topic in topics} == {()}
     assert is_full_article(text) is (unit in ("word ", "A. ", "水"))
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.lists(LINES | st.text("ab.:/*[]%-_1,h") | st.sampled_from(["n1.example", "cracks"]), max_size=4))
+def test_any_rules_leave_each_article_in_one_place(rules):
+    articles = day_of(REPORTS)
+    selection = gate(group(articles), articles, None, include=rules[2:], exclude=rules[:2])
+    events = [*selection.kept, *(each.event for each in selection.left_out)]
+    assert sorted(url for event in events for url in event.urls) == sorted(articles)

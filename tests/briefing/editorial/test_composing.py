@@ -4,6 +4,7 @@ from briefing.editorial.composing import compose
 from briefing.editorial.headlines import headline_of
 from briefing.editorial.memory import remember
 from briefing.editorial.quotable import quotable_sentences
+from briefing.editorial.text import is_unspaced
 from tests.briefing.editorial import reports as r
 
 
@@ -17,7 +18,10 @@ def texts(topic):
 
 def quotable(text):
     """What could be quoted from this text with nothing before it."""
-    return [each.text for each in quotable_sentences(r.article((r.BRIDGE[0], text))) if not each.leans_back]
+    report = r.RESERVOIR if is_unspaced(text) else r.BRIDGE
+    filler = () if text.startswith("Der ") else (report[-1],)
+    found = quotable_sentences(r.article((report[0], text, *filler)))
+    return [each.text for each in found if not each.leans_back and each.polish > 0.3 and each.text not in filler]
 
 
 def test_a_topic_leads_with_what_happened_and_adds_facts_from_each_source():
@@ -25,7 +29,7 @@ def test_a_topic_leads_with_what_happened_and_adds_facts_from_each_source():
     topic = composed(a=r.BRIDGE, b=(r.BRIDGE_RETOLD[0] + "?", *r.BRIDGE_RETOLD[1:3], ferries))
     assert (topic.id, topic.title, topic.language) == ("a+b", r.BRIDGE[0], "en")
     assert [source.url for source in topic.sources] == list(topic.urls) == [r.address("a"), r.address("b")]
-    assert texts(topic) == [*r.BRIDGE[1:4], ferries]
+    assert texts(topic) == [*r.BRIDGE[1:3], ferries]
     assert {sentence.url for sentence in topic.sentences} == set(topic.urls)
 
 
@@ -77,6 +81,12 @@ def test_an_article_with_nothing_to_quote_gives_no_sentences():
         "他表示，縣政府將在下週公布限水方案。",
         "局長說：「縣政府將在下週公布限水方案。",
         "Here's how the town reacted to the closure of the bridge.",
+        "The mayor speaks during a visit to the river bridge.",
+        "Lorries queue on the bridge on March 2, 2026, in Alderwick.",
+        "The mayor is hugged by an engineer on the bridge, Monday, March 2, 2026, in Alderwick.",
+        "The councillors sent their report on the bridge to Ms.",
+        "Angry shopkeepers on the east bank called it a disaster for trade.",
+        "一位住在水庫旁的農民在給縣長的信中問道。",
         "Engineers can be seen inspecting the piers of the bridge.",
     ],
 )
@@ -94,6 +104,12 @@ def test_what_an_editor_would_strike_is_not_quoted(sentence):
         ("ALDERWICK/FERNHOLLOW — ", r.BRIDGE[2]),
         ("（星橋社記者青嵐2日電）", r.RESERVOIR[1]),
         ("星橋社青嵐3月2日電 ", r.RESERVOIR[1]),
+        ("縣政府研議實施分區限水", "當地時間3月2日，縣政府召開抗旱會議。"),
+        ("青嵐水庫蓄水量跌破兩成縣府研議限水", "縣政府昨天召開抗旱會議。"),
+        ("「水快沒了。」", "3月2日，縣政府召開抗旱會議。"),
+        ("農民被迫暫緩春耕", "據星橋日報報道，農業局將發放休耕補助。"),
+        ("", "據星橋日報網站3月2日報道，農業局將發放休耕補助。"),
+        ("", "青嵐縣農業局局長當地時間2日宣布，將發放休耕補助。"),
     ],
 )
 def test_a_whole_sentence_is_quoted_without_its_dateline(dateline, sentence):
@@ -124,13 +140,10 @@ def test_a_headline_loses_its_site_name_and_label_and_nothing_else(title, headli
     [
         "蓄水量創十年新低星橋日報記者某某水庫是全縣最主要的水源。",
         "NEWS3月2日星橋日報報道，青嵐水庫蓄水量跌破兩成。",
-        "縣政府研議實施分區限水當地時間3月2日，縣政府召開抗旱會議。",
-        "縣政府研議實施分區限水3月2日，縣政府召開抗旱會議。",
-        "農民被迫暫緩春耕據星橋日報報道，農業局將發放休耕補助。",
+        "縣長否認水庫即將見底3月2日，縣政府召開抗旱會議。",
         "縣府：正研議限水農會：盼發補助受乾旱影響，春耕已經延後。",
-        "青嵐水庫蓄水量跌破兩成縣府研議限水縣政府昨天召開抗旱會議。",
     ],
-    ids=["byline", "source tag", "heading and time", "heading and date", "heading and source", "headings", "headline"],
+    ids=["byline", "source tag", "attributed heading", "headings"],
 )
 def test_a_chinese_sentence_with_something_run_into_it_is_passed_over(joined):
     report = r.article((r.RESERVOIR[0], "水情告急。", joined, r.RESERVOIR[2]))
@@ -141,6 +154,7 @@ def test_a_chinese_sentence_with_something_run_into_it_is_passed_over(joined):
     "sentence",
     [
         "記者從縣政府獲悉，青嵐水庫蓄水量已跌破兩成。",
+        "縣政府今天發布消息：下週起實施分區限水。",
         "縣政府在記者會上宣布，將實施分區限水。",
         "青嵐縣政府抗旱會議將於3月2日，在縣府禮堂舉行。",
         "當地時間3月2日，據星橋日報報道，縣政府召開抗旱會議。",

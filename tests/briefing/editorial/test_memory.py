@@ -23,8 +23,9 @@ def linked(report, *known):
         (r.BRIDGE, r.BRIDGE_RETOLD),
         (r.BRIDGE_RETOLD, r.BRIDGE),
         (r.RESERVOIR, r.RESERVOIR_RETOLD),
+        (r.BRIDGE, (r.BRIDGE[0], "Republished by permission.", "Join 40,000 newsletter readers.", *r.BRIDGE[1:])),
     ],
-    ids=["copy", "new headline", "retelling", "fuller retelling", "other script"],
+    ids=["copy", "new headline", "retelling", "fuller retelling", "other script", "a notice first"],
 )
 def test_the_same_facts_again_are_left_out(before, today):
     selection = linked(today, published("old", before))
@@ -75,3 +76,15 @@ def test_a_notice_that_heads_every_page_of_a_site_does_not_link_its_stories():
     notice = ("Readers fund us.", "Please donate.")
     before, today = ((report[0], *notice, *report[1:]) for report in (r.BRIDGE, r.COMET))
     assert linked(today, published("old", before)).kept == (r.event("today"),)
+
+
+def test_a_summary_of_a_published_article_is_recognised_however_unlike_its_event():
+    reports = {f"n{n}": r.BRIDGE for n in range(8)} | {"stray": r.COMET}
+    summary = r.article((r.COMET[0], "Amateur astronomers at the Fern…"), r.address("today"))
+    articles = {summary.url: summary.model_copy(update={"basis": "summary"})}
+    assert link([r.event("today")], articles, [remember(r.event(*reports), r.day(**reports))]).kept == ()
+
+
+def test_an_agency_update_with_a_new_top_on_the_old_text_is_a_development():
+    (kept,) = linked((*r.BRIDGE_VOTE[:2], *r.BRIDGE[1:]), published("old", r.BRIDGE)).kept
+    assert kept.follows == "old"

@@ -1,0 +1,66 @@
+"""Asks each of a policy's models one very short question."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+
+from activities.late_imports import imported
+from activities.local_models.embedding import Embedder
+from activities.local_models.entailment import load_entailment
+from activities.models.caller import api_key_of
+from activities.models.errors import CallFailed
+from briefing.checkup import Finding, fault, ok
+from briefing.failure import StepError
+from briefing.policy import Policy
+from briefing.policy.models import Model
+from briefing.prompts import Prompt, material
+
+_MOST_TOKENS = 32
+_SENTENCE = "The ferry is late."
+_QUESTION = Prompt(
+    purpose="write",
+    instructions='Answer with the JSON object {"ready": true}.',
+    material=material(question="Are you ready?"),
+    json_schema={
+        "type": "object",
+        "properties": {"ready": {"type": "boolean"}},
+        "required": ["ready"],
+        "additionalProperties": False,
+    },
+)
+
+
+async def check_models(home: Path, domain: str, policy: Policy) -> list[Finding]:
+    found = [await _ask(f"{domain} {model.name}", model) for model in (policy.model.in_turn if policy.model else ())]
+    if embeddings := policy.local_models.embeddings:
+        found.append(await _run(f"{domain} {embeddings}", lambda: Embedder(embeddings, home)([_SENTENCE])))
+    if entailment := policy.local_models.entailment:
+        pairs = [(_SENTENCE, _SENTENCE)]
+        found.append(await _run(f"{domain} {entailment}", lambda: load_entailment(entailment, home)(pairs)))
+    return found or [ok("models", domain, "the policy names none, so editions quote their sources")]
+
+
+async def _ask(subject: str, model: Model) -> Finding:
+    try:
+        key = api_key_of(model)
+        providers = await imported("activities.models.providers")
+        await providers.request(model.model_copy(update={"max_tokens": _MOST_TOKENS}), key, _QUESTION)
+    except CallFailed as error:
+        if error.hopeless:
+            fix = "Check the model's `name` and `base_url`, its key, and the account's credit."
+        elif error.failure.may_pass:
+            fix = "Check `base_url` and that the server is running, or try again later."
+        else:
+            fix = "Check the model's `name`. If its server cannot hold it to a schema, set `json_schema: false`."
+        return fault("models", subject, str(error), fix)
+    except StepError as error:
+        return fault("models", subject, str(error), "Set the variable for the drafting worker, and restart it.")
+    return ok("models", subject, "it answers")
+
+
+async def _run(subject: str, use: Callable[[], object]) -> Finding:
+    try:
+        await asyncio.to_thread(use)
+    except StepError as error:
+        return fault("models", subject, str(error), "Correct it under `local_models`, or take it out.")
+    return ok("models", subject, "it loads and runs")

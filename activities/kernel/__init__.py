@@ -1,0 +1,1 @@
+"""The activities' side of users' workflows."""

@@ -1,0 +1,37 @@
+"""Reads a text file of the workspace for a script, whose path may have come from a model."""
+
+import os
+from io import BytesIO, TextIOWrapper
+from pathlib import Path
+
+from briefing.kernel.errors import Refused
+from store.workspace import Workspace
+
+MAX_FILE_BYTES = 2**20
+
+
+def read(workspace: Workspace, path: str) -> str:
+    try:
+        with _confined(workspace, path).open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+        if len(content) > MAX_FILE_BYTES:
+            raise Refused(f"{path!r} has more than {MAX_FILE_BYTES:,} bytes")
+        return TextIOWrapper(BytesIO(content), "utf-8-sig").read()
+    except UnicodeDecodeError:
+        raise Refused(f"{path!r} is not UTF-8 text") from None
+    except (OSError, ValueError) as error:
+        raise Refused(f"{path!r:.200} cannot be read: {getattr(error, 'strerror', error)}") from None
+
+
+def _confined(workspace: Workspace, path: str) -> Path:
+    home, state, file = (
+        Path(os.path.realpath(each)) for each in (workspace.home, workspace.state, workspace.home / path)
+    )
+    if not file.is_relative_to(home):
+        raise Refused(f"{path!r} is outside the workspace")
+    # By name too, for a file system that ignores case and for a workspace inside this one.
+    if file.is_relative_to(state) or workspace.state.name in map(str.casefold, file.relative_to(home).parts):
+        raise Refused(f"{path!r} is part of Nightdesk's own state")
+    if not file.is_file():  # Opening a pipe would wait for ever.
+        raise Refused(f"the workspace has no file {path!r}")
+    return file

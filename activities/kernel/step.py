@@ -1,0 +1,37 @@
+"""What an action or a target can know of the call that it is in."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Step:
+    key: str
+    """The same for every attempt, worker and rerun. Give it to the other side as the idempotency key."""
+    run_id: str
+    context: dict[str, Any]
+    attempt: int = 1
+    version: int = 1
+    """For a target, which version of the publication this is. A fenced target takes only a higher one."""
+
+
+_CURRENT: ContextVar[Step] = ContextVar("step")
+
+
+def current_step() -> Step:
+    try:
+        return _CURRENT.get()
+    except LookupError:
+        raise RuntimeError("current_step() is for an action, a query or a target that a script has called") from None
+
+
+@contextmanager
+def inside(step: Step) -> Iterator[None]:
+    token = _CURRENT.set(step)
+    try:
+        yield
+    finally:
+        _CURRENT.reset(token)

@@ -1,0 +1,1 @@
+"""The optional models that run in the worker: embeddings and entailment, as ONNX."""

@@ -1,0 +1,1 @@
+"""Calls to language models: capped, recorded, and never repeated."""

@@ -1,0 +1,29 @@
+"""What a call costs."""
+
+from contextlib import suppress
+from typing import Any, cast
+
+from genai_prices import Usage, calc_price
+
+from briefing.policy.models import Model
+from store.model_calls import Spend
+
+_PRICE_LISTS = {"openai": "openai", "anthropic": "anthropic", "gemini": "google"}
+
+
+def spend_of(model: Model, input_tokens: int, output_tokens: int) -> Spend:
+    return Spend(input_tokens=input_tokens, output_tokens=output_tokens, usd=_usd(model, input_tokens, output_tokens))
+
+
+def _usd(model: Model, input_tokens: int, output_tokens: int) -> float | None:
+    """At the list price, with no discount for cached input. None for a server of one's own, or a model too new."""
+    if model.price:
+        return (input_tokens * model.price.input + output_tokens * model.price.output) / 1e6
+    usage = Usage(input_tokens=input_tokens, output_tokens=output_tokens)
+    # A provider's model behind a gateway costs what it costs anywhere.
+    seller = model.provider or model.maker
+    for where in ({"provider_api_url": model.base_url}, {"provider_id": seller and _PRICE_LISTS[seller]}):
+        if all(where.values()):
+            with suppress(LookupError):
+                return float(calc_price(usage, model.name, **cast(dict[str, Any], where)).total_price)
+    return None

@@ -1,0 +1,110 @@
+"""One request to one model, through pydantic-ai, with every library's own retries off.
+
+It takes seconds to import, so only a run that needs a model does so.
+"""
+
+import asyncio
+from contextlib import AsyncExitStack
+
+from pydantic_ai import exceptions, models
+from pydantic_ai.direct import model_request
+from pydantic_ai.messages import ModelRequest
+from pydantic_ai.output import OutputObjectDefinition
+from pydantic_ai.usage import RequestUsage
+
+from activities.models.errors import CallFailed
+from briefing.failure import ErrorClass
+from briefing.policy.models import Model
+from briefing.prompts import Prompt, Reply
+
+_LONGEST_REPLY = 200_000
+_HOPELESS = (exceptions.ModelAuthenticationError, exceptions.ModelNotFoundError, exceptions.ModelQuotaExceededError)
+
+
+async def request(model: Model, key: str, prompt: Prompt) -> tuple[Reply, RequestUsage]:
+    """Raises only CallFailed."""
+    try:
+        async with AsyncExitStack() as closing:
+            client = await asyncio.to_thread(_connect, model, key, closing)
+            async with asyncio.timeout(model.timeout_seconds):
+                response = await model_request(
+                    client,
+                    [ModelRequest.user_text_prompt(prompt.material, instructions=prompt.instructions)],
+                    model_settings={"max_tokens": model.max_tokens, "timeout": model.timeout_seconds + 1},
+                    model_request_parameters=_output_wanted(model, client, prompt),
+                )
+    except exceptions.ContentFilterError:
+        return Reply(text="", ending="refused"), RequestUsage()
+    except Exception as error:
+        raise _explained(error, model, key) from error
+    text = (response.text or "")[:_LONGEST_REPLY].encode(errors="replace").decode()
+    endings = {"length": "truncated", "content_filter": "refused"}
+    return Reply(text=text, ending=endings.get(response.finish_reason or "", "complete")), response.usage
+
+
+def _connect(model: Model, key: str, closing: AsyncExitStack) -> models.Model:
+    """Each provider's library is imported only for those who use it."""
+    if model.protocol == "anthropic":
+        from anthropic import AsyncAnthropic
+        from pydantic_ai.models.anthropic import AnthropicModel
+        from pydantic_ai.providers.anthropic import AnthropicProvider
+
+        anthropic = AsyncAnthropic(api_key=key, base_url=model.base_url, max_retries=0)
+        closing.push_async_callback(anthropic.close)
+        return AnthropicModel(model.name, provider=AnthropicProvider(anthropic_client=anthropic))
+    if model.protocol == "gemini":
+        from google.genai.types import HttpRetryOptions
+        from pydantic_ai.models.google import GoogleModel
+        from pydantic_ai.providers.google import GoogleProvider
+
+        google = GoogleProvider(api_key=key, base_url=model.base_url, retry_options=HttpRetryOptions(attempts=1))
+        closing.push_async_callback(google.client.aio.aclose)
+        return GoogleModel(model.name, provider=google)
+    from openai import AsyncOpenAI
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.profiles.openai import OpenAIModelProfile
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    openai = AsyncOpenAI(api_key=key, base_url=model.base_url, max_retries=0)
+    closing.push_async_callback(openai.close)
+    # Some compatible servers ignore the newer name of the limit, and the caps rest on it.
+    older = OpenAIModelProfile(openai_chat_supports_max_completion_tokens=False) if not model.provider else None
+    profile = older if model.base_url else None
+    return OpenAIChatModel(model.name, provider=OpenAIProvider(openai_client=openai), profile=profile)
+
+
+def _output_wanted(model: Model, client: models.Model, prompt: Prompt) -> models.ModelRequestParameters | None:
+    """The instructions describe the reply in any case. A server that can hold its model to the schema is told to."""
+    if not (model.json_schema and client.profile.get("supports_json_schema_output")):
+        return None
+    wanted = OutputObjectDefinition(json_schema=prompt.json_schema, name="answer", strict=True)
+    return models.ModelRequestParameters(output_mode="native", output_object=wanted)
+
+
+def _explained(error: Exception, model: Model, key: str) -> CallFailed:
+    if isinstance(error, exceptions.ModelHTTPError):
+        status = error.status_code
+        hopeless = isinstance(error, _HOPELESS) or status in (401, 402, 403, 404)
+        # A server may repeat the key that it refuses, whole or in part.
+        said = "" if status in (401, 403) else _message_of(error.body).replace(key, "…")
+        detail = f"{model.name} answered {status}{f' ({said})' if said else ''}"
+        if hopeless or (status < 500 and status not in (408, 429)):
+            return CallFailed(ErrorClass.DETERMINISTIC_VALIDATION, detail, hopeless=hopeless)
+        error_class = ErrorClass.RATE_LIMIT if status == 429 else ErrorClass.TRANSIENT_IO
+        # A gateway that gave up waiting says nothing about the model behind it.
+        return CallFailed(error_class, detail, error.retry_after, may_be_billed=status in (502, 504))
+    if isinstance(error, exceptions.ModelConnectionError) and error.phase in ("pool", "connect"):
+        return CallFailed(ErrorClass.TRANSIENT_IO, f"the server of {model.name} could not be reached")
+    if isinstance(error, TimeoutError | exceptions.ModelTimeoutError):
+        detail = f"{model.name} did not answer within {model.timeout_seconds:g} seconds"
+    elif isinstance(error, exceptions.ModelConnectionError):
+        detail = f"the connection to {model.name} broke"
+    else:
+        detail = f"the answer of {model.name} could not be read ({type(error).__name__}): check base_url"
+    return CallFailed(ErrorClass.TRANSIENT_IO, detail, may_be_billed=True)
+
+
+def _message_of(body: object) -> str:
+    while isinstance(body, dict):
+        body = body.get("message") or body.get("error")
+    return " ".join(body.split())[:200].encode(errors="replace").decode() if isinstance(body, str) else ""

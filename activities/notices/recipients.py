@@ -1,0 +1,68 @@
+"""Those whom a policy's addresses reach. An address stays in the environment, and no message here repeats one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from activities.notices.wording import Voice
+from activities.targets.addresses import read_address, split
+from activities.targets.base import Receipt
+from activities.targets.kinds import Chat
+from activities.targets.webhook import ping
+from briefing.failure import BadInput
+from briefing.notices import HEARTBEAT, Notice
+from briefing.policy import Policy
+
+SEND_SECONDS = 15
+
+
+class Recipient(Protocol):
+    async def tell(self, notices: Sequence[Notice], voice: Voice) -> str | None:
+        """Sends notices of one kind as one message. Returns what went wrong."""
+
+
+@dataclass(frozen=True)
+class Unusable:
+    why: str
+
+    async def tell(self, notices: Sequence[Notice], voice: Voice) -> str | None:
+        return self.why
+
+
+@dataclass(frozen=True, repr=False)
+class _Monitor:
+    url: str
+
+    async def tell(self, notices: Sequence[Notice], voice: Voice) -> str | None:
+        delivery = await ping(self.url, SEND_SECONDS)
+        return None if isinstance(delivery, Receipt) else delivery.detail
+
+
+def recipients_of(policy: Policy, kind: str) -> dict[str, Recipient]:
+    """By name. Slow the first time, when Apprise loads its plugins."""
+    if kind == HEARTBEAT:
+        return _monitor(policy)
+    variables = policy.notify.variables if kind == "test" else policy.notify.audience(kind)
+    return {name: recipient for variable in variables for name, recipient in _behind(variable).items()}
+
+
+def _behind(variable: str) -> dict[str, Recipient]:
+    """Each recipient of an address by itself, so that one that refuses costs the others no repeat."""
+    # Apprise is slow to import, and a worker with no notices has no use for it.
+    from activities.notices.chatting import Listener
+    from activities.targets.chat.service import Service
+
+    try:
+        service = Service(read_address(variable, Chat.check_address), SEND_SECONDS)
+    except BadInput as error:
+        return {variable: Unusable(str(error))}
+    return {f"{variable}#{at + 1}" if at else variable: Listener(service, at) for at in range(service.recipients)}
+
+
+def _monitor(policy: Policy) -> dict[str, Recipient]:
+    try:
+        variable = policy.heartbeat_url_env
+        url = read_address(variable, lambda url: split(url, "http", "https")) if variable else policy.heartbeat_url
+    except BadInput as error:
+        return {HEARTBEAT: Unusable(str(error))}
+    return {HEARTBEAT: _Monitor(url)} if url else {}

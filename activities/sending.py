@@ -1,0 +1,68 @@
+"""Going outside with a claim, and entering what came of it in the ledger. Editions and scripts both send this way."""
+
+import asyncio
+import logging
+import random
+import traceback
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt
+from settle.sql import Ledger, Order
+from store import outbox
+from store.database import Database, StoreUnavailable, Transaction
+
+T = TypeVar("T")
+
+# A target keeps to its own timeout. This is for one that does not.
+_OVERRUN_SECONDS = 2
+_RECORD_PAUSES = (0.5, 1, 2, 4, 8, 16)
+_LONGEST_RETRY_AFTER = 24 * 3600
+
+log = logging.getLogger(__name__)
+
+
+async def send(claim: Order, attempt: Callable[[], Awaitable[Delivery]]) -> Delivery:
+    try:
+        return await asyncio.wait_for(attempt(), _seconds(claim))
+    except Exception as error:
+        return NoAnswer(f"the send broke off with {noted(error)}")
+
+
+async def look_up(order: Order, attempt: Callable[[], Awaitable[bool]]) -> bool:
+    try:
+        return await asyncio.wait_for(attempt(), _seconds(order))
+    except Exception as error:
+        noted(error)
+        return False
+
+
+def enter(ledger: Ledger, claim: Order, delivery: Delivery, can_look_up: bool) -> None:
+    detail = f"{claim.effect.part}: {delivery.detail}" if claim.effect.part else delivery.detail
+    pause = outbox.ROUND.pause(claim.effect.tries, random.random()) or 0
+    if isinstance(delivery, Receipt):
+        ledger.receipt(claim, detail, read_back=can_look_up)
+    elif isinstance(delivery, NotDelivered):
+        ledger.refusal(claim, detail, pause=max(pause, min(delivery.retry_after or 0, _LONGEST_RETRY_AFTER)))
+    else:
+        ledger.no_answer(claim, detail, pause=pause)
+
+
+async def record(database: Database, write: Callable[[Transaction], T]) -> T:
+    """Outlasts a short outage, for what only this process knows."""
+    for seconds in _RECORD_PAUSES:
+        with suppress(StoreUnavailable):
+            return await database.write(write)
+        await asyncio.sleep(seconds)
+    return await database.write(write)
+
+
+def noted(error: Exception) -> str:
+    """Logs where a target broke, and returns how. Its message is left out, as that may quote a secret address."""
+    log.error("a target raised %s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+    return type(error).__name__
+
+
+def _seconds(order: Order) -> float:
+    return float(order.effect.to.settings["timeout_seconds"]) + _OVERRUN_SECONDS

@@ -1,0 +1,53 @@
+"""On what terms a page is asked for: who is asking, and with which of a source's headers."""
+
+import os
+from dataclasses import dataclass
+from importlib.metadata import version
+
+import httpx
+
+from activities.web.response import refused
+from briefing.policy.sources import Source
+from briefing.sources import Validators
+
+PRODUCT = "Nightdesk"
+_NAME = f"{PRODUCT}/{version('nightdesk')}"
+
+
+@dataclass(frozen=True)
+class Terms:
+    crawling: bool = False
+    """Whether robots.txt binds it, at every redirect."""
+    source: Source | None = None
+    """Its headers are sent to its own origin, and to no other."""
+    validators: Validators | None = None
+
+    def headers_for(self, address: httpx.URL) -> dict[str, str]:
+        """`address` has no credentials and no fragment."""
+        contact = f"; {_setting('NIGHTDESK_CONTACT')}" if os.environ.get("NIGHTDESK_CONTACT", "").strip() else ""
+        headers = {"user-agent": f"{_NAME} (feed reader{contact})", "accept": "*/*", "accept-encoding": "gzip"}
+        if self.source and self.source.headers_env and origin_of(httpx.URL(self.source.url)) == origin_of(address):
+            headers |= {name.lower(): _setting(variable) for name, variable in self.source.headers_env}
+        if (known := self.validators) and known.url == str(address):
+            conditions = {"if-none-match": known.etag, "if-modified-since": known.last_modified}
+            headers |= {name: value for name, value in conditions.items() if value}
+        return headers
+
+
+PLAIN = Terms()
+
+
+def origin_of(address: httpx.URL) -> str:
+    return f"{address.scheme}://{address.netloc.decode()}"
+
+
+def fits_a_header(value: str) -> bool:
+    return value.isascii() and value.isprintable()
+
+
+def _setting(variable: str) -> str:
+    if not (value := os.environ.get(variable, "").strip()):
+        raise refused(f"the environment variable {variable}, which headers_env names, is not set")
+    if not fits_a_header(value):
+        raise refused(f"the environment variable {variable} goes in a header, so it must be one line of ASCII")
+    return value

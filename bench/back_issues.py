@@ -1,0 +1,42 @@
+"""Publishes earlier days by calling the activities' code directly, which is much quicker than through Temporal.
+
+The database and the site get what a worker would have left there. Temporal forgets an edition in a week anyway.
+"""
+
+from datetime import date
+
+from activities.delivery import DeliveryActivities
+from activities.nodes import NODES
+from activities.runner import NodeAttempt
+from activities.services import Services
+from bench.rig import Rig
+from briefing.messages import NodeCall, Route
+from briefing.status import Cause
+from nightdesk import operations
+from store import lifecycle
+from store.runs import Run, lock_edition
+from workflows.graph import GRAPH, GRAPH_VERSION
+
+
+async def publish(rig: Rig, services: Services, domain: str, day: date) -> Run:
+    database = services.database
+    run = await database.write(operations.start, domain, day)
+    edition = run.edition
+    await database.write(lambda tx: lock_edition(tx, edition).move(Cause.ENQUEUED))
+    while (at := await database.write(lambda tx: lifecycle.position(lock_edition(tx, edition)))).next_node:
+        for target in at.delivering:
+            await DeliveryActivities(services).deliver(Route(edition=edition, target=target))
+        if at.review:
+            await rig.record_approval(run)
+        elif not at.delivering:
+            call = NodeCall(
+                edition=edition,
+                run_id=at.run_id,
+                revision=at.revision,
+                epoch=at.epoch,
+                after_checkpoint=at.checkpoint,
+                graph_version=GRAPH_VERSION,
+                contract=GRAPH[at.next_node],
+            )
+            await NodeAttempt(services, call, attempt=1).run(NODES[at.next_node])
+    return run

@@ -1,0 +1,62 @@
+"""Which of an item's texts is its evidence: the page's, the feed's, or only a summary."""
+
+from datetime import datetime
+from typing import Literal
+
+from briefing.editorial.text import is_full_article
+from briefing.news import Article, Item
+from briefing.walls import Judged, size
+
+# A page with less than this share of the feed's text, and little of its own, shows only part of the article.
+_PART = 0.7
+_OPENING = 40
+
+
+def article_from(item: Item, page: Judged, fetched_at: datetime) -> Article:
+    if page.wall:
+        return stand_in(item, f"the page is {page.wall}", fetched_at)
+    if not is_full_article(page.text):
+        return stand_in(item, "the page has too little text", fetched_at)
+    if _is_part_of(page.text, item.text):
+        return stand_in(item, "the page has only part of it", fetched_at)
+    return _article(item, page.text, "page", None, fetched_at)
+
+
+def article_again(item: Item, earlier: Article) -> Article:
+    """For a page that is no longer stored. `earlier` was read from it, perhaps for another source's item."""
+    if earlier.obstacle:
+        return stand_in(item, earlier.obstacle, earlier.fetched_at)
+    return article_from(item, Judged(earlier.text), earlier.fetched_at)
+
+
+def stand_in(item: Item, obstacle: str, at: datetime) -> Article:
+    """What the source itself says, in place of a page that could not be read."""
+    return _article(item, item.text or item.summary, "feed" if item.text else "summary", obstacle, at)
+
+
+def _article(
+    item: Item, text: str, basis: Literal["page", "feed", "summary"], obstacle: str | None, at: datetime
+) -> Article:
+    return Article(
+        url=item.url,
+        title=item.title,
+        publisher=item.publisher,
+        text=text,
+        fetched_at=at,
+        published=item.published,
+        basis=basis,
+        source=item.source,
+        obstacle=obstacle,
+    )
+
+
+def _is_part_of(text: str, whole: str) -> bool:
+    if size(text) >= _PART * size(whole):
+        return False
+    letters = _letters(whole)
+    shared = [line for line in text.splitlines() if _letters(line)[:_OPENING] in letters]
+    return 2 * size("\n".join(shared)) > size(text)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))

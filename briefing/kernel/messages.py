@@ -1,0 +1,157 @@
+"""What the script workflow and its activities say to each other. Values are JSON text."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from hashlib import sha256
+from typing import Any, Literal
+
+from briefing.failure import BadInput
+from briefing.messages import WAKE_SIGNAL
+from briefing.record import Record
+
+SCRIPT_WORKFLOW = "script"
+SCOPE_PREFIX = "script/"
+ANSWER_SIGNAL = "answer"
+
+Kind = Literal[
+    "action", "query", "now", "random", "checkpoint", "event", "log", "progress",
+    "sleep", "signal", "ask", "child", "publish",
+]  # fmt: skip
+
+
+def workflow_id(run_id: str) -> str:
+    """Also the run's scope in `settle`."""
+    return SCOPE_PREFIX + run_id
+
+
+def is_of_a_script(scope: str) -> bool:
+    return scope.startswith(SCOPE_PREFIX)
+
+
+def check_signal_name(name: str) -> None:
+    if name in (WAKE_SIGNAL, ANSWER_SIGNAL) or not (name and name.isprintable()):
+        raise BadInput(f"a signal cannot be called {name!r}")
+
+
+def task_queue(reference: str) -> str:
+    """One for each version of each workflow, so that Temporal itself hands a run only to a worker that has its code."""
+    return f"nightdesk/{reference}"
+
+
+class Status(StrEnum):
+    RUNNING = "RUNNING"
+    WAITING = "WAITING"
+    COMPLETED = "COMPLETED"
+    FAILED = "FAILED"
+    CANCELLED = "CANCELLED"
+
+    @property
+    def ended(self) -> bool:
+        return self not in (Status.RUNNING, Status.WAITING)
+
+
+class Stamp(Record):
+    """The authority under which one pass of a script commits."""
+
+    run_id: str
+    revision: int
+    epoch: int
+
+
+class Identity(Record):
+    """A definition, as SQL knows it."""
+
+    key: str
+    version: int
+    manifest: str
+    requires: tuple[str, ...] = ()
+
+    @property
+    def reference(self) -> str:
+        return f"{self.key}@{self.version}"
+
+
+class Call(Record):
+    stamp: Stamp
+    slot: str
+    """What the call is, and so what may be reused for it: see `workflows.kernel._branches`."""
+    kind: Kind
+    name: str
+    branch: tuple[str, ...] = ()
+    """For each `map` or `all` that it is inside, that one's label and then its item's."""
+    position: tuple[int, ...] = ()
+    """For display: its place in its branch, after the places of its forks and their items."""
+    input: str = "null"
+    version: int = 1
+    locator: str = ""
+    place: str | None = None
+    """Set for an ordered action: the slot that it has is the only valid one at this place."""
+    seconds: float | None = None
+    """How long a wait may last."""
+    json_schema: dict[str, Any] | None = None
+    """What an answer, a signal or a deferred result has to fit."""
+    child: Identity | None = None
+    option: str | None = None
+    """A child's cancel policy, or a publication's name."""
+    detached: bool = False
+    key: str | None = None
+    """Set when it is looked at again. The slot may differ by then, if a deploy has changed a type or a version."""
+    misfit: str | None = None
+    """Why the script's own types refuse what came for it."""
+
+
+class Outcome(Record):
+    state: Literal["done", "failed", "waiting", "lapsed"]
+    key: str = ""
+    value: str = "null"
+    cause: str = ""
+    detail: str = ""
+    seconds: float | None = None
+    """For a wait, when to look again if nothing stirs it before."""
+    start: str | None = None
+    """The id of a child run whose workflow is to be started."""
+
+
+class Opened(Record):
+    stamp: Stamp
+    definition: Identity
+    ours: bool
+    """Whether it is live, and for the version whose task queue this is."""
+    input: str
+    context: str
+
+
+class Signal(Record):
+    id: str
+    name: str
+    arguments: tuple[str, ...]
+
+    @classmethod
+    def received(cls, name: str, payloads: Sequence[bytes], execution: Sequence[str | None], number: int) -> "Signal":
+        """A reset applies signals again, in the same order and under the same first execution, so with the same ids."""
+        texts = tuple(each.decode(errors="replace") for each in payloads[:2])
+        same = ascii([*filter(None, execution), number, name, texts])
+        return cls(id=sha256(same.encode()).hexdigest(), name=name[:200], arguments=texts)
+
+
+class Ending(Record):
+    result: str | None = None
+    error: str | None = None
+
+
+class Sync(Record):
+    stamp: Stamp
+    signals: tuple[Signal, ...] = ()
+    cancel: bool = False
+    idle: bool = False
+    abandoned: tuple[str, ...] = ()
+    """The keys of waits that the script has left."""
+    ending: Ending | None = None
+
+
+class Synced(Record):
+    stamp: Stamp
+    status: Status
+    reference: str
+    stirred: tuple[str, ...] = ()
+    """The keys of waits for which something has come."""

@@ -1,0 +1,64 @@
+"""An edge back to an earlier node, and the rule by which a run stops taking it."""
+
+from enum import StrEnum
+from typing import Literal, Self
+
+from briefing.policy.loops import Budget
+from briefing.record import Record
+
+
+class Loop(Record):
+    name: Literal["evidence", "diversity", "repair"]
+    """Which of the policy's budgets it has, in each revision."""
+    to: str
+    carries: str
+    """The slot that says what the next lap should do differently. It is kept only if that lap is taken."""
+
+
+class Exit(StrEnum):
+    GOAL = "goal"
+    NOTHING_LEFT = "nothing_left"
+    NO_GAIN = "no_gain"
+    ATTEMPTS = "attempts"
+    TIME = "time"
+    COST = "cost"
+
+
+class Shortfall(Record):
+    """Why the node at the end of a loop is not content. It has still left a result that the run can go on with."""
+
+    detail: str
+    can_try: bool = True
+    gain: float | None = None
+    """From 0 to 1, what the last lap achieved. None before the first, or when the next would try another way."""
+
+
+class LoopState(Record):
+    attempts: int = 0
+    seconds: float = 0
+    calls: int = 0
+    usd: float = 0
+    gain: float | None = None
+    exit: Exit | None = None
+    """None while a lap is under way."""
+    detail: str = ""
+    lap_began: int = 0
+    """How many traces the run had when it last took the edge."""
+
+    def after_spending(self, seconds: float, calls: int, usd: float) -> Self:
+        spent = {"seconds": round(self.seconds + seconds, 3), "calls": self.calls + calls, "usd": self.usd + usd}
+        return self.model_copy(update=spent)
+
+    def decided(self, shortfall: Shortfall | None, budget: Budget) -> Self:
+        if shortfall is None:
+            return self.model_copy(update={"exit": Exit.GOAL, "detail": "", "gain": None})
+        exits = {
+            Exit.NOTHING_LEFT: not shortfall.can_try,
+            Exit.NO_GAIN: shortfall.gain is not None and shortfall.gain < budget.min_gain,
+            Exit.ATTEMPTS: self.attempts >= budget.attempts,
+            Exit.TIME: self.seconds >= budget.seconds,
+            Exit.COST: self.calls >= budget.calls or self.usd >= budget.usd,
+        }
+        why = next((each for each, applies in exits.items() if applies), None)
+        seen = {"detail": shortfall.detail, "gain": shortfall.gain}
+        return self.model_copy(update=seen | {"exit": why, "attempts": self.attempts + (why is None)})

@@ -1,0 +1,27 @@
+"""Something that people should hear of."""
+
+from typing import Literal
+
+from briefing.policy.notices import NoticeKind
+from briefing.record import Record, Time
+
+HEARTBEAT = "heartbeat"
+"""The kind of the ping after a scheduled run, and the name of its recipient."""
+
+
+class Notice(Record):
+    kind: NoticeKind | Literal["heartbeat", "test"]
+    occasion: str
+    """The same for as long as it is the same matter, which is what makes it told once."""
+    subject: str
+    """An edition, a source or a range of dates."""
+    path: str
+    """Where in the console a person can act on it."""
+    details: tuple[str, ...] = ()
+    """These may be a source's words."""
+    time: Time | None = None
+    """When a review expires, or since when something has been wrong."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}/{self.occasion}"

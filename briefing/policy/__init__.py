@@ -1,0 +1,65 @@
+"""A domain's policy: every key, its default and its limits."""
+
+from typing import Annotated, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, Field, ValidationInfo, model_validator
+
+from briefing.policy.fields import CronLine, Language, Section, Text, VariableName, WebAddress, Whole, ZoneName
+from briefing.policy.loops import Evidence, Loops
+from briefing.policy.models import LocalModels, Writer
+from briefing.policy.notices import HeartbeatAddress, Notify
+from briefing.policy.retention import Retention
+from briefing.policy.review import Review
+from briefing.policy.sources import Sources
+from briefing.policy.targets import THE_SITE, Targets
+from briefing.policy.tools import EVERY_TOOL, Tools
+
+
+def _each_once(tags: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple({tag.lower(): tag for tag in tags}.values())
+
+
+class Policy(Section):
+    name: Text | None = None
+    about: Text | None = None
+    include: tuple[Text, ...] = Field((), max_length=500)
+    exclude: tuple[Text, ...] = Field((), max_length=500)
+    timezone: ZoneName = "UTC"
+    schedule: CronLine | None = None
+    languages: Annotated[tuple[Language, ...], Field(max_length=20), AfterValidator(_each_once)] = ()
+    topics: Whole = Field(3, ge=1, le=50)
+    lookback_hours: Whole = Field(48, ge=0, le=24 * 366)
+    allow_private_hosts: bool = False
+    site_url: WebAddress | None = None
+    sources: Sources
+    review: Review = Review()
+    notify: Notify = Notify()
+    heartbeat_url: HeartbeatAddress | None = Field(None, exclude=True, repr=False)
+    """Left out of the stored policy, as whoever knows it can silence the alarm."""
+    heartbeat_url_env: VariableName | None = Field(None, exclude=True)
+    allowed_tools: Tools = EVERY_TOOL
+    retention: Retention = Retention()
+    evidence: Evidence = Evidence()
+    loops: Loops = Loops()
+    model: Writer | None = None
+    local_models: LocalModels = LocalModels()
+    targets: Targets = (THE_SITE,)
+
+    @model_validator(mode="after")
+    def _targets_speak_its_languages(self, info: ValidationInfo) -> Self:
+        tags = [tag.lower() for tag in self.languages]
+        for target in self.targets if info.context is not None else ():
+            if (wanted := getattr(target, "language", None)) and str(wanted).lower() not in tags:
+                raise ValueError(f"the target {target.id} wants {wanted}, which is not one of `languages`")
+        return self
+
+    @model_validator(mode="after")
+    def _has_one_heartbeat(self) -> Self:
+        if self.heartbeat_url and self.heartbeat_url_env:
+            raise ValueError("takes heartbeat_url or heartbeat_url_env, not both")
+        return self
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)

@@ -1,0 +1,92 @@
+"""The kinds of value that a policy's keys take."""
+
+import re
+from difflib import get_close_matches
+from functools import cache, lru_cache
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+from zoneinfo import available_timezones
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
+
+from briefing.cron import Cron
+from briefing.record import Record
+
+# In bytes, so that it fits in a PostgreSQL index.
+_LONGEST_ADDRESS = 2_000
+
+
+def web_address(url: str) -> str:
+    if len(url.encode(errors="replace")) > _LONGEST_ADDRESS:
+        raise ValueError(f"{url[:60]!r}… is longer than {_LONGEST_ADDRESS:,} bytes")
+    try:
+        parts = urlsplit(url)
+        _ = parts.port
+    except ValueError as error:
+        raise ValueError(f"{url!r} is not a web address ({error})") from None
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise ValueError(f"{url!r} is not a web address: it must start with http:// or https:// and name a host")
+    if " " in url or not url.isprintable():
+        raise ValueError(f"{url!r} is not a web address: it contains a space or an invisible character")
+    return url
+
+
+@cache
+def _zone_names() -> dict[str, str]:
+    return {name.lower(): name for name in available_timezones()}
+
+
+def _zone_name(name: str) -> str:
+    if known := _zone_names().get(name.lower()):
+        return known
+    raise ValueError(f"{name!r} is not a time zone: {_zone_hint(name.lower())}")
+
+
+@lru_cache(maxsize=64)  # It is slow, and thousands of sources may have the one misspelling.
+def _zone_hint(name: str) -> str:
+    close = get_close_matches(name, _zone_names(), n=1)
+    return f"did you mean {_zone_names()[close[0]]}?" if close else "use a name such as Asia/Taipei or UTC"
+
+
+def _cron_line(line: str) -> str:
+    Cron.parse(line)
+    return line
+
+
+def _matching(pattern: str, expected: str) -> AfterValidator:
+    def check(text: str) -> str:
+        # The text is not repeated in the message: people paste secrets where a variable's name belongs.
+        if not re.fullmatch(pattern, text):
+            raise ValueError(f"should be {expected}")
+        return text
+
+    return AfterValidator(check)
+
+
+def _not_a_switch(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+WebAddress = Annotated[str, AfterValidator(web_address)]
+ZoneName = Annotated[str, AfterValidator(_zone_name)]
+Text = Annotated[str, Field(min_length=1, max_length=2_000), _matching(r"[^\x00-\x08\x0b-\x1f]*", "plain text")]
+VariableName = Annotated[str, _matching(r"[A-Za-z_][A-Za-z0-9_]*", "the name of an environment variable")]
+TargetId = Annotated[str, _matching(r"[A-Za-z0-9][A-Za-z0-9_-]{0,62}", "letters, digits, hyphens and underscores")]
+Language = Annotated[str, _matching(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*", "a language tag such as en or zh-TW")]
+CronLine = Annotated[str, AfterValidator(_cron_line)]
+Whole = Annotated[int, BeforeValidator(_not_a_switch)]
+Number = Annotated[float, BeforeValidator(_not_a_switch)]
+Timeout = Annotated[float, Field(gt=0, le=300), BeforeValidator(_not_a_switch)]
+
+
+class Section(Record):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _blank_is_absent(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return {key: value for key, value in given.items() if value is not None or key not in cls.model_fields}

@@ -1,0 +1,62 @@
+"""What is asked of a model and what comes back, whoever provides it."""
+
+import json
+import re
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from briefing.record import Record
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+_END_OF_REASONING = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
+_REASONING = re.compile(r"<(?:think|thinking|reasoning)>", re.IGNORECASE)
+_OBJECTS_TRIED = 20
+
+
+class Prompt(Record):
+    purpose: Literal["write", "repair", "translate"]
+    instructions: str
+    material: str
+    """JSON, so that nothing in a source's text can pass for the end of it."""
+    json_schema: dict[str, Any]
+
+
+class Reply(Record):
+    text: str
+    ending: Literal["complete", "truncated", "refused"] = "complete"
+
+
+class Unusable(Exception):
+    """A reply came, but not one that can be used. The message says why, and quotes no more of it than it must."""
+
+
+def material(**parts: object) -> str:
+    return json.dumps({name: part for name, part in parts.items() if part}, ensure_ascii=False, indent=1)
+
+
+def one_line(text: str) -> str:
+    """A title or a sentence of a reply, as it may be kept."""
+    return "".join(filter(str.isprintable, " ".join(text.split())))
+
+
+def read_reply(reply: Reply, shape: type[Shape]) -> Shape:
+    """The JSON object in a reply, whatever fences, reasoning or courtesies stand around it."""
+    if reply.ending == "refused":
+        raise Unusable("The model refused to answer.")
+    if reply.ending == "truncated":
+        raise Unusable("The reply was cut off at max_tokens: it has to be shorter.")
+    answer = _REASONING.split(_END_OF_REASONING.split(reply.text)[-1])[0]
+    if not answer.strip():
+        raise Unusable("The reply was empty.")
+    fault = "The reply is not a JSON object."
+    for _, opening in zip(range(_OBJECTS_TRIED), re.finditer(r'\{\s*"', answer), strict=False):
+        try:
+            _, end = json.JSONDecoder().raw_decode(answer, opening.start())
+            return shape.model_validate_json(answer[opening.start() : end])
+        except ValidationError:
+            fault = "The reply is not in the form that was asked for."
+        except (ValueError, RecursionError):
+            continue
+    raise Unusable(fault)

@@ -1,0 +1,91 @@
+"""The rules by which an edition is of low risk, and so may go out unreviewed where review is optional."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from briefing.edition import Topic
+from briefing.editorial.filters import Filter
+from briefing.editorial.independence import independent_reports
+from briefing.news import Article
+from briefing.policy import Policy
+from briefing.review import REQUIRED
+from briefing.state import Findings
+from briefing.wording import count
+
+_TRANSLATED = "a model has translated it, and no check can tell whether the meaning is kept"
+_MAY_REPEAT = "a restore lost the text of a recent edition, which this one may repeat"
+
+
+class Rule(NamedTuple):
+    code: str
+    """Programs act on it, so it never changes."""
+    wording: str
+
+
+@dataclass(frozen=True)
+class Assessment:
+    breaches: dict[Rule, Sequence[str]]
+    """For each rule that was evaluated, how the edition breaks it."""
+
+    @property
+    def reasons(self) -> dict[str, str]:
+        """Why a person has to look, each with its rule's code. With none, the policy has waived the gate."""
+        return {breach: rule.code for rule, breaches in self.breaches.items() for breach in breaches}
+
+    def __str__(self) -> str:
+        met = "; ".join(rule.wording for rule, breaches in self.breaches.items() if not breaches) or "none"
+        broken = "; ".join(rule.wording for rule, breaches in self.breaches.items() if breaches)
+        verdict = f"it is held. Rules broken: {broken}" if broken else "it is of low risk"
+        return f"review is optional, and {verdict}. Rules met: {met}"
+
+
+def assess(
+    policy: Policy,
+    topics: Sequence[Topic],
+    articles: Mapping[str, Article],
+    findings: Findings,
+    *,
+    changed: bool,
+    may_repeat: bool,
+) -> Assessment:
+    """`articles` has those of `topics`, by URL."""
+    rules = policy.review.low_risk
+    translated = bool(policy.model) and any(each.translations or each.quoted_language for each in topics)
+    allowed = f" but {', '.join(rules.allowed_gaps)}" if rules.allowed_gaps else ""
+    gaps = [f"a gap: {gap.kind}" for gap in findings.gaps if gap.kind not in rules.allowed_gaps]
+    breaches: dict[Rule, Sequence[str]] = {
+        **({Rule("required", "review is optional"): [REQUIRED]} if policy.review.mode == "required" else {}),
+        Rule("changed", "no change by a person"): ["a person has changed it"] * changed,
+        Rule("gap", f"no gap{allowed}"): gaps,
+        Rule("flag", "no flag"): findings.flags,
+        Rule("translated", "no translation by a model"): [_TRANSLATED] * translated,
+        Rule("may_repeat", "no recent edition lost in a restore"): [_MAY_REPEAT] * may_repeat,
+    }
+    if rules.min_reports > 1:
+        reports = {topic.title: independent_reports(topic.urls, articles) for topic in topics}
+        breaches[Rule("few_reports", f"{rules.min_reports} independent reports of each topic")] = [
+            f"“{title}” has {count(found, 'independent report')}, and the policy wants {rules.min_reports}"
+            for title, found in reports.items()
+            if found < rules.min_reports
+        ]
+    if not rules.allow_model_text:
+        breaches[Rule("model_text", "no text by a model")] = [
+            f"a model wrote “{topic.title}”" for topic in topics if topic.written_by
+        ]
+    if sensitive := Filter(rules.sensitive):
+        breaches[Rule("sensitive", "nothing sensitive")] = [
+            f"“{topic.title}” matches the sensitive rule “{rule}”"
+            for topic in topics
+            if (rule := next(filter(None, _matches(sensitive, topic, articles)), None))
+        ]
+    return Assessment(breaches)
+
+
+def _matches(sensitive: Filter, topic: Topic, articles: Mapping[str, Article]) -> Iterator[str | None]:
+    """A word has to be prominent in an article, but once in what readers will see is enough."""
+    for url in topic.urls:
+        yield sensitive.for_origin(articles[url]) or sensitive.for_words(articles[url])
+    lines = [topic.title, *topic.translations.values()]
+    lines += [line for each in topic.sentences for line in (each.text, each.quote, *each.translations.values())]
+    yield sensitive.for_text("\n".join(lines))

@@ -1,0 +1,260 @@
+"""What is remembered of a source, and what one more read adds to that."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from itertools import pairwise
+from typing import Literal
+
+from pydantic import AwareDatetime
+
+from briefing.failure import Failure
+from briefing.identity import identity_keys, shared_links
+from briefing.news import Item
+from briefing.policy.sources import Source
+from briefing.record import Record, Time
+from briefing.wording import count
+
+# Less than the default lookback, so that what a wrong 304 hid is still inside the window when it is found.
+TRUST_NOT_MODIFIED_FOR = timedelta(hours=36)
+KEEP_DEPARTED_FOR = timedelta(days=14)
+MOST_DEPARTED = 5_000
+
+_QUIET_AT_LEAST, _QUIET_WITH_NO_RHYTHM, _QUIET_AT_MOST = (timedelta(days) for days in (7, 30, 90))
+_LONGEST_BACK_OFF = timedelta(hours=6)
+_POLL_EARLY_BY = timedelta(seconds=30)
+
+Kind = Literal["feed", "sitemap", "list"]
+
+
+class Listing(Record):
+    """What a source lists at one time."""
+
+    kind: Kind
+    items: tuple[Item, ...]
+    warnings: tuple[str, ...] = ()
+
+
+class Departed(Record):
+    """An item that a polled source no longer lists."""
+
+    item: Item
+    at: Time
+
+
+class Validators(Record):
+    """What lets the server at `url` answer that nothing has changed."""
+
+    url: str
+    etag: str | None = None
+    last_modified: str | None = None
+
+
+class Copy(Record):
+    """A source as it was last read in full."""
+
+    listing: Listing
+    read_at: Time
+    settings: str
+    """What the items were parsed with. A 304 says nothing about how they would be parsed with other settings."""
+    validators: Validators | None = None
+    validators_lie: bool = False
+    departed: tuple[Departed, ...] = ()
+
+    def validators_for(self, settings: str, now: datetime) -> Validators | None:
+        trusted = settings == self.settings and now - self.read_at < TRUST_NOT_MODIFIED_FOR
+        return self.validators if trusted and not self.validators_lie else None
+
+
+class Rollover(Record):
+    """A time in which a source may have listed stories that no read saw."""
+
+    since: Time
+    until: Time
+    reported_in: str | None = None
+
+
+class SourceRecord(Record):
+    domain: str
+    url: str
+    health: Literal["unread", "ok", "error"] = "unread"
+    kind: Kind | None = None
+    publisher: str | None = None
+    first_seen: Time | None = None
+    last_seen: AwareDatetime | None = None
+    """When it was last asked. Not rounded, because it also puts reads in order."""
+    last_ok: Time | None = None
+    newest_item: Time | None = None
+    last_new_item: Time | None = None
+    last_error: str | None = None
+    failures_in_a_row: int = 0
+    warnings: tuple[str, ...] = ()
+    moved_to: str | None = None
+    not_before: AwareDatetime | None = None
+    rolled_over: Rollover | None = None
+    access_note: str | None = None
+    """How its site barred its articles, the last time that an edition wanted any."""
+
+    def but(self, **changes: object) -> "SourceRecord":
+        return SourceRecord.model_validate(dict(self) | changes)
+
+
+class Visit(Record):
+    """One read of a source, and all that is known of the source after it."""
+
+    record: SourceRecord
+    stored: Copy | None = None
+    changed: bool = False
+    """Whether `stored` is new, and not the copy that was there already."""
+    failure: Failure | None = None
+
+    def items_since(self, start: datetime) -> list[Item]:
+        """What it lists, and then what polls have found and it no longer lists."""
+        if self.stored is None:
+            return []
+        departed = [each.item for each in self.stored.departed if each.item.published or each.at >= start]
+        if self.failure and self.stored.read_at < start:
+            return [item for item in (*self.stored.listing.items, *departed) if item.published]
+        return [*self.stored.listing.items, *departed]
+
+    def for_edition(self, edition: str) -> "Visit":
+        """A rollover is reported by one edition: the first to read the source after it."""
+        rollover = self.record.rolled_over
+        if rollover is None or rollover.reported_in:
+            return self
+        record = self.record.but(rolled_over=rollover.model_copy(update={"reported_in": edition}))
+        return self.model_copy(update={"record": record})
+
+
+def failed(before: SourceRecord, copy: Copy | None, failure: Failure, now: datetime, wait: float | None) -> Visit:
+    record = before.but(
+        health="error",
+        first_seen=before.first_seen or now,
+        last_seen=now,
+        last_error=failure.detail,
+        failures_in_a_row=before.failures_in_a_row + 1,
+        moved_to=before.moved_to if wait else None,  # The address in the policy may lead somewhere better by now.
+        not_before=now + timedelta(seconds=wait) if wait else None,
+    )
+    return Visit(record=record, stored=copy, failure=failure)
+
+
+def succeeded(
+    before: SourceRecord, old: Copy | None, new: Copy, now: datetime, *, moved_to: str | None, polled: bool
+) -> Visit:
+    """After a 304, `new` is `old`."""
+    items, changed = new.listing.items, new is not old
+    dates = _believable_dates(items, now)
+    last_new, rollover, warnings = before.last_new_item, before.rolled_over, list(new.listing.warnings)
+    if old is None:
+        last_new = min(dates[-1], now) if dates else now if items else None
+    elif changed:
+        fresh = _not_among(items, old.listing.items)
+        last_new = now if fresh else last_new
+        same_validators = new.validators is not None and (new.validators, new.settings) == (
+            old.validators,
+            old.settings,
+        )
+        gone = [Departed(item=item, at=now) for item in _not_among(old.listing.items, items)]
+        departed = [*gone, *_still_departed(old, items, now)] if polled else []
+        lie = old.validators_lie or (same_validators and bool(fresh))
+        new = new.model_copy(update={"validators_lie": lie, "departed": tuple(departed[:MOST_DEPARTED])})
+        if len(departed) > MOST_DEPARTED:
+            kept = count((now - departed[MOST_DEPARTED].at).days, "day")
+            warnings.append(f"only {MOST_DEPARTED:,} of its earlier items are kept, which go back about {kept}")
+        if _rolled_over(old, items, fresh):
+            since = rollover.since if rollover and not rollover.reported_in else before.last_ok or old.read_at
+            rollover = Rollover(since=since, until=now)
+    first_seen = before.first_seen or now
+    if (silence := now - (last_new or first_seen)) > _longest_usual_silence(dates):
+        warnings.append(f"it has had nothing new for {count(silence.days, 'day')}: it may have stopped or moved")
+    if one_link := one_link_warning(items):
+        warnings.append(one_link)
+    if new.validators_lie:
+        warnings.append("its ETag and Last-Modified stay the same when it changes, so it is always read in full")
+    if moved_to:
+        warnings.append(f"it has moved for good to {moved_to}, which is read in its place")
+    record = before.but(
+        health="ok",
+        kind=new.listing.kind,
+        publisher=items[0].publisher if items else before.publisher,
+        first_seen=first_seen,
+        last_seen=now,
+        last_ok=now,
+        newest_item=dates[-1] if dates else before.newest_item,
+        last_new_item=last_new,
+        failures_in_a_row=0,
+        warnings=warnings,
+        moved_to=moved_to,
+        not_before=None,
+        rolled_over=rollover,
+    )
+    return Visit(record=record, stored=new, changed=changed)
+
+
+def one_link_warning(items: Sequence[Item]) -> str | None:
+    if not (shared := shared_links(items)):
+        return None
+    url = max(shared, key=shared.__getitem__)
+    return f"it gives {shared[url]} different stories the one link {url}, so they count as one"
+
+
+def rollover_warning(rollover: Rollover) -> str:
+    return (
+        f"it rolled over between {rollover.since:%Y-%m-%d %H:%M} and {rollover.until:%Y-%m-%d %H:%M} UTC, "
+        "so stories may have been missed: set or shorten its poll_minutes"
+    )
+
+
+def access_note(bars: Sequence[Failure | None]) -> str | None:
+    """`bars` has, for each of a source's articles, what barred it."""
+    if not (barred := [each.detail for each in bars if each]):
+        return None
+    ways = "; ".join(sorted(set(barred)))
+    return f"the site barred {len(barred)} of the last {count(len(bars), 'article')}: {ways}"
+
+
+def poll_is_due(source: Source, record: SourceRecord | None, now: datetime) -> bool:
+    if source.poll_minutes is None:
+        return False
+    if record is None or record.last_seen is None:
+        return True
+    usual = timedelta(minutes=source.poll_minutes)
+    interval = max(usual, min(usual * 2 ** min(record.failures_in_a_row, 10), _LONGEST_BACK_OFF))
+    return now >= max(record.last_seen + interval - _POLL_EARLY_BY, record.not_before or now)
+
+
+def _believable_dates(items: Sequence[Item], now: datetime) -> list[datetime]:
+    return sorted({item.published for item in items if item.published and item.published <= now + timedelta(1)})
+
+
+def _not_among(items: Sequence[Item], others: Sequence[Item]) -> list[Item]:
+    known = {key for item in others for key in identity_keys(item)}
+    return [item for item in items if known.isdisjoint(identity_keys(item))]
+
+
+def _still_departed(old: Copy, listed: Sequence[Item], now: datetime) -> list[Departed]:
+    back = {item.url for item in listed}
+    return [each for each in old.departed if now - each.at < KEEP_DEPARTED_FOR and each.item.url not in back]
+
+
+def _rolled_over(old: Copy, now: Sequence[Item], fresh: Sequence[Item]) -> bool:
+    """Whether nothing joins this read to the last."""
+    before = old.listing.items
+    # A source that has shrunk was not full, so it has pushed nothing out.
+    if len(before) < 2 or len(fresh) < 2 or len(now) < 0.8 * len(before):
+        return False
+    dates = _believable_dates(before, old.read_at)
+    if not dates:
+        return len(fresh) == len(now)
+    # An old story that is pinned to the feed joins nothing.
+    recent = [item for item in before if item.published and dates[len(dates) // 2] <= item.published <= dates[-1]]
+    all_later = all(item.published > dates[-1] for item in fresh if item.published)
+    return all_later and len(_not_among(recent, now)) == len(recent)
+
+
+def _longest_usual_silence(dates: Sequence[datetime]) -> timedelta:
+    """A week says much of a wire service, and nothing of a monthly."""
+    if len(dates) < 3:
+        return _QUIET_WITH_NO_RHYTHM
+    longest = max(later - earlier for earlier, later in pairwise(dates[-20:]))
+    return min(max(3 * longest, _QUIET_AT_LEAST), _QUIET_AT_MOST)

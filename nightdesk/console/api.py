@@ -1,0 +1,297 @@
+"""The operations of Nightdesk's commands and console. Send an API token as `Authorization: Bearer`.
+
+A change is complete when it is answered, and the work that follows from it goes on afterwards.
+"""
+
+import asyncio
+import datetime
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Header, HTTPException, Path, Query, Response
+from fastapi.security import HTTPBearer
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from briefing.changes import MAX_ADDED_URLS, Edit
+from briefing.ids import parse_date
+from briefing.messages import Action
+from briefing.record import Record
+from briefing.review import Answer
+from briefing.status import Status
+from nightdesk.console.context import Visit
+from nightdesk.console.guards import Guard
+from nightdesk.console.source_health import DomainSources, source_health
+from nightdesk.office import Done
+from nightdesk.typed import plain_line
+from store import overview, stops
+from store.access.users import Role, User
+from store.audit import Audit, audit
+from store.dead_letters import DeadLetter
+from store.effect_report import OpenEffect
+from store.metrics import Metrics
+from store.overview import Waiting
+from store.report import RunReport, RunSummary, report, summarise
+from store.runs import find_run
+
+
+class Problem(Record):
+    detail: str
+
+
+_LONGEST_REASON = 500
+_PROBLEMS = {
+    401: "No valid token",
+    403: "The user lacks the role",
+    404: "There is no such thing",
+    409: "It no longer applies, and was not done",
+    422: "Bad input",
+    429: "Too many requests",
+}
+router = APIRouter(
+    prefix="/api/v1",
+    dependencies=[Depends(HTTPBearer(auto_error=False))],  # For the description. The guards do the checking.
+    responses={status: {"model": Problem, "description": meaning} for status, meaning in _PROBLEMS.items()},
+    generate_unique_id_function=lambda route: route.name,
+)
+
+Anyone = Annotated[Visit, Depends(Guard("api", None))]
+Viewer = Annotated[Visit, Depends(Guard("api", Role.VIEWER))]
+Reviewer = Annotated[Visit, Depends(Guard("api", Role.REVIEWER))]
+Admin = Annotated[Visit, Depends(Guard("api", Role.ADMIN))]
+
+
+def _reason(text: str) -> str:
+    return plain_line(text, "the reason", _LONGEST_REASON)
+
+
+def _day(given: object) -> datetime.date:
+    return parse_date(str(given))
+
+
+Reason = Annotated[str, Field(max_length=_LONGEST_REASON), AfterValidator(_reason)]
+Urls = Annotated[list[Annotated[str, Field(max_length=4_000)]], Field(max_length=MAX_ADDED_URLS)]
+Day = Annotated[datetime.date, BeforeValidator(_day)]
+Stop = Literal["all", "publish"]
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Start(_Body):
+    date: Day | None = Field(None, description="Today in the policy's zone by default.")
+
+
+class Event(Start):
+    urls: Urls = Field([], description="Articles to consider, whether or not a source lists them.")
+
+
+class Review(_Body):
+    token: str = Field(description="From the run's `review`. It names the draft that was read.")
+    action: Action
+    reason: Reason | None = None
+    edit: Edit | None = None
+
+
+class Revision(_Body):
+    drop: Urls = []
+    add: Urls = []
+    reread: Urls = []
+    reload_policy: bool = False
+    reopen: bool = False
+
+
+class Rollback(_Body):
+    to: int | None = Field(None, ge=1, description="A version. By default, the last with other text.")
+
+
+class EffectAnswer(_Body):
+    answer: Literal["arrived", "resend", "drop", "retry"]
+
+
+class LetterAnswer(_Body):
+    answer: Literal["retry", "dismiss"]
+
+
+class Pause(_Body):
+    reason: Reason | None = None
+
+
+class Triggered(Record):
+    outcome: Literal["started", "joined", "too_late", "repeat"]
+    run: RunSummary
+
+
+@router.get("/openapi.json", include_in_schema=False)
+async def describe(visit: Anyone) -> Any:
+    return visit.request.app.openapi()
+
+
+@router.get("/me")
+async def me(visit: Anyone) -> User:
+    return visit.user
+
+
+@router.get("/queue")
+async def queue(visit: Anyone) -> list[Waiting]:
+    """The drafts that wait for review, oldest first."""
+    return await visit.database.read(overview.queue, visit.user.domains)
+
+
+@router.get("/runs")
+async def list_runs(
+    visit: Anyone,
+    domain: str | None = None,
+    status: Status | None = None,
+    limit: Annotated[int, Query(ge=1, le=1_000)] = 30,
+    skip: Annotated[int, Query(ge=0, le=10**9)] = 0,
+) -> list[RunSummary]:
+    """Newest date first."""
+    domains = [await visit.domain(domain)] if domain else visit.user.domains
+    return await visit.database.read(overview.history, domains, status, limit, skip)
+
+
+@router.post("/domains/{domain}/runs")
+async def start(visit: Reviewer, domain: str, body: Start | None = None) -> RunSummary:
+    """Starts an edition, joins its live run, or reports the published one."""
+    run = await visit.office.start(await visit.domain(domain), body.date if body else None)
+    return await _woken(visit, (run, None))
+
+
+@router.post("/domains/{domain}/events")
+async def trigger(
+    visit: Reviewer,
+    domain: str,
+    idempotency_key: Annotated[str, Header(pattern=r"^[!-~]{1,200}$", description="The sender's name for the event.")],
+    response: Response,
+    body: Event | None = None,
+) -> Triggered:
+    """Starts the day's edition if it has no run, and adds `urls` to it unless it has been approved or has ended."""
+    event = body or Event()
+    triggered = await visit.office.trigger(await visit.domain(domain), idempotency_key, event.date, event.urls)
+    response.status_code = 201 if triggered.outcome == "started" else 200
+    return Triggered(outcome=triggered.outcome, run=await _woken(visit, (triggered.run, None)))
+
+
+@router.get("/runs/{run}")
+async def show(visit: Viewer, run: str) -> RunReport:
+    return await visit.database.read(report, await visit.run(run))
+
+
+@router.get("/runs/{run}/audit")
+async def show_audit(visit: Viewer, run: str) -> Audit:
+    return await visit.database.read(audit, await visit.run(run))
+
+
+@router.post("/runs/{run}/review")
+async def review(visit: Reviewer, run: str, body: Review) -> RunSummary:
+    given = Answer(**dict(body), reviewer=visit.user.name)
+    return await _woken(visit, await visit.office.answer(await visit.run(run), given))
+
+
+@router.post("/runs/{run}/revise")
+async def revise(visit: Reviewer, run: str, body: Revision) -> RunSummary:
+    """Changes a run's input, or starts a correction. The answer is the run that has the change."""
+    return await _woken(visit, await visit.office.revise(await visit.run(run), **dict(body)))
+
+
+@router.post("/runs/{run}/cancel")
+async def cancel(visit: Reviewer, run: str) -> RunSummary:
+    return await _woken(visit, await visit.office.cancel(await visit.run(run)))
+
+
+@router.post("/runs/{run}/withdraw")
+async def withdraw(visit: Reviewer, run: str) -> RunSummary:
+    return await _woken(visit, await visit.office.withdraw(await visit.run(run)))
+
+
+@router.post("/runs/{run}/rollback")
+async def roll_back(visit: Reviewer, run: str, body: Rollback | None = None) -> RunSummary:
+    """Give `to` if the call may be repeated: without it, each call goes back one further."""
+    return await _woken(visit, await visit.office.roll_back(await visit.run(run), body.to if body else None))
+
+
+@router.put("/runs/{run}/held/{runner_up}", status_code=204)
+async def hold(visit: Reviewer, run: str, runner_up: str) -> None:
+    """Holds a runner-up for the next edition."""
+    await visit.office.hold(await visit.run(run), runner_up, release=False)
+
+
+@router.delete("/runs/{run}/held/{runner_up}", status_code=204)
+async def release(visit: Reviewer, run: str, runner_up: str) -> None:
+    await visit.office.hold(await visit.run(run), runner_up, release=True)
+
+
+@router.get("/effects")
+async def list_effects(visit: Anyone) -> list[OpenEffect]:
+    """The deliveries that are not finished."""
+    return await asyncio.to_thread(overview.unfinished_deliveries, visit.database, visit.user.domains)
+
+
+@router.post("/domains/{domain}/effects/{key}")
+async def answer_for_effect(visit: Admin, domain: str, key: str, body: EffectAnswer) -> RunSummary:
+    office, effect = visit.office, await visit.effect(domain, key)
+    answering = office.retry_effect(effect) if body.answer == "retry" else office.resolve_effect(effect, body.answer)
+    return await _woken(visit, await answering)
+
+
+@router.get("/dead-letters")
+async def list_letters(visit: Anyone) -> list[DeadLetter]:
+    return await visit.letters()
+
+
+@router.post("/domains/{domain}/dead-letters/{number}")
+async def answer_for_letter(
+    visit: Admin, domain: str, number: Annotated[int, Path(ge=1, lt=2**31)], body: LetterAnswer
+) -> DeadLetter:
+    letter = await visit.letter(domain, number)
+    if body.answer == "retry":
+        await _woken(visit, await visit.office.retry_letter(letter))
+    else:
+        await visit.office.dismiss([number])
+    return await visit.letter(domain, number)
+
+
+@router.get("/domains/{domain}/sources")
+async def list_sources(visit: Viewer, domain: str) -> DomainSources:
+    return await visit.database.read(source_health, visit.office.workspace, await visit.domain(domain))
+
+
+@router.get("/stops")
+async def list_stops(visit: Anyone) -> list[stops.Stop]:
+    return await visit.stops()
+
+
+@router.put("/stops/{kind}", status_code=204)
+async def pause_all(visit: Admin, kind: Stop, body: Pause | None = None) -> None:
+    await visit.office.pause(kind, "", body.reason if body else None)
+
+
+@router.delete("/stops/{kind}", status_code=204)
+async def resume_all(visit: Admin, kind: Stop) -> None:
+    await visit.resume(kind, "")
+
+
+@router.put("/domains/{domain}/stop", status_code=204)
+async def pause(visit: Admin, domain: str, body: Pause | None = None) -> None:
+    await visit.office.pause("domain", await visit.domain(domain), body.reason if body else None)
+
+
+@router.delete("/domains/{domain}/stop", status_code=204)
+async def resume(visit: Admin, domain: str) -> None:
+    await visit.resume("domain", domain)
+
+
+@router.get("/metrics")
+async def show_metrics(
+    visit: Anyone, domain: str | None = None, days: Annotated[int, Query(ge=1, le=3_660)] = 30
+) -> Metrics:
+    return await visit.metrics(domain, days)
+
+
+async def _woken(visit: Visit, done: Done) -> RunSummary:
+    run, refusal = done
+    if not refusal or refusal.reason == "conflict":
+        await visit.console.bell.ring(run)
+    if refusal:
+        raise HTTPException(422 if refusal.reason == "bad_input" else 409, refusal.detail)
+    return await visit.database.read(lambda tx: summarise(tx, find_run(tx, run.id)))

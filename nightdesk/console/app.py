@@ -1,0 +1,128 @@
+"""Puts the routes together, with the headers of every response and the answer to every error."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from importlib.metadata import version
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse, RedirectResponse
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+
+from briefing.failure import BadInput
+from nightdesk.console import api
+from nightdesk.console.context import Console, console_of
+from nightdesk.console.guards import SignInFirst
+from nightdesk.console.limits import MAX_BODY_BYTES
+from nightdesk.console.pages import account, desk, measures, operating, review, run, signing_in, users
+from nightdesk.console.rendering import STYLE, page
+from nightdesk.console.review_form import LINE
+from nightdesk.errors import Declined
+from store import stops
+from store.database import StoreUnavailable
+from store.values import DamagedValue
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; "
+    "base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+}
+_GIVEN_BACK = ("reason", "url", "drop", "add", "reread")
+_log = logging.getLogger(__name__)
+
+_open = APIRouter(include_in_schema=False)
+
+
+@_open.get("/healthz")
+async def alive() -> dict[str, str]:
+    return {"status": "ok"}
+
+
+@_open.get("/readyz")
+async def ready(request: Request) -> dict[str, str]:
+    """The database is all that the console needs."""
+    await console_of(request).database.read(stops.in_force)
+    return {"status": "ok"}
+
+
+@_open.get("/console.css")
+async def style() -> FileResponse:
+    return FileResponse(STYLE, headers={"Cache-Control": "max-age=31536000"})
+
+
+def make_app(console: Console) -> FastAPI:
+    app = FastAPI(
+        title="Nightdesk",
+        version=version("nightdesk"),
+        description=api.__doc__ or "",
+        openapi_url=None,
+        redirect_slashes=False,
+        max_body_size=MAX_BODY_BYTES,
+        telemetry={"tracing": False, "metrics": False, "logs": False},
+    )
+    app.state.console = console
+    app.include_router(_open)
+    app.include_router(api.router)
+    for pages in (signing_in, account, users, desk, review, run, operating, measures):
+        app.include_router(pages.router, include_in_schema=False)
+    app.middleware("http")(_add_headers)
+    errors = (SignInFirst, HTTPException, RequestValidationError, ValidationError, BadInput, Declined)
+    for error in (*errors, StoreUnavailable, DamagedValue, Exception):
+        app.add_exception_handler(error, _explain)
+    return app
+
+
+async def _add_headers(request: Request, respond: Callable[[Request], Awaitable[Response]]) -> Response:
+    response = await respond(request)
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
+    return response
+
+
+async def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, SignInFirst):
+        return await _to_sign_in(request)
+    status, message = _status_of(error)
+    response: Response
+    if request.url.path.startswith((api.router.prefix, "/readyz")):
+        response = JSONResponse({"detail": message.encode(errors="replace").decode()}, status)
+    else:
+        response = page(request, "error", status, code=status, problem=message, typed=await _typed(request))
+    # The answer to an unforeseen error does not pass through `_add_headers`.
+    response.headers.update(_HEADERS | (getattr(error, "headers", None) or {}))
+    return response
+
+
+def _status_of(error: Exception) -> tuple[int, str]:
+    if isinstance(error, HTTPException):
+        return error.status_code, error.detail
+    if isinstance(error, RequestValidationError | ValidationError):
+        return 422, "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
+    if isinstance(error, StoreUnavailable):
+        _log.error("%s", error)  # It has the database's address, which is not for everyone.
+        return 503, "The database cannot be reached. Try again in a moment."
+    if isinstance(error, BadInput | Declined | DamagedValue):
+        return 422 if isinstance(error, BadInput) else 409 if isinstance(error, Declined) else 500, str(error)
+    return 500, "Nightdesk has a fault, which is in its log."
+
+
+async def _to_sign_in(request: Request) -> Response:
+    if request.method == "GET":
+        wanted = request.url.path + (f"?{request.url.query}" if request.url.query else "")
+        return RedirectResponse(f"/sign-in?{urlencode({'next': wanted})}", 303)
+    problem = "You are signed out, so nothing was changed."
+    return page(request, "error", 401, code=401, problem=problem, typed=await _typed(request))
+
+
+async def _typed(request: Request) -> list[str]:
+    """An editor's words are given back, and not lost to an expired session or an outage."""
+    with suppress(HTTPException, RuntimeError):
+        if request.method == "POST" and request.headers.get("sec-fetch-site") in (None, "same-origin"):
+            form = getattr(request.state, "form", None) or await request.form()
+            return [str(text) for name, text in form.items() if text and (name.startswith(LINE) or name in _GIVEN_BACK)]
+    return []

@@ -1,0 +1,122 @@
+"""What every route has to hand: the workspace, and the user who asks."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from fastapi import HTTPException, Request
+
+from briefing.failure import BadInput
+from briefing.ids import edition_named
+from nightdesk import repairs
+from nightdesk.console.bell import Bell
+from nightdesk.console.limits import REQUESTS_A_MINUTE, SIGN_INS_A_MINUTE, Rate
+from nightdesk.office import Office
+from settle.effects import Effect
+from store import dead_letters, outbox, overview, stops
+from store.access.credentials import Credential
+from store.access.users import User
+from store.database import Database, Transaction
+from store.dead_letters import DeadLetter
+from store.metrics import Metrics, measure
+from store.runs import Run, find_run, lock_edition
+from store.stops import Kind, Stop
+from store.workspace import Workspace
+
+_SECONDS_TO_SETTLE = 8
+
+
+@dataclass(frozen=True)
+class Console:
+    workspace: Workspace
+    database: Database
+    bell: Bell
+    requests: Rate = field(default_factory=lambda: Rate(REQUESTS_A_MINUTE))
+    sign_ins: Rate = field(default_factory=lambda: Rate(SIGN_INS_A_MINUTE))
+
+
+def console_of(request: Request) -> Console:
+    console: Console = request.app.state.console
+    return console
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A request that has passed its route's guard."""
+
+    request: Request
+    user: User
+    credential: Credential
+    office: Office
+
+    @property
+    def console(self) -> Console:
+        return console_of(self.request)
+
+    @property
+    def database(self) -> Database:
+        return self.office.database
+
+    async def domains(self) -> list[str]:
+        """Those that the user may see, and that have a policy or a run."""
+        ran = await self.database.read(overview.domains_with_runs)
+        return [
+            each for each in sorted({*self.office.workspace.domain_folders(), *ran}) if self.user.may("viewer", each)
+        ]
+
+    async def domain(self, name: str) -> str:
+        if name not in await self.domains():
+            raise HTTPException(404, f"no such domain: {name}")
+        return name
+
+    async def run(self, name: str) -> Run:
+        try:
+            return await self.database.read(find_run, name)
+        except BadInput:
+            raise HTTPException(404, f"no such run: {name}") from None
+
+    async def effect(self, domain: str, key: str) -> Effect:
+        """The guard has checked `domain`, so an effect of any other is not there."""
+        with suppress(BadInput):
+            if edition_named((effect := await self.database.read(repairs.effect_named, key)).scope).domain == domain:
+                return effect
+        raise HTTPException(404, f"{domain} has no such delivery")
+
+    async def letter(self, domain: str, number: int) -> DeadLetter:
+        with suppress(BadInput):
+            if (letter := await self.database.read(dead_letters.find, number)).domain == domain:
+                return letter
+        raise HTTPException(404, f"{domain} has no dead letter {number}")
+
+    async def stops(self) -> list[Stop]:
+        in_force = await self.database.read(stops.in_force)
+        return [each for each in in_force if not each.domain or self.user.may("viewer", each.domain)]
+
+    async def letters(self) -> list[DeadLetter]:
+        unfinished = await self.database.read(dead_letters.listed, None)
+        return [each for each in unfinished if self.user.may("viewer", each.domain)]
+
+    async def metrics(self, domain: str | None, days: int) -> Metrics:
+        domains, now = [await self.domain(domain)] if domain else self.user.domains, self.database.clock()
+        return await self.database.read(measure, domains, now - timedelta(days=days), now)
+
+    async def resume(self, kind: Kind, domain: str) -> bool:
+        """Whether Temporal heard."""
+        await self.office.resume(kind, domain)
+        return await self.console.bell.ring(*await self.database.read(overview.with_work, domain))
+
+    async def see_through(self, run: Run) -> bool:
+        """Wakes the run, and gives it a few seconds, so that the next page can show the result. False if unheard."""
+        if heard := await self.console.bell.ring(run):
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_SECONDS_TO_SETTLE):
+                    while not await self.database.write(_has_settled, run):  # noqa: ASYNC110 - SQL has no event for it.
+                        await asyncio.sleep(0.2)
+        return heard
+
+
+def _has_settled(tx: Transaction, run: Run) -> bool:
+    desk = lock_edition(tx, run.edition)
+    resting = desk.run.status.at_rest or stops.holding(tx, run.edition.domain, desk.run.status)
+    return bool(resting) and not outbox.delivering(desk, with_held=False)

@@ -1,0 +1,1 @@
+"""The console's pages and their forms. A GET changes nothing."""

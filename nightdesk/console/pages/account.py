@@ -1,0 +1,67 @@
+"""A user's own password, language, sessions and API tokens."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, HTTPException, Response
+
+from briefing.failure import BadInput
+from nightdesk import people
+from nightdesk.console.context import Visit
+from nightdesk.console.guards import SignedIn, set_cookie
+from nightdesk.console.rendering import go_to, page
+from nightdesk.console.words import LANGUAGE_COOKIE, language_for
+from store.access import credentials
+
+router = APIRouter(prefix="/account")
+
+Field = Annotated[str, Form()]
+
+
+@router.get("")
+async def show(visit: SignedIn) -> Response:
+    return await _account(visit)
+
+
+@router.post("/password")
+async def set_password(visit: SignedIn, current: Field = "", password: Field = "") -> Response:
+    try:
+        await people.set_password(visit.database, visit.office.actor, visit.credential, current, password)
+    except BadInput as error:
+        return await _account(visit, 422, problem=str(error))
+    return go_to("/account", "password")
+
+
+@router.post("/language")
+async def choose_language(visit: SignedIn, language: Field = "") -> Response:
+    response = go_to("/account")
+    set_cookie(visit.request, response, LANGUAGE_COOKIE, language_for(language, ""))
+    return response
+
+
+@router.post("/tokens")
+async def make_token(
+    visit: SignedIn, label: Field = "", days: Annotated[int | None, Form(ge=1, le=3650)] = None
+) -> Response:
+    _, secret = await visit.database.write(people.make_token, visit.office.actor, visit.user.name, label, days)
+    return await _account(visit, secret=secret)
+
+
+@router.post("/credentials/{credential}/revoke")
+async def revoke(visit: SignedIn, credential: str) -> Response:
+    own = {each.id: each for each in await visit.database.read(credentials.listed, visit.user.name)}
+    if credential not in own:
+        raise HTTPException(404, "you have no such session or token")
+    await visit.database.write(people.revoke, visit.office.actor, own[credential])
+    return go_to("/account", "revoked")
+
+
+@router.get("/openapi.json")
+async def describe_api(visit: SignedIn) -> dict[str, object]:
+    return visit.request.app.openapi()  # type: ignore[no-any-return]
+
+
+async def _account(visit: Visit, status: int = 200, problem: str | None = None, secret: str | None = None) -> Response:
+    own = await visit.database.read(credentials.listed, visit.user.name)
+    asks_current = people.must_know_password(visit.user, visit.credential, visit.database.clock())
+    variables = {"credentials": own, "current": visit.credential.id, "asks_current": asks_current, "secret": secret}
+    return page(visit.request, "account", status, problem=problem, **variables)

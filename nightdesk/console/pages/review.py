@@ -1,0 +1,180 @@
+"""The review of a draft, with its stored sources and its preview."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from fastapi import APIRouter, HTTPException, Response
+
+from activities.targets.site import paths
+from activities.targets.site.errors import SiteError
+from activities.targets.site.pages import render
+from briefing.edition import Briefing, Parcel
+from briefing.failure import BadInput
+from briefing.review import Answer
+from nightdesk.console import review_form
+from nightdesk.console.comparing import compare
+from nightdesk.console.context import Visit
+from nightdesk.console.guards import Reviewer, Viewer
+from nightdesk.console.rendering import go_to, page, was_heard
+from nightdesk.console.review_form import Line, one_line
+from nightdesk.console.review_view import ReviewView, draft_named, review_view, stored_article
+from nightdesk.typed import plain_line
+from store import reviews, values
+from store.approval import Refusal
+from store.runs import Run
+
+router = APIRouter(prefix="/runs/{run}")
+
+_LONGEST_REASON = 2_000
+_RUNNERS_UP_SHOWN = 15
+_ANSWERS = {"approve": "approved", "reject": "rejected", "more-evidence": "reread"}
+# A domain's own templates may hold anything. Nothing in them runs here, or posts, or loads from elsewhere.
+_PREVIEW_POLICY = (
+    "sandbox allow-same-origin; default-src 'none'; style-src 'self' 'unsafe-inline'; img-src data:; "
+    "frame-ancestors 'none'"
+)
+
+
+@dataclass(frozen=True)
+class _Posted:
+    """The review page as it came back."""
+
+    token: str
+    seen: Briefing
+    stale: bool
+    typed: Mapping[Line, str] = field(default_factory=dict)
+    url: str = ""
+    reason: str = ""
+
+
+@router.get("/review")
+async def show(visit: Viewer, run: str) -> Response:
+    view = await visit.database.read(review_view, await visit.run(run))
+    done, heard = visit.request.query_params.get("done"), was_heard(visit.request)
+    if view.is_decided:
+        return go_to(f"/runs/{view.report.run_id}", done, heard=heard)
+    return _review_page(visit, view, done, heard)
+
+
+@router.post("/review")
+async def answer(visit: Reviewer, run: str) -> Response:
+    found, form = await visit.run(run), await visit.request.form()
+    token, button = str(form.get("token", "")), str(form.get("do", "save"))
+    if not (named := await visit.database.read(draft_named, found, token)):
+        raise HTTPException(409, f"the form names no review of {found.id}")
+    request, seen = named
+    url, reason = one_line(form.get("url", "")), one_line(form.get("reason", ""))
+    posted = _Posted(token, seen, request.outcome is not None, review_form.typed_in(form, seen), url, reason)
+    try:
+        refusal, done = await _carry_out(visit, found, posted, button, form)
+    except BadInput as error:
+        refusal, done = Refusal("bad_input", str(error)), None
+    changed = refusal.reason == "conflict" if refusal else done != "unchanged"
+    heard = await visit.see_through(found) if changed else True
+    # A redirect would lose what was typed and not saved.
+    if done == "rejected" and not refusal:
+        posted = replace(posted, reason="")
+        left_over = bool(posted.typed or posted.url)
+    else:
+        left_over = bool(posted.reason) and done in ("saved", "unchanged")
+    if not (refusal or left_over):
+        return go_to(f"/runs/{found.id}/review", done, heard=heard)
+    view = await visit.database.read(review_view, await visit.run(found.id))
+    if refusal and not (posted.typed or posted.url) and view.has_taken(token, button, visit.user.name, reason):
+        return go_to(f"/runs/{found.id}", done, heard=await visit.see_through(found))
+    return _review_page(visit, view, None if refusal else done, heard, posted, refusal)
+
+
+@router.get("/source")
+async def source(visit: Viewer, run: str, url: str, quote: str = "") -> Response:
+    found = await visit.run(run)
+    if not (article := await visit.database.read(stored_article, found, url)):
+        raise HTTPException(404, f"{found.id} has no stored text for that address")
+    before, quoted, after = article.text.partition(quote) if quote else (article.text, "", "")
+    return page(visit.request, "source", run=found.id, article=article, before=before, quote=quoted, after=after)
+
+
+@router.get("/preview/{file}")
+async def preview(visit: Viewer, run: str, file: str) -> Response:
+    """The site's own pages, as they would be with only this draft on them."""
+    found = await visit.run(run)
+    if not (requests := await visit.database.read(reviews.requests_of, found.id)):
+        raise HTTPException(404, f"{found.id} has no draft yet")
+    request, day = requests[-1], found.edition.day
+    draft = await visit.database.read(values.load, request.digest, Briefing)
+    # With its public address, the preview's links would lead to the real site.
+    parcel = Parcel(
+        key=request.token,
+        kind="published",
+        version=1,
+        digest=request.digest,
+        authorised_at=request.opened_at,
+        corrected=found.corrects is not None,
+        briefing=draft.model_copy(update={"site_url": None}),
+    )
+    try:
+        files = await asyncio.to_thread(render, {day: parcel}, [day], visit.office.workspace.templates(draft.domain))
+    except SiteError as error:
+        raise BadInput(str(error)) from None
+    kind = "text/css" if file == paths.STYLE else "text/html" if file.endswith(".html") else "text/plain"
+    if not files.get(file):
+        raise HTTPException(404, "the preview has no such page")
+    return Response(files[file], media_type=kind, headers={"Content-Security-Policy": _PREVIEW_POLICY})
+
+
+async def _carry_out(
+    visit: Visit, run: Run, posted: _Posted, button: str, form: Mapping[str, object]
+) -> tuple[Refusal | None, str | None]:
+    """With the name of the message for the next page."""
+    office, (act, _, subject) = visit.office, button.partition(":")
+    reason = plain_line(posted.reason, "the reason", _LONGEST_REASON) or None
+    # An approval is of the text that was shown, so whatever was typed has to be saved and read first.
+    if act in _ANSWERS and (act == "reject" or not (posted.typed or posted.url)):
+        given = Answer.model_validate(
+            {"token": posted.token, "action": act, "reviewer": visit.user.name, "reason": reason}
+        )
+        return (await office.answer(run, given))[1], _ANSWERS[act]
+    edits = [line.edit(text) for line, text in posted.typed.items()]
+    edits += filter(None, [review_form.edit_of_button(button, form, posted.seen)])
+    drop, add = [subject] if act == "drop-source" else [], posted.url.split()
+    # Of a stale page nothing is taken, and it is `amend` that says why.
+    if act in ("hold", "release") and not posted.stale:
+        await office.hold(run, subject, release=act == "release")
+    if not (edits or drop or add or posted.stale):
+        return None, "saved" if act in ("hold", "release") else "unchanged"
+    _, refusal = await office.amend(run, posted.token, edits, drop, add, reason)
+    return refusal, "saved-instead" if act in _ANSWERS else "edited"
+
+
+def _review_page(
+    visit: Visit,
+    view: ReviewView,
+    done: str | None,
+    heard: bool,
+    posted: _Posted | None = None,
+    refusal: Refusal | None = None,
+) -> Response:
+    closed = {each.token: each for each in view.report.reviews if each.outcome}
+    overtaken = closed.get(posted.token) if posted and refusal else None
+    kept, homeless = review_form.carried_over(posted.typed if posted else {}, view.draft)
+    response = page(
+        visit.request,
+        "review",
+        200 if not refusal else 422 if refusal.reason == "bad_input" else 409,
+        view=view,
+        run=view.report,
+        most_runners_up=_RUNNERS_UP_SHOWN,
+        lines_of=review_form.lines_of,
+        problem=refusal.detail if refusal and (not overtaken or refusal.reason == "conflict") else None,
+        posted=posted,
+        overtaken=overtaken,
+        missed=compare(posted.seen, view.draft) if posted and overtaken and view.draft else None,
+        kept=kept,
+        homeless=homeless,
+        done=done,
+        heard=heard,
+    )
+    if not (posted or view.draft):
+        response.headers["Refresh"] = "3"
+    return response

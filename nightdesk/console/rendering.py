@@ -1,0 +1,77 @@
+"""Fills the console's templates. Everything that goes into one is escaped."""
+
+from datetime import datetime
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from urllib.parse import urlencode
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from activities.targets.site.text import host, link_to_quote, printable, web_link
+from nightdesk.console.context import console_of
+from nightdesk.console.guards import SESSION_COOKIE, form_token
+from nightdesk.console.words import LANGUAGE_COOKIE, LANGUAGES, Words, language_for, words_in
+
+TEMPLATES = Path(__file__).parent / "templates"
+STYLE = Path(__file__).parent / "static" / "console.css"
+
+
+def words_for(request: Request) -> Words:
+    return words_in(language_for(request.cookies.get(LANGUAGE_COOKIE), request.headers.get("accept-language", "")))
+
+
+def page(request: Request, template: str, status: int = 200, /, **variables: object) -> HTMLResponse:
+    shared = {
+        "user": getattr(request.state, "user", None),
+        "csrf": form_token(request.cookies.get(SESSION_COOKIE, "")),
+        "path": request.url.path,
+        "done": request.query_params.get("done"),
+        "heard": was_heard(request),
+        "problem": None,
+        "now": console_of(request).database.clock(),
+    }
+    filled = _environment(words_for(request)).get_template(f"{template}.html").render(shared | variables)
+    return HTMLResponse(printable(filled), status)
+
+
+def go_to(path: str, done: str | None = None, *, heard: bool = True) -> RedirectResponse:
+    """`done` names a fixed message for the next page. A second one says if Temporal did not hear of the act."""
+    query = ({"done": done} if done else {}) | ({} if heard else {"unheard": "1"})
+    return RedirectResponse(f"{path}?{urlencode(query)}" if query else path, 303)
+
+
+def was_heard(request: Request) -> bool:
+    return "unheard" not in request.query_params
+
+
+@cache
+def _environment(words: Words) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        lstrip_blocks=True,
+        extensions=["jinja2.ext.i18n"],
+    )
+    environment.install_gettext_callables(words.gettext, None, newstyle=True)  # type: ignore[attr-defined]
+    environment.filters |= {"remark": words.remark, "duration": words.duration, "moment": _moment, "dollars": _dollars}
+    environment.filters |= {"host": host, "web_link": web_link}
+    environment.globals |= {
+        "language": words.language,
+        "languages": LANGUAGES,
+        "span": words.span,
+        "link_to_quote": link_to_quote,
+        "style_version": sha256(STYLE.read_bytes()).hexdigest()[:8],
+    }
+    return environment
+
+
+def _moment(time: datetime) -> str:
+    return f"{time:%Y-%m-%d %H:%M:%S} UTC"
+
+
+def _dollars(usd: float) -> str:
+    return f"US${usd:,.{4 if 0 < usd < 1 else 2}f}"

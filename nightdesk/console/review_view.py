@@ -1,0 +1,112 @@
+"""A draft as the review page shows it: each sentence beside its evidence, and what has changed."""
+
+from dataclasses import dataclass
+
+from briefing.edition import Briefing
+from briefing.news import Article
+from briefing.state import EVIDENCE, RANKED_EVENTS, RunState
+from briefing.status import Status
+from nightdesk.console.comparing import Change, compare
+from store import checkpoints, overview, reviews, values
+from store.database import Transaction
+from store.report import RunReport, report
+from store.reviews import Request
+from store.revisions import Revision
+from store.runs import Run
+
+_CHARACTERS_AROUND = 70
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    before: str
+    quote: str
+    after: str
+
+
+@dataclass(frozen=True)
+class ReviewView:
+    report: RunReport
+    request: Request | None
+    """The open one."""
+    draft: Briefing | None
+    articles: dict[str, Article]
+    why_chosen: dict[str, str]
+    """By the address of each article of a chosen event."""
+    changes: list[Change] | None
+    """Since the draft before, or the published text that it corrects. None if there is neither."""
+
+    @property
+    def is_decided(self) -> bool:
+        """No draft is on its way. An approved run may be held up, by a pause or for want of a worker."""
+        run = self.report
+        approved = any(each.version and each.revision == run.revision for each in run.reviews)
+        return run.status.ended or run.status is Status.PUBLISHING or approved
+
+    def has_taken(self, token: str, action: str, reviewer: str, reason: str) -> bool:
+        """Whether this very approval or rejection already stands, as when its button is tapped twice."""
+        run = self.report
+        outcome = {"approve": "approved", "reject": "rejected"}.get(action, "")
+        if outcome == "approved" and run.status in (Status.CANCELLED, Status.FAILED):
+            return False
+        given = (token, outcome, reviewer, reason, run.revision)
+        return given in [
+            (each.token, each.outcome, each.reviewer, each.reason or "", each.revision) for each in run.reviews
+        ]
+
+    def change_after(self, request: Request) -> Revision | None:
+        return next((each for each in self.report.revisions if each.revision > request.revision), None)
+
+    def excerpt(self, url: str, quote: str) -> Excerpt:
+        before, found, after = self.articles[url].text.partition(quote) if url in self.articles else ("", "", "")
+        if not found:
+            return Excerpt("", quote, "")
+        return Excerpt(_shortened(before[::-1])[::-1], quote, _shortened(after))
+
+
+def review_view(tx: Transaction, run: Run) -> ReviewView:
+    whole, request = report(tx, run), reviews.open_request_of(tx, run.id)
+    if not request:
+        return ReviewView(whole, None, None, {}, {}, None)
+    draft, state = values.load(tx, request.digest, Briefing), _state(tx, run)
+    evidence = values.load_slot(tx, state, EVIDENCE)
+    quoted = {
+        each.url: evidence[each.url] for topic in draft.topics for each in topic.sentences if each.url in evidence
+    }
+    events = values.load_slot(tx, state, RANKED_EVENTS).kept
+    earlier = [each.digest for each in whole.reviews if each.outcome]
+    public = overview.public_versions(tx, run.edition)
+    earlier = earlier or [each.digest for each in whole.versions if each.number in public]
+    return ReviewView(
+        whole,
+        request,
+        draft,
+        values.load_by_key(tx, quoted, Article),
+        {url: event.why_scored for event in events for url in event.urls},
+        compare(values.load(tx, earlier[-1], Briefing), draft) if earlier else None,
+    )
+
+
+def draft_named(tx: Transaction, run: Run, token: str) -> tuple[Request, Briefing] | None:
+    """Only one of this run, so that a token cannot show another domain's draft."""
+    request = next((each for each in reviews.requests_of(tx, run.id) if each.token == token), None)
+    return (request, values.load(tx, request.digest, Briefing)) if request else None
+
+
+def stored_article(tx: Transaction, run: Run, url: str) -> Article | None:
+    evidence = values.load_slot_if_written(tx, _state(tx, run), EVIDENCE) or {}
+    return values.load(tx, evidence[url], Article) if url in evidence else None
+
+
+def _state(tx: Transaction, run: Run) -> RunState:
+    head = checkpoints.newest(tx, run.id)
+    return head.state if head else RunState()
+
+
+def _shortened(text: str) -> str:
+    """To the end of its paragraph at most."""
+    if len(text := text.partition("\n")[0]) <= _CHARACTERS_AROUND:
+        return text
+    part = text[:_CHARACTERS_AROUND]
+    whole_words = part.rpartition(" ")[0]
+    return (whole_words if len(whole_words) > _CHARACTERS_AROUND / 2 else part) + "…"

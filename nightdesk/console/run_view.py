@@ -1,0 +1,95 @@
+"""A run as its page shows it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from briefing.edition import Briefing
+from nightdesk.pictures import edition_run
+from nightdesk.pictures.picture import Box
+from settle.sql import versions_in
+from store import overview, values
+from store.access import acts
+from store.access.acts import Act
+from store.checkpoints import NodeTrace
+from store.database import Transaction
+from store.report import RunReport, report
+from store.runs import Run, find_run
+from workflows.graph import GRAPH
+
+
+@dataclass(frozen=True)
+class Bar:
+    """An attempt at a node, in percent of the time that the run spent working."""
+
+    trace: NodeTrace
+    start: float
+    width: float
+
+
+@dataclass(frozen=True)
+class RunView:
+    report: RunReport
+    newest_run: str
+    graph: list[list[Box]]
+    """For each revision."""
+    timeline: list[Bar]
+    acts: list[Act]
+    texts: dict[int, Briefing]
+    """Of each version, by its number."""
+    standing: int | None
+    """The version that readers have or are about to."""
+    restorable: list[int]
+
+    @property
+    def can_be_withdrawn(self) -> bool:
+        """Also a version whose text a restore has lost, since readers still have it."""
+        standing = (each for each in self.report.versions if each.number == self.standing)
+        return any(each.kind != "withdrawn" or each.revoked for each in standing)
+
+    @property
+    def retries(self) -> int:
+        return sum(each.result == "retrying" for each in self.report.traces)
+
+    @property
+    def tokens(self) -> int:
+        return sum(call.input_tokens + call.output_tokens for call in self.report.model_calls)
+
+    @property
+    def usd(self) -> float | None:
+        """None if some call's price is unknown."""
+        prices = [call.usd for call in self.report.model_calls]
+        return None if None in prices else sum(filter(None, prices))
+
+
+def run_view(tx: Transaction, run: Run) -> RunView:
+    whole, picture = report(tx, run), edition_run.draw(tx, run, GRAPH).fitted()
+    texts = {each.number: values.load(tx, each.digest, Briefing) for each in versions_in(tx.db, run.edition.id)}
+    public = overview.public_versions(tx, run.edition)
+    standing = public[-1] if public else None
+    return RunView(
+        report=whole,
+        newest_run=find_run(tx, run.edition.id).id,
+        graph=[[box for box in picture.boxes if box.group == group] for group in picture.groups],
+        timeline=_timeline(whole.traces),
+        acts=acts.on_edition(tx, run.edition),
+        texts=texts,
+        standing=standing,
+        restorable=[each for each in public if standing and texts[each].topics and texts[each] != texts[standing]],
+    )
+
+
+def _timeline(traces: tuple[NodeTrace, ...]) -> list[Bar]:
+    """The waits for a person are left out, or a day of waiting would make every node a hairline."""
+    spans: list[tuple[float, float]] = []
+    clock, before = 0.0, None
+    for trace in traces:
+        if before and before.revision == trace.revision and before.node != "review_gate":
+            clock += _seconds(before.finished_at, trace.started_at)
+        spans.append((clock, length := _seconds(trace.started_at, trace.finished_at)))
+        clock, before = clock + length, trace
+    scale = 100 / (clock or 1)
+    return [Bar(trace, start * scale, length * scale) for trace, (start, length) in zip(traces, spans, strict=True)]
+
+
+def _seconds(start: datetime, end: datetime) -> float:
+    return max(0, (end - start).total_seconds())

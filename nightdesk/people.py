@@ -1,0 +1,138 @@
+"""Letting people in and out. Commands and the console both come through here, and each change is on record."""
+
+import asyncio
+import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+from functools import cache
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerificationError
+
+from briefing.failure import BadInput
+from nightdesk.typed import plain_line
+from store.access import acts, credentials, users
+from store.access.acts import Actor
+from store.access.credentials import LINK_LASTS, SESSION_LASTS, Credential
+from store.access.users import EVERY_DOMAIN, Role, User
+from store.database import Database, Transaction
+
+FIRST_USER = "admin"
+SHORTEST_PASSWORD, LONGEST_PASSWORD = 12, 200
+LONGEST_LABEL = 100
+
+_JUST_SIGNED_IN = timedelta(minutes=15)
+_hasher = PasswordHasher()
+
+
+def add(tx: Transaction, actor: Actor, name: str, role: Role, domains: Sequence[str]) -> User:
+    user = users.add(tx, name)
+    acts.record(tx, actor, "add-user", None, user.name)
+    return grant(tx, actor, name, role, domains)
+
+
+def grant(tx: Transaction, actor: Actor, name: str, role: Role | None, domains: Sequence[str]) -> User:
+    """In every domain, if none is named."""
+    for domain in domains or [EVERY_DOMAIN]:
+        user = users.grant(tx, name, domain, role)
+        acts.record(tx, actor, "grant", None, f"{user.name}: {role or 'no role'} in {domain}")
+    return user
+
+
+def remove(tx: Transaction, actor: Actor, name: str) -> User:
+    user = users.remove(tx, name)
+    acts.record(tx, actor, "remove-user", None, user.name)
+    return user
+
+
+def make_link(tx: Transaction, actor: Actor, name: str) -> str:
+    """The path of a page that signs the user in, once. It replaces the user's last link."""
+    user = users.named(tx, name)
+    credentials.revoke_all(tx, user.name, "link")
+    acts.record(tx, actor, "make-link", None, user.name)
+    return f"/sign-in/link?key={credentials.issue(tx, 'link', user.name, LINK_LASTS)[1]}"
+
+
+def first_link(tx: Transaction) -> str | None:
+    """For a console that nobody can get into yet."""
+    actor = Actor(by="Nightdesk", via="command")
+    if not users.listed(tx):
+        with suppress(BadInput):  # Another console has just done it.
+            add(tx, actor, FIRST_USER, Role.ADMIN, ())
+    first, *others = users.listed(tx)
+    signed_in = any(each.kind == "session" for each in credentials.listed(tx))
+    unclaimed = first.name == FIRST_USER and not (others or first.has_password or signed_in)
+    return make_link(tx, actor, FIRST_USER) if unclaimed else None
+
+
+def make_token(tx: Transaction, actor: Actor, name: str, label: str, days: int | None) -> tuple[Credential, str]:
+    user, label = users.named(tx, name), plain_line(label, "a token's label", LONGEST_LABEL)
+    token, secret = credentials.issue(tx, "token", user.name, timedelta(days=days) if days else None, label)
+    acts.record(tx, actor, "make-token", None, f"{token.id} for {user.name}")
+    return token, secret
+
+
+def revoke(tx: Transaction, actor: Actor, credential: Credential) -> None:
+    if credentials.use_up(tx, credential):
+        acts.record(tx, actor, "revoke", None, f"{credential.kind} {credential.id} of {credential.user}")
+
+
+def sign_in_by_link(tx: Transaction, secret: str, device: str) -> str | None:
+    """The new session's secret."""
+    link = credentials.presented(tx, "link", secret)
+    return _open_session(tx, link.user, device, "a link") if link and credentials.use_up(tx, link) else None
+
+
+async def sign_in_by_password(database: Database, name: str, password: str, device: str) -> str | None:
+    hashed = await database.write(users.begin_attempt, name)
+    if not await asyncio.to_thread(_matches, hashed, password):
+        return None
+    return await database.write(_open_session, users.folded(name), device, "a password")
+
+
+def must_know_password(user: User, session: Credential, now: datetime) -> bool:
+    """Not just after signing in, which is how a link replaces a forgotten password."""
+    return user.has_password and now - session.created_at > _JUST_SIGNED_IN
+
+
+async def set_password(database: Database, actor: Actor, session: Credential, current: str, password: str) -> None:
+    """Ends the user's other sessions, since a password is changed when somebody else may know it."""
+    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
+        raise BadInput(f"a password should have from {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters")
+    if must_know_password(await database.read(users.named, session.user), session, database.clock()):
+        known = await database.write(users.begin_attempt, session.user)
+        if not await asyncio.to_thread(_matches, known, current):
+            raise BadInput("that is not your current password. After signing in by a link, it is not asked for")
+    hashed = await asyncio.to_thread(_hasher.hash, _normal(password))
+
+    def keep(tx: Transaction) -> None:
+        users.set_password(tx, session.user, hashed)
+        credentials.revoke_all(tx, session.user, "session", but=session.id)
+        acts.record(tx, actor, "set-password", None, session.user)
+
+    await database.write(keep)
+
+
+def _open_session(tx: Transaction, name: str, device: str, how: str) -> str:
+    user = users.named(tx, name)
+    users.forgive(tx, user.name)
+    acts.record(tx, Actor(by=user.name, via="console"), "sign-in", None, f"with {how}")
+    label = "".join(filter(str.isprintable, device))[:200]
+    return credentials.issue(tx, "session", user.name, SESSION_LASTS, label)[1]
+
+
+def _matches(hashed: str | None, password: str) -> bool:
+    """Takes as long for a name that does not exist."""
+    with suppress(VerificationError):
+        return _hasher.verify(hashed or _decoy(), _normal(password)) and hashed is not None
+    return False
+
+
+@cache
+def _decoy() -> str:
+    return _hasher.hash("")
+
+
+def _normal(password: str) -> str:
+    return unicodedata.normalize("NFKC", password)

@@ -1,0 +1,53 @@
+"""Runners-up that an editor holds for the next edition."""
+
+from sqlalchemy import delete, select
+
+from briefing.failure import BadInput
+from briefing.ids import Edition
+from briefing.news import Item
+from briefing.state import CANDIDATES, RANKED_EVENTS, RunState
+from settle.sql import insert_into
+from store import checkpoints, memory, values
+from store.database import Transaction
+from store.runs import Run
+from store.tables import held_over
+
+
+def hold(tx: Transaction, run: Run, event_id: str, by: str) -> list[Item]:
+    """It changes nothing of the run, so an open review stays open."""
+    items = _runner_up(tx, run, event_id)
+    owner = {"domain": run.edition.domain, "day": run.edition.day, "by": by, "at": tx.now}
+    rows = [{**owner, "url": item.url, "item": item.model_dump(mode="json")} for item in items]
+    tx.db.execute(insert_into(tx.db, held_over).on_conflict_do_nothing(), rows)
+    return items
+
+
+def release(tx: Transaction, run: Run, event_id: str) -> list[Item]:
+    items = _runner_up(tx, run, event_id)
+    of_edition = (held_over.c.domain == run.edition.domain) & (held_over.c.day == run.edition.day)
+    tx.db.execute(delete(held_over).where(of_edition, held_over.c.url.in_([item.url for item in items])))
+    return items
+
+
+def urls_from(tx: Transaction, edition: Edition) -> set[str]:
+    of_edition = (held_over.c.domain == edition.domain) & (held_over.c.day == edition.day)
+    return set(tx.db.scalars(select(held_over.c.url).where(of_edition)))
+
+
+def items_for(tx: Transaction, edition: Edition) -> tuple[Item, ...]:
+    """What earlier dates have held, as long as no edition has been published in between."""
+    query = select(held_over.c.item).where(held_over.c.domain == edition.domain, held_over.c.day < edition.day)
+    if last_published := memory.last_published_before(tx, edition):
+        query = query.where(held_over.c.day >= last_published)
+    return tuple(map(Item.model_validate, tx.db.scalars(query.order_by(held_over.c.url))))
+
+
+def _runner_up(tx: Transaction, run: Run, event_id: str) -> list[Item]:
+    head = checkpoints.newest(tx, run.id)
+    state = head.state if head else RunState()
+    ranked = values.load_slot_if_written(tx, state, RANKED_EVENTS)
+    events = {each.event.id: each.event for each in ranked.left_out} if ranked else {}
+    if event_id not in events:
+        others = f"The first are {', '.join(list(events)[:10])}" if events else "It has none"
+        raise BadInput(f"{run.id} has no runner-up {event_id!r}. {others}")
+    return [each.item for each in values.load_slot(tx, state, CANDIDATES) if each.item.url in events[event_id].urls]

@@ -1,0 +1,74 @@
+"""Ending a run, and running it again."""
+
+from collections.abc import Collection
+
+from briefing.kernel.errors import Conflict, NotFound
+from briefing.kernel.messages import Identity, Status
+from store import values
+from store.database import Transaction
+from store.kernel import calls, runs, sessions, tables
+from store.kernel.runs import LockedRun
+
+BY_ITS_PARENT = "its parent"
+
+
+def end(locked: LockedRun, status: Status, *, result: str | None = None, error: str | None = None) -> None:
+    """From here on it can commit nothing and claim no send."""
+    tx, run = locked.tx, locked.run
+    locked.scope.lease(None)
+    locked.update(status=status, result=result and values.keep_json(tx, result), error=error, finished_at=tx.now)
+    calls.withdraw(locked, for_good=status is Status.CANCELLED)
+    sessions.release(locked)
+    following = (tables.runs.c.parent == run.id) & (tables.runs.c.on_cancel == "propagate") & runs.LIVE
+    for child in runs.fetch(tx, following) if status is not Status.COMPLETED else ():
+        cancel(
+            runs.lock(tx, child.id),
+            f"{BY_ITS_PARENT} {run.id} {'failed' if status is Status.FAILED else 'was cancelled'}",
+        )
+    if run.parent:
+        calls.stir(runs.lock(tx, run.parent), tables.calls.c.key == run.parent_call)
+
+
+def cancel(locked: LockedRun, why: str) -> None:
+    end(locked, Status.CANCELLED, error=why)
+    locked.set_going()
+
+
+def rerun(locked: LockedRun, by: str, *, definition: Identity | None = None, redo: Collection[str] = ()) -> None:
+    """A new revision, whose pass starts at the top and finds in the journal whatever is unchanged."""
+    tx, run = locked.tx, locked.run
+    moving = definition is not None and definition != run.definition
+    if not (run.status.ended or moving):
+        raise Conflict(f"{run.id} is {run.status}. Only a run that has ended, or one for another version, is run again")
+    steps = (
+        calls.fetch(tx, tables.calls.c.run_id == run.id, tables.calls.c.kind.in_(("action", "query"))) if redo else []
+    )
+    if unknown := set(redo) - {step.name for step in steps}:
+        raise NotFound(f"{run.id} has called no {min(unknown)!r}. It has: {', '.join(sorted({s.name for s in steps}))}")
+    for step in steps:
+        if step.name in redo:
+            step.set(tx, state="invalid")
+    if definition:
+        runs.fix_definition(tx, definition)
+    now = definition or run.definition
+    change = {"by": by, "definition": now.reference, "redo": sorted(redo), "after_ending": run.status.ended}
+    locked.scope.receive(f"rerun:{locked.scope.revision}", change)
+    locked.scope.lease(run.id)
+    locked.update(definition=now, status=Status.RUNNING, result=None, error=None, finished_at=None, resumed_at=tx.now)
+    locked.set_going()
+
+
+def take_over(tx: Transaction, run_id: str, definition: Identity, versions: Collection[int]) -> bool:
+    locked = runs.lock(tx, run_id)
+    if moved := not locked.run.status.ended and locked.run.definition.version in versions:
+        rerun(locked, "a new release", definition=definition)
+    return moved
+
+
+def stop_all_after_restore(tx: Transaction) -> None:
+    """They may have gone on since the backup, and nothing here can tell how far."""
+    why = "the database was restored from a backup. Check what it has done since, and then rerun it"
+    for run in runs.fetch(tx, runs.LIVE):
+        if not (locked := runs.lock(tx, run.id)).run.status.ended:
+            end(locked, Status.FAILED, error=why)
+            locked.set_going()

@@ -1,0 +1,139 @@
+"""A run of a user's workflow as people and programs see it, from SQL alone."""
+
+import json
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import select
+
+from briefing.kernel.messages import Kind, Status, workflow_id
+from briefing.record import Record, Time
+from settle.sql import current_authority, effects_in, refusals_in
+from store import values
+from store.database import Transaction
+from store.kernel import calls, runs, tables
+from store.kernel.runs import Run
+from store.report import EffectReport, RefusalReport
+
+_EVENTS = ("event", "log", "progress")
+
+
+class RunSummary(Record):
+    id: str
+    workflow: str
+    version: int
+    manifest: str
+    status: Status
+    error: str | None
+    parent: str | None
+    created_at: Time
+    finished_at: Time | None
+
+
+class Step(Record):
+    key: str
+    revision: int
+    kind: Kind
+    name: str
+    branch: tuple[str, ...]
+    position: tuple[int, ...]
+    result: calls.Result
+    failures: int
+    error: str | None
+    by: str | None
+    at: Time
+
+
+class Wait(Record):
+    key: str
+    """A question's token, or a deferred action's key."""
+    kind: Kind
+    name: str
+    about: Any
+    json_schema: dict[str, Any] | None
+    receipt: str | None
+    until: Time | None
+
+
+class Event(Record):
+    key: str
+    run_id: str
+    kind: Kind
+    name: str
+    payload: Any
+
+
+class RunReport(RunSummary):
+    revision: int
+    input: Any
+    context: dict[str, Any]
+    result: Any
+    waits: tuple[Wait, ...]
+    steps: tuple[Step, ...]
+    """Of every revision, each in the script's order."""
+    checkpoints: dict[str, Any]
+    events: tuple[Event, ...]
+    effects: tuple[EffectReport, ...]
+    children: tuple[RunSummary, ...]
+    refusals: tuple[RefusalReport, ...]
+
+    @property
+    def questions(self) -> list[Wait]:
+        return [wait for wait in self.waits if wait.kind == "ask"]
+
+
+def summarise(run: Run) -> RunSummary:
+    named = {"workflow": run.key, "version": run.definition.version, "manifest": run.definition.manifest}
+    return RunSummary.model_validate(vars(run) | named)
+
+
+def report(tx: Transaction, run_id: str) -> RunReport:
+    run = runs.find(tx, run_id)
+    authority = current_authority(tx.db, workflow_id(run_id))
+    assert authority, "making a run makes its scope"
+    rows = {row.key: row for row in calls.fetch(tx, tables.calls.c.run_id == run_id)}
+    visits = tx.db.execute(select(tables.visits).where(tables.visits.c.run_id == run_id)).all()
+    visits = sorted(visits, key=lambda each: (each.revision, each.position))
+    reached = [rows[each.key] for each in visits if each.revision == authority.revision]
+    scopes = dict.fromkeys(row.receipt for row in rows.values() if row.kind == "publish" and row.receipt)
+
+    def load(ref: str) -> Any:
+        return json.loads(values.load_json(tx, ref))
+
+    def step(visit: Any) -> dict[str, Any]:
+        row = rows[visit.key]
+        error = ": ".join(visit.error) if visit.error else None
+        return {**visit._asdict(), "kind": row.kind, "name": row.name, "by": row.by, "error": error}
+
+    return RunReport.model_validate(
+        {
+            **dict(summarise(run)),
+            "revision": authority.revision,
+            "input": load(run.input),
+            "context": load(run.context),
+            "result": run.result and load(run.result),
+            "waits": [
+                vars(row) | {"about": load(row.input), "until": row.due} for row in reached if row.state == "waiting"
+            ],
+            "steps": map(step, visits),
+            "checkpoints": {row.name: load(row.input) for row in reached if row.kind == "checkpoint"},
+            "events": [
+                vars(r) | {"payload": load(r.input)} for r in reached if r.kind in _EVENTS and r.state == "done"
+            ],
+            "effects": [effect for scope in scopes for effect in effects_in(tx.db, scope)],
+            "children": map(summarise, runs.fetch(tx, tables.runs.c.parent == run_id)),
+            "refusals": refusals_in(tx.db, workflow_id(run_id)),
+        },
+        from_attributes=True,
+    )
+
+
+def is_at_rest(tx: Transaction, run_id: str, patience: timedelta) -> bool:
+    """Whether nothing of its family will move within `patience`, unless something comes from outside."""
+    live = runs.fetch(tx, tables.runs.c.root == runs.find(tx, run_id).root, runs.LIVE)
+    soon = (tables.calls.c.state == "waiting") & (tables.calls.c.due <= tx.now + patience)
+    this_pass = tables.calls.c.key.in_(select(tables.visits.c.key).where(tables.visits.c.result == "waiting"))
+    return all(
+        run.status is Status.WAITING and not calls.fetch(tx, tables.calls.c.run_id == run.id, soon, this_pass)
+        for run in live
+    )

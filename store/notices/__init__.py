@@ -1,0 +1,1 @@
+"""What people have been told, so that they are told it once."""

@@ -1,0 +1,98 @@
+"""What is going on across domains. `domains` is those that the reader may see, or None for all."""
+
+from collections.abc import Collection
+
+from sqlalchemy import func, select
+
+from briefing.edition import Briefing
+from briefing.ids import Edition
+from briefing.record import Record, Time
+from briefing.status import Status
+from settle.sql import may_be_public, versions_in
+from store import outbox, reviews, values
+from store.database import Database, Transaction
+from store.effect_report import OpenEffect, open_effects
+from store.kernel import publications
+from store.report import RunSummary, summarise
+from store.runs import Run, find_run, live_runs, lock_edition, newest_run
+from store.tables import runs
+
+Domains = Collection[str] | None
+
+
+class Waiting(Record):
+    run_id: str
+    domain: str
+    date: str
+    name: str
+    language: str
+    titles: tuple[str, ...]
+    corrects: str | None
+    reasons: tuple[str, ...]
+    reason_codes: tuple[str, ...]
+    opened_at: Time
+    expires_at: Time
+
+
+def queue(tx: Transaction, domains: Domains) -> list[Waiting]:
+    """Oldest first."""
+    found = []
+    for run in live_runs(tx):
+        if _among(run.edition.domain, domains) and (request := reviews.open_request_of(tx, run.id)):
+            draft = values.load(tx, request.digest, Briefing)
+            titles = tuple(topic.title for topic in draft.topics)
+            about = {"date": str(draft.date), "titles": titles, "corrects": run.corrects}
+            found.append(Waiting.model_validate(dict(draft) | dict(request) | about))
+    return sorted(found, key=lambda each: (each.opened_at, each.run_id))
+
+
+def latest(tx: Transaction, domains: Domains) -> dict[str, RunSummary]:
+    """The newest run of each domain's newest date."""
+    days = select(runs.c.domain, func.max(runs.c.day)).group_by(runs.c.domain).order_by(runs.c.domain)
+    return {
+        domain: summarise(tx, find_run(tx, f"{domain}-{day}"))
+        for domain, day in tx.db.execute(days).all()
+        if _among(domain, domains)
+    }
+
+
+def domains_with_runs(tx: Transaction) -> list[str]:
+    return list(tx.db.scalars(select(runs.c.domain).distinct()))
+
+
+def public_versions(tx: Transaction, edition: Edition) -> list[int]:
+    """Those that may have reached a target, or still can. The last is the one that stands."""
+    numbers = [each.number for each in versions_in(tx.db, edition.id)]
+    return [each for each in numbers if tx.db.scalar(select(may_be_public(edition.id, each)))]
+
+
+def history(tx: Transaction, domains: Domains, status: Status | None, limit: int, skip: int = 0) -> list[RunSummary]:
+    query = select(runs.c.id).order_by(runs.c.day.desc(), runs.c.domain, runs.c.number.desc())
+    query = query if domains is None else query.where(runs.c.domain.in_(domains))
+    query = query if status is None else query.where(runs.c.status == status)
+    return [summarise(tx, find_run(tx, each)) for each in tx.db.scalars(query.limit(limit).offset(skip)).all()]
+
+
+def with_work(tx: Transaction, domain: str = "") -> list[Run]:
+    """The runs that may have something to do when a stop is lifted: those of a domain, or all."""
+    editions = dict.fromkeys([*(run.edition for run in live_runs(tx)), *outbox.unfinished_editions(tx)])
+    return [run for each in editions if domain in ("", each.domain) and (run := newest_run(tx, each))]
+
+
+def unfinished_deliveries(database: Database, domains: Domains) -> list[OpenEffect]:
+    """With those of scripts, if every domain is asked for. Each ledger is read under its own lock, briefly."""
+    with database.reading() as tx:
+        editions = [each for each in outbox.unfinished_editions(tx) if _among(each.domain, domains)]
+        scopes = publications.unfinished_scopes(tx) if domains is None else []
+    found: list[OpenEffect] = []
+    for edition in editions:
+        with database.writing() as tx:
+            found += open_effects(tx, lock_edition(tx, edition).ledger, edition.id, edition.domain)
+    for scope in scopes:
+        with database.writing() as tx:
+            found += open_effects(tx, publications.ledger_of(tx, scope), scope, scope)
+    return found
+
+
+def _among(domain: str, domains: Domains) -> bool:
+    return domains is None or domain in domains

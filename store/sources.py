@@ -1,0 +1,109 @@
+"""What a domain remembers of its sources: a row for each, with one bounded copy of what it listed."""
+
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from pydantic import ValidationError
+from sqlalchemy import Row, bindparam, func, select, update
+
+from briefing.news import Item
+from briefing.sources import Copy, SourceRecord, Visit
+from settle.sql import insert_into
+from store.database import Transaction
+from store.tables import sources
+
+MAX_COPY_BYTES = 4 * 2**20
+_KEEP_UNUSED_COPY_FOR = timedelta(days=60)
+_RECORD = [column for column in sources.c if column is not sources.c.listing]
+_OF_A_VISIT = [column for column in _RECORD if column.name not in ("access_note", "access_noted_at")]
+
+
+@dataclass(frozen=True)
+class Note:
+    """A visit, ready to be written."""
+
+    record: SourceRecord
+    listing: bytes | None
+
+
+def source_records(tx: Transaction, domain: str) -> dict[str, SourceRecord]:
+    return {row.url: _record(row) for row in tx.db.execute(select(*_RECORD).where(sources.c.domain == domain))}
+
+
+def recall_source(tx: Transaction, domain: str, url: str) -> tuple[SourceRecord, Copy | None]:
+    row = tx.db.execute(select(sources).filter_by(domain=domain, url=url)).first()
+    if row is None:
+        return SourceRecord(domain=domain, url=url), None
+    try:
+        return _record(row), Copy.model_validate_json(zlib.decompress(row.listing)) if row.listing else None
+    except (zlib.error, ValidationError):
+        return _record(row), None  # The next read replaces it.
+
+
+def prepare(visit: Visit) -> Note:
+    """Slow for a large feed, so do it before taking a lock."""
+    return Note(visit.record, _packed(visit.stored) if visit.stored and visit.changed else None)
+
+
+def note_visits(tx: Transaction, notes: Sequence[Note]) -> None:
+    """Only a later read replaces a row, so noting a visit again, or late, changes nothing."""
+    if not notes:
+        return
+    rows = [
+        {column.name: getattr(note.record, column.name) for column in _OF_A_VISIT}
+        | note.record.model_dump(mode="json", include={"rolled_over"})
+        | {"listing": note.listing}
+        # In one order, so that two dates of one domain cannot deadlock.
+        for note in sorted(notes, key=lambda note: note.record.url)
+    ]
+    statement = insert_into(tx.db, sources)
+    new = statement.excluded
+    changes = {column.name: new[column.name] for column in _OF_A_VISIT if not column.primary_key}
+    upsert = statement.on_conflict_do_update(
+        index_elements=list(sources.primary_key),
+        set_={**changes, "listing": func.coalesce(new.listing, sources.c.listing)},
+        where=sources.c.last_seen < new.last_seen,
+    )
+    tx.db.execute(upsert, rows)
+
+
+def note_access(tx: Transaction, domain: str, notes: Mapping[str, str | None], at: datetime) -> None:
+    """By source. Correcting an old edition goes through its pages again, which says nothing about today."""
+    if not notes:
+        return
+    not_newer = sources.c.access_noted_at.is_(None) | (sources.c.access_noted_at <= at)
+    statement = (
+        update(sources)
+        .where(sources.c.domain == domain, sources.c.url == bindparam("source"), not_newer)
+        .values(access_note=bindparam("note"), access_noted_at=at)
+    )
+    tx.db.execute(statement, [{"source": url, "note": notes[url]} for url in sorted(notes)])
+
+
+def drop_unused_copies(tx: Transaction, domain: str) -> None:
+    """Those of sources that have left the policy."""
+    unused = sources.c.last_seen < tx.now - _KEEP_UNUSED_COPY_FOR
+    held = sources.c.listing.is_not(None)
+    tx.db.execute(update(sources).where(sources.c.domain == domain, unused, held).values(listing=None))
+
+
+def _record(row: Row[*tuple[object, ...]]) -> SourceRecord:
+    known = {name: value for name, value in row._asdict().items() if value is not None}
+    return SourceRecord.model_validate(known | {"health": "error" if row.failures_in_a_row else "ok"})
+
+
+def _packed(copy: Copy) -> bytes:
+    """What is too large loses its full texts and then its later half, and can no longer stand in for the source."""
+    most = max(len(copy.listing.items), len(copy.departed))
+    while len(packed := zlib.compress(copy.model_dump_json().encode(), 1)) > MAX_COPY_BYTES:
+        listing = copy.listing.model_copy(update={"items": tuple(map(_bare, copy.listing.items[:most]))})
+        departed = tuple(each.model_copy(update={"item": _bare(each.item)}) for each in copy.departed[:most])
+        copy = copy.model_copy(update={"listing": listing, "departed": departed, "validators": None})
+        most //= 2
+    return packed
+
+
+def _bare(item: Item) -> Item:
+    return item.model_copy(update={"text": ""})

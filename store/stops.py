@@ -1,0 +1,79 @@
+"""The emergency stops. They are rows, so they hold with Temporal down, and each claim reads them."""
+
+from typing import Literal
+
+from sqlalchemy import delete, select, update
+
+from briefing.record import Record, Time
+from briefing.status import Status
+from settle.sql import insert_into
+from store.database import Transaction
+from store.tables import reviews, stops
+
+Kind = Literal["all", "domain", "publish", "restore"]
+
+_IN_FORCE = select(stops).order_by(stops.c.at)
+
+
+class Stop(Record):
+    kind: Kind
+    domain: str
+    """Empty unless the kind is `domain`."""
+    by: str
+    at: Time
+    reason: str | None = None
+
+    def pauses(self, domain: str) -> bool:
+        """Whether it stops the domain's runs, and not only their sends."""
+        return self.kind in ("all", "restore") or self.domain == domain
+
+    def stops_send(self, domain: str, *, withdrawal: bool) -> bool:
+        # A restored ledger may number a withdrawal below what a target already has.
+        return self.kind == "restore" or (not withdrawal and (self.kind == "publish" or self.pauses(domain)))
+
+    def __str__(self) -> str:
+        if self.kind == "restore":
+            return "the database was restored from a backup. `nightdesk reconcile` establishes what the targets have"
+        what = {"all": "everything", "publish": "publishing"}.get(self.kind, self.domain)
+        because = f" ({self.reason})" if self.reason else ""
+        return f"{self.by} paused {what}{because}. `nightdesk resume {self.domain or '--' + self.kind}` goes on"
+
+
+def in_force(tx: Transaction) -> list[Stop]:
+    return [Stop.model_validate(row._asdict()) for row in tx.db.execute(_IN_FORCE)]
+
+
+def pause_of(tx: Transaction, domain: str) -> Stop | None:
+    return next((stop for stop in in_force(tx) if stop.pauses(domain)), None)
+
+
+def after_restore(tx: Transaction) -> Stop | None:
+    return next((stop for stop in in_force(tx) if stop.kind == "restore"), None)
+
+
+def holding(tx: Transaction, domain: str, status: Status) -> str | None:
+    """What keeps a run in this state from going on."""
+    for stop in () if status.ended else in_force(tx):
+        if stop.pauses(domain) or (stop.kind == "publish" and status is Status.PUBLISHING):
+            return str(stop)
+    return None
+
+
+def place(tx: Transaction, kind: Kind, domain: str, by: str, reason: str | None = None) -> None:
+    """Once this has committed, no claim that the stop forbids can commit."""
+    tx.exclude_claims()
+    stop = Stop(kind=kind, domain=domain, by=by, at=tx.now, reason=reason)
+    tx.db.execute(insert_into(tx.db, stops).values(stop.model_dump()).on_conflict_do_nothing())
+
+
+def lift(tx: Transaction, kind: Kind, domain: str = "") -> bool:
+    """An open review gets back the time that it spent paused."""
+    row = tx.db.execute(delete(stops).filter_by(kind=kind, domain=domain).returning(stops)).first()
+    if row is None:
+        return False
+    stop = Stop.model_validate(row._asdict())
+    for request in tx.db.execute(select(reviews).where(reviews.c.outcome.is_(None))).all():
+        if stop.pauses(request.domain):
+            later = request.expires_at + (tx.now - max(stop.at, request.opened_at))
+            tx.db.execute(update(reviews).filter_by(token=request.token).values(expires_at=later))
+    return True

@@ -1,0 +1,72 @@
+"""Each rule of optional review holds an edition by itself."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from briefing.edition import Sentence, Topic
+from briefing.news import Article
+from briefing.policy import Policy
+from briefing.risk import assess
+from briefing.state import Findings, Gap
+
+URL = "https://gazette.example/courts/ferry"
+SENTENCE = "The ferry sails again after two lawsuits."
+ARTICLE = Article(
+    url=URL, title="Ferry is back", publisher="Gazette", text="Calm seas. " * 200, fetched_at=datetime.now(UTC)
+)
+TOPIC = Topic(
+    id="t",
+    title="Ferry",
+    language="en",
+    urls=(URL,),
+    sources=(),
+    sentences=(Sentence(text=SENTENCE, quote=SENTENCE, url=URL),),
+)
+MODEL = {"base_url": "http://127.0.0.1:1/v1", "name": "small"}
+
+
+def reasons(rules=None, topic=None, findings=None, model=None, changed=False, may_repeat=False):
+    review = {"mode": "optional", "low_risk": rules}
+    policy = Policy.model_validate({"sources": [URL], "review": review, "model": model})
+    topics = [TOPIC.model_copy(update=topic)]
+    return assess(
+        policy, topics, {URL: ARTICLE}, findings or Findings(), changed=changed, may_repeat=may_repeat
+    ).reasons
+
+
+@pytest.mark.parametrize(
+    ("given", "reason", "code"),
+    [
+        ({"changed": True}, "a person has changed it", "changed"),
+        ({"may_repeat": True}, "a restore lost", "may_repeat"),
+        ({"findings": Findings(flags=("the figures differ",))}, "the figures differ", "flag"),
+        (
+            {"findings": Findings(gaps=(Gap(kind="summary_only", detail=""),)), "rules": {"allowed_gaps": []}},
+            "a gap",
+            "gap",
+        ),
+        ({"model": MODEL, "topic": {"translations": {"zh-TW": "渡輪"}}}, "a model has translated it", "translated"),
+        (
+            {"rules": {"allow_model_text": False}, "topic": {"written_by": "small"}},
+            "a model wrote “Ferry”",
+            "model_text",
+        ),
+        ({"rules": {"min_reports": 2}}, "has 1 independent report,", "few_reports"),
+        ({"rules": {"sensitive": ["Lawsuit"]}}, "rule “Lawsuit”", "sensitive"),
+        ({"rules": {"sensitive": ["gazette.example/courts"]}}, "rule “gazette.example/courts”", "sensitive"),
+        ({"rules": {"sensitive": ["calm seas"]}}, "rule “calm seas”", "sensitive"),
+        (
+            {"rules": {"sensitive": ["选举"]}, "topic": {"translations": {"zh-TW": "選舉日渡輪加開"}}},
+            "rule “选举”",
+            "sensitive",
+        ),
+    ],
+)
+def test_a_breach_is_the_reviews_reason(given, reason, code):
+    assert [(reason in words, its_code) for words, its_code in reasons(**given).items()] == [(True, code)]
+
+
+def test_what_breaks_no_rule_has_no_reason():
+    routine = Findings(gaps=(Gap(kind="summary_only", detail=""),), notes=("a note",))
+    assert reasons({"sensitive": ["law"]}, {"written_by": "small"}, routine, MODEL) == {}

@@ -1,0 +1,52 @@
+"""The gate and grouping as the nodes call them, with a real model."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from activities.local_models.embedding import Embedder
+from activities.nodes.judging import grouped, on_subject
+from briefing.policy import Policy
+from tests.briefing.editorial import reports as r
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+ARTICLES = r.day(bridge=r.BRIDGE, comet=r.COMET, bakery=r.BAKERY)
+EVENTS = [r.event(name) for name in ("bridge", "comet", "bakery")]
+
+
+@pytest.fixture
+def node(tmp_path):
+    gaps = []
+    return SimpleNamespace(home=tmp_path, gaps=gaps, do_without=lambda kind, detail, _: gaps.append(detail))
+
+
+def policy(model, **keys):
+    return Policy(sources=["https://gazette.example/feed"], local_models={"embeddings": model}, **keys)
+
+
+def test_a_text_has_the_same_vector_whatever_it_is_batched_with(tmp_path):
+    embed = Embedder(MODEL, tmp_path)
+    together = embed(["word " * 5000, r.COMET[0], ""])
+    assert np.allclose(np.linalg.norm(together, axis=1), 1)
+    assert np.allclose(together[1], embed([r.COMET[0]])[0], atol=1e-4)
+
+
+async def test_the_model_finds_a_subject_in_other_words(node):
+    about = "Contaminated bread withdrawn from sale"
+    assert (await on_subject(node, policy(None, about=about), EVENTS, ARTICLES)).kept == ()
+    (kept,) = (await on_subject(node, policy(MODEL, about=about), EVENTS, ARTICLES)).kept
+    assert kept.id == "bakery"
+    assert "0.00 by words" in kept.why_relevant
+    assert node.gaps == []
+
+
+async def test_a_model_that_cannot_be_loaded_is_a_gap_and_words_decide(node):
+    (node.home / "empty").mkdir()
+    broken = policy("empty", about="Comets and bridges", exclude=["piers"])
+    assert len(await grouped(node, broken, ARTICLES)) == 3
+    assert r.ids((await on_subject(node, broken, EVENTS, ARTICLES)).kept) == ["comet"]
+    cause = "as the local model empty could not be loaded: it has neither onnx/model.onnx nor model.onnx"
+    assert node.gaps == [
+        f"{what} by words alone, {cause}" for what in ("Articles were grouped", "The subject was judged")
+    ]

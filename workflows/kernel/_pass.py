@@ -1,0 +1,149 @@
+"""One pass of a script from its top: its calls, and the waits that are open.
+
+Every call is one idempotent activity, which answers from the journal if it can. A wait is the same call made again
+whenever SQL says that something has come for it, or its time is up.
+"""
+
+import asyncio
+from contextlib import suppress
+from contextvars import ContextVar
+from datetime import timedelta
+from typing import NoReturn
+
+from temporalio import workflow
+from temporalio.exceptions import ActivityError, CancelledError, WorkflowAlreadyStartedError
+
+from briefing.kernel.errors import StepFailed
+from briefing.kernel.messages import SCRIPT_WORKFLOW, Call, Ending, Outcome, Stamp, task_queue, workflow_id
+from briefing.messages import TASK_TIMEOUT
+from workflows.kernel._branches import Branch
+from workflows.kernel._calls import call_until_stored
+
+BRANCH: ContextVar[Branch] = ContextVar("branch")
+
+# A call costs six events and a wait about twenty, and Temporal ends a history at 51,200 events or 50 MB.
+MOST_EVENTS = 40_000
+MOST_HISTORY_BYTES = 40 * 2**20
+# For the journal on either side of the work, which outlasts a short outage of the database.
+_BOOKKEEPING_SECONDS = 120
+_MOST_UNWOUND = 20_000
+
+
+class Pass:
+    def __init__(self, stamp: Stamp) -> None:
+        self.stamp = stamp
+        self.root = Branch()
+        self.publications = Branch(path="publications")
+        """They are counted across branches, so that moving one in the script does not send it again."""
+        self.publication_names: set[tuple[str, str]] = set()
+        self.declared: dict[tuple[str, str], object] = {}
+        """The actions and targets that it has used, by the name that the journal knows them by."""
+        self.stirred: set[str] = set()
+        self.abandoned: list[str] = []
+        self.lapsed = False
+        self.forced_ending: Ending | None = None
+        self.progress = 0
+        self._unwound = 0
+        self._waits: dict[str, Branch] = {}
+
+    @property
+    def idle(self) -> bool:
+        return not self.root.engaged and bool(self._waits) and self.stirred.isdisjoint(self._waits)
+
+    async def perform(self, call: Call, *, seconds: float = 0, attempts: int = 1) -> Outcome:
+        """Returns what is done, or raises StepFailed. Once the run has ended it does neither."""
+        branch, key = BRANCH.get(), ""
+        while True:
+            self.stirred.discard(key)
+            outcome = await self._look(branch, call, seconds, attempts)
+            self.progress += 1
+            if call.place and outcome.state != "waiting":
+                branch.follow(outcome.key)  # Whatever is ordered after it is redone whenever it is.
+            if outcome.state == "failed":
+                raise StepFailed(call.name, outcome.cause, outcome.detail)
+            if outcome.state == "done":
+                return outcome
+            key = outcome.key
+            call = call.model_copy(update={"key": key, "misfit": None})
+            if outcome.seconds != 0:
+                await self._wait(branch, call, key, outcome.seconds)
+
+    def leave_abandoned_waits(self) -> None:
+        for key in [key for key, branch in self._waits.items() if branch.abandoned]:
+            del self._waits[key]
+            self.abandoned.append(key)
+
+    async def _look(self, branch: Branch, call: Call, seconds: float, attempts: int) -> Outcome:
+        if self.lapsed or branch.abandoned:
+            await self._stop()
+        info = workflow.info()
+        if info.get_current_history_length() > MOST_EVENTS or info.get_current_history_size() > MOST_HISTORY_BYTES:
+            self.forced_ending = Ending(error="it made too many calls for one history: divide them among children")
+            self.lapsed = True
+            await self._stop()
+        async with branch.turn():
+            try:
+                outcome = await call_until_stored(
+                    "script_call",
+                    call,
+                    Outcome,
+                    summary=f"{call.kind} {call.name:.100}",
+                    seconds=seconds + _BOOKKEEPING_SECONDS,
+                    attempts=attempts,
+                    may_time_out=call.kind in ("action", "query"),
+                )
+            except ActivityError as error:
+                if isinstance(error.cause, CancelledError):
+                    raise asyncio.CancelledError from None
+                return Outcome(state="failed", cause="TimedOut", detail=f"no attempt finished: {error.cause}")
+            if outcome.start and call.child:
+                await _start_child(outcome.start, call.child.reference)
+        if outcome.state == "lapsed":
+            self.lapsed = True
+            await self._stop()
+        return outcome
+
+    async def _stop(self) -> NoReturn:
+        """A script is stopped by not being resumed, since an exception could be caught.
+
+        When Temporal later clears the workflow from memory it cancels each task once, and a `finally` with a call in it
+        must not hold that up. A loop that catches everything is still not allowed to spin.
+        """
+        task = asyncio.current_task()
+        self._unwound += 1
+        if not (task and task.cancelling()) or self._unwound > _MOST_UNWOUND:
+            await asyncio.Future[None]()
+        raise asyncio.CancelledError
+
+    async def _wait(self, branch: Branch, call: Call, key: str, seconds: float | None) -> None:
+        self._waits[key] = branch
+        if branch.abandoned:
+            self.leave_abandoned_waits()
+        try:
+            with suppress(TimeoutError):
+                await workflow.wait_condition(
+                    lambda: key in self.stirred,
+                    timeout=None if seconds is None else timedelta(seconds=seconds),
+                    timeout_summary=f"{call.kind} {call.name:.100}",
+                )
+        except asyncio.CancelledError:
+            self.abandoned.append(key)
+            raise
+        finally:
+            self._waits.pop(key, None)
+            self.progress += 1
+
+
+async def _start_child(run_id: str, reference: str) -> None:
+    # Temporal only starts it. Its cancel policy is applied in SQL, since an upgrade closes this workflow too.
+    with suppress(WorkflowAlreadyStartedError):
+        await workflow.start_child_workflow(
+            SCRIPT_WORKFLOW,
+            run_id,
+            id=workflow_id(run_id),
+            task_queue=task_queue(reference),
+            task_timeout=TASK_TIMEOUT,
+            parent_close_policy=workflow.ParentClosePolicy.ABANDON,
+            cancellation_type=workflow.ChildWorkflowCancellationType.ABANDON,
+            static_summary=reference,
+        )

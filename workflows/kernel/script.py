@@ -1,0 +1,135 @@
+"""The one Temporal workflow that runs every script. As in an edition, signals only record and wake, and SQL decides."""
+
+import asyncio
+import traceback
+from collections.abc import Sequence
+from typing import Any
+
+from temporalio import workflow
+from temporalio.common import RawValue
+
+from briefing.failure import BadInput
+from briefing.kernel import plain
+from briefing.kernel.definitions import Definition
+from briefing.kernel.errors import StepFailed
+from briefing.kernel.messages import SCRIPT_WORKFLOW, Ending, Opened, Signal, Status, Sync, Synced, task_queue
+from briefing.messages import WAKE_SIGNAL
+from workflows.kernel._calls import call_until_stored
+from workflows.kernel._pass import BRANCH, Pass
+from workflows.kernel._run import Run
+
+__all__ = ["LOADED", "Run", "ScriptWorkflow"]
+
+LOADED: dict[str, Definition[Any]] = {}
+"""By manifest."""
+
+_SIGNALS_PER_SYNC = 20
+_LONGEST_ERROR = 2_000
+
+
+# A script's module is imported once, with its actions and their clients, so the sandbox would have nothing to guard.
+@workflow.defn(name=SCRIPT_WORKFLOW, sandboxed=False)
+class ScriptWorkflow:
+    def __init__(self) -> None:
+        self._inbox: list[Signal] = []
+        self._signals_seen = 0
+        self._woken = self._cancelled = False
+
+    @workflow.run
+    async def run(self, run_id: str) -> Status:
+        # In a task of its own, so that Temporal's cancel lands here and never inside the script.
+        walk = asyncio.create_task(self._walk(run_id))
+        try:
+            await workflow.wait_condition(walk.done)
+        except asyncio.CancelledError:
+            self._cancelled = self._woken = True
+            await workflow.wait_condition(walk.done)
+        status, reference = walk.result()
+        if not status.ended:
+            workflow.continue_as_new(run_id, task_queue=task_queue(reference))
+        if self._cancelled and status is Status.CANCELLED:
+            raise asyncio.CancelledError
+        return status
+
+    @workflow.signal(dynamic=True)
+    def on_signal(self, name: str, arguments: Sequence[RawValue]) -> None:
+        self._woken = True
+        if name != WAKE_SIGNAL:
+            self._signals_seen += 1
+            execution = workflow.info().first_execution_run_id, workflow.info().continued_run_id
+            payloads = [each.payload.data for each in arguments]
+            self._inbox.append(Signal.received(name, payloads, execution, self._signals_seen))
+
+    async def _walk(self, run_id: str) -> tuple[Status, str]:
+        """Returns when the run has ended, or has gone on to a revision that needs a pass of its own."""
+        maybe: Any = Opened | None
+        if not (opened := await call_until_stored("open_script", run_id, maybe, summary="read the run")):
+            return Status.CANCELLED, ""
+        current = Pass(opened.stamp)
+        ours = opened.ours
+        script = asyncio.create_task(_perform(LOADED[opened.definition.manifest], opened, current)) if ours else None
+        reported: int | None = None
+
+        def rest() -> int | None:
+            return current.progress if current.idle else None
+
+        def has_news() -> bool:
+            over = script is None or script.done() or current.lapsed
+            return over or self._woken or bool(current.abandoned) or rest() != reported
+
+        while True:
+            await workflow.wait_condition(has_news)
+            await _let_the_script_move(current)
+            if not has_news():
+                continue
+            reported = rest()
+            ending = script.result() if script and script.done() else current.forced_ending
+            synced = await self._sync(current, idle=reported is not None, ending=ending)
+            if synced.status.ended or synced.stamp != opened.stamp or not ours:
+                current.lapsed = True
+                if not self._woken:
+                    return synced.status, synced.reference
+
+    async def _sync(self, current: Pass, *, idle: bool, ending: Ending | None) -> Synced:
+        signals, self._inbox = self._inbox[:_SIGNALS_PER_SYNC], self._inbox[_SIGNALS_PER_SYNC:]
+        abandoned, current.abandoned = current.abandoned, []
+        self._woken = bool(self._inbox)
+        request = Sync(
+            stamp=current.stamp,
+            signals=tuple(signals),
+            cancel=self._cancelled,
+            idle=idle,
+            abandoned=tuple(abandoned),
+            ending=ending,
+        )
+        synced = await call_until_stored(
+            "sync_script", request, Synced, summary="end it" if ending else "read its waits"
+        )
+        current.stirred.update(synced.stirred)
+        return synced
+
+
+async def _perform(definition: Definition[Any], opened: Opened, current: Pass) -> Ending:
+    BRANCH.set(current.root)
+    try:
+        given = [plain.from_json(opened.input, definition.input, "input")] if definition.takes_input else []
+        result = await definition.script(Run(current, opened.context), *given)
+        return Ending(result=plain.checked(result, definition.output, "result"))
+    except (Exception, asyncio.CancelledError) as error:
+        return Ending(error=_told(error, definition)[:_LONGEST_ERROR].encode(errors="replace").decode())
+
+
+def _told(error: BaseException, definition: Definition[Any]) -> str:
+    file = definition.script.__code__.co_filename
+    lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == file]
+    what = str(error) if isinstance(error, StepFailed | BadInput) else f"{type(error).__name__}: {error}"
+    return f"{what} (line {lines[-1]})" if lines else what
+
+
+async def _let_the_script_move(current: Pass) -> None:
+    """Between one branch's wait and the start of the next, a script that has work to do looks idle."""
+    seen = None
+    while seen != current.progress:
+        seen = current.progress
+        await workflow.wait_condition(lambda: True)
+        await asyncio.sleep(0)
