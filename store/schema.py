@@ -12,7 +12,7 @@ from store.workspace import Workspace
 if TYPE_CHECKING:
     from alembic.config import Config
 
-HEAD = "0010"
+HEAD = "0014"
 """The newest migration. Knowing it here spares every command the import of Alembic."""
 
 _MIGRATION_LOCK = 0x4E44_0001
