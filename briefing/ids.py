@@ -62,6 +62,13 @@ def parse_date(text: str) -> date:
     raise BadInput(f"{text!r} is not a date from {_YEARS[0]} to {_YEARS[-1]}: write year-month-day, as in 2026-03-02")
 
 
+def begun_or_next(day: date, today: date) -> date:
+    """A later date can have no news yet. Tomorrow is allowed, for an edition that is made the evening before."""
+    if (day - today).days > 1:
+        raise BadInput(f"{day} is after tomorrow: it is {today} in the policy's timezone")
+    return day
+
+
 def parse_run(text: str) -> tuple[Edition, int | None]:
     """A run id, or an edition's id, which stands for its newest run."""
     if not (match := _RUN.fullmatch(text)):
