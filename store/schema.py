@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection, func, inspect, select
 
 from briefing.failure import BadInput
+from store import private
 from store.database import Clock, Database, database_url, system_clock
 from store.workspace import Workspace
 
@@ -20,8 +21,9 @@ _MIGRATION_LOCK = 0x4E44_0001
 
 def open_database(workspace: Workspace, clock: Clock = system_clock) -> Database:
     database = Database(database_url(workspace), clock)
+    private.restrict(workspace.state)
     if database.backend == "sqlite":
-        _prepare_sqlite(database)
+        _prepare_sqlite(workspace, database)
     with database.reading() as tx:
         current = _revision(tx.db)
     if current != HEAD:
@@ -37,14 +39,21 @@ def alembic_config(db: Connection) -> "Config":
     return config
 
 
-def _prepare_sqlite(database: Database) -> None:
+def _prepare_sqlite(workspace: Workspace, database: Database) -> None:
     from filelock import FileLock
 
     file = Path(str(database.url.database))
-    file.parent.mkdir(parents=True, exist_ok=True)
+    if file.is_relative_to(workspace.state):
+        workspace.private_state()
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     # Two processes that switch a new file to WAL at once get "database is locked", whatever the busy timeout.
-    with FileLock(f"{file}.lock"), database.reporting_outages(), database.engine.connect() as db:
-        db.exec_driver_sql("PRAGMA journal_mode = WAL")
+    with FileLock(f"{file}.lock", mode=0o600):
+        file = private.file(file.resolve())
+        # SQLite gives new ones the mode of the database.
+        for suffix in ("-wal", "-shm"):
+            private.restrict(Path(f"{file}{suffix}"))
+        with database.reporting_outages(), database.engine.connect() as db:
+            db.exec_driver_sql("PRAGMA journal_mode = WAL")
 
 
 def _revision(db: Connection) -> str | None:

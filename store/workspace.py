@@ -10,6 +10,7 @@ from briefing.ids import is_domain
 from briefing.policy import Policy
 from briefing.policy.fields import web_address
 from briefing.policy_file import MAX_POLICY_BYTES, parse_policy
+from store import private
 from store.target_kinds import installed_kinds
 
 CONSOLE_PORT = 8230
@@ -40,7 +41,12 @@ class Workspace(BaseSettings):
 
     @property
     def state(self) -> Path:
+        """Where it is, or would be. Whatever writes there gets it from `private_state`."""
         return self.home / ".nightdesk"
+
+    def private_state(self) -> Path:
+        """The state folder, made if it is missing, and closed to other accounts."""
+        return private.folder(self.state)
 
     @property
     def sqlite_file(self) -> Path:

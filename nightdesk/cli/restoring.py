@@ -48,7 +48,9 @@ async def restore(file: Path, replace: bool, json: bool) -> int:
     return DONE
 
 
-async def reconcile(domain: str | None, target: str | None, has: list[str], manner: Manner) -> int:
+async def reconcile(
+    domain: str | None, target: str | None, has: list[str], manner: Manner, *, moved: bool = False, copied: bool = False
+) -> int:
     said = None
     if domain is not None and target is not None:
         versions = dict(sorted(map(reconciling.parse_holding, has)))
