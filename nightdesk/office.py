@@ -10,7 +10,7 @@ from datetime import date
 
 from briefing.changes import Edit
 from briefing.failure import BadInput
-from briefing.ids import Edition, edition_named, parse_domain
+from briefing.ids import Edition, begun_or_next, edition_named, parse_domain
 from briefing.news import Item
 from briefing.policy import Policy
 from briefing.review import Answer
@@ -71,7 +71,8 @@ class Office:
     def day_of(self, domain: str, day: date | None) -> date:
         """Today in the policy's zone by default. It also shows that the policy can be read."""
         zone = policy_of(self.workspace, domain).zone
-        return day or self.database.clock().astimezone(zone).date()
+        today = self.database.clock().astimezone(zone).date()
+        return begun_or_next(day or today, today)
 
     async def answer(self, run: Run, given: Answer) -> Done:
         edit = given.edit.model_dump_json(exclude_defaults=True) if given.edit else None
