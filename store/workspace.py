@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationError, ValidationInfo, ValidatorFunctionWrapHandler, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from briefing.failure import BadInput
@@ -25,6 +25,7 @@ class Workspace(BaseSettings):
     workflows: str | None = None
     console_url: str | None = None
     temporal_ui_url: str | None = None
+    show_tokens_in_temporal: bool | None = None
 
     @field_validator("home")
     @classmethod
@@ -38,6 +39,14 @@ class Workspace(BaseSettings):
             return url and web_address(url.strip())
         except ValueError as error:
             raise BadInput(f"NIGHTDESK_{str(field.field_name).upper()}: {error}") from None
+
+    @field_validator("show_tokens_in_temporal", mode="wrap")
+    @classmethod
+    def _yes_or_no(cls, given: object, read: ValidatorFunctionWrapHandler) -> object:
+        try:
+            return read(given)
+        except ValidationError:
+            raise BadInput(f"NIGHTDESK_SHOW_TOKENS_IN_TEMPORAL is {given!r}, and should be true or false") from None
 
     @property
     def state(self) -> Path:
