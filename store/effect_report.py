@@ -2,7 +2,7 @@
 
 from briefing.record import Record
 from settle.effects import CLOSED, Effect, Guarantee, Move, Standing, Status
-from settle.sql import Ledger, Order, effects_in
+from settle.sql import Ledger, Order, effects_in, versions_in
 from store import stops
 from store.database import Transaction
 
@@ -44,6 +44,12 @@ def open_effects(tx: Transaction, ledger: Ledger, scope: str, domain: str) -> li
         for effect in effects_in(tx.db, scope)
         if effect.status not in CLOSED and (effect.status is not Status.FAILED or effect.key in asked)
     ]
+
+
+def unfinished_withdrawals(tx: Transaction, scope: str) -> list[Effect]:
+    """If the edition is withdrawn, the deliveries of that which have not arrived. Their targets may have the text."""
+    withdrawal = [each.number for each in versions_in(tx.db, scope)[-1:] if each.withdraws]
+    return [each for each in effects_in(tx.db, scope) if each.version in withdrawal and each.status not in CLOSED]
 
 
 def _waiting_for(tx: Transaction, domain: str, order: Order | None) -> str:

@@ -4,7 +4,7 @@ from datetime import timedelta
 from typing import Any
 
 from briefing.edition import Briefing, Parcel
-from briefing.failure import RetryBudget
+from briefing.failure import BadInput, RetryBudget
 from briefing.ids import Edition, edition_named
 from briefing.kernel.messages import is_of_a_script
 from briefing.policy.targets import TargetSettings
@@ -13,6 +13,7 @@ from settle.sql import Order, unfinished_effects
 from store import values
 from store.database import Transaction
 from store.runs import Desk
+from store.workspace import Workspace
 
 ROUND = RetryBudget(attempts=3, longest_seconds=14)
 """The first round, which a run waits for. Its two pauses come to under 30 s."""
@@ -37,6 +38,14 @@ def destination_of(target: str, guarantee: str, settings: dict[str, Any]) -> Des
     )
 
 
+def present_destinations(workspace: Workspace, domain: str) -> list[Destination]:
+    """The policy's targets, or none if it is missing or broken: a withdrawal must not wait for it to be mended."""
+    try:
+        return [destination(each) for each in workspace.read_policy(domain).targets]
+    except BadInput:
+        return []
+
+
 def every_destination(desk: Desk) -> list[Destination]:
     """Each target that any version of the edition was meant for, with its latest settings."""
     ledger = desk.ledger
@@ -49,17 +58,6 @@ def current_destinations(desk: Desk) -> list[Destination]:
     texts = [version for version in ledger.public_versions() if not version.withdraws][-1:]
     wanted = {to.target for version in texts for to in ledger.destinations(version)}
     return [to for to in every_destination(desk) if to.target in wanted or not texts]
-
-
-def moved_targets(desk: Desk) -> list[str]:
-    """Those that may have been sent the edition at an address other than their present one."""
-
-    def address(to: Destination) -> dict[str, object]:
-        return {key: value for key, value in to.settings.items() if key != "timeout_seconds"}
-
-    now = {to.target: address(to) for to in every_destination(desk)}
-    frozen = [to for version in desk.ledger.public_versions() for to in version.destinations]
-    return sorted({to.target for to in frozen if address(to) != now[to.target]})
 
 
 def is_in_first_round(tx: Transaction, order: Order) -> bool:

@@ -1,22 +1,33 @@
 """Taking a published edition back, or going back to an earlier version. Each is the next version, with no review."""
 
+from collections.abc import Sequence
+
 from briefing.edition import Briefing
 from briefing.failure import BadInput
 from briefing.status import Cause
-from settle.effects import Version
+from settle.effects import Destination, Status, Version
 from store import dead_letters, lifecycle, outbox, stops, values
 from store.approval import Refusal
 from store.runs import Desk
 
 
-def withdraw(desk: Desk, by: str) -> Refusal | None:
+def withdraw(desk: Desk, by: str, present: Sequence[Destination] = ()) -> Refusal | None:
+    """To each target that the edition ever had, with its `present` settings. The sender adds its earlier addresses."""
     if refusal := _cannot_undo(desk):
         return refusal
     standing = _clear_the_desk(desk, f"withdrawn by {by}")
-    # With none, its only approval had reached nobody, and cancelling the run has taken that back.
-    if standing and (standing.revoked or not standing.withdraws):
+    if standing is None:  # Its only approval had reached nobody, and cancelling the run has taken that back.
+        return None
+    in_policy = {to.target: to for to in present}
+    destinations = {to.target: in_policy.get(to.target, to) for to in outbox.every_destination(desk)}
+    if standing.revoked or not standing.withdraws:
         nothing = values.load(desk.tx, standing.digest, Briefing).model_copy(update={"topics": ()})
-        _issue(desk, "withdrawn", values.keep(desk.tx, nothing), by, restores=0)
+        _issue(desk, "withdrawn", values.keep(desk.tx, nothing), list(destinations.values()), by, restores=0)
+        return None
+    for effect in desk.ledger.questions():
+        if effect.status is Status.FAILED:
+            desk.ledger.retry(effect.key, by=by, to=destinations[effect.target])
+    dead_letters.note_effects(desk)
     return None
 
 
@@ -38,7 +49,8 @@ def roll_back(desk: Desk, number: int | None, by: str) -> Refusal | None:
     wanted = with_text[number]
     standing = _clear_the_desk(desk, f"rolled back by {by}")
     if not standing or standing.revoked or standing.digest != wanted.digest:
-        _issue(desk, "restored", wanted.digest, by, restores=_origin(wanted), also=wanted)
+        destinations = outbox.current_destinations(desk) or wanted.destinations
+        _issue(desk, "restored", wanted.digest, destinations, by, restores=_origin(wanted))
     return None
 
 
@@ -61,9 +73,7 @@ def _clear_the_desk(desk: Desk, why: str) -> Version | None:
     return next(reversed(desk.ledger.public_versions()), None)
 
 
-def _issue(desk: Desk, kind: str, digest: str, by: str, *, restores: int, also: Version | None = None) -> None:
-    known = outbox.current_destinations(desk) if restores else outbox.every_destination(desk)
-    destinations = known or (also.destinations if also else ())
+def _issue(desk: Desk, kind: str, digest: str, destinations: Sequence[Destination], by: str, *, restores: int) -> None:
     version = desk.ledger.authorise(kind, digest, destinations, by=by, restores=restores)
     desk.ledger.plan(version.number, by=by)
     dead_letters.note_effects(desk)

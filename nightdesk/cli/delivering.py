@@ -5,27 +5,31 @@ from briefing.ids import parse_domain
 from briefing.kernel.messages import is_of_a_script
 from nightdesk import display, following, repairs
 from nightdesk.cli import asking
-from nightdesk.cli.exits import DONE
+from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.moving import Manner, find, finish
 from nightdesk.cli.reading import existing_database, known_domain
 from nightdesk.office import Done, Office
 from settle.effects import DELIVERED, Effect
 from settle.sql import find_effect
-from store import outbox, overview
+from store import effect_report, overview
 from store.approval import Refusal
 from store.kernel import publications
 from store.report import EffectReport
-from store.runs import editions_of, lock_edition
+from store.runs import editions_of
 from store.schema import open_database
 from store.workspace import Workspace
 
 
 async def withdraw(name: str, manner: Manner) -> int:
     workspace, database, run = await find(name)
-    for target in await database.write(lambda tx: outbox.moved_targets(lock_edition(tx, run.edition))):
-        display.warn(f"the settings of {target} have changed. If the edition reached its old address, remove it there")
     office = Office(workspace, database, asking.actor())
-    return await see_delivered(office, await office.withdraw(run), manner)
+    await see_delivered(office, await office.withdraw(run), manner)
+    left = await database.read(effect_report.unfinished_withdrawals, run.edition.id) if manner.wait else []
+    for effect in left:
+        display.error(f"{effect.target} may still have the text: {effect.detail or 'the withdrawal is not sent yet'}")
+    if left:
+        display.note("`nightdesk effects list` says what each waits for.")
+    return FAILED if left else DONE
 
 
 async def roll_back(name: str, version: int | None, manner: Manner) -> int:

@@ -36,7 +36,7 @@ def test_a_mistyped_target_is_repaired_and_retried_from_the_dead_letters(desk, p
     assert (hook.keys, desk.json("effects", "list"), desk.json("dlq", "list")) == ([listed["key"]], [], [])
     assert desk.json("dlq", "list", "--all")[0]["outcome"] == "retried"
     assert "not FAILED" in desk("effects", "retry", listed["key"], status=3).stderr
-    assert "the settings of hook have changed" in desk("withdraw", edition).stderr
+    desk("withdraw", edition)
     assert "Version 3: restored version 1" in desk("rollback", edition).stdout
     assert "1 of 1 editions" in desk("republish", "coast", "--target", "site").stdout
     assert "only a fenced" in desk("republish", "coast", "--target", "hook", status=2).stderr
