@@ -3,8 +3,8 @@ FROM python:3.12-slim AS build
 # For local models: --build-arg EXTRAS='[local-models]'
 ARG EXTRAS=""
 COPY . /src
-# The lock file pins the versions. Its hashes are left out, as pip takes none for a local folder.
-RUN grep -o '^[a-z][^\\]*' /src/requirements.lock > /src/versions.txt \
+# This lock file pins the local models' packages too. Its hashes are left out, as pip takes none for a local folder.
+RUN grep -o '^[a-z][^\\]*' /src/requirements-dev.lock > /src/versions.txt \
  && python -m venv /opt/nightdesk \
  && /opt/nightdesk/bin/pip install --no-cache-dir --constraint /src/versions.txt "/src${EXTRAS}"
 

@@ -1,15 +1,26 @@
-PYTHON ?= python3
+# Any Python that uv can be asked for. It takes one that is installed, and otherwise fetches one.
+PYTHON ?= >=3.11,<3.15
 BIN := .venv/bin
 READY := .venv/.ready
 UV := uv==0.13.15
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
+LOCK = $(BIN)/uv pip compile --universal --python-version 3.11 --generate-hashes --custom-compile-command "make lock" --quiet $(ARGS)
 
-.PHONY: install demo test chaos bench lint check-wheel lock
+# What the README promises. opencc has no wheels for Python 3.15.
+PYTHONS := 3.11 3.12 3.13 3.14
+PLATFORMS := x86_64-manylinux_2_28 aarch64-manylinux_2_28 x86_64-apple-darwin aarch64-apple-darwin
+OLDEST_MACOS := 13.0
+
+.PHONY: install demo test chaos bench lint check-locks check-wheel lock
 
 # Compiled as a wheel would be. Under PYTHONDONTWRITEBYTECODE, each process and workflow would otherwise compile it anew.
-install: $(READY)
-	@$(BIN)/python -m compileall -q starter.py worker.py nightdesk workflows activities store briefing settle
+COMPILE := $(BIN)/python -m compileall -q starter.py worker.py nightdesk workflows activities store briefing settle
 
-demo: install
+install: $(READY)-dev
+	@$(COMPILE)
+
+demo: $(READY)
+	@$(COMPILE)
 	@$(BIN)/nightdesk demo
 
 test: install
@@ -21,11 +32,20 @@ chaos: install
 bench: install $(READY)-bench
 	@$(BIN)/python -m bench $(ARGS)
 
-lint: $(READY)
+lint: $(READY)-dev check-locks
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Both locks install with no compiler, on each platform and Python.
+check-locks: $(BIN)/uv
+	@scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && \
+	for platform in $(PLATFORMS); do for python in $(PYTHONS); do for lock in requirements.lock requirements-dev.lock; do \
+		MACOSX_DEPLOYMENT_TARGET=$(OLDEST_MACOS) $(INSTALL) --dry-run --target "$$scratch" --only-binary :all: \
+			--python-platform $$platform --python-version $$python --require-hashes -r $$lock \
+		|| { echo "$$lock does not install from wheels on $$platform with Python $$python" >&2; exit 1; }; \
+	done; done; done
 
 # The demo, from the wheel alone, outside the checkout.
 check-wheel: $(READY)
@@ -36,21 +56,25 @@ check-wheel: $(READY)
 	cd "$$scratch" && NIGHTDESK_HOME= env/bin/nightdesk demo > /dev/null && test -s nightdesk-demo/site/*/index.html
 
 lock: $(BIN)/uv
-	$(BIN)/uv pip compile pyproject.toml --group dev --all-extras --universal --python-version 3.11 --generate-hashes \
-		--custom-compile-command "make lock" --quiet --output-file requirements.lock $(ARGS)
-	$(BIN)/uv pip compile --group bench --constraints requirements.lock --universal --python-version 3.11 --generate-hashes \
-		--custom-compile-command "make lock" --quiet --output-file bench/requirements.lock $(ARGS)
+	$(LOCK) pyproject.toml --group dev --output-file requirements-dev.lock
+	$(LOCK) pyproject.toml --constraints requirements-dev.lock --output-file requirements.lock
+	$(LOCK) --group bench --constraints requirements-dev.lock --output-file bench/requirements.lock
 
 $(BIN)/uv:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Nightdesk needs Python 3.11 or later. Try: make PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check $(UV)
+	@scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && python3 -m venv "$$scratch" && \
+	"$$scratch"/bin/python -m pip install --quiet --disable-pip-version-check $(UV) && \
+	{ test -x $(BIN)/python || "$$scratch"/bin/uv venv --seed --python '$(PYTHON)' .venv; } && \
+	"$$scratch"/bin/uv pip install --quiet --python $(BIN)/python $(UV)
 
 $(READY): $(BIN)/uv pyproject.toml requirements.lock
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --require-hashes -r requirements.lock
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --no-deps --editable .
+	$(INSTALL) --compile-bytecode --require-hashes -r requirements.lock
+	$(INSTALL) --no-deps --editable .
 	@touch $@
 
-$(READY)-bench: $(READY) bench/requirements.lock
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --require-hashes -r bench/requirements.lock
+$(READY)-dev: $(READY) requirements-dev.lock
+	$(INSTALL) --compile-bytecode --require-hashes -r requirements-dev.lock
+	@touch $@
+
+$(READY)-bench: $(READY)-dev bench/requirements.lock
+	$(INSTALL) --compile-bytecode --require-hashes -r bench/requirements.lock
 	@touch $@

@@ -10,6 +10,8 @@ from onnx import TensorProto, helper, numpy_helper
 from activities.local_models.entailment import load_entailment
 from briefing.failure import StepError
 
+pytest.importorskip("onnxruntime", reason="the lock has it only for Linux")
+
 WORDS = ["[UNK]", "yes", "no"]
 
 

@@ -42,6 +42,7 @@ async def test_the_model_finds_a_subject_in_other_words(node):
 
 
 async def test_a_model_that_cannot_be_loaded_is_a_gap_and_words_decide(node):
+    pytest.importorskip("onnxruntime", reason="the lock has it only for Linux")
     (node.home / "empty").mkdir()
     broken = policy("empty", about="Comets and bridges", exclude=["piers"])
     assert len(await grouped(node, broken, ARTICLES)) == 3
