@@ -13,12 +13,13 @@ from activities.web.client import Response, Web
 from activities.web.pool import Pool
 from activities.web.terms import PLAIN, Terms
 from briefing.contract import LAST_NODE, Breach, NodeContract, Outcome, Permission
-from briefing.failure import ErrorClass, Failure, Handling, StepError
+from briefing.failure import BadInput, ErrorClass, Failure, Handling, StepError
 from briefing.ids import checkpoint_id
 from briefing.inputs import Reading
 from briefing.loops import Shortfall
 from briefing.messages import NodeCall
 from briefing.news import Article
+from briefing.passwords import Written
 from briefing.policy import Policy
 from briefing.policy.models import Writer
 from briefing.policy.tools import EVERY_TOOL, Tool, Tools
@@ -107,6 +108,7 @@ class Node:
         self.produced = Produced()
         self._state = state
         self._tools = EVERY_TOOL
+        self._written: Written | None = None
         self.breach: Breach | None = None
         """Kept, so that catching it does not save the node."""
 
@@ -222,16 +224,16 @@ class Node:
         return self._new_caller(account, writer)
 
     def _new_caller(self, account: Account, writer: Writer) -> Caller:
-        return Caller(self._services.database, account, writer, self.produced)
+        return Caller(self._services.database, account, writer, self.produced, self.written)
 
     async def fetch(self, url: str, *, allow_private: bool, max_bytes: int, terms: Terms = PLAIN) -> Response:
         self._require_use(Permission.READ_WEB, Tool.WEB_FETCH)
         return await self._get(url, allow_private=allow_private, max_bytes=max_bytes, terms=terms)
 
-    async def search(self, url: str, *, max_bytes: int) -> Response:
+    async def search(self, url: str, *, max_bytes: int, terms: Terms = PLAIN) -> Response:
         self._require_use(Permission.READ_WEB, Tool.WEB_SEARCH)
         # The policy itself names this server, which is commonly the operator's own. Its results get no such trust.
-        return await self._get(url, allow_private=True, max_bytes=max_bytes, terms=PLAIN)
+        return await self._get(url, allow_private=True, max_bytes=max_bytes, terms=terms)
 
     async def _get(self, url: str, *, allow_private: bool, max_bytes: int, terms: Terms) -> Response:
         self.produced.tool_calls += 1
@@ -241,6 +243,16 @@ class Node:
     def home(self) -> Path:
         """The workspace, in which a policy may name the folder of a local model."""
         return self._services.workspace.home
+
+    async def written(self) -> Written:
+        """From the policy file as it is now, since the run's own policy has no passwords."""
+        if self._written is None:
+            try:
+                policy = await asyncio.to_thread(self._services.workspace.read_policy, self.edition.domain)
+                self._written = policy.written
+            except BadInput:  # A mistake in the file must not stop the run from reading what needs no password.
+                self._written = {}
+        return self._written
 
     def read_policy_file(self) -> Policy:
         self._require_use(Permission.READ_STORE)

@@ -59,7 +59,7 @@ class PollingActivities:
         if await self._database.read(stops.pause_of, domain):
             return
         visitor = await self._database.read(Visitor.recalled, domain, source)
-        get = getter(self._services.web.get, allow_private=policy.allow_private_hosts)
+        get = getter(self._services.web.get, allow_private=policy.allow_private_hosts, written=policy.written)
         try:
             visit = await visitor.read(get, self._services.pool)
         except Exception as raised:

@@ -13,6 +13,7 @@ from ruamel.yaml.reader import ReaderError
 from briefing import bounded_yaml
 from briefing.failure import BadInput
 from briefing.identity import host_of
+from briefing.passwords import separate_passwords
 from briefing.policy import Policy
 from briefing.policy.fields import Section
 from briefing.policy.targets import TargetKinds, TargetSettings, check_target
@@ -40,8 +41,9 @@ def parse_policy(data: bytes, filename: str, kinds: TargetKinds) -> Policy:
     document = _read_yaml(data, filename)
     if not isinstance(document, dict):
         raise BadInput(f"{filename}: a policy is keys and values, and needs at least `sources`")
+    document, written = separate_passwords(document)
     try:
-        return _with_real_hosts(Policy.model_validate(document, context=kinds), filename)
+        return _with_real_hosts(Policy.model_validate(document, context=kinds), filename).with_written(written)
     except ValidationError as error:
         faults = error.errors(include_input=False)
     # A list all of whose entries are wrong is also reported as too short, which only misleads.

@@ -10,6 +10,7 @@ from pydantic import AwareDatetime
 from briefing.failure import Failure
 from briefing.identity import identity_keys, shared_links
 from briefing.news import Item
+from briefing.passwords import Public
 from briefing.policy.sources import Source
 from briefing.record import Record, Time
 from briefing.wording import count
@@ -75,7 +76,7 @@ class Rollover(Record):
 
 class SourceRecord(Record):
     domain: str
-    url: str
+    url: Public
     health: Literal["unread", "ok", "error"] = "unread"
     kind: Kind | None = None
     publisher: str | None = None

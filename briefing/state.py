@@ -12,6 +12,7 @@ from briefing.failure import ErrorClass, Failure
 from briefing.inputs import Reading, TopicEdits
 from briefing.loops import LoopState, Shortfall
 from briefing.news import Event, Item, Selection
+from briefing.passwords import Public
 from briefing.policy import Policy
 from briefing.record import Record, Ref, Time
 from briefing.second_tries import Demotions, Repairs, Wanted
@@ -25,7 +26,7 @@ class Gap(Record):
     """Something a run could not do."""
 
     kind: str
-    detail: str
+    detail: Public
     error_class: ErrorClass | None = None
 
 
@@ -46,7 +47,7 @@ class NodeResult(Record):
     findings: Findings = Findings()
     failure: Failure | None = None
     shortfall: Shortfall | None = None
-    exhausted: dict[str, Failure] = {}
+    exhausted: dict[Public, Failure] = {}
     """What it gave up on, by subject. These become dead letters."""
 
 
@@ -59,7 +60,7 @@ class RunState(Record):
 
 
 class SourceHealth(Record):
-    url: str
+    url: Public
     health: Literal["ok", "error"]
     items: int = 0
     newest_item: Time | None = None

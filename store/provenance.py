@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from briefing.edition import Briefing, Citation, Sentence, Topic
 from briefing.news import Article
+from briefing.passwords import Public
 from briefing.record import Record, Ref, Time
 from briefing.state import EDITS, EVIDENCE, TOPICS, RunState
 from store import values
@@ -15,7 +16,7 @@ class Evidence(Record):
     ref: Ref
     """The SHA-256 of the stored article."""
     basis: str
-    listed_by: str | None
+    listed_by: Public | None
     published: Time | None
     fetched_at: Time
 

@@ -31,7 +31,8 @@ _QUESTION = Prompt(
 
 
 async def check_models(home: Path, domain: str, policy: Policy) -> list[Finding]:
-    found = [await _ask(f"{domain} {model.name}", model) for model in (policy.model.in_turn if policy.model else ())]
+    models = policy.model.in_turn if policy.model else []
+    found = [await _ask(f"{domain} {model.name}", model.as_written(policy.written)) for model in models]
     if embeddings := policy.local_models.embeddings:
         found.append(await _run(f"{domain} {embeddings}", lambda: Embedder(embeddings, home)([_SENTENCE])))
     if entailment := policy.local_models.entailment:

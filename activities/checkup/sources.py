@@ -23,7 +23,7 @@ _MOST_NAMED = 50
 async def check_sources(
     web: Web, pool: Pool, domain: str, policy: Policy, known: Mapping[str, SourceRecord]
 ) -> list[Finding]:
-    get = getter(web.get, allow_private=policy.allow_private_hosts)
+    get = getter(web.get, allow_private=policy.allow_private_hosts, written=policy.written)
 
     async def trouble_with(source: Source) -> Finding | None:
         subject, record = f"{domain} {source.url}", known.get(source.url)
@@ -47,7 +47,7 @@ async def check_sources(
     fix = "An edition needs at least one. Check the network and any proxy settings, and each source below."
     found = [ok("sources", domain, detail) if working else fault("sources", domain, detail, fix)]
     if server := policy.evidence.searxng_url:
-        found.append(await _check_search(web, f"{domain} SearXNG", server))
+        found.append(await _check_search(web, f"{domain} SearXNG", policy.written.get(server, server)))
     return found + troubles[:_MOST_NAMED]
 
 

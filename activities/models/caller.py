@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager, nullcontext
 from datetime import timedelta
 from typing import Protocol, TypeVar
@@ -13,6 +13,7 @@ from activities.late_imports import imported
 from activities.models.errors import CallFailed
 from activities.telemetry.spans import CURRENT, Attributes, timing
 from briefing.failure import ErrorClass, StepError
+from briefing.passwords import Written
 from briefing.policy.models import Model, Writer
 from briefing.prompts import Prompt, Reply, Unusable
 from settle import fingerprint
@@ -37,7 +38,15 @@ class Meter(Protocol):
 
 
 class Caller:
-    def __init__(self, database: Database, account: Account, writer: Writer, meter: Meter) -> None:
+    def __init__(
+        self,
+        database: Database,
+        account: Account,
+        writer: Writer,
+        meter: Meter,
+        written: Callable[[], Awaitable[Written]] | None = None,
+    ) -> None:
+        self._written = written
         self._database, self._account, self._writer, self._meter = database, account, writer, meter
         self.occasion = account.occasion
         """In a step's input, it has a failure tried again when a person asks for more or changes the model."""
@@ -60,6 +69,7 @@ class Caller:
 
     async def _call(self, model: Model, request: str, prompt: Prompt, read: Callable[[Reply], T]) -> T:
         api_key = api_key_of(model)
+        as_written = model.as_written(await self._written()) if self._written and model.base_url else model
         await imported("activities.models.providers")
         from activities.models import prices
 
@@ -68,7 +78,7 @@ class Caller:
         lasts = timedelta(seconds=model.timeout_seconds)
         call = await self._reserve(Intent(request, prompt.purpose, model.name, _server_of(model), at_most, lasts))
         with self._observed(model, prompt):
-            return await self._request(call, model, api_key, prompt, read, at_most)
+            return await self._request(call, as_written, api_key, prompt, read, at_most)
 
     async def _request(
         self, call: int, model: Model, api_key: str, prompt: Prompt, read: Callable[[Reply], T], at_most: Spend

@@ -7,6 +7,7 @@ from datetime import datetime
 from activities import searxng
 from activities.node import Node
 from activities.steps import Step
+from activities.web.terms import Terms
 from briefing.editorial.filters import Filter
 from briefing.editorial.sufficiency import other_reports
 from briefing.failure import ErrorClass, Failure
@@ -64,7 +65,9 @@ async def _held(node: Node, reading: Reading) -> tuple[Item, ...]:
 
 async def _searched(node: Node, server: str, reading: Reading, leads: Sequence[Lead], until: datetime) -> list[Item]:
     async def search(wanted: _Search) -> tuple[Item, ...]:
-        response = await node.search(wanted.address, max_bytes=searxng.MAX_BYTES)
+        written, lead = (await node.written()).get(server), lead_of[wanted]
+        terms = Terms(written=written and searxng.address(written, lead.headline, lead.search_page))
+        response = await node.search(wanted.address, max_bytes=searxng.MAX_BYTES, terms=terms)
         return await to_thread(searxng.results, response.body)
 
     if leads and not node.may_use(Tool.WEB_SEARCH):
@@ -77,6 +80,7 @@ async def _searched(node: Node, server: str, reading: Reading, leads: Sequence[L
         )
         for lead in leads
     ]
+    lead_of = dict(zip(searches, leads, strict=True))
     found, failures = [], {}
     for lead, results in zip(leads, await node.journal.try_each(_SEARCH, searches, search), strict=True):
         if isinstance(results, Failure):

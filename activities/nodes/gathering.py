@@ -90,11 +90,12 @@ async def _visits(
 ) -> tuple[list[Visit], list[Visit | Failure]]:
     """Those of the earlier rounds, and this round's for each source."""
     private = policy.allow_private_hosts
+    get = getter(node.fetch, allow_private=private, written=await node.written())
 
     async def visit(wanted: _Read) -> Visit:
         visitor = await node.recall(Visitor.recalled, node.edition.domain, wanted.source)
         try:
-            made = await visitor.read(getter(node.fetch, allow_private=private), node.pool)
+            made = await visitor.read(get, node.pool)
         except Breach:
             raise
         except Exception as raised:

@@ -16,6 +16,7 @@ from activities.web.terms import Terms
 from briefing.contract import Breach, Permission
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.messages import NodeCall
+from briefing.passwords import without_passwords
 from briefing.policy.models import Model, Writer
 from briefing.prompts import Prompt, Reply
 from briefing.record import Ref
@@ -83,9 +84,9 @@ class ReplayNode(Node):
 
     async def _get(self, url: str, *, allow_private: bool, max_bytes: int, terms: Terms) -> Response:
         if not self._sandbox.reread:
-            self._sandbox.not_stored.add(url)
+            self._sandbox.not_stored.add(without_passwords(url))
             raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, "the run has no stored copy of it")
-        self._sandbox.fetched[url] = self._sandbox.database.clock()
+        self._sandbox.fetched[without_passwords(url)] = self._sandbox.database.clock()
         return await super()._get(url, allow_private=allow_private, max_bytes=max_bytes, terms=terms)
 
     async def _query(self, query: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -93,7 +94,7 @@ class ReplayNode(Node):
         return await self._sandbox.database.read(query, *args, **kwargs)
 
     def _new_caller(self, account: Account, writer: Writer) -> Caller:
-        return _RecordedCaller(self._sandbox.database, account, writer, self.produced)
+        return _RecordedCaller(self._sandbox.database, account, writer, self.produced, self.written)
 
 
 class _RecordedCaller(Caller):

@@ -7,6 +7,7 @@ from base64 import b64encode
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
 from typing import Self
@@ -23,6 +24,7 @@ from activities.web.robots import Robots
 from activities.web.terms import PLAIN, Terms, fits_a_header
 from briefing.failure import ErrorClass, StepError
 from briefing.identity import host_of
+from briefing.passwords import without_passwords
 
 __all__ = ["MAX_FEED_BYTES", "MAX_PAGE_BYTES", "Response", "Web"]
 
@@ -71,9 +73,11 @@ class Web:
     async def get(self, url: str, *, allow_private: bool, max_bytes: int, terms: Terms = PLAIN) -> Response:
         """Raises only StepError, whose detail does not repeat the URL."""
         with _explained(self._seconds):
-            address = httpx.URL(url)
+            address = httpx.URL(terms.written or url)
+            has_password = bool(terms.written or address.userinfo)
             cookies = httpx.Cookies()  # Some sites redirect in a circle until their cookie comes back.
-            seconds_left, for_good, moved_to = self._seconds, True, None
+            # A password would not come along to the new address, so such a source never counts as moved.
+            seconds_left, for_good, moved_to = self._seconds, not has_password, None
             for _ in range(self._max_redirects + 1):
                 request = _request(address, cookies, terms)
                 if terms.crawling:
@@ -87,7 +91,8 @@ class Web:
                     seconds_left -= time.monotonic() - started
                 conditional = "If-None-Match" in request.headers or "If-Modified-Since" in request.headers
                 if reply.is_success or (reply.status_code == 304 and conditional):
-                    return _response(reply, body, max_bytes, moved_to)
+                    response = _response(reply, body, max_bytes, moved_to)
+                    return replace(response, url=without_passwords(response.url)) if has_password else response
                 if not reply.has_redirect_location:
                     error = _status_error(reply)
                     if terms.crawling and error.retry_after:

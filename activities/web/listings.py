@@ -13,6 +13,7 @@ from activities.web.sitemaps import SitemapIndex, newest_of, parse_sitemap
 from activities.web.terms import Terms
 from briefing.failure import StepError
 from briefing.news import Item
+from briefing.passwords import Written
 from briefing.policy.sources import Source
 from briefing.sources import Listing
 
@@ -26,8 +27,12 @@ class Fetch(Protocol):
     async def __call__(self, url: str, *, allow_private: bool, max_bytes: int, terms: Terms) -> Response: ...
 
 
-def getter(fetch: Fetch, *, allow_private: bool) -> Get:
-    return lambda url, terms: fetch(url, allow_private=allow_private, max_bytes=MAX_FEED_BYTES, terms=terms)
+def getter(fetch: Fetch, *, allow_private: bool, written: Written | None = None) -> Get:
+    def get(url: str, terms: Terms) -> Awaitable[Response]:
+        terms = replace(terms, written=(written or {}).get(url))
+        return fetch(url, allow_private=allow_private, max_bytes=MAX_FEED_BYTES, terms=terms)
+
+    return get
 
 
 def terms_for(source: Source) -> Terms:

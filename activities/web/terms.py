@@ -1,12 +1,13 @@
 """On what terms a page is asked for: who is asking, and with which of a source's headers."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import version
 
 import httpx
 
 from activities.web.response import refused
+from briefing.passwords import without_passwords
 from briefing.policy.sources import Source
 from briefing.sources import Validators
 
@@ -21,6 +22,8 @@ class Terms:
     source: Source | None = None
     """Its headers are sent to its own origin, and to no other."""
     validators: Validators | None = None
+    written: str | None = field(default=None, repr=False)
+    """The address with its password, which is asked for in place of the public one."""
 
     def headers_for(self, address: httpx.URL) -> dict[str, str]:
         """`address` has no credentials and no fragment."""
@@ -28,7 +31,7 @@ class Terms:
         headers = {"user-agent": f"{_NAME} (feed reader{contact})", "accept": "*/*", "accept-encoding": "gzip"}
         if self.source and self.source.headers_env and origin_of(httpx.URL(self.source.url)) == origin_of(address):
             headers |= {name.lower(): _setting(variable) for name, variable in self.source.headers_env}
-        if (known := self.validators) and known.url == str(address):
+        if (known := self.validators) and known.url in (str(address), without_passwords(str(address))):
             conditions = {"if-none-match": known.etag, "if-modified-since": known.last_modified}
             headers |= {name: value for name, value in conditions.items() if value}
         return headers

@@ -3,13 +3,13 @@
 import asyncio
 from dataclasses import dataclass, replace
 from datetime import datetime
-from urllib.parse import urlsplit
 
 from activities.web.listings import PARSER_VERSION, Get, parse_listing, read_parts, terms_for
 from activities.web.pool import Pool
 from activities.web.sitemaps import SitemapIndex
 from briefing import sources
 from briefing.failure import ErrorClass, Failure, StepError
+from briefing.passwords import without_passwords
 from briefing.policy.sources import Source
 from briefing.sources import Copy, SourceRecord, Validators, Visit
 from store.database import Transaction
@@ -25,7 +25,7 @@ class Visitor:
 
     @classmethod
     def recalled(cls, tx: Transaction, domain: str, source: Source) -> "Visitor":
-        return cls(source, *recall_source(tx, domain, source.url), tx.now)
+        return cls(source, *recall_source(tx, domain, without_passwords(source.url)), tx.now)
 
     async def read(self, get: Get, pool: Pool) -> Visit:
         if self._must_wait and (then := self.record.not_before):
@@ -64,8 +64,7 @@ class Visitor:
                 validators = Validators(url=response.url, etag=response.etag, last_modified=response.last_modified)
             new = Copy(listing=listing, read_at=self.now, settings=settings, validators=validators)
         moved_to: str | None = response.moved_to or url
-        # The password in an address would not come along to the new one.
-        if moved_to == source.url or urlsplit(source.url).username:
+        if moved_to == source.url:
             moved_to = None
         polled = source.poll_minutes is not None
         return await asyncio.to_thread(

@@ -3,8 +3,9 @@
 from typing import Annotated, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, Field, ValidationInfo, model_validator
+from pydantic import AfterValidator, Field, PrivateAttr, ValidationInfo, model_validator
 
+from briefing.passwords import Written
 from briefing.policy.fields import CronLine, Language, Section, Text, VariableName, WebAddress, Whole, ZoneName
 from briefing.policy.loops import Evidence, Loops
 from briefing.policy.models import LocalModels, Writer
@@ -45,6 +46,7 @@ class Policy(Section):
     model: Writer | None = None
     local_models: LocalModels = LocalModels()
     targets: Targets = (THE_SITE,)
+    _written: Written = PrivateAttr(default_factory=dict)
 
     @model_validator(mode="after")
     def _targets_speak_its_languages(self, info: ValidationInfo) -> Self:
@@ -59,6 +61,16 @@ class Policy(Section):
         if self.heartbeat_url and self.heartbeat_url_env:
             raise ValueError("takes heartbeat_url or heartbeat_url_env, not both")
         return self
+
+    @property
+    def written(self) -> Written:
+        """Only a policy that was read from its file has any. They are never stored."""
+        return self._written
+
+    def with_written(self, written: Written) -> Self:
+        policy = self.model_copy()
+        policy._written = written
+        return policy
 
     @property
     def zone(self) -> ZoneInfo:

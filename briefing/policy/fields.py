@@ -10,6 +10,7 @@ from zoneinfo import available_timezones
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from briefing.cron import Cron
+from briefing.passwords import without_passwords
 from briefing.record import Record
 
 # In bytes, so that it fits in a PostgreSQL index.
@@ -17,17 +18,20 @@ _LONGEST_ADDRESS = 2_000
 
 
 def web_address(url: str) -> str:
+    # In an address that cannot be read, anything before an @ may be a password.
+    shown = without_passwords("…@" + url.rpartition("@")[2] if "@" in url else url)
     if len(url.encode(errors="replace")) > _LONGEST_ADDRESS:
-        raise ValueError(f"{url[:60]!r}… is longer than {_LONGEST_ADDRESS:,} bytes")
+        raise ValueError(f"{shown[:60]!r}… is longer than {_LONGEST_ADDRESS:,} bytes")
     try:
         parts = urlsplit(url)
         _ = parts.port
     except ValueError as error:
-        raise ValueError(f"{url!r} is not a web address ({error})") from None
+        why = "percent-encode any symbols in its password, and check its port" if "@" in url else error
+        raise ValueError(f"{shown!r} is not a web address ({why})") from None
     if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise ValueError(f"{url!r} is not a web address: it must start with http:// or https:// and name a host")
+        raise ValueError(f"{shown!r} is not a web address: it must start with http:// or https:// and name a host")
     if " " in url or not url.isprintable():
-        raise ValueError(f"{url!r} is not a web address: it contains a space or an invisible character")
+        raise ValueError(f"{shown!r} is not a web address: it contains a space or an invisible character")
     return url
 
 

@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, ValidationInfo, model_validator
 
+from briefing.passwords import Written
 from briefing.policy.fields import Number, Section, Text, VariableName, WebAddress, Whole
 
 Provider = Literal["openai", "anthropic", "gemini"]
@@ -36,6 +37,10 @@ class Model(Section):
     @property
     def maker(self) -> Provider | None:
         return next((provider for provider, family in _FAMILIES.items() if re.match(family, self.name)), None)
+
+    def as_written(self, written: Written) -> Self:
+        """With the password of its address, for a request alone."""
+        return self.model_copy(update={"base_url": written.get(self.base_url or "", self.base_url)})
 
     @model_validator(mode="after")
     def _says_where(self, info: ValidationInfo) -> Self:

@@ -8,6 +8,7 @@ from activities.web.discovery import NoFeed, discover
 from activities.web.pool import Pool
 from briefing.failure import BadInput, StepError
 from briefing.ids import parse_domain
+from briefing.passwords import without_passwords
 from briefing.wording import count
 from nightdesk import display, scaffold
 from nightdesk.cli.exits import DONE
@@ -28,10 +29,10 @@ async def init(domain: str, sources: list[str], opml: Path | None, as_given: boo
         display.warn(complaint)
     feeds = list(dict.fromkeys([*(typed if as_given else await _feeds_of(typed)), *imported]))
     scaffold.write_policy(workspace, domain, feeds)
-    if local := next(filter(scaffold.is_local, feeds), None):
+    if local := next(map(without_passwords, filter(scaffold.is_local, feeds)), None):
         display.warn(f"{local} is on this machine: set allow_private_hosts: true in the policy to read from it")
     if json:
-        display.as_json({"domain": domain, "policy": path, "sources": feeds})
+        display.as_json({"domain": domain, "policy": path, "sources": list(map(without_passwords, feeds))})
     else:
         display.say(f"Wrote {path} with {count(len(feeds), 'source')}. Set its subject and time zone, then:")
         display.say(f"  nightdesk run {domain}")
@@ -43,18 +44,19 @@ async def _feeds_of(addresses: list[str]) -> list[str]:
     async with Web(seconds=_SECONDS_FOR_A_FETCH) as web, Pool() as pool:
 
         async def feed_of(url: str) -> str:
+            shown = without_passwords(url)
             try:
                 found = await discover(web, pool, url, allow_private=scaffold.is_local(url))
             except StepError as error:
-                display.warn(f"{url} is listed as given, since it could not be read: {error}")
+                display.warn(f"{shown} is listed as given, since it could not be read: {error}")
                 return url
             except NoFeed as why:
-                feedless.append(f"{url}: no feed was found there ({why})")
+                feedless.append(f"{shown}: no feed was found there ({why})")
                 return url
             if found.url != url:
-                display.note(f"{url}: its feed is {found.url}")
+                display.note(f"{shown}: its feed is {without_passwords(found.url)}")
             for other in found.others[:_OTHERS_SHOWN]:
-                display.note(f"  it also names {other}")
+                display.note(f"  it also names {without_passwords(other)}")
             return found.url
 
         feeds = await asyncio.gather(*map(feed_of, addresses))

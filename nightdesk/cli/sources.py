@@ -11,6 +11,7 @@ from activities.web.pool import Pool
 from activities.web.response import MAX_FEED_BYTES, Response
 from activities.web.sitemaps import SitemapIndex
 from briefing.failure import BadInput, StepError
+from briefing.passwords import Public, Written, without_passwords
 from briefing.policy.fields import web_address
 from briefing.policy.sources import Source
 from briefing.record import Record, Time
@@ -37,7 +38,7 @@ class CheckedItem(Record):
 
 
 class Checked(Record):
-    source: str
+    source: Public
     kind: Kind | None = None
     items: tuple[CheckedItem, ...] = ()
     warnings: tuple[str, ...] = ()
@@ -55,9 +56,9 @@ async def check(feeds: list[str], json: bool) -> int:
                 if isinstance(listing, SitemapIndex):
                     raise ValueError("this is an index of sitemaps, whose parts are read only if its address is given")
                 return listing
-            source, private = as_configured.get(name) or (Source(url=web_address(name)), is_local(name))
-            get = getter(web.get, allow_private=private)
-            listing = await pool.run(parse_listing, await get(name, terms_for(source)), source)
+            source, private, written = as_configured.get(name) or _as_typed(name)
+            get = getter(web.get, allow_private=private, written=written)
+            listing = await pool.run(parse_listing, await get(source.url, terms_for(source)), source)
             return await read_parts(get, pool, listing, source) if isinstance(listing, SitemapIndex) else listing
 
         async def read(name: str) -> Checked:
@@ -123,13 +124,20 @@ def _describe(source: SourceRecord) -> None:
         display.say(f"  warning: {warning}")
 
 
-def _configured(workspace: Workspace) -> dict[str, tuple[Source, bool]]:
-    """A feed that a policy lists is read as its runs would read it."""
-    sources: dict[str, tuple[Source, bool]] = {}
+def _as_typed(url: str) -> tuple[Source, bool, Written]:
+    public = without_passwords(web_address(url))
+    return Source(url=public), is_local(url), {public: url} if public != url else {}
+
+
+def _configured(workspace: Workspace) -> dict[str, tuple[Source, bool, Written]]:
+    """A feed that a policy lists is read as its runs would read it, whether it is named with its password or not."""
+    sources: dict[str, tuple[Source, bool, Written]] = {}
     for domain in workspace.domain_folders():
         with suppress(BadInput):
             policy = workspace.read_policy(domain)
-            sources |= {source.url: (source, policy.allow_private_hosts) for source in policy.sources}
+            for source in policy.sources:
+                for name in (source.url, policy.written.get(source.url, source.url)):
+                    sources[name] = source, policy.allow_private_hosts, policy.written
     return sources
 
 
