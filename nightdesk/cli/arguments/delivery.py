@@ -110,13 +110,16 @@ def reconcile(
     domain: AnyDomain = None,
     target: Annotated[str | None, Option(metavar="ID", help="One that you have looked at yourself.")] = None,
     has: Annotated[list[str] | None, Option(metavar="DATE[:VERSION]", help="What it got since the backup.")] = None,
+    moved: Annotated[bool, Option("--moved", help="In a held copy: the original has done nothing since.")] = False,
+    copied: Annotated[bool, Option("--copied", help="In a held copy: the original went on, and is stopped.")] = False,
     no_wait: NoWait = False,
     json: Json = False,
 ) -> None:
-    """After a restore, establish what each target has. Work then goes on."""
+    """After a restore, or in a copy of a workspace, establish what each target has. Work then goes on."""
     from nightdesk.cli import moving, restoring
 
-    carry_out(restoring.reconcile(domain, target, has or [], moving.Manner(wait=not no_wait, json=json)))
+    manner = moving.Manner(wait=not no_wait, json=json)
+    carry_out(restoring.reconcile(domain, target, has or [], manner, moved=moved, copied=copied))
 
 
 @effects.command("list")
