@@ -11,7 +11,7 @@ from activities import dispatch, pruning
 from activities.notices.telling import Teller
 from activities.services import Services
 from briefing.failure import BadInput
-from briefing.ids import Edition
+from briefing.ids import Edition, begun_or_next
 from briefing.messages import Firing, Pruning, Telling
 
 
@@ -25,7 +25,12 @@ class ScheduledActivities:
 
     @activity.defn
     async def start_edition(self, firing: Firing) -> str:
-        day = firing.trigger.time.astimezone(ZoneInfo(firing.schedule.timezone)).date()
+        zone = ZoneInfo(firing.schedule.timezone)
+        day, today = (time.astimezone(zone).date() for time in (firing.trigger.time, self._database.clock()))
+        try:
+            begun_or_next(day, today)
+        except BadInput as error:  # A backfill may name any date.
+            return f"not started: {error}"
         edition = Edition(domain=firing.schedule.domain, day=day)
         return await dispatch.start_run(self._client, self._database, edition, firing.trigger)
 

@@ -15,7 +15,7 @@ from briefing.record import Ref
 from briefing.status import TRANSITIONS, Cause, Status
 from settle import fingerprint
 from settle.effects import Version
-from settle.sql import Ledger, Scope, may_have_arrived
+from settle.sql import Ledger, Scope, may_be_public, may_have_arrived, versions_in
 from store import stops
 from store.database import Transaction
 from store.tables import runs
@@ -96,14 +96,29 @@ def lock_edition(tx: Transaction, edition: Edition) -> Desk:
 
 
 def open_run(tx: Transaction, edition: Edition, trigger: Trigger) -> Run:
-    """The edition's run, which is a new one only if it has none, or a person asks again after one came to nothing."""
+    """The edition's run, which is a new one only if `wants_a_run`."""
     scope = tx.lock(edition.id)
     last = newest_run(tx, edition)
-    if last and not (trigger.type == "manual" and last.status.ended and not Ledger(scope).public_versions()):
+    if last and not wants_a_run(tx, edition, trigger):
         return last
     # A cancel is a wish to start again. A failure or an empty draft must not cost an editor's work.
     kept = last.inputs if last and last.status is not Status.CANCELLED else None
     return _create(tx, scope, edition, last.number + 1 if last else 1, trigger, None, kept)
+
+
+def wants_a_run(tx: Transaction, edition: Edition, trigger: Trigger) -> bool:
+    """After a run that came to nothing a person may ask again, and so may the schedule if that run was early."""
+    if not (last := newest_run(tx, edition)):
+        return True
+    if trigger.type == "cron":
+        # A cancel or a rejection is a person's decision about the day.
+        again = last.status is not Status.CANCELLED and last.created_at < trigger.time <= tx.now
+    else:
+        again = trigger.type == "manual"
+    if not (again and last.status.ended):
+        return False
+    numbers = [version.number for version in versions_in(tx.db, edition.id)]
+    return not any(tx.db.scalar(select(may_be_public(edition.id, number))) for number in numbers)
 
 
 def open_next_run(desk: Desk, trigger: Trigger, corrects: str) -> Desk:

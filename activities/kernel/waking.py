@@ -1,6 +1,6 @@
 """Tells Temporal that SQL has news for a script. Safe to repeat, and safe to lose: the sweeper does it too."""
 
-from collections.abc import AsyncIterator, Collection
+from collections.abc import Collection
 from contextlib import suppress
 
 from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExecutionStatus
@@ -10,7 +10,7 @@ from activities.dispatch import describe
 from briefing.kernel.messages import SCRIPT_WORKFLOW, Identity, Signal, task_queue, workflow_id
 from briefing.messages import TASK_TIMEOUT, WAKE_SIGNAL
 from store.database import Database, Transaction
-from store.kernel import lifecycle, publications, runs, syncing, tables
+from store.kernel import lifecycle, runs, syncing, tables
 from store.kernel.runs import Run
 
 
@@ -86,18 +86,21 @@ async def _retire(client: Client, database: Database, workflow: WorkflowExecutio
     await database.write(take_in)
 
 
-async def sweep(client: Client, database: Database) -> AsyncIterator[str]:
-    for run_id in await database.read(publications.runs_with_a_send_due):
-        await database.write(publications.stir, run_id)
-    for run in await database.read(runs.fetch, runs.LIVE | (tables.runs.c.untold > 0)):
-        workflow = None if run.status.ended else await describe(client, workflow_id(run.id))
-        if workflow and _was_terminated(workflow, run):
-            await database.write(_cancel_if_as_seen, run)
-            await tell_family(client, database, run.id)
-            yield f"closed {run.id}, whose workflow was terminated"
-        elif run.untold or not workflow or workflow.status is not WorkflowExecutionStatus.RUNNING:
-            await tell(client, database, run)
-            yield f"woke {run.id}"
+async def unfinished(database: Database) -> list[Run]:
+    return await database.read(runs.fetch, runs.LIVE | (tables.runs.c.untold > 0))
+
+
+async def see_to(client: Client, database: Database, run: Run) -> str | None:
+    """The sweeper's look at one run. Returns what it did."""
+    workflow = None if run.status.ended else await describe(client, workflow_id(run.id))
+    if workflow and _was_terminated(workflow, run):
+        await database.write(_cancel_if_as_seen, run)
+        await tell_family(client, database, run.id)
+        return f"closed {run.id}, whose workflow was terminated"
+    if run.untold or not workflow or workflow.status is not WorkflowExecutionStatus.RUNNING:
+        await tell(client, database, run)
+        return f"woke {run.id}"
+    return None
 
 
 def _was_terminated(workflow: WorkflowExecutionDescription, run: Run) -> bool:

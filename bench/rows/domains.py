@@ -74,8 +74,8 @@ async def domains(outlets: Remote, sizes: Sizes) -> AsyncIterator[Line]:
 
 
 async def _prepare(rig: Rig, turn: int, count: int, slow_pages: int) -> Morning:
-    # A day to come, so that neither the clock nor the sweeper starts one early. A backfill then fires them all.
-    day = datetime.now(UTC).date() + timedelta(days=2 + turn)
+    # A day that is over, so that neither the clock nor the sweeper starts one. A backfill then fires them all.
+    day = datetime.now(UTC).date() - timedelta(days=2 + turn)
     names, slow = [f"morning-{turn}-{n}" for n in range(count)], f"slow-{turn}" if slow_pages else None
     hook = {"id": "hook", "kind": "webhook", "url": await rig.outlets.call("webhook")}
     keys = {"schedule": f"0 9 {day.day} {day.month} *", "review": UNREVIEWED, "targets": [hook]}

@@ -8,10 +8,14 @@ import pytest
 from temporalio.client import ScheduleBackfill, ScheduleOverlapPolicy
 
 from activities import dispatch
+from briefing.failure import BadInput
 from briefing.ids import SWEEPER_SCHEDULE
+from briefing.messages import Trigger
 from briefing.status import ENDED, Status
 from nightdesk import operations, schedules
-from tests.edition.newsroom import on_sqlite
+from nightdesk.office import Office
+from store.access.acts import Actor
+from tests.edition.newsroom import kinds, on_sqlite
 from tests.support.waiting import soon
 
 
@@ -182,3 +186,72 @@ async def test_nobody_waits_for_a_workflow_that_was_terminated_in_the_middle_of_
     outlets[0].released.set()
 
     assert dispatch.is_idle(await room.workflow.describe())
+
+
+@on_sqlite
+async def test_no_date_after_tomorrow_gets_a_run(room, policy, sync, schedule):
+    policy.set(schedule="0 12 * * *")
+    office, later = Office(room.workspace, room.database, Actor(by="editor", via="command")), room.today + timedelta(2)
+    with pytest.raises(BadInput, match=f"{later} is after tomorrow"):
+        await office.start("coast", later)
+    with pytest.raises(BadInput, match="after tomorrow"):
+        await office.trigger("coast", "event-1", later, [])
+    await sync()
+    start = datetime.combine(later - timedelta(1), time(), UTC)
+    await schedule.backfill(ScheduleBackfill(start, start + timedelta(2)))
+    started, not_started = sorted(await all_triggered(room, schedule, 2))
+    assert (started, "after tomorrow" in not_started) == (f"coast-{start.date()}.1", True)
+    assert len(await room.runs()) == 1
+
+
+@pytest.mark.parametrize("by", ["the schedule", "the sweeper"])
+async def test_an_early_run_that_found_nothing_does_not_use_the_day_up(room, policy, outlets, clock, by):
+    policy.set(schedule="17 9 * * *")
+    due = datetime.combine(room.today, time(9, 17), UTC)
+    clock.set(due - timedelta(hours=9))
+    for outlet in outlets:
+        outlet.publish(room.today - timedelta(30))
+    assert kinds(await room.draft()) == ["nothing_new"]
+
+    clock.set(due)
+    for outlet in outlets:
+        outlet.publish(room.today)
+    for _ in range(2):
+        if by == "the sweeper":
+            await room.sweep()
+        else:
+            await dispatch.start_run(room.client, room.database, room.edition, Trigger(type="cron", time=due))
+    assert len((await room.until(Status.WAITING_FOR_HUMAN)).topics) == 3
+    assert len(await room.runs()) == 2
+
+
+@on_sqlite
+async def test_a_scheduled_run_that_found_nothing_is_not_repeated(room, policy, outlets):
+    policy.set(schedule="0 0 * * *")
+    for outlet in outlets:
+        outlet.publish(room.today - timedelta(30))
+    await room.sweep()
+    await room.until(*ENDED)
+    await room.sweep()
+    assert [run.status for run in await room.runs()] == [Status.COMPLETED_PARTIAL]
+
+
+@on_sqlite
+async def test_a_chore_that_fails_keeps_the_sweeper_from_no_other(room, policy, monkeypatch):
+    policy.set(schedule="0 0 * * *")
+    broken, sound = [await room.database.write(operations.start, "coast", room.today - timedelta(n)) for n in (2, 1)]
+    describe = dispatch.describe
+
+    async def fail_for_one(client, workflow_id):
+        if workflow_id == broken.edition.id:
+            raise RuntimeError("damaged")
+        return await describe(client, workflow_id)
+
+    monkeypatch.setattr(dispatch, "describe", fail_for_one)
+    monkeypatch.setattr("store.outbox.unfinished_editions", lambda tx: 1 / 0)
+    assert set(await room.sweep()) == {
+        f"could not see to {broken.id}: damaged",
+        f"started a workflow for {sound.id}",
+        "could not see to the outbox: division by zero",
+        f"started {room.edition.id}.1, which was due at 00:00 UTC",
+    }

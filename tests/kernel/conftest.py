@@ -12,8 +12,9 @@ from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.worker import Replayer
 
-from activities.kernel import waking
 from activities.kernel.codec import ValueCodec
+from activities.services import Services
+from activities.sweeper import Sweeper
 from briefing.kernel.messages import workflow_id
 from nightdesk.kernel import Runs
 from nightdesk.kernel._catalogue import Catalogue
@@ -68,7 +69,8 @@ class Host:
         return await soon(ending)
 
     async def sweep(self):
-        return [note async for note in waking.sweep(self.client, self.database)]
+        workspace = Workspace(home=self._environment["NIGHTDESK_HOME"])
+        return await Sweeper(Services(workspace, self.database, self.client, None, None, False)).sweep()
 
     def spawn(self, *words):
         command = [sys.executable, STARTER, *map(str, words)]
