@@ -1,5 +1,6 @@
 """The six classes of error, and what is done about each."""
 
+from collections.abc import Iterator
 from enum import StrEnum
 
 from briefing.record import Record
@@ -69,6 +70,14 @@ class StepError(Exception):
 
     def __str__(self) -> str:
         return self.failure.detail
+
+
+def outage_pauses() -> Iterator[float]:
+    """The seconds between tries of a database that is away. They never run out."""
+    seconds = 0.5
+    while True:
+        yield seconds
+        seconds = min(seconds * 2, 60)
 
 
 class RetryBudget(Record):

@@ -1,7 +1,13 @@
 """What workflows and activities say to each other. It is all kept in Temporal's history, so it is all small."""
 
+import re
+from collections.abc import Sequence
 from datetime import timedelta
-from typing import Literal, get_args
+from hashlib import sha256
+from typing import Literal, Self, get_args
+from uuid import uuid4
+
+from pydantic import Field
 
 from briefing.contract import NodeContract
 from briefing.failure import Failure
@@ -33,6 +39,10 @@ REVIEW_SIGNAL = "review"
 Action = Literal["approve", "reject", "edit", "more-evidence"]
 MAX_SIGNAL_BYTES = 30_000
 """Room for the longest edit and reason from a sender that writes each character as a six-byte escape."""
+TOKEN_BYTES = 16
+# With MAX_SIGNAL_BYTES, these keep a flood of large signals below Temporal's limit for one payload.
+_SIGNAL_ARGUMENTS = 3
+_TOKENS_IN_A_SIGNAL = 50
 
 DOMAIN_ATTRIBUTE = "NightdeskDomain"
 DATE_ATTRIBUTE = "NightdeskDate"
@@ -42,20 +52,57 @@ STORE_UNAVAILABLE = "StoreUnavailable"
 """The type of an activity's failure when the database is at fault, and not the work."""
 
 
+def signal_id(name: str, texts: Sequence[str], execution: Sequence[str | None], number: int) -> str:
+    """A reset applies signals again, in the same order and under the same first execution, so with the same ids."""
+    return sha256(ascii([*filter(None, execution), number, name, tuple(texts)]).encode()).hexdigest()
+
+
+def tokens_in(texts: Sequence[str]) -> tuple[str, ...]:
+    return tuple(re.findall(f"[0-9a-f]{{{2 * TOKEN_BYTES}}}", " ".join(texts).lower())[:_TOKENS_IN_A_SIGNAL])
+
+
+def unverified(name: str) -> str:
+    """Temporal does not say who sent a signal, so the name in one goes on record like this."""
+    return f"{name} (unverified)"
+
+
 class Trigger(Record):
     type: Literal["manual", "cron", "event", "restore"]
     time: Time
     scheduler_id: str | None = None
 
 
-class OpenReview(Record):
-    token: str
+class ReviewTerms(Record):
     digest: str
     checkpoint_id: str
     reasons: tuple[str, ...]
     reason_codes: tuple[str, ...] = ()
     allowed_actions: tuple[Action, ...] = get_args(Action)
     expires_at: Time
+
+
+class OpenReview(ReviewTerms):
+    token: str
+
+
+class ProposedTopic(Record):
+    id: str
+    title: str
+    sentences: tuple[str, ...]
+
+
+class Proposal(ReviewTerms):
+    """An open review as Temporal has it."""
+
+    token: str | None = None
+    """Only where the operator trusts all who can read Temporal to answer."""
+    proposed_topics: tuple[ProposedTopic, ...] = ()
+
+
+class RefusedAnswer(Record):
+    reason: str
+    detail: str
+    at: Time
 
 
 class Position(Record):
@@ -69,11 +116,17 @@ class Position(Record):
     next_node: str | None
     state: RunState
     as_of: Time
-    review: OpenReview | None = None
+    review: Proposal | None = None
     delivering: tuple[str, ...] = ()
     """The targets whose first round of delivery is not over."""
     held: str | None = None
     """The pause that keeps it from going on."""
+
+
+class State(Position):
+    """What the query `state` answers."""
+
+    refusals: tuple[RefusedAnswer, ...] = ()
 
 
 class NodeCall(Record):
@@ -100,6 +153,16 @@ class RawSignal(Record):
     arguments: tuple[str, ...]
     size: int = 0
     """In bytes. One that is too large comes without its arguments."""
+    id: str = Field(default_factory=lambda: uuid4().hex)
+    """The same each time that Temporal brings this signal."""
+    tokens: tuple[str, ...] = ()
+
+    @classmethod
+    def received(cls, name: str, payloads: Sequence[bytes], execution: Sequence[str | None], number: int) -> Self:
+        texts, size = [each.decode(errors="replace") for each in payloads], sum(map(len, payloads))
+        kept = tuple(texts[:_SIGNAL_ARGUMENTS]) if size <= MAX_SIGNAL_BYTES else ()
+        known_as = signal_id(name, kept, execution, number)
+        return cls(name=name[:100], arguments=kept, size=size, id=known_as, tokens=tokens_in([name, *texts]))
 
 
 class Cancel(Record):
@@ -117,6 +180,7 @@ class Synced(Record):
     position: Position | None
     searchable: bool
     """Whether the namespace has our search attributes. Setting one that it lacks would stop the workflow."""
+    refusals: tuple[RefusedAnswer, ...] = ()
 
 
 class Route(Record):

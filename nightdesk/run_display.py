@@ -75,7 +75,7 @@ def run(report: RunReport, *, with_topics: bool = True) -> None:
     answers = [
         str(each.detail)
         for each in report.refusals
-        if each.subject == "review" and each.at >= report.manifest.trigger_time
+        if each.subject in ("review", "token") and each.at >= report.manifest.trigger_time
     ]
     section("Refused answers", answers[-_REFUSALS_SHOWN:])
 

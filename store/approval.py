@@ -27,7 +27,7 @@ def answer_review(desk: Desk, answer: Answer, via: reviews.Via, more_edits: Sequ
     """`more_edits` follow the answer's own in the same revision. Only the last may change the line-up."""
     refusal = check_token(desk, answer.token) or _apply(desk, answer, via, more_edits)
     if refusal:
-        record_refusal(desk, refusal, f"{answer.action} by {answer.reviewer}")
+        record_refusal(desk, refusal, f"{answer.action} by {reviews.name_on_record(answer.reviewer, via)}")
     return refusal
 
 
@@ -39,7 +39,8 @@ def authorise(desk: Desk, reviewer: str, via: reviews.Via, reason: str | None = 
     """Turns the open request into a version, and reserves its events. Check for a conflict first."""
     tx, state = desk.tx, lifecycle.position(desk).state
     kind = "corrected" if any(desk.has_arrived(each.number) for each in desk.ledger.versions()) else "published"
-    version = desk.ledger.authorise(kind, state.values[BRIEFING.name], _destinations(desk), by=reviewer).number
+    by = reviews.name_on_record(reviewer, via)
+    version = desk.ledger.authorise(kind, state.values[BRIEFING.name], _destinations(desk), by=by).number
     events, articles = conflicts.drafted_events(tx, state)
     fingerprints = [values.pack(remember(event, articles)) for event in events]
     values.save(tx, fingerprints)
@@ -72,11 +73,11 @@ def check_token(desk: Desk, token: str) -> Refusal | None:
     lifecycle.expire_review(desk)
     request = reviews.named(desk.tx, token)
     if request is None:
-        return Refusal("wrong_token", f"the token {token!r} names no review request")
+        return Refusal("wrong_token", "the token names no review request")  # Not quoted: it may be nearly right.
     if request.run_id != desk.run.id:
         return Refusal("stale_token", f"the token is for the run {request.run_id}, not {desk.run.id}")
     if request.outcome:
-        who = f" by {request.reviewer}" if request.reviewer else ""
+        who = f" by {request.answered_by}" if request.reviewer else ""
         why = f" ({desk.run.ending})" if desk.run.ending and request.outcome == "voided" else ""
         return Refusal("stale_token", f"the token's request is closed: {request.outcome}{who}{why}")
     return None
@@ -84,10 +85,11 @@ def check_token(desk: Desk, token: str) -> Refusal | None:
 
 def _apply(desk: Desk, answer: Answer, via: reviews.Via, more_edits: Sequence[Edit]) -> Refusal | None:
     if answer.action == "reject":
-        feedback.keep(desk, answer, feedback.REJECTED)
+        by = reviews.name_on_record(answer.reviewer, via)
+        feedback.keep(desk, answer, by, feedback.REJECTED)
         reviews.close(desk, "rejected", reviewer=answer.reviewer, via=via, reason=answer.reason)
         because = f": {answer.reason}" if answer.reason else ""
-        lifecycle.stop(desk, Cause.CANCELLED, f"rejected by {answer.reviewer}{because}")
+        lifecycle.stop(desk, Cause.CANCELLED, f"rejected by {by}{because}")
     elif answer.action != "approve":
         return _send_back(desk, answer, via, [answer.edit, *more_edits] if answer.edit else [])
     elif stop := stops.after_restore(desk.tx):
@@ -102,18 +104,21 @@ def _apply(desk: Desk, answer: Answer, via: reviews.Via, more_edits: Sequence[Ed
 
 
 def _send_back(desk: Desk, answer: Answer, via: reviews.Via, edits: Sequence[Edit]) -> Refusal | None:
-    inputs = revising.current_inputs(desk)
+    inputs, by = revising.current_inputs(desk), reviews.name_on_record(answer.reviewer, via)
     try:
-        changed = _edit(desk, answer, inputs, edits) if edits else with_more_evidence(inputs, desk.scope.revision + 1)
+        if edits:
+            changed = _edit(desk, answer, by, inputs, edits)
+        else:
+            changed = with_more_evidence(inputs, desk.scope.revision + 1)
     except BadInput as error:
         return Refusal("bad_input", str(error))
     outcome: reviews.Outcome = "edited" if edits else "more_evidence"
     reviews.close(desk, outcome, reviewer=answer.reviewer, via=via, reason=answer.reason)
-    revising.change_input(desk, f"answer:{answer.token}", changed, answer.reviewer)
+    revising.change_input(desk, f"answer:{answer.token}", changed, by)
     return None
 
 
-def _edit(desk: Desk, answer: Answer, inputs: Inputs, edits: Sequence[Edit]) -> Changed:
+def _edit(desk: Desk, answer: Answer, by: str, inputs: Inputs, edits: Sequence[Edit]) -> Changed:
     state = lifecycle.position(desk).state
     draft = values.load_slot(desk.tx, state, BRIEFING)
     runners_up = [each.event for each in values.load_slot(desk.tx, state, RANKED_EVENTS).left_out]
@@ -124,7 +129,7 @@ def _edit(desk: Desk, answer: Answer, inputs: Inputs, edits: Sequence[Edit]) -> 
         inputs, draft = changed.inputs, edit.shown_in(draft)
     summaries = [", ".join(summary for _, summary in its) for its in by_topic.values()]
     for its, summary in zip(by_topic.values(), summaries, strict=True):
-        feedback.keep(desk, answer.model_copy(update={"edit": its[-1][0]}), summary)
+        feedback.keep(desk, answer.model_copy(update={"edit": its[-1][0]}), by, summary)
     return Changed(inputs, ", ".join(summaries))
 
 

@@ -117,7 +117,7 @@ def audit(tx: Transaction, run: Run) -> Audit:
     runs = [find_run(tx, edition.run_id(n + 1)) for n in range((newest_run(tx, edition) or run).number)]
     traces = {each.id: checkpoints.traces_of(tx, each.id) for each in runs}
     saved = {checkpoint.id: checkpoint for each in runs for checkpoint in checkpoints.all_of(tx, each.id)}
-    requests = [request for each in runs for request in reviews.requests_of(tx, each.id)]
+    requests = [_without_secret(request) for each in runs for request in reviews.requests_of(tx, each.id)]
     provenance, sent = Provenance(tx, traces), effects_in(tx.db, edition.id)
     approvals = {each.version: each for each in requests if each.outcome in ("approved", "waived")}
     versions = []
@@ -152,6 +152,11 @@ def audit(tx: Transaction, run: Run) -> Audit:
         blocked=tuple(_blocked(traces)),
         acts=tuple(acts.on_edition(tx, edition)),
     )
+
+
+def _without_secret(request: reviews.Request) -> reviews.Request:
+    """An audit is made to be handed on, and an open request's token would approve it."""
+    return request if request.outcome else request.model_copy(update={"token": ""})
 
 
 def _audited(tx: Transaction, run: Run) -> AuditedRun:

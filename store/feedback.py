@@ -20,7 +20,7 @@ RECALLED_FOR = timedelta(days=365)
 MOST_RECALLED = 500
 
 
-def keep(desk: Desk, answer: Answer, act: str) -> None:
+def keep(desk: Desk, answer: Answer, by: str, act: str) -> None:
     """Call it while the draft that was answered is still the run's."""
     edit, edition, state = answer.edit, desk.run.edition, lifecycle.position(desk).state
     if edit is None and desk.ledger.public_versions():
@@ -31,7 +31,7 @@ def keep(desk: Desk, answer: Answer, act: str) -> None:
         precedent = Precedent(
             day=edition.day,
             title=topic.title,
-            reviewer=answer.reviewer,
+            reviewer=by,
             act=act,
             reason=answer.reason,
             turned_down=edit is None or edit.removes_topic,

@@ -1,5 +1,7 @@
 """Runners-up that an editor holds for the next edition."""
 
+from hashlib import sha256
+
 from sqlalchemy import delete, select
 
 from briefing.failure import BadInput
@@ -17,7 +19,7 @@ def hold(tx: Transaction, run: Run, event_id: str, by: str) -> list[Item]:
     """It changes nothing of the run, so an open review stays open."""
     items = _runner_up(tx, run, event_id)
     owner = {"domain": run.edition.domain, "day": run.edition.day, "by": by, "at": tx.now}
-    rows = [{**owner, "url": item.url, "item": item.model_dump(mode="json")} for item in items]
+    rows = [{**owner, "key": _key(item), "item": item.model_dump(mode="json")} for item in items]
     tx.db.execute(insert_into(tx.db, held_over).on_conflict_do_nothing(), rows)
     return items
 
@@ -25,13 +27,13 @@ def hold(tx: Transaction, run: Run, event_id: str, by: str) -> list[Item]:
 def release(tx: Transaction, run: Run, event_id: str) -> list[Item]:
     items = _runner_up(tx, run, event_id)
     of_edition = (held_over.c.domain == run.edition.domain) & (held_over.c.day == run.edition.day)
-    tx.db.execute(delete(held_over).where(of_edition, held_over.c.url.in_([item.url for item in items])))
+    tx.db.execute(delete(held_over).where(of_edition, held_over.c.key.in_([_key(item) for item in items])))
     return items
 
 
 def urls_from(tx: Transaction, edition: Edition) -> set[str]:
     of_edition = (held_over.c.domain == edition.domain) & (held_over.c.day == edition.day)
-    return set(tx.db.scalars(select(held_over.c.url).where(of_edition)))
+    return {item["url"] for item in tx.db.scalars(select(held_over.c.item).where(of_edition))}
 
 
 def items_for(tx: Transaction, edition: Edition) -> tuple[Item, ...]:
@@ -39,7 +41,11 @@ def items_for(tx: Transaction, edition: Edition) -> tuple[Item, ...]:
     query = select(held_over.c.item).where(held_over.c.domain == edition.domain, held_over.c.day < edition.day)
     if last_published := memory.last_published_before(tx, edition):
         query = query.where(held_over.c.day >= last_published)
-    return tuple(map(Item.model_validate, tx.db.scalars(query.order_by(held_over.c.url))))
+    return tuple(sorted(map(Item.model_validate, tx.db.scalars(query)), key=lambda item: item.url))
+
+
+def _key(item: Item) -> str:
+    return sha256(item.url.encode()).hexdigest()
 
 
 def _runner_up(tx: Transaction, run: Run, event_id: str) -> list[Item]:

@@ -1,10 +1,11 @@
 """Where a run stands, and how it is stopped."""
 
 from briefing.contract import FIRST_NODE
-from briefing.messages import Position
+from briefing.edition import Briefing
+from briefing.messages import Position, Proposal, ProposedTopic
 from briefing.state import RunState
 from briefing.status import Cause, Status
-from store import checkpoints, outbox, reviews, stops
+from store import checkpoints, outbox, reviews, stops, values
 from store.database import Transaction
 from store.runs import Desk, Run, lock_edition
 
@@ -27,10 +28,19 @@ def position(desk: Desk) -> Position:
         next_node=None if run.status.ended else current.next_node if current else FIRST_NODE,
         state=current.state if current else RunState(),
         as_of=desk.tx.now,
-        review=request.as_open() if request else None,
+        review=_proposal(desk.tx, request) if request else None,
         delivering=tuple(outbox.delivering(desk)) if run.status is Status.PUBLISHING or run.status.ended else (),
         held=stops.holding(desk.tx, run.edition.domain, run.status),
     )
+
+
+def _proposal(tx: Transaction, request: reviews.Request) -> Proposal:
+    """Without the token, since a position goes into Temporal's history."""
+    topics = [
+        ProposedTopic(id=topic.id, title=topic.title, sentences=tuple(each.text for each in topic.sentences))
+        for topic in values.load(tx, request.digest, Briefing).topics
+    ]
+    return Proposal(**request.as_open().model_dump(exclude={"token"}), proposed_topics=tuple(topics))
 
 
 def stop(desk: Desk, cause: Cause, why: str) -> None:

@@ -7,10 +7,10 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, insert, select, update
 
 from briefing.ids import Edition
-from briefing.messages import OpenReview
+from briefing.messages import OpenReview, unverified
 from briefing.record import Record, Ref, Time
-from settle import fingerprint
 from settle.sql import may_be_public, versions_in
+from store import tokens
 from store.database import Transaction
 from store.runs import Desk
 from store.tables import reviews, runs
@@ -41,25 +41,30 @@ class Request(Record):
     inputs: Ref | None = None
     """What that version was drafted from, and so what a correction starts from."""
 
+    @property
+    def answered_by(self) -> str | None:
+        return self.reviewer and name_on_record(self.reviewer, self.via)
+
     def as_open(self) -> OpenReview:
         return OpenReview.model_validate(self, from_attributes=True)
+
+
+def name_on_record(reviewer: str, via: Via | None) -> str:
+    return unverified(reviewer) if via == "signal" else reviewer
 
 
 def open_request(
     desk: Desk, checkpoint_id: str, digest: Ref, reasons: Mapping[str, str], lifetime: timedelta
 ) -> Request:
     """`reasons` has the code of each."""
-    binding: dict[str, Any] = {
-        "run_id": desk.run.id,
-        "thread_id": desk.run.thread_id,
-        "checkpoint_id": checkpoint_id,
-        "revision": desk.scope.revision,
-        "digest": digest,
-    }
     now = desk.tx.now
     request = Request(
-        token=fingerprint(binding)[:16],
-        **binding,
+        token=tokens.new(),
+        run_id=desk.run.id,
+        thread_id=desk.run.thread_id,
+        checkpoint_id=checkpoint_id,
+        revision=desk.scope.revision,
+        digest=digest,
         reasons=tuple(reasons),
         reason_codes=tuple(dict.fromkeys(reasons.values())),
         opened_at=now,

@@ -107,6 +107,13 @@ node_traces = Table(
     Column("trace", JSON, nullable=False),
 )
 
+taken_signals = Table(
+    "taken_signals",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("at", UtcTime, nullable=False),
+)
+
 stops = Table(
     "holds",
     metadata,
@@ -124,6 +131,14 @@ established = Table(
     Column("target", Text, primary_key=True),
     Column("how", Text, nullable=False),
     Column("at", UtcTime, nullable=False),
+)
+
+# One row, by which a copy of the database is known.
+location = Table(
+    "database_location",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("location", JSON, nullable=False),
 )
 
 dead_letters = Table(
@@ -176,7 +191,8 @@ held_over = Table(
     metadata,
     Column("domain", Text, primary_key=True),
     Column("day", Date, primary_key=True),
-    Column("url", Text, primary_key=True),
+    # A digest of the item's address, which may be too long for PostgreSQL to index.
+    Column("key", Text, primary_key=True),
     Column("item", JSON, nullable=False),
     Column("by", Text, nullable=False),
     Column("at", UtcTime, nullable=False),
@@ -287,4 +303,11 @@ considered = Table(
     Column("version", Integer, primary_key=True),
     Column("in_topic", Boolean, nullable=False),
     Column("at", UtcTime, nullable=False),
+)
+
+sites = Table(
+    "sites",
+    metadata,
+    Column("domain", Text, primary_key=True),
+    Column("site_id", Text),  # Null for a domain that published before sites had ids.
 )

@@ -19,15 +19,16 @@ from briefing.messages import (
     DATE_ATTRIBUTE,
     DOMAIN_ATTRIBUTE,
     EDITION_WORKFLOW,
-    MAX_SIGNAL_BYTES,
     STATUS_ATTRIBUTE,
     WAKE_SIGNAL,
     Abandonment,
     Cancel,
     NodeCall,
-    OpenReview,
     Position,
+    Proposal,
     RawSignal,
+    RefusedAnswer,
+    State,
     Sync,
     Synced,
 )
@@ -36,9 +37,8 @@ from briefing.status import Status
 from workflows import kernel
 from workflows.graph import GRAPH, GRAPH_VERSION
 
-# With MAX_SIGNAL_BYTES, these keep a flood of large signals below Temporal's limit for one payload.
+# Keeps a flood of large signals below Temporal's limit for one payload.
 _SIGNALS_PER_SYNC = 10
-_SIGNAL_ARGUMENTS = 3
 
 _DELIVERY_CHECK = timedelta(minutes=1)
 _PAUSE_CHECK = timedelta(hours=1)
@@ -51,6 +51,8 @@ class EditionWorkflow:
         self._edition = edition
         self._position: Position | None = None
         self._inbox: list[RawSignal] = []
+        self._signals_seen = 0
+        self._refusals: tuple[RefusedAnswer, ...] = ()
         self._woken = True
         self._cancel: Cancel | None = None
         self._cancel_recorded = False
@@ -82,17 +84,17 @@ class EditionWorkflow:
         """Takes anything: a signal that did not fit a typed handler would be dropped, or would stop the workflow."""
         self._woken = True
         if name != WAKE_SIGNAL:
-            size = sum(len(each.payload.data) for each in arguments)
-            kept = arguments[:_SIGNAL_ARGUMENTS] if size <= MAX_SIGNAL_BYTES else ()
-            texts = tuple(each.payload.data.decode(errors="replace") for each in kept)
-            self._inbox.append(RawSignal(name=name[:100], arguments=texts, size=size))
+            self._signals_seen += 1
+            execution = workflow.info().first_execution_run_id, workflow.info().continued_run_id
+            payloads = [each.payload.data for each in arguments]
+            self._inbox.append(RawSignal.received(name, payloads, execution, self._signals_seen))
 
     @workflow.query
-    def state(self) -> Position | None:
-        return self._position
+    def state(self) -> State | None:
+        return State(**dict(self._position), refusals=self._refusals) if self._position else None
 
     @workflow.query
-    def review(self) -> OpenReview | None:
+    def review(self) -> Proposal | None:
         return self._position.review if self._position else None
 
     async def _walk(self) -> None:
@@ -116,28 +118,19 @@ class EditionWorkflow:
                 await self._run_node(at, at.next_node)
 
     async def _sync(self) -> None:
-        """Outlasts any outage, because a cancel or an answer exists only here until SQL has it."""
-        for pause in kernel.outage_pauses():
-            signals = self._inbox[:_SIGNALS_PER_SYNC]
-            self._woken = False
-            try:
-                await self._tell_sql(signals)
-            except ActivityError as error:
-                if kernel.failure_of(error):
-                    del self._inbox[: len(signals)]  # The database is up, so these may be the cause.
-                await self._doze(pause, "until the database is tried again")
-            else:
-                del self._inbox[: len(signals)]
-                self._woken |= bool(self._inbox)
-                return
+        # A cancel or an answer exists only here until SQL has it.
+        await kernel.outlasting(self._tell_sql, sooner=lambda: self._woken)
 
-    async def _tell_sql(self, signals: Sequence[RawSignal]) -> None:
+    async def _tell_sql(self) -> None:
+        signals, self._woken = self._inbox[:_SIGNALS_PER_SYNC], False
         cancel = None if self._cancel_recorded else self._cancel
         request = Sync(edition=self._edition, signals=tuple(signals), cancel=cancel)
         summary = "cancel the run" if cancel else "record an answer" if signals else "read the run's position"
         synced = await kernel.call("sync_edition", request, Synced, summary=summary)
+        del self._inbox[: len(signals)]
+        self._woken |= bool(self._inbox)
         self._cancel_recorded |= cancel is not None
-        self._searchable = synced.searchable
+        self._searchable, self._refusals = synced.searchable, synced.refusals
         self._arrive(synced.position)
 
     async def _run_node(self, at: Position, name: str) -> None:
@@ -225,5 +218,6 @@ def _details(at: Position) -> str:
     if at.held:
         return f"{headline}, held by a pause"
     if at.review:
-        return f"{headline}\n\nAnswer with `nightdesk review {at.run_id}`. The token is `{at.review.token}`."
+        token = f"The token is `{at.review.token}`" if at.review.token else "`nightdesk show` gives the token"
+        return f"{headline}\n\nAnswer with `nightdesk review {at.run_id}`. {token}."
     return f"{headline}, at `{at.next_node}`" if at.next_node else headline

@@ -103,6 +103,7 @@ _NODES = (
         name="review_gate",
         reads=("policy", "reading", "edits", "evidence", "briefing", "findings"),
         permissions=(Permission.READ_STORE, Permission.WRITE_STORE),
+        timeout_seconds=_HOUR,
         then="publish",
     ),
     NodeContract(

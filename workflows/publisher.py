@@ -19,12 +19,7 @@ class PublisherWorkflow:
     @workflow.run
     async def run(self, route: Route) -> None:
         while not workflow.info().is_continue_as_new_suggested():
-            self._woken = False
-            summary = f"deliver to {route.target}"
-            # Named, as a publisher that an earlier release started is itself on the drafting queue.
-            progress = await kernel.start(
-                "deliver", route, Progress, summary=summary, seconds=MOVE_SECONDS, task_queue=PUBLISHING_QUEUE
-            )
+            progress = await kernel.outlasting(lambda: self._move(route), sooner=lambda: self._woken)
             if progress.round_over:
                 with suppress(FailureError):  # The run has ended, and nobody waits.
                     await workflow.get_external_workflow_handle(route.edition.id).signal(WAKE_SIGNAL)
@@ -36,6 +31,14 @@ class PublisherWorkflow:
                         lambda: self._woken, timeout=progress.wait_seconds, timeout_summary="until the next move"
                     )
         workflow.continue_as_new(route)
+
+    async def _move(self, route: Route) -> Progress:
+        self._woken = False
+        summary = f"deliver to {route.target}"
+        # Named, as a publisher that an earlier release started is itself on the drafting queue.
+        return await kernel.start(
+            "deliver", route, Progress, summary=summary, seconds=MOVE_SECONDS, task_queue=PUBLISHING_QUEUE
+        )
 
     @workflow.signal(dynamic=True)
     def on_signal(self, name: str, arguments: Sequence[RawValue]) -> None:

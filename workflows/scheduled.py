@@ -34,7 +34,9 @@ class TriggerWorkflow:
         due = info.typed_search_attributes.get(_NOMINAL_TIME) or info.workflow_start_time
         trigger = Trigger(type="cron", time=due, scheduler_id=schedule_id(schedule.domain))
         firing = Firing(schedule=schedule, trigger=trigger)
-        return await kernel.call("start_edition", firing, str, summary=f"start {schedule.domain}")
+        return await kernel.outlasting(
+            lambda: kernel.call("start_edition", firing, str, summary=f"start {schedule.domain}")
+        )
 
 
 @workflow.defn(name=SWEEPER_WORKFLOW)

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
-from hashlib import sha256
 from typing import Any, Literal
 
 from briefing.failure import BadInput
-from briefing.messages import WAKE_SIGNAL
+from briefing.messages import WAKE_SIGNAL, signal_id
 from briefing.record import Record
 
 SCRIPT_WORKFLOW = "script"
@@ -128,10 +127,8 @@ class Signal(Record):
 
     @classmethod
     def received(cls, name: str, payloads: Sequence[bytes], execution: Sequence[str | None], number: int) -> "Signal":
-        """A reset applies signals again, in the same order and under the same first execution, so with the same ids."""
         texts = tuple(each.decode(errors="replace") for each in payloads[:2])
-        same = ascii([*filter(None, execution), number, name, texts])
-        return cls(id=sha256(same.encode()).hexdigest(), name=name[:200], arguments=texts)
+        return cls(id=signal_id(name, texts, execution, number), name=name[:200], arguments=texts)
 
 
 class Ending(Record):

@@ -22,7 +22,7 @@ from nightdesk.kernel._catalogue import Catalogue
 from nightdesk.kernel._runs import Runs
 from settle.sql import Declined as NotThatEffect
 from store.database import Database, Transaction
-from store.kernel import answers, calls, publications, runs, tables
+from store.kernel import answers, publications, runs, tables
 from store.schema import open_database
 from store.workspace import Workspace
 
@@ -109,8 +109,8 @@ async def show(run_id: str, json: bool) -> int:
 async def answer(token: str, typed: str, by: str | None, wait: bool, json: bool) -> int:
     command = _Command(f"question: {token}")
     run_id = await command.database.read(answers.run_of, token)
-    (question,) = await command.database.read(calls.fetch, tables.calls.c.key == token)
-    value = _as_people_type_it(typed, question.json_schema or {})
+    question = await command.database.read(answers.named, token)
+    value = _as_people_type_it(typed, (question and question.json_schema) or {})
     return await command.see_through(run_id, command.runs.answer(token, value, by=_name(by)), wait, json)
 
 

@@ -77,7 +77,7 @@ class _Column:
         return next(iter([each for each in own if each.revision == own[-1].revision][self._visits[trace.node] :]), None)
 
     def add_review(self, request: reviews.Request) -> None:
-        outcome = (request.outcome or "").replace("_", " ") + (f" by {request.reviewer}" if request.reviewer else "")
+        outcome = (request.outcome or "").replace("_", " ") + (f" by {request.answered_by}" if request.reviewer else "")
         box = self._picture.box("review", outcome, shape="gate", mark=None if request.outcome else "waiting")
         self._picture.arrow(self._last, box)
         self._last = box

@@ -37,10 +37,16 @@ class Completion:
     receipt: str | None = None
 
 
+def named(tx: Transaction, key: str) -> calls.Row | None:
+    """The question with this token, or any other call with this key."""
+    either = (tables.calls.c.token == key) | ((tables.calls.c.key == key) & (tables.calls.c.kind != "ask"))
+    return next(iter(calls.fetch(tx, either)), None) if key.isascii() and key.isalnum() else None
+
+
 def run_of(tx: Transaction, key: str) -> str:
-    if not (found := calls.fetch(tx, tables.calls.c.key == key) if key.isascii() and key.isalnum() else None):
-        raise NotFound(f"no such question or deferred action: {key!r}. `nightdesk workflow show` prints a run's")
-    return found[0].run_id
+    if not (found := named(tx, key)):
+        raise NotFound("no such question or deferred action. `nightdesk workflow show` prints a run's")
+    return found.run_id
 
 
 def answer(locked: LockedRun, token: str, value: str, by: str) -> Refusal | None:
@@ -77,10 +83,9 @@ def take_signal(locked: LockedRun, row: calls.Row) -> str | None:
 
 def _resolve(locked: LockedRun, key: str, given: Completion, by: str, what: str) -> Refusal | None:
     tx, run, asked = locked.tx, locked.run, what == "question"
-    of_run = (tables.calls.c.key == key) & (tables.calls.c.run_id == run.id)
-    row = next(iter(calls.fetch(tx, of_run)), None) if key.isascii() and key.isalnum() else None
-    if row is None or row.json_schema is None or row.kind != ("ask" if asked else "action"):
-        return NotFound(f"{run.id} has no {what} {key!r:.60}")
+    row = named(tx, key)
+    if row is None or row.json_schema is None or (row.run_id, row.kind) != (run.id, "ask" if asked else "action"):
+        return NotFound(f"{run.id} has no such {what}")
     same = fingerprint([given.result, given.error])
     if given.receipt is not None and row.receipt not in (None, given.receipt):
         return Conflict(f"the receipt of {row.name} is {row.receipt!r}, not {given.receipt!r}")

@@ -10,7 +10,7 @@ from briefing.kernel.messages import Call, Kind, Outcome, workflow_id
 from briefing.record import Ref
 from settle import Work, fingerprint
 from settle.sql import committed, insert_into
-from store import values
+from store import tokens, values
 from store.database import Transaction
 from store.kernel.runs import LockedRun
 from store.kernel.tables import calls, visits
@@ -43,6 +43,8 @@ class Row:
     by: str | None
     error: list[str] | None
     created_at: datetime
+    token: str | None
+    """A question's secret. The key will not do: it can be worked out, and is in Temporal's history."""
 
     @property
     def work(self) -> Work:
@@ -198,6 +200,7 @@ def _add(locked: LockedRun, call: Call, generation: int) -> Row:
         input=values.keep_json(tx, call.input),
         due=None if call.seconds is None else tx.now + timedelta(seconds=call.seconds),
         created_at=tx.now,
+        token=tokens.new() if call.kind == "ask" else None,
     )
     return Row(**tx.db.execute(added.returning(calls)).one()._asdict())
 

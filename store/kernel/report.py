@@ -113,7 +113,9 @@ def report(tx: Transaction, run_id: str) -> RunReport:
             "context": load(run.context),
             "result": run.result and load(run.result),
             "waits": [
-                vars(row) | {"about": load(row.input), "until": row.due} for row in reached if row.state == "waiting"
+                vars(row) | {"key": row.token or row.key, "about": load(row.input), "until": row.due}
+                for row in reached
+                if row.state == "waiting"
             ],
             "steps": map(step, visits),
             "checkpoints": {row.name: load(row.input) for row in reached if row.kind == "checkpoint"},

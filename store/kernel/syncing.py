@@ -8,7 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from briefing.failure import BadInput
 from briefing.kernel import plain
 from briefing.kernel.messages import ANSWER_SIGNAL, Signal, Status, Sync, Synced
+from briefing.messages import tokens_in, unverified
 from briefing.review import explain
+from store import signals
 from store.database import Transaction
 from store.kernel import answers, calls, lifecycle, runs, sessions, tables
 from store.kernel.runs import LockedRun
@@ -55,6 +57,10 @@ def sync(tx: Transaction, request: Sync) -> Synced:
 
 
 def take(locked: LockedRun, signal: Signal) -> None:
+    signals.take_once(locked.tx, locked.scope, signal.id, tokens_in(signal.arguments), lambda: _take(locked, signal))
+
+
+def _take(locked: LockedRun, signal: Signal) -> None:
     try:
         if len(signal.arguments) > 1:
             raise BadInput("a signal takes at most one argument")
@@ -63,7 +69,7 @@ def take(locked: LockedRun, signal: Signal) -> None:
             answers.signal(locked, signal.id, signal.name, payload)
             return
         given = _Answer.model_validate(json.loads(payload))
-        answers.answer(locked, given.token, plain.to_json(given.answer, "answer"), given.by)
+        answers.answer(locked, given.token, plain.to_json(given.answer, "answer"), unverified(given.by))
     except (BadInput, ValidationError) as error:
         why = explain(error) if isinstance(error, ValidationError) else str(error)
         locked.scope.refuse("signal", "malformed", f"{signal.name}: {why}")

@@ -61,6 +61,7 @@ calls = Table(
     Column("by", JSON(none_as_null=True)),
     Column("error", JSON(none_as_null=True)),
     Column("created_at", UtcTime, nullable=False),
+    Column("token", Text, index=True),
     UniqueConstraint("run_id", "slot", "generation"),
 )
 

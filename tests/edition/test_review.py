@@ -81,7 +81,7 @@ async def test_of_racing_answers_exactly_one_counts(room, hook):
 
 async def test_bad_signals_are_recorded_and_neither_publish_nor_wedge_the_run(room, hook):
     draft = await room.draft()
-    token = draft.review.token
+    token = "0" * 32
     approval = {"token": token, "action": "approve"}
     bad = [
         ("review", [], "came with 0 arguments"),

@@ -82,8 +82,8 @@ async def test_a_run_is_legible_in_temporal(room, client):
     draft = await room.draft()
     await room.idle()
     state = await room.workflow.query("state", result_type=Position)
-    assert (state.run_id, state.status, state.review) == (draft.run_id, Status.WAITING_FOR_HUMAN, draft.review)
-    assert (await room.workflow.query("review"))["token"] == draft.review.token
+    assert (state.run_id, state.status) == (draft.run_id, Status.WAITING_FOR_HUMAN)
+    assert state.review.digest == draft.review.digest
     scheduled = [
         event.user_metadata.summary.data.decode().strip('"')
         for event in (await room.workflow.fetch_history()).events

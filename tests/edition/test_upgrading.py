@@ -97,8 +97,13 @@ async def test_the_waiting_runs_history_replays(release, shown):
 async def test_the_waiting_run_is_finished_and_the_published_edition_corrected(room, shown, world):
     (outlets, hook), (published, waiting) = world, shown
     await room.database.read(values.verify_all)
+    # An open request's token is replaced, since that release did not keep it secret.
+    old, new = waiting["review"]["token"], (await room.show()).review.token
+    assert (len(new), (await room.answer(await room.show(), token=old, wake=False)).reason) == (32, "wrong_token")
     for then in shown:
-        assert as_far_as((await room.show(then["run_id"])).model_dump(mode="json"), then) == then
+        now = json.loads((await room.show(then["run_id"])).model_dump_json().replace(new, old))
+        now["refusals"] = [each for each in now["refusals"] if each["reason"] != "wrong_token"]
+        assert as_far_as(now, then) == then
 
     done = await room.approve(await room.show())
     assert done.status == "COMPLETED"

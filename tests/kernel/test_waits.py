@@ -10,8 +10,10 @@ from temporalio.api.workflowservice.v1 import ResetWorkflowExecutionRequest
 from temporalio.client import WorkflowExecutionStatus
 
 from nightdesk.kernel import BadInput, Conflict, Late, NotFound, Run, StepFailed, workflow
+from store.kernel import calls, tables
 from tests.edition.newsroom import on_sqlite
 from tests.kernel.bindery import book, cover, fold, sew
+from tests.support.histories import everything_in
 from tests.support.server import Reply
 from tests.support.waiting import soon
 
@@ -68,12 +70,23 @@ async def test_a_question_is_answered_by_signal_and_bad_signals_are_refused_on_r
     async with host.worker(book):
         run = await host.run(book, [1])
         handle, token = host.workflow(run.id), run.questions[0].key
-        for arguments in ([], ["yes"], [1, 2], [{"token": "guess", "answer": True}], [{"token": token, "answer": "y"}]):
+        assert token.encode() not in await everything_in(handle)
+        assert token not in run.model_dump_json(exclude={"waits"})
+        (key,) = [step.key for step in run.steps if step.kind == "ask"]
+        for arguments in ([], ["yes"], [1, 2], [{"token": key, "answer": True}], [{"token": token, "answer": "y"}]):
             await handle.signal("answer", args=arguments)
-        await handle.signal("answer", {"token": token, "answer": True, "by": "the foreman"})
+        run = await until(host, run.id, lambda run: run.questions[0].key != token)
+        for each, by in ((token, "a reader of the history"), (run.questions[0].key, "the foreman")):
+            await handle.signal("answer", {"token": each, "answer": True, "by": by})
         run = await until(host, run.id, lambda run: run.result)
-    assert [each.reason for each in run.refusals] == ["malformed"] * 3 + ["not_found", "malformed"]
-    assert [step.by for step in run.steps if step.kind == "ask"] == ["the foreman"]
+    assert [each.reason for each in run.refusals] == [
+        *["malformed"] * 3,
+        "not_found",
+        "malformed",
+        "exposed",
+        "not_found",
+    ]
+    assert [step.by for step in run.steps if step.kind == "ask"] == ["the foreman (unverified)"]
 
 
 async def test_signals_are_taken_in_order_once_each_even_after_a_reset(host):
@@ -114,8 +127,9 @@ async def test_a_timer_keeps_its_first_due_time_and_a_wait_can_run_out(host, clo
         await host.runs.cancel(run.id)
         clock.advance(days=1)
         run = await host.rerun(run)
+        (question,) = await host.database.read(calls.fetch, tables.calls.c.kind == "ask")
         with pytest.raises(Late):
-            await host.runs.answer(run.steps[-1].key, True)
+            await host.runs.answer(question.token, True)
     assert run.result == "TimedOut"
 
 

@@ -1,5 +1,5 @@
 """The workflow's side of a step. The activity's side, which fingerprints and commits it, is `activities.steps`."""
 
-from workflows.kernel._calls import SPARE_ATTEMPTS, call, failure_of, outage_pauses, start
+from workflows.kernel._calls import SPARE_ATTEMPTS, call, failure_of, outlasting, start
 
-__all__ = ["SPARE_ATTEMPTS", "call", "failure_of", "outage_pauses", "start"]
+__all__ = ["SPARE_ATTEMPTS", "call", "failure_of", "outlasting", "start"]

@@ -1,6 +1,7 @@
 """Starts activities by name, always with a heartbeat, a time limit and a bound on attempts."""
 
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from datetime import timedelta
 from typing import TypeVar
 
@@ -9,7 +10,7 @@ from temporalio.common import RetryPolicy
 from temporalio.exceptions import ActivityError, ApplicationError, CancelledError
 from temporalio.exceptions import TimeoutError as ActivityTimeout
 
-from briefing.failure import ErrorClass, Failure
+from briefing.failure import ErrorClass, Failure, outage_pauses
 from briefing.messages import STORE_UNAVAILABLE
 from briefing.record import Record
 
@@ -19,14 +20,6 @@ T = TypeVar("T")
 HEARTBEAT_TIMEOUT = timedelta(seconds=7)
 # A step spends its own budget on failures that it understands. These are for dead workers and a lost database.
 SPARE_ATTEMPTS = 7
-
-
-def outage_pauses() -> Iterator[timedelta]:
-    """The waits between tries of a database that is away. They never run out."""
-    pause = timedelta(seconds=2)
-    while True:
-        yield pause
-        pause = min(pause * 2, timedelta(minutes=5))
 
 
 def start(
@@ -51,29 +44,28 @@ def start(
     )
 
 
-async def call(activity: str, request: Record | None, result: type[T], *, summary: str, seconds: float = 60) -> T:
+async def call(activity: str, request: Record | str | None, result: type[T], *, summary: str, seconds: float = 60) -> T:
     return await start(activity, request, result, summary=summary, seconds=seconds)
 
 
-async def call_until_stored(
-    activity: str,
-    request: Record | str,
-    result: type[T],
-    *,
-    summary: str,
-    seconds: float = 60,
-    attempts: int = 1,
-    may_time_out: bool = False,
+async def outlasting(
+    attempt: Callable[[], Awaitable[T]], *, sooner: Callable[[], bool] = lambda: False, may_time_out: bool = False
 ) -> T:
-    """For an activity that returns its work's failures. Whatever it raises is an outage, and is outlasted."""
+    """For an activity that returns its work's failures. Whatever it raises is an outage, and is outlasted.
+
+    `sooner` cuts a pause short.
+    """
     pauses = outage_pauses()
     while True:
         try:
-            return await start(activity, request, result, summary=summary, seconds=seconds, attempts=attempts)
+            return await attempt()
         except ActivityError as error:
             if isinstance(error.cause, CancelledError) or (may_time_out and isinstance(error.cause, ActivityTimeout)):
                 raise
-        await workflow.sleep(next(pauses), summary="until the database is tried again")
+        with suppress(TimeoutError):
+            await workflow.wait_condition(
+                sooner, timeout=next(pauses), timeout_summary="until the database is tried again"
+            )
 
 
 def failure_of(error: ActivityError) -> Failure | None:

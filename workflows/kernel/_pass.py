@@ -17,7 +17,7 @@ from briefing.kernel.errors import StepFailed
 from briefing.kernel.messages import SCRIPT_WORKFLOW, Call, Ending, Outcome, Stamp, task_queue, workflow_id
 from briefing.messages import TASK_TIMEOUT
 from workflows.kernel._branches import Branch
-from workflows.kernel._calls import call_until_stored
+from workflows.kernel._calls import outlasting, start
 
 BRANCH: ContextVar[Branch] = ContextVar("branch")
 
@@ -81,15 +81,11 @@ class Pass:
             self.forced_ending = Ending(error="it made too many calls for one history: divide them among children")
             self.lapsed = True
             await self._stop()
+        summary, limit = f"{call.kind} {call.name:.100}", seconds + _BOOKKEEPING_SECONDS
         async with branch.turn():
             try:
-                outcome = await call_until_stored(
-                    "script_call",
-                    call,
-                    Outcome,
-                    summary=f"{call.kind} {call.name:.100}",
-                    seconds=seconds + _BOOKKEEPING_SECONDS,
-                    attempts=attempts,
+                outcome = await outlasting(
+                    lambda: start("script_call", call, Outcome, summary=summary, seconds=limit, attempts=attempts),
                     may_time_out=call.kind in ("action", "query"),
                 )
             except ActivityError as error:

@@ -14,7 +14,7 @@ from briefing.kernel.definitions import Definition
 from briefing.kernel.errors import StepFailed
 from briefing.kernel.messages import SCRIPT_WORKFLOW, Ending, Opened, Signal, Status, Sync, Synced, task_queue
 from briefing.messages import WAKE_SIGNAL
-from workflows.kernel._calls import call_until_stored
+from workflows.kernel._calls import call, outlasting
 from workflows.kernel._pass import BRANCH, Pass
 from workflows.kernel._run import Run
 
@@ -63,7 +63,7 @@ class ScriptWorkflow:
     async def _walk(self, run_id: str) -> tuple[Status, str]:
         """Returns when the run has ended, or has gone on to a revision that needs a pass of its own."""
         maybe: Any = Opened | None
-        if not (opened := await call_until_stored("open_script", run_id, maybe, summary="read the run")):
+        if not (opened := await outlasting(lambda: call("open_script", run_id, maybe, summary="read the run"))):
             return Status.CANCELLED, ""
         current = Pass(opened.stamp)
         ours = opened.ours
@@ -102,9 +102,8 @@ class ScriptWorkflow:
             abandoned=tuple(abandoned),
             ending=ending,
         )
-        synced = await call_until_stored(
-            "sync_script", request, Synced, summary="end it" if ending else "read its waits"
-        )
+        summary = "end it" if ending else "read its waits"
+        synced = await outlasting(lambda: call("sync_script", request, Synced, summary=summary))
         current.stirred.update(synced.stirred)
         return synced
 
