@@ -176,7 +176,10 @@ def _autocommits(db: Connection) -> bool:
     driver = db.connection.driver_connection
     if db.dialect.name == "sqlite":
         return not getattr(driver, "in_transaction", True)
-    return bool(getattr(db.connection.dbapi_connection, "autocommit", False))
+    driver = db.connection.dbapi_connection
+    # psycopg's connection autocommits no longer once its user has sent a BEGIN of their own.
+    begun = getattr(getattr(driver, "info", None), "transaction_status", 0)
+    return bool(getattr(driver, "autocommit", False)) and not begun
 
 
 def current_authority(db: Connection, scope: str) -> Authority | None:
