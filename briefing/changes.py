@@ -10,6 +10,7 @@ from briefing.edition import Briefing, Sentence, Topic
 from briefing.failure import BadInput
 from briefing.inputs import Inputs, Retranslation, SentenceEdit, TopicEdits, edits_by_event, same_evidence
 from briefing.news import Event
+from briefing.plain_text import without_bidi_controls
 from briefing.record import Record, Ref
 
 MAX_ADDED_URLS = 500
@@ -17,7 +18,7 @@ MAX_EVIDENCE_ROUNDS = 20
 
 
 def _one_line(text: str) -> str:
-    line = " ".join(text.split())
+    line = " ".join(without_bidi_controls(text).split())
     if not line or any(ord(character) < 32 or 127 <= ord(character) < 160 for character in line):
         raise ValueError("should be some text, with no control characters")
     return line

@@ -5,6 +5,7 @@ from typing import Literal
 
 from briefing.editorial.text import is_full_article
 from briefing.news import Article, Item
+from briefing.plain_text import without_bidi_controls
 from briefing.walls import Judged, size
 
 # A page with less than this share of the feed's text, and little of its own, shows only part of the article.
@@ -37,11 +38,12 @@ def stand_in(item: Item, obstacle: str, at: datetime) -> Article:
 def _article(
     item: Item, text: str, basis: Literal["page", "feed", "summary"], obstacle: str | None, at: datetime
 ) -> Article:
+    # An item or a text that an earlier release stored may still have bidi controls.
     return Article(
         url=item.url,
-        title=item.title,
-        publisher=item.publisher,
-        text=text,
+        title=without_bidi_controls(item.title),
+        publisher=without_bidi_controls(item.publisher),
+        text=without_bidi_controls(text),
         fetched_at=at,
         published=item.published,
         basis=basis,

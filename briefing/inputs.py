@@ -4,11 +4,17 @@ The two halves are separate values, so that an edit to the text never reaches th
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator
 
 from briefing.edition import Sentence, Topic
 from briefing.news import Article, Event
+from briefing.plain_text import without_bidi_controls
 from briefing.record import Record, Ref
+
+_Words = Annotated[str, AfterValidator(without_bidi_controls)]
+"""An earlier release stored them as they were typed."""
 
 
 class Reading(Record):
@@ -34,7 +40,7 @@ class Reading(Record):
 class SentenceEdit(Record):
     original: Sentence
     index: int
-    text: str | None
+    text: _Words | None
     """None takes the sentence out."""
 
 
@@ -42,8 +48,8 @@ class Retranslation(Record):
     """The editor's own translation of a title or a sentence. It lapses if that line changes."""
 
     language: str
-    line: str
-    text: str
+    line: _Words
+    text: _Words
 
 
 class TopicEdits(Record):
@@ -56,7 +62,7 @@ class TopicEdits(Record):
     urls: tuple[str, ...]
     place: Literal["kept", "dropped", "swapped"] | None = None
     position: int | None = None
-    title: str | None = None
+    title: _Words | None = None
     sentences: tuple[SentenceEdit, ...] = ()
     retranslations: tuple[Retranslation, ...] = ()
 
@@ -64,13 +70,15 @@ class TopicEdits(Record):
         sentences = list(topic.sentences)
         for edit in self.sentences:
             original = edit.original
+            # An earlier release let bidi controls into quotes, and articles are now read without them.
+            quote = without_bidi_controls(original.quote)
             at = next((n for n, each in enumerate(sentences) if same_evidence(each, original)), None)
             sentences = [each for each in sentences if not same_evidence(each, original)]
             # It goes back in even if the topic is now told without it, as long as an article has its evidence.
-            saying = [url for url in topic.urls if original.quote in articles[url].text]
+            saying = [url for url in topic.urls if quote in articles[url].text]
             if edit.text is not None and saying:
                 url = original.url if original.url in saying else saying[0]
-                rewritten = Sentence(text=edit.text, quote=original.quote, url=url, edited=True)
+                rewritten = Sentence(text=edit.text, quote=quote, url=url, edited=True)
                 sentences.insert(edit.index if at is None else at, rewritten)
         return topic.model_copy(update={"id": self.id, "title": self.title or topic.title, "sentences": (*sentences,)})
 

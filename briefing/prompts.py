@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from briefing.plain_text import only_plain
 from briefing.record import Record
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -38,7 +39,7 @@ def material(**parts: object) -> str:
 
 def one_line(text: str) -> str:
     """A title or a sentence of a reply, as it may be kept."""
-    return "".join(filter(str.isprintable, " ".join(text.split())))
+    return only_plain(" ".join(text.split()))
 
 
 def read_reply(reply: Reply, shape: type[Shape]) -> Shape:

@@ -10,6 +10,8 @@ from pydantic_core import to_json
 from rich.console import Console
 from rich.text import Text
 
+from briefing.plain_text import escape_bidi_controls, without_bidi_controls
+
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 out, err = Console(highlight=False), Console(stderr=True, highlight=False)
@@ -17,7 +19,7 @@ out, err = Console(highlight=False), Console(stderr=True, highlight=False)
 
 def plain(text: object, style: str = "") -> Text:
     """Sources' and reviewers' words are neither markup nor instructions to the terminal."""
-    return Text(_CONTROL.sub("�", str(text)), style)
+    return Text(_CONTROL.sub("�", without_bidi_controls(str(text))), style)
 
 
 def say(text: str) -> None:
@@ -37,7 +39,7 @@ def error(text: str) -> None:
 
 
 def as_json(value: object) -> None:
-    sys.stdout.buffer.write(to_json(value, indent=2) + b"\n")
+    sys.stdout.buffer.write(escape_bidi_controls(to_json(value, indent=2).decode()).encode() + b"\n")
     sys.stdout.flush()
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from activities.telemetry.spans import CURRENT
 from briefing.failure import BadInput
+from briefing.plain_text import without_bidi_controls
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029]")
 
@@ -37,7 +38,7 @@ class _Text(logging.Formatter):
         ids = f" [{span.run.id} {span.run.trace_id}]" if (span := CURRENT.get()) else ""
         line = f"{self.formatTime(record)} {record.levelname} {record.name}{ids}: {super().format(record)}"
         # Indented, so that no text from outside can pass for a record of its own.
-        return _CONTROL.sub("�", line).replace("\n", "\n    ")
+        return _CONTROL.sub("�", without_bidi_controls(line)).replace("\n", "\n    ")
 
 
 class _Json(logging.Formatter):

@@ -23,7 +23,7 @@ class Extracted(Record):
     """Why, if there is no more than that."""
 
 
-EXTRACT = Step[Extracted]("extract_article", 2, Extracted)
+EXTRACT = Step[Extracted]("extract_article", 3, Extracted)
 
 
 async def extract_from(node: Node, page: Page, wanted: Extraction) -> Extracted:

@@ -41,8 +41,8 @@ class _Order(Record):
     entailment: str | None
 
 
-_COMPOSE = Step[Topic]("compose_topic", 2, Topic)
-_DRAFT = Step[Draft]("draft_topic", 1, Draft)
+_COMPOSE = Step[Topic]("compose_topic", 3, Topic)
+_DRAFT = Step[Draft]("draft_topic", 2, Draft)
 
 
 async def compose_topics(node: Node) -> Report:

@@ -11,6 +11,7 @@ from lxml.html.defs import block_tags
 
 from activities.web.response import refused
 from briefing.identity import canonical_url
+from briefing.plain_text import without_bidi_controls
 
 MAX_URL_LENGTH = 4_000
 MAX_FIELD_LENGTH = 1_000_000
@@ -28,7 +29,7 @@ _HTML_BREAKS = block_tags | {"br", "article", "section", "figure", "figcaption",
 
 
 def storable(text: str) -> str:
-    return _CONTROL_SPACE.sub(" ", _UNSTORABLE.sub("", text))
+    return _CONTROL_SPACE.sub(" ", _UNSTORABLE.sub("", without_bidi_controls(text)))
 
 
 def one_line(text: str) -> str:

@@ -9,6 +9,7 @@ from briefing.editorial.profiles import TITLE_CHARACTERS, body_of
 from briefing.editorial.quotable import is_balanced, length_of
 from briefing.editorial.text import HAN, is_unspaced, terms
 from briefing.news import Article
+from briefing.plain_text import without_bidi_controls
 
 _SEPARATOR = re.compile(r"(\s+[-–—·•»]\s+|\s*[|｜丨]\s*|\s+::\s+|(?<=[^\x00-\x7f])[_-](?=[^\d]))")
 _LABEL = re.compile(
@@ -38,7 +39,8 @@ FEWEST_TITLE_CHARACTERS = 10
 
 def headline_of(article: Article) -> str:
     """The title on one line, without its site's name or a label such as "Breaking:". Empty if planted."""
-    title = " ".join(html.unescape(article.title[:TITLE_CHARACTERS]).replace("\u200b", "").split())
+    decoded = without_bidi_controls(html.unescape(article.title[:TITLE_CHARACTERS]))
+    title = " ".join(decoded.replace("\u200b", "").split())
     if is_planted(title):
         return ""
     parts = _SEPARATOR.split(title)

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from briefing.failure import BadInput
+from briefing.plain_text import is_plain
 from briefing.review import Answer, explain
 from nightdesk import display, run_display
 from store.access.acts import Actor
@@ -33,7 +34,7 @@ def actor(name: str | None = None) -> Actor:
 
 
 def printable(text: str | None, option: str) -> str | None:
-    if text is not None and not (text.isprintable() and len(text) <= 500):
+    if text is not None and not (is_plain(text) and len(text) <= 500):
         raise BadInput(f"{option} should be one line of up to 500 characters")
     return text
 

@@ -3,6 +3,8 @@
 import re
 from urllib.parse import quote, urlsplit
 
+from briefing.plain_text import without_bidi_controls
+
 _FORBIDDEN_IN_XML = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _FORBIDDEN_SPACE = re.compile("[\x0b\x0c]")
 
@@ -16,8 +18,8 @@ _WORDS_AT_EACH_END = 6
 
 
 def printable(text: str) -> str:
-    """Without the characters that XML forbids even when escaped."""
-    return _FORBIDDEN_IN_XML.sub("", _FORBIDDEN_SPACE.sub(" ", text))
+    """Without the characters that XML forbids even when escaped, or bidi controls, which an old edition may have."""
+    return _FORBIDDEN_IN_XML.sub("", _FORBIDDEN_SPACE.sub(" ", without_bidi_controls(text)))
 
 
 def one_line(text: str) -> str:
