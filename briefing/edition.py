@@ -1,9 +1,17 @@
 """What readers see, and the parcel that carries it to a target."""
 
 import datetime
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
+
+from pydantic import Field
 
 from briefing.record import Record, Time
+
+Translator = Literal["model", "editor", "converter"]
+"""A converter only puts Chinese into the other script."""
+
+# Left out when empty, so that a briefing from before there was such a field keeps its digest.
+_Translators = Annotated[dict[str, Translator], Field(exclude_if=lambda given: not given)]
 
 
 class Sentence(Record):
@@ -15,6 +23,8 @@ class Sentence(Record):
     """The words are the editor's. The quote is the evidence that the sentence had before."""
     translations: dict[str, str] = {}
     """`text` in the topic's other languages, by tag."""
+    translated_by: _Translators = {}
+    """Who put it into each language, by tag. That includes the topic's own, if `text` is a translation."""
 
     def __hash__(self) -> int:
         return hash((self.text, self.quote, self.url))
@@ -38,6 +48,8 @@ class Topic(Record):
     sentences: tuple[Sentence, ...]
     translations: dict[str, str] = {}
     """`title` in each other language that the whole topic is in, by tag."""
+    translated_by: _Translators = {}
+    """As a sentence's, for the title."""
     quoted_language: str | None = None
     """The language of the quotes, where that is not `language`."""
     written_by: str | None = None
@@ -82,4 +94,6 @@ class Parcel(Record):
     authorised_at: Time
     corrected: bool = False
     """An earlier version may have reached readers."""
+    site_id: Annotated[str | None, Field(exclude_if=lambda given: given is None)] = None
+    """Tells the domain from others of the same name. One that published before there were such ids has none."""
     briefing: Briefing

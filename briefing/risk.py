@@ -1,12 +1,14 @@
 """The rules by which an edition is of low risk, and so may go out unreviewed where review is optional."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from briefing.edition import Topic
+from briefing.editorial.checks import Entailment, why_not_entailed
 from briefing.editorial.filters import Filter
 from briefing.editorial.independence import independent_reports
+from briefing.failure import StepError
 from briefing.news import Article
 from briefing.policy import Policy
 from briefing.review import REQUIRED
@@ -48,10 +50,11 @@ def assess(
     *,
     changed: bool,
     may_repeat: bool,
+    load_entailment: Callable[[str], Entailment],
 ) -> Assessment:
     """`articles` has those of `topics`, by URL."""
     rules = policy.review.low_risk
-    translated = bool(policy.model) and any(each.translations or each.quoted_language for each in topics)
+    translated = bool(policy.model) and any(map(_may_have_a_models_translation, topics))
     allowed = f" but {', '.join(rules.allowed_gaps)}" if rules.allowed_gaps else ""
     gaps = [f"a gap: {gap.kind}" for gap in findings.gaps if gap.kind not in rules.allowed_gaps]
     breaches: dict[Rule, Sequence[str]] = {
@@ -62,6 +65,12 @@ def assess(
         Rule("translated", "no translation by a model"): [_TRANSLATED] * translated,
         Rule("may_repeat", "no recent edition lost in a restore"): [_MAY_REPEAT] * may_repeat,
     }
+    if policy.review.mode == "optional" and (written := [topic for topic in topics if topic.written_by]):
+        breaches[Rule("not_entailed", "a model's text is entailed by its evidence")] = [
+            f"a model wrote “{topic.title}”, and {why}"
+            for topic in written
+            if (why := _why_not_entailed(policy, topic, articles, load_entailment))
+        ]
     if rules.min_reports > 1:
         reports = {topic.title: independent_reports(topic.urls, articles) for topic in topics}
         breaches[Rule("few_reports", f"{rules.min_reports} independent reports of each topic")] = [
@@ -80,6 +89,26 @@ def assess(
             if (rule := next(filter(None, _matches(sensitive, topic, articles)), None))
         ]
     return Assessment(breaches)
+
+
+def _may_have_a_models_translation(topic: Topic) -> bool:
+    translators = {
+        *topic.translated_by.values(),
+        *(by for each in topic.sentences for by in each.translated_by.values()),
+    }
+    # An earlier release did not record who translated.
+    return "model" in translators if translators else bool(topic.translations or topic.quoted_language)
+
+
+def _why_not_entailed(
+    policy: Policy, topic: Topic, articles: Mapping[str, Article], load: Callable[[str], Entailment]
+) -> str | None:
+    if not (name := policy.local_models.entailment):
+        return "the policy has no `local_models.entailment` to check it"
+    try:
+        return why_not_entailed(topic, articles, load(name))
+    except StepError as error:
+        return str(error)
 
 
 def _matches(sensitive: Filter, topic: Topic, articles: Mapping[str, Article]) -> Iterator[str | None]:

@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 
 from activities.node import Node, Report
 from activities.nodes.translating import Passage, translate
-from briefing.edition import Briefing, Topic
+from briefing.edition import Briefing, Topic, Translator
 from briefing.editorial.checking import faults
 from briefing.editorial.line_up import topics_wanted
-from briefing.editorial.translating import led_by, lines_of, with_translations
+from briefing.editorial.translating import led_by, lines_of, with_translations, with_translators
 from briefing.failure import ErrorClass, Failure
 from briefing.inputs import TopicEdits, edits_by_event
 from briefing.languages import will_do
 from briefing.news import Article
+from briefing.plain_text import without_bidi_controls
 from briefing.policy import Policy
 from briefing.second_tries import Wanted
 from briefing.state import BRIEFING, EDITS, EVIDENCE, POLICY, RANKED_EVENTS, READING, TOPICS, WANTED
@@ -27,6 +28,8 @@ class _Proof:
     edits: TopicEdits | None
     follows: bool
     glossaries: dict[str, dict[str, str]] = field(default_factory=dict)
+    translators: dict[tuple[str, str], Translator] = field(default_factory=dict)
+    """By language and translated line."""
     failures: dict[str, Failure] = field(default_factory=dict)
 
 
@@ -56,8 +59,8 @@ async def package_output(node: Node) -> Report:
     briefing = Briefing(
         domain=node.edition.domain,
         date=node.edition.day,
-        name=policy.name or node.edition.domain,
-        about=policy.about,
+        name=without_bidi_controls(policy.name or node.edition.domain),
+        about=policy.about and without_bidi_controls(policy.about),
         language=_site_language(policy, topics),
         other_languages=policy.languages[1:],
         site_url=policy.site_url and policy.site_url.rstrip("/") + "/",
@@ -74,7 +77,9 @@ async def _translate(node: Node, policy: Policy, wanted: Sequence[tuple[_Proof, 
         if isinstance(result := results[passage], Failure):
             proof.failures[tag] = result
         else:
-            glossary |= result
+            glossary.update(zip(passage.lines, result.lines, strict=True))
+            if result.by:
+                proof.translators |= {(tag, line): result.by for line in result.lines}
 
 
 def _edit(proof: _Proof, policy: Policy, articles: dict[str, Article]) -> None:
@@ -87,7 +92,9 @@ def _edit(proof: _Proof, policy: Policy, articles: dict[str, Article]) -> None:
     if proof.edits:
         proof.topic = proof.edits.applied_to(proof.topic, articles)
         for each in proof.edits.retranslations:
-            proof.glossaries.get(each.language, {})[each.line] = each.text
+            if each.language in proof.glossaries:
+                proof.glossaries[each.language][each.line] = each.text
+                proof.translators[each.language, each.text] = "editor"
 
 
 def _edited_lines(proof: _Proof) -> list[tuple[str, str]]:
@@ -100,7 +107,7 @@ def _edited_lines(proof: _Proof) -> list[tuple[str, str]]:
 
 
 def _finished(node: Node, proof: _Proof, articles: dict[str, Article]) -> Topic | None:
-    topic = with_translations(proof.topic, proof.glossaries)
+    topic = with_translators(with_translations(proof.topic, proof.glossaries), proof.translators)
     if found := faults(topic, articles):
         detail = f"“{topic.title}” failed the checks once it was edited: {' '.join(found)}"
         node.gap("unfit_topics", detail, ErrorClass.DETERMINISTIC_VALIDATION)

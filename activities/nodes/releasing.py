@@ -3,7 +3,9 @@
 from asyncio import to_thread
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import partial
 
+from activities.local_models.entailment import load_entailment
 from activities.node import Node, Report
 from briefing.contract import Outcome
 from briefing.edition import Topic
@@ -44,7 +46,10 @@ async def review_gate(node: Node) -> Report:
     findings = findings.model_copy(update={"flags": (*findings.flags, *node.produced.flags)})
     may_repeat = await node.recall(recovery.may_repeat_lost_text, node.edition, policy.lookback_hours)
     changed = inputs.touched or reopened
-    risk = await to_thread(assess, policy, topics, articles, findings, changed=changed, may_repeat=may_repeat)
+    load = partial(load_entailment, home=node.home)
+    risk = await to_thread(
+        assess, policy, topics, articles, findings, changed=changed, may_repeat=may_repeat, load_entailment=load
+    )
     reasons = risk.reasons
     if reasons and policy.review.mode == "optional":
         node.mention(str(risk))

@@ -1,15 +1,18 @@
 """Puts topics into the policy's languages, all at once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 from activities.models.caller import CALLS_AT_ONCE, Caller
 from activities.node import Node
 from activities.steps import Step
+from briefing.edition import Translator
 from briefing.editorial import translating
+from briefing.editorial.converting import in_other_script
 from briefing.editorial.words import FUNCTION_WORDS
 from briefing.failure import ErrorClass, Failure, StepError
-from briefing.languages import in_other_script, will_do
+from briefing.languages import will_do
 from briefing.prompts import Unusable
 from briefing.record import Record
 
@@ -22,27 +25,30 @@ class Passage(Record):
     wanted: str
 
 
+class Translation(NamedTuple):
+    lines: tuple[str, ...]
+    by: Translator | None
+    """None if the lines will do as they are."""
+
+
 class _Order(Record):
     passage: Passage
     occasion: str
 
 
-_TRANSLATE = Step[tuple[str, ...]]("translate", 1, tuple[str, ...])
+_TRANSLATE = Step[tuple[str, ...]]("translate", 2, tuple[str, ...])
 _NO_MODEL = Failure(error_class=ErrorClass.DETERMINISTIC_VALIDATION, detail="the policy has no `model` to translate it")
 
 
 async def translate(
     node: Node, caller: Caller | None, passages: Sequence[Passage]
-) -> dict[Passage, Mapping[str, str] | Failure]:
-    """For each passage, its lines with their translations."""
+) -> dict[Passage, Translation | Failure]:
     foreign = [each for each in passages if not will_do(each.language, each.wanted)]
     by_model = await _by_model(node, caller, foreign) if caller else {}
-    results: dict[Passage, Mapping[str, str] | Failure] = {}
-    for each in passages:
-        lines = by_model.get(each, _NO_MODEL) if each in foreign else each.lines
-        if isinstance(lines, Failure):
-            lines = _without_a_model(each) or lines
-        results[each] = lines if isinstance(lines, Failure) else dict(zip(each.lines, lines, strict=True))
+    results: dict[Passage, Translation | Failure] = {each: Translation(each.lines, None) for each in passages}
+    for each in foreign:
+        lines = by_model.get(each, _NO_MODEL)
+        results[each] = (_without_a_model(each) or lines) if isinstance(lines, Failure) else Translation(lines, "model")
     return results
 
 
@@ -63,10 +69,9 @@ async def _by_model(
     return dict(zip(passages, await node.journal.try_each(_TRANSLATE, orders, ask, at_once=CALLS_AT_ONCE), strict=True))
 
 
-def _without_a_model(passage: Passage) -> tuple[str, ...] | None:
-    converted = tuple(in_other_script(line, passage.language, passage.wanted) or "" for line in passage.lines)
-    if all(converted):
-        return converted
+def _without_a_model(passage: Passage) -> Translation | None:
+    if converted := in_other_script(passage.lines, passage.language, passage.wanted):
+        return Translation(converted, "converter")
     # A language that the rules cannot tell may well be the one that is wanted.
     told_apart = any(will_do(language, passage.wanted) for language in (*FUNCTION_WORDS, "zh", "ja", "ko"))
-    return passage.lines if passage.language == "und" and not told_apart else None
+    return Translation(passage.lines, None) if passage.language == "und" and not told_apart else None

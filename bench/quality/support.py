@@ -25,7 +25,8 @@ from scipy.stats import mannwhitneyu
 from activities.local_models.entailment import load_entailment
 from briefing.edition import Sentence, Topic
 from briefing.editorial.checks import Entailment, Verdict, support, verify
-from briefing.editorial.checks.supporting import Signs, coverage, signs
+from briefing.editorial.checks.evidence import evidence_for
+from briefing.editorial.checks.supporting import Signs, coverage, is_entailed, signs
 from briefing.editorial.text import sentences
 from briefing.news import Article
 
@@ -84,12 +85,16 @@ def fit(sets: Sequence[Sequence[Row]], entailment: Entailment | None) -> Signs:
     return Signs(*(round(float(each), 2) for each in (weights[: len(sets)].mean(), *weights[len(sets) :])))
 
 
-def verdict_on(row: Row, entailment: Entailment | None) -> Verdict:
+def cited(row: Row) -> tuple[str, Article]:
     """QAGS has no quotes, so the run of one or two sentences that has most of the terms stands in."""
     parts = sentences(row.article)
     runs = (*parts, *(f"{one} {two}" for one, two in pairwise(parts)))
     quote = max((run for run in runs if run in row.article), key=lambda run: coverage(row.sentence, run))
-    article = Article(url="", title=parts[0], publisher="", text=row.article, fetched_at=datetime.now(UTC))
+    return quote, Article(url="", title=parts[0], publisher="", text=row.article, fetched_at=datetime.now(UTC))
+
+
+def verdict_on(row: Row, entailment: Entailment | None) -> Verdict:
+    quote, article = cited(row)
     sentence = Sentence(text=row.sentence, quote=quote, url="")
     topic = Topic(id="", title="", language="en", urls=("",), sources=(), sentences=(sentence,))
     verdict = verify(topic, {"": article}, entailment)
@@ -98,10 +103,15 @@ def verdict_on(row: Row, entailment: Entailment | None) -> Verdict:
 
 def print_verdicts(name: str, rows: Sequence[Row], entailment: Entailment | None) -> None:
     for supported in (True, False):
-        verdicts = [verdict_on(row, entailment) for row in rows if row.held_out and row.supported == supported]
+        held_out = [row for row in rows if row.held_out and row.supported == supported]
+        verdicts = [verdict_on(row, entailment) for row in held_out]
         faults, doubts = sum(bool(each.faults) for each in verdicts), sum(bool(each.doubts) for each in verdicts)
         kind = "supported" if supported else "unsupported"
         print(f"    {name}, held out: of {len(verdicts)} {kind}, {faults} have a fault and {doubts} a doubt")
+        if entailment:
+            clean = [row for row, verdict in zip(held_out, verdicts, strict=True) if verdict == Verdict()]
+            entailed = sum(is_entailed(row.sentence, evidence_for(*cited(row)).context, entailment) for row in clean)
+            print(f"        {len(clean)} have neither, and {entailed} of those are entailed")
 
 
 def remembering(entailment: Entailment) -> Entailment:

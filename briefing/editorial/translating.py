@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from pydantic import BaseModel
 
-from briefing.edition import Topic
+from briefing.edition import Topic, Translator
 from briefing.editorial.checks import translation_faults
 from briefing.languages import describe
 from briefing.prompts import Prompt, Reply, Unusable, material, one_line, read_reply
@@ -54,6 +54,20 @@ def with_translations(topic: Topic, glossaries: Mapping[str, Glossary]) -> Topic
 
     sentences = tuple(each.model_copy(update={"translations": of(each.text)}) for each in topic.sentences)
     return topic.model_copy(update={"translations": of(topic.title), "sentences": sentences})
+
+
+def with_translators(topic: Topic, translators: Mapping[tuple[str, str], Translator]) -> Topic:
+    """`translators` is by language and translated line."""
+
+    def of(versions: Mapping[str, str]) -> dict[str, Translator]:
+        return {tag: translators[tag, line] for tag, line in versions.items() if (tag, line) in translators}
+
+    sentences = []
+    for each in topic.sentences:
+        versions = each.translations if each.edited else {topic.language: each.text, **each.translations}
+        sentences.append(each.model_copy(update={"translated_by": of(versions)}))
+    title = of({topic.language: topic.title, **topic.translations})
+    return topic.model_copy(update={"translated_by": title, "sentences": tuple(sentences)})
 
 
 def led_by(language: str, topic: Topic, glossaries: Mapping[str, Glossary]) -> tuple[Topic, dict[str, dict[str, str]]]:

@@ -1,7 +1,7 @@
 import pytest
 from pydantic import BaseModel
 
-from briefing.languages import describe, in_other_script, will_do
+from briefing.languages import describe, will_do
 from briefing.prompts import Reply, Unusable, read_reply
 
 
@@ -56,9 +56,3 @@ def test_a_model_is_told_which_chinese_is_meant():
         "Simplified Chinese",
         "Portuguese (Brazil)",
     ]
-
-
-def test_chinese_is_converted_with_the_words_of_its_region():
-    assert in_other_script("这款软件支持网络视频", "zh-CN", "zh-TW") == "這款軟體支援網路影片"
-    assert in_other_script("這款軟體", "zh-TW", "zh-CN") == "这款软件"
-    assert in_other_script("Software", "en", "zh-TW") is None

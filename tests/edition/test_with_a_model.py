@@ -12,6 +12,7 @@ from tests.edition.newsroom import Newsroom, kinds, on_sqlite, told
 from tests.support.models import Ended, in_taiwanese_mandarin, truthful
 from tests.support.server import Reply
 from tests.support.world import BATTERY, TIDAL
+from tests.test_entailment import save_model
 
 BOTH = ["en", "zh-TW"]
 
@@ -23,7 +24,7 @@ def is_quoted(topic):
 async def test_a_truthful_models_text_is_published_in_two_languages_under_one_approval(room, policy, model, hook):
     policy.set(languages=BOTH, review={"mode": "optional"})
     draft = await room.draft()
-    assert ["a model has translated it" in reason for reason in draft.review.reasons] == [True]
+    assert draft.review.reason_codes == ("translated", "not_entailed")
     assert (draft.gaps, draft.flags, model.purposes) == ((), (), ["translate"] * 3 + ["write"] * 3)
     assert not any(asked.is_about("regatta") for asked in model.asked)
     run = await room.approve(draft)
@@ -39,6 +40,23 @@ async def test_a_truthful_models_text_is_published_in_two_languages_under_one_ap
     assert [(call.outcome, call.input_tokens) for call in run.model_calls] == [("answered", 500)] * 6
     assert {trace.node for trace in run.traces if trace.model_id == "scribe"} == {"compose_topics", "package_output"}
     assert run.manifest.model_profile == "scribe"
+
+
+@on_sqlite
+@pytest.mark.parametrize(
+    ("scores", "why"),
+    [(None, "could not be loaded"), ([0, 0.001], "does not find"), ([1, 0], None)],
+    ids=["missing", "doubting", "passing"],
+)
+async def test_optional_review_publishes_a_models_text_only_once_it_is_entailed(room, policy, model, hook, scores, why):
+    folder = room.workspace.home / "judge"
+    save_model(folder, ["entailment", "contradiction"], [scores] * 3) if scores else folder.mkdir()
+    review = {"mode": "optional", "low_risk": {"allowed_gaps": ["local_model"]}}
+    policy.set(review=review, local_models={"entailment": "judge"}, topics=1)
+    run = await room.draft()
+    assert (run.topics[0].written_by, len(hook.received)) == ("scribe", 0 if why else 1)
+    if why:
+        assert (run.review.reason_codes, why in run.review.reasons[0]) == (("not_entailed",), True)
 
 
 @pytest.mark.thorough
@@ -115,10 +133,19 @@ async def test_without_a_model_chinese_is_still_put_into_the_policys_script(room
     draft = await room.draft()
     (topic,) = draft.topics
     assert (topic.title, topic.language, topic.translations) == ("北港市全部學校將安裝太陽能板", "zh-TW", {})
-    assert ("軟體" in topic.sentences[0].text, "软件" in topic.sentences[0].quote) == (True, True)
+    assert ("軟件" in topic.sentences[0].text, "软件" in topic.sentences[0].quote) == (True, True)
     assert [gap.detail for gap in draft.gaps] == [
         f"“{topic.title}” is not in en: the policy has no `model` to translate it"
     ]
+
+    draft = await room.edit(draft, topic, title="Solar panels for every school", language="en")
+    for number in range(1, len(topic.sentences) + 1):
+        draft = await room.edit(draft, topic, sentence=number, text=f"The editor's line {number}.", language="en")
+    await room.approve(draft)
+    (topic,) = draft.topics
+    assert topic.translated_by == topic.sentences[0].translated_by == {"zh-TW": "converter", "en": "editor"}
+    credits = ("簡繁轉換", "Translated by the editor.", "模型", "language model")
+    assert [each in room.site_text() for each in credits] == [True, True, False, False]
 
 
 @pytest.mark.thorough

@@ -48,14 +48,17 @@ def parcel(*given, day=DAY, version=1, **changes):
 
 
 FERRY = "https://gazette.example/ferry"
+BY_MODEL = {"zh-TW": "model"}
 
 
 def translated(
     title="Ferry sails", text="The ferry sailed on Friday.", chinese=("渡輪啟航", "渡輪於週五啟航。"), **changes
 ):
     """A quoted English topic that is also in Chinese."""
-    sentence = Sentence(text=text, quote=text, url=FERRY, translations={"zh-TW": chinese[1]})
-    return topic(title, **{"sentences": (sentence,), "translations": {"zh-TW": chinese[0]}} | changes)
+    sentence = Sentence(text=text, quote=text, url=FERRY, translations={"zh-TW": chinese[1]}, translated_by=BY_MODEL)
+    return topic(
+        title, **{"sentences": (sentence,), "translations": {"zh-TW": chinese[0]}, "translated_by": BY_MODEL} | changes
+    )
 
 
 def written(**changes):
@@ -65,6 +68,7 @@ def written(**changes):
         quote="It sailed at noon.",
         url=FERRY,
         translations={"zh-TW": "新渡輪已經上路。"},
+        translated_by=BY_MODEL,
     )
     return translated(**{"sentences": (sentence,), "written_by": "quill-7b"} | changes)
 

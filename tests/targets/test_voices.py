@@ -10,16 +10,33 @@ from activities.targets.git.post import post
 from activities.targets.outline import outline
 from activities.targets.site.views import edition_of, site_of
 from briefing.edition import Sentence
-from tests.targets.parcels import FERRY, bilingual, parcel, topic, translated, written
+from tests.targets.parcels import BY_MODEL, FERRY, bilingual, parcel, topic, translated, written
 
 CHINESE_SOURCE = topic(
     "Ferry sails",
-    sentences=(Sentence(text="It sailed.", quote="渡輪啟航了。", url=FERRY, translations={"zh-TW": "渡輪啟航了。"}),),
+    sentences=(
+        Sentence(
+            text="It sailed.",
+            quote="渡輪啟航了。",
+            url=FERRY,
+            translations={"zh-TW": "渡輪啟航了。"},
+            translated_by={"en": "model"},
+        ),
+    ),
     quoted_language="zh-TW",
     translations={"zh-TW": "渡輪啟航"},
 )
 EDITED = translated(
-    sentences=(Sentence(text="Ours.", quote="Theirs.", url=FERRY, edited=True, translations={"zh-TW": "我們的。"}),)
+    sentences=(
+        Sentence(
+            text="Ours.",
+            quote="Theirs.",
+            url=FERRY,
+            edited=True,
+            translations={"zh-TW": "我們的。"},
+            translated_by=BY_MODEL,
+        ),
+    )
 )
 BY_QUILL = "Written by a language model (quill-7b)."
 
@@ -76,6 +93,65 @@ def test_a_reader_is_told_whose_words_these_are(given, language, credit, notes, 
     (shown,) = seen(given, language).topics
 
     assert [(each.credit, shown.notes, each.originals) for each in shown.passages] == [(credit, notes, originals)]
+
+
+def put_into_chinese(*translators, title=None, written_by=None, edited=False):
+    sentences = [
+        Sentence(
+            text=f"Line {number}.",
+            quote=f"Line {number}." if not written_by else "Theirs.",
+            url=FERRY,
+            edited=edited,
+            translations={"zh-TW": f"第{number}句。"},
+            translated_by={"zh-TW": by} if by else {},
+        )
+        for number, by in enumerate(translators)
+    ]
+    by = title or translators[0]
+    return translated(sentences=sentences, translated_by={"zh-TW": by} if by else {}, written_by=written_by)
+
+
+@pytest.mark.parametrize(
+    ("given", "credits", "notes"),
+    [
+        (put_into_chinese("editor"), ["編輯譯自 Harbour Gazette"], ("本則由編輯翻譯。",)),
+        (put_into_chinese("converter"), ["Harbour Gazette（簡繁轉換）"], ("本則經程式簡繁轉換，用詞未改。",)),
+        (put_into_chinese(None), ["譯自 Harbour Gazette"], ("本則為譯文。",)),
+        (put_into_chinese(None, edited=True), ["編輯撰寫，經翻譯"], ("本則為譯文。",)),
+        (put_into_chinese("editor", edited=True), ["編輯撰寫"], ("本則由編輯翻譯。",)),
+        (
+            put_into_chinese("model", "editor"),
+            ["譯自 Harbour Gazette", "編輯譯自 Harbour Gazette"],
+            ("本則由語言模型譯自英文。", "部分內容由編輯翻譯。"),
+        ),
+        (
+            put_into_chinese("editor", title="model"),
+            ["編輯譯自 Harbour Gazette"],
+            ("本則由語言模型譯自英文。", "部分內容由編輯翻譯。"),
+        ),
+        (
+            put_into_chinese("editor", written_by="quill-7b"),
+            ["依據 Harbour Gazette"],
+            ("本則由語言模型（quill-7b）撰寫。", "本則由編輯翻譯。"),
+        ),
+    ],
+)
+def test_a_translation_is_credited_to_whoever_is_on_record_as_making_it(given, credits, notes):
+    (shown,) = seen(given, "zh-TW").topics
+
+    assert ([each.credit for each in shown.passages], shown.notes) == (credits, notes)
+
+
+def test_a_topic_that_was_only_taken_to_be_in_the_policys_language_is_no_translation():
+    assert seen(topic(quoted_language="und"), "en").topics[0].notes == ()
+
+
+async def test_no_output_credits_a_model_with_the_editors_translation(desk):
+    edition = parcel(put_into_chinese("editor").in_language("zh-TW"), language="zh-TW")
+    await desk.publish(edition)
+
+    outputs = [*map(desk.text, ("index.html", "feed.xml", "feed.json")), post(edition), str(outline(edition))]
+    assert {("由編輯翻譯" in each, "模型" in each) for each in outputs} == {(True, False)}
 
 
 def test_a_model_cannot_make_a_quotation_of_half_a_sentence():

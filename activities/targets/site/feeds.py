@@ -11,6 +11,7 @@ from lxml import etree
 from activities.targets.site import paths
 from activities.targets.site.text import printable
 from activities.targets.site.views import Edition, Site, title_of
+from briefing.plain_text import without_bidi_controls
 
 _ATOM = "http://www.w3.org/2005/Atom"
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -70,13 +71,13 @@ def json_feed(site: Site, entries: Sequence[Entry]) -> bytes:
         authors=[{"name": site.name}],
         items=items,
     )
-    return json.dumps(feed, ensure_ascii=False, indent=1).encode() + b"\n"
+    return without_bidi_controls(json.dumps(feed, ensure_ascii=False, indent=1)).encode() + b"\n"
 
 
 def _id(site: Site, date: datetime.date | None = None) -> str:
     """Not made from the address or the version: neither a move nor a correction may look like a new edition."""
     language = paths.slug(site.language) if site.language in site.languages[1:] else None
-    name = "/".join(str(part) for part in (site.domain, date, language) if part)
+    name = "/".join(str(part) for part in (site.id, site.domain, date, language) if part)
     return uuid5(NAMESPACE_URL, f"nightdesk:{name}").urn
 
 

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from activities.targets.site import paths
@@ -33,7 +34,8 @@ def render(
     """
     filler = Templates(templates, forgiving=any(records[date].kind == "withdrawn" for date in changed))
     # What all dates share takes its name, languages and address from the latest edition.
-    site = site_of(records[max(records)].briefing)
+    latest = records[max(records)]
+    site = replace(site_of(latest.briefing), id=latest.site_id)
     each = [_Pages(records, filler, version) for version in site.in_each_language()]
     others = site.languages[1:]
     dropped = sorted(paths.marked(present) - set(map(paths.slug, others)))

@@ -11,10 +11,11 @@ from pydantic import ValidationError
 from activities.targets.site import paths
 from activities.targets.site.errors import SiteError
 from briefing.edition import Parcel
+from briefing.plain_text import escape_bidi_controls
 
 
 def encode(parcel: Parcel) -> bytes:
-    return parcel.model_dump_json(indent=1).encode() + b"\n"
+    return escape_bidi_controls(parcel.model_dump_json(indent=1)).encode() + b"\n"
 
 
 class Records(Mapping[datetime.date, Parcel]):
@@ -42,7 +43,9 @@ class Records(Mapping[datetime.date, Parcel]):
         date = parcel.briefing.date
         held = self.get(date)
         if held is None or held.version < parcel.version:
-            self._parcels[date] = parcel
+            # A site keeps the id that its readers know, even if the database that gave it is lost.
+            site_id = self[max(self)].site_id if self else parcel.site_id
+            self._parcels[date] = parcel.model_copy(update={"site_id": site_id})
         elif held.version > parcel.version:
             return f"the site already has version {held.version} of {date}, so not {parcel.version}"
         elif held.digest != parcel.digest:

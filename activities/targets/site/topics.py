@@ -12,6 +12,8 @@ from activities.targets.site.words import Words
 from briefing import edition as approved
 
 Voice = Literal["quoted", "translated", "written", "edited"]
+_Translator = approved.Translator | Literal["unknown"]
+"""An earlier release did not record who translated."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ class Topic:
     language: str
     quoted_language: str
     notes: tuple[str, ...]
-    """That a model wrote or translated it, or that it is not in the reader's language."""
+    """Who wrote or translated it, or that it is not in the reader's language."""
     passages: tuple[Passage, ...]
     sources: tuple[Source, ...]
 
@@ -77,30 +79,29 @@ def topic_of(given: approved.Topic, language: str, words: Words, *, promised: bo
     topic = given.in_language(tag) if tag else given
     quoted_language = topic.quoted_language or topic.language
     foreign = quoted_language.lower() != topic.language.lower()
-    not_quoted: Voice = "translated" if (tag or foreign) and not topic.written_by else "written"
 
-    def voice_of(sentence: approved.Sentence) -> Voice:
-        return "edited" if sentence.edited else "quoted" if _is_verbatim(sentence, topic) else not_quoted
+    def whose(sentence: approved.Sentence) -> tuple[Voice, _Translator | None]:
+        translator = sentence.translated_by.get(topic.language)
+        if sentence.edited:
+            return "edited", (translator or "unknown") if tag else None
+        if _is_verbatim(sentence, topic):
+            return "quoted", translator if foreign else None
+        if topic.written_by:
+            return "written", (translator or "unknown") if foreign else None
+        return ("translated", translator or "unknown") if tag or foreign else ("written", None)
+
+    def credited(sentence: approved.Sentence) -> tuple[Source, Voice, str]:
+        source, (voice, translator) = sources[sentence.url], whose(sentence)
+        return source, voice, _credit(voice, translator, words).format(publisher=source.publisher)
 
     sources = _sources(topic)
-    credits = {
-        "quoted": "{publisher}",
-        "translated": words.translated_from,
-        "written": words.based_on,
-        "edited": words.edited_translated if tag else words.edited,
-    }
-    passages = tuple(
-        Passage(sources[url], voice, credits[voice].format(publisher=sources[url].publisher), (*_sentences(run),))
-        for (url, voice), run in groupby(topic.sentences, key=lambda sentence: (sentence.url, voice_of(sentence)))
-    )
-    notes = []
-    if topic.written_by:
-        notes.append(
-            (words.written_and_translated if tag and foreign else words.written).format(model=topic.written_by)
-        )
-    elif foreign or any(passage.voice == "translated" for passage in passages):
-        original = name_of(quoted_language, words.language) if foreign else None
-        notes.append(words.translation_of.format(language=original) if original else words.translation)
+    passages = tuple(Passage(*credit, (*_sentences(run),)) for credit, run in groupby(topic.sentences, key=credited))
+    # The editor's own sentences have their credit, and do not make the topic a translation.
+    translators = {by for voice, by in map(whose, topic.sentences) if by and (foreign or voice != "edited")}
+    if (foreign or translators) and (by := topic.translated_by.get(topic.language)):
+        translators.add(by)
+    original = name_of(quoted_language, words.language) if foreign else None
+    notes = list(_notes(topic.written_by, translators, original, words))
     if promised and topic.language != "und" and not alike(topic.language, language):
         notes.append(words.not_translated.format(language=name_of(language, words.language) or language))
     return Topic(
@@ -112,6 +113,41 @@ def topic_of(given: approved.Topic, language: str, words: Words, *, promised: bo
         passages=passages,
         sources=tuple(sources.values()),
     )
+
+
+def _credit(voice: Voice, translator: _Translator | None, words: Words) -> str:
+    match voice, translator:
+        case "quoted", _:
+            return "{publisher}"
+        case "written", _:
+            return words.based_on
+        case "translated", "converter":
+            return words.converted_from
+        case "translated", "editor":
+            return words.translated_by_editor
+        case "translated", _:
+            return words.translated_from
+        case "edited", "model":
+            return words.edited_translated
+        case "edited", "unknown":
+            return words.edited_in_translation
+        case _:
+            return words.edited
+
+
+def _notes(writer: str | None, translators: set[_Translator], original: str | None, words: Words) -> Iterator[str]:
+    """A model is named only where the briefing says that one wrote or translated."""
+    if writer:
+        yield (words.written_and_translated if "model" in translators else words.written).format(model=writer)
+    if "model" in translators:
+        if not writer:
+            yield words.translation_of.format(language=original) if original else words.translation
+    elif "converter" in translators:
+        yield words.conversion
+    elif "unknown" in translators:
+        yield words.uncredited_translation
+    if "editor" in translators:
+        yield words.translation_by_editor if translators == {"editor"} else words.partly_by_editor
 
 
 def _sources(topic: approved.Topic) -> dict[str, Source]:

@@ -33,6 +33,7 @@ class Site:
     language: str
     languages: tuple[str, ...]
     """All that it has files in. The first has the plain names."""
+    id: str | None = None
 
     @property
     def words(self) -> Words:

@@ -28,7 +28,10 @@ class Words:
     supported_with_edits: str
     edited: str
     edited_translated: str
+    edited_in_translation: str
     translated_from: str
+    translated_by_editor: str
+    converted_from: str
     based_on: str
     original: str
     original_inline: str
@@ -36,6 +39,10 @@ class Words:
     written_and_translated: str
     translation: str
     translation_of: str
+    translation_by_editor: str
+    partly_by_editor: str
+    conversion: str
+    uncredited_translation: str
     not_translated: str
     sources: str
     more_sources: str
@@ -91,7 +98,10 @@ ENGLISH = Words(
     supported_with_edits="Sentences rest on their sources unless marked as the editor’s. Each number leads to one.",
     edited="The editor’s words",
     edited_translated="The editor’s words, translated by a model",
+    edited_in_translation="The editor’s words, translated",
     translated_from="Translated from {publisher}",
+    translated_by_editor="Translated from {publisher} by the editor",
+    converted_from="{publisher}, converted to this script",
     based_on="Based on {publisher}",
     original="The source’s words",
     original_inline="The source’s words: “{quote}”",
@@ -99,6 +109,10 @@ ENGLISH = Words(
     written_and_translated="Written by a language model ({model}), and machine-translated.",
     translation="Translated by a language model.",
     translation_of="Translated from {language} by a language model.",
+    translation_by_editor="Translated by the editor.",
+    partly_by_editor="The editor translated part of it.",
+    conversion="Converted from the other Chinese script by a program, with no change of words.",
+    uncredited_translation="This is a translation.",
     not_translated="This topic is not available in {language}.",
     sources="Sources",
     more_sources="{count} more sources",
@@ -136,7 +150,10 @@ TRADITIONAL_CHINESE = Words(
     supported_with_edits="除標明由編輯撰寫者外，每句皆以原始報導為據，點選編號可讀原文。",
     edited="編輯撰寫",
     edited_translated="編輯撰寫，模型翻譯",
+    edited_in_translation="編輯撰寫，經翻譯",
     translated_from="譯自 {publisher}",
+    translated_by_editor="編輯譯自 {publisher}",
+    converted_from="{publisher}（簡繁轉換）",
     based_on="依據 {publisher}",
     original="來源原文",
     original_inline="來源原文：「{quote}」",
@@ -144,6 +161,10 @@ TRADITIONAL_CHINESE = Words(
     written_and_translated="本則由語言模型（{model}）撰寫，並經機器翻譯。",
     translation="本則由語言模型翻譯。",
     translation_of="本則由語言模型譯自{language}。",
+    translation_by_editor="本則由編輯翻譯。",
+    partly_by_editor="部分內容由編輯翻譯。",
+    conversion="本則經程式簡繁轉換，用詞未改。",
+    uncredited_translation="本則為譯文。",
     not_translated="本則沒有{language}版。",
     sources="資料來源",
     more_sources="其他{count}則來源",

@@ -1,9 +1,19 @@
 """Checks of what a model wrote against what its sources said, in English and Chinese."""
 
 from briefing.editorial.checks.disagreement import disagreements
+from briefing.editorial.checks.entailing import why_not_entailed
 from briefing.editorial.checks.quotes import locate_quote
 from briefing.editorial.checks.supporting import Entailment, support
 from briefing.editorial.checks.translation import translation_faults
 from briefing.editorial.checks.verdict import Verdict, verify
 
-__all__ = ["Entailment", "Verdict", "disagreements", "locate_quote", "support", "translation_faults", "verify"]
+__all__ = [
+    "Entailment",
+    "Verdict",
+    "disagreements",
+    "locate_quote",
+    "support",
+    "translation_faults",
+    "verify",
+    "why_not_entailed",
+]

@@ -162,10 +162,10 @@ def _of_the_other_script(text: str, script: str) -> list[str]:
     characters = dict.fromkeys(_HAN.findall(text))
     if script == "Hans":
         return [each for each in characters if simplified(each) != each and not each.encode("gb2312", "ignore")]
-    return [each for each in characters if _is_only_simplified(each)]
+    return [each for each in characters if is_only_simplified(each)]
 
 
-def _is_only_simplified(character: str) -> bool:
+def is_only_simplified(character: str) -> bool:
     if character in _SIMPLIFIED_IN_PRACTICE:
         return True
     is_traditional = character in _USED_IN_HONG_KONG or character.encode("cp950", "ignore")

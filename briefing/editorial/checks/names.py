@@ -66,28 +66,28 @@ _SAME_NAME = [
 ]
 _OF_A_PLACE = re.compile(r"(?:ional|[ie]?ans?|ese|is?|ns?|ia|[aeoys])$")
 
-_SURNAMES = (
+SURNAMES = (
     "王李张刘陈杨黄赵吴徐孙朱胡郭何林罗郑梁谢宋唐韩冯邓曹彭萧肖田董袁潘蒋蔡杜叶魏苏吕丁沈姚卢姜崔钟谭陆汪范廖贾韦邹孟熊秦邱尹薛闫"
     "雷侯陶贺顾郝龚邵钱戴莫孔汤赖柯洪游詹"
 )
-_GIVEN_NAMES = (
+GIVEN_NAMES = (
     "伟芳娜敏静丽强磊军洋勇艳杰娟涛明超秀霞刚英华玉萍红玲芬燕彬鹏辉斌宇浩凯健俊帆旭宁龙欣志远建文国庆春晓海永德荣良峰波"
     "雅婷怡君淑惠美佳慧宏豪哲翔铭宗彦冠廷柏承信忠仁义祥瑞福振兴昌光东平清云雪梅兰琳颖莉婉嘉泽轩涵鸿毅坤鑫晶丹倩"
 )
-_OFFICES = (
+OFFICES = (
     "总统|总理|首相|主席|[部市县局院校州省处署会事]长|发言人|议员|教授|书记|主任|经理|专家|律师|医师|负责人|立委|执行长"
 )
-_SAYS = "表示|指出|说|称|认为|强调|透露|宣布|介绍|警告|呼吁|回应|告诉"
-_FOREIGN_SOUNDS = (
+SAYS = "表示|指出|说|称|认为|强调|透露|宣布|介绍|警告|呼吁|回应|告诉"
+FOREIGN_SOUNDS = (
     "阿埃艾爱安奥巴拜班邦鲍贝本比彼宾波伯勃博布查达戴丹道德登迪蒂杜顿多厄恩尔菲费芬冯弗夫福佛盖冈戈格贡古哈汉豪赫亨胡霍基吉加贾"
     "杰金京卡凯坎康柯科克肯库夸奎拉莱赖兰朗劳勒雷蕾里利莉丽林琳卢鲁伦罗洛马玛迈麦曼梅蒙米密摩莫默姆穆纳娜奈内尼妮纽努诺欧帕潘佩"
     "彭蓬皮珀普齐奇乔切琼萨塞赛桑瑟森沙莎什施舒斯松苏索塔泰坦汤特提图托瓦威韦维温沃乌伍西希锡谢辛休逊雅亚延耶伊因尤约泽扎詹兹佐"
 )
 _HAN_NAMES = re.compile(
-    rf"(?:(?<={'|(?<='.join(f'{office})' for office in _OFFICES.split('|'))})([{_SURNAMES}][{HAN}])"
-    rf"|(?<![{HAN}])([{_SURNAMES}][{HAN}]{{1,2}}?)(?={_SAYS})"
-    rf"|([{_FOREIGN_SOUNDS}]{{3,12}})"
-    rf"|[{_SURNAMES}][{_GIVEN_NAMES}]{{2}}"
+    rf"(?:(?<={'|(?<='.join(f'{office})' for office in OFFICES.split('|'))})([{SURNAMES}][{HAN}])"
+    rf"|(?<![{HAN}])([{SURNAMES}][{HAN}]{{1,2}}?)(?={SAYS})"
+    rf"|([{FOREIGN_SOUNDS}]{{3,12}})"
+    rf"|[{SURNAMES}][{GIVEN_NAMES}]{{2}}"
     rf"|([{HAN}]{{2}})(?=[市县省镇](?![场民值面长政府议区内中略份压静定])|大学|集团|银行|日报|时报|通讯社)"
 )
 _NO_PLACE = re.compile("[的了在是该全各本多个这那一些其和与及城都超上股楼股家所座两于从向对为央业有地会当大小名]")
@@ -120,7 +120,7 @@ def wrong_speaker(text: str, evidence: Evidence) -> tuple[str, str] | None:
 
 
 def _speakers(text: str, article: str) -> list[str]:
-    speaks = rf"(?:, [^,]{{1,60}},)? (?:said|says|told)\b|{_SAYS}"
+    speaks = rf"(?:, [^,]{{1,60}},)? (?:said|says|told)\b|{SAYS}"
     return [
         name
         for name in names_in(text, article)
@@ -199,7 +199,7 @@ def _has_characters(name: str, text: str) -> bool:
     if _han_places().fullmatch(name):
         return bool(re.search(f"{name[0]}[方媒军中美俄日韩英法德欧]|[中美俄日韩英法德欧对驻访赴]{name[0]}", text))
     # A run of sounds may have taken in a neighbour that is no part of the name, as 拜登登上 does.
-    is_sounds = len(name) > 2 and all(each in _FOREIGN_SOUNDS for each in name)
+    is_sounds = len(name) > 2 and all(each in FOREIGN_SOUNDS for each in name)
     return is_sounds and (name[1:] in text or name[:-1] in text)
 
 

@@ -41,6 +41,7 @@ ADDED = 0.2
 WEAK = 0.155
 WEAK_IN_CHINESE = 0.13
 WEAK_WITH_ENTAILMENT = 0.3
+ENTAILED = 0.5
 
 
 def support(sentence: str, evidence: str, entailment: Entailment | None = None) -> float:
@@ -58,6 +59,11 @@ def is_weak(sentence: str, evidence: str, entailment: Entailment | None = None) 
     if entailment and _is_english(sentence, evidence):
         return support(sentence, evidence, entailment) < WEAK_WITH_ENTAILMENT
     return support(sentence, evidence) < (WEAK_IN_CHINESE if is_unspaced(sentence) else WEAK)
+
+
+def is_entailed(sentence: str, evidence: str, entailment: Entailment) -> bool:
+    """The model's own verdict. `support` can outvote it, as copied words do for a sentence with one word changed."""
+    return max(entailment([(premise, sentence) for premise in _premises(sentence, sentences(evidence))])) >= ENTAILED
 
 
 def _is_english(sentence: str, evidence: str) -> bool:
