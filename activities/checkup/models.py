@@ -15,7 +15,7 @@ from briefing.policy import Policy
 from briefing.policy.models import Model
 from briefing.prompts import Prompt, material
 
-_MOST_TOKENS = 32
+_FEW_TOKENS = 1000
 _SENTENCE = "The ferry is late."
 _QUESTION = Prompt(
     purpose="write",
@@ -44,19 +44,37 @@ async def check_models(home: Path, domain: str, policy: Policy) -> list[Finding]
 async def _ask(subject: str, model: Model) -> Finding:
     try:
         key = api_key_of(model)
-        providers = await imported("activities.models.providers")
-        await providers.request(model.model_copy(update={"max_tokens": _MOST_TOKENS}), key, _QUESTION)
-    except CallFailed as error:
-        if error.hopeless:
-            fix = "Check the model's `name` and `base_url`, its key, and the account's credit."
-        elif error.failure.may_pass:
-            fix = "Check `base_url` and that the server is running, or try again later."
-        else:
-            fix = "Check the model's `name`. If its server cannot hold it to a schema, set `json_schema: false`."
-        return fault("models", subject, str(error), fix)
     except StepError as error:
         return fault("models", subject, str(error), "Set the variable for the drafting worker, and restart it.")
-    return ok("models", subject, "it answers")
+    if not (failed := await _failure_of(model, key)):
+        return ok("models", subject, "it answers")
+    return fault("models", subject, str(failed), await _cure_for(failed, model, key))
+
+
+async def _failure_of(model: Model, key: str) -> CallFailed | None:
+    """With the policy's own `max_tokens`: a server may refuse that, and a reasoning model needs room to think."""
+    providers = await imported("activities.models.providers")
+    try:
+        await providers.request(model, key, _QUESTION)
+    except CallFailed as error:
+        return error
+    return None
+
+
+async def _cure_for(failed: CallFailed, model: Model, key: str) -> str:
+    """A change of setting is advised only once it has been seen to work."""
+    if failed.failure.may_pass:
+        return "Check `base_url` and that the server is running, or try again later."
+    cures: dict[str, dict[str, object]] = {}
+    if model.json_schema:
+        cures["Its server cannot hold it to a schema: set `json_schema: false`."] = {"json_schema": False}
+    if model.max_tokens > _FEW_TOKENS:
+        cures[f"Lower `max_tokens`: its server takes {_FEW_TOKENS:,}."] = {"max_tokens": _FEW_TOKENS}
+    if not (failed.hopeless or failed.may_be_billed):
+        for cure, change in cures.items():
+            if not await _failure_of(model.model_copy(update=change), key):
+                return cure
+    return "Check the model's `name` and `base_url`, its key, and the account's credit."
 
 
 async def _run(subject: str, use: Callable[[], object]) -> Finding:

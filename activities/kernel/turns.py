@@ -19,6 +19,7 @@ from pydantic_core import to_jsonable_python
 
 from activities.kernel.reach import REACH
 from activities.kernel.step import current_step
+from activities.models.bounds import MAX_AGENT_REPLY_BYTES, ReplyTooLarge, replies_limited_to
 from briefing.kernel.errors import Refused
 from briefing.kernel.sessions import Cursor, Entry, Turn
 from settle import fingerprint
@@ -35,6 +36,7 @@ _FINAL = (
     exceptions.ContentFilterError,
     exceptions.ToolRetriesExceeded,
     exceptions.OutputRetriesExceeded,
+    ReplyTooLarge,
 )
 
 
@@ -54,7 +56,7 @@ async def take(agent: AbstractAgent[Any, Any], at: Cursor, turn: Turn) -> Entry 
             deps=past.initial,
             conversation_id=at.session,
             # pydantic-ai adds a system prompt only to an empty history.
-            capabilities=[ReinjectSystemPrompt(), _Drafting()],
+            capabilities=[ReinjectSystemPrompt(), _Drafting(), _LimitingReplies()],
             infer_name=False,
         )
     except _FINAL as error:
@@ -67,6 +69,16 @@ async def take(agent: AbstractAgent[Any, Any], at: Cursor, turn: Turn) -> Entry 
         return reply
 
     return await reach.write(record, as_result=True)
+
+
+@dataclass
+class _LimitingReplies(AbstractCapability[Any]):
+    """Only the model's: what a tool downloads is the tool's own affair."""
+
+    async def wrap_model_request(self, ctx: RunContext[Any], *, request_context: Any, handler: Any) -> ModelResponse:
+        with replies_limited_to(MAX_AGENT_REPLY_BYTES):
+            response: ModelResponse = await handler(request_context)
+        return response
 
 
 @dataclass

@@ -19,3 +19,11 @@ class CallFailed(StepError):
         self.may_be_billed = may_be_billed
         self.hopeless = hopeless
         """Any other request would fail the same way."""
+
+
+class ErrorInReply(Exception):
+    """The reply came with the status 200, as OpenRouter's does once a model has begun, and holds an error."""
+
+    def __init__(self, status: int, body: object) -> None:
+        super().__init__(status)
+        self.status, self.body = status, body

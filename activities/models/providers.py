@@ -12,7 +12,8 @@ from pydantic_ai.messages import ModelRequest
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.usage import RequestUsage
 
-from activities.models.errors import CallFailed
+from activities.models.bounds import MAX_REPLY_BYTES, ReplyTooLarge, replies_limited_to
+from activities.models.errors import CallFailed, ErrorInReply
 from briefing.failure import ErrorClass
 from briefing.policy.models import Model
 from briefing.prompts import Prompt, Reply
@@ -26,6 +27,7 @@ async def request(model: Model, key: str, prompt: Prompt) -> tuple[Reply, Reques
     try:
         async with AsyncExitStack() as closing:
             client = await asyncio.to_thread(_connect, model, key, closing)
+            closing.enter_context(replies_limited_to(MAX_REPLY_BYTES))
             async with asyncio.timeout(model.timeout_seconds):
                 response = await model_request(
                     client,
@@ -33,6 +35,12 @@ async def request(model: Model, key: str, prompt: Prompt) -> tuple[Reply, Reques
                     model_settings={"max_tokens": model.max_tokens, "timeout": model.timeout_seconds + 1},
                     model_request_parameters=_output_wanted(model, client, prompt),
                 )
+    except CallFailed:
+        raise
+    except ErrorInReply as error:
+        failed = _explained(exceptions.ModelHTTPError(error.status, model.name, error.body), model, key)
+        failed.may_be_billed = True
+        raise failed from None
     except exceptions.ContentFilterError:
         return Reply(text="", ending="refused"), RequestUsage()
     except Exception as error:
@@ -62,15 +70,15 @@ def _connect(model: Model, key: str, closing: AsyncExitStack) -> models.Model:
         return GoogleModel(model.name, provider=google)
     from openai import AsyncOpenAI
     from pydantic_ai.models.openai import OpenAIChatModel
-    from pydantic_ai.profiles.openai import OpenAIModelProfile
     from pydantic_ai.providers.openai import OpenAIProvider
+
+    from activities.models.compatible import CompatibleModel
 
     openai = AsyncOpenAI(api_key=key, base_url=model.base_url, max_retries=0)
     closing.push_async_callback(openai.close)
-    # Some compatible servers ignore the newer name of the limit, and the caps rest on it.
-    older = OpenAIModelProfile(openai_chat_supports_max_completion_tokens=False) if not model.provider else None
-    profile = older if model.base_url else None
-    return OpenAIChatModel(model.name, provider=OpenAIProvider(openai_client=openai), profile=profile)
+    if model.base_url:
+        return CompatibleModel(model, openai)
+    return OpenAIChatModel(model.name, provider=OpenAIProvider(openai_client=openai))
 
 
 def _output_wanted(model: Model, client: models.Model, prompt: Prompt) -> models.ModelRequestParameters | None:
@@ -84,15 +92,19 @@ def _output_wanted(model: Model, client: models.Model, prompt: Prompt) -> models
 def _explained(error: Exception, model: Model, key: str) -> CallFailed:
     if isinstance(error, exceptions.ModelHTTPError):
         status = error.status_code
-        hopeless = isinstance(error, _HOPELESS) or status in (401, 402, 403, 404)
-        # A server may repeat the key that it refuses, whole or in part.
-        said = "" if status in (401, 403) else _message_of(error.body).replace(key, "…")
+        # A 403 may be about this one input, as a moderator's is. If it is about the key, the next calls will show it.
+        hopeless = status != 403 and (isinstance(error, _HOPELESS) or status in (401, 402, 404))
+        # A server may repeat the key that it refuses, whole or in part. OpenRouter's `metadata` is about the input.
+        about_the_key = status in (401, 403) and not (isinstance(error.body, dict) and error.body.get("metadata"))
+        said = "" if about_the_key else _message_of(error.body, key)
         detail = f"{model.name} answered {status}{f' ({said})' if said else ''}"
         if hopeless or (status < 500 and status not in (408, 429)):
             return CallFailed(ErrorClass.DETERMINISTIC_VALIDATION, detail, hopeless=hopeless)
         error_class = ErrorClass.RATE_LIMIT if status == 429 else ErrorClass.TRANSIENT_IO
         # A gateway that gave up waiting says nothing about the model behind it.
         return CallFailed(error_class, detail, error.retry_after, may_be_billed=status in (502, 504))
+    if isinstance(error, ReplyTooLarge):
+        return CallFailed(ErrorClass.DETERMINISTIC_VALIDATION, f"{model.name}: {error}", may_be_billed=True)
     if isinstance(error, exceptions.ModelConnectionError) and error.phase in ("pool", "connect"):
         return CallFailed(ErrorClass.TRANSIENT_IO, f"the server of {model.name} could not be reached")
     if isinstance(error, TimeoutError | exceptions.ModelTimeoutError):
@@ -104,7 +116,9 @@ def _explained(error: Exception, model: Model, key: str) -> CallFailed:
     return CallFailed(ErrorClass.TRANSIENT_IO, detail, may_be_billed=True)
 
 
-def _message_of(body: object) -> str:
+def _message_of(body: object, key: str) -> str:
     while isinstance(body, dict):
         body = body.get("message") or body.get("error")
-    return " ".join(body.split())[:200].encode(errors="replace").decode() if isinstance(body, str) else ""
+    if not isinstance(body, str):
+        return ""
+    return " ".join(body.replace(key, "…").split())[:200].encode(errors="replace").decode()

@@ -34,6 +34,14 @@ def is_public(literal: str) -> bool:
     return address.is_global and not address.is_multicast and not any(address in block for block in _SPECIAL)
 
 
+def looks_private(host: str) -> bool:
+    """By its spelling alone, with no look-up."""
+    try:
+        return not is_public(host)
+    except ValueError:
+        return bool(_PRIVATE_NAME.search(host.rstrip(".")))
+
+
 class GuardedNetwork(httpcore.AnyIOBackend):
     """Resolves a name once and connects by number, so that a second DNS answer cannot swap the address."""
 

@@ -2,6 +2,7 @@
 
 import re
 import runpy
+from itertools import repeat
 from pathlib import Path
 
 import pytest
@@ -240,6 +241,20 @@ async def test_a_providers_rejection_is_final_and_its_outage_costs_one_request_a
             profile = Profile(f"remote-{status}", agent, version=1, attempts=2)
             run = await host.run(remote)
     assert (run.status, str(status) in run.error, len(asked)) == ("FAILED", True, requests)
+
+
+@on_sqlite
+async def test_an_endless_reply_fails_the_turn_whoever_made_the_client(host):
+    @workflow("endless", version=1)
+    async def endless(run: Run) -> None:
+        await (await Agents(run).create(profile)).invoke("rope")
+
+    with Server({"/chat/completions": Reply(repeat(b" " * 2**20))}) as provider:
+        async with AsyncOpenAI(base_url=provider.url, api_key="none", max_retries=0) as client, host.worker(endless):
+            agent = Agent(OpenAIChatModel("local", provider=OpenAIProvider(openai_client=client)))
+            profile = Profile("endless", agent, version=1)
+            run = await host.run(endless)
+    assert (run.status, "larger than the limit" in run.error, len(provider.requests)) == ("FAILED", True, 1)
 
 
 @pytest.mark.thorough

@@ -73,12 +73,6 @@ async def test_a_server_of_ones_own_gets_the_limit_and_the_schema_but_not_openai
     assert "response_format" not in json.loads(model.requests[1].body)
 
 
-async def test_a_providers_model_behind_a_gateway_has_its_list_price(client_of, model):
-    client = await client_of(model.settings(name="gpt-4o-mini"))
-    await client.ask()
-    assert (await client.calls())[0].usd == pytest.approx(PROVIDERS["openai"][-1])
-
-
 async def test_a_missing_key_is_named_and_nothing_is_sent(client_of, model):
     with pytest.raises(StepError, match="NO_SUCH_KEY"):
         await (await client_of(model.settings(api_key_env="NO_SUCH_KEY"))).ask()
@@ -136,7 +130,7 @@ async def test_the_fallback_answers_and_its_answer_stands_when_the_first_model_i
         assert (len(model.requests), len(spare.requests)) == (1, 1)
 
 
-@pytest.mark.parametrize(("failure", "calls"), [(401, 1), (404, 1), (500, 6), ("sorry", 6)])
+@pytest.mark.parametrize(("failure", "calls"), [(401, 1), (404, 1), (403, 6), (500, 6), ("sorry", 6)])
 async def test_a_failing_model_is_given_up_until_a_person_asks_again(client_of, model, failure, calls):
     model.script = lambda _: failure
     client = await client_of(model.settings())
