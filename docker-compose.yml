@@ -73,6 +73,8 @@ services:
       POSTGRES_USER: nightdesk
       POSTGRES_PWD: ${POSTGRES_PASSWORD:-nightdesk}
       DEFAULT_NAMESPACE_RETENTION: 168h
+      # Its HTTP API takes any web page's POST. Browsers refuse this port, so none reaches it at the container's address.
+      FRONTEND_HTTP_PORT: "10080"
       SKIP_ADD_CUSTOM_SEARCH_ATTRIBUTES: "true"
       TEMPORAL_ADDRESS: temporal:7233
     ports:
@@ -90,10 +92,23 @@ services:
     image: temporalio/ui:2.34.0
     environment:
       TEMPORAL_ADDRESS: temporal:7233
+      # It answers to any Host, so it too is on a port that browsers refuse. They reach it through the proxy.
+      TEMPORAL_UI_PORT: "10080"
+    depends_on:
+      temporal: {condition: service_healthy}
+    healthcheck:
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:10080/healthz"]
+    restart: unless-stopped
+
+  temporal-ui-proxy:
+    image: nginx:1.28-alpine
+    configs:
+      - {source: temporal-ui-proxy, target: /etc/nginx/conf.d/default.conf}
     ports:
       - 127.0.0.1:8233:8080
     depends_on:
-      temporal: {condition: service_healthy}
+      # nginx looks the name up once, so it restarts when Compose replaces the UI.
+      temporal-ui: {condition: service_healthy, restart: true}
     healthcheck:
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8080/healthz"]
     restart: unless-stopped
@@ -157,6 +172,17 @@ services:
       # Where `restore --replace` sets the old database aside.
       - {<<: *backups, target: /workspace/.nightdesk}
     restart: "no"
+
+configs:
+  # Only this machine's names, so that a web page whose own name comes to resolve to it cannot use the UI.
+  temporal-ui-proxy:
+    content: |
+      server { listen 8080 default_server; return 400; }
+      server {
+        listen 8080;
+        server_name 127.0.0.1 localhost ${NIGHTDESK_TEMPORAL_UI_HOST:-};
+        location / { proxy_pass http://temporal-ui:10080; proxy_set_header Host $$http_host; proxy_read_timeout 5m; }
+      }
 
 volumes:
   postgres:

@@ -4,10 +4,11 @@ import asyncio
 import os
 import re
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
+from urllib.parse import urlsplit
 
 from filelock import FileLock, Timeout
 from temporalio.api.enums.v1 import TaskQueueType
@@ -22,11 +23,15 @@ from temporalio.service import RPCError, RPCStatusCode
 from briefing.failure import BadInput
 from briefing.messages import TASK_QUEUE
 from briefing.record import Record
-from nightdesk.embedded import server
+from nightdesk import schedule_pauses, schedules
+from nightdesk.embedded.keeper import Keeper
 from nightdesk.embedded.program import temporal_program
 from nightdesk.errors import Unreachable
 from nightdesk.sdk_runtime import sdk_runtime
 from store.workspace import Workspace
+
+Ports = tuple[int, int]
+"""Those preferred for the server and for its UI. A command that names none has no UI."""
 
 USUAL_PORTS = (7233, 8233)
 _CONNECT_SECONDS = 15
@@ -53,7 +58,7 @@ class _Notice(Record):
     """What the command that runs the embedded server tells the others."""
 
     address: str
-    ui: str
+    ui: str | None
     lasting: bool
 
 
@@ -62,7 +67,7 @@ class Connection:
     client: Client
     address: str
     ui: str | None = None
-    own_server: server.Server | None = None
+    own_server: Keeper | None = None
     """Set when this command runs the server, and so has to bring its own worker."""
     host_left: Callable[[], bool] = lambda: False
     """Whether the command whose server this one borrowed has ended."""
@@ -96,7 +101,7 @@ def is_held(workspace: Workspace) -> bool:
 
 @asynccontextmanager
 async def connect(
-    workspace: Workspace, say: Callable[[str], None], *, lasting: bool = False, ports: tuple[int, int] = (0, 0)
+    workspace: Workspace, say: Callable[[str], None], *, lasting: bool = False, ports: Ports | None = None
 ) -> AsyncIterator[Connection]:
     """A `lasting` command never borrows the server of one that is about to end."""
     try:
@@ -111,7 +116,7 @@ async def connect(
 
 @asynccontextmanager
 async def embedded(
-    workspace: Workspace, say: Callable[[str], None], *, lasting: bool = False, ports: tuple[int, int] = (0, 0)
+    workspace: Workspace, say: Callable[[str], None], *, lasting: bool = False, ports: Ports | None = None
 ) -> AsyncIterator[Connection]:
     notice_file = workspace.state / "temporal.json"
     for tries in range(1, 1200):
@@ -119,7 +124,7 @@ async def embedded(
             if ours:
                 notice_file.unlink(missing_ok=True)
                 async with _own(workspace, say, ports) as connection:
-                    notice = _Notice(address=connection.address, ui=str(connection.ui), lasting=lasting)
+                    notice = _Notice(address=connection.address, ui=connection.ui, lasting=lasting)
                     notice_file.write_text(notice.model_dump_json())
                     try:
                         yield connection
@@ -137,7 +142,7 @@ async def embedded(
 
 @contextmanager
 def _server_lock(workspace: Workspace) -> Iterator[bool]:
-    lock = FileLock(workspace.state / "temporal.lock", blocking=False)
+    lock = FileLock(workspace.private_state() / "temporal.lock", blocking=False)
     with suppress(Timeout):
         lock.acquire()
     try:
@@ -147,17 +152,33 @@ def _server_lock(workspace: Workspace) -> Iterator[bool]:
 
 
 @asynccontextmanager
-async def _own(workspace: Workspace, say: Callable[[str], None], ports: tuple[int, int]) -> AsyncIterator[Connection]:
-    with server.started(temporal_program(workspace.temporal_cli, say), workspace.state, ports) as running:
-        await running.ready()
-        client = await _client(target_host=running.address)
-        # The development server's own default forgets a closed workflow after a day.
-        config = NamespaceConfig()
-        config.workflow_execution_retention_ttl.FromTimedelta(_RETENTION)
-        await client.workflow_service.update_namespace(
-            UpdateNamespaceRequest(namespace=client.namespace, config=config), retry=True
-        )
-        yield Connection(client, running.address, running.ui, own_server=running)
+async def _own(workspace: Workspace, say: Callable[[str], None], ports: Ports | None) -> AsyncIterator[Connection]:
+    keeper = Keeper(temporal_program(workspace.temporal_cli, say), workspace.state, say, with_ui=ports is not None)
+    async with AsyncExitStack() as parts:
+        parts.callback(keeper.stop)
+        await keeper.start(ports[0] if ports else 0)
+        client, ui = await _client(target_host=keeper.running.address), None
+        await prepare(client, keeper, workspace)
+        if ports:
+            from nightdesk.embedded.ui import serving_ui  # Slow to import, and a passing command has no UI.
+
+            name = urlsplit(workspace.temporal_ui_url or "").hostname
+            serving = serving_ui(ports[1], lambda: keeper.running.ui_port, [name] if name else [])
+            ui = await parts.enter_async_context(serving)
+        yield Connection(client, keeper.running.address, ui, own_server=keeper)
+
+
+async def prepare(client: Client, keeper: Keeper, workspace: Workspace) -> None:
+    """After each start of the embedded server, whose database may be a new one."""
+    # The development server's own default forgets a closed workflow after a day.
+    config = NamespaceConfig()
+    config.workflow_execution_retention_ttl.FromTimedelta(_RETENTION)
+    await client.workflow_service.update_namespace(
+        UpdateNamespaceRequest(namespace=client.namespace, config=config), retry=True
+    )
+    await schedule_pauses.put_back(client, workspace)
+    if keeper.set_aside:
+        await schedules.sync(client, workspace, datetime.now(UTC).date())
 
 
 async def _borrow(workspace: Workspace, *, only_lasting: bool) -> Connection | None:

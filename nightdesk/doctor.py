@@ -1,6 +1,7 @@
 """Finds what would keep an edition from going out. Sources, models and targets are tried by the workers themselves."""
 
 import asyncio
+import shutil
 import uuid
 from collections.abc import AsyncGenerator, Callable
 from contextlib import AsyncExitStack
@@ -18,16 +19,19 @@ from briefing.messages import QUEUES, Duty
 from briefing.policy import Policy
 from briefing.policy.tools import ESSENTIAL_TOOLS, Tool
 from nightdesk import schedules
-from nightdesk.connection import Connection, connect, is_external
+from nightdesk.connection import Connection, connect, is_external, is_held
+from nightdesk.embedded import state_file
+from nightdesk.embedded.program import temporal_program
 from nightdesk.errors import Unreachable
 from store import stops
-from store.checkup import check_writable
+from store.checkup import check_room, check_writable
 from store.database import Database, StoreUnavailable
 from store.schema import HEAD, open_database
 from store.workspace import Workspace
 
 WORKER_ANSWERS_IN = timedelta(seconds=20)
 _CHECK_ENDS_IN = timedelta(minutes=20)
+_LITTLE_ROOM_MB = 100
 
 
 class Doctor:
@@ -50,7 +54,7 @@ class Doctor:
             if workspace.is_unused and not is_external():
                 return  # Most likely the wrong folder, which is no place to leave a database.
         async with AsyncExitStack() as opened:
-            for finding in await self._open_database(opened):
+            for finding in await self._open_database(opened) + await asyncio.to_thread(self._room):
                 yield finding
             yield await self._connect(opened)
             for finding in await self._workers() + await self._schedules(whole=domain is None):
@@ -95,16 +99,38 @@ class Doctor:
         found = [ok("database", database.backend, f"it can be written, and is at schema {HEAD}")]
         return found + [warning("database", "stop", str(stop), "Lift it once its cause is gone.") for stop in in_force]
 
-    async def _connect(self, opened: AsyncExitStack) -> Finding:
+    def _room(self) -> list[Finding]:
+        state, fix = self._workspace.state, "Make room on that disk, and check that this user may write there."
+        if self._workspace.database_url and is_external():
+            return []  # Then nothing has to be kept there.
         try:
-            connection = self._connection = await opened.enter_async_context(connect(self._workspace, self._say))
+            check_room(state)
+        except BadInput as error:
+            return [fault("database", "disk", str(error), fix)]
+        free = shutil.disk_usage(state if state.exists() else self._workspace.home).free // 10**6
+        if free < _LITTLE_ROOM_MB:
+            return [warning("database", "disk", f"only {free} MB are free under {state}", "Make room on that disk.")]
+        return []
+
+    async def _connect(self, opened: AsyncExitStack) -> Finding:
+        workspace, file = self._workspace, self._workspace.state / state_file.NAME
+        if is_external():
+            fix = "Check that the server is running, and TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE and any TLS or API key."
+        else:
+            fix = "Install Temporal's `temporal` program, and put it on PATH or in NIGHTDESK_TEMPORAL_CLI."
+        try:
+            if not is_external():
+                temporal_program(workspace.temporal_cli, self._say)
+                fix = f"Check that the disk has room, and read temporal.log. With nothing running, {file} can go."
+                if is_held(workspace) and (damage := await asyncio.to_thread(state_file.damage, file)):
+                    fix = "Restart `nightdesk up`, which sets it aside."
+                    return fault("temporal", "embedded", f"{file} {damage}", fix)
+            connection = self._connection = await opened.enter_async_context(connect(workspace, self._say))
         except (BadInput, Unreachable, OSError) as error:
-            fix = (
-                "Check that the server is running, and TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE and any TLS or API key."
-                if is_external()
-                else "Install Temporal's `temporal` program, and put it on PATH or in NIGHTDESK_TEMPORAL_CLI."
-            )
             return fault("temporal", "connection", str(error), fix)
+        if connection.own_server and connection.own_server.set_aside:
+            fix = "Nothing more is needed. If it happens again, check the disk."
+            return warning("temporal", "embedded", connection.own_server.set_aside, fix)
         if connection.own_server:
             return ok("temporal", "embedded", "it starts")
         return ok("temporal", connection.address, f"it answers for the namespace {connection.client.namespace}")

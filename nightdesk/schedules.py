@@ -1,6 +1,7 @@
 """Makes Temporal's schedules match the policies, and says where they do not."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
 from typing import Literal
@@ -17,6 +18,7 @@ from temporalio.client import (
     SchedulePolicy,
     ScheduleRange,
     ScheduleSpec,
+    ScheduleState,
     ScheduleUpdate,
 )
 from temporalio.service import RPCError, RPCStatusCode
@@ -59,6 +61,20 @@ async def sync(client: Client, workspace: Workspace, today: date) -> list[Synced
 async def sweep_from_now_on(client: Client) -> None:
     await _put(client, SWEEPER_SCHEDULE, _sweeper())
     await client.get_schedule_handle(SWEEPER_SCHEDULE).trigger()
+
+
+async def paused_domains(client: Client, suspected: Iterable[str]) -> set[str]:
+    """Temporal's list lags, so `suspected` are looked at whether or not it has them."""
+    domains = await _scheduled_domains(client, "TemporalSchedulePaused = true") | set(suspected)
+    described = {domain: await _describe(client, schedule_id(domain)) for domain in domains}
+    return {domain for domain, each in described.items() if each and each.schedule.state.paused}
+
+
+async def pause_if_missing(client: Client, domain: str) -> None:
+    """It has no times until the next sync, which keeps the pause."""
+    paused = Schedule(action=_trigger(domain, "UTC"), spec=ScheduleSpec(), state=ScheduleState(paused=True))
+    with suppress(ScheduleAlreadyRunningError):
+        await client.create_schedule(schedule_id(domain), paused)
 
 
 async def check(client: Client, domain: str, policy: Policy) -> Finding:
@@ -147,16 +163,16 @@ def _daily(domain: str, policy: Policy, cron: Cron, today: date) -> Schedule:
         for due in moved
     ]
     return Schedule(
-        action=ScheduleActionStartWorkflow(
-            TRIGGER_WORKFLOW,
-            ScheduledDomain(domain=domain, timezone=policy.timezone),
-            id=f"trigger/{domain}",
-            task_queue=TASK_QUEUE,
-        ),
+        action=_trigger(domain, policy.timezone),
         spec=ScheduleSpec(calendars=calendars, time_zone_name=policy.timezone),
         # Any other overlap policy drops triggers, and shrinks a backfill to one. SQL does the deduplicating.
         policy=SchedulePolicy(overlap=ScheduleOverlapPolicy.ALLOW_ALL, catchup_window=_CATCH_UP),
     )
+
+
+def _trigger(domain: str, timezone: str) -> ScheduleActionStartWorkflow:
+    scheduled = ScheduledDomain(domain=domain, timezone=timezone)
+    return ScheduleActionStartWorkflow(TRIGGER_WORKFLOW, scheduled, id=f"trigger/{domain}", task_queue=TASK_QUEUE)
 
 
 def _sweeper() -> Schedule:
@@ -189,11 +205,11 @@ async def _delete(client: Client, name: str) -> bool:
     return True
 
 
-async def _scheduled_domains(client: Client) -> set[str]:
+async def _scheduled_domains(client: Client, query: str | None = None) -> set[str]:
     prefix = schedule_id("")
     return {
         listed.id.removeprefix(prefix)
-        async for listed in await client.list_schedules()
+        async for listed in await client.list_schedules(query)
         if listed.id.startswith(prefix)
         and listed.schedule
         and getattr(listed.schedule.action, "workflow", None) == TRIGGER_WORKFLOW

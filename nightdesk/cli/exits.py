@@ -26,7 +26,7 @@ def carry_out(command: Coroutine[Any, Any, int]) -> NoReturn:
         status = asyncio.run(command)
     except tuple(statuses) as error:
         display.error(str(error))
-        status = statuses[type(error)]
+        status = next(statuses[kind] for kind in type(error).__mro__ if kind in statuses)
     except BrokenPipeError:
         status = DONE
     except OSError as error:

@@ -1,20 +1,23 @@
 """The commands that keep editions coming."""
 
 import asyncio
+import itertools
 import signal
 from contextlib import AsyncExitStack, suppress
 from datetime import UTC, datetime
 from urllib.parse import urlencode
 
+from activities.visibility import register_search_attributes
 from briefing.failure import BadInput
 from briefing.messages import EDITION_WORKFLOW, QUEUES, Duty
-from nightdesk import display, logs, schedules
+from nightdesk import display, logs, schedule_pauses, schedules
 from nightdesk.cli.exits import BAD_INPUT, DONE
-from nightdesk.connection import Connection, connect, is_external
+from nightdesk.connection import Connection, connect, is_external, prepare
 from store.schema import open_database
 from store.workspace import CONSOLE_PORT, Workspace
 
 _STOPPING = (signal.SIGINT, signal.SIGTERM)
+_SECONDS_BETWEEN_COPIES_OF_PAUSES = 5
 
 Address = tuple[str, int]
 
@@ -67,7 +70,7 @@ async def serve(
             display.say(f"Console: {served.url}")
             if served.first_link:
                 display.say(f"Sign in for the first time: {served.first_link}")
-        await _until(stop, connection)
+        await _until(stop, connection, workspace)
     return DONE
 
 
@@ -77,6 +80,8 @@ async def sync_schedules(json: bool) -> int:
         raise BadInput(f"there is no policy in {workspace.home / 'domains'}. Make one with `nightdesk init`")
     async with connect(workspace, display.note) as connection:
         results = await schedules.sync(connection.client, workspace, datetime.now(UTC).date())
+        if connection.own_server:
+            await schedule_pauses.note(connection.client, workspace)
         if connection.own_server or not await connection.has_worker():
             command = "nightdesk worker" if is_external() else "nightdesk up"
             display.warn(f"no worker is running, so no edition will start. Keep `{command}` running.")
@@ -98,15 +103,23 @@ def _stop_on_signal() -> asyncio.Event:
     return stop
 
 
-async def _until(stop: asyncio.Event, connection: Connection) -> None:
-    while not stop.is_set():
-        if connection.own_server:
-            connection.own_server.check_alive()
+async def _until(stop: asyncio.Event, connection: Connection, workspace: Workspace) -> None:
+    client, keeper = connection.client, connection.own_server
+    for second in itertools.count():
+        with suppress(TimeoutError):
+            await asyncio.wait_for(stop.wait(), 1)
+        if keeper and await keeper.restart_if_needed():
+            await prepare(client, keeper, workspace)
+            await register_search_attributes(client)
+            await schedules.sweep_from_now_on(client)
+            display.note("The embedded Temporal server is running again.")
+        if keeper and (stop.is_set() or second % _SECONDS_BETWEEN_COPIES_OF_PAUSES == 0):
+            await schedule_pauses.note(client, workspace)
+        if stop.is_set():
+            return
         if connection.host_left():
             display.note("The `nightdesk up` whose server this worker used has stopped.")
             return
-        with suppress(TimeoutError):
-            await asyncio.wait_for(stop.wait(), 1)
 
 
 def _print(results: list[schedules.Synced], *, json: bool = False) -> None:

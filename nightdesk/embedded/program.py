@@ -7,7 +7,7 @@ from briefing.failure import BadInput
 from nightdesk.embedded import conda
 from nightdesk.errors import Unreachable
 
-# Pinned, because the development server applies its schema only to a new file.
+# Pinned, because a server with other tables has to start its database afresh.
 _VERSION = "1.7.0"
 
 

@@ -2,6 +2,8 @@
 
 import asyncio
 import os
+import random
+import signal
 import socket
 import subprocess
 import sys
@@ -13,7 +15,7 @@ from pathlib import Path
 
 from temporalio.service import ConnectConfig, RPCError, ServiceClient
 
-from nightdesk.embedded import tether
+from nightdesk.embedded import state_file, tether
 from nightdesk.errors import Unreachable
 from nightdesk.sdk_runtime import sdk_runtime
 
@@ -25,15 +27,26 @@ _DYNAMIC_CONFIG = (
     "history.transferProcessorMaxPollRPS=1000",
     # A worker with a free slot takes the activity that its workflow asks for, with no trip through the task queue.
     "system.enableActivityEagerExecution=true",
+    # Its HTTP API cannot be turned off, and takes any web page's POST. No request has this host.
+    'frontend.httpAllowedHosts=["nobody.invalid"]',
 )
 # Only for a server that starts empty: tasks that were stored in the other partitions would never be read.
 _ONE_PARTITION = ("matching.numTaskqueueReadPartitions=1", "matching.numTaskqueueWritePartitions=1")
+# From the Fetch standard's "bad ports", to which no browser connects. The UI and the metrics check no `Host`.
+PORTS_THAT_BROWSERS_REFUSE = (1719, 1720, 1723, 3659, 4045, 6566, 6665, 6666, 6667, 6668, 6669, 6697, 10080)
+
+
+class Stopped(Unreachable):
+    def __init__(self, log: Path) -> None:
+        lines = log.read_text(errors="replace").strip().splitlines() if log.exists() else []
+        self.last_words = " ".join(lines[-1:])[:500]
+        super().__init__(f"the embedded Temporal server stopped: {self.last_words} (the rest is in {log})")
 
 
 @dataclass(frozen=True)
 class Server:
     port: int
-    ui_port: int
+    ui_port: int | None
     log: Path
     process: subprocess.Popen[bytes]
 
@@ -41,14 +54,9 @@ class Server:
     def address(self) -> str:
         return f"{HOST}:{self.port}"
 
-    @property
-    def ui(self) -> str:
-        return f"http://{HOST}:{self.ui_port}"
-
     def check_alive(self) -> None:
         if self.process.poll() is not None:
-            last_words = " ".join(self.log.read_text(errors="replace").strip().splitlines()[-1:])[:500]
-            raise Unreachable(f"the embedded Temporal server stopped: {last_words} (the rest is in {self.log})")
+            raise Stopped(self.log)
 
     async def ready(self) -> None:
         deadline = time.monotonic() + _START_SECONDS
@@ -96,17 +104,28 @@ def _set_aside(listener: socket.socket) -> None:
         listener.accept()[0].close()
 
 
+def _ports_for_ui_and_metrics() -> list[int]:
+    """Both, or none."""
+    free = []
+    for port in PORTS_THAT_BROWSERS_REFUSE:
+        with suppress(OSError), socket.create_server((HOST, port)):
+            free.append(port)
+    return random.sample(free, 2) if len(free) >= 2 else []
+
+
 @contextmanager
 def started(
-    program: str, folder: Path, preferred_ports: tuple[int, int] = (0, 0), *, in_memory: bool = False
+    program: str, folder: Path, preferred_port: int = 0, *, in_memory: bool = False, with_ui: bool = False
 ) -> Iterator[Server]:
     """A server whose log is kept in `folder`, and its state too unless that is `in_memory`."""
-    on_disk = ("--db-filename", str(folder / "temporal.db"), "--sqlite-pragma", "journal_mode=WAL")
+    on_disk = ("--db-filename", str(folder / state_file.NAME), "--sqlite-pragma", "journal_mode=WAL")
     settings = _DYNAMIC_CONFIG + (_ONE_PARTITION if in_memory else ())
-    port, ui_port = free_ports(*preferred_ports)
+    (port,) = free_ports(preferred_port)
+    ui_port, metrics_port = (with_ui and _ports_for_ui_and_metrics()) or (None, None)
     log = folder / "temporal.log"
     command = [
-        *(program, "server", "start-dev", "--ip", HOST, "--port", str(port), "--ui-port", str(ui_port)),
+        *(program, "server", "start-dev", "--ip", HOST, "--port", str(port)),
+        *(("--ui-port", str(ui_port), "--metrics-port", str(metrics_port)) if ui_port else ("--headless",)),
         *(() if in_memory else on_disk),
         *(word for setting in settings for word in ("--dynamic-config-value", setting)),
     ]
@@ -121,4 +140,9 @@ def started(
             start_new_session=True,  # Ctrl-C has to stop the worker before the server.
         ) as process,
     ):
-        yield Server(port, ui_port, log, process)
+        try:
+            yield Server(port, ui_port, log, process)
+        finally:
+            if (process.returncode or 0) < 0:  # The tether itself was killed, and has left the server running.
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)

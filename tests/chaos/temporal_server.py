@@ -34,7 +34,7 @@ class TemporalServer:
 
     async def start(self):
         self._starts += 1
-        running = self._process.enter_context(server.started(self._program, self._folder, (self._port, 0)))
+        running = self._process.enter_context(server.started(self._program, self._folder, self._port))
         assert running.port == self._port, f"something else has taken Temporal's port, {self._port}"
         await running.ready()
         running.log.rename(running.log.with_name(f"temporal-{self._starts}.log"))

@@ -17,7 +17,7 @@ import standardwebhooks
 from sqlalchemy import make_url
 
 from nightdesk.embedded import conda
-from nightdesk.embedded.server import free_ports
+from nightdesk.embedded.server import PORTS_THAT_BROWSERS_REFUSE, free_ports
 from tests.cli.conftest import CHECKOUT
 from tests.support.waiting import eventually
 
@@ -80,9 +80,15 @@ class Container:
 
 def test_every_lasting_service_is_watched_and_none_is_open_to_the_network(services):
     lasting = {name: service for name, service in services.items() if "profiles" not in service}
-    assert lasting.keys() == {"postgres", "temporal", "temporal-ui", *LASTING}
+    assert lasting.keys() == {"postgres", "temporal", "temporal-ui", "temporal-ui-proxy", *LASTING}
     assert [name for name, service in lasting.items() if not {"healthcheck", "restart"} <= service.keys()] == []
     assert {port["host_ip"] for service in services.values() for port in service.get("ports", ())} == {"127.0.0.1"}
+
+
+def test_browsers_reach_temporal_over_http_only_through_the_proxy(services):
+    assert "ports" not in services["temporal-ui"]
+    for name, setting in {"temporal": "FRONTEND_HTTP_PORT", "temporal-ui": "TEMPORAL_UI_PORT"}.items():
+        assert int(services[name]["environment"][setting]) in PORTS_THAT_BROWSERS_REFUSE
 
 
 def test_only_the_publishing_worker_has_the_targets_secrets_or_can_write_the_site(services, tmp_path):

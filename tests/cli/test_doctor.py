@@ -1,6 +1,9 @@
 """The `doctor` command: its exit status, its output, and what it can still say when a service is away."""
 
+import json
+import resource
 import socket
+import subprocess
 
 from tests.edition.newsroom import on_sqlite
 
@@ -35,3 +38,14 @@ def test_with_temporal_and_the_database_away_the_rest_is_still_checked(embedded,
         ("policy", "sources", "models", "targets"), "ok"
     )
     assert "hush-now" not in str(found)
+
+
+@on_sqlite
+def test_a_disk_that_takes_an_empty_file_and_little_more_is_a_fault(embedded, database):
+    def leave_little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))
+
+    doctor = embedded.spawn("starter.py", "doctor", "--json", stdout=subprocess.PIPE, preexec_fn=leave_little_room)
+    faults = {each["subject"]: each for each in json.loads(doctor.communicate()[0]) if each["state"] == "fault"}
+    assert ["could not write" in faults[subject]["detail"] for subject in ("disk", "coast site")] == [True, True]
+    assert "the disk has room" in faults["connection"]["fix"]
