@@ -7,3 +7,11 @@ class Unreachable(Exception):
 
 class Declined(Exception):
     """The request was well formed, but no longer applies."""
+
+
+class Moved(Declined):
+    """What the act is on is no longer as its author saw it."""
+
+
+class Unseen(Declined):
+    """The act names no state, and could undo or repeat something that its author does not know of."""

@@ -1,12 +1,13 @@
 """Everything that a person can do to editions. Commands, the console and the API all come through here.
 
 Each act is one transaction, which also records who did it. Waking Temporal afterwards is the caller's job.
+`Office.once` holds the rule for all of them: an act is done once, and only to the state that its author saw.
 """
 
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from datetime import date
+from typing import Literal, TypeVar
 
 from briefing.changes import Edit
 from briefing.failure import BadInput
@@ -15,18 +16,21 @@ from briefing.news import Item
 from briefing.policy import Policy
 from briefing.review import Answer
 from nightdesk import operations, repairs
-from nightdesk.errors import Declined
+from nightdesk.errors import Declined, Moved, Unseen
 from nightdesk.typed import plain_line
+from settle import fingerprint
 from settle.effects import Destination, Effect
-from store import dead_letters, held_over, stops, undoing
-from store.access import acts
+from store import dead_letters, held_over, outbox, stops, undoing
+from store.access import acts, subjects
 from store.access.acts import Actor
+from store.access.subjects import Subject
 from store.approval import Refusal
 from store.database import Database, Transaction
 from store.dead_letters import DeadLetter
 from store.runs import Desk, Run, find_run, lock_edition
 from store.workspace import Workspace
 
+T = TypeVar("T")
 Done = tuple[Run, Refusal | None]
 
 
@@ -38,22 +42,67 @@ def policy_of(workspace: Workspace, domain: str) -> Policy:
 
 
 @dataclass(frozen=True)
+class Attempt:
+    """An act that has been asked for."""
+
+    act: str
+    subject: Subject
+    detail: str = ""
+    names: str | None = field(default=None, repr=False)
+    """Whatever else makes it this act and no other, such as a review's token. It is not recorded."""
+    at_stake: Callable[[Transaction], str | None] | None = None
+    """What it could undo or repeat. While there is anything, it is refused if it names no state."""
+
+
+@dataclass(frozen=True)
 class Office:
     workspace: Workspace
     database: Database
     actor: Actor
+    seen: str | None = None
+    """The state that the actor saw. A command names none: it acts on things as they are when it is given."""
+
+    async def once(self, attempt: Attempt, work: Callable[[Transaction], T]) -> T | None:
+        """Does `work`, which records the act under its subject. None if this repeats the subject's last act.
+
+        An act that a later one has followed is no repeat, since its answer may have stopped being true.
+        """
+        subject = attempt.subject
+        request = fingerprint([self.actor.by, attempt.act, attempt.detail, attempt.names, self.seen])
+
+        def checked(tx: Transaction) -> T | None:
+            acts.lock(tx, subject.name)
+            if isinstance(subject.on, Edition):
+                tx.lock(subject.on.id)
+            last = acts.last_done(tx, subject.name)
+            moved = self.seen is not None and self.seen != subject.state(tx)
+            # Otherwise the same words can be a new wish. A command's second use of a token is refused as stale.
+            may_repeat = moved or (attempt.names is not None and self.actor.via != "command")
+            if may_repeat and last and last.request == request:
+                return None
+            if moved:
+                since = f". The last act on it was {last.act}, by {last.by}" if last else ""
+                raise Moved(f"that has changed since you saw it, so nothing was done{since}")
+            is_blind = self.seen is None and self.actor.via != "command"
+            if is_blind and attempt.at_stake and (at_stake := attempt.at_stake(tx)):
+                raise Unseen(f"{at_stake}, so read it first, and send its `state` as `seen`")
+            result = work(tx)
+            acts.note_request(tx, subject.name, request, after=last)
+            return result
+
+        return await self._write(attempt, checked)
 
     async def start(self, domain: str, day: date | None) -> Run:
-        day = self.day_of(domain, day)
+        edition = Edition(domain=domain, day=self.day_of(domain, day))
 
         def work(tx: Transaction) -> Run:
-            run = operations.start(tx, domain, day)
+            run = operations.start(tx, domain, edition.day)
             if run.created_at == tx.now:
-                acts.record(tx, self.actor, "start", run.edition, run.id)
+                acts.record(tx, self.actor, "start", edition, run.id, subject=edition.id)
             return run
 
-        async with self._if_declined("start", Edition(domain=domain, day=day), ""):
-            return await self.database.write(work)
+        started = await self.once(Attempt("start", subjects.of_edition(edition)), work)
+        return started or await self.database.read(find_run, edition.id)
 
     async def trigger(self, domain: str, key: str, day: date | None, urls: Sequence[str]) -> operations.Triggered:
         edition = Edition(domain=domain, day=self.day_of(domain, day))
@@ -65,8 +114,7 @@ class Office:
                 acts.record(tx, self.actor, "trigger", edition, detail)
             return triggered
 
-        async with self._if_declined("trigger", edition, f"event {key}"):
-            return await self.database.write(work)
+        return await self._write(Attempt("trigger", subjects.of_edition(edition), f"event {key}"), work)
 
     def day_of(self, domain: str, day: date | None) -> date:
         """Today in the policy's zone by default. It also shows that the policy can be read."""
@@ -76,8 +124,9 @@ class Office:
 
     async def answer(self, run: Run, given: Answer) -> Done:
         edit = given.edit.model_dump_json(exclude_defaults=True) if given.edit else None
-        detail = "; ".join(filter(None, (f"token {given.token}", edit, given.reason)))
-        return await self._do(given.action, detail, lambda tx: (run, operations.answer(tx, run, given, self.actor.via)))
+        detail = "; ".join(filter(None, (edit, given.reason)))
+        attempt = Attempt(given.action, subjects.of_edition(run.edition), detail, given.token)
+        return await self._do(attempt, lambda tx: (run, operations.answer(tx, run, given, self.actor.via)))
 
     async def amend(
         self, run: Run, token: str, edits: Sequence[Edit], drop: Sequence[str], add: Sequence[str], reason: str | None
@@ -88,7 +137,8 @@ class Office:
         def work(tx: Transaction) -> Done:
             return run, operations.amend(tx, run, token, edits, drop, add, self.actor, reason)
 
-        return await self._do("edit", "; ".join((f"token {token}", *changes, *filter(None, [reason]))), work)
+        detail = "; ".join((*changes, *filter(None, [reason])))
+        return await self._do(Attempt("edit", subjects.of_edition(run.edition), detail, token), work)
 
     async def revise(
         self,
@@ -102,46 +152,55 @@ class Office:
     ) -> Done:
         policy = policy_of(self.workspace, run.edition.domain) if reload_policy else None
         changes = [*_changes_to_sources(drop, add), *(f"reread {url}" for url in reread)]
-        changes += ["reload the policy"] * reload_policy + ["reopen"] * reopen
+        changes += [words for words, asked in (("reload the policy", reload_policy), ("reopen", reopen)) if asked]
         if not changes:
             raise BadInput("say what to change: drop, add or reread an address, reload the policy, or reopen")
 
         def work(tx: Transaction) -> Done:
             return operations.revise(tx, run, drop, add, policy, self.actor.by, reread=reread, reopen=reopen)
 
-        return await self._do("revise", "; ".join(changes), work)
+        return await self._do(self._on_edition("revise", run, "; ".join(changes), keeps_changes=True), work)
 
     async def cancel(self, run: Run) -> Done:
-        return await self._do("cancel", run.id, lambda tx: (run, operations.cancel(tx, run, self.actor.by)))
+        attempt = self._on_edition("cancel", run, run.id)
+        return await self._do(attempt, lambda tx: (run, operations.cancel(tx, run, self.actor.by)))
 
     async def hold(self, run: Run, runner_up: str, *, release: bool) -> list[Item]:
+        attempt = Attempt("release" if release else "hold", subjects.of_runners_up(run.edition), runner_up)
+
         def work(tx: Transaction) -> list[Item]:
             by = self.actor.by
             items = held_over.release(tx, run, runner_up) if release else held_over.hold(tx, run, runner_up, by)
-            acts.record(tx, self.actor, "release" if release else "hold", run.edition, items[0].title)
+            acts.record(tx, self.actor, attempt.act, run.edition, items[0].title, subject=attempt.subject.name)
             return items
 
-        return await self.database.write(work)
+        return await self.once(attempt, work) or []
 
     async def withdraw(self, run: Run) -> Done:
-        return await self._undo("withdraw", "", run, lambda desk: undoing.withdraw(desk, self.actor.by))
+        attempt = self._on_edition("withdraw", run, "")
+        present = outbox.present_destinations(self.workspace, run.edition.domain)
+        return await self._undo(attempt, run, lambda desk: undoing.withdraw(desk, self.actor.by, present))
 
     async def roll_back(self, run: Run, version: int | None) -> Done:
-        detail = f"to version {version}" if version else ""
-        return await self._undo("rollback", detail, run, lambda desk: undoing.roll_back(desk, version, self.actor.by))
+        detail, at_stake = f"to version {version}" if version else "", "it replaces what readers have"
+        attempt = Attempt("rollback", subjects.of_edition(run.edition), detail, at_stake=lambda _: at_stake)
+        return await self._undo(attempt, run, lambda desk: undoing.roll_back(desk, version, self.actor.by))
 
     async def resolve_effect(self, effect: Effect, verdict: repairs.Verdict, *, reload_policy: bool = False) -> Done:
         to = self._destination_now(effect) if reload_policy else None
-        detail = f"version {effect.version} to {effect.target}: {verdict}"
-        return await self._do(
-            "resolve-effect", detail, lambda tx: repairs.resolve_effect(tx, effect.key, verdict, self.actor.by, to)
-        )
+        attempt = _on_effect("resolve-effect", effect, f"{_version_and_target(effect)}: {verdict}")
+        return await self._do(attempt, lambda tx: repairs.resolve_effect(tx, effect.key, verdict, self.actor.by, to))
 
     async def retry_effect(self, effect: Effect) -> Done:
-        to, detail = self._destination_now(effect), f"version {effect.version} to {effect.target}"
-        return await self._do(
-            "retry-effect", detail, lambda tx: repairs.retry_effect(tx, effect.key, to, self.actor.by)
-        )
+        return await self._retry(_on_effect("retry-effect", effect, _version_and_target(effect)), effect)
+
+    async def answer_for_effect(self, effect: Effect, answer: repairs.Verdict | Literal["retry"]) -> Done:
+        """What is sent again goes by the policy as it now is. A target that has left it keeps the settings it had."""
+        if answer == "retry":
+            return await self.retry_effect(effect)
+        targets = policy_of(self.workspace, edition_named(effect.scope).domain).targets if answer == "resend" else ()
+        in_policy = any(each.id == effect.target for each in targets)
+        return await self.resolve_effect(effect, answer, reload_policy=in_policy)
 
     async def republish(self, edition: Edition, to: Destination) -> tuple[Run, Effect | Refusal | None]:
         def work(tx: Transaction) -> tuple[Run, Effect | Refusal | None]:
@@ -154,69 +213,91 @@ class Office:
         return await self.database.write(work)
 
     async def retry_letter(self, letter: DeadLetter) -> Done:
-        async with self._if_declined("retry-letter", edition_named(letter.edition), _about(letter)):
-            if letter.outcome in ("resolved", "retried"):
-                raise Declined(f"refused: {_already_closed(letter)}")
-            if letter.recommended_action == "resolve_effect":
-                raise Declined(
-                    "refused: it may have arrived, so it is not simply repeated. Look at the target, and then: "
-                    f"nightdesk effects resolve {letter.subject} arrived|resend|drop"
-                )
+        subject, number = subjects.of_letter(letter), str(letter.id)
         if letter.node == dead_letters.DELIVERY:
-            return await self.retry_effect(await self.database.read(repairs.effect_named, letter.subject))
-        return await self._do("retry-letter", _about(letter), lambda tx: repairs.retry_work(tx, letter, self.actor.by))
+            effect = await self.database.read(repairs.effect_named, letter.subject)
+            return await self._retry(Attempt("retry-effect", subject, _about(letter), number), effect, letter)
+        policy = policy_of(self.workspace, letter.domain)
+        attempt = Attempt("retry-letter", subject, _about(letter), number)
+        return await self._do(attempt, lambda tx: repairs.retry_work(tx, letter, policy, self.actor.by))
 
-    async def dismiss(self, numbers: Sequence[int]) -> list[DeadLetter]:
-        def work(tx: Transaction) -> list[DeadLetter]:
-            for letter in (dead_letters.find(tx, number) for number in sorted(numbers)):
-                dead_letters.close(tx, letter, "dismissed", self.actor.by)
-                refused = letter.outcome and _already_closed(letter)
-                acts.record(tx, self.actor, "dismiss-letter", edition_named(letter.edition), _about(letter), refused)
-            return [dead_letters.find(tx, number) for number in numbers]
+    async def dismiss(self, letter: DeadLetter) -> Done:
+        def work(tx: Transaction) -> Done:
+            return find_run(tx, letter.run_id), repairs.dismiss(tx, letter, self.actor.by)
 
-        return await self.database.write(work)
+        attempt = Attempt("dismiss-letter", subjects.of_letter(letter), _about(letter), str(letter.id))
+        return await self._do(attempt, work)
 
     async def pause(self, kind: stops.Kind, domain: str, reason: str | None) -> None:
-        reason = plain_line(reason or "", "the reason", 500)
+        reason, subject = plain_line(reason or "", "the reason", 500), subjects.of_stop(kind, domain)
+        detail = ": ".join(filter(None, (domain or kind, reason)))
 
         def work(tx: Transaction) -> None:
             stops.place(tx, kind, domain, self.actor.by, reason or None)
-            acts.record(tx, self.actor, "pause", domain or None, ": ".join(filter(None, (domain or kind, reason))))
+            acts.record(tx, self.actor, "pause", subject.on, detail, subject=subject.name)
 
-        await self.database.write(work)
+        await self.once(Attempt("pause", subject, detail), work)
 
     async def resume(self, kind: stops.Kind, domain: str) -> bool:
         """Whether there was such a pause."""
+        subject = subjects.of_stop(kind, domain)
+
+        def at_stake(tx: Transaction) -> str | None:
+            stop = subjects.stop_in_force(tx, kind, domain)
+            return f"it lifts a stop that {stop.by} placed" if stop and stop.by != self.actor.by else None
 
         def work(tx: Transaction) -> bool:
             refused = None if stops.lift(tx, kind, domain) else "there was no such pause"
-            acts.record(tx, self.actor, "resume", domain or None, domain or kind, refused)
+            acts.record(tx, self.actor, "resume", subject.on, domain or kind, refused, subject=subject.name)
             return not refused
 
-        return await self.database.write(work)
+        return await self.once(Attempt("resume", subject, domain or kind, at_stake=at_stake), work) is not False
 
-    async def _undo(self, act: str, detail: str, run: Run, undo: Callable[[Desk], Refusal | None]) -> Done:
+    def _on_edition(self, act: str, run: Run, detail: str, *, keeps_changes: bool = False) -> Attempt:
+        def at_stake(tx: Transaction) -> str | None:
+            desk = lock_edition(tx, run.edition)
+            others = operations.approvers(desk) | (set() if keeps_changes else operations.editors(desk))
+            others -= {self.actor.by}
+            return f"it undoes work of {', '.join(sorted(others))}" if others else None
+
+        return Attempt(act, subjects.of_edition(run.edition), detail, at_stake=at_stake)
+
+    async def _retry(self, attempt: Attempt, effect: Effect, letter: DeadLetter | None = None) -> Done:
+        def work(tx: Transaction) -> Done:
+            if letter and (refusal := repairs.cannot_retry(tx, letter)):
+                return find_run(tx, letter.edition), refusal
+            return repairs.retry_effect(tx, effect.key, to, self.actor.by)
+
+        to = self._destination_now(effect)
+        return await self._do(attempt, work)
+
+    async def _undo(self, attempt: Attempt, run: Run, undo: Callable[[Desk], Refusal | None]) -> Done:
         def work(tx: Transaction) -> Done:
             desk = lock_edition(tx, run.edition)
             return desk.run, undo(desk)
 
-        return await self._do(act, detail, work)
+        return await self._do(attempt, work)
 
-    async def _do(self, act: str, detail: str, work: Callable[[Transaction], Done]) -> Done:
+    async def _do(self, attempt: Attempt, work: Callable[[Transaction], Done]) -> Done:
+        """For an act on an edition, or on something of one. A repeat is answered with the edition's newest run."""
+        edition = attempt.subject.on
+        assert isinstance(edition, Edition)
+
         def recorded(tx: Transaction) -> Done:
             run, refusal = work(tx)
-            acts.record(tx, self.actor, act, run.edition, detail, refusal.detail if refusal else None)
+            refused = refusal.detail if refusal else None
+            acts.record(tx, self.actor, attempt.act, edition, attempt.detail, refused, subject=attempt.subject.name)
             return find_run(tx, run.id), refusal
 
-        return await self.database.write(recorded)
+        return await self.once(attempt, recorded) or (await self.database.read(find_run, edition.id), None)
 
-    @asynccontextmanager
-    async def _if_declined(self, act: str, edition: Edition, detail: str) -> AsyncIterator[None]:
-        """Records the refusal in a transaction of its own, since the act's has been rolled back."""
+    async def _write(self, attempt: Attempt, work: Callable[[Transaction], T]) -> T:
+        """A refusal that is raised gets a transaction of its own, since the act's has been rolled back."""
         try:
-            yield
+            return await self.database.write(work)
         except Declined as why:
-            await self.database.write(acts.record, self.actor, act, edition, detail, str(why).removeprefix("refused: "))
+            refused = str(why).removeprefix("refused: ")
+            await self.database.write(acts.record, self.actor, attempt.act, attempt.subject.on, attempt.detail, refused)
             raise
 
     def _destination_now(self, effect: Effect) -> Destination:
@@ -228,8 +309,12 @@ def _changes_to_sources(drop: Sequence[str], add: Sequence[str]) -> list[str]:
     return [*(f"drop {url}" for url in drop), *(f"add {url}" for url in add)]
 
 
-def _already_closed(letter: DeadLetter) -> str:
-    return f"dead letter {letter.id} was {letter.outcome} by {letter.closed_by}"
+def _on_effect(act: str, effect: Effect, detail: str) -> Attempt:
+    return Attempt(act, subjects.of_effect(effect), detail, at_stake=lambda _: "each send can leave a new doubt")
+
+
+def _version_and_target(effect: Effect) -> str:
+    return f"version {effect.version} to {effect.target}"
 
 
 def _about(letter: DeadLetter) -> str:

@@ -16,12 +16,13 @@ from briefing.state import CANDIDATES, SOURCES
 from briefing.status import Cause, Status
 from nightdesk.errors import Declined
 from settle import fingerprint
+from settle.sql import changes_in
 from store import approval, checkpoints, lifecycle, reviews, revising, stops, values
 from store.access import events
 from store.access.acts import Actor
 from store.approval import Refusal
 from store.database import Transaction
-from store.runs import Run, find_run, lock_edition, open_run
+from store.runs import Desk, Run, find_run, lock_edition, open_run
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,18 @@ def cancel(tx: Transaction, run: Run, by: str) -> Refusal | None:
     elif status is not Status.CANCELLED:
         return Refusal("ended", f"{run.id} has already ended")
     return None
+
+
+def approvers(desk: Desk) -> set[str]:
+    """Who has approved the live run as it now is."""
+    number = None if desk.run.status.ended else reviews.version_made(desk)
+    return {each.authorised_by for each in desk.ledger.versions() if each.number == number}
+
+
+def editors(desk: Desk) -> set[str]:
+    """Who has changed the live run's input."""
+    changes = [] if desk.run.status.ended else changes_in(desk.tx.db, desk.run.edition.id)
+    return {each.detail["by"] for each in changes if each.detail["run_id"] == desk.run.id}
 
 
 def _identify(tx: Transaction, run: Run, urls: Sequence[str]) -> dict[str, tuple[str, ...]]:

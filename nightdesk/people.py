@@ -12,7 +12,7 @@ from argon2.exceptions import VerificationError
 
 from briefing.failure import BadInput
 from nightdesk.typed import plain_line
-from store.access import acts, credentials, users
+from store.access import acts, credentials, subjects, users
 from store.access.acts import Actor
 from store.access.credentials import LINK_LASTS, SESSION_LASTS, Credential
 from store.access.users import EVERY_DOMAIN, Role, User
@@ -23,12 +23,13 @@ SHORTEST_PASSWORD, LONGEST_PASSWORD = 12, 200
 LONGEST_LABEL = 100
 
 _JUST_SIGNED_IN = timedelta(minutes=15)
+_USERS = subjects.of_users().name
 _hasher = PasswordHasher()
 
 
 def add(tx: Transaction, actor: Actor, name: str, role: Role, domains: Sequence[str]) -> User:
     user = users.add(tx, name)
-    acts.record(tx, actor, "add-user", None, user.name)
+    acts.record(tx, actor, "add-user", None, user.name, subject=_USERS)
     return grant(tx, actor, name, role, domains)
 
 
@@ -36,22 +37,26 @@ def grant(tx: Transaction, actor: Actor, name: str, role: Role | None, domains: 
     """In every domain, if none is named."""
     for domain in domains or [EVERY_DOMAIN]:
         user = users.grant(tx, name, domain, role)
-        acts.record(tx, actor, "grant", None, f"{user.name}: {role or 'no role'} in {domain}")
+        acts.record(tx, actor, "grant", None, f"{user.name}: {role or 'no role'} in {domain}", subject=_USERS)
     return user
 
 
 def remove(tx: Transaction, actor: Actor, name: str) -> User:
     user = users.remove(tx, name)
-    acts.record(tx, actor, "remove-user", None, user.name)
+    acts.record(tx, actor, "remove-user", None, user.name, subject=_USERS)
     return user
 
 
-def make_link(tx: Transaction, actor: Actor, name: str) -> str:
+def make_link(tx: Transaction, actor: Actor, name: str, seed: str | None = None) -> str:
     """The path of a page that signs the user in, once. It replaces the user's last link."""
     user = users.named(tx, name)
     credentials.revoke_all(tx, user.name, "link")
-    acts.record(tx, actor, "make-link", None, user.name)
-    return f"/sign-in/link?key={credentials.issue(tx, 'link', user.name, LINK_LASTS)[1]}"
+    acts.record(tx, actor, "make-link", None, user.name, subject=_USERS)
+    return link_path(credentials.issue(tx, "link", user.name, LINK_LASTS, seed=seed)[1])
+
+
+def link_path(secret: str) -> str:
+    return f"/sign-in/link?key={secret}"
 
 
 def first_link(tx: Transaction) -> str | None:
@@ -66,29 +71,47 @@ def first_link(tx: Transaction) -> str | None:
     return make_link(tx, actor, FIRST_USER) if unclaimed else None
 
 
-def make_token(tx: Transaction, actor: Actor, name: str, label: str, days: int | None) -> tuple[Credential, str]:
+def make_token(
+    tx: Transaction, actor: Actor, name: str, label: str, days: int | None, seed: str | None = None
+) -> tuple[Credential, str]:
     user, label = users.named(tx, name), plain_line(label, "a token's label", LONGEST_LABEL)
-    token, secret = credentials.issue(tx, "token", user.name, timedelta(days=days) if days else None, label)
-    acts.record(tx, actor, "make-token", None, f"{token.id} for {user.name}")
+    token, secret = credentials.issue(tx, "token", user.name, timedelta(days=days) if days else None, label, seed)
+    subject = subjects.of_tokens(user.name).name
+    acts.record(tx, actor, "make-token", None, f"{token.id} for {user.name}", subject=subject)
     return token, secret
 
 
 def revoke(tx: Transaction, actor: Actor, credential: Credential) -> None:
     if credentials.use_up(tx, credential):
-        acts.record(tx, actor, "revoke", None, f"{credential.kind} {credential.id} of {credential.user}")
+        detail = f"{credential.kind} {credential.id} of {credential.user}"
+        acts.record(tx, actor, "revoke", None, detail, subject=subjects.of_credential(credential.id).name)
 
 
-def sign_in_by_link(tx: Transaction, secret: str, device: str) -> str | None:
-    """The new session's secret."""
+def sign_in_by_link(tx: Transaction, secret: str, browser: str, device: str) -> str | None:
+    """The session's secret. `browser` is a secret of the browser's own, so only that one can repeat this."""
     link = credentials.presented(tx, "link", secret)
-    return _open_session(tx, link.user, device, "a link") if link and credentials.use_up(tx, link) else None
+    if link and credentials.use_up(tx, link):
+        return _open_session(tx, link.user, device, "a link", _seed(secret, browser))
+    return credentials.secret_from("session", _seed(secret, browser)) if _just_opened(tx, secret, browser) else None
+
+
+def user_of_link(tx: Transaction, secret: str, browser: str) -> str | None:
+    """Whom the link would sign in, in this browser."""
+    found = credentials.presented(tx, "link", secret) or _just_opened(tx, secret, browser)
+    return found.user if found else None
 
 
 async def sign_in_by_password(database: Database, name: str, password: str, device: str) -> str | None:
     hashed = await database.write(users.begin_attempt, name)
-    if not await asyncio.to_thread(_matches, hashed, password):
+    if not (await asyncio.to_thread(_matches, hashed, password) and hashed):
         return None
-    return await database.write(_open_session, users.folded(name), device, "a password")
+
+    def enter(tx: Transaction) -> str | None:
+        # The password may have been changed while it was being checked.
+        unchanged = users.still_has(tx, users.folded(name), hashed)
+        return _open_session(tx, name, device, "a password") if unchanged else None
+
+    return await database.write(enter)
 
 
 def must_know_password(user: User, session: Credential, now: datetime) -> bool:
@@ -97,29 +120,39 @@ def must_know_password(user: User, session: Credential, now: datetime) -> bool:
 
 
 async def set_password(database: Database, actor: Actor, session: Credential, current: str, password: str) -> None:
-    """Ends the user's other sessions, since a password is changed when somebody else may know it."""
+    """Ends the user's tokens, links and other sessions, since whoever knew the old password could have made them."""
     if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
         raise BadInput(f"a password should have from {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters")
     if must_know_password(await database.read(users.named, session.user), session, database.clock()):
         known = await database.write(users.begin_attempt, session.user)
-        if not await asyncio.to_thread(_matches, known, current):
+        # A repeat finds its own new password in force.
+        if not await asyncio.to_thread(lambda: _matches(known, current) or _matches(known, password)):
             raise BadInput("that is not your current password. After signing in by a link, it is not asked for")
     hashed = await asyncio.to_thread(_hasher.hash, _normal(password))
 
     def keep(tx: Transaction) -> None:
         users.set_password(tx, session.user, hashed)
-        credentials.revoke_all(tx, session.user, "session", but=session.id)
+        credentials.revoke_others(tx, session)
         acts.record(tx, actor, "set-password", None, session.user)
 
     await database.write(keep)
 
 
-def _open_session(tx: Transaction, name: str, device: str, how: str) -> str:
+def _open_session(tx: Transaction, name: str, device: str, how: str, seed: str | None = None) -> str:
     user = users.named(tx, name)
     users.forgive(tx, user.name)
     acts.record(tx, Actor(by=user.name, via="console"), "sign-in", None, f"with {how}")
     label = "".join(filter(str.isprintable, device))[:200]
-    return credentials.issue(tx, "session", user.name, SESSION_LASTS, label)[1]
+    return credentials.issue(tx, "session", user.name, SESSION_LASTS, label, seed)[1]
+
+
+def _just_opened(tx: Transaction, link: str, browser: str) -> Credential | None:
+    session = credentials.presented(tx, "session", credentials.secret_from("session", _seed(link, browser)))
+    return session if session and tx.now - session.created_at <= _JUST_SIGNED_IN else None
+
+
+def _seed(link: str, browser: str) -> str:
+    return ascii((link, browser))
 
 
 def _matches(hashed: str | None, password: str) -> bool:

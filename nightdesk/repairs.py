@@ -2,21 +2,28 @@
 
 from typing import Literal
 
-from briefing.changes import with_more_evidence
+from briefing.changes import Amendment, Changed, with_more_evidence
 from briefing.failure import BadInput
 from briefing.ids import Edition, edition_named
+from briefing.inputs import Inputs
 from briefing.policy import Policy
 from briefing.status import Status
 from nightdesk import operations
 from settle.effects import Destination, Effect, Guarantee
-from settle.sql import Declined, find_effect
-from store import dead_letters, outbox, revising, stops
+from settle.sql import Declined, current_authority, find_effect, versions_in
+from store import dead_letters, outbox, overview, reviews, revising, stops, values
 from store.approval import Refusal
 from store.database import Transaction
 from store.dead_letters import DeadLetter
-from store.runs import Desk, Run, lock_edition
+from store.runs import Desk, Run, find_run, lock_edition
 
 Verdict = Literal["arrived", "resend", "drop"]
+RetryPlan = Literal["redraft", "correction", "new_run", "approved", "withdrawn"]
+
+_NOT_RETRIED = {
+    "approved": "is approved, and drafting it again would cancel that. Try again when it has gone out",
+    "withdrawn": "is withdrawn, and trying again would reopen it. `revise --reopen` does that on purpose",
+}
 
 
 def effect_named(tx: Transaction, key: str) -> Effect:
@@ -67,22 +74,72 @@ def republish(tx: Transaction, edition: Edition, to: Destination, by: str) -> tu
     return desk.run, effect
 
 
-def retry_work(tx: Transaction, letter: DeadLetter, by: str) -> tuple[Run, Refusal | None]:
-    """For a letter from a node: the edition is drafted again, and what failed is read again."""
+def retry_plan(tx: Transaction, letter: DeadLetter) -> RetryPlan:
+    """What trying a node's work again would do to its edition, or why it cannot be done now."""
+    run = find_run(tx, letter.edition)
+    public = overview.public_versions(tx, run.edition)
+    if not run.status.ended:
+        authority = current_authority(tx.db, letter.edition)
+        revision = authority and authority.revision
+        approved = any(each.version and each.revision == revision for each in reviews.requests_of(tx, run.id))
+        return "approved" if approved else "redraft"
+    if not public:
+        return "new_run"
+    withdrawn = any(each.withdraws and each.number == public[-1] for each in versions_in(tx.db, letter.edition))
+    return "withdrawn" if withdrawn else "correction"
+
+
+def cannot_retry(tx: Transaction, letter: DeadLetter) -> Refusal | None:
+    if (now := dead_letters.find(tx, letter.id)).outcome in ("resolved", "retried"):
+        return _already_closed(now)
+    if letter.recommended_action == "resolve_effect":
+        return Refusal(
+            "in_doubt",
+            "it may have arrived, so it is not simply repeated. Look at the target, and then: "
+            f"nightdesk effects resolve {letter.subject} arrived|resend|drop",
+        )
+    return None
+
+
+def retry_work(tx: Transaction, letter: DeadLetter, policy: Policy, by: str) -> tuple[Run, Refusal | None]:
+    """For a letter from a node: the edition is drafted again by `policy`, and what failed is read again."""
     desk = lock_edition(tx, edition_named(letter.edition))
-    edition, last = desk.run.edition, desk.run
+    edition, last, plan = desk.run.edition, desk.run, retry_plan(tx, letter)
+    if refusal := cannot_retry(tx, letter):
+        return last, refusal
     if stop := stops.pause_of(tx, edition.domain):
         return last, Refusal("held", str(stop))
-    if dead_letters.find(tx, letter.id).outcome in ("resolved", "retried"):
-        return last, Refusal("closed", f"dead letter {letter.id} has just been closed")
+    if plan in _NOT_RETRIED:
+        return last, Refusal(plan, f"{edition.id} {_NOT_RETRIED[plan]}")
     dead_letters.close(tx, letter, "retried", by)
-    if last.status.ended and not desk.ledger.public_versions():
+    if plan == "new_run":
         return operations.start(tx, edition.domain, edition.day), None
     # A correction that failed is tried again with its changes, and not from the published version's inputs.
     failed = last.inputs if last.status is Status.FAILED else None
-    revised = revising.revise(desk, lambda inputs, revision: with_more_evidence(failed or inputs, revision), by)
+    present = values.keep(tx, policy)
+
+    def change(inputs: Inputs, revision: int) -> Changed:
+        inputs = failed or inputs
+        if present == (inputs.reading.policy or find_run(tx, inputs.reading.id).policy):
+            return with_more_evidence(inputs, revision)
+        reloaded = Amendment(policy=present).applied_to(inputs, revision)
+        again = with_more_evidence(reloaded.inputs, revision)
+        return Changed(again.inputs, f"{reloaded.summary}, {again.summary}")
+
+    revised = revising.revise(desk, change, by)
     assert revised, "the run is live, or the edition is published"
     return revised.run, None
+
+
+def dismiss(tx: Transaction, letter: DeadLetter, by: str) -> Refusal | None:
+    if (now := dead_letters.find(tx, letter.id)).outcome:
+        return _already_closed(now)
+    dead_letters.close(tx, letter, "dismissed", by)
+    return None
+
+
+def _already_closed(letter: DeadLetter) -> Refusal:
+    return Refusal("closed", f"dead letter {letter.id} was {letter.outcome} by {letter.closed_by}")
 
 
 def _answered(desk: Desk, outcome: Effect | Declined, needed: str) -> tuple[Run, Refusal | None]:

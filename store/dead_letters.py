@@ -12,10 +12,11 @@ from settle.effects import Effect, Status
 from store import checkpoints
 from store.database import Transaction
 from store.runs import Desk
-from store.tables import dead_letters
+from store.tables import dead_letters, sources
 
 DELIVERY = "delivery"
 """Stands for the node in a letter about an effect, whose key is then the subject."""
+_READS_SOURCES = "discover_candidates"
 
 Action = Literal["retry", "fix_and_retry", "human_review", "resolve_effect"]
 Outcome = Literal["resolved", "retried", "dismissed"]
@@ -40,15 +41,17 @@ class DeadLetter(Record):
 
 
 def note(desk: Desk, node: str, exhausted: Mapping[str, Failure]) -> None:
-    """Makes the edition's open letters for `node` exactly these, by subject. What was dismissed stays dismissed."""
+    """Makes the edition's open letters for `node` exactly these, by subject.
+
+    What was dismissed stays dismissed, and an old failure of a source that has since recovered is not raised again.
+    """
     tx, run = desk.tx, desk.run
     earlier = _fetch(tx, dead_letters.c.edition == run.edition.id, dead_letters.c.node == node)
     now = {(subject, each.detail, each.attempts): each for subject, each in exhausted.items()}
+    recovered = _recovered(tx, run.edition.domain, dead_letters.c.edition == run.edition.id) if earlier else []
     for letter in earlier:
-        if (
-            letter.outcome in (None, "dismissed")
-            and (same := (letter.subject, letter.last_error, letter.attempts)) in now
-        ):
+        same = (letter.subject, letter.last_error, letter.attempts)
+        if same in now and (letter.outcome in (None, "dismissed") or letter in recovered):
             del now[same]
         elif letter.outcome is None:
             close(tx, letter, "resolved", "Nightdesk")
@@ -75,6 +78,12 @@ def note_effects(desk: Desk) -> None:
     note(desk, DELIVERY, {effect.key: _failure_of(effect) for effect in desk.ledger.questions()})
 
 
+def close_recovered(tx: Transaction, domain: str) -> None:
+    """Closes the letters, of any edition, about sources that have since been read."""
+    for letter in _recovered(tx, domain, dead_letters.c.outcome.is_(None)):
+        close(tx, letter, "resolved", "Nightdesk")
+
+
 def close(tx: Transaction, letter: DeadLetter, outcome: Outcome, by: str) -> None:
     """Does nothing to a closed letter, except that a person may retry one that was dismissed."""
     unfinished: ColumnElement[bool] = dead_letters.c.outcome.is_(None)
@@ -93,6 +102,16 @@ def find(tx: Transaction, number: int) -> DeadLetter:
     if not (found := _fetch(tx, dead_letters.c.id == number)):
         raise BadInput(f"no such dead letter: {number}. `nightdesk dlq list` shows those that there are")
     return found[0]
+
+
+def _recovered(tx: Transaction, domain: str, condition: ColumnElement[bool]) -> list[DeadLetter]:
+    of_sources = select(dead_letters).filter_by(domain=domain, node=_READS_SOURCES).where(condition)
+    if not (rows := tx.db.execute(of_sources.order_by(dead_letters.c.id)).all()):
+        return []
+    healthy = select(sources.c.url, sources.c.last_seen).filter_by(domain=domain, failures_in_a_row=0)
+    read_at = {each.url: each.last_seen for each in tx.db.execute(healthy)}
+    since = [row for row in rows if row.subject in read_at and read_at[row.subject] > row.created_at]
+    return [DeadLetter.model_validate(row._asdict()) for row in since]
 
 
 def _failure_of(effect: Effect) -> Failure:

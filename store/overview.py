@@ -1,6 +1,7 @@
 """What is going on across domains. `domains` is those that the reader may see, or None for all."""
 
 from collections.abc import Collection
+from typing import Literal
 
 from sqlalchemy import func, select
 
@@ -8,10 +9,11 @@ from briefing.edition import Briefing
 from briefing.ids import Edition
 from briefing.record import Record, Time
 from briefing.status import Status
-from settle.sql import may_be_public, versions_in
+from settle.effects import DELIVERED
+from settle.sql import effects_in, may_be_public, versions_in
 from store import outbox, reviews, values
 from store.database import Database, Transaction
-from store.effect_report import OpenEffect, open_effects
+from store.effect_report import OpenEffect, open_effects, unfinished_withdrawals
 from store.kernel import publications
 from store.report import RunSummary, summarise
 from store.runs import Run, find_run, live_runs, lock_edition, newest_run
@@ -32,6 +34,32 @@ class Waiting(Record):
     reason_codes: tuple[str, ...]
     opened_at: Time
     expires_at: Time
+
+
+class Readers(Record):
+    """What an edition's readers have, which the status of its last run does not tell."""
+
+    have: Literal["nothing", "unconfirmed", "text", "withdrawal"]
+    version: int | None = None
+    unconfirmed: tuple[str, ...] = ()
+    """The targets that are not known to have that version. After a withdrawal, they may still have the text."""
+
+
+def readers_of(tx: Transaction, edition: Edition) -> Readers:
+    versions, effects = versions_in(tx.db, edition.id), effects_in(tx.db, edition.id)
+    if versions and versions[-1].withdraws:
+        left = dict.fromkeys(each.target for each in unfinished_withdrawals(tx, edition.id))
+        return Readers(have="withdrawal", version=versions[-1].number, unconfirmed=tuple(left))
+    sent = {each.version for each in effects if each.may_have_arrived}
+    if not (newest := next((each for each in reversed(versions) if each.number in sent), None)):
+        return Readers(have="nothing")
+    its = [each for each in effects if each.version == newest.number]
+    if newest.withdraws:
+        return Readers(have="withdrawal", version=newest.number)
+    lacking = tuple(each.target for each in its if each.status not in DELIVERED)
+    return Readers(
+        have="text" if len(lacking) < len(its) else "unconfirmed", version=newest.number, unconfirmed=lacking
+    )
 
 
 def queue(tx: Transaction, domains: Domains) -> list[Waiting]:

@@ -11,6 +11,7 @@ from sqlalchemy import Row, bindparam, func, select, update
 from briefing.news import Item
 from briefing.sources import Copy, SourceRecord, Visit
 from settle.sql import insert_into
+from store import dead_letters
 from store.database import Transaction
 from store.tables import sources
 
@@ -67,6 +68,8 @@ def note_visits(tx: Transaction, notes: Sequence[Note]) -> None:
         where=sources.c.last_seen < new.last_seen,
     )
     tx.db.execute(upsert, rows)
+    for domain in {note.record.domain for note in notes}:
+        dead_letters.close_recovered(tx, domain)
 
 
 def note_access(tx: Transaction, domain: str, notes: Mapping[str, str | None], at: datetime) -> None:

@@ -8,6 +8,7 @@ from nightdesk.cli.moving import Manner, finish, go_on
 from nightdesk.cli.reading import existing_database, known_domain
 from nightdesk.office import Office
 from store import checkpoints, dead_letters
+from store.database import Transaction
 from store.dead_letters import DeadLetter
 from store.schema import open_database
 from store.workspace import Workspace
@@ -46,8 +47,15 @@ async def retry(number: int, manner: Manner) -> int:
 async def dismiss(numbers: list[int], json: bool) -> int:
     workspace = Workspace()
     database = existing_database(workspace, f"dead letter: {numbers[0]}")
-    _print(await Office(workspace, database, asking.actor()).dismiss(numbers), json)
+    office = Office(workspace, database, asking.actor())
+    for letter in await database.read(_find_each, numbers):
+        await office.dismiss(letter)
+    _print(await database.read(_find_each, numbers), json)
     return DONE
+
+
+def _find_each(tx: Transaction, numbers: list[int]) -> list[DeadLetter]:
+    return [dead_letters.find(tx, number) for number in numbers]
 
 
 def _print(letters: list[DeadLetter], json: bool) -> None:

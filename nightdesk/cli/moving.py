@@ -93,10 +93,9 @@ async def revise(
     return await finish(database, revised, manner, going_on, refusal)
 
 
-async def cancel(name: str, json: bool) -> int:
+async def cancel(name: str, manner: Manner) -> int:
     workspace, database, run = await find(name)
     run, refusal = await Office(workspace, database, asking.actor()).cancel(run)
-    manner = Manner(wait=False, json=json)
     going_on = None if refusal else go_on(workspace, database, run, manner, 0)
     return await finish(database, run, manner, going_on, refusal, with_topics=False)
 

@@ -1,9 +1,9 @@
 """The operations of Nightdesk's commands and console. Send an API token as `Authorization: Bearer`.
 
-A change is complete when it is answered, and the work that follows from it goes on afterwards.
+A change is complete when it is answered, and the work that follows from it goes on afterwards. Send the `state` of what
+you have read as `seen`: the act is then refused if that has moved, and a repeat of it gets the first one's answer.
 """
 
-import asyncio
 import datetime
 from typing import Annotated, Any, Literal
 
@@ -19,17 +19,17 @@ from briefing.review import Answer
 from briefing.status import Status
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import Guard
+from nightdesk.console.shown import ShownEffect, ShownLetter, ShownReport, ShownRun, ShownStop, shown_report, shown_run
 from nightdesk.console.source_health import DomainSources, source_health
 from nightdesk.office import Done
 from nightdesk.typed import plain_line
-from store import overview, stops
+from store import overview
 from store.access.users import Role, User
 from store.audit import Audit, audit
 from store.dead_letters import DeadLetter
-from store.effect_report import OpenEffect
 from store.metrics import Metrics
 from store.overview import Waiting
-from store.report import RunReport, RunSummary, report, summarise
+from store.report import report, summarise
 from store.runs import find_run
 
 
@@ -44,6 +44,7 @@ _PROBLEMS = {
     404: "There is no such thing",
     409: "It no longer applies, and was not done",
     422: "Bad input",
+    428: "It needs `seen`, and was not done",
     429: "Too many requests",
 }
 router = APIRouter(
@@ -57,6 +58,13 @@ Anyone = Annotated[Visit, Depends(Guard("api", None))]
 Viewer = Annotated[Visit, Depends(Guard("api", Role.VIEWER))]
 Reviewer = Annotated[Visit, Depends(Guard("api", Role.REVIEWER))]
 Admin = Annotated[Visit, Depends(Guard("api", Role.ADMIN))]
+
+
+def _seen(seen: Annotated[str | None, Query(description="The `state` that you last read.")] = None) -> None:
+    """For the description. The guard hands it to the office."""
+
+
+_NAMES_STATE = [Depends(_seen)]
 
 
 def _reason(text: str) -> str:
@@ -118,7 +126,7 @@ class Pause(_Body):
 
 class Triggered(Record):
     outcome: Literal["started", "joined", "too_late", "repeat"]
-    run: RunSummary
+    run: ShownRun
 
 
 @router.get("/openapi.json", include_in_schema=False)
@@ -144,14 +152,13 @@ async def list_runs(
     status: Status | None = None,
     limit: Annotated[int, Query(ge=1, le=1_000)] = 30,
     skip: Annotated[int, Query(ge=0, le=10**9)] = 0,
-) -> list[RunSummary]:
+) -> list[ShownRun]:
     """Newest date first."""
-    domains = [await visit.domain(domain)] if domain else visit.user.domains
-    return await visit.database.read(overview.history, domains, status, limit, skip)
+    return await visit.history(domain, status, limit, skip)
 
 
-@router.post("/domains/{domain}/runs")
-async def start(visit: Reviewer, domain: str, body: Start | None = None) -> RunSummary:
+@router.post("/domains/{domain}/runs", dependencies=_NAMES_STATE)
+async def start(visit: Reviewer, domain: str, body: Start | None = None) -> ShownRun:
     """Starts an edition, joins its live run, or reports the published one."""
     run = await visit.office.start(await visit.domain(domain), body.date if body else None)
     return await _woken(visit, (run, None))
@@ -173,8 +180,9 @@ async def trigger(
 
 
 @router.get("/runs/{run}")
-async def show(visit: Viewer, run: str) -> RunReport:
-    return await visit.database.read(report, await visit.run(run))
+async def show(visit: Viewer, run: str) -> ShownReport:
+    found = await visit.run(run)
+    return await visit.database.read(lambda tx: shown_report(tx, report(tx, find_run(tx, found.id)), visit.user))
 
 
 @router.get("/runs/{run}/audit")
@@ -183,63 +191,62 @@ async def show_audit(visit: Viewer, run: str) -> Audit:
 
 
 @router.post("/runs/{run}/review")
-async def review(visit: Reviewer, run: str, body: Review) -> RunSummary:
+async def review(visit: Reviewer, run: str, body: Review) -> ShownRun:
     given = Answer(**dict(body), reviewer=visit.user.name)
     return await _woken(visit, await visit.office.answer(await visit.run(run), given))
 
 
-@router.post("/runs/{run}/revise")
-async def revise(visit: Reviewer, run: str, body: Revision) -> RunSummary:
+@router.post("/runs/{run}/revise", dependencies=_NAMES_STATE)
+async def revise(visit: Reviewer, run: str, body: Revision) -> ShownRun:
     """Changes a run's input, or starts a correction. The answer is the run that has the change."""
     return await _woken(visit, await visit.office.revise(await visit.run(run), **dict(body)))
 
 
-@router.post("/runs/{run}/cancel")
-async def cancel(visit: Reviewer, run: str) -> RunSummary:
+@router.post("/runs/{run}/cancel", dependencies=_NAMES_STATE)
+async def cancel(visit: Reviewer, run: str) -> ShownRun:
     return await _woken(visit, await visit.office.cancel(await visit.run(run)))
 
 
-@router.post("/runs/{run}/withdraw")
-async def withdraw(visit: Reviewer, run: str) -> RunSummary:
+@router.post("/runs/{run}/withdraw", dependencies=_NAMES_STATE)
+async def withdraw(visit: Reviewer, run: str) -> ShownRun:
     return await _woken(visit, await visit.office.withdraw(await visit.run(run)))
 
 
-@router.post("/runs/{run}/rollback")
-async def roll_back(visit: Reviewer, run: str, body: Rollback | None = None) -> RunSummary:
-    """Give `to` if the call may be repeated: without it, each call goes back one further."""
+@router.post("/runs/{run}/rollback", dependencies=_NAMES_STATE)
+async def roll_back(visit: Reviewer, run: str, body: Rollback | None = None) -> ShownRun:
+    """Needs `seen`."""
     return await _woken(visit, await visit.office.roll_back(await visit.run(run), body.to if body else None))
 
 
-@router.put("/runs/{run}/held/{runner_up}", status_code=204)
+@router.put("/runs/{run}/held/{runner_up}", status_code=204, dependencies=_NAMES_STATE)
 async def hold(visit: Reviewer, run: str, runner_up: str) -> None:
     """Holds a runner-up for the next edition."""
     await visit.office.hold(await visit.run(run), runner_up, release=False)
 
 
-@router.delete("/runs/{run}/held/{runner_up}", status_code=204)
+@router.delete("/runs/{run}/held/{runner_up}", status_code=204, dependencies=_NAMES_STATE)
 async def release(visit: Reviewer, run: str, runner_up: str) -> None:
     await visit.office.hold(await visit.run(run), runner_up, release=True)
 
 
 @router.get("/effects")
-async def list_effects(visit: Anyone) -> list[OpenEffect]:
+async def list_effects(visit: Anyone) -> list[ShownEffect]:
     """The deliveries that are not finished."""
-    return await asyncio.to_thread(overview.unfinished_deliveries, visit.database, visit.user.domains)
+    return await visit.effects()
 
 
-@router.post("/domains/{domain}/effects/{key}")
-async def answer_for_effect(visit: Admin, domain: str, key: str, body: EffectAnswer) -> RunSummary:
-    office, effect = visit.office, await visit.effect(domain, key)
-    answering = office.retry_effect(effect) if body.answer == "retry" else office.resolve_effect(effect, body.answer)
-    return await _woken(visit, await answering)
+@router.post("/domains/{domain}/effects/{key}", dependencies=_NAMES_STATE)
+async def answer_for_effect(visit: Admin, domain: str, key: str, body: EffectAnswer) -> ShownRun:
+    """Needs `seen`. What is sent again goes by the policy's present settings for the target."""
+    return await _woken(visit, await visit.office.answer_for_effect(await visit.effect(domain, key), body.answer))
 
 
 @router.get("/dead-letters")
-async def list_letters(visit: Anyone) -> list[DeadLetter]:
+async def list_letters(visit: Anyone) -> list[ShownLetter]:
     return await visit.letters()
 
 
-@router.post("/domains/{domain}/dead-letters/{number}")
+@router.post("/domains/{domain}/dead-letters/{number}", dependencies=_NAMES_STATE)
 async def answer_for_letter(
     visit: Admin, domain: str, number: Annotated[int, Path(ge=1, lt=2**31)], body: LetterAnswer
 ) -> DeadLetter:
@@ -247,7 +254,7 @@ async def answer_for_letter(
     if body.answer == "retry":
         await _woken(visit, await visit.office.retry_letter(letter))
     else:
-        await visit.office.dismiss([number])
+        await visit.office.dismiss(letter)
     return await visit.letter(domain, number)
 
 
@@ -257,26 +264,26 @@ async def list_sources(visit: Viewer, domain: str) -> DomainSources:
 
 
 @router.get("/stops")
-async def list_stops(visit: Anyone) -> list[stops.Stop]:
+async def list_stops(visit: Anyone) -> list[ShownStop]:
     return await visit.stops()
 
 
-@router.put("/stops/{kind}", status_code=204)
+@router.put("/stops/{kind}", status_code=204, dependencies=_NAMES_STATE)
 async def pause_all(visit: Admin, kind: Stop, body: Pause | None = None) -> None:
     await visit.office.pause(kind, "", body.reason if body else None)
 
 
-@router.delete("/stops/{kind}", status_code=204)
+@router.delete("/stops/{kind}", status_code=204, dependencies=_NAMES_STATE)
 async def resume_all(visit: Admin, kind: Stop) -> None:
     await visit.resume(kind, "")
 
 
-@router.put("/domains/{domain}/stop", status_code=204)
+@router.put("/domains/{domain}/stop", status_code=204, dependencies=_NAMES_STATE)
 async def pause(visit: Admin, domain: str, body: Pause | None = None) -> None:
     await visit.office.pause("domain", await visit.domain(domain), body.reason if body else None)
 
 
-@router.delete("/domains/{domain}/stop", status_code=204)
+@router.delete("/domains/{domain}/stop", status_code=204, dependencies=_NAMES_STATE)
 async def resume(visit: Admin, domain: str) -> None:
     await visit.resume("domain", domain)
 
@@ -288,10 +295,10 @@ async def show_metrics(
     return await visit.metrics(domain, days)
 
 
-async def _woken(visit: Visit, done: Done) -> RunSummary:
+async def _woken(visit: Visit, done: Done) -> ShownRun:
     run, refusal = done
     if not refusal or refusal.reason == "conflict":
         await visit.console.bell.ring(run)
     if refusal:
         raise HTTPException(422 if refusal.reason == "bad_input" else 409, refusal.detail)
-    return await visit.database.read(lambda tx: summarise(tx, find_run(tx, run.id)))
+    return await visit.database.read(lambda tx: shown_run(tx, summarise(tx, find_run(tx, run.id)), visit.user))

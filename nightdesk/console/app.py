@@ -18,9 +18,9 @@ from nightdesk.console.context import Console, console_of
 from nightdesk.console.guards import SignInFirst
 from nightdesk.console.limits import MAX_BODY_BYTES
 from nightdesk.console.pages import account, desk, measures, operating, review, run, signing_in, users
-from nightdesk.console.rendering import STYLE, page
+from nightdesk.console.rendering import OWN_PAGE, STYLE, go_to, page
 from nightdesk.console.review_form import LINE
-from nightdesk.errors import Declined
+from nightdesk.errors import Declined, Unseen
 from store import stops
 from store.database import StoreUnavailable
 from store.values import DamagedValue
@@ -92,7 +92,8 @@ async def _explain(request: Request, error: Exception) -> Response:
     if request.url.path.startswith((api.router.prefix, "/readyz")):
         response = JSONResponse({"detail": message.encode(errors="replace").decode()}, status)
     else:
-        response = page(request, "error", status, code=status, problem=message, typed=await _typed(request))
+        variables = {"code": status, "problem": message, "typed": await _typed(request), "back": _came_from(request)}
+        response = page(request, "error", status, **variables)
     # The answer to an unforeseen error does not pass through `_add_headers`.
     response.headers.update(_HEADERS | (getattr(error, "headers", None) or {}))
     return response
@@ -106,6 +107,8 @@ def _status_of(error: Exception) -> tuple[int, str]:
     if isinstance(error, StoreUnavailable):
         _log.error("%s", error)  # It has the database's address, which is not for everyone.
         return 503, "The database cannot be reached. Try again in a moment."
+    if isinstance(error, Unseen):
+        return 428, str(error)
     if isinstance(error, BadInput | Declined | DamagedValue):
         return 422 if isinstance(error, BadInput) else 409 if isinstance(error, Declined) else 500, str(error)
     return 500, "Nightdesk has a fault, which is in its log."
@@ -115,8 +118,16 @@ async def _to_sign_in(request: Request) -> Response:
     if request.method == "GET":
         wanted = request.url.path + (f"?{request.url.query}" if request.url.query else "")
         return RedirectResponse(f"/sign-in?{urlencode({'next': wanted})}", 303)
+    if request.url.path == "/sign-out":
+        return go_to("/sign-in", "signed-out")
     problem = "You are signed out, so nothing was changed."
-    return page(request, "error", 401, code=401, problem=problem, typed=await _typed(request))
+    return page(request, "error", 401, code=401, problem=problem, typed=await _typed(request), back=None)
+
+
+def _came_from(request: Request) -> str | None:
+    """The page that had the form."""
+    path = str(getattr(request.state, "form", {}).get("from", ""))
+    return path if OWN_PAGE.fullmatch(path) else None
 
 
 async def _typed(request: Request) -> list[str]:

@@ -1,27 +1,41 @@
 """What every route has to hand: the workspace, and the user who asks."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 from fastapi import HTTPException, Request
 
 from briefing.failure import BadInput
 from briefing.ids import edition_named
-from nightdesk import repairs
+from briefing.status import Status
+from nightdesk import people, repairs
 from nightdesk.console.bell import Bell
 from nightdesk.console.limits import REQUESTS_A_MINUTE, SIGN_INS_A_MINUTE, Rate
-from nightdesk.office import Office
+from nightdesk.console.shown import (
+    ShownEffect,
+    ShownLetter,
+    ShownRun,
+    ShownStop,
+    shown_effect,
+    shown_letter,
+    shown_run,
+    shown_stop,
+)
+from nightdesk.errors import Moved
+from nightdesk.office import Attempt, Office
 from settle.effects import Effect
 from store import dead_letters, outbox, overview, stops
+from store.access import credentials, subjects
 from store.access.credentials import Credential
 from store.access.users import User
 from store.database import Database, Transaction
 from store.dead_letters import DeadLetter
 from store.metrics import Metrics, measure
 from store.runs import Run, find_run, lock_edition
-from store.stops import Kind, Stop
+from store.stops import Kind
 from store.workspace import Workspace
 
 _SECONDS_TO_SETTLE = 8
@@ -49,6 +63,8 @@ class Visit:
     user: User
     credential: Credential
     office: Office
+    seed: str = field(repr=False)
+    """A secret of this session and this form, which is stored nowhere."""
 
     @property
     def console(self) -> Console:
@@ -89,13 +105,49 @@ class Visit:
                 return letter
         raise HTTPException(404, f"{domain} has no dead letter {number}")
 
-    async def stops(self) -> list[Stop]:
+    async def stops(self) -> list[ShownStop]:
         in_force = await self.database.read(stops.in_force)
-        return [each for each in in_force if not each.domain or self.user.may("viewer", each.domain)]
+        return [shown_stop(each) for each in in_force if not each.domain or self.user.may("viewer", each.domain)]
 
-    async def letters(self) -> list[DeadLetter]:
-        unfinished = await self.database.read(dead_letters.listed, None)
-        return [each for each in unfinished if self.user.may("viewer", each.domain)]
+    async def effects(self) -> list[ShownEffect]:
+        unfinished = await asyncio.to_thread(overview.unfinished_deliveries, self.database, self.user.domains)
+        return [shown_effect(each) for each in unfinished]
+
+    async def letters(self) -> list[ShownLetter]:
+        def read(tx: Transaction) -> list[ShownLetter]:
+            unfinished = dead_letters.listed(tx, None)
+            return [shown_letter(tx, each) for each in unfinished if self.user.may("viewer", each.domain)]
+
+        return await self.database.read(read)
+
+    async def history(self, domain: str | None, status: Status | None, limit: int, skip: int) -> list[ShownRun]:
+        domains = [await self.domain(domain)] if domain else self.user.domains
+        return await self.database.read(
+            lambda tx: [shown_run(tx, each, self.user) for each in overview.history(tx, domains, status, limit, skip)]
+        )
+
+    async def make_secret(
+        self, kind: credentials.Kind, attempt: Attempt, issue: Callable[[Transaction, str], object]
+    ) -> str:
+        """`issue` makes a credential from the seed that it is given. A repeat gets the same one, while that works."""
+        attempt = replace(
+            attempt, names=f"{self.seed} {attempt.names}", at_stake=lambda _: "a repeat would make another"
+        )
+        await self.office.once(attempt, lambda tx: issue(tx, self.seed))
+        secret = credentials.secret_from(kind, self.seed)
+        if not await self.database.read(credentials.presented, kind, secret):
+            raise Moved("what this form made has since been used or revoked, so nothing was done")
+        return secret
+
+    async def revoke(self, credential_id: str, *, of: str | None) -> None:
+        """One of the user `of`, or anybody's."""
+
+        def work(tx: Transaction) -> None:
+            if not (found := next((each for each in credentials.listed(tx, of) if each.id == credential_id), None)):
+                raise HTTPException(404, "there is no such session or token any more")
+            people.revoke(tx, self.office.actor, found)
+
+        await self.office.once(Attempt("revoke", subjects.of_credential(credential_id), names=credential_id), work)
 
     async def metrics(self, domain: str | None, days: int) -> Metrics:
         domains, now = [await self.domain(domain)] if domain else self.user.domains, self.database.clock()

@@ -58,7 +58,10 @@ class Guard:
             where = "every domain" if domain == EVERY_DOMAIN else domain
             raise HTTPException(403, f"this needs the role {self.role} in {where}")
         actor = Actor(by=user.name, via=self.via)
-        return Visit(request, user, credential, Office(console.workspace, console.database, actor))
+        given = request.query_params if self.via == "api" else getattr(request.state, "form", {})
+        seen = str(given["seen"]) if "seen" in given else None
+        seed = hmac.new(secret.encode(), ascii((given.get("nonce"), seen)).encode(), "sha256").hexdigest()
+        return Visit(request, user, credential, Office(console.workspace, console.database, actor, seen), seed)
 
 
 SignedIn = Annotated[Visit, Depends(Guard("console", None))]

@@ -1,5 +1,7 @@
 """Fills the console's templates. Everything that goes into one is escaped."""
 
+import re
+import secrets
 from datetime import datetime
 from functools import cache
 from hashlib import sha256
@@ -17,6 +19,7 @@ from nightdesk.console.words import LANGUAGE_COOKIE, LANGUAGES, Words, language_
 
 TEMPLATES = Path(__file__).parent / "templates"
 STYLE = Path(__file__).parent / "static" / "console.css"
+OWN_PAGE = re.compile(r"/(\w[\w./?=&%-]*)?", re.ASCII)
 
 
 def words_for(request: Request) -> Words:
@@ -27,6 +30,7 @@ def page(request: Request, template: str, status: int = 200, /, **variables: obj
     shared = {
         "user": getattr(request.state, "user", None),
         "csrf": form_token(request.cookies.get(SESSION_COOKIE, "")),
+        "nonce": secrets.token_hex(16),
         "path": request.url.path,
         "done": request.query_params.get("done"),
         "heard": was_heard(request),
@@ -37,9 +41,9 @@ def page(request: Request, template: str, status: int = 200, /, **variables: obj
     return HTMLResponse(printable(filled), status)
 
 
-def go_to(path: str, done: str | None = None, *, heard: bool = True) -> RedirectResponse:
+def go_to(path: str, done: str | None = None, *, heard: bool = True, **about: str) -> RedirectResponse:
     """`done` names a fixed message for the next page. A second one says if Temporal did not hear of the act."""
-    query = ({"done": done} if done else {}) | ({} if heard else {"unheard": "1"})
+    query = ({"done": done} if done else {}) | ({} if heard else {"unheard": "1"}) | about
     return RedirectResponse(f"{path}?{urlencode(query)}" if query else path, 303)
 
 

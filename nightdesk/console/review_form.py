@@ -2,6 +2,9 @@
 
 The page is one form, so that no button loses what was typed. A field counts as typed if it differs from the draft that
 the page showed, which its token names.
+
+After Back or a reload, a browser puts what was typed back into fields of the same name, folded away or not. So a
+field's name has the revision in it, and text can return only to the draft that it was typed into.
 """
 
 from collections.abc import Iterator, Mapping
@@ -30,8 +33,11 @@ class Line:
     """Empty for the topic's own."""
 
     @property
-    def field(self) -> str:
-        return f"{LINE}{self.topic.id}:{self.number}:{self.language}"
+    def id(self) -> str:
+        return f"{self.topic.id}:{self.number}:{self.language}"
+
+    def field(self, revision: int) -> str:
+        return f"{LINE}{self.id}@{revision}"
 
     @property
     def text(self) -> str:
@@ -60,20 +66,20 @@ def lines_of(draft: Briefing, topic: Topic, number: int) -> list[Line]:
     return [Line(topic, number, language) for language in dict.fromkeys(("", *wanted, *topic.translations))]
 
 
-def typed_in(form: Mapping[str, object], seen: Briefing) -> dict[Line, str]:
-    given = ((line, one_line(form[line.field])) for line in _lines(seen) if line.field in form)
+def typed_in(form: Mapping[str, object], seen: Briefing, revision: int) -> dict[Line, str]:
+    given = ((line, one_line(form[line.field(revision)])) for line in _lines(seen) if line.field(revision) in form)
     return {line: text for line, text in given if text != one_line(line.text)}
 
 
 def carried_over(typed: Mapping[Line, str], draft: Briefing | None) -> tuple[dict[str, str], list[str]]:
-    """The typed text by its field in a later draft, and what has no field there. What it already says is left out."""
+    """The typed text by the id of its line in a later draft, and what has none. What it already says is left out."""
     kept, homeless = {}, []
     for line, text in typed.items():
         home = next((each for each in (_lines(draft) if draft else ()) if line.is_still(each)), None)
         if not home:
             homeless.append(text)
         elif text != one_line(home.text):
-            kept[home.field] = text
+            kept[home.id] = text
     return kept, homeless
 
 

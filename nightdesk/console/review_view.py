@@ -43,17 +43,6 @@ class ReviewView:
         approved = any(each.version and each.revision == run.revision for each in run.reviews)
         return run.status.ended or run.status is Status.PUBLISHING or approved
 
-    def has_taken(self, token: str, action: str, reviewer: str, reason: str) -> bool:
-        """Whether this very approval or rejection already stands, as when its button is tapped twice."""
-        run = self.report
-        outcome = {"approve": "approved", "reject": "rejected"}.get(action, "")
-        if outcome == "approved" and run.status in (Status.CANCELLED, Status.FAILED):
-            return False
-        given = (token, outcome, reviewer, reason, run.revision)
-        return given in [
-            (each.token, each.outcome, each.reviewer, each.reason or "", each.revision) for each in run.reviews
-        ]
-
     def change_after(self, request: Request) -> Revision | None:
         return next((each for each in self.report.revisions if each.revision > request.revision), None)
 

@@ -4,16 +4,18 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from briefing.edition import Briefing
+from nightdesk.console.shown import ShownReport, shown_report
 from nightdesk.pictures import edition_run
 from nightdesk.pictures.picture import Box
 from settle.sql import versions_in
 from store import overview, values
 from store.access import acts
 from store.access.acts import Act
+from store.access.users import User
 from store.checkpoints import NodeTrace
 from store.database import Transaction
-from store.report import RunReport, report
-from store.runs import Run, find_run
+from store.report import report
+from store.runs import find_run
 from workflows.graph import GRAPH
 
 
@@ -28,7 +30,7 @@ class Bar:
 
 @dataclass(frozen=True)
 class RunView:
-    report: RunReport
+    report: ShownReport
     newest_run: str
     graph: list[list[Box]]
     """For each revision."""
@@ -47,6 +49,12 @@ class RunView:
         return any(each.kind != "withdrawn" or each.revoked for each in standing)
 
     @property
+    def is_approved(self) -> bool:
+        """Whether the run is still on its way out, on an approval that a change would cancel."""
+        run = self.report
+        return not run.status.ended and any(each.version and each.revision == run.revision for each in run.reviews)
+
+    @property
     def retries(self) -> int:
         return sum(each.result == "retrying" for each in self.report.traces)
 
@@ -61,8 +69,9 @@ class RunView:
         return None if None in prices else sum(filter(None, prices))
 
 
-def run_view(tx: Transaction, run: Run) -> RunView:
-    whole, picture = report(tx, run), edition_run.draw(tx, run, GRAPH).fitted()
+def run_view(tx: Transaction, run_id: str, user: User) -> RunView:
+    run = find_run(tx, run_id)
+    whole, picture = shown_report(tx, report(tx, run), user), edition_run.draw(tx, run, GRAPH).fitted()
     texts = {each.number: values.load(tx, each.digest, Briefing) for each in versions_in(tx.db, run.edition.id)}
     public = overview.public_versions(tx, run.edition)
     standing = public[-1] if public else None

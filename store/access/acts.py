@@ -3,14 +3,17 @@
 from collections.abc import Collection
 from typing import Literal
 
-from sqlalchemy import insert, select
+from sqlalchemy import func, insert, select, update
 
 from briefing.ids import Edition
+from briefing.passwords import Public
 from briefing.record import Record, Time
 from store.access.tables import acts
 from store.database import Transaction
 
 Via = Literal["command", "console", "api"]
+
+_SUBJECT_LOCKS = 0x4E44_0013
 
 
 class Actor(Record):
@@ -24,17 +27,47 @@ class Act(Actor):
     act: str
     domain: str | None
     edition: str | None
-    detail: str
-    refused: str | None
+    detail: Public
+    refused: Public | None
+
+
+class LastAct(Act):
+    id: int
+    request: str | None
+    """The fingerprint of what was asked for, by whom and on which state."""
 
 
 def record(
-    tx: Transaction, actor: Actor, act: str, on: Edition | str | None, detail: str = "", refused: str | None = None
+    tx: Transaction,
+    actor: Actor,
+    act: str,
+    on: Edition | str | None,
+    detail: str = "",
+    refused: str | None = None,
+    *,
+    subject: str | None = None,
 ) -> None:
-    """`on` is an edition, a domain, or None for what concerns every domain."""
+    """`on` is an edition, a domain, or None for what concerns every domain. `subject` is the name of a `Subject`."""
     domain, edition = (on.domain, on.id) if isinstance(on, Edition) else (on, None)
     done = Act(**dict(actor), at=tx.now, act=act, domain=domain, edition=edition, detail=detail, refused=refused)
-    tx.db.execute(insert(acts).values(done.model_dump()))
+    tx.db.execute(insert(acts).values(**done.model_dump(), subject=subject))
+
+
+def lock(tx: Transaction, subject: str) -> None:
+    """Puts the acts on one subject one after the other, as SQLite's one writer already does."""
+    if tx.db.dialect.name == "postgresql":
+        tx.db.execute(select(func.pg_advisory_xact_lock(_SUBJECT_LOCKS, func.hashtext(subject))))
+
+
+def last_done(tx: Transaction, subject: str) -> LastAct | None:
+    done = select(acts).where(acts.c.subject == subject, acts.c.refused.is_(None))
+    row = tx.db.execute(done.order_by(acts.c.id.desc()).limit(1)).first()
+    return LastAct.model_validate(row._asdict()) if row else None
+
+
+def note_request(tx: Transaction, subject: str, request: str, *, after: LastAct | None) -> None:
+    newer = update(acts).where(acts.c.subject == subject, acts.c.id > (after.id if after else 0))
+    tx.db.execute(newer.values(request=request))
 
 
 def on_edition(tx: Transaction, edition: Edition) -> list[Act]:

@@ -1,6 +1,8 @@
-"""Sessions, API tokens and sign-in links. Each is a random secret, of which only a hash is kept."""
+"""Sessions, API tokens and sign-in links. Each is a secret of 256 bits, of which only a hash is kept."""
 
+import hmac
 import secrets
+from base64 import urlsafe_b64encode
 from datetime import timedelta
 from hashlib import sha256
 from typing import Literal
@@ -27,10 +29,17 @@ class Credential(Record):
     expires_at: Time | None
 
 
-def issue(tx: Transaction, kind: Kind, user: str, lasts: timedelta | None, label: str = "") -> tuple[Credential, str]:
-    """With its secret, which cannot be had again."""
+def secret_from(kind: Kind, seed: str) -> str:
+    """The same for the same seed, so that a repeated act can be given its secret again though none is stored."""
+    return f"nightdesk_{kind}_{urlsafe_b64encode(hmac.digest(seed.encode(), kind.encode(), 'sha256')).decode()[:43]}"
+
+
+def issue(
+    tx: Transaction, kind: Kind, user: str, lasts: timedelta | None, label: str = "", seed: str | None = None
+) -> tuple[Credential, str]:
+    """With its secret, which can be had again only from `seed`. That has to be as hard to guess as a secret."""
     tx.db.execute(delete(credentials).where(credentials.c.expires_at <= tx.now))
-    secret = f"nightdesk_{kind}_{secrets.token_urlsafe(32)}"
+    secret = secret_from(kind, seed or secrets.token_hex(32))
     expires_at = None if lasts is None else tx.now + lasts
     made = Credential(
         id=secrets.token_hex(6), kind=kind, user=user, label=label, created_at=tx.now, expires_at=expires_at
@@ -58,8 +67,13 @@ def listed(tx: Transaction, user: str | None = None) -> list[Credential]:
     return _fetch(tx, *([] if user is None else [credentials.c.user == user]))
 
 
-def revoke_all(tx: Transaction, user: str, kind: Kind, but: str = "") -> None:
-    tx.db.execute(delete(credentials).filter_by(user=user, kind=kind).where(credentials.c.id != but))
+def revoke_all(tx: Transaction, user: str, kind: Kind) -> None:
+    tx.db.execute(delete(credentials).filter_by(user=user, kind=kind))
+
+
+def revoke_others(tx: Transaction, kept: Credential) -> None:
+    """All of its user's, of every kind."""
+    tx.db.execute(delete(credentials).filter_by(user=kept.user).where(credentials.c.id != kept.id))
 
 
 def _hash(secret: str) -> str:

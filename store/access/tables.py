@@ -42,6 +42,8 @@ acts = Table(
     Column("edition", Text, index=True),
     Column("detail", JSON, nullable=False),
     Column("refused", JSON(none_as_null=True)),
+    Column("subject", Text, index=True),
+    Column("request", Text),
 )
 
 event_triggers = Table(

@@ -87,6 +87,7 @@ def grant(tx: Transaction, name: str, domain: str, role: Role | None) -> User:
     tx.db.execute(select(users.c.name).filter_by(name=parse_name(name)).with_for_update())
     user = named(tx, name)
     roles = {each: held for each, held in (user.roles | {where: role}).items() if held}
+    _check_takes_effect(user, where, role)
     tx.db.execute(update(users).filter_by(name=user.name).values(roles=roles))
     return named(tx, name)
 
@@ -119,8 +120,26 @@ def begin_attempt(tx: Transaction, name: str) -> str | None:
     return row.password if row else None
 
 
+def still_has(tx: Transaction, name: str, hashed: str) -> bool:
+    """Whether this is the user's password, which it then stays until the transaction ends."""
+    return bool(tx.db.scalar(select(users.c.password).filter_by(name=name).with_for_update()) == hashed)
+
+
 def forgive(tx: Transaction, name: str) -> None:
     tx.db.execute(update(users).filter_by(name=name).values(failures=0, locked_until=None))
+
+
+def _check_takes_effect(user: User, where: str, role: Role | None) -> None:
+    """A change that would leave the user with all that it is meant to take away must not look as if it was made."""
+    everywhere, held = user.roles.get(EVERY_DOMAIN), user.roles.get(where)
+    if where != EVERY_DOMAIN and everywhere and not (role and role.covers(everywhere)):
+        lowers_it = held and not everywhere.covers(held)
+        if not (lowers_it or (held and role is None)):
+            raise BadInput(
+                f"{user.name} is {everywhere} in every domain, which counts in {where} too. Lower that role first"
+            )
+    if where == EVERY_DOMAIN and user.roles and not (role or everywhere):
+        raise BadInput(f"{user.name} has no role for every domain. Take away the one in {', '.join(user.roles)}")
 
 
 def _user(row: Row[*tuple[object, ...]]) -> User:

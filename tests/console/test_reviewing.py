@@ -72,7 +72,7 @@ async def test_typed_words_are_never_approved_unseen_nor_lost(room, editor, pres
     title, sentence = (f"line:{draft.topics[0].id}:{number}:" for number in (0, 1))
 
     refused = await press("save", **{title: "Kept words", sentence: " "})
-    assert (refused.status_code, tree(refused).forms[0].fields[title]) == (422, "Kept words")
+    assert (refused.status_code, tree(refused).forms[0].fields[f"{title}@1"]) == (422, "Kept words")
     assert (await room.show()).review == draft.review
 
     page = await press("approve", **{title: "Kept words"})
@@ -150,7 +150,7 @@ async def test_the_page_after_an_answer_says_what_became_of_it(room, editor, pre
     for _ in range(2):
         assert "You have approved" in words(await editor.submit(page, here, do="approve"))
     assert (await editor.submit(page, here, do="reject")).status_code == 409
-    await room.cancel()
+    await editor.submit(f"/runs/{draft.run_id}", f"/runs/{draft.run_id}/cancel")
     too_late = await editor.submit(page, here, do="approve")
     assert (too_late.status_code, "cancelled by editor" in words(too_late)) == (409, True)
 
@@ -193,9 +193,9 @@ async def test_a_reason_may_have_wide_spaces_and_joiners_and_a_needless_resume_i
         assert (await admin.submit(page, action, **{field: "a\x1b[2J"})).status_code == 422
         assert "查證 中 🤷\u200d♂" in (await admin.submit(page, action, **{field: typed})).text
 
-    paused = await admin.get("/stops")
+    program = await door.program("boss")
     for _ in range(2):
-        await admin.submit(paused, "/stops/all/resume")
+        await program.delete("/stops/all")
     assert [each.refused for each in await database.read(acts.newest, None, 2)] == ["there was no such pause", None]
 
 
@@ -274,8 +274,9 @@ async def test_an_operator_sees_why_it_did_not_go_out_and_mends_it(room, editor,
     (letter,) = await room.letters()
     before, dismiss = await editor.get("/deliveries"), f"/domains/coast/dead-letters/{letter.id}"
     assert "Every delivery is finished" in words(await editor.submit(before, dismiss, answer="dismiss"))
-    assert "Nothing was changed" in words(await editor.submit(before, dismiss, answer="dismiss"))
-    assert "dismissed by editor" in (await room.database.read(acts.on_edition, room.edition))[-1].refused
+    assert "is dismissed" in words(await editor.submit(before, dismiss, answer="dismiss"))
+    assert "dismiss-letter, by editor" in words(await editor.submit(before, dismiss, answer="retry"))
+    assert "has changed" in (await room.database.read(acts.on_edition, room.edition))[-1].refused
     assert (await room.letters(), len(hook.received)) == ([], 1)
     assert len(tree(await editor.get("/metrics")).xpath("//rect[@class='partial']")) == 1
 

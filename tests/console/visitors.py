@@ -24,7 +24,9 @@ class Visitor(httpx.AsyncClient):
     async def submit(self, page, action, **fields):
         page = await self.get(page) if isinstance(page, str) else page
         form = next(each for each in tree(page).forms if each.action == action)
-        return await self.post(action, data=dict(form.form_values()) | fields)
+        given = dict(form.form_values())
+        named = {name.partition("@")[0]: name for name in given}  # A line is named here without its revision.
+        return await self.post(action, data=given | {named.get(name, name): text for name, text in fields.items()})
 
     async def follow_link(self, link):
         return await self.submit(link, "/sign-in/link")

@@ -9,8 +9,12 @@ from store import dead_letters
 from tests.support.server import Reply
 
 
+def present(room):
+    return room.workspace.read_policy("coast")
+
+
 async def retry(room, letter):
-    run, refusal = await room.database.write(repairs.retry_work, letter, "editor")
+    run, refusal = await room.database.write(repairs.retry_work, letter, present(room), "editor")
     assert refusal is None
     await room.wake(run.id)
     return await room.rested()
@@ -24,7 +28,7 @@ async def test_a_dead_source_is_a_letter_and_retrying_it_redrafts_with_it(room, 
     assert (letter.checkpoint_id, letter.recommended_action) == (draft.checkpoints[2].checkpoint_id, "retry")
     again = await retry(room, letter)
     assert (again.run_id, again.gaps, await room.letters()) == (draft.run_id, (), [])
-    assert (await room.database.write(repairs.retry_work, letter, "editor"))[1].reason == "closed"
+    assert (await room.database.write(repairs.retry_work, letter, present(room), "editor"))[1].reason == "closed"
 
 
 @pytest.mark.thorough

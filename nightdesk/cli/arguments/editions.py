@@ -132,4 +132,4 @@ def cancel(run: RunName, no_wait: NoWait = False, json: Json = False) -> None:
     """Stop a run. Nothing of it that has not been sent will be."""
     from nightdesk.cli import moving
 
-    carry_out(moving.cancel(run, json))
+    carry_out(moving.cancel(run, moving.Manner(wait=not no_wait, json=json)))

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form, HTTPException, Response
+from fastapi import APIRouter, Form, Response
 
 from briefing.failure import BadInput
 from nightdesk import people
@@ -10,7 +10,8 @@ from nightdesk.console.context import Visit
 from nightdesk.console.guards import SignedIn, set_cookie
 from nightdesk.console.rendering import go_to, page
 from nightdesk.console.words import LANGUAGE_COOKIE, language_for
-from store.access import credentials
+from nightdesk.office import Attempt
+from store.access import credentials, subjects
 
 router = APIRouter(prefix="/account")
 
@@ -42,16 +43,17 @@ async def choose_language(visit: SignedIn, language: Field = "") -> Response:
 async def make_token(
     visit: SignedIn, label: Field = "", days: Annotated[int | None, Form(ge=1, le=3650)] = None
 ) -> Response:
-    _, secret = await visit.database.write(people.make_token, visit.office.actor, visit.user.name, label, days)
+    actor, name = visit.office.actor, visit.user.name
+    attempt = Attempt("make-token", subjects.of_tokens(name), f"for {name}", ascii((label, days)))
+    secret = await visit.make_secret(
+        "token", attempt, lambda tx, seed: people.make_token(tx, actor, name, label, days, seed)
+    )
     return await _account(visit, secret=secret)
 
 
 @router.post("/credentials/{credential}/revoke")
 async def revoke(visit: SignedIn, credential: str) -> Response:
-    own = {each.id: each for each in await visit.database.read(credentials.listed, visit.user.name)}
-    if credential not in own:
-        raise HTTPException(404, "you have no such session or token")
-    await visit.database.write(people.revoke, visit.office.actor, own[credential])
+    await visit.revoke(credential, of=visit.user.name)
     return go_to("/account", "revoked")
 
 
@@ -61,7 +63,10 @@ async def describe_api(visit: SignedIn) -> dict[str, object]:
 
 
 async def _account(visit: Visit, status: int = 200, problem: str | None = None, secret: str | None = None) -> Response:
-    own = await visit.database.read(credentials.listed, visit.user.name)
+    name = visit.user.name
+    own, state = await visit.database.read(
+        lambda tx: (credentials.listed(tx, name), subjects.of_tokens(name).state(tx))
+    )
     asks_current = people.must_know_password(visit.user, visit.credential, visit.database.clock())
     variables = {"credentials": own, "current": visit.credential.id, "asks_current": asks_current, "secret": secret}
-    return page(visit.request, "account", status, problem=problem, **variables)
+    return page(visit.request, "account", status, path="/account", problem=problem, state=state, **variables)

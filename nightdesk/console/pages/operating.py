@@ -1,6 +1,5 @@
 """Unfinished deliveries, dead letters, the health of sources, and the emergency stops."""
 
-import asyncio
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, HTTPException, Path, Response
@@ -11,17 +10,20 @@ from nightdesk.console.guards import Admin, SignedIn
 from nightdesk.console.rendering import go_to, page
 from nightdesk.console.source_health import source_health
 from nightdesk.office import Done
-from store import dead_letters, overview
+from store import dead_letters
+from store.access import subjects
 
 router = APIRouter()
 
 Reason = Annotated[str, Form()]
 Stop = Literal["all", "publish"]
 
+_ANSWERED = {"arrived": "arrived", "resend": "sent-again", "retry": "sent-again", "drop": "given-up"}
+
 
 @router.get("/deliveries")
 async def deliveries(visit: SignedIn) -> Response:
-    effects = await asyncio.to_thread(overview.unfinished_deliveries, visit.database, visit.user.domains)
+    effects = await visit.effects()
     # A letter about a delivery is that delivery's question, which is on the page already.
     others = [each for each in await visit.letters() if each.node != dead_letters.DELIVERY]
     return page(visit.request, "deliveries", effects=effects, letters=others, is_of_a_script=is_of_a_script)
@@ -31,10 +33,8 @@ async def deliveries(visit: SignedIn) -> Response:
 async def answer_for_effect(
     visit: Admin, domain: str, key: str, answer: Annotated[Literal["arrived", "resend", "drop", "retry"], Form()]
 ) -> Response:
-    office, effect = visit.office, await visit.effect(domain, key)
-    return await _after(
-        visit, await (office.retry_effect(effect) if answer == "retry" else office.resolve_effect(effect, answer))
-    )
+    done = await visit.office.answer_for_effect(await visit.effect(domain, key), answer)
+    return await _after(visit, done, _ANSWERED[answer])
 
 
 @router.post("/domains/{domain}/dead-letters/{number}")
@@ -46,9 +46,10 @@ async def answer_for_letter(
 ) -> Response:
     letter = await visit.letter(domain, number)
     if answer == "retry":
-        return await _after(visit, await visit.office.retry_letter(letter))
-    await visit.office.dismiss([letter.id])
-    return go_to("/deliveries", "unchanged" if letter.outcome else "saved")
+        done = "sent-again" if letter.node == dead_letters.DELIVERY else "drafted-again"
+        return await _after(visit, await visit.office.retry_letter(letter), done)
+    _, refusal = await visit.office.dismiss(letter)
+    return go_to("/deliveries", "unchanged" if refusal else "dismissed")
 
 
 @router.get("/sources")
@@ -61,7 +62,8 @@ async def sources(visit: SignedIn, domain: str = "") -> Response:
 @router.get("/stops")
 async def stops(visit: SignedIn) -> Response:
     in_force = {(each.kind, each.domain): each for each in await visit.stops()}
-    return page(visit.request, "stops", in_force=in_force, domains=await visit.domains())
+    domains, not_paused = await visit.domains(), subjects.stop_state(None)
+    return page(visit.request, "stops", in_force=in_force, domains=domains, not_paused=not_paused)
 
 
 @router.post("/stops/{kind}/pause")
@@ -86,8 +88,8 @@ async def resume(visit: Admin, domain: str) -> Response:
     return go_to("/stops", "resumed", heard=await visit.resume("domain", domain))
 
 
-async def _after(visit: Visit, done: Done) -> Response:
-    run, refusal = done
+async def _after(visit: Visit, outcome: Done, done: str) -> Response:
+    run, refusal = outcome
     if refusal:
         raise HTTPException(409, refusal.detail)
-    return go_to("/deliveries", "saved", heard=await visit.see_through(run))
+    return go_to("/deliveries", done, heard=await visit.see_through(run))

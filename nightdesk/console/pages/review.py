@@ -29,6 +29,7 @@ router = APIRouter(prefix="/runs/{run}")
 _LONGEST_REASON = 2_000
 _RUNNERS_UP_SHOWN = 15
 _ANSWERS = {"approve": "approved", "reject": "rejected", "more-evidence": "reread"}
+_HOLDS = {"hold": "held", "release": "released"}
 # A domain's own templates may hold anything. Nothing in them runs here, or posts, or loads from elsewhere.
 _PREVIEW_POLICY = (
     "sandbox allow-same-origin; default-src 'none'; style-src 'self' 'unsafe-inline'; img-src data:; "
@@ -65,7 +66,8 @@ async def answer(visit: Reviewer, run: str) -> Response:
         raise HTTPException(409, f"the form names no review of {found.id}")
     request, seen = named
     url, reason = one_line(form.get("url", "")), one_line(form.get("reason", ""))
-    posted = _Posted(token, seen, request.outcome is not None, review_form.typed_in(form, seen), url, reason)
+    typed = review_form.typed_in(form, seen, request.revision)
+    posted = _Posted(token, seen, request.outcome is not None, typed, url, reason)
     try:
         refusal, done = await _carry_out(visit, found, posted, button, form)
     except BadInput as error:
@@ -77,12 +79,10 @@ async def answer(visit: Reviewer, run: str) -> Response:
         posted = replace(posted, reason="")
         left_over = bool(posted.typed or posted.url)
     else:
-        left_over = bool(posted.reason) and done in ("saved", "unchanged")
+        left_over = bool(posted.reason) and done in (*_HOLDS.values(), "unchanged")
     if not (refusal or left_over):
         return go_to(f"/runs/{found.id}/review", done, heard=heard)
     view = await visit.database.read(review_view, await visit.run(found.id))
-    if refusal and not (posted.typed or posted.url) and view.has_taken(token, button, visit.user.name, reason):
-        return go_to(f"/runs/{found.id}", done, heard=await visit.see_through(found))
     return _review_page(visit, view, None if refusal else done, heard, posted, refusal)
 
 
@@ -105,7 +105,7 @@ async def preview(visit: Viewer, run: str, file: str) -> Response:
     draft = await visit.database.read(values.load, request.digest, Briefing)
     # With its public address, the preview's links would lead to the real site.
     parcel = Parcel(
-        key=request.token,
+        key=request.digest,
         kind="published",
         version=1,
         digest=request.digest,
@@ -139,10 +139,10 @@ async def _carry_out(
     edits += filter(None, [review_form.edit_of_button(button, form, posted.seen)])
     drop, add = [subject] if act == "drop-source" else [], posted.url.split()
     # Of a stale page nothing is taken, and it is `amend` that says why.
-    if act in ("hold", "release") and not posted.stale:
+    if act in _HOLDS and not posted.stale:
         await office.hold(run, subject, release=act == "release")
     if not (edits or drop or add or posted.stale):
-        return None, "saved" if act in ("hold", "release") else "unchanged"
+        return None, _HOLDS.get(act, "unchanged")
     _, refusal = await office.amend(run, posted.token, edits, drop, add, reason)
     return refusal, "saved-instead" if act in _ANSWERS else "edited"
 

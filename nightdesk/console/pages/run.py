@@ -11,6 +11,7 @@ from nightdesk.console.guards import Reviewer, Viewer
 from nightdesk.console.rendering import go_to, page
 from nightdesk.console.run_view import run_view
 from nightdesk.office import Done
+from store.access import subjects
 from store.audit import audit
 
 router = APIRouter(prefix="/runs/{run}")
@@ -22,7 +23,8 @@ Tick = Annotated[bool, Form()]
 @router.get("")
 async def show(visit: Viewer, run: str) -> Response:
     found = await visit.run(run)
-    view, temporal = await visit.database.read(run_view, found), visit.console.bell.workflow_page(found.edition)
+    view = await visit.database.read(run_view, found.id, visit.user)
+    temporal = visit.console.bell.workflow_page(found.edition)
     return page(visit.request, "run", view=view, run=view.report, temporal=temporal)
 
 
@@ -48,7 +50,8 @@ async def revise(
     done = await visit.office.revise(
         found, drop=drop.split(), add=add.split(), reread=reread.split(), reload_policy=reload_policy, reopen=reopen
     )
-    return await _after(visit, done, None, "/review")
+    unchanged = await visit.database.read(subjects.edition_state, found.edition) == visit.office.seen
+    return await _after(visit, done, "unchanged" if unchanged else "revised", "/review")
 
 
 @router.post("/cancel")

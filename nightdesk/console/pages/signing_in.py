@@ -1,6 +1,5 @@
 """Opening and closing a session."""
 
-import re
 import secrets
 from typing import Annotated
 
@@ -9,14 +8,12 @@ from fastapi import APIRouter, Depends, Form, Request, Response
 from nightdesk import people
 from nightdesk.console.context import console_of
 from nightdesk.console.guards import SESSION_COOKIE, SIGN_IN_COOKIE, SignedIn, form_token, set_cookie, signing_in
-from nightdesk.console.rendering import go_to, page
-from store.access import credentials
+from nightdesk.console.rendering import OWN_PAGE, go_to, page
 
 router = APIRouter()
 
 Field = Annotated[str, Form(max_length=1_000)]
 
-_OWN_PAGE = re.compile(r"/(\w[\w./?=&%-]*)?", re.ASCII)
 _WRONG = "That name and password do not match, or there have been too many tries."
 _USED = "This link has been used, or has expired. An admin can make another."
 
@@ -31,19 +28,19 @@ async def by_password(request: Request, name: Field = "", password: Field = "", 
     session = await people.sign_in_by_password(console_of(request).database, name, password, _device(request))
     if not session:
         return _form(request, status=401, problem=_WRONG, name=name, next=next)
-    return _enter(request, session, next if _OWN_PAGE.fullmatch(next) else "/")
+    return _enter(request, session, next if OWN_PAGE.fullmatch(next) else "/")
 
 
 @router.get("/sign-in/link")
 async def offer(request: Request, key: str = "") -> Response:
     """Only shows a button, because mail scanners and chat previews open links."""
-    link = await console_of(request).database.read(credentials.presented, "link", key)
-    return _form(request, key=key, name=link.user) if link else _form(request, status=401, problem=_USED)
+    name = await console_of(request).database.read(people.user_of_link, key, _browser(request))
+    return _form(request, key=key, name=name) if name else _form(request, status=401, problem=_USED)
 
 
 @router.post("/sign-in/link", dependencies=[Depends(signing_in)])
 async def by_link(request: Request, key: Field = "") -> Response:
-    session = await console_of(request).database.write(people.sign_in_by_link, key, _device(request))
+    session = await console_of(request).database.write(people.sign_in_by_link, key, _browser(request), _device(request))
     return _enter(request, session, "/") if session else _form(request, status=401, problem=_USED)
 
 
@@ -68,6 +65,10 @@ def _enter(request: Request, session: str, path: str) -> Response:
     response = go_to(path)
     set_cookie(request, response, SESSION_COOKIE, session)
     return response
+
+
+def _browser(request: Request) -> str:
+    return request.cookies.get(SIGN_IN_COOKIE, "")
 
 
 def _device(request: Request) -> str:

@@ -9,8 +9,11 @@ from nightdesk import people
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import Admin
 from nightdesk.console.rendering import go_to, page
-from store.access import acts, credentials, users
+from nightdesk.errors import Moved
+from nightdesk.office import Attempt
+from store.access import acts, credentials, subjects, users
 from store.access.users import EVERY_DOMAIN, Role
+from store.database import Transaction
 
 router = APIRouter(prefix="/users")
 
@@ -20,45 +23,62 @@ _ACTS_SHOWN = 100
 
 
 @router.get("")
-async def show(visit: Admin) -> Response:
-    return await _users(visit)
+async def show(visit: Admin, changed: str = "") -> Response:
+    return await _users(visit, changed=changed)
 
 
 @router.post("")
 async def add(visit: Admin, role: Annotated[Role, Form()], where: Field, name: Field = "") -> Response:
+    def work(tx: Transaction, seed: str) -> None:
+        people.make_link(tx, visit.office.actor, people.add(tx, visit.office.actor, name, role, [where]).name, seed)
+
     try:
-        user = await visit.database.write(people.add, visit.office.actor, name, role, [where])
-    except BadInput as error:
-        return await _users(visit, 422, problem=str(error), name=name)
-    return await make_link(visit, user.name)
+        secret = await visit.make_secret("link", _attempt("add-user", name, role, where), work)
+    except (BadInput, Moved) as error:
+        status = 409 if isinstance(error, Moved) else 422
+        return await _users(visit, status, problem=str(error), adding={"name": name, "role": role, "where": where})
+    return await _with_link(visit, name, secret)
 
 
 @router.post("/roles")
 async def grant(visit: Admin, name: Field, role: Annotated[Role | Literal["none"], Form()], where: Field) -> Response:
     if where == EVERY_DOMAIN:
         _not_oneself(visit, name)
-    await visit.database.write(people.grant, visit.office.actor, name, None if role == "none" else role, [where])
-    return go_to("/users", "saved")
+    given = None if role == "none" else role
+    attempt = _attempt("grant", name, role, where)
+    await visit.office.once(attempt, lambda tx: people.grant(tx, visit.office.actor, name, given, [where]))
+    return go_to("/users", changed=users.folded(name))
 
 
 @router.post("/links")
 async def make_link(visit: Admin, name: Field) -> Response:
-    path = await visit.database.write(people.make_link, visit.office.actor, name)
-    console = visit.office.workspace.console_url or str(visit.request.base_url)
-    return await _users(visit, link=(name, console.rstrip("/") + path))
+    secret = await visit.make_secret(
+        "link", _attempt("make-link", name), lambda tx, seed: people.make_link(tx, visit.office.actor, name, seed)
+    )
+    return await _with_link(visit, name, secret)
 
 
 @router.post("/removals")
 async def remove(visit: Admin, name: Field) -> Response:
     _not_oneself(visit, name)
-    await visit.database.write(people.remove, visit.office.actor, name)
-    return go_to("/users", "saved")
+    await visit.office.once(_attempt("remove-user", name), lambda tx: people.remove(tx, visit.office.actor, name))
+    return go_to("/users", "removed")
 
 
 @router.post("/credentials/{credential}/revoke")
 async def revoke(visit: Admin, credential: str) -> Response:
-    await visit.database.write(lambda tx: people.revoke(tx, visit.office.actor, credentials.named(tx, credential)))
+    await visit.revoke(credential, of=None)
     return go_to("/users", "revoked")
+
+
+def _attempt(act: str, name: str, *choices: str) -> Attempt:
+    return Attempt(act, subjects.of_users(), users.parse_name(name), ascii(choices))
+
+
+async def _with_link(visit: Visit, name: str, secret: str) -> Response:
+    console = visit.office.workspace.console_url or str(visit.request.base_url)
+    link = console.rstrip("/") + people.link_path(secret)
+    return await _users(visit, link=(users.folded(name), link), changed=users.folded(name))
 
 
 def _not_oneself(visit: Visit, name: str) -> None:
@@ -67,8 +87,14 @@ def _not_oneself(visit: Visit, name: str) -> None:
 
 
 async def _users(visit: Visit, status: int = 200, **variables: object) -> Response:
-    everyone, held, record = await visit.database.read(
-        lambda tx: (users.listed(tx), credentials.listed(tx), acts.newest(tx, None, _ACTS_SHOWN))
-    )
-    known = {"users": everyone, "credentials": held, "acts": record, "domains": await visit.domains()}
-    return page(visit.request, "users", status, **known | {"link": None, "name": ""} | variables)
+    def read(tx: Transaction) -> dict[str, object]:
+        return {
+            "users": users.listed(tx),
+            "state": subjects.of_users().state(tx),
+            "credentials": credentials.listed(tx),
+            "acts": acts.newest(tx, None, _ACTS_SHOWN),
+        }
+
+    defaults = {"link": None, "changed": "", "adding": {"name": "", "role": Role.REVIEWER, "where": None}}
+    known = await visit.database.read(read) | {"path": "/users", "domains": await visit.domains()}
+    return page(visit.request, "users", status, **defaults | known | variables)

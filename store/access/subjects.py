@@ -1,0 +1,105 @@
+"""The things that people act on. Each has a state: a short fingerprint of all that an act on it depends on.
+
+A page or an answer of the API gives the state of what it shows, from the same snapshot, and an act sends it back.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from briefing.ids import Edition, edition_named
+from briefing.status import Status
+from settle import fingerprint
+from settle.effects import Effect
+from settle.sql import current_authority, find_effect, versions_in
+from store import dead_letters, stops
+from store.access import acts
+from store.database import Transaction
+from store.dead_letters import DeadLetter
+from store.effect_report import OpenEffect
+from store.runs import newest_run
+
+
+@dataclass(frozen=True)
+class Subject:
+    name: str
+    on: Edition | str | None
+    """Where its acts are recorded: an edition, a domain, or None for every domain."""
+    state: Callable[[Transaction], str]
+
+
+def edition_state(tx: Transaction, edition: Edition) -> str:
+    """It moves with a new run, a change of input, a version or a stop of the run, and not as a worker gets on."""
+    run, authority = newest_run(tx, edition), current_authority(tx.db, edition.id)
+    if not (run and authority):
+        return _state(edition.id)
+    versions = [[each.number, each.revoked] for each in versions_in(tx.db, edition.id)]
+    return _state(run.id, authority.revision, run.status in (Status.CANCELLED, Status.FAILED), versions)
+
+
+def effect_state(effect: Effect | OpenEffect) -> str:
+    """Each send, and each part of a message, can leave a doubt of its own."""
+    return _state(effect.key, effect.status.value, effect.sends, effect.part)
+
+
+def letter_state(tx: Transaction, letter: DeadLetter) -> str:
+    """With its edition's, which decides what trying again does."""
+    return _state(letter.id, letter.outcome, edition_state(tx, edition_named(letter.edition)))
+
+
+def stop_state(stop: stops.Stop | None) -> str:
+    return _state(stop and stop.model_dump(mode="json"))
+
+
+def of_edition(edition: Edition) -> Subject:
+    return Subject(edition.id, edition, lambda tx: edition_state(tx, edition))
+
+
+def of_runners_up(edition: Edition) -> Subject:
+    return Subject(f"runners-up:{edition.id}", edition, lambda tx: edition_state(tx, edition))
+
+
+def of_effect(effect: Effect) -> Subject:
+    def state(tx: Transaction) -> str:
+        return effect_state(find_effect(tx.db, effect.key) or effect)
+
+    return Subject(f"effect:{effect.key}", edition_named(effect.scope), state)
+
+
+def of_letter(letter: DeadLetter) -> Subject:
+    def state(tx: Transaction) -> str:
+        return letter_state(tx, dead_letters.find(tx, letter.id))
+
+    return Subject(f"letter:{letter.id}", edition_named(letter.edition), state)
+
+
+def of_stop(kind: stops.Kind, domain: str) -> Subject:
+    return Subject(f"stop:{kind}:{domain}", domain or None, lambda tx: stop_state(stop_in_force(tx, kind, domain)))
+
+
+def stop_in_force(tx: Transaction, kind: stops.Kind, domain: str) -> stops.Stop | None:
+    return next((each for each in stops.in_force(tx) if (each.kind, each.domain) == (kind, domain)), None)
+
+
+def of_users() -> Subject:
+    """Who there is, with their roles and sign-in links."""
+    return _moved_by_each_act("users")
+
+
+def of_tokens(user: str) -> Subject:
+    return _moved_by_each_act(f"tokens:{user}")
+
+
+def of_credential(credential_id: str) -> Subject:
+    return _moved_by_each_act(f"credential:{fingerprint(credential_id)}")
+
+
+def _moved_by_each_act(name: str) -> Subject:
+    def state(tx: Transaction) -> str:
+        last = acts.last_done(tx, name)
+        return _state(name, last and last.id)
+
+    return Subject(name, None, state)
+
+
+def _state(*facts: object) -> str:
+    return fingerprint(list(facts))[:16]
