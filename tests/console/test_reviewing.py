@@ -143,7 +143,7 @@ async def test_the_page_after_an_answer_says_what_became_of_it(room, editor, pre
         unheard = words(await press("approve", page, **title))
     assert ("answer again" in unheard, "Temporal cannot be reached" in unheard) == (True, True)
     await room.wake()
-    page = await press("save", page, **title)
+    page = await press("save", page, reason="Said otherwise", **title)
     assert (page.status_code, "not saved yet" in words(page)) == (409, False)
 
     await editor.submit("/stops", "/domains/coast/pause")

@@ -75,7 +75,7 @@ async def test_every_route_refuses_those_who_may_not_use_it_and_no_get_changes_a
 
         for without_login in (nobody, wrong_kind["boss"]):
             answer = await walk.ask(without_login, route, csrf["boss"])
-            if is_get and not is_api:
+            if (is_get and not is_api) or route == "POST /sign-out":
                 assert (answer.status_code, answer.headers["location"][:9]) == (303, "/sign-in?"), route
             else:
                 assert answer.status_code == 401, route
