@@ -29,6 +29,11 @@ _LOCK_WAIT_SECONDS = 15
 _CLAIMS_LOCK = 0x4E44_0002
 # A frozen worker keeps its locks, so PostgreSQL ends its session before the others give up waiting.
 _IDLE_IN_TRANSACTION_SECONDS = 10
+# A pooler such as PgBouncer lends each transaction any of its sessions, so nothing may be set for a whole session.
+_TIMEOUTS = (
+    f"SET LOCAL lock_timeout = '{_LOCK_WAIT_SECONDS}s';"
+    f" SET LOCAL idle_in_transaction_session_timeout = '{_IDLE_IN_TRANSACTION_SECONDS}s'"
+)
 _INSUFFICIENT_PRIVILEGE, _LIMIT_EXCEEDED = "42501", "54"
 
 
@@ -110,7 +115,7 @@ class Database:
             if self.backend == "sqlite":
                 db.exec_driver_sql(sqlite_begin)
             else:
-                db.execution_options(isolation_level=postgresql_isolation)
+                db.exec_driver_sql(f"BEGIN ISOLATION LEVEL {postgresql_isolation}; {_TIMEOUTS}")
             yield Transaction(db, self.clock())
             db.commit()
 
@@ -156,8 +161,11 @@ def _sqlite(url: URL) -> Engine:
 
 
 def _postgresql(url: URL) -> Engine:
-    options = (
-        f"-c lock_timeout={_LOCK_WAIT_SECONDS}s -c idle_in_transaction_session_timeout={_IDLE_IN_TRANSACTION_SECONDS}s"
-        f" {url.query.get('options', '')}"
+    return create_engine(
+        url,
+        pool_pre_ping=True,
+        # The driver then sends no BEGIN of its own, and ours carries the timeouts in the same round trip.
+        isolation_level="AUTOCOMMIT",
+        # A prepared statement belongs to a session.
+        connect_args={"prepare_threshold": None, "connect_timeout": 10},
     )
-    return create_engine(url, pool_pre_ping=True, connect_args={"options": options, "connect_timeout": 10})
