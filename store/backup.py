@@ -1,97 +1,133 @@
 """A backup is one SQLite file with every table, the values included, whichever database it was taken from."""
 
-import os
-import shutil
-import tempfile
+import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 from sqlalchemy import URL, Connection, Table, delete, func, insert, inspect, select, text, update
 
 from briefing.failure import BadInput
-from store import recovery, values
-from store.database import Database, StoreUnavailable, Transaction
+from store import copies, private, recovery, stops, values
+from store.access import tables as access
+from store.access import users
+from store.database import Database, Transaction
 from store.kernel.tables import runs as script_runs
 from store.schema import migrate
-from store.tables import metadata, runs
+from store.scratch import scratch_folder
+from store.tables import location, metadata, runs
 
 _ROWS_AT_ONCE = 200
 _SCOPES = metadata.tables["settle_scopes"]
-# A database in use keeps its own: a restore must not bring back a removed user, an old password or a revoked token.
-_ACCESS = ("users", "credentials")
+# A database keeps its own: a restore must not bring back a removed user, an old password or a revoked token.
+_NEVER_REPLACED = (access.users.name, access.credentials.name, location.name)
+# SQLite keeps a database with no name in a file that it has already deleted, so that nothing can leave it behind.
+_NAMELESS = URL.create("sqlite", database="file:", query={"uri": "true"})
+
+
+@dataclass(frozen=True)
+class Restored:
+    runs: int
+    locked_out: list[users.User]
+    """Those who now have no role and no way in, each with the roles that they had."""
 
 
 def back_up(database: Database, file: Path) -> int:
     """Copies one consistent snapshot, which blocks nobody, and returns how many runs it has."""
-    with database.reading() as tx:
-        return _write_backup(tx, file)
+    with database.reading() as tx, _backing_up(tx, file):
+        return _count_runs(tx.db)
 
 
-def restore(database: Database, file: Path, by: str, *, set_aside: Path | None) -> int:
-    """Replaces everything in one transaction. A database that has runs is first backed up to `set_aside`."""
+def restore(database: Database, file: Path, by: str, *, set_aside: Path | None) -> Restored:
+    """Replaces all but the users, in one transaction. A database that has runs is first backed up to `set_aside`."""
     with _opened(file, database) as backup, backup.reading() as source:
         values.verify_all(source)
-        with database.writing() as tx:
+        with database.writing() as tx, ExitStack() as before_commit:
             tx.exclude_claims()
             if database.backend == "postgresql":
                 # Every writer takes a row of this table first.
                 tx.db.execute(text(f"LOCK TABLE {_SCOPES.name} IN EXCLUSIVE MODE"))
-            replaced = metadata.sorted_tables
-            if _count_runs(tx.db):
+            if had_runs := _count_runs(tx.db):
                 if set_aside is None:
                     raise BadInput("the database already has runs. --replace backs them up, and then replaces them")
-                _write_backup(tx, set_aside)
-                replaced = [table for table in replaced if table.name not in _ACCESS]
+                before_commit.enter_context(_backing_up(tx, set_aside))
+            # The users of a copy are as old as a backup's.
+            locked_out = recovery.lock_out(tx) if stops.of_a_copy(tx) else []
+            if not had_runs:
+                locked_out += _add_names(source, tx)
             since = recovery.hindsight(tx, source)
             highest_epoch = tx.db.scalar(select(func.max(_SCOPES.c.epoch))) or 0
+            replaced = [table for table in metadata.sorted_tables if table.name not in _NEVER_REPLACED]
             for table in reversed(replaced):
                 tx.db.execute(delete(table))
             _copy(source.db, tx.db, replaced)
             # Workers may be running, and nothing that they began may commit to what was restored.
             tx.db.execute(update(_SCOPES).values(epoch=_SCOPES.c.epoch + highest_epoch + 1))
             recovery.begin(tx, since, by)
-            return _count_runs(tx.db)
+            return Restored(_count_runs(tx.db), locked_out)
 
 
-def _write_backup(source: Transaction, file: Path) -> int:
+def _add_names(backup: Transaction, tx: Transaction) -> list[users.User]:
+    """Of the backup's users that the database lacks. Nothing says which were removed since, so none gets a role."""
+    present = {user.name for user in users.listed(tx)}
+    missing = [user for user in users.listed(backup) if user.name not in present]
+    for user in missing:
+        users.add(tx, user.name)
+    return missing
+
+
+@contextmanager
+def _backing_up(source: Transaction, file: Path) -> Iterator[None]:
+    """The backup is made at once, and gets its name only if the block succeeds."""
     if file.exists():
         raise BadInput(f"{file} exists, and a backup never overwrites: choose another name")
     if source.db.dialect.name == "postgresql":
         # The usual limit is for frozen workers, and a slow disk must not be taken for one.
         source.db.execute(text("SET LOCAL idle_in_transaction_session_timeout = '10min'"))
-    file.parent.mkdir(parents=True, exist_ok=True)
-    # Only a whole backup gets the name, and like any temporary file it is its owner's alone.
-    descriptor, name = tempfile.mkstemp(dir=file.parent, prefix=f".{file.name}.", suffix=".partial")
-    os.close(descriptor)
-    try:
-        with closing(Database(URL.create("sqlite", database=name))) as backup:
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with scratch_folder(file.parent) as scratch:
+        partial = private.file(scratch / "backup.db")
+        with closing(Database(URL.create("sqlite", database=str(partial)))) as backup:
             migrate(backup)
             with backup.writing() as tx:
                 _copy(source.db, tx.db, metadata.sorted_tables)
-        Path(name).replace(file)
-    finally:
-        Path(name).unlink(missing_ok=True)
-    return _count_runs(source.db)
+                copies.record(tx, copies.NOWHERE)
+        yield
+        partial.replace(file)
 
 
 @contextmanager
 def _opened(file: Path, like: Database) -> Iterator[Database]:
     """A copy at this release's schema, so that the backup itself is never changed."""
-    with tempfile.TemporaryDirectory() as folder:
-        copy = shutil.copyfile(file, Path(folder, "backup.db"))
-        with closing(Database(URL.create("sqlite", database=str(copy)), like.clock)) as backup:
-            try:
-                with backup.reading() as tx:
-                    verdict = tx.db.exec_driver_sql("PRAGMA integrity_check(1)").scalar()
-                    ours = inspect(tx.db).has_table(runs.name) and inspect(tx.db).has_table("alembic_version")
-            except StoreUnavailable as error:
-                verdict, ours = str(error).rpartition(": ")[2], False
-            if verdict != "ok" or not ours:
-                cause = "it has no runs table" if verdict == "ok" else verdict
-                raise BadInput(f"{file} is not a whole Nightdesk backup: {cause}")
-            migrate(backup)
-            yield backup
+    with closing(Database(_NAMELESS, like.clock)) as backup:
+        try:
+            _load(file, backup)
+        except sqlite3.OperationalError as error:
+            raise BadInput(f"cannot copy {file} to the temporary folder, which TMPDIR names: {error}") from None
+        except sqlite3.DatabaseError as error:
+            raise BadInput(f"{file} is not a whole Nightdesk backup: {error}") from None
+        with backup.reading() as tx:
+            if not all(map(inspect(tx.db).has_table, (runs.name, "alembic_version"))):
+                raise BadInput(f"{file} is not a whole Nightdesk backup: it has no runs table")
+        migrate(backup)
+        yield backup
+
+
+def _load(file: Path, into: Database) -> None:
+    """`into` has to be used by one transaction at a time, as a second connection would get a database of its own."""
+    file.open("rb").close()  # SQLite would not say why it cannot.
+    # A database's own file may have its newest rows in its log. Any other is read without making files beside it.
+    how = "mode=ro" if Path(f"{file}-wal").exists() else "immutable=1"
+    with (
+        closing(sqlite3.connect(f"{file.absolute().as_uri()}?{how}", uri=True)) as source,
+        closing(into.engine.raw_connection()) as target,
+    ):
+        (verdict,) = source.execute("PRAGMA integrity_check(1)").fetchone()
+        if verdict != "ok":
+            raise sqlite3.DatabaseError(verdict)
+        source.backup(cast(sqlite3.Connection, target.driver_connection))
 
 
 def _copy(source: Connection, target: Connection, tables: Sequence[Table]) -> None:

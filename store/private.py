@@ -12,10 +12,9 @@ def folder(path: Path) -> Path:
 
 
 def file(path: Path) -> Path:
-    """One that exists is not opened, because closing it would drop the locks that SQLite has on it."""
+    """One that exists is left alone: even to open and close it would drop the locks that SQLite has on it."""
     with suppress(FileExistsError):
         path.touch(mode=0o600, exist_ok=False)
-    restrict(path)
     return path
 
 

@@ -1,21 +1,24 @@
 """After a restore. The ledger has forgotten later sends, so all is held until each target's state is established."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 
 from briefing.edition import Briefing, Parcel
 from briefing.identity import url_key
 from briefing.ids import Edition
 from briefing.messages import Trigger
 from briefing.policy import Policy
-from briefing.status import Cause
+from briefing.status import Cause, Status
 from settle.effects import Destination, Version
 from settle.sql import effects_in, insert_into, versions_in
 from store import lifecycle, memory, outbox, stops, values
+from store.access import users
+from store.access.tables import credentials
+from store.access.tables import users as user_rows
 from store.database import Transaction
 from store.kernel import lifecycle as script_lifecycle
 from store.kernel import publications
@@ -29,9 +32,11 @@ _TEXTLESS = "forgotten"
 class Hindsight:
     """What a database that is being replaced knows, and the backup does not. A restore must not undo a stop."""
 
-    stops: list[stops.Stop]
-    revoked: list[tuple[Edition, int]]
-    later: list[tuple[Version, Briefing]]
+    pauses: Sequence[stops.Stop] = ()
+    cancelled: Mapping[str, str] = field(default_factory=dict)
+    """The ending of each such run."""
+    revoked: Sequence[tuple[Edition, int]] = ()
+    later: Sequence[tuple[Version, Briefing]] = ()
 
 
 def hindsight(live: Transaction, backup: Transaction) -> Hindsight:
@@ -48,13 +53,16 @@ def hindsight(live: Transaction, backup: Transaction) -> Hindsight:
             with suppress(values.DamagedValue):
                 briefing = values.load(live, out[-1].digest, Briefing)
             later.append((out[-1], briefing))
-    return Hindsight([stop for stop in stops.in_force(live) if stop.kind != "restore"], revoked, later)
+    pauses = [stop for stop in stops.in_force(live) if not stop.doubts_the_ledger]
+    cancelled = {row.id: row.ending for row in live.db.execute(select(runs).filter_by(status=Status.CANCELLED))}
+    return Hindsight(pauses, cancelled, revoked, later)
 
 
 def begin(tx: Transaction, since: Hindsight, by: str) -> None:
     stops.place(tx, "restore", "", by)
+    stops.lift(tx, "copy")
     tx.db.execute(delete(established))
-    for stop in since.stops:
+    for stop in since.pauses:
         stops.place(tx, stop.kind, stop.domain, stop.by, stop.reason)
     for edition in {*outbox.unfinished_editions(tx), *(run.edition for run in live_runs(tx))}:
         lock_edition(tx, edition).ledger.forget()
@@ -64,6 +72,23 @@ def begin(tx: Transaction, since: Hindsight, by: str) -> None:
         lock_edition(tx, edition).ledger.revoke(number)
     for version, briefing in since.later:
         _adopt(_desk_for(tx, briefing), version, briefing)
+    for run in live_runs(tx):
+        if run.id in since.cancelled:
+            lifecycle.cancel_if_live(tx, run, since.cancelled[run.id])
+
+
+def begin_in_copy(tx: Transaction, by: str) -> list[users.User]:
+    """Treats the database as one that has just been restored. Returns the users as they were."""
+    begin(tx, Hindsight(), by)
+    return lock_out(tx)
+
+
+def lock_out(tx: Transaction) -> list[users.User]:
+    """Takes every credential, password and role, as any may have been revoked. Returns the users as they were."""
+    before = users.listed(tx)
+    tx.db.execute(delete(credentials))
+    tx.db.execute(update(user_rows).values(roles={}, password=None))
+    return before
 
 
 def stored_destinations(tx: Transaction, with_policy: Sequence[str]) -> dict[tuple[str, str], Destination]:

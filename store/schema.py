@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection, func, inspect, select
 
 from briefing.failure import BadInput
-from store import private
+from store import copies, private
 from store.database import Clock, Database, database_url, system_clock
 from store.workspace import Workspace
 
@@ -28,6 +28,7 @@ def open_database(workspace: Workspace, clock: Clock = system_clock) -> Database
         current = _revision(tx.db)
     if current != HEAD:
         migrate(database)
+    copies.hold_if_copied(database)
     return database
 
 
@@ -49,8 +50,9 @@ def _prepare_sqlite(workspace: Workspace, database: Database) -> None:
     # Two processes that switch a new file to WAL at once get "database is locked", whatever the busy timeout.
     with FileLock(f"{file}.lock", mode=0o600):
         file = private.file(file.resolve())
-        # SQLite gives new ones the mode of the database.
-        for suffix in ("-wal", "-shm"):
+        private.file(copies.mark_of(file))
+        # Any that an earlier release made. SQLite gives its new files the mode of the database.
+        for suffix in ("", "-wal", "-shm", ".lock"):
             private.restrict(Path(f"{file}{suffix}"))
         with database.reporting_outages(), database.engine.connect() as db:
             db.exec_driver_sql("PRAGMA journal_mode = WAL")

@@ -10,7 +10,7 @@ from settle.sql import insert_into
 from store.database import Transaction
 from store.tables import reviews, stops
 
-Kind = Literal["all", "domain", "publish", "restore"]
+Kind = Literal["all", "domain", "publish", "restore", "copy"]
 
 _IN_FORCE = select(stops).order_by(stops.c.at)
 
@@ -23,19 +23,26 @@ class Stop(Record):
     at: Time
     reason: str | None = None
 
+    @property
+    def doubts_the_ledger(self) -> bool:
+        """Whether there may have been sends that the ledger lacks. Only `reconcile` lifts such a stop."""
+        return self.kind in ("restore", "copy")
+
     def pauses(self, domain: str) -> bool:
         """Whether it stops the domain's runs, and not only their sends."""
-        return self.kind in ("all", "restore") or self.domain == domain
+        return self.kind == "all" or self.doubts_the_ledger or self.domain == domain
 
     def stops_send(self, domain: str, *, withdrawal: bool) -> bool:
         # A restored ledger may number a withdrawal below what a target already has.
-        return self.kind == "restore" or (not withdrawal and (self.kind == "publish" or self.pauses(domain)))
+        return self.doubts_the_ledger or (not withdrawal and (self.kind == "publish" or self.pauses(domain)))
 
     def __str__(self) -> str:
         if self.kind == "restore":
             return "the database was restored from a backup. `nightdesk reconcile` establishes what the targets have"
-        what = {"all": "everything", "publish": "publishing"}.get(self.kind, self.domain)
         because = f" ({self.reason})" if self.reason else ""
+        if self.kind == "copy":
+            return f"this workspace's database is a copy{because}. `nightdesk reconcile` says how to go on"
+        what = {"all": "everything", "publish": "publishing"}.get(self.kind, self.domain)
         return f"{self.by} paused {what}{because}. `nightdesk resume {self.domain or '--' + self.kind}` goes on"
 
 
@@ -48,7 +55,12 @@ def pause_of(tx: Transaction, domain: str) -> Stop | None:
 
 
 def after_restore(tx: Transaction) -> Stop | None:
-    return next((stop for stop in in_force(tx) if stop.kind == "restore"), None)
+    """Or in a copy, which is the same until a person says that it was a move."""
+    return next((stop for stop in in_force(tx) if stop.doubts_the_ledger), None)
+
+
+def of_a_copy(tx: Transaction) -> Stop | None:
+    return next((stop for stop in in_force(tx) if stop.kind == "copy"), None)
 
 
 def holding(tx: Transaction, domain: str, status: Status) -> str | None:

@@ -1,5 +1,6 @@
 """The commands that back up, restore, and establish what the targets have after that."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from briefing.failure import BadInput
@@ -11,11 +12,20 @@ from nightdesk.cli.exits import DONE
 from nightdesk.cli.moving import Manner
 from nightdesk.cli.reading import existing_database
 from nightdesk.errors import Declined
-from store import backup, outbox, stops
+from store import backup, outbox, recovery, stops
 from store.access import acts
-from store.database import StoreUnavailable
+from store.access.users import EVERY_DOMAIN, User
+from store.database import Database, StoreUnavailable, Transaction
 from store.schema import open_database
 from store.workspace import Workspace
+
+_WHICH_IS_IT = """\
+refused: this workspace's database is a copy{origin}. Two that both publish would send readers different editions \
+under one version. If the original is still in use, leave this one held. Otherwise stop the original for good, and say \
+which it is:
+  nightdesk reconcile --moved     The original has done nothing since the copy was made. Work goes on at once.
+  nightdesk reconcile --copied    It went on, or this was put back from older files. That is treated as a restore: \
+the targets are reconciled, and users lose their roles and credentials until you let them in again."""
 
 
 async def back_up(file: Path, json: bool) -> int:
@@ -34,12 +44,16 @@ async def restore(file: Path, replace: bool, json: bool) -> int:
     except StoreUnavailable as error:
         raise StoreUnavailable(f"{error}. If it is damaged, move it aside and restore into an empty one") from None
     aside = workspace.state / f"before-restore-{database.clock():%Y%m%dT%H%M%S%f}.db"
-    runs = backup.restore(database, file, asking.login(), set_aside=aside if replace else None)
-    await database.write(acts.record, asking.actor(), "restore", None, str(file))
+    restored = backup.restore(database, file, asking.login(), set_aside=aside if replace else None)
+    await database.write(_record, str(file), restored.locked_out)
+    replaced = aside if aside.exists() else None
     if json:
-        display.as_json({"file": file, "runs": runs, "replaced": aside if aside.exists() else None})
+        display.as_json({"file": file, "runs": restored.runs, "replaced": replaced, "locked_out": restored.locked_out})
         return DONE
-    display.say(f"Restored {count(runs, 'run')}." + (f" What was there is in {aside}." if aside.exists() else ""))
+    display.say(f"Restored {count(restored.runs, 'run')}." + (f" What was there is in {aside}." if replaced else ""))
+    display.say("No API token, session, sign-in link or password came back, and each open review has a new token.")
+    for line in _how_to_let_in(restored.locked_out):
+        display.say(line)
     for stop in await database.read(stops.in_force):
         display.say(f"Held: {stop}")
     if unfinished := await database.read(outbox.unfinished_editions):
@@ -57,8 +71,17 @@ async def reconcile(
         said = reconciling.Testimony(domain=parse_domain(domain), target=target, versions=versions)
     elif domain is not None or target is not None or has:
         raise BadInput("to speak for a target, give both DOMAIN and --target")
+    if moved and (copied or said):
+        raise BadInput("--moved says that there is nothing to reconcile, so it takes neither --copied nor a target")
     workspace = Workspace()
     database = existing_database(workspace, "database")
+    if moved:
+        return await _go_on_after_move(workspace, database, manner)
+    if copied:
+        for line in _how_to_let_in(await database.write(_treat_as_restored)):
+            (display.note if manner.json else display.say)(line)
+    if copy := await database.read(stops.of_a_copy):
+        raise Declined(_WHICH_IS_IT.format(origin=f" ({copy.reason})" if copy.reason else ""))
     if not await database.read(stops.after_restore):
         raise Declined("refused: there is no restore to reconcile. `nightdesk effects list` shows what is in doubt")
     states = await reconciling.reconcile(workspace, database, said, asking.login())
@@ -77,3 +100,47 @@ async def reconcile(
             display.say(f"Still held: {stop}")
         display.say("The restore's hold is lifted. `nightdesk effects list` shows any delivery that is still in doubt.")
     return DONE
+
+
+async def _go_on_after_move(workspace: Workspace, database: Database, manner: Manner) -> int:
+    def lift(tx: Transaction) -> None:
+        if not stops.lift(tx, "copy"):
+            raise Declined("refused: this workspace is not held as a copy")
+        acts.record(tx, asking.actor(), "reconcile", None, "the workspace was moved")
+
+    await database.write(lift)
+    await stopping.release(workspace, database, "", wait=manner.wait)
+    if manner.json:
+        display.as_json([])
+        return DONE
+    for stop in await database.read(stops.in_force):
+        display.say(f"Still held: {stop}")
+    display.say("The copy's hold is lifted. Delete the original, which would not know what this one sends.")
+    return DONE
+
+
+def _treat_as_restored(tx: Transaction) -> list[User]:
+    if stops.after_restore(tx) and not stops.of_a_copy(tx):
+        return []  # It has been, and users may have been let in since.
+    locked_out = recovery.begin_in_copy(tx, asking.login())
+    _record(tx, "a copy of the workspace", locked_out)
+    return locked_out
+
+
+def _record(tx: Transaction, source: str, locked_out: Sequence[User]) -> None:
+    for user in locked_out:
+        for domain, role in user.roles.items():
+            acts.record(tx, asking.actor(), "grant", None, f"{user.name}: no role in {domain}, where it was {role}")
+    acts.record(tx, asking.actor(), "restore", None, source)
+
+
+def _how_to_let_in(locked_out: Sequence[User]) -> Iterator[str]:
+    if locked_out:
+        yield "These users have no role or credential, as any may have been revoked. For each who should still get in:"
+    for user in locked_out:
+        for domain, role in user.roles.items():
+            where = "" if domain == EVERY_DOMAIN else f" --domain {domain}"
+            yield f"  nightdesk users grant {user.name} --role {role}{where}"
+        yield f"  nightdesk users link {user.name}"
+    if locked_out:
+        yield "`nightdesk users remove` removes the others, and `nightdesk tokens create` makes new API tokens."

@@ -41,6 +41,8 @@ def due(tx: Transaction, domain: str, policy: Policy) -> list[Notice]:
         found += [*_endings(tx, domain), *_dead_letters(tx, domain), *_dead_sources(tx, domain, policy)]
         if not stops.pause_of(tx, domain):
             found += [*_reviews(tx, domain, policy), *_missed(tx, domain, policy), *_late_deliveries(tx, domain)]
+        elif stops.of_a_copy(tx):  # No person placed this stop, so none may know of it.
+            found += _missed(tx, domain, policy)
     return found
 
 

@@ -45,7 +45,7 @@ async def reconcile(room, hook_has=None):
 
 
 def rows(database):
-    changed_by_a_restore = ("holds", "settle_scopes")
+    changed_by_a_restore = ("holds", "settle_scopes", "database_location")
     with database.reading() as tx:
         tables = [table for table in metadata.sorted_tables if table.name not in changed_by_a_restore]
         return {table.name: sorted(map(repr, tx.db.execute(select(table)))) for table in tables}
@@ -89,6 +89,7 @@ async def test_versions_that_the_backup_never_knew_are_recovered_from_the_site(r
 
     restore(room, file)
 
+    draft = await room.show()
     assert (await room.answer(draft)).reason == "held"
     with pytest.raises(Declined, match="reconcile"):
         await room.start(room.today + timedelta(1))
@@ -184,3 +185,23 @@ async def test_nothing_is_overwritten_or_half_restored(room, file):
     with pytest.raises(DamagedValue):
         replace(room, file)
     assert rows(room.database) == before
+
+
+async def test_an_answer_from_before_the_restore_does_not_approve_a_request_that_is_open_again(room, hook, file):
+    draft = await room.draft()
+    backup.back_up(room.database, file)
+    await room.answer(draft, "reject")
+    await room.until(*ENDED)
+    restore(room, file)
+    await reconcile(room, hook_has={})
+    assert (await room.answer(draft)).reason == "wrong_token"
+    assert ((await room.approve(await room.show())).status, len(hook.received)) == (Status.COMPLETED, 1)
+
+
+async def test_replacing_a_live_database_revives_no_run_that_was_rejected(room, file):
+    draft = await room.draft()
+    backup.back_up(room.database, file)
+    await room.answer(draft, "reject")
+    replace(room, file)
+    run = await room.show()
+    assert (run.status, run.review) == (Status.CANCELLED, None)

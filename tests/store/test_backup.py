@@ -1,40 +1,85 @@
 """What a restore does to the tables that are not a run's."""
 
+import shutil
 from contextlib import closing
 
-from sqlalchemy import delete, insert, select
+import pytest
+from sqlalchemy import select
 
-from briefing.ids import Edition
-from briefing.messages import Trigger
+from nightdesk import operations
 from store import backup
-from store.access import acts
-from store.access.tables import credentials, users
-from store.runs import open_run
+from store.access import acts, credentials, tables, users
+from store.access.users import Role
 from store.schema import open_database
 from store.workspace import Workspace
 
 ADMIN = acts.Actor(by="admin", via="console")
 
 
-def test_users_and_acts_are_carried_over_but_a_revoked_token_does_not_come_back(database, tmp_path, today):
-    with database.writing() as tx:
-        open_run(tx, Edition(domain="coast", day=today), Trigger(type="manual", time=tx.now))
-        tx.db.execute(insert(users).values(name="admin", roles={}, failures=0, created_at=tx.now))
-        tx.db.execute(
-            insert(credentials).values(id="1", hash="h", kind="token", user="admin", label="", created_at=tx.now)
-        )
-        acts.record(tx, ADMIN, "pause", None)
-    backup.back_up(database, file := tmp_path / "backup.db")
+def let_in(tx, name, role, password):
+    users.add(tx, name)
+    users.grant(tx, name, "*", role)
+    users.set_password(tx, name, password)
+    return {credentials.issue(tx, kind, name, None)[0].id for kind in ("token", "session", "link")}
 
-    with closing(open_database(Workspace(home=tmp_path / "elsewhere"))) as new:
-        backup.restore(new, file, "operator", set_aside=None)
-        with new.reading() as tx:
-            assert tx.db.scalars(select(credentials.c.user)).all() == ["admin"]
 
-    with database.writing() as tx:
-        tx.db.execute(delete(credentials))
-    backup.restore(database, file, "operator", set_aside=tmp_path / "aside.db")
+def access(database):
+    with database.reading() as tx:
+        found = {row.name: (row.roles, row.password) for row in tx.db.execute(select(tables.users))}
+        return found, {each.id for each in credentials.listed(tx)}
+
+
+@pytest.fixture
+def old(tmp_path, migrated_sqlite, today):
+    """A workspace in which Ann and Kim were admins."""
+    workspace = Workspace(home=tmp_path / "old")
+    shutil.copy(migrated_sqlite, workspace.private_state())
+    with closing(open_database(workspace)) as database:
+        with database.writing() as tx:
+            operations.start(tx, "coast", today)
+            for name in ("ann", "kim"):
+                let_in(tx, name, Role.ADMIN, "old")
+            acts.record(tx, ADMIN, "pause", None)
+        backup.back_up(database, workspace.home / "backup ?#%.db")
+    return workspace
+
+
+@pytest.fixture
+def file(old):
+    return old.home / "backup ?#%.db"
+
+
+def test_an_empty_database_gets_the_users_names_and_no_way_in(database, file):
+    restored = backup.restore(database, file, "operator", set_aside=None)
+    assert access(database) == ({"ann": ({}, None), "kim": ({}, None)}, set())
+    assert [(each.name, each.roles) for each in restored.locked_out] == [
+        (name, {"*": "admin"}) for name in ("ann", "kim")
+    ]
     with database.writing() as tx:
         acts.record(tx, ADMIN, "resume", None)
-        assert [each.act for each in acts.newest(tx, None, 9)] == ["resume", "pause"]
-        assert (tx.db.scalars(select(users.c.name)).all(), tx.db.execute(select(credentials)).all()) == (["admin"], [])
+        assert [each.act for each in acts.newest(tx, None, 2)] == ["resume", "pause"]
+
+
+@pytest.mark.parametrize("has_runs", [False, True])
+def test_present_users_stay_as_they_are(database, file, tmp_path, today, has_runs):
+    with database.writing() as tx:
+        theirs = let_in(tx, "bob", Role.ADMIN, "new") | let_in(tx, "kim", Role.VIEWER, "new")
+        if has_runs:
+            operations.start(tx, "coast", today)
+    backup.restore(database, file, "operator", set_aside=tmp_path / "aside.db")
+    present = {"bob": ({"*": "admin"}, "new"), "kim": ({"*": "viewer"}, "new")}
+    # A database with runs knows that Ann was removed.
+    assert access(database) == (present if has_runs else present | {"ann": ({}, None)}, theirs)
+
+
+def test_the_users_of_a_held_copy_are_trusted_no_more_than_the_backups(old, file, tmp_path):
+    with closing(open_database(Workspace(home=shutil.copytree(old.home, tmp_path / "copy")))) as copy:
+        backup.restore(copy, file, "operator", set_aside=tmp_path / "aside.db")
+        assert access(copy) == ({"ann": ({}, None), "kim": ({}, None)}, set())
+
+
+def test_a_databases_own_file_is_restored_with_what_is_only_in_its_log(database, old, today):
+    with closing(open_database(old)) as live:
+        with live.writing() as tx:
+            operations.start(tx, "inland", today)
+        assert backup.restore(database, old.sqlite_file, "operator", set_aside=None).runs == 2
