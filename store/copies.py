@@ -9,7 +9,7 @@ from sqlalchemy import func, select, text
 
 from briefing.record import Record
 from settle.sql import insert_into
-from store import stops
+from store import stops, tokens
 from store.access.tables import users
 from store.database import Database, Transaction
 from store.kernel.tables import runs as script_runs
@@ -58,6 +58,7 @@ def hold_if_copied(database: Database) -> None:
         if last and _is_in_use(tx) and not (_is_the_same(last, here) or _has_moved_disk(last, here)):
             origin = f"the original was {last.path} on {last.host}" if last.path else None
             stops.place(tx, "copy", "", "Nightdesk", origin)
+            tokens.renew(tx)  # An answer that was meant for the original must not count here.
             _log.warning("Held: %s", stops.of_a_copy(tx))
 
 

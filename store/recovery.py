@@ -15,7 +15,7 @@ from briefing.policy import Policy
 from briefing.status import Cause, Status
 from settle.effects import Destination, Version
 from settle.sql import effects_in, insert_into, versions_in
-from store import lifecycle, memory, outbox, stops, values
+from store import lifecycle, memory, outbox, stops, tokens, values
 from store.access import users
 from store.access.tables import credentials
 from store.access.tables import users as user_rows
@@ -68,6 +68,8 @@ def begin(tx: Transaction, since: Hindsight, by: str) -> None:
         lock_edition(tx, edition).ledger.forget()
     script_lifecycle.stop_all_after_restore(tx)
     publications.forget_all(tx)
+    # A request that is open here may have been answered since, and Temporal may apply that signal again.
+    tokens.renew(tx)
     for edition, number in since.revoked:
         lock_edition(tx, edition).ledger.revoke(number)
     for version, briefing in since.later:

@@ -4,13 +4,19 @@ import shutil
 import subprocess
 import tempfile
 from contextlib import closing
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 from sqlalchemy import delete
 
+from briefing.ids import Edition
+from briefing.messages import Trigger
+from briefing.policy import Policy
 from store import backup, stops
 from store.access import users
+from store.notices.due import due
+from store.runs import open_run
 from store.schema import open_database
 from store.tables import location
 from store.workspace import Workspace
@@ -119,3 +125,12 @@ def test_a_copy_made_by_postgresql_is_held(database, database_url, postgres, tmp
     put_to_use(database)
     with empty_database(postgres, like=database_url) as copy:
         assert (is_held(tmp_path, copy), is_held(tmp_path, database_url)) == (True, False)
+
+
+@pytest.mark.parametrize(("kind", "told"), [("copy", ["edition_missed"]), ("all", [])])
+def test_editions_that_a_copys_hold_costs_are_told_since_no_person_asked_for_it(database, today, kind, told):
+    policy = Policy(sources=["https://example.org/feed"], schedule="0 0 * * *", notify={"to": ["EDITOR"]})
+    with database.writing() as tx:
+        open_run(tx, Edition(domain="coast", day=today - timedelta(3)), Trigger(type="cron", time=tx.now))
+        stops.place(tx, kind, "", "operator")
+        assert [notice.kind for notice in due(tx, "coast", policy)] == told
