@@ -17,7 +17,7 @@ NODES = dict(
         _in("starting", "run_init"),
         _in("starting", "load_domain_policy"),
         _in("gathering", "discover_candidates"),
-        _in("fetching", "resolve_sources"),
+        _in("fetching", "resolve_sources", version=2),
         _in("extracting", "extract_evidence", version=3),
         _in("choosing", "normalize_events", version=2),
         _in("choosing", "dedupe_and_link", version=2),

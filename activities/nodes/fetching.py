@@ -48,7 +48,8 @@ _READ_PAGE = Step[_Resolved]("read_page", 2, _Resolved)
 
 async def resolve_sources(node: Node) -> Report:
     discovered, horizon = await node.read(DISCOVERED), await node.read(HORIZON)
-    pages = await _pages(node, discovered)
+    pages, first_reads = await _pages(node, discovered)
+    discovered = tuple(_retitled(each, first_reads.get(each.item.url), pages[each.item.url]) for each in discovered)
     resolved = await to_thread(_resolve_all, discovered, pages, horizon.now)
     candidates = await still_wanted(node, await node.read(READING), horizon, resolved)
     await node.write(CANDIDATES, candidates)
@@ -80,7 +81,10 @@ def examples(reasons: Mapping[str, str]) -> str:
     return listed + ("; …" if len(reasons) > _EXAMPLES_IN_A_GAP else "")
 
 
-async def _pages(node: Node, discovered: Sequence[Candidate]) -> dict[str, _Resolved | Failure]:
+async def _pages(
+    node: Node, discovered: Sequence[Candidate]
+) -> tuple[dict[str, _Resolved | Failure], dict[str, _Resolved]]:
+    """Each page, and as it first was if an editor has had it read again. Both are by the link."""
     policy, reading = await node.read(POLICY), await node.read(READING)
     with_headers = {s.url: Source(url=s.url, headers_env=s.headers_env) for s in policy.sources if s.headers_env}
     listed = {each.item.url: each for each in discovered}
@@ -119,7 +123,23 @@ async def _pages(node: Node, discovered: Sequence[Candidate]) -> dict[str, _Reso
     pages: dict[str, _Resolved | Failure] = {each.url: page for each, page in earlier.items() if page.page}
     unread = [latest for *_, latest in reads if latest.url not in pages]
     fetched = await node.journal.try_each(_READ_PAGE, unread, read, at_once=FETCHES_AT_ONCE)
-    return pages | dict(zip((each.url for each in unread), fetched, strict=True))
+    before = [
+        first.model_copy(update={"round": number})
+        for first, *_ in reads
+        for number in (0, *reading.rounds)
+        if number < first.round
+    ]
+    first_reads = {
+        each.url: page for each, page in (await node.journal.values_so_far(_READ_PAGE, before)).items() if page.page
+    }
+    return pages | dict(zip((each.url for each in unread), fetched, strict=True)), first_reads
+
+
+def _retitled(candidate: Candidate, before: _Resolved | None, now: _Resolved | Failure) -> Candidate:
+    """The feed is not read again, so its headline may be the very thing that the publisher has corrected."""
+    if before is None or isinstance(now, Failure) or now.doubtful or now.title in ("", before.title):
+        return candidate
+    return candidate.model_copy(update={"item": candidate.item.model_copy(update={"title": now.title})})
 
 
 def _access_notes(discovered: Sequence[Candidate], pages: Mapping[str, _Resolved | Failure]) -> dict[str, str | None]:
