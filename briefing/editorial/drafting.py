@@ -17,15 +17,16 @@ from briefing.news import Article
 from briefing.prompts import Prompt, material, one_line
 from briefing.record import Record
 from briefing.second_tries import Setback
+from briefing.tokens import characters_within
 
 # Together these fit, with the reply, in the 4,096 tokens that local servers allow by default.
 SHOWN_ARTICLES = 4
-SHOWN_CHARACTERS = 2000
+SHOWN_TOKENS = 500
 SHOWN_UNSPACED_CHARACTERS = 600
 MOST_SENTENCES = 5
 LONGEST_TITLE = 200
 LONGEST_SENTENCE = 600
-LONGEST_ANSWER_SHOWN = 4000
+SHOWN_ANSWER_TOKENS = 1000
 
 _INSTRUCTIONS = """\
 You write one topic of a daily news briefing, in {language}, from the evidence alone.
@@ -101,7 +102,8 @@ class Commission:
             verdict = verify(topic, self._articles, entailment)
             if not (faults := list(verdict.faults)):
                 return Draft(topic=_with_each_quote_once(topic), doubts=verdict.doubts)
-        too_long = len(answer.model_dump_json()) > LONGEST_ANSWER_SHOWN
+        as_json = answer.model_dump_json()
+        too_long = len(as_json) > characters_within(SHOWN_ANSWER_TOKENS, as_json)
         return Draft(setback=Setback(faults=tuple(faults), answer=None if too_long else answer.model_dump()))
 
     def _located(self, claim: _Claim) -> Sentence | None:
@@ -129,9 +131,11 @@ def _worth_showing(quoted: Topic, articles: Mapping[str, Article]) -> list[Artic
 
 
 def _opening(article: Article) -> str:
-    room = SHOWN_UNSPACED_CHARACTERS if is_unspaced(article.text) else SHOWN_CHARACTERS
     # On one line: a model copies the `\n` of a JSON string into its quotes.
     text = _joined(evidence_text(article).splitlines() or [""])
+    room = characters_within(SHOWN_TOKENS, text)
+    if is_unspaced(article.text):
+        room = min(room, SHOWN_UNSPACED_CHARACTERS)
     if len(text) <= room:
         return text
     *whole, _ = sentences(text[:room]) or [""]
