@@ -17,7 +17,7 @@ from briefing.passwords import Written
 from briefing.policy.sources import Source
 from briefing.sources import Listing
 
-PARSER_VERSION = 2
+PARSER_VERSION = 3
 """Raise it when the same reply would now give other items, so that no stored copy stands in for them."""
 
 Get = Callable[[str, Terms], Awaitable[Response]]

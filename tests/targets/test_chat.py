@@ -15,6 +15,7 @@ from activities.targets.base import NoAnswer, Receipt
 from activities.targets.chat.markup import MARKUPS
 from activities.targets.chat.splitting import messages
 from activities.targets.outline import Line
+from briefing.failure import BadInput
 from tests.support.server import HANG_UP, Reply, Server
 from tests.targets.parcels import bilingual, parcel, topic, withdrawal
 
@@ -160,6 +161,40 @@ async def test_a_plugins_own_resend_after_429_must_fit_in_the_timeout(chat, room
     (delivery,) = await send_all(chat(service, timeout_seconds=300), parcel())
 
     assert (type(delivery), len(room.posts)) == (outcome, posts)
+
+
+@pytest.mark.parametrize(
+    ("address", "why"),
+    [
+        ("tgram://123456789:hush", "must name its chat"),
+        ("tgram://123456789:hush/?detect=yes", "must name its chat"),
+        ("tgram://123456789:hush/100/1oo", "is not a chat's"),
+        ("matrix://desk:hush@example.org", "must name its room"),
+        ("slack://xoxb-1234-hush", "must name its channel"),
+        ("mmost://example.org/hush?mode=bot", "must name its channel"),
+        ("mmost://example.org/hush?to=qu!ay", "is not a chat's"),
+    ],
+)
+def test_an_address_that_leaves_apprise_to_pick_the_recipient_is_refused(opened, monkeypatch, address, why):
+    monkeypatch.setenv("CHAT", address)
+
+    with pytest.raises(BadInput, match=why) as raised:
+        opened(kind="chat", url_env="CHAT")
+    assert "hush" not in str(raised.value)
+
+
+async def test_no_message_is_long_enough_for_slack_to_cut(chat, room):
+    await send_all(chat("slack"), parcel(*(topic(f"Berth {number}", "碼頭 & quay. " * 150) for number in range(8))))
+
+    texts = [post["attachments"][0]["text"] for post in room.posts]
+    assert max(len(text.encode()) for text in texts) < 8000
+    assert "".join(texts).count("碼頭") == 8 * 150
+
+
+async def test_discord_is_asked_to_confirm_only_what_it_has_saved(chat, room):
+    await send_all(chat("discord", "?thread=7"), parcel())
+
+    assert room.requests[0].path.endswith("?thread_id=7&wait=true")
 
 
 @settings(max_examples=40, deadline=None)

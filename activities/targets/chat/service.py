@@ -3,12 +3,15 @@
 import asyncio
 import logging
 import time
+from contextlib import suppress
 from typing import Any
 
 from apprise import Apprise, AppriseAsset, NotifyFormat
 from apprise.plugins import url_to_dict
+from apprise.utils.parse import parse_list
 
-from activities.targets.base import NoAnswer, Receipt
+from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt
+from activities.targets.chat.matrix import Matrix
 from activities.targets.threads import in_own_thread
 from briefing.failure import BadInput
 
@@ -24,6 +27,8 @@ _RECIPIENT_LISTS = ("targets", "channels", "rooms", "users", "topics", "devices"
 _ALWAYS_MARKDOWN = ("Discord", "Guilded", "Mattermost")
 # Where a plugin's first format is not its best. Slack's Markdown has no escapes.
 _PREFERRED = {"Slack": NotifyFormat.TEXT, "Matrix": NotifyFormat.HTML}
+# Where Apprise allows more. Slack cuts an attachment at 8,000 bytes, which may include its own marks round each link.
+_MOST_BYTES = {"Slack": 7_500}
 
 
 class Service:
@@ -44,21 +49,18 @@ class Service:
         # In bytes, since services count bytes, UTF-16 units or characters, and Apprise does not say which.
         size = max(len(text.encode()) for text in (message, plugin.dialect_convert(message, self._format)))
         lines_fit = not plugin.body_max_line_count or message.count("\n") < plugin.body_max_line_count
-        return bool(size <= plugin.body_maxlen and lines_fit)
+        return bool(size <= min(plugin.body_maxlen, _MOST_BYTES.get(self.name, size)) and lines_fit)
 
-    async def send(self, message: str, recipient: int, title: str = "") -> Receipt | NoAnswer:
+    async def send(self, message: str, recipient: int, title: str = "") -> Delivery:
         try:
             async with asyncio.timeout(self._seconds):
-                taken = await in_own_thread(self.post, message, recipient, time.monotonic() + self._seconds, title)
+                return await in_own_thread(self.post, message, recipient, time.monotonic() + self._seconds, title)
         except TimeoutError:
             return NoAnswer(f"{self.name} did not take it within {self._seconds:g} s")
         except Exception as error:  # Not its message, which may hold the address.
             return NoAnswer(f"Apprise broke off with {type(error).__name__}")
-        if taken:
-            return Receipt(f"{self.name} took it")
-        return NoAnswer(f"{self.name} did not confirm it, and Apprise cannot tell a refusal from a lost reply")
 
-    def post(self, message: str, recipient: int, deadline: float, title: str = "") -> bool:
+    def post(self, message: str, recipient: int, deadline: float, title: str = "") -> Delivery:
         plugin = self._new_plugin()
         if self.recipients > 1:
             recipients = _recipients(plugin)
@@ -67,21 +69,53 @@ class Service:
             name, chosen = recipients[recipient]
             setattr(plugin, name, [chosen])
         _keep_to(deadline, plugin)
-        # The plugin itself, since `Apprise.notify` is where the retries are.
-        return bool(plugin.notify(body=message, title=title, body_format=self._format))
+        if self.name == "Discord":
+            _wait_for_discord(plugin)
+        with suppress(TimeoutError):
+            # The plugin itself, since `Apprise.notify` is where the retries are.
+            if plugin.notify(body=message, title=title, body_format=self._format):
+                return Receipt(f"{self.name} took it")
+        if isinstance(plugin, Matrix) and not plugin.may_have_posted:
+            return NotDelivered(f"Matrix: {plugin.refusal}")
+        return NoAnswer(f"{self.name} did not confirm it, and Apprise cannot tell a refusal from a lost reply")
 
     def _new_plugin(self) -> Any:
         asset = AppriseAsset(app_id="Nightdesk", app_desc="Nightdesk", app_url="", image_url_mask="", image_url_logo="")
         try:
-            given = url_to_dict(self._url)  # type: ignore[no-untyped-call]
-            plugin = given and Apprise.instantiate(
-                given | _FORCED | {"cto": self._seconds, "rto": self._seconds}, asset
-            )
+            given = url_to_dict(self._url) | _FORCED  # type: ignore[no-untyped-call]
+            given |= {"cto": self._seconds, "rto": self._seconds, "asset": asset}
+            plugin: Any = Apprise.instantiate(given, asset)
+            if plugin.service_name == "Matrix" and plugin.mode == "off":  # Its other modes are webhooks.
+                plugin = Matrix(**given)
         except Exception:  # Each plugin has its own parser, and their errors quote the address.
-            plugin = None
-        if plugin is None:
-            raise BadInput("Apprise cannot use the address: check it with `apprise --dry-run`")
+            raise BadInput("Apprise cannot use the address: check it with `apprise --dry-run`") from None
+        _check_recipients(plugin, parse_list(given.get("targets")))  # type: ignore[no-untyped-call]
         return plugin
+
+
+def _check_recipients(plugin: Any, named: list[str]) -> None:
+    """Apprise drops a recipient that it cannot read, and where there is none it picks some of its own."""
+    name = plugin.service_name
+    if name in ("Telegram", "Mattermost") and len(plugin.targets) < len(named):
+        raise BadInput(f"a recipient in the {name} address is not a chat's or a channel's id or name")
+    if named:
+        return
+    if name == "Telegram":
+        raise BadInput("a Telegram address must name its chat, or it would go to whoever wrote to the bot")
+    if isinstance(plugin, Matrix):
+        raise BadInput("a Matrix address must name its room, or it would go to every room that the account is in")
+    if name in ("Slack", "Mattermost") and plugin.mode == "bot":
+        raise BadInput(f"a {name} bot's address must name its channel")
+
+
+def _wait_for_discord(plugin: Any) -> None:
+    """Discord confirms a message that it has not saved, unless `wait` is in the query. Apprise puts it in the body."""
+    send = plugin._send
+
+    def send_and_wait(payload: Any, params: dict[str, str] | None = None, **more: Any) -> Any:
+        return send(payload, params={**(params or {}), "wait": "true"}, **more)
+
+    plugin._send = send_and_wait
 
 
 def _recipients(plugin: Any) -> list[tuple[str, Any]]:

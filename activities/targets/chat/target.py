@@ -1,4 +1,4 @@
-"""The chat target. Apprise answers only yes or no, and its no may be a lost reply, so nothing is a certain refusal."""
+"""The chat target. Apprise answers only yes or no, and its no may be a lost reply, so few refusals are certain."""
 
 from collections.abc import Sequence
 
