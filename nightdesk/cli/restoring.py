@@ -93,7 +93,7 @@ async def reconcile(
     for state in states:
         display.say(f"{state.domain}, {state.target}: {'' if state.established else 'not '}established, {state.detail}")
         if not state.established:
-            display.say("  Look at it, and name each edition that it got after the backup was taken, if any:")
+            display.say("  Look at it, and name each edition that it got after the backup or copy was made, if any:")
             display.say(f"  nightdesk reconcile {state.domain} --target {state.target} [--has DATE[:VERSION]]...")
     if all(state.established for state in states):
         for stop in await database.read(stops.in_force):

@@ -1,7 +1,9 @@
 """What a restore does to the tables that are not a run's."""
 
 import shutil
+import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from sqlalchemy import select
@@ -83,3 +85,12 @@ def test_a_databases_own_file_is_restored_with_what_is_only_in_its_log(database,
         with live.writing() as tx:
             operations.start(tx, "inland", today)
         assert backup.restore(database, old.sqlite_file, "operator", set_aside=None).runs == 2
+
+
+@pytest.mark.parametrize("dump", sorted(Path(__file__).parents[1].glob("released/*/database.sql")))
+def test_an_earlier_releases_backup_is_restored_and_left_unchanged(database, tmp_path, dump):
+    with closing(sqlite3.connect(file := tmp_path / "released.db")) as released:
+        released.executescript(dump.read_text())
+    before = file.read_bytes()
+    assert backup.restore(database, file, "operator", set_aside=None).runs == 2
+    assert file.read_bytes() == before
