@@ -7,6 +7,7 @@ from pydantic import AfterValidator, ConfigDict, Field, ValidationError, model_v
 from briefing.changes import Edit
 from briefing.failure import BadInput
 from briefing.messages import MAX_SIGNAL_BYTES, REVIEW_SIGNAL, Action, RawSignal
+from briefing.plain_text import is_plain, without_bidi_controls
 from briefing.record import Record
 
 REQUIRED = "the policy requires review"
@@ -14,7 +15,7 @@ REQUIRED = "the policy requires review"
 
 
 def _printable(text: str) -> str:
-    if not text.isprintable():
+    if not is_plain(text):
         raise ValueError("should be one line of printable text")
     return text
 
@@ -25,7 +26,7 @@ class Answer(Record):
     token: Annotated[str, Field(max_length=200), AfterValidator(_printable)]
     action: Action
     reviewer: Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_printable)] = "anonymous"
-    reason: Annotated[str, Field(max_length=2_000)] | None = None
+    reason: Annotated[str, Field(max_length=2_000), AfterValidator(without_bidi_controls)] | None = None
     edit: Edit | None = None
 
     @model_validator(mode="after")
