@@ -4,8 +4,8 @@ name: nightdesk
 x-environment: &environment
   TEMPORAL_ADDRESS: temporal:7233
   NIGHTDESK_DATABASE_URL: postgresql://nightdesk@postgres:5432/nightdesk
-  # Apart from the address, so that it needs no escaping.
-  PGPASSWORD: ${POSTGRES_PASSWORD:-nightdesk}
+  # Apart from the address, so that it needs no escaping. It has no default: on Linux any account can reach a container.
+  PGPASSWORD: &password ${POSTGRES_PASSWORD:?set it in .env, as docs/deploying.md shows}
   NIGHTDESK_CONSOLE_URL: ${NIGHTDESK_CONSOLE_URL:-http://127.0.0.1:8230}
   NIGHTDESK_TEMPORAL_UI_URL: ${NIGHTDESK_TEMPORAL_UI_URL:-http://127.0.0.1:8233}
 
@@ -54,7 +54,7 @@ services:
     command: [postgres, -c, max_connections=300]
     environment:
       POSTGRES_USER: nightdesk
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-nightdesk}
+      POSTGRES_PASSWORD: *password
     volumes:
       - postgres:/var/lib/postgresql/data
     healthcheck:
@@ -71,14 +71,14 @@ services:
       DB_PORT: "5432"
       POSTGRES_SEEDS: postgres
       POSTGRES_USER: nightdesk
-      POSTGRES_PWD: ${POSTGRES_PASSWORD:-nightdesk}
+      POSTGRES_PWD: *password
       DEFAULT_NAMESPACE_RETENTION: 168h
       # Its HTTP API takes any web page's POST. Browsers refuse this port, so none reaches it at the container's address.
       FRONTEND_HTTP_PORT: "10080"
       SKIP_ADD_CUSTOM_SEARCH_ATTRIBUTES: "true"
       TEMPORAL_ADDRESS: temporal:7233
     ports:
-      # On loopback only: whoever can reach Temporal can approve an edition.
+      # On loopback only: whoever can reach Temporal can read drafts, and start and cancel runs.
       - 127.0.0.1:7233:7233
     depends_on:
       postgres: {condition: service_healthy}

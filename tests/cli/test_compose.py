@@ -39,6 +39,7 @@ def services(compose, tmp_path, hook):
     for folder in ("site", "backups", "secrets"):
         (tmp_path / folder).mkdir()
     (tmp_path / "secrets/publishing.env").write_text(f"HOOK_URL={hook.url}/private\nHOOK_SECRET={SECRET}\n")
+    (tmp_path / ".env").write_text("POSTGRES_PASSWORD=chosen\n")
     command = [compose, "--profile", "commands", "config", "--format", "json"]
     config = subprocess.run(command, cwd=tmp_path, env={"HOME": tmp_path}, stdout=subprocess.PIPE, check=True)
     return json.loads(config.stdout)["services"]
@@ -83,6 +84,12 @@ def test_every_lasting_service_is_watched_and_none_is_open_to_the_network(servic
     assert lasting.keys() == {"postgres", "temporal", "temporal-ui", "temporal-ui-proxy", *LASTING}
     assert [name for name, service in lasting.items() if not {"healthcheck", "restart"} <= service.keys()] == []
     assert {port["host_ip"] for service in services.values() for port in service.get("ports", ())} == {"127.0.0.1"}
+
+
+def test_the_database_has_no_password_that_others_could_know(compose, tmp_path):
+    shutil.copy(CHECKOUT / "docker-compose.yml", tmp_path)
+    done = subprocess.run([compose, "config"], cwd=tmp_path, env={"HOME": tmp_path}, capture_output=True, text=True)
+    assert (done.returncode != 0, "POSTGRES_PASSWORD" in done.stderr) == (True, True)
 
 
 def test_browsers_reach_temporal_over_http_only_through_the_proxy(services):
