@@ -126,14 +126,18 @@ async def test_a_long_edition_is_divided_between_topics_within_the_limit(chat, r
 
 
 @pytest.mark.parametrize(
-    ("service", "suffix", "field", "second"),
-    [("mattermost", "?to=quay,dock", "channel", "quay"), ("telegram", "/200", "chat_id", 200)],
+    ("service", "suffix", "names", "field", "second"),
+    [
+        ("mattermost", "?to=quay,dock", ("dock", "quay"), "channel", "quay"),
+        ("telegram", "/200", ("100", "200"), "chat_id", 200),
+    ],
 )
-async def test_a_part_is_one_message_to_one_recipient(chat, room, service, suffix, field, second):
+async def test_a_part_is_one_message_to_one_recipient(chat, room, service, suffix, names, field, second):
     target, edition = chat(service, suffix), parcel(topic("Tides", "High water. " * 400))
-    assert target.parts(edition) == tuple(f"part {n} of 3 to recipient {r}" for r in (1, 2) for n in (1, 2, 3))
+    assert target.parts(edition) == tuple(f"part {n} of 3 to {name}" for name in names for n in (1, 2, 3))
+    assert {target.recipient(part) for part in target.parts(edition)} == set(names)
 
-    await target.send(edition, "part 2 of 3 to recipient 2")
+    await target.send(edition, f"part 2 of 3 to {names[1]}")
 
     assert [(post[field], post["text"][:5]) for post in room.posts] == [(second, "(2/3)")]
 
@@ -181,6 +185,17 @@ def test_an_address_that_leaves_apprise_to_pick_the_recipient_is_refused(opened,
     with pytest.raises(BadInput, match=why) as raised:
         opened(kind="chat", url_env="CHAT")
     assert "hush" not in str(raised.value)
+
+
+def test_a_recipient_keeps_its_parts_when_another_is_mended_and_a_secret_one_is_not_named(opened, monkeypatch):
+    def parts(topics):
+        monkeypatch.setenv("CHAT", f"ntfy://example.org/{topics}?mode=private")
+        return set(opened(kind="chat", url_env="CHAT").parts(parcel()))
+
+    mistyped, mended = parts("hush-quay/hush-xdock"), parts("hush-quay/hush-dock")
+
+    assert (len(mistyped & mended), len(mistyped | mended)) == (1, 3)
+    assert "hush" not in str(mistyped | mended)
 
 
 async def test_no_message_is_long_enough_for_slack_to_cut(chat, room):

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from contextlib import suppress
+from hashlib import sha256
 from typing import Any
 
 from apprise import Apprise, AppriseAsset, NotifyFormat
@@ -27,6 +28,8 @@ _RECIPIENT_LISTS = ("targets", "channels", "rooms", "users", "topics", "devices"
 _ALWAYS_MARKDOWN = ("Discord", "Guilded", "Mattermost")
 # Where a plugin's first format is not its best. Slack's Markdown has no escapes.
 _PREFERRED = {"Slack": NotifyFormat.TEXT, "Matrix": NotifyFormat.HTML}
+# Elsewhere a recipient may be a secret, such as a device's token.
+_NAMES_ARE_PUBLIC = ("Matrix", "Mattermost", "Slack", "Telegram")
 # Where Apprise allows more. Slack cuts an attachment at 8,000 bytes, which may include its own marks round each link.
 _MOST_BYTES = {"Slack": 7_500}
 
@@ -43,6 +46,17 @@ class Service:
         self.recipients = max(len(self._plugin), 1)
         if self.recipients > 1 and len(_recipients(self._plugin)) != self.recipients:
             raise BadInput(f"the recipients of a {self.name} address cannot be sent to one by one: give each its own")
+
+    def name_of(self, recipient: int) -> str:
+        """The same wherever it stands in the address, so that mending another recipient repeats and skips nothing."""
+        if self.recipients == 1:
+            return "recipient 1"
+        _, target = _recipients(self._plugin)[recipient]
+        if self.name not in _NAMES_ARE_PUBLIC:
+            return f"recipient {sha256(repr(target).encode()).hexdigest()[:6]}"
+        # Telegram's are a chat and a topic, and Mattermost's a mark and a channel.
+        pieces = target if isinstance(target, tuple) else (target,)
+        return ":".join(str(each) for each in pieces if each not in (None, "#", "+"))
 
     def fits(self, message: str) -> bool:
         plugin = self._plugin

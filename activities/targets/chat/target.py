@@ -18,6 +18,9 @@ class ChatTarget(Target):
     def parts(self, parcel: Parcel) -> Sequence[str]:
         return tuple(self._posts(parcel))
 
+    def recipient(self, part: str) -> str:
+        return part.partition(" to ")[2] if self._service.recipients > 1 else ""
+
     async def send(self, parcel: Parcel, part: str = "") -> Delivery:
         posts = self._posts(parcel)
         if part not in posts:
@@ -27,7 +30,7 @@ class ChatTarget(Target):
     def _posts(self, parcel: Parcel) -> dict[str, tuple[str, int]]:
         texts = messages(outline(parcel, self._language), MARKUPS[self._service.markup], self._service.fits)
         return {
-            f"part {number} of {len(texts)} to recipient {recipient + 1}": (text, recipient)
+            f"part {number} of {len(texts)} to {self._service.name_of(recipient)}": (text, recipient)
             for recipient in range(self._service.recipients)
             for number, text in enumerate(texts, start=1)
         }
