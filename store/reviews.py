@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any, Literal
 
+from pydantic import computed_field
 from sqlalchemy import ColumnElement, insert, select, update
 
 from briefing.ids import Edition
@@ -41,6 +42,7 @@ class Request(Record):
     inputs: Ref | None = None
     """What that version was drafted from, and so what a correction starts from."""
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
     def answered_by(self) -> str | None:
         return self.reviewer and name_on_record(self.reviewer, self.via)
@@ -70,7 +72,8 @@ def open_request(
         opened_at=now,
         expires_at=now + lifetime,
     )
-    desk.tx.db.execute(insert(reviews).values(**request.model_dump(), domain=desk.run.edition.domain))
+    row = request.model_dump(exclude_computed_fields=True)
+    desk.tx.db.execute(insert(reviews).values(**row, domain=desk.run.edition.domain))
     return request
 
 
