@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 
 from activities import searxng
 from activities.kernel import calling, files
+from activities.models.bounds import MAX_AGENT_REPLY_BYTES, MAX_REPLY_BYTES
 from activities.nodes import gathering
 from activities.targets.kinds import Mail
 from activities.web import bounds, feeds, full_text, pages, response, robots, sitemaps, text
@@ -74,6 +75,7 @@ def in_the_code():
         "A source's stored copy": [MAX_COPY_BYTES, MOST_DEPARTED],
         "`robots.txt`": [robots._PARSED_BYTES],
         "A search": [searxng.MAX_BYTES],
+        "A model's reply": [MAX_REPLY_BYTES, MAX_AGENT_REPLY_BYTES],
         "Candidates": [gathering.MAX_CANDIDATES],
         "A policy file": [policy_file.MAX_POLICY_BYTES],
         "Its YAML": [bounded_yaml.MAX_VALUES, bounded_yaml.MAX_VALUE_LENGTH, bounded_yaml.MAX_DEPTH],

@@ -12,7 +12,7 @@ from alembic import command
 from sqlalchemy import MetaData, func, select
 from temporalio.client import WorkflowHistory
 
-from store import schema, values
+from store import schema, sites, values
 from store.audit import audit
 from store.database import Database, database_url
 from store.runs import find_run
@@ -122,3 +122,8 @@ async def test_the_waiting_run_is_finished_and_the_published_edition_corrected(r
     found = [each.quote_found for version in record.versions for topic in version.topics for each in topic.sentences]
     assert ([each.kind for each in record.versions], set(found)) == (["published", "corrected"], {True})
     assert outlets.requests == []
+
+
+async def test_a_domain_that_has_published_keeps_the_ids_that_feed_readers_know(database):
+    assert await database.write(sites.site_id, "coast") is None
+    assert await database.write(sites.site_id, "inland")
