@@ -96,7 +96,7 @@ async def test_the_rows_of_an_earlier_release_lose_their_passwords_and_keep_thei
         tx.db.execute(tables.sources.insert().values(row | earlier))
         tx.db.execute(update(tables.dead_letters).values(subject=with_password(broken)))
         item = {"url": f"{good}/a", "source": with_password(good)}
-        held = {"domain": "coast", "day": room.today, "url": item["url"], "item": item, "by": "kim", "at": tx.now}
+        held = {"domain": "coast", "day": room.today, "key": "a", "item": item, "by": "kim", "at": tx.now}
         tx.db.execute(tables.held_over.insert().values(held))
 
     await room.database.write(as_it_was_stored)
