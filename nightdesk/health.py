@@ -4,14 +4,13 @@ import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 
-import uvicorn
 from fastapi import FastAPI
 from fastapi.responses import JSONResponse
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client
 from temporalio.service import RPCError
 
-from nightdesk.listening import Server, address, listen
+from nightdesk.listening import serving
 from store import stops
 from store.database import Database, StoreUnavailable
 
@@ -23,15 +22,8 @@ async def serving_health(
     host: str, port: int, client: Client, database: Database, working: Callable[[], bool]
 ) -> AsyncIterator[str]:
     """Yields the address that it listens at."""
-    config = uvicorn.Config(_app(client, database, working), lifespan="off", log_config=None, access_log=False)
-    server = Server(config)
-    with listen("the health checks", host, port) as listener:
-        serving = asyncio.create_task(server.serve([listener]))
-        try:
-            yield address(host, listener)
-        finally:
-            server.should_exit = server.force_exit = True
-            await serving
+    async with serving(_app(client, database, working), "the health checks", host, port) as address:
+        yield address
 
 
 def _app(client: Client, database: Database, working: Callable[[], bool]) -> FastAPI:

@@ -1,11 +1,13 @@
-"""HTTP served from inside a command's own event loop: the console, and a worker's health checks."""
+"""HTTP served from inside a command's own event loop: the console, health checks and the Temporal UI."""
 
+import asyncio
 import errno
 import socket
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 
 import uvicorn
+from starlette.types import ASGIApp
 
 from briefing.failure import BadInput
 
@@ -15,6 +17,19 @@ class Server(uvicorn.Server):
     def capture_signals(self) -> Iterator[None]:
         """They belong to the command, whose worker stays alive until its sends have finished."""
         yield
+
+
+@asynccontextmanager
+async def serving(app: ASGIApp, what: str, host: str, port: int, *, or_any_port: bool = False) -> AsyncIterator[str]:
+    """Yields the address that it listens at. Requests that are open at the end are not waited for."""
+    server = Server(uvicorn.Config(app, lifespan="off", ws="none", log_config=None, access_log=False))
+    with listen(what, host, port, or_any_port=or_any_port) as listener:
+        task = asyncio.create_task(server.serve([listener]))
+        try:
+            yield address(host, listener)
+        finally:
+            server.should_exit = server.force_exit = True
+            await task
 
 
 def listen(what: str, host: str, port: int, *, or_any_port: bool = False) -> socket.socket:

@@ -58,16 +58,17 @@ class Keeper:
 
     async def restart_if_needed(self) -> bool:
         """On the same port, so that workers and commands need only wait."""
+        old_log = self._folder / "temporal.old.log"
         try:
             self.check_alive()
             if not await self._has_met_damage():
                 return False
-        except server.Stopped as error:
-            self._say(f"The embedded Temporal server stopped ({error.last_words}). Starting it again.")
+        except server.Stopped:
+            self._say(f"The embedded Temporal server stopped, and is being started again. Its log is now {old_log}")
         port = self.running.port
         self.stop()
         with suppress(FileNotFoundError):
-            self.running.log.rename(self._folder / "temporal.old.log")
+            self.running.log.rename(old_log)
         await self.start(port)
         if self.running.port != port:
             raise Unreachable(f"the embedded Temporal server stopped, and another program has taken its port, {port}")

@@ -4,21 +4,19 @@ The UI itself answers to any `Host`, so a web page whose name comes to resolve t
 listens on a port that browsers refuse, and they reach it only through here.
 """
 
-import asyncio
 from collections.abc import AsyncIterator, Callable, Collection, Iterable
 from contextlib import asynccontextmanager
 
 import httpx
-import uvicorn
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from nightdesk.embedded.server import HOST
-from nightdesk.listening import Server, address, listen
+from nightdesk.listening import serving
 
-_OF_ONE_CONNECTION = (b"connection", b"content-encoding", b"content-length", b"keep-alive", b"transfer-encoding")
+_NOT_PASSED_ON = (b"connection", b"content-encoding", b"content-length", b"date", b"keep-alive", b"transfer-encoding")
 
 
 @asynccontextmanager
@@ -32,17 +30,8 @@ async def serving_ui(port: int, inner_port: Callable[[], int | None], names: Col
             await response(scope, receive, send)
 
         guarded = TrustedHostMiddleware(relay, [HOST, "localhost", *names], www_redirect=False)
-        config = uvicorn.Config(
-            guarded, lifespan="off", ws="none", log_config=None, access_log=False, date_header=False
-        )
-        server = Server(config)
-        with listen("the Temporal UI", HOST, port, or_any_port=True) as listener:
-            serving = asyncio.create_task(server.serve([listener]))
-            try:
-                yield address(HOST, listener)
-            finally:
-                server.should_exit = server.force_exit = True
-                await serving
+        async with serving(guarded, "the Temporal UI", HOST, port, or_any_port=True) as address:
+            yield address
 
 
 async def _answer(transport: httpx.AsyncHTTPTransport, port: int | None, request: Request) -> Response:
@@ -67,4 +56,4 @@ async def _answer(transport: httpx.AsyncHTTPTransport, port: int | None, request
 
 
 def _end_to_end(headers: Iterable[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
-    return [(name, value) for name, value in headers if name.lower() not in _OF_ONE_CONNECTION]
+    return [(name, value) for name, value in headers if name.lower() not in _NOT_PASSED_ON]
