@@ -6,39 +6,11 @@ import pytest
 from playwright.async_api import expect
 
 from nightdesk.demo.outlets import Story
+from tests.console.browsing import DESKTOP, FIRST_SENTENCE, PHONE, fits, press, signed_in, type_over
 from tests.edition.newsroom import on_sqlite
 from tests.support.waiting import soon
 
 pytestmark = on_sqlite
-expect.set_options(timeout=30_000)
-
-PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
-DESKTOP = {"viewport": {"width": 1280, "height": 800}}
-FIRST_SENTENCE = "Topic 1, sentence 1"
-
-
-async def signed_in(browser, link, device=DESKTOP, **more):
-    page = await (await browser.new_context(**device, **more)).new_page()
-    page.faults = []
-    page.on("console", lambda message: "Content Security" in message.text and page.faults.append(message.text))
-    page.on("dialog", lambda dialog: page.faults.append(dialog.message))
-    await page.goto(link)
-    await page.get_by_role("button").click()
-    return page
-
-
-async def press(page, name):
-    async with page.expect_navigation():
-        await page.get_by_role("button", name=name, exact=True).first.click()
-
-
-async def type_over(page, line, text):
-    await page.locator("summary", has_text=line).click()
-    await page.get_by_role("textbox", name=line).fill(text)
-
-
-async def fits(page):
-    return await page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
 
 @pytest.mark.parametrize("device", [PHONE, DESKTOP], ids=["phone", "desktop"])

@@ -63,7 +63,7 @@ async def answer(visit: Reviewer, run: str) -> Response:
     found, form = await visit.run(run), await visit.request.form()
     token, button = str(form.get("token", "")), str(form.get("do", "save"))
     if not (named := await visit.database.read(draft_named, found, token)):
-        raise HTTPException(409, f"the form names no review of {found.id}")
+        raise HTTPException(409, "the token of this page is no longer good, so nothing was done")
     request, seen = named
     url, reason = one_line(form.get("url", "")), one_line(form.get("reason", ""))
     typed = review_form.typed_in(form, seen, request.revision)
