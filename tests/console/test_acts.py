@@ -164,7 +164,7 @@ async def test_the_secrets_that_a_repeat_gets_again_are_not_stored(door, databas
     secrets = []
     for address, action in (("/account", "/account/tokens"), ("/users", "/users/links")):
         page = await admin.get(address)
-        answers = await asyncio.gather(*(admin.submit(page, action) for _ in range(3)))
+        answers = await asyncio.gather(*(admin.submit(page, action, name="kim") for _ in range(3)))
         (secret,) = {tree(each).find_class("secret")[0].text for each in answers}
         secrets += [secret, tree(page).xpath("//input[@name='nonce']/@value")[0]]
     stored = await database.read(

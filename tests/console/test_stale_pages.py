@@ -93,6 +93,7 @@ async def test_send_it_again_answers_only_the_doubt_that_was_shown_and_goes_to_t
         assert (len(hook.received), len(mended.received)) == (2, 1)
 
 
+@pytest.mark.thorough
 async def test_an_old_run_page_undoes_nothing_that_it_did_not_show(room, admin, door):
     await room.approve(await room.draft())
     second = await room.approve(await correct(room, "The second title"))
@@ -136,6 +137,7 @@ async def test_try_again_reads_the_mended_policy(room, admin, outlets, policy):
     assert ([each.health for each in again.sources], again.revision, await room.letters()) == (["ok"] * 3, 2, [])
 
 
+@pytest.mark.thorough
 async def test_try_again_neither_cancels_an_approval_nor_reopens_a_withdrawn_edition(room, admin, outlets, door):
     outlets[2].routes["/feed"] = Reply(status=404)
     draft = await room.draft()
@@ -175,6 +177,7 @@ async def test_a_letter_leaves_the_page_when_its_feed_has_recovered(room, admin,
     await expect(kim.get_by_text("There are none.")).to_be_visible()
 
 
+@pytest.mark.thorough
 async def test_the_queue_says_what_readers_have(room, admin, door):
     first = await room.draft()
     kim = await admin("kim", "/")
@@ -202,7 +205,7 @@ async def test_stops_says_what_is_paused_and_an_old_page_lifts_no_newer_stop(adm
     await expect(kim.locator(".badge")).to_have_text(["Not paused"] * 3)
 
     await tap_twice(kim, "Pause", kim.locator("li", has_text="Everything"))
-    await says(kim, "It is paused.")
+    await says(kim, "You placed a stop.")
     await expect(kim.locator(".badge")).to_have_text(["Held by a wider stop", "Paused", "Held by a wider stop"])
     assert await fits(kim)
 
