@@ -5,22 +5,21 @@ Temporal may run this twice, or let a timed-out attempt carry on. That is harmle
 
 import asyncio
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from weakref import WeakValueDictionary
 
 from temporalio import activity
 
 from activities import dispatch, sending
+from activities.addressing import Addresses
 from activities.services import Services
-from activities.targets import open_target
-from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt, Target
+from activities.targets.base import NoAnswer, NotDelivered, Receipt
 from activities.telemetry.spans import Attributes, Span, timing
 from briefing.edition import Parcel
-from briefing.failure import BadInput
 from briefing.messages import Progress, Route
-from settle.effects import Guarantee, Move
-from settle.sql import Ledger, Order
+from settle.effects import Effect, Guarantee, Move
+from settle.sql import Ledger, Order, effects_in
 from store import dead_letters, outbox
 from store.database import Transaction
 from store.runs import Desk, Run, lock_edition, newest_run, run_at
@@ -39,15 +38,16 @@ class DeliveryActivities:
         due = await self._database.write(_peek, route)
         if isinstance(due, Progress):
             return due
-        order, parcel, run = due
-        target, parts = await asyncio.to_thread(self._open, route, order, parcel)
+        order, parcel, run, history = due
+        addresses = await asyncio.to_thread(Addresses, order, parcel, history, self._workspace)
         if order.move is Move.LOOK_UP:
             with self._observed(run, order) as span:
-                found = await sending.look_up(order, lambda: target.look_up(parcel))
+                found = await sending.look_up(order, addresses.look_up)
                 span.result = "found" if found else "not_found"
             return await self._record(route, lambda ledger: ledger.looked_up(order, found=found))
+        await addresses.find_moved_sites()
         if order.effect.to.guarantee is not Guarantee.FENCED:
-            return await self._claim_and_send(route, run, order, parcel, target, parts)
+            return await self._claim_and_send(route, run, order, addresses)
         # A site's dates share its index. Queueing here keeps a backlog from spending its sends on the site's lock.
         turn = self._turns.setdefault((route.edition.domain, route.target), asyncio.Lock())
         try:
@@ -55,30 +55,20 @@ class DeliveryActivities:
         except TimeoutError:
             return Progress(wait_seconds=random.uniform(1, _TURN_SECONDS))
         try:
-            return await self._claim_and_send(route, run, order, parcel, target, parts)
+            return await self._claim_and_send(route, run, order, addresses)
         finally:
             turn.release()
 
-    def _open(self, route: Route, order: Order, parcel: Parcel) -> tuple[Target, Sequence[str]]:
-        try:
-            target = open_target(order.effect.to.settings, self._workspace, route.edition.domain)
-            return target, target.parts(parcel)
-        except BadInput as error:
-            return _Unusable(str(error)), order.effect.parts_to_go
-        except Exception as error:
-            return _Unusable(f"it could not be opened: {sending.noted(error)}"), order.effect.parts_to_go
-
-    async def _claim_and_send(
-        self, route: Route, run: Run, seen: Order, parcel: Parcel, target: Target, parts: Sequence[str]
-    ) -> Progress:
+    async def _claim_and_send(self, route: Route, run: Run, seen: Order, addresses: Addresses) -> Progress:
         await dispatch.honour_cancel(self._client, self._database, route.edition)
-        if not (claim := await self._database.write(_claim, route, seen, parts)):
+        if not (claim := await self._database.write(_claim, route, seen, addresses)):
             return Progress()
         with self._observed(run, claim) as span:
-            delivery = await sending.send(claim, lambda: target.send(parcel, claim.effect.part))
+            delivery = await sending.send(claim, lambda: addresses.send(claim.effect.part))
             span.result = next(name for kind, name in _RESULTS.items() if isinstance(delivery, kind))
             span.error = None if isinstance(delivery, Receipt) else span.result
-        return await self._record(route, lambda ledger: sending.enter(ledger, claim, delivery, target.can_look_up))
+        can_look_up, beside = addresses.can_look_up, addresses.recipients_beside(claim.effect.part)
+        return await self._record(route, lambda ledger: sending.enter(ledger, claim, delivery, can_look_up, beside))
 
     def _observed(self, run: Run, order: Order) -> AbstractContextManager[Span]:
         effect, move = order.effect, order.move.name.lower()
@@ -104,32 +94,27 @@ class DeliveryActivities:
         return await sending.record(self._database, record)
 
 
-class _Unusable(Target):
-    def __init__(self, why: str) -> None:
-        self._why = why
-
-    async def send(self, parcel: Parcel, part: str = "") -> Delivery:
-        return NotDelivered(self._why)
-
-
-def _peek(tx: Transaction, route: Route) -> tuple[Order, Parcel, Run] | Progress:
+def _peek(tx: Transaction, route: Route) -> tuple[Order, Parcel, Run, list[Effect]] | Progress:
     if newest_run(tx, route.edition) is None:  # The database was restored to a time before it.
         return Progress(finished=True, round_over=True)
     desk = lock_edition(tx, route.edition)
     order = desk.ledger.peek(route.target)
     if order and order.move in (Move.SEND, Move.LOOK_UP):
-        return order, outbox.parcel_for(tx, order), run_at(tx, route.edition, order.version.authorised_at)
+        history = [effect for effect in effects_in(tx.db, route.edition.id) if effect.target == route.target]
+        return order, outbox.parcel_for(tx, order), run_at(tx, route.edition, order.version.authorised_at), history
     return _progress(desk, order)
 
 
-def _claim(tx: Transaction, route: Route, seen: Order, parts: Sequence[str]) -> Order | None:
+def _claim(tx: Transaction, route: Route, seen: Order, addresses: Addresses) -> Order | None:
     """Only if what is due is still what the target and the parcel were made ready for."""
     tx.begin_claim()
     ledger = lock_edition(tx, route.edition).ledger
     due = ledger.peek(route.target)
     if not due or (due.move, due.effect) != (Move.SEND, seen.effect):
         return None
-    claim = ledger.claim(route.target, parts)
+    if addresses.moved:
+        ledger.moved(route.target, addresses.moved, addresses.present)
+    claim = ledger.claim(route.target, list(addresses.recipients), addresses.recipients)
     return claim if claim and (claim.move, claim.effect.key) == (Move.SEND, seen.effect.key) else None
 
 

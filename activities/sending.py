@@ -4,7 +4,7 @@ import asyncio
 import logging
 import random
 import traceback
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from typing import TypeVar
 
@@ -38,13 +38,16 @@ async def look_up(order: Order, attempt: Callable[[], Awaitable[bool]]) -> bool:
         return False
 
 
-def enter(ledger: Ledger, claim: Order, delivery: Delivery, can_look_up: bool) -> None:
+def enter(ledger: Ledger, claim: Order, delivery: Delivery, can_look_up: bool, beside: Collection[str] = ()) -> None:
+    """`beside` names the recipients at the same address, for whom a refusal may hold too."""
     detail = f"{claim.effect.part}: {delivery.detail}" if claim.effect.part else delivery.detail
     pause = outbox.ROUND.pause(claim.effect.tries, random.random()) or 0
     if isinstance(delivery, Receipt):
         ledger.receipt(claim, detail, read_back=can_look_up)
     elif isinstance(delivery, NotDelivered):
-        ledger.refusal(claim, detail, pause=max(pause, min(delivery.retry_after or 0, _LONGEST_RETRY_AFTER)))
+        pause = max(pause, min(delivery.retry_after or 0, _LONGEST_RETRY_AFTER))
+        also = () if delivery.recipient_only else beside
+        ledger.refusal(claim, detail, pause=pause, lasting=delivery.lasting, also=also)
     else:
         ledger.no_answer(claim, detail, pause=pause)
 

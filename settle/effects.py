@@ -15,7 +15,7 @@ class Guarantee(StrEnum):
     FENCED = "fenced"
     """Atomically takes only a higher version."""
     KEYED = "keyed"
-    """Takes each key once."""
+    """Takes each key once, for as long as it remembers the key."""
     PLAIN = "plain"
     """Takes whatever it is sent."""
 
@@ -58,6 +58,9 @@ class Cause(StrEnum):
     SAID_DROP = "said_drop"
     RETRIED = "retried"
     REPUBLISHED = "republished"
+    NEXT_RECIPIENT = "next_recipient"
+    BACK_IN_DOUBT = "back_in_doubt"
+    NONE_LEFT = "none_left"
 
 
 TRANSITIONS = {
@@ -98,6 +101,10 @@ TRANSITIONS = {
     (Status.SUPERSEDED, Cause.REINSTATED_IN_DOUBT): Status.UNKNOWN,
     # It is the next part that is planned. The one that arrived is never sent again.
     **{(each, Cause.PART_ARRIVED): Status.PLANNED for each in (Status.IN_FLIGHT, Status.UNKNOWN, Status.RECONCILE)},
+    # One recipient's trouble is set aside while the others are served, and then it is the effect's status again.
+    **{(each, Cause.NEXT_RECIPIENT): Status.PLANNED for each in (Status.UNKNOWN, Status.FAILED, Status.CANCELLED)},
+    **{(each, Cause.BACK_IN_DOUBT): Status.UNKNOWN for each in (Status.PLANNED, Status.FAILED, Status.CANCELLED)},
+    **{(each, Cause.NONE_LEFT): Status.FAILED for each in (Status.PLANNED, Status.CANCELLED)},
     # The ledger was restored from a backup, and these may have been sent since.
     **{
         (each, Cause.FORGOTTEN): Status.UNKNOWN
@@ -117,6 +124,12 @@ CLOSED = DELIVERED | {Status.SUPERSEDED, Status.CANCELLED}
 WHOLE = ("",)
 """The parts of a message that is not split."""
 
+KEY_SECONDS = 300
+"""How long a keyed target is trusted to remember a key. The Standard Webhooks specification suggests five minutes."""
+
+# With more than this the trouble is the target's own, and going on would only make more questions for a person.
+_MOST_DOUBTS = 3
+
 
 @dataclass(frozen=True)
 class Destination:
@@ -129,7 +142,39 @@ class Destination:
     """How long a claim may go unanswered before the send is in doubt."""
     sends_allowed: int = 3
     later_rounds: tuple[float, ...] = ()
-    """Where a repeat is harmless and a doubt outlasts those sends: the seconds to wait before each further one."""
+    """The seconds before each further send, after a temporary refusal, or a doubt where a repeat is harmless."""
+    key_seconds: float = KEY_SECONDS
+
+
+@dataclass(frozen=True)
+class Address:
+    """Where a send goes. An effect's settings can be mended, and can name a secret whose value changes."""
+
+    to: Destination
+    digest: str = field(default="", repr=False)
+    """The same for the same place, and empty if that is not known. It may be made from a secret, so do not show it."""
+
+    def differs_from(self, other: "Address") -> bool:
+        return bool(self.digest and other.digest) and self.digest != other.digest
+
+
+@dataclass(frozen=True)
+class Recipient:
+    """Whom a part is for. One recipient's parts go in order, and its trouble holds up no other."""
+
+    name: str = ""
+    address: Address | None = None
+
+
+@dataclass(frozen=True)
+class Setback:
+    """How things stood with a recipient when the effect turned to another."""
+
+    status: Status = Status.PLANNED
+    detail: str = ""
+    tries: int = 0
+    not_before: datetime | None = None
+    address: Address | None = None
 
 
 @dataclass(frozen=True)
@@ -177,6 +222,19 @@ class Effect:
     parts_arrived: tuple[str, ...] = ()
     parts_to_go: tuple[str, ...] = WHOLE
     detail: str = ""
+    recipients: dict[str, str] = field(default_factory=dict)
+    """By part."""
+    recipients_reached: tuple[str, ...] = ()
+    setbacks: dict[str, Setback] = field(default_factory=dict)
+    """By recipient, for those that are not in hand."""
+    address: Address | None = None
+    """Of the last claim for the part in hand."""
+    held_at: tuple[Address, ...] = ()
+    """Where something of it has arrived, or may have, and no withdrawal has since."""
+    key_expires: datetime | None = None
+    """When a keyed target may have forgotten the first send that was in doubt."""
+    written_at: datetime | None = None
+    """By the clock that set its other times."""
 
     @property
     def target(self) -> str:
@@ -185,6 +243,29 @@ class Effect:
     @property
     def part(self) -> str:
         return self.parts_to_go[0]
+
+    @property
+    def recipient(self) -> str:
+        return self.recipients.get(self.part, "")
+
+    @property
+    def recipients_to_go(self) -> list[str]:
+        return list(dict.fromkeys(self.recipients.get(part, "") for part in self.parts_to_go))
+
+    @property
+    def doubts_set_aside(self) -> int:
+        return sum(each.status is Status.UNKNOWN for each in self.setbacks.values())
+
+    @property
+    def guarantee(self) -> Guarantee:
+        """Of the place where the part in hand went."""
+        return (self.address.to if self.address else self.to).guarantee
+
+    def ignores_repeat_at(self, time: datetime) -> bool:
+        """Whether a send that is claimed then can do no harm if the one in doubt arrived."""
+        if self.guarantee is Guarantee.KEYED:
+            return self.key_expires is not None and time + timedelta(seconds=self.to.claim_seconds) <= self.key_expires
+        return self.guarantee is Guarantee.FENCED
 
     @property
     def finished(self) -> bool:
@@ -226,13 +307,15 @@ class Move(Enum):
 def next_move(effect: Effect, standing: Standing, now: datetime) -> Move | Cause | datetime | None:
     """A move for the sender, a transition that is due, a time to wait for, or None when the effect is at rest."""
     send = Move.HOLD if standing is Standing.HELD else Move.SEND
-    fenced_off = standing is Standing.REPLACED and effect.to.guarantee is Guarantee.FENCED
+    fenced_off = standing is Standing.REPLACED and effect.guarantee is Guarantee.FENCED and not effect.doubts_set_aside
     resend_at = _harmless_resend_at(effect, now) if standing.wanted else None
 
     def after(time: datetime | None, then: Move | Cause) -> Move | Cause | datetime:
         return time if time and now < time else then
 
     match effect.status:
+        case Status.PLANNED if effect.doubts_set_aside and not standing.wanted:
+            return Cause.BACK_IN_DOUBT
         case Status.PLANNED if standing is Standing.REVOKED:
             return Cause.REVOKED
         case Status.PLANNED if standing is Standing.POINTLESS:
@@ -247,6 +330,8 @@ def next_move(effect: Effect, standing: Standing, now: datetime) -> Move | Cause
             return Cause.LOOK_UP
         case Status.UNKNOWN if not effect.looked_up:
             return after(effect.not_before, Cause.LOOK_UP)
+        case Status.UNKNOWN if standing is Standing.CURRENT and resend_at != now and _can_serve_others(effect):
+            return Cause.NEXT_RECIPIENT
         case Status.UNKNOWN if resend_at:
             return after(resend_at, Cause.LOOK_UP)
         case Status.RECONCILE | Status.COMMITTED if not effect.looked_up:
@@ -267,17 +352,27 @@ def holds_back_later_versions(effect: Effect) -> bool:
     return effect.status in UNRESOLVED
 
 
-def cause_of_refusal(effect: Effect) -> Cause:
-    if effect.doubted:
-        return Cause.REFUSED_IN_DOUBT
-    return Cause.REFUSED_FOR_GOOD if effect.tries >= effect.to.sends_allowed else Cause.REFUSED
+def wait_after_refusal(effect: Effect, *, temporary: bool) -> float | None:
+    """The least number of seconds before the next send, or None if the budget is spent."""
+    later_round = effect.tries - effect.to.sends_allowed
+    if later_round < 0:
+        return 0
+    # Once the later rounds have begun, a passing fault of another kind does not end them.
+    goes_on = (temporary or later_round > 0) and later_round < len(effect.to.later_rounds)
+    return effect.to.later_rounds[later_round] if goes_on else None
+
+
+def _can_serve_others(effect: Effect) -> bool:
+    others = (effect.setbacks.get(name, Setback()) for name in effect.recipients_to_go[1:])
+    return effect.doubts_set_aside + 1 < _MOST_DOUBTS and any(each.status is Status.PLANNED for each in others)
 
 
 def _harmless_resend_at(effect: Effect, now: datetime) -> datetime | None:
     """When an effect in doubt may be sent again with nobody's leave, if ever."""
     to, later_round = effect.to, effect.tries - effect.to.sends_allowed
-    if to.guarantee is Guarantee.PLAIN or later_round >= len(to.later_rounds):
+    if later_round >= len(to.later_rounds):
         return None
-    if later_round < 0 or effect.deadline is None:
-        return now
-    return effect.deadline + timedelta(seconds=to.later_rounds[later_round])
+    time = now
+    if later_round >= 0 and effect.deadline:
+        time = max(now, effect.deadline + timedelta(seconds=to.later_rounds[later_round]))
+    return time if effect.ignores_repeat_at(time) else None

@@ -1,7 +1,7 @@
 """The deliveries that are not finished: why, and what each answer would risk."""
 
 from briefing.record import Record
-from settle.effects import CLOSED, Effect, Guarantee, Move, Standing, Status
+from settle.effects import CLOSED, DELIVERED, Effect, Guarantee, Move, Standing, Status
 from settle.sql import Ledger, Order, effects_in, versions_in
 from store import stops
 from store.database import Transaction
@@ -52,6 +52,21 @@ def unfinished_withdrawals(tx: Transaction, scope: str) -> list[Effect]:
     return [each for each in effects_in(tx.db, scope) if each.version in withdrawal and each.status not in CLOSED]
 
 
+def left_behind(tx: Transaction, scope: str) -> list[str]:
+    """The targets whose newest text went to one address, while another keeps an earlier text."""
+    effects = effects_in(tx.db, scope)
+    newest = {each.target: each for each in effects if each.status in DELIVERED and each.held_at}
+    return sorted(
+        {
+            each.target
+            for each in effects
+            if each.target in newest and each.version < newest[each.target].version
+            for address in each.held_at
+            if all(address.differs_from(now) for now in newest[each.target].held_at)
+        }
+    )
+
+
 def _waiting_for(tx: Transaction, domain: str, order: Order | None) -> str:
     if order is None:
         return "an earlier version to this target"
@@ -71,10 +86,11 @@ def _answers(effect: Effect, standing: Standing) -> dict[str, str]:
             "retry": "no risk: it certainly did not arrive, and is sent with the policy's current settings",
             "drop": "the target goes without it",
         }
-    overtaken = "" if effect.to.guarantee is Guarantee.FENCED else ", and if it is still on its way it may land late"
+    overtaken = "" if effect.guarantee is Guarantee.FENCED else ", and if it is still on its way it may land late"
     repeat = "if it did arrive, it is delivered twice"
-    if effect.to.guarantee is not Guarantee.PLAIN:
-        repeat = f"no risk: a {effect.to.guarantee} target ignores a repeat"
+    # A keyed one is left out: by the time that a person answers, it may have forgotten the key.
+    if effect.guarantee is Guarantee.FENCED:
+        repeat = f"no risk: a {effect.guarantee} target ignores a repeat"
     return {
         "arrived": f"if it did not, the target goes without it{overtaken}",
         **({"resend": repeat} if standing.wanted else {}),

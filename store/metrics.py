@@ -203,10 +203,10 @@ def _may_have_arrived_twice(log: Iterable[Cause]) -> bool:
             copies = max(0, copies - 1)
         elif cause is Cause.FORGOTTEN:
             copies = max(1, copies)
-        elif cause is Cause.PART_ARRIVED and copies < 2:
-            copies = 0
-        elif cause is Cause.PART_ARRIVED:
-            return True
+        elif cause in (Cause.PART_ARRIVED, Cause.NEXT_RECIPIENT, Cause.BACK_IN_DOUBT):
+            if copies > 1:
+                return True
+            copies = 1 if cause is Cause.BACK_IN_DOUBT else 0
     return copies > 1
 
 

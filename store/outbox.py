@@ -8,7 +8,7 @@ from briefing.failure import BadInput, RetryBudget
 from briefing.ids import Edition, edition_named
 from briefing.kernel.messages import is_of_a_script
 from briefing.policy.targets import TargetSettings
-from settle.effects import Destination, Guarantee, Move
+from settle.effects import KEY_SECONDS, Destination, Guarantee, Move, Status
 from settle.sql import Order, unfinished_effects
 from store import values
 from store.database import Transaction
@@ -35,6 +35,7 @@ def destination_of(target: str, guarantee: str, settings: dict[str, Any]) -> Des
         claim_seconds=settings["timeout_seconds"] + _CLAIM_SLACK_SECONDS,
         sends_allowed=ROUND.attempts,
         later_rounds=_LATER_ROUNDS,
+        key_seconds=settings.get("key_lifetime_seconds") or KEY_SECONDS,
     )
 
 
@@ -64,7 +65,8 @@ def is_in_first_round(tx: Transaction, order: Order) -> bool:
     if order.until is None or order.until == order.effect.deadline:
         return True
     soon = order.until - tx.now <= timedelta(seconds=ROUND.longest_seconds)
-    return soon and not (order.effect.looked_up and order.effect.tries >= ROUND.attempts)
+    answered = order.effect.looked_up or order.effect.status is Status.PLANNED
+    return soon and not (answered and order.effect.tries >= ROUND.attempts)
 
 
 def delivering(desk: Desk, *, with_held: bool = True) -> list[str]:

@@ -87,7 +87,8 @@ class Calling:
 
     def _begin_send(self, visit: Visit, context: dict[str, Any]) -> Outcome | _Work:
         target = self._target
-        to = outbox.destination_of(target.name, target.guarantee, {"timeout_seconds": target.timeout_seconds})
+        settings = {"timeout_seconds": target.timeout_seconds, "key_lifetime_seconds": target.key_lifetime_seconds}
+        to = outbox.destination_of(target.name, target.guarantee, settings)
         order = publications.next_move(visit, to)
         if isinstance(order, Outcome):
             return order

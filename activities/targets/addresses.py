@@ -96,6 +96,10 @@ class Addressed(Settings):
         """Raises BadInput."""
         return read_address(self.url_env, self.check_address) if self.url_env else str(self.url)
 
+    def location(self) -> str:
+        others = self.model_dump_json(exclude={*Settings.model_fields, "url", "url_env"})
+        return f"{self.address()} {others}"
+
     @model_validator(mode="after")
     def _has_one_address(self) -> Self:
         if bool(self.url) == bool(self.url_env):

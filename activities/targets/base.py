@@ -4,12 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field, model_validator
 
 from briefing.edition import Parcel
+from briefing.policy.fields import Number
 from briefing.policy.targets import TargetSettings
+
+_YEAR = 365 * 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,10 @@ class NotDelivered:
 
     detail: str
     retry_after: float | None = None
+    lasting: Literal["temporary", "permanent"] | None = None
+    """What the target said, if anything. A temporary refusal is tried again for hours, and a permanent one never."""
+    recipient_only: bool = False
+    """The target would take a part for another recipient."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,10 @@ class Target(ABC):
         The names are unique, always the same for a parcel, and shown to people, so they hold no secret.
         """
         return ("",)
+
+    def recipient(self, part: str) -> str:
+        """Names whom a part is for, where there are several. One recipient's trouble then holds up no other."""
+        return ""
 
     @abstractmethod
     async def send(self, parcel: Parcel, part: str = "") -> Delivery:
@@ -93,6 +104,27 @@ class Settings(TargetSettings):
     model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
 
     guarantee: Literal["plain", "keyed", "fenced"] = "plain"
+    # Left out unless it is given, so that a policy and its targets are stored as they were before there was this key.
+    key_lifetime_seconds: Annotated[Number, Field(gt=0, le=_YEAR)] | None = Field(
+        None, exclude_if=lambda it: it is None
+    )
+
+    @model_validator(mode="after")
+    def _only_keys_have_a_lifetime(self) -> Self:
+        if self.key_lifetime_seconds and self.guarantee != "keyed":
+            raise ValueError("takes key_lifetime_seconds only with guarantee: keyed")
+        return self
+
+    def location(self) -> str:
+        """Text that is the same for all settings that lead to the same place. Only its digest is stored.
+
+        Raises BadInput.
+        """
+        return self.model_dump_json(exclude=set(Settings.model_fields))
+
+    def including(self, earlier: Self) -> Self:
+        """For a withdrawal: settings that also reach whoever `earlier` ones with the same location did."""
+        return self
 
     @abstractmethod
     def open(self, place: Place) -> Target:

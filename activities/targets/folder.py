@@ -1,7 +1,6 @@
 """Publishes to a folder of static files. It is fenced: for each date it takes only a higher version."""
 
 import asyncio
-import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +13,7 @@ from activities.targets.site.views import site_of
 from activities.targets.staging import Staging
 from briefing.edition import Parcel
 from briefing.failure import BadInput
+from store.checkup import check_room
 
 _LOCK_POLL_SECONDS = 0.05
 
@@ -50,7 +50,7 @@ class FolderTarget(Target):
 
     async def check(self) -> str:
         await self.holdings()
-        await asyncio.to_thread(_check_writable, self._folder)
+        await asyncio.to_thread(check_room, self._folder)
         return f"{self._folder} can be read and written"
 
     def _send_unless_locked(self, folder: Path, parcel: Parcel) -> Delivery | None:
@@ -75,14 +75,6 @@ class FolderTarget(Target):
         changed = {date, *(unfinished for unfinished in staging.unfinished() if unfinished in records)}
         staging.publish(date, render(records, changed, self._templates, records.names))
         return Receipt(str(folder / paths.page(date)))
-
-
-def _check_writable(folder: Path) -> None:
-    nearest = next(each for each in (folder, *folder.parents) if each.exists())
-    try:
-        tempfile.TemporaryFile(dir=nearest, prefix=".").close()
-    except OSError as error:
-        raise BadInput(f"could not write in {nearest}: {error.strerror}") from None
 
 
 def _holdings(folder: Path) -> list[Parcel]:

@@ -2,6 +2,7 @@
 
 import re
 from email.utils import getaddresses, parseaddr
+from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import unquote, urlsplit
 
@@ -16,6 +17,10 @@ from briefing.policy.fields import Language, Text, Timeout, VariableName
 class Folder(Settings):
     guarantee: Literal["fenced"] = "fenced"
     path: Text = "site"
+
+    def location(self) -> str:
+        # Not the absolute path, since a workspace can be moved with its site.
+        return str(PurePath(self.path))
 
     def open(self, place: Place) -> Target:
         from activities.targets.folder import FolderTarget
@@ -42,6 +47,10 @@ class Webhook(Addressed):
         if self.lookup_url:
             check_written("lookup_url", self.lookup_url, _check_lookup_url, looks_secret)
         return self
+
+    def location(self) -> str:
+        """A new password leads to the same place. Another user may not."""
+        return re.sub(r"(?i)^(https?://[^:/?#@]*):[^/?#]*@", r"\1@", self.address())
 
     def open(self, place: Place) -> Target:
         from activities.targets.webhook import WebhookTarget
@@ -117,6 +126,11 @@ class Git(Addressed):
     def is_secret(cls, url: str) -> bool:
         return "://" in url and looks_secret(url)
 
+    def location(self) -> str:
+        """A new token leads to the same repository, whether it is given as the user or as the password."""
+        repository = re.sub(r"(?i)^(https?://)[^/?#]*@", r"\1", self.address())
+        return f"{repository} {self.branch} {self.path} {self.format}"
+
     def open(self, place: Place) -> Target:
         from activities.targets.git import GitTarget, Html, Markdown
 
@@ -145,6 +159,13 @@ class Mail(Addressed):
             raise ValueError("should end with the host or port: percent-encode any symbols in a password")
         if bool(parts.username) != bool(parts.password) or not unquote(parts.netloc).isascii():
             raise ValueError("should have both a user and a password or neither, and be in ASCII")
+
+    def location(self) -> str:
+        """Any server reaches the same mailboxes."""
+        return ""
+
+    def including(self, earlier: Self) -> Self:
+        return self.model_copy(update={"to": (*self.to, *earlier.to)})
 
     def open(self, place: Place) -> Target:
         from activities.targets.mail import MailTarget
@@ -176,6 +197,9 @@ class Chat(Addressed):
     def is_secret(cls, url: str) -> bool:
         # Only Apprise's generic kinds have an address that can be harmless.
         return not re.match(r"(json|form|xml)s?://[\w.:-]+(/|$)", url) or looks_secret(url)
+
+    def location(self) -> str:
+        return self.address()
 
     def open(self, place: Place) -> Target:
         from activities.targets.chat.target import ChatTarget

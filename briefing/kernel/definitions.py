@@ -19,6 +19,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 Output = TypeVar("Output", covariant=True)
 
+_YEAR = 365 * 24 * 3600
+
 DECLARED: dict[str, "Action[..., Any] | Target[Any]"] = {}
 """By locator. A script names what it calls, and whichever worker takes the activity has imported the same module."""
 
@@ -80,6 +82,7 @@ class Action(_Declared, Generic[P, Output]):
 class Target(_Declared, Generic[T]):
     guarantee: Literal["plain", "keyed", "fenced"]
     look_up: Callable[[str], Awaitable[bool]] | None
+    key_lifetime_seconds: float | None = None
 
     @property
     def payload(self) -> Any:
@@ -171,13 +174,20 @@ def target(
     look_up: Callable[[str], Awaitable[bool]] | None = None,
     name: str | None = None,
     timeout_seconds: float = 30,
+    key_lifetime_seconds: float | None = None,
 ) -> Callable[[Callable[[T], Awaitable[str | None]]], Target[T]]:
     """Declares one attempt at sending a payload. What it returns is kept as the receipt."""
 
     def declare(function: Callable[[T], Awaitable[str | None]]) -> Target[T]:
         if guarantee not in ("plain", "keyed", "fenced") or len(_parameters(function, timeout_seconds)) != 1:
             raise BadInput(f"the target {function.__name__} takes one payload, and is plain, keyed or fenced")
-        declared = Target[T](function, name or function.__name__, timeout_seconds, guarantee, look_up)
+        if key_lifetime_seconds is not None and not (guarantee == "keyed" and 0 < key_lifetime_seconds <= _YEAR):
+            raise BadInput(
+                f"the target {function.__name__} takes key_lifetime_seconds, up to a year, only if it is keyed"
+            )
+        declared = Target[T](
+            function, name or function.__name__, timeout_seconds, guarantee, look_up, key_lifetime_seconds
+        )
         DECLARED[declared.locator] = declared
         return declared
 

@@ -35,7 +35,10 @@ async def withdraw(name: str, manner: Manner) -> int:
 async def roll_back(name: str, version: int | None, manner: Manner) -> int:
     workspace, database, run = await find(name)
     office = Office(workspace, database, asking.actor())
-    return await see_delivered(office, await office.roll_back(run, version), manner)
+    await see_delivered(office, await office.roll_back(run, version), manner)
+    for target in await database.read(effect_report.left_behind, run.edition.id):
+        display.warn(f"an earlier address of {target} keeps an earlier text. `withdraw` and then `rollback` clears it")
+    return DONE
 
 
 async def resolve(key: str, verdict: repairs.Verdict, reload_policy: bool, manner: Manner) -> int:

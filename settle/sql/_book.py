@@ -1,15 +1,19 @@
 """A scope's versions and effects under its lock: where each stands, and the one way in which an effect changes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
+from datetime import datetime, timedelta
 from typing import Any
 
 from settle._errors import SettleError
-from settle.effects import DELIVERED, TRANSITIONS, WHOLE, Cause, Effect, Guarantee, Standing, Status, Version
+from settle.effects import DELIVERED, TRANSITIONS, WHOLE, Address, Cause, Effect, Guarantee, Standing, Status, Version
 from settle.sql import _effect_rows as rows
+from settle.sql import _recipients
 from settle.sql._scope import Scope
 
 Stop = Callable[[Version, str], bool]
+
+_CLOCKS_MAY_DIFFER_BY = timedelta(seconds=5)
 
 
 class Book:
@@ -20,7 +24,7 @@ class Book:
         return {each.number: each for each in rows.versions_in(self._db, self._scope.name)}
 
     def effects(self) -> list[Effect]:
-        return rows.effects_in(self._db, self._scope.name)
+        return [self._by_this_clock(each) for each in rows.effects_in(self._db, self._scope.name)]
 
     def version(self, number: int) -> Version:
         if not (version := self.versions().get(number)):
@@ -31,7 +35,7 @@ class Book:
         effect = rows.find_effect(self._db, key)
         if effect is None or effect.scope != self._scope.name:
             raise SettleError(f"{self._scope.name!r} has no effect {key!r}")
-        return effect
+        return self._by_this_clock(effect)
 
     def public_versions(self) -> list[Version]:
         return _public(self.versions(), self.effects())
@@ -57,27 +61,87 @@ class Book:
     def apply(self, effect: Effect, cause: Cause, **changes: Any) -> Effect:
         status = TRANSITIONS[effect.status, cause]
         if status is Status.UNKNOWN:
-            changes |= {"doubted": True, "reached": True}
+            changes |= {"doubted": True, "key_expires": self._key_expires(effect, cause)}
+        if status is Status.UNKNOWN or cause in _ARRIVALS:
+            effect = self._reached(replace(effect, address=None, recipients={}) if cause is Cause.FORGOTTEN else effect)
+        if cause in (Cause.RETRIED, Cause.REINSTATED):
+            changes["setbacks"] = {
+                name: each for name, each in effect.setbacks.items() if each.status is not Status.FAILED
+            }
         self.log(replace(effect, status=status), cause, changes.get("detail", ""))
         return self.store(replace(effect, status=status, **_CONSEQUENCES.get(cause, {}) | changes))
 
     def arrive(self, effect: Effect, cause: Cause, detail: str, *, read_back: bool = False) -> Effect:
         """The part in hand has arrived, or with `Cause.FOUND` all of them have."""
-        arrived = {"detail": detail, "reached": True, "parts_arrived": (*effect.parts_arrived, effect.part)}
+        arrived = {"detail": detail, "parts_arrived": tuple(dict.fromkeys((*effect.parts_arrived, effect.part)))}
         if cause is not Cause.FOUND and (rest := effect.parts_to_go[1:]):
-            return self.apply(effect, Cause.PART_ARRIVED, **arrived, parts_to_go=rest)
+            return self.turn(self.apply(effect, Cause.PART_ARRIVED, **arrived, parts_to_go=rest))
+        reached = tuple(dict.fromkeys((*effect.recipients_reached, *effect.recipients_to_go)))
         if (kept := self.version(effect.version).restores) is not None:
-            for earlier in self.effects():
-                undone = earlier.target == effect.target and kept < earlier.version < effect.version
-                if undone and (earlier.status, Cause.UNDONE) in TRANSITIONS:
-                    self.apply(earlier, Cause.UNDONE, detail=f"undone by version {effect.version}")
-        return self.apply(effect, cause, **arrived, looked_up=not read_back)
+            self._undo(effect, after=kept)
+        return self.apply(effect, cause, **arrived, recipients_reached=reached, setbacks={}, looked_up=not read_back)
+
+    def advance(self, effect: Effect, cause: Cause) -> Effect:
+        """Applies a transition that `next_move` says is due."""
+        if cause in (Cause.NEXT_RECIPIENT, Cause.BACK_IN_DOUBT):
+            return self.turn(_recipients.set_aside(effect), only_to_doubts=cause is Cause.BACK_IN_DOUBT)
+        return self.apply(effect, cause)
+
+    def set_aside(self, effect: Effect, also: Collection[str] = ()) -> Effect:
+        """After a refusal, or a person's "drop", which holds for the recipient in hand and for those in `also`."""
+        return self.turn(_recipients.set_aside(effect, also)) if effect.recipients_to_go[1:] else effect
+
+    def turn(self, effect: Effect, *, only_to_doubts: bool = False) -> Effect:
+        """Takes the most urgent recipient in hand. How things stand with that one becomes the effect's status."""
+        turned, status = _recipients.take_next(effect, only_to_doubts=only_to_doubts)
+        return self.store(turned) if status is effect.status else self.apply(turned, _TURNS[status])
 
     def store(self, effect: Effect) -> Effect:
-        return rows.store_effect(self._db, effect)
+        return rows.store_effect(self._db, replace(effect, written_at=self._scope.now))
 
     def log(self, effect: Effect, cause: Cause, detail: str) -> None:
         rows.add_to_log(self._db, effect.key, rows.LogEntry(cause, effect.status, detail, self._scope.now))
+
+    def _undo(self, effect: Effect, after: int) -> None:
+        for earlier in self.effects():
+            if earlier.target == effect.target and after < earlier.version < effect.version:
+                cleared = earlier if after else self.store(replace(earlier, held_at=()))
+                if (earlier.status, Cause.UNDONE) in TRANSITIONS:
+                    self.apply(cleared, Cause.UNDONE, detail=f"undone by version {effect.version}")
+
+    def _reached(self, effect: Effect) -> Effect:
+        address, held_at = effect.address or Address(effect.to), effect.held_at
+        if address not in held_at and not self.version(effect.version).withdraws:
+            held_at = (*held_at, address)
+        recipients = tuple(dict.fromkeys((*effect.recipients_reached, effect.recipient)))
+        return replace(effect, reached=True, held_at=held_at, recipients_reached=recipients)
+
+    def _key_expires(self, effect: Effect, cause: Cause) -> datetime | None:
+        lifetime = timedelta(seconds=effect.to.key_seconds)
+        if cause is Cause.FORGOTTEN:
+            return min(self.version(effect.version).authorised_at, self._scope.now) + lifetime
+        if effect.key_expires or effect.doubted or effect.deadline is None:
+            return effect.key_expires
+        return effect.deadline - timedelta(seconds=effect.to.claim_seconds) + lifetime
+
+    def _by_this_clock(self, effect: Effect) -> Effect:
+        """Written in what is now the future, so by a fast clock: each wait starts again, and lasts as long as meant."""
+        now = self._scope.now
+        if effect.written_at is None or (ahead := effect.written_at - now) <= _CLOCKS_MAY_DIFFER_BY:
+            return effect
+        setbacks = {
+            name: replace(each, not_before=each.not_before and each.not_before - ahead)
+            for name, each in effect.setbacks.items()
+        }
+        mended = replace(
+            effect,
+            deadline=effect.deadline and effect.deadline - ahead,
+            not_before=effect.not_before and effect.not_before - ahead,
+            setbacks=setbacks,
+            # Nothing says how long ago it really was, so the target may have forgotten the key.
+            key_expires=now if effect.may_have_arrived else None,
+        )
+        return self.store(mended)
 
     def _has_anything(self, effects: list[Effect]) -> bool:
         """Whether the last thing that a target may have been given was anything but a withdrawal that it took."""
@@ -90,6 +154,8 @@ def _public(versions: dict[int, Version], effects: list[Effect]) -> list[Version
     return [each for each in versions.values() if not each.revoked or each.number in arrived]
 
 
+_ARRIVALS = (Cause.RECEIPT, Cause.PART_ARRIVED, Cause.FOUND, Cause.SAID_ARRIVED)
+_TURNS = {Status.PLANNED: Cause.NEXT_RECIPIENT, Status.UNKNOWN: Cause.BACK_IN_DOUBT, Status.FAILED: Cause.NONE_LEFT}
 _FRESH_BUDGET = {"tries": 0, "not_before": None}
 _CONSEQUENCES: dict[Cause, dict[str, Any]] = {
     Cause.CLAIMED: {"looked_up": False, "resend_granted": False, "not_before": None},
@@ -100,8 +166,9 @@ _CONSEQUENCES: dict[Cause, dict[str, Any]] = {
     Cause.REINSTATED: _FRESH_BUDGET,
     Cause.REINSTATED_IN_DOUBT: _FRESH_BUDGET,
     # Every part that was left may have gone too, so they are in doubt together.
-    Cause.FORGOTTEN: _FRESH_BUDGET | {"looked_up": False, "resend_granted": False, "parts_to_go": WHOLE},
+    Cause.FORGOTTEN: _FRESH_BUDGET
+    | {"looked_up": False, "resend_granted": False, "parts_to_go": WHOLE, "recipients": {}, "setbacks": {}},
     Cause.SAID_RESEND: {"resend_granted": True},
-    Cause.RETRIED: _FRESH_BUDGET,
-    Cause.REPUBLISHED: _FRESH_BUDGET | {"doubted": False, "parts_arrived": ()},
+    Cause.RETRIED: _FRESH_BUDGET | {"address": None},
+    Cause.REPUBLISHED: _FRESH_BUDGET | {"doubted": False, "parts_arrived": (), "setbacks": {}, "address": None},
 }

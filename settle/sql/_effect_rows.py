@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, exists, insert, select, update
 
-from settle.effects import UNRESOLVED, Cause, Destination, Effect, Guarantee, Status, Version
+from settle.effects import UNRESOLVED, Address, Cause, Destination, Effect, Guarantee, Setback, Status, Version
 from settle.sql._tables import effect_log, effects, insert_into, versions
 
 # Built once, because building a statement costs several times as much as running it.
@@ -88,6 +88,12 @@ def add_to_log(db: Connection, key: str, entry: LogEntry) -> None:
 
 def _row(effect: Effect) -> dict[str, Any]:
     row = dict(vars(effect))
+    row["address"] = effect.address and asdict(effect.address)
+    row["held_at"] = [asdict(each) for each in effect.held_at]
+    row["setbacks"] = {
+        name: asdict(each) | {"not_before": each.not_before and each.not_before.isoformat()}
+        for name, each in effect.setbacks.items()
+    }
     return {"destination": vars(row.pop("to")), "target": effect.target, **row}
 
 
@@ -95,10 +101,22 @@ def _effects(rows: Iterable[Row[Any]]) -> list[Effect]:
     found = []
     for row in rows:
         typed: dict[str, Any] = row._asdict() | {"to": _destination(row.destination), "status": Status(row.status)}
-        typed |= {"parts_arrived": tuple(row.parts_arrived), "parts_to_go": tuple(row.parts_to_go)}
+        typed |= {name: tuple(typed[name]) for name in ("parts_arrived", "parts_to_go", "recipients_reached")}
+        typed |= {"address": row.address and _address(row.address), "held_at": tuple(map(_address, row.held_at))}
+        typed["setbacks"] = {name: _setback(each) for name, each in row.setbacks.items()}
         found.append(Effect(**{name: typed[name] for name in _FIELDS}))
     # Sorted here, because the two databases collate text differently.
     return sorted(found, key=lambda effect: (effect.scope, effect.version, effect.target))
+
+
+def _setback(stored: dict[str, Any]) -> Setback:
+    time, address = stored["not_before"], stored["address"]
+    not_before = time and datetime.fromisoformat(time)
+    return Setback(Status(stored["status"]), stored["detail"], stored["tries"], not_before, address and _address(address))
+
+
+def _address(stored: dict[str, Any]) -> Address:
+    return Address(_destination(stored["to"]), stored["digest"])
 
 
 def _destination(stored: dict[str, Any]) -> Destination:

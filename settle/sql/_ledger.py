@@ -1,6 +1,6 @@
 """The outbox and the effect ledger: `settle.effects` applied under a scope's lock."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any, Literal
@@ -11,23 +11,27 @@ from settle.effects import (
     TRANSITIONS,
     UNRESOLVED,
     WHOLE,
+    Address,
     Cause,
     Destination,
     Effect,
     Guarantee,
     Move,
+    Recipient,
     Standing,
     Status,
     Version,
-    cause_of_refusal,
     holds_back_later_versions,
     next_move,
+    wait_after_refusal,
 )
 from settle.sql import _effect_rows as rows
+from settle.sql import _recipients
 from settle.sql._book import Book, Stop
 from settle.sql._scope import Scope
 
 _FORGOTTEN = "it may have been sent after the backup was taken"
+_MOVED = "its address has changed since, and the new one may not know its key"
 
 
 @dataclass(frozen=True)
@@ -83,7 +87,7 @@ class Ledger:
         rows.mark_revoked(self._db, self._scope.name, number)
         for effect in self._book.effects():
             if effect.version == number and effect.status is Status.PLANNED:
-                self._book.apply(effect, Cause.REVOKED)
+                self._book.advance(effect, Cause.BACK_IN_DOUBT if effect.doubts_set_aside else Cause.REVOKED)
 
     def destinations(self, version: Version) -> list[Destination]:
         """Where a version goes, with the targets that people have since repaired or added."""
@@ -102,7 +106,7 @@ class Ledger:
         for effect in (each for each in self._book.effects() if each.target == target and not each.finished):
             standing = self._book.standing(effect)
             while isinstance(move := next_move(effect, standing, self._scope.now), Cause):
-                effect = self._book.apply(effect, move)
+                effect = self._book.advance(effect, move)
             if isinstance(move, datetime):
                 return Order(Move.WAIT, effect, self._book.version(effect.version), until=move)
             if move:
@@ -111,21 +115,35 @@ class Ledger:
                 return None
         return None
 
-    def claim(self, target: str, parts: Sequence[str] = WHOLE) -> Order | None:
+    def claim(
+        self, target: str, parts: Sequence[str] = WHOLE, recipients: Mapping[str, Recipient] | None = None
+    ) -> Order | None:
         """As `peek`, but a send is claimed. That is the point of no return: commit before you send.
 
         `parts` names the pieces of a message that has to be split. The claim is for `order.effect.part` alone.
+        `recipients` says whom each is for, and at what address.
         """
         order = self.peek(target)
         if order is None or order.move is not Move.SEND:
             return order
-        effect = order.effect
-        if not (to_go := tuple(part for part in parts if part not in effect.parts_arrived)):
-            self._book.arrive(effect, Cause.FOUND, "every part has arrived")
+        recipients = recipients or {}
+        effect = _recipients.with_parts(order.effect, parts, recipients)
+        if not effect.parts_to_go:
+            done = replace(effect, parts_to_go=effect.parts_arrived[-1:] or WHOLE)
+            self._book.arrive(done, Cause.FOUND, "every part has arrived")
             return None
+        if effect.recipient in effect.setbacks:  # Mended settings have left only doubts.
+            if effect.status is Status.RECONCILE:
+                effect = self._book.apply(effect, Cause.UNDECIDED)
+            self._book.turn(effect)
+            return None
+        address = recipients.get(effect.part, Recipient()).address or Address(effect.to)
+        if _key_may_be_unknown_at(address, effect):
+            self._book.store(replace(order.effect, key_expires=self._scope.now, detail=f"{effect.detail}; {_MOVED}"))
+            return self.peek(target)
         deadline = self._scope.now + timedelta(seconds=effect.to.claim_seconds)
         counts = {"sends": effect.sends + 1, "tries": effect.tries + 1}
-        claimed = self._book.apply(effect, Cause.CLAIMED, **counts, deadline=deadline, parts_to_go=to_go)
+        claimed = self._book.apply(effect, Cause.CLAIMED, **counts, deadline=deadline, address=address)
         return replace(order, effect=claimed)
 
     def receipt(self, order: Order, detail: str, *, read_back: bool = False) -> Effect:
@@ -133,12 +151,29 @@ class Ledger:
         effect = self._book.effect(order.effect.key)
         if effect.status in UNRESOLVED and effect.part == order.effect.part:
             return self._book.arrive(effect, Cause.RECEIPT, detail, read_back=read_back)
+        if cleared := _recipients.after_late_receipt(effect, order.effect.part):
+            effect = self._book.store(cleared)
         return self._too_late(effect, Cause.RECEIPT, detail)
 
-    def refusal(self, order: Order, detail: str, *, pause: float = 0) -> Effect:
-        """This send certainly did not arrive. The next waits for `pause` seconds."""
+    def refusal(
+        self,
+        order: Order,
+        detail: str,
+        *,
+        pause: float = 0,
+        lasting: Literal["temporary", "permanent"] | None = None,
+        also: Collection[str] = (),
+    ) -> Effect:
+        """This send certainly did not arrive. The next to its recipient, or to those in `also`, waits `pause` seconds.
+
+        A temporary refusal gets the later rounds, and a permanent one no further send.
+        """
         effect = self._book.effect(order.effect.key)
-        return self._setback(order, effect, cause_of_refusal(effect), detail, pause)
+        if effect.doubted:
+            return self._setback(order, effect, Cause.REFUSED_IN_DOUBT, detail, pause)
+        wait = None if lasting == "permanent" else wait_after_refusal(effect, temporary=lasting == "temporary")
+        cause = Cause.REFUSED_FOR_GOOD if wait is None else Cause.REFUSED
+        return self._setback(order, effect, cause, detail, max(pause, wait or 0), also)
 
     def no_answer(self, order: Order, detail: str, *, pause: float = 0) -> Effect:
         """This send may have arrived. The look-up waits for `pause` seconds."""
@@ -154,6 +189,12 @@ class Ledger:
             return effect
         unseen = "; it could not be read back" if effect.status is Status.COMMITTED and not effect.looked_up else ""
         return self._book.store(replace(effect, looked_up=True, detail=effect.detail + unseen))
+
+    def moved(self, target: str, old: Collection[Address], new: Address) -> None:
+        """What the target held at the `old` addresses has been found at the `new` one instead."""
+        for effect in self._book.effects():
+            if effect.target == target and any(each in old for each in effect.held_at):
+                self._book.store(replace(effect, held_at=(*(each for each in effect.held_at if each not in old), new)))
 
     # People
 
@@ -176,11 +217,12 @@ class Ledger:
     ) -> Effect | Declined:
         """A person's answer about an UNKNOWN effect. A resend goes `to` repaired settings, if they are given.
 
-        One that has failed, or is queued to be sent again, can be dropped too.
+        It is about the recipient in hand. One that has failed, or is queued to be sent again, can be dropped too.
         """
         effect, detail = self._book.effect(key), f"{by} said: {answer}"
         if answer == "drop" and (effect.status, Cause.SAID_DROP) in TRANSITIONS:
-            return self._book.apply(effect, Cause.SAID_DROP, detail=detail)
+            dropped = self._book.apply(effect, Cause.SAID_DROP, detail=detail)
+            return dropped if effect.status is Status.FAILED else self._book.set_aside(dropped)
         if effect.status is not Status.UNKNOWN:
             return self._decline("wrong_status", effect, detail)
         if answer == "arrived":
@@ -239,10 +281,14 @@ class Ledger:
         rows.add_effect(self._db, Effect(key, version.scope, version.number, to), by)
         return self._book.effect(key)
 
-    def _setback(self, order: Order, effect: Effect, cause: Cause, detail: str, pause: float) -> Effect:
+    def _setback(
+        self, order: Order, effect: Effect, cause: Cause, detail: str, pause: float, also: Collection[str] = ()
+    ) -> Effect:
         if (effect.status, effect.sends) != (Status.IN_FLIGHT, order.effect.sends):
             return self._too_late(effect, cause, detail)
-        return self._book.apply(effect, cause, detail=detail, not_before=self._scope.now + timedelta(seconds=pause))
+        effect = self._book.apply(effect, cause, detail=detail, not_before=self._scope.now + timedelta(seconds=pause))
+        # A doubt is looked up before it is set aside.
+        return effect if effect.status is Status.UNKNOWN else self._book.set_aside(effect, also)
 
     def _too_late(self, effect: Effect, cause: Cause, detail: str) -> Effect:
         self._book.log(effect, cause, f"late: {detail}")
@@ -259,3 +305,9 @@ class Ledger:
     def _decline(self, reason: Literal["wrong_status", "not_current"], effect: Effect, detail: str) -> Declined:
         self._scope.refuse("effect", reason, f"{detail}, of {effect.key}, which is {effect.status}")
         return Declined(reason, effect)
+
+
+def _key_may_be_unknown_at(address: Address, effect: Effect) -> bool:
+    """Keys are often kept for each account, so another address may be the same readers' and yet take the key again."""
+    on_trust = effect.doubted and not effect.resend_granted and effect.guarantee is Guarantee.KEYED
+    return on_trust and effect.address is not None and address.differs_from(effect.address)

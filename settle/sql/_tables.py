@@ -162,6 +162,13 @@ effects = Table(
     Column("parts_arrived", JSON, nullable=False),
     Column("parts_to_go", JSON, nullable=False),
     Column("detail", JSON, nullable=False),
+    Column("recipients", JSON, nullable=False, server_default="{}"),
+    Column("recipients_reached", JSON, nullable=False, server_default="[]"),
+    Column("setbacks", JSON, nullable=False, server_default="{}"),
+    Column("address", JSON),
+    Column("held_at", JSON, nullable=False, server_default="[]"),
+    Column("key_expires", UtcTime),
+    Column("written_at", UtcTime),
     ForeignKeyConstraint(["scope", "version"], [versions.c.scope, versions.c.number]),
     UniqueConstraint("scope", "version", "target"),
 )

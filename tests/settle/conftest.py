@@ -4,7 +4,8 @@ import pytest
 from sqlalchemy import create_engine, make_url
 
 from settle import Settler
-from settle.sql import Ledger, metadata
+from settle.effects import Destination, Guarantee
+from settle.sql import Ledger, effects_in, metadata
 from tests.settle.forms import Durable, Pure
 from tests.support.postgres import empty_database
 
@@ -74,3 +75,22 @@ def ledger(scope):
             return call
 
     return Transacting()
+
+
+@pytest.fixture
+def approve(ledger):
+    def approve(guarantee=Guarantee.PLAIN, digest="first", restores=None, **terms):
+        to = Destination("site", guarantee, claim_seconds=30, **terms)
+        version = ledger.authorise("published", digest, [to], by="editor", restores=restores)
+        return ledger.plan(version.number, by="test")[0]
+
+    return approve
+
+
+@pytest.fixture
+def statuses(database):
+    def statuses():
+        with database.reading() as tx:
+            return [effect.status for effect in effects_in(tx.db, "report")]
+
+    return statuses

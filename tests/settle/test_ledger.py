@@ -9,28 +9,9 @@ import pytest
 
 from settle import SettleError
 from settle.effects import TRANSITIONS, Cause, Destination, Guarantee, Move, Status
-from settle.sql import effects_in, log_of
+from settle.sql import log_of
 
 PLAIN, KEYED, FENCED = Guarantee.PLAIN, Guarantee.KEYED, Guarantee.FENCED
-
-
-@pytest.fixture
-def approve(ledger):
-    def approve(guarantee=PLAIN, digest="first", restores=None, **terms):
-        to = Destination("site", guarantee, claim_seconds=30, **terms)
-        version = ledger.authorise("published", digest, [to], by="editor", restores=restores)
-        return ledger.plan(version.number, by="test")[0]
-
-    return approve
-
-
-@pytest.fixture
-def statuses(database):
-    def statuses():
-        with database.reading() as tx:
-            return [effect.status for effect in effects_in(tx.db, "report")]
-
-    return statuses
 
 
 def lose_a_send(ledger):
@@ -167,7 +148,8 @@ def test_a_persons_resend_is_good_for_one_send(ledger, approve, statuses):
 def test_no_transition_leads_from_a_doubt_back_to_never_sent():
     from_doubt = {key: to for key, to in TRANSITIONS.items() if key[0] in (Status.UNKNOWN, Status.RECONCILE)}
     assert {cause for (_, cause), to in from_doubt.items() if to in (Status.PLANNED, Status.FAILED)} == {
-        Cause.PART_ARRIVED
+        Cause.PART_ARRIVED,
+        Cause.NEXT_RECIPIENT,  # The doubt is kept among the setbacks.
     }
 
 

@@ -3,6 +3,7 @@
 import uuid
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import pytest
 from hypothesis import HealthCheck, Phase, seed, settings
@@ -10,11 +11,17 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 
 from settle import effects
-from settle.effects import Cause, Destination, Guarantee, Move, Standing, Status
+from settle.effects import Cause, Destination, Guarantee, Move, Recipient, Standing, Status
 from settle.sql import Ledger, Scope, _book, _ledger, effects_in
 from tests.settle.conftest import plain_engine
 
-FATES = st.sampled_from(["frozen", "delayed", "answered", "reply lost", "refused"])
+FATES = st.sampled_from(["frozen", "delayed", "answered", "reply lost", "refused", "refused for good"])
+RECIPIENTS = {
+    "first": Recipient("ann"),
+    "second": Recipient("ann"),
+    "third": Recipient("bob"),
+    "fourth": Recipient("cy"),
+}
 
 
 class Site:
@@ -26,6 +33,7 @@ class Site:
     def take(self, version, part):
         if self.guarantee is Guarantee.KEYED and (version, part) in self.taken:
             return
+        assert part != "second" or (version, "first") in self.taken, "a part before the one that it follows"
         if self.guarantee is Guarantee.FENCED and self.taken and version <= self.taken[-1][0]:
             return
         assert (version, part) not in self.taken, "a duplicate"
@@ -50,7 +58,7 @@ class Newsdesk(RuleBasedStateMachine):
     @initialize(pick=st.integers(0, 2), split=st.booleans())
     def begin(self, pick, split):
         self.site = Site(self.guarantees[pick % len(self.guarantees)])
-        self.parts = ["first", "second"] if split and self.site.guarantee is Guarantee.PLAIN else [""]
+        self.parts = list(RECIPIENTS) if split and self.site.guarantee is not Guarantee.FENCED else [""]
         self.approve(withdraw=False)
 
     @rule(withdraw=st.booleans())
@@ -80,7 +88,7 @@ class Newsdesk(RuleBasedStateMachine):
     @rule(fate=FATES, moves=st.integers(1, 4))
     def sender(self, fate, moves):
         for _ in range(moves):
-            order = self.do(lambda _, ledger: ledger.claim("site", self.parts))
+            order = self.do(lambda _, ledger: ledger.claim("site", self.parts, RECIPIENTS))
             if order and order.move is Move.WAIT:
                 self.now = order.until + timedelta(seconds=1)
             elif order and order.move is Move.LOOK_UP:
@@ -111,9 +119,11 @@ class Newsdesk(RuleBasedStateMachine):
     def send(self, order, fate):
         if fate in ("frozen", "delayed"):
             self.on_their_way.append(order)
-        elif fate != "refused":
+        elif not fate.startswith("refused"):
             self.site.take(order.version.number, order.effect.part)
-        report = {"answered": Ledger.receipt, "refused": Ledger.refusal}.get(fate, Ledger.no_answer)
+        for_good = partial(Ledger.refusal, lasting="permanent")
+        reports = {"answered": Ledger.receipt, "refused": Ledger.refusal, "refused for good": for_good}
+        report = reports.get(fate, Ledger.no_answer)
         if fate != "frozen":
             self.do(lambda _, ledger: report(ledger, order, fate))
 
@@ -129,6 +139,9 @@ class Newsdesk(RuleBasedStateMachine):
         for effect in self.do(lambda scope, _: effects_in(scope.db, self.name)):
             arrived = [(effect.version, part) in self.site.taken for part in self.parts]
             assert effect.may_have_arrived or not any(arrived), "an arrival that the ledger rules out"
+            got = {RECIPIENTS[part].name for part in RECIPIENTS if (effect.version, part) in self.site.taken}
+            in_hand = {effect.recipient} if effect.status is Status.IN_FLIGHT else set()
+            assert got <= {*effect.recipients_reached, *in_hand}, "a recipient that a withdrawal would pass over"
 
 
 def explore(engine, guarantees, examples):

@@ -20,7 +20,7 @@ class Mailroom:
     def __init__(self, authority_file):
         self.envelopes, self.logins = [], []
         self.replies = {}
-        """For RCPT or DATA."""
+        """For RCPT or DATA, or for the RCPT of one address."""
         authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         authority.issue_cert("127.0.0.1").configure_cert(tls)
         authority.cert_pem.write_to_path(authority_file)
@@ -39,7 +39,7 @@ class Mailroom:
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         envelope.rcpt_tos.append(address)
-        return await self._reply("RCPT", server)
+        return await self._reply(address if address in self.replies else "RCPT", server)
 
     async def handle_DATA(self, server, session, envelope):
         if self.replies.get("DATA") in (None, HANG_UP, SILENCE):

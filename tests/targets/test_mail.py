@@ -84,10 +84,16 @@ async def test_a_name_adds_no_header(mail, mailroom, name):
 @pytest.mark.parametrize(
     ("command", "reply", "outcome"),
     [
-        ("RCPT", "550 no such user", NotDelivered("the server refused the recipient with 550")),
+        (
+            "RCPT",
+            "550 no such user",
+            NotDelivered("the server refused the recipient with 550", None, "permanent", True),
+        ),
+        ("RCPT", "450 greylisted", NotDelivered("the server refused the recipient with 450", None, "temporary", True)),
+        ("RCPT", "421 going down", NotDelivered("the server refused the recipient with 421", None, "temporary")),
         ("RCPT", HANG_UP, NotDelivered("the connection broke before the message was sent")),
-        ("DATA", "451 try later", NotDelivered("the server refused the message with 451")),
-        ("DATA", "554 spam", NotDelivered("the server refused the message with 554")),
+        ("DATA", "451 try later", NotDelivered("the server refused the message with 451", None, "temporary", True)),
+        ("DATA", "554 spam", NotDelivered("the server refused the message with 554", None, "permanent", True)),
         ("DATA", HANG_UP, UNKNOWN),
         ("DATA", "what?", UNKNOWN),
     ],
@@ -143,7 +149,7 @@ async def test_the_password_never_travels_unencrypted(mail, mailroom):
 async def test_a_wrong_password_is_a_refusal(mail):
     refusal = await mail("starttls", "desk:wrong@").send(parcel(), PART)
 
-    assert refusal == NotDelivered("the server refused the user and password with 535")
+    assert refusal == NotDelivered("the server refused the user and password with 535", lasting="permanent")
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,8 @@ from activities.targets.threads import in_own_thread
 from briefing.edition import Parcel
 from briefing.failure import BadInput
 
+_SHUTTING_DOWN = 421
+
 
 class MailTarget(Target):
     def __init__(
@@ -46,6 +48,9 @@ class MailTarget(Target):
     def parts(self, parcel: Parcel) -> Sequence[str]:
         return tuple(self._recipients)
 
+    def recipient(self, part: str) -> str:
+        return part
+
     async def send(self, parcel: Parcel, part: str = "") -> Delivery:
         if part not in self._recipients:
             return NotDelivered(f"this target has no part {part!r}")
@@ -62,10 +67,8 @@ class MailTarget(Target):
     async def check(self) -> str:
         try:
             await in_own_thread(self._rehearse)
-        except _Refused as error:
-            raise BadInput(str(error)) from None
-        except (OSError, UnicodeError) as error:
-            raise BadInput(self._too_slow().detail if isinstance(error, TimeoutError) else _cause(error)) from None
+        except (OSError, UnicodeError, _Refused) as error:
+            raise BadInput(self._not_delivered(error).detail) from None
         return "the server accepts the sender and the first recipient. No message was sent"
 
     def _rehearse(self) -> None:
@@ -81,10 +84,10 @@ class MailTarget(Target):
                 if not turn.acquire(blocking=False):
                     return self._too_slow()
                 return self._hand_over(smtp, message, message_id(parcel, self._sender, recipient))
-        except (SiteError, _Refused) as error:
+        except SiteError as error:
             return NotDelivered(str(error))
-        except (OSError, UnicodeError) as error:
-            return self._too_slow() if isinstance(error, TimeoutError) else NotDelivered(_cause(error))
+        except (OSError, UnicodeError, _Refused) as error:
+            return self._not_delivered(error)
 
     def _connect(self) -> smtplib.SMTP:
         host, port, name = str(self._server.hostname), self._server.port, self._sender.domain
@@ -96,26 +99,41 @@ class MailTarget(Target):
         smtp.ehlo_or_helo_if_needed()
         if self._starttls:
             if not smtp.has_extn("starttls"):
-                raise _Refused("the server does not offer STARTTLS: use smtps://, or set starttls to false")
+                raise _Refused(
+                    NotDelivered("the server does not offer STARTTLS: use smtps://, or set starttls to false")
+                )
             smtp.starttls(context=_tls())
             smtp.ehlo_or_helo_if_needed()
         if self._server.username:
             smtp.login(unquote(self._server.username), unquote(self._server.password or ""))
         _expect_yes("the sender", smtp.mail(self._sender.addr_spec)[0])
-        _expect_yes("the recipient", smtp.rcpt(recipient.addr_spec)[0])
+        _expect_yes("the recipient", smtp.rcpt(recipient.addr_spec)[0], of_one=True)
 
     def _hand_over(self, smtp: smtplib.SMTP, message: bytes, name: str) -> Delivery:
         try:
             code = smtp.data(message)[0]
         except smtplib.SMTPDataError as error:  # To the command, so the message never left.
-            return NotDelivered(_refusal("the message", error.smtp_code))
+            return _refusal("the message", error.smtp_code, of_one=True)
         except OSError:
             return self._no_reply()
         with suppress(OSError):
             smtp.putcmd("quit")  # Its reply could only delay the answer that matters.
         if 200 <= code < 300:
             return Receipt(f"the server took {name}")
-        return NotDelivered(_refusal("the message", code)) if 400 <= code < 600 else self._no_reply()
+        return _refusal("the message", code, of_one=True) if 400 <= code < 600 else self._no_reply()
+
+    def _not_delivered(self, error: Exception) -> NotDelivered:
+        match error:
+            case _Refused():
+                return error.refusal
+            case TimeoutError():
+                return self._too_slow()
+            case smtplib.SMTPAuthenticationError():
+                return _refusal("the user and password", error.smtp_code)
+            case smtplib.SMTPResponseException():
+                return _refusal("the connection", error.smtp_code)
+            case _:
+                return NotDelivered(_cause(error))
 
     def _too_slow(self) -> NotDelivered:
         return NotDelivered(f"the server was not ready for the message within {self._seconds:g} s")
@@ -125,25 +143,26 @@ class MailTarget(Target):
 
 
 class _Refused(Exception):
-    pass
+    def __init__(self, refusal: NotDelivered) -> None:
+        self.refusal = refusal
 
 
-def _expect_yes(what: str, code: int) -> None:
+def _expect_yes(what: str, code: int, *, of_one: bool = False) -> None:
     if not 200 <= code < 300:
-        raise _Refused(_refusal(what, code))
+        raise _Refused(_refusal(what, code, of_one=of_one))
 
 
-def _refusal(what: str, code: int) -> str:
+def _refusal(what: str, code: int, *, of_one: bool = False) -> NotDelivered:
     # Not the server's own words, which may repeat what it was sent.
-    return f"the server refused {what} with {code}"
+    return NotDelivered(
+        f"the server refused {what} with {code}",
+        lasting="temporary" if 400 <= code < 500 else "permanent" if 500 <= code < 600 else None,
+        recipient_only=of_one and code != _SHUTTING_DOWN,
+    )
 
 
 def _cause(error: Exception) -> str:
     match error:
-        case smtplib.SMTPAuthenticationError():
-            return _refusal("the user and password", error.smtp_code)
-        case smtplib.SMTPResponseException():
-            return _refusal("the connection", error.smtp_code)
         case smtplib.SMTPServerDisconnected():
             return "the connection broke before the message was sent"
         case smtplib.SMTPException():
