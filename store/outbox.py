@@ -10,7 +10,7 @@ from briefing.kernel.messages import is_of_a_script
 from briefing.policy.targets import TargetSettings
 from settle.effects import KEY_SECONDS, Destination, Guarantee, Move, Status
 from settle.sql import Order, unfinished_effects
-from store import values
+from store import sites, values
 from store.database import Transaction
 from store.runs import Desk
 from store.workspace import Workspace
@@ -89,6 +89,7 @@ def parcel_for(tx: Transaction, order: Order) -> Parcel:
         digest=version.digest,
         authorised_at=version.authorised_at,
         corrected=version.kind in ("corrected", "restored"),
+        site_id=sites.site_id(tx, edition_named(version.scope).domain),
         # Loaded by its digest and checked against it: these are the bytes that were approved.
         briefing=values.load(tx, version.digest, Briefing),
     )

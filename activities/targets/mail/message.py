@@ -15,7 +15,8 @@ from briefing.edition import Parcel
 
 
 def message_id(parcel: Parcel, sender: Address, recipient: Address) -> str:
-    copy = hashlib.sha256(recipient.addr_spec.encode()).hexdigest()[:8]
+    # Two sites of one name have the same key for the same text, as their withdrawals do.
+    copy = hashlib.sha256(f"{parcel.site_id or ''}{recipient.addr_spec}".encode()).hexdigest()[:8]
     return f"<{quote(parcel.key, safe='')}.{copy}@{sender.domain}>"
 
 
