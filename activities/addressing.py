@@ -93,7 +93,9 @@ class Addresses:
         target = endpoint.target
         delivery = target if isinstance(target, NotDelivered) else await target.send(self._parcel, endpoint.parts[part])
         return (
-            delivery if endpoint is self._present else replace(delivery, detail=f"at an earlier address, {delivery.detail}")
+            delivery
+            if endpoint is self._present
+            else replace(delivery, detail=f"at an earlier address, {delivery.detail}")
         )
 
     async def look_up(self) -> bool:
@@ -101,7 +103,12 @@ class Addresses:
         to_go = set(self._order.effect.parts_to_go)
         if sum(not to_go.isdisjoint(endpoint.parts) for endpoint in self._endpoints) > 1:
             return False
-        return all([isinstance(endpoint.target, Target) and await endpoint.target.look_up(self._parcel) for endpoint in self._endpoints])
+        return all(
+            [
+                isinstance(endpoint.target, Target) and await endpoint.target.look_up(self._parcel)
+                for endpoint in self._endpoints
+            ]
+        )
 
     def recipients_beside(self, part: str) -> set[str]:
         """Those at the same address."""

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt
+from briefing.failure import outage_pauses
 from settle.sql import Ledger, Order
 from store import outbox
 from store.database import Database, StoreUnavailable, Transaction
@@ -17,7 +18,6 @@ T = TypeVar("T")
 
 # A target keeps to its own timeout. This is for one that does not.
 _OVERRUN_SECONDS = 2
-_RECORD_PAUSES = (0.5, 1, 2, 4, 8, 16)
 _LONGEST_RETRY_AFTER = 24 * 3600
 
 log = logging.getLogger(__name__)
@@ -53,12 +53,12 @@ def enter(ledger: Ledger, claim: Order, delivery: Delivery, can_look_up: bool, b
 
 
 async def record(database: Database, write: Callable[[Transaction], T]) -> T:
-    """Outlasts a short outage, for what only this process knows."""
-    for seconds in _RECORD_PAUSES:
+    """Outlasts an outage, for what only this process knows."""
+    for seconds in outage_pauses():
         with suppress(StoreUnavailable):
             return await database.write(write)
         await asyncio.sleep(seconds)
-    return await database.write(write)
+    raise AssertionError("the pauses never run out")
 
 
 def noted(error: Exception) -> str:

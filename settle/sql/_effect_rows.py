@@ -112,7 +112,9 @@ def _effects(rows: Iterable[Row[Any]]) -> list[Effect]:
 def _setback(stored: dict[str, Any]) -> Setback:
     time, address = stored["not_before"], stored["address"]
     not_before = time and datetime.fromisoformat(time)
-    return Setback(Status(stored["status"]), stored["detail"], stored["tries"], not_before, address and _address(address))
+    return Setback(
+        Status(stored["status"]), stored["detail"], stored["tries"], not_before, address and _address(address)
+    )
 
 
 def _address(stored: dict[str, Any]) -> Address:

@@ -126,6 +126,8 @@ class Product:
         for site in WEBHOOKS:
             url = self._wire.url(case.domain, site)
             hook = {"id": site, "kind": "webhook", "url": url, "guarantee": GUARANTEES[site]}
+            if GUARANTEES[site] == "keyed":  # This receiver forgets no key.
+                hook["key_lifetime_seconds"] = 24 * 3600
             look_up = {"lookup_url": f"{url}/{{key}}"} if site in case.plan.look_ups else {}
             targets.append(hook | look_up | {"timeout_seconds": TIMEOUT_SECONDS})
         sources = [self._wire.url(case.domain, "feed")]

@@ -43,6 +43,14 @@ def test_a_mistyped_target_is_repaired_and_retried_from_the_dead_letters(desk, p
     assert [each["version"] for each in hook.received] == [1, 2, 3]
 
 
+def test_withdraw_fails_until_the_text_is_gone(desk, policy, edition):
+    desk("run", "coast")
+    (desk.home / "site").rename(desk.home / "public")
+    assert "site may still have the text" in desk("withdraw", edition, status=1).stderr
+    policy.set(targets=[{"id": "site", "kind": "folder", "path": "public"}])
+    assert len(desk.json("withdraw", edition)["versions"]) == 2
+
+
 def test_an_unknown_effect_is_listed_with_its_risks_and_is_never_simply_retried(desk, hook):
     hook.faults = ["lose the reply"]
     desk("run", "coast")

@@ -30,6 +30,24 @@ async def pricing(run: Run) -> None:
         await run.publish(price_list, cents, name="atlas")
 
 
+@target(guarantee="keyed", timeout_seconds=5, key_lifetime_seconds=10)
+async def announce(cents: int) -> None:
+    await tell("announce", cents)
+
+
+@workflow("announcing", version=1)
+async def announcing(run: Run) -> None:
+    await run.publish(announce, 900)
+
+
+@on_sqlite
+async def test_a_key_that_the_receiver_may_have_forgotten_waits_for_a_person(host, world):
+    world.replies["announce"] = Reply(status=500)
+    async with host.worker(announcing):
+        run = await host.run(announcing)
+        assert (run.status, run.effects[0].status, len(world.of("announce"))) == ("WAITING", "UNKNOWN", 1)
+
+
 async def test_it_is_sent_once_through_a_reset_and_a_rerun(host, world):
     async with host.worker(book):
         run = await host.answer(await host.run(book, [1, 2]))

@@ -172,7 +172,7 @@ def test_no_interleaving_duplicates_reorders_or_sends_on_a_stale_claim_on_postgr
 
 
 def as_if(guarantee, effect):
-    return replace(effect, to=replace(effect.to, guarantee=guarantee))
+    return replace(effect, to=replace(effect.to, guarantee=guarantee), address=None)
 
 
 def resend_to_a_plain_target_after_an_empty_look_up(effect, standing, now):

@@ -12,6 +12,7 @@ import pytest
 from activities.targets import open_target
 from briefing.failure import BadInput
 from briefing.policy import Policy
+from store.outbox import destination
 from store.workspace import Workspace
 
 MANUAL = Path(__file__).parents[2] / "docs/targets.md"
@@ -152,3 +153,11 @@ def test_an_unusable_variable_is_named_and_its_value_is_not(opened, monkeypatch,
     with pytest.raises(BadInput, match=message) as refusal:
         opened(kind=kind, url_env="ADDRESS")
     assert "hush" not in str(refusal.value) + caplog.text
+
+
+def test_a_keys_lifetime_is_five_minutes_unless_given_and_is_stored_only_if_given(read):
+    hook = {"kind": "webhook", "url": "https://example.org/hook", "guarantee": "keyed"}
+    usual, longer = (destination(read(hook | more).targets[0]) for more in ({}, {"key_lifetime_seconds": 3600}))
+    assert (usual.key_seconds, longer.key_seconds, "key_lifetime_seconds" in usual.settings) == (300, 3600, False)
+    with pytest.raises(BadInput, match="only with guarantee: keyed"):
+        read(hook | {"guarantee": "plain", "key_lifetime_seconds": 3600})
