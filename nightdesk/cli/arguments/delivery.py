@@ -115,7 +115,7 @@ def reconcile(
     no_wait: NoWait = False,
     json: Json = False,
 ) -> None:
-    """After a restore, or in a copy of a workspace, establish what each target has. Work then goes on."""
+    """After a restore or a copy, establish what each target has. Work then goes on."""
     from nightdesk.cli import moving, restoring
 
     manner = moving.Manner(wait=not no_wait, json=json)
