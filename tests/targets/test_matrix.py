@@ -86,7 +86,7 @@ async def test_a_mistyped_address_is_not_delivered_and_makes_nothing(home, send,
     delivery = await send(**mistake)
 
     assert (type(delivery), home.made, home.messages) == (NotDelivered, [], {})
-    assert why in delivery.detail
+    assert (why in delivery.detail, delivery.recipient_only) == (True, "to" in mistake)
 
 
 @pytest.mark.parametrize(("login", "logins"), [("desk:hush", 1), ("own-token", 0)])

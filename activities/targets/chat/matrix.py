@@ -9,13 +9,14 @@ from typing import Any
 
 from apprise.plugins.matrix import NotifyMatrix
 
+from activities.targets.base import NotDelivered
+
 _Plugin: Any = NotifyMatrix  # Its methods have no types.
 
 _LOGIN = ("access_token", "user_id", "home_server", "device_id")
 # Not the rooms' keys, so that each message is shared with those who are members at the time.
 _DEVICE_KEYS = ("e2ee_account", "e2ee_keys_uploaded", "e2ee_device_binding")
-_REFUSALS = {
-    "/login": "the login was refused",
+_REFUSALS_OF_ONE_RECIPIENT = {
     "/join/": "the room does not exist, or the account may not join it",
     "/profile/": "the user does not exist",
     "/rooms/": "the room refused the message",
@@ -35,7 +36,7 @@ class Matrix(_Plugin):  # type: ignore[misc]
     """For one message. Synapse allows only a few logins in a row, so it takes over that of an earlier one."""
 
     may_have_posted = False
-    refusal = "the server could not be reached, or asked for a wait"
+    refusal = NotDelivered("the Matrix server could not be reached, or asked for a wait")
     _login_lapsed = False
 
     def notify(self, **message: Any) -> bool:
@@ -66,8 +67,7 @@ class Matrix(_Plugin):  # type: ignore[misc]
         if 400 <= status < 500 and status != 429:
             self.may_have_posted &= not is_the_message
             self._login_lapsed |= status == 401
-            what = next((said for start, said in _REFUSALS.items() if (path or "").startswith(start)), "it refused")
-            self.refusal = f"{_REFUSALS['/login'] if status == 401 else what} ({status})"
+            self.refusal = _refusal(path or "", status) or self.refusal
         return answered, body, status
 
     def _room_create(self, room: str) -> None:
@@ -85,6 +85,15 @@ class Matrix(_Plugin):  # type: ignore[misc]
 
     def __del__(self) -> None:
         """Apprise logs out here, which would end the login for the next message too."""
+
+
+def _refusal(path: str, status: int) -> NotDelivered | None:
+    if status == 401 or path == "/login":
+        return NotDelivered(f"Matrix answered {status}: the login was refused")
+    for start, why in _REFUSALS_OF_ONE_RECIPIENT.items():
+        if path.startswith(start):
+            return NotDelivered(f"Matrix answered {status}: {why}", recipient_only=True)
+    return None
 
 
 @atexit.register

@@ -11,7 +11,7 @@ from apprise import Apprise, AppriseAsset, NotifyFormat
 from apprise.plugins import url_to_dict
 from apprise.utils.parse import parse_list
 
-from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt
+from activities.targets.base import Delivery, NoAnswer, Receipt
 from activities.targets.chat.matrix import Matrix
 from activities.targets.threads import in_own_thread
 from briefing.failure import BadInput
@@ -90,7 +90,7 @@ class Service:
             if plugin.notify(body=message, title=title, body_format=self._format):
                 return Receipt(f"{self.name} took it")
         if isinstance(plugin, Matrix) and not plugin.may_have_posted:
-            return NotDelivered(f"Matrix: {plugin.refusal}")
+            return plugin.refusal
         return NoAnswer(f"{self.name} did not confirm it, and Apprise cannot tell a refusal from a lost reply")
 
     def _new_plugin(self) -> Any:
