@@ -27,6 +27,6 @@ NODES = dict(
         _in("packaging", "package_output", version=3),
         _in("releasing", "review_gate", version=3),
         _in("releasing", "publish"),
-        _in("releasing", "finalize_run"),
+        _in("releasing", "finalize_run", version=2),
     ]
 )

@@ -19,7 +19,7 @@ from briefing.status import Cause
 from briefing.wording import count
 from settle.effects import DELIVERED, UNRESOLVED, Effect
 from settle.sql import current_authority, effects_in, versions_in
-from store import approval, conflicts, feedback, lifecycle, recovery, reviews
+from store import approval, conflicts, effect_report, feedback, lifecycle, recovery, reviews
 from store.database import Transaction
 from store.runs import Desk, find_run
 
@@ -112,6 +112,11 @@ async def finalize_run(node: Node) -> Report:
             node.gap("effect_unknown", detail, ErrorClass.SIDE_EFFECT_UNKNOWN)
         elif effect.status not in DELIVERED:
             node.gap("undelivered", f"{effect.target} has not got it: {effect.detail or effect.status}")
+    if effects:
+        for target in await node.recall(effect_report.left_behind, node.edition.id):
+            node.gap(
+                "old_address", f"an earlier address of {target} keeps an earlier text. Only a withdrawal goes there"
+            )
     gaps = len((await node.findings()).gaps) + len(node.produced.gaps)
 
     def finish(desk: Desk) -> None:
