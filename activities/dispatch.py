@@ -16,8 +16,9 @@ from briefing.messages import (
 )
 from briefing.status import Cause, Status
 from settle.effects import Move
-from store import lifecycle, stops
-from store.database import Database
+from settle.sql import Order
+from store import dead_letters, lifecycle, stops
+from store.database import Database, Transaction
 from store.runs import Run, lock_edition, newest_run, open_run
 
 
@@ -48,7 +49,7 @@ async def wake_run(client: Client, database: Database, run: Run) -> None:
 
 
 async def wake_publishers(client: Client, database: Database, edition: Edition, *, only_due: bool = False) -> list[str]:
-    orders = await database.write(lambda tx: lock_edition(tx, edition).ledger.orders())
+    orders = await database.write(_orders, edition)
     idle = (Move.HOLD, Move.WAIT) if only_due else (Move.HOLD,)
     targets = [order.effect.target for order in orders if order.move not in idle]
     for target in targets:
@@ -62,6 +63,13 @@ async def wake_publishers(client: Client, database: Database, edition: Edition, 
             task_timeout=TASK_TIMEOUT,
         )
     return targets
+
+
+def _orders(tx: Transaction, edition: Edition) -> list[Order]:
+    desk = lock_edition(tx, edition)
+    orders = desk.ledger.orders()
+    dead_letters.note_effects(desk)  # A key can expire while no publisher is awake to tell of it.
+    return orders
 
 
 async def honour_cancel(client: Client, database: Database, edition: Edition) -> None:
