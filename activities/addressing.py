@@ -92,23 +92,17 @@ class Addresses:
         endpoint = self._endpoint_for(part)
         target = endpoint.target
         delivery = target if isinstance(target, NotDelivered) else await target.send(self._parcel, endpoint.parts[part])
-        return (
-            delivery
-            if endpoint is self._present
-            else replace(delivery, detail=f"at an earlier address, {delivery.detail}")
-        )
+        if endpoint is self._present:
+            return delivery
+        return replace(delivery, detail=f"at an earlier address, {delivery.detail}")
 
     async def look_up(self) -> bool:
         """Finding it ends the whole delivery, so not while another address waits: the two may share a look-up."""
         to_go = set(self._order.effect.parts_to_go)
         if sum(not to_go.isdisjoint(endpoint.parts) for endpoint in self._endpoints) > 1:
             return False
-        return all(
-            [
-                isinstance(endpoint.target, Target) and await endpoint.target.look_up(self._parcel)
-                for endpoint in self._endpoints
-            ]
-        )
+        targets = [endpoint.target for endpoint in self._endpoints]
+        return all([isinstance(target, Target) and await target.look_up(self._parcel) for target in targets])
 
     def recipients_beside(self, part: str) -> set[str]:
         """Those at the same address."""
@@ -210,6 +204,6 @@ def _unknown(to: Destination) -> str:
 
 
 def _unusable(error: Exception) -> NotDelivered:
-    return NotDelivered(
-        str(error) if isinstance(error, BadInput) else f"it could not be opened: {sending.noted(error)}"
-    )
+    if isinstance(error, BadInput):
+        return NotDelivered(str(error))
+    return NotDelivered(f"it could not be opened: {sending.noted(error)}")

@@ -55,9 +55,9 @@ async def resolve(key: str, verdict: repairs.Verdict, reload_policy: bool, manne
             scope, lambda it: it.resolve(key, verdict, by=by), manner.wait, manner.json
         )
     office = Office(workspace, database, asking.actor())
-    return await see_delivered(
-        office, await office.resolve_effect(effect, verdict, reload_policy=reload_policy), manner
-    )
+    if reload_policy:
+        return await see_delivered(office, await office.resolve_effect(effect, verdict, reload_policy=True), manner)
+    return await see_delivered(office, await office.answer_for_effect(effect, verdict), manner)
 
 
 async def retry(key: str, manner: Manner) -> int:

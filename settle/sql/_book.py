@@ -119,7 +119,8 @@ class Book:
     def _key_expires(self, effect: Effect, cause: Cause) -> datetime | None:
         lifetime = timedelta(seconds=effect.to.key_seconds)
         if cause is Cause.FORGOTTEN:
-            return min(self.version(effect.version).authorised_at, self._scope.now) + lifetime
+            authorised_at, now = self.version(effect.version).authorised_at, self._scope.now
+            return authorised_at + lifetime if authorised_at <= now + _CLOCKS_MAY_DIFFER_BY else now
         if effect.key_expires or effect.doubted or effect.deadline is None:
             return effect.key_expires
         return effect.deadline - timedelta(seconds=effect.to.claim_seconds) + lifetime

@@ -71,6 +71,7 @@ async def test_a_correction_says_that_an_old_address_keeps_its_text_and_a_withdr
     policy.set(targets=folder("new"))
     await room.approve(await room.revise(drop=[tidal], reload=True))
     assert await room.database.read(effect_report.left_behind, room.edition.id) == ["site"]
+    assert [gap.kind for gap in (await room.show()).gaps] == ["old_address"]
     policy.path.write_text("a policy: [that is broken")
 
     assert await withdraw(room) == []

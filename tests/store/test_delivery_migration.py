@@ -47,12 +47,14 @@ def test_an_old_delivery_knows_where_it_went_and_when_it_was_timed(workspace, cl
         delivery("republished", "VERIFIED", arrived, ("republished", "PLANNED", ""), arrived, to=NEW)
         delivery("withdrawn", "COMPENSATED", arrived)
         delivery("withdrawn", "VERIFIED", arrived, version=2, restores=0)
+        delivery("half withdrawn", "COMPENSATED", arrived)
+        delivery("half withdrawn", "VERIFIED", arrived, to=NEW, version=2, restores=0)
         delivery("fast clock", "IN_FLIGHT", ("claimed", "IN_FLIGHT", ""), at=tomorrow)
 
     with closing(schema.open_database(workspace, clock)) as database, database.writing() as tx:
+        wanted = {"usual": [OLD], "mended": [NEW], "republished": [OLD, NEW], "withdrawn": [], "half withdrawn": [OLD]}
         held = {
-            scope: [address.to for effect in effects_in(tx.db, scope) for address in effect.held_at]
-            for scope in ("usual", "mended", "republished", "withdrawn")
+            scope: [address.to for effect in effects_in(tx.db, scope) for address in effect.held_at] for scope in wanted
         }
-        assert held == {"usual": [OLD], "mended": [NEW], "republished": [OLD, NEW], "withdrawn": []}
+        assert held == wanted
         assert Ledger(tx.lock("fast clock")).peek("site").move is Move.LOOK_UP

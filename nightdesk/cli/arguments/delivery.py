@@ -134,7 +134,7 @@ def list_effects(domain: AnyDomain = None, json: Json = False) -> None:
 def resolve(
     key: Key,
     verdict: Annotated[Verdict, Argument(metavar="arrived|resend|drop")],
-    reload_policy: Annotated[bool, Option("--reload-policy", help="Resend with the current settings.")] = False,
+    reload_policy: Annotated[bool, Option("--reload-policy", help="Refuse a target that has left the policy.")] = False,
     no_wait: NoWait = False,
     json: Json = False,
 ) -> None:

@@ -1,5 +1,7 @@
 """Each delivery's recipients, the addresses that it reached, its key's lifetime, and the clock that timed it."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import sqlalchemy as sa
@@ -31,22 +33,23 @@ def _note_addresses(db: sa.Connection) -> None:
         sa.Table(f"settle_{name}", metadata, autoload_with=db) for name in ("effects", "versions", "effect_log")
     )
     reached = sa.select(effects, versions.c.destinations, versions.c.restores).join(versions).where(effects.c.reached)
-    withdrawn = set()
+    withdrawn: dict[tuple[str, str], list[Any]] = defaultdict(list)
     for effect in db.execute(reached.order_by(effects.c.version.desc())).all():
-        if effect.restores == 0 and effect.status in _DELIVERED:
-            withdrawn.add((effect.scope, effect.target))
-        if effect.restores == 0 or (effect.scope, effect.target) in withdrawn:
+        cleared = withdrawn[effect.scope, effect.target]
+        if effect.restores == 0:
+            if effect.status in _DELIVERED:
+                cleared.append(effect.destination["settings"])
             continue
         places = [effect.destination]
         frozen = [to for to in effect.destinations if to["target"] == effect.target and to != effect.destination]
         entries = sa.select(log).where(log.c.key == effect.key).order_by(log.c.id)
         if frozen and _reached_before_it_was_mended(db.execute(entries).all()):
             places = frozen + places
-        held_at = [{"to": to, "digest": ""} for to in places]
+        held_at = [{"to": to, "digest": ""} for to in places if to["settings"] not in cleared]
         db.execute(sa.update(effects).where(effects.c.key == effect.key).values(held_at=held_at))
 
 
-def _reached_before_it_was_mended(entries: Any) -> bool:
+def _reached_before_it_was_mended(entries: Iterable[sa.Row[Any]]) -> bool:
     for entry in entries:
         if entry.cause == "republished" or entry.detail.endswith("with new settings"):
             break
