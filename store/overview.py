@@ -9,8 +9,8 @@ from briefing.edition import Briefing
 from briefing.ids import Edition
 from briefing.record import Record, Time
 from briefing.status import Status
-from settle.effects import DELIVERED
-from settle.sql import effects_in, may_be_public, versions_in
+from settle.effects import DELIVERED, Cause, Effect
+from settle.sql import effects_in, log_of, may_be_public, versions_in
 from store import outbox, reviews, values
 from store.database import Database, Transaction
 from store.effect_report import OpenEffect, open_effects, unfinished_withdrawals
@@ -48,7 +48,8 @@ class Readers(Record):
 def readers_of(tx: Transaction, edition: Edition) -> Readers:
     versions, effects = versions_in(tx.db, edition.id), effects_in(tx.db, edition.id)
     if versions and versions[-1].withdraws:
-        left = dict.fromkeys(each.target for each in unfinished_withdrawals(tx, edition.id))
+        given_up = [each for each in effects if each.version == versions[-1].number and _was_dropped(tx, each)]
+        left = sorted({each.target for each in (*unfinished_withdrawals(tx, edition.id), *given_up)})
         return Readers(have="withdrawal", version=versions[-1].number, unconfirmed=tuple(left))
     sent = {each.version for each in effects if each.may_have_arrived}
     if not (newest := next((each for each in reversed(versions) if each.number in sent), None)):
@@ -120,6 +121,10 @@ def unfinished_deliveries(database: Database, domains: Domains) -> list[OpenEffe
         with database.writing() as tx:
             found += open_effects(tx, publications.ledger_of(tx, scope), scope, scope)
     return found
+
+
+def _was_dropped(tx: Transaction, effect: Effect) -> bool:
+    return any(entry.cause == Cause.SAID_DROP for entry in log_of(tx.db, effect.key))
 
 
 def _among(domain: str, domains: Domains) -> bool:

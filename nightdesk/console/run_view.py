@@ -8,7 +8,7 @@ from nightdesk.console.shown import ShownReport, shown_report
 from nightdesk.pictures import edition_run
 from nightdesk.pictures.picture import Box
 from settle.sql import versions_in
-from store import overview, values
+from store import effect_report, overview, values
 from store.access import acts
 from store.access.acts import Act
 from store.access.users import User
@@ -41,6 +41,8 @@ class RunView:
     standing: int | None
     """The version that readers have or are about to."""
     restorable: list[int]
+    left_behind: list[str]
+    """The targets that keep an earlier text at an earlier address."""
 
     @property
     def can_be_withdrawn(self) -> bool:
@@ -83,6 +85,7 @@ def run_view(tx: Transaction, run_id: str, user: User) -> RunView:
         acts=acts.on_edition(tx, run.edition),
         texts=texts,
         standing=standing,
+        left_behind=effect_report.left_behind(tx, run.edition.id),
         restorable=[each for each in public if standing and texts[each].topics and texts[each] != texts[standing]],
     )
 

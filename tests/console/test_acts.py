@@ -117,13 +117,16 @@ async def test_a_letter_closes_when_a_later_edition_reads_its_feed_and_an_edit_d
 
 @on_sqlite
 async def test_an_unfinished_withdrawal_names_where_the_text_is_left(room, door, hook):
-    editor, here = await door.signed_in(await door.add("kim")), f"/runs/{room.edition.id}.1"
+    editor, here = await door.signed_in(await door.add("kim", "admin")), f"/runs/{room.edition.id}.1"
     await room.approve(await room.draft())
     hook.faults = ["lose the reply"]
     await editor.submit(here, f"{here}/withdraw")
     await room.delivered()
     for address in ("/", here):
         assert "Not withdrawn everywhere The text may still be at: hook" in words(await editor.get(address))
+
+    await editor.submit("/deliveries", f"/domains/coast/effects/{hook.keys[-1]}", answer="drop")
+    assert "The text may still be at: hook" in words(await editor.get("/"))
 
 
 @on_sqlite
