@@ -5,8 +5,11 @@ written form is looked up in the file again when a request is made.
 """
 
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from itertools import filterfalse
 from typing import Annotated, Any
+from urllib.parse import unquote
 
 from pydantic import AfterValidator
 
@@ -14,20 +17,52 @@ Written = Mapping[str, str]
 """The addresses that have a password, as the policy file gives them, by their public form."""
 
 _USER_AND_PASSWORD = re.compile(r"(https?://)[^/?#\s]*@", re.IGNORECASE)
+_END = r"(?= [&\#] | :?\s | $ )"  # In a message, an address may be followed by a colon.
 _SECRET_PARAMETER = re.compile(
-    r"""
-    ( [?&] (?: (?:[\w-]{0,40}[_-])? (?:key|auth|pass|pwd|sig)
-             | [\w-]{0,40} (?:password|passwd|token|secret|apikey|signature) ) = )
-    [^&\#\s]+? (?= [&\#] | :?\s | $ )  # In a message, an address may be followed by a colon.
+    rf"""
+    ( [?&] (?: [\w-]{{0,40}} (?: password|passwd|token|secret|signature | (?:api|access|auth|secret|private)[_-]?key )
+             | (?:[\w-]{{0,40}}[_-])? (?: auth|pass|pwd|sig
+                 | key (?! = (?-i: [a-z]{{1,12}} | [0-9]{{1,6}} ) {_END} ) ) ) = )  # `key=science` picks a feed.
+    ( [^&\#\s]+? ) {_END}
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_HIDDEN = "***"
+_TOO_LONG_FOR_CHANCE = 8
 _ADDRESS_KEYS = ("sources", "url", "base_url", "searxng_url", "site_url")
 
 
 def without_passwords(text: str) -> str:
     """The public form of an address, or of each one in a message. The user goes too, as it is often a token."""
-    return _SECRET_PARAMETER.sub(r"\1***", _USER_AND_PASSWORD.sub(r"\1", text))
+    return _SECRET_PARAMETER.sub(rf"\1{_HIDDEN}", _USER_AND_PASSWORD.sub(r"\1", text))
+
+
+def lacks_its_password(address: str) -> bool:
+    return any(value == _HIDDEN for _, value in _SECRET_PARAMETER.findall(address))
+
+
+def without_passwords_of(address: str, link: str) -> str:
+    """A members' feed may repeat its own token in each link, and links are published."""
+    secrets = {(name[1:-1], unquote(value)) for name, value in _SECRET_PARAMETER.findall(address)}
+
+    def is_secret(parameter: str) -> bool:
+        name, _, value = unquote(parameter).partition("=")
+        return any(value == secret and (name == its or len(value) >= _TOO_LONG_FOR_CHANCE) for its, secret in secrets)
+
+    page, _, query = link.partition("?")
+    if len(kept := list(filterfalse(is_secret, parameters := query.split("&")))) == len(parameters):
+        return link
+    return f"{page}?{'&'.join(kept)}" if kept else page
+
+
+def public_forms(addresses: Iterable[str]) -> dict[str, str]:
+    """One feed may be read under two accounts. Those are numbered, by no order that an editor can change."""
+    forms: dict[str, str] = {}
+    seen: Counter[str] = Counter()
+    for address in sorted(set(addresses), key=lambda each: (each != without_passwords(each), each)):
+        seen[public := without_passwords(address)] += 1
+        forms[address] = f"{public}#{seen[public]}" if seen[public] > 1 else public
+    return forms
 
 
 Public = Annotated[str, AfterValidator(without_passwords)]
@@ -36,24 +71,18 @@ Public = Annotated[str, AfterValidator(without_passwords)]
 
 def separate_passwords(document: dict[Any, Any]) -> tuple[dict[Any, Any], Written]:
     """A policy file's content with each address in its public form. Targets refuse a password for themselves."""
-    public_forms: dict[str, str] = {}
-    written: dict[str, str] = {}
+    addresses: list[str] = []
+    _with_each_address(document, addresses.append)
+    forms = public_forms(addresses)
+    written = {public: address for address, public in forms.items() if public != address}
+    return _with_each_address(document, forms.get), written
 
-    def public_form(address: str) -> str:
-        if address not in public_forms:
-            public = stem = without_passwords(address)
-            number = 1
-            while public in written:  # One feed may be read under two accounts.
-                number += 1
-                public = f"{stem}#{number}"
-            public_forms[address], written[public] = public, address
-        return public_forms[address]
 
-    def cleaned(key: object, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {name: each if name == "targets" else cleaned(name, each) for name, each in value.items()}
-        if isinstance(value, list):
-            return [cleaned(key, each) for each in value]
-        return public_form(value.strip()) if key in _ADDRESS_KEYS and isinstance(value, str) else value
-
-    return cleaned(None, document), {public: address for public, address in written.items() if public != address}
+def _with_each_address(value: Any, change: Callable[[str], object], key: object = None) -> Any:
+    if isinstance(value, dict):
+        return {
+            name: each if name == "targets" else _with_each_address(each, change, name) for name, each in value.items()
+        }
+    if isinstance(value, list):
+        return [_with_each_address(each, change, key) for each in value]
+    return change(value.strip()) if key in _ADDRESS_KEYS and isinstance(value, str) else value

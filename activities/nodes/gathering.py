@@ -13,6 +13,7 @@ from briefing.failure import ErrorClass, Failure
 from briefing.identity import canonical_url, identity_keys, url_key
 from briefing.inputs import Reading
 from briefing.news import Item
+from briefing.passwords import without_passwords
 from briefing.policy import Policy
 from briefing.policy.sources import Source
 from briefing.record import Record
@@ -45,7 +46,8 @@ _FIND_HORIZON = Step[Horizon]("find_horizon", 1, Horizon)
 async def discover_candidates(node: Node) -> Report:
     """All that it reports and remembers comes from the journal, so running it again changes neither."""
     policy, reading = await node.read(POLICY), await node.read(READING)
-    sources = [source for source in policy.sources if canonical_url(source.url) not in reading.dropped]
+    dropped = {*reading.dropped, *map(without_passwords, reading.dropped)}
+    sources = [source for source in policy.sources if canonical_url(source.url) not in dropped]
     earlier, latest = await _visits(node, policy, reading, sources)
     await _remember(node, [visit for visit in latest if isinstance(visit, Visit)])
     health = tuple(_health(node, source, visit) for source, visit in zip(sources, latest, strict=True))

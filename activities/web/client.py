@@ -91,7 +91,7 @@ class Web:
                     seconds_left -= time.monotonic() - started
                 conditional = "If-None-Match" in request.headers or "If-Modified-Since" in request.headers
                 if reply.is_success or (reply.status_code == 304 and conditional):
-                    response = _response(reply, body, max_bytes, moved_to)
+                    response = replace(_response(reply, body, max_bytes, moved_to), asked_for=terms.written or url)
                     return replace(response, url=without_passwords(response.url)) if has_password else response
                 if not reply.has_redirect_location:
                     error = _status_error(reply)

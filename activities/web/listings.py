@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
 from typing import Protocol
 
 from activities.web.bounds import check_source
@@ -13,7 +14,7 @@ from activities.web.sitemaps import SitemapIndex, newest_of, parse_sitemap
 from activities.web.terms import Terms
 from briefing.failure import StepError
 from briefing.news import Item
-from briefing.passwords import Written
+from briefing.passwords import Written, lacks_its_password, without_passwords, without_passwords_of
 from briefing.policy.sources import Source
 from briefing.sources import Listing
 
@@ -30,6 +31,8 @@ class Fetch(Protocol):
 def getter(fetch: Fetch, *, allow_private: bool, written: Written | None = None) -> Get:
     def get(url: str, terms: Terms) -> Awaitable[Response]:
         terms = replace(terms, written=(written or {}).get(url))
+        if lacks_its_password(terms.written or url):  # A server may answer a wrong key with some other feed.
+            raise refused("its password is not in the policy file, or the file has a mistake")
         return fetch(url, allow_private=allow_private, max_bytes=MAX_FEED_BYTES, terms=terms)
 
     return get
@@ -45,8 +48,17 @@ def parse_listing(response: Response, source: Source) -> Listing | SitemapIndex:
         response = replace(response, body=inflated(response.body, MAX_FEED_BYTES))
     check_source(response.body)
     if source.select:
-        return parse_list_page(response, source, source.select)
-    return parse_sitemap(response, source) or parse_feed(response, source)
+        listing: Listing | SitemapIndex = parse_list_page(response, source, source.select)
+    else:
+        listing = parse_sitemap(response, source) or parse_feed(response, source)
+    if isinstance(listing, SitemapIndex) or without_passwords(response.asked_for) == response.asked_for:
+        return listing
+    public = partial(without_passwords_of, response.asked_for)
+    items = (
+        each.model_copy(update={"url": public(each.url), "guid": each.guid and public(each.guid)})
+        for each in listing.items
+    )
+    return listing.model_copy(update={"items": tuple(items)})
 
 
 async def read_parts(get: Get, pool: Pool, index: SitemapIndex, source: Source) -> Listing:
@@ -59,7 +71,8 @@ async def read_parts(get: Get, pool: Pool, index: SitemapIndex, source: Source) 
                 raise refused("it is another index, which is not followed")
             items += part.items
         except StepError as error:
-            errors[url] = StepError(error.failure.error_class, f"its sitemap {url}: {error}", error.retry_after)
+            detail = f"its sitemap {without_passwords(url)}: {error}"
+            errors[url] = StepError(error.failure.error_class, detail, error.retry_after)
             if error.failure.may_pass or len(errors) == len(index.parts):
                 raise errors[url] from None
     return newest_of(list({item.url: item for item in items}.values()), (*index.warnings, *map(str, errors.values())))

@@ -26,6 +26,8 @@ class Response:
     """The server answered the validators that it was sent with 304, so there is no body."""
     moved_to: str | None = None
     """As far as permanent redirects alone led from the address that was asked for."""
+    asked_for: str = field(default="", repr=False)
+    """With its password, so it is never stored."""
 
     def text(self) -> str:
         return html_to_unicode(self.content_type, self.body, url=self.url)[1]

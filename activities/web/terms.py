@@ -32,7 +32,8 @@ class Terms:
         if self.source and self.source.headers_env and origin_of(httpx.URL(self.source.url)) == origin_of(address):
             headers |= {name.lower(): _setting(variable) for name, variable in self.source.headers_env}
         if (known := self.validators) and known.url in (str(address), without_passwords(str(address))):
-            conditions = {"if-none-match": known.etag, "if-modified-since": known.last_modified}
+            # The copy may be from under another password, and so of another feed, which a date does not tell.
+            conditions = {"if-none-match": known.etag, "if-modified-since": not self.written and known.last_modified}
             headers |= {name: value for name, value in conditions.items() if value}
         return headers
 

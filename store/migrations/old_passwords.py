@@ -5,16 +5,20 @@ Stored values cannot change, as their digests name them. Their records drop a pa
 
 import json
 import zlib
+from collections import defaultdict
+from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from briefing.passwords import without_passwords
+from briefing.passwords import public_forms, without_passwords
 
 _SOURCES = sa.table(
     "domain_sources",
-    *map(sa.column, ("domain", "url", "last_seen", "moved_to", "warnings")),
+    *map(sa.column, ("domain", "url", "moved_to", "warnings")),
+    sa.column("last_seen", sa.DateTime),
     sa.column("listing", sa.LargeBinary),
 )
+_BETWEEN_READS = timedelta(days=2)
 
 
 def remove(db: sa.Connection) -> None:
@@ -24,21 +28,21 @@ def remove(db: sa.Connection) -> None:
 
 
 def _rename_sources(db: sa.Connection) -> None:
-    """Where a password was changed there is a row for each, and the one that was read last is kept."""
-    kept = set()
-    newest_first = sa.select(_SOURCES.c.domain, _SOURCES.c.url).order_by(_SOURCES.c.last_seen.desc())
-    renamed = []
-    for domain, url in db.execute(newest_first).all():
-        this, public = (_SOURCES.c.domain == domain) & (_SOURCES.c.url == url), without_passwords(url)
-        if (domain, public) in kept:
-            db.execute(sa.delete(_SOURCES).where(this))
-        elif public != url:
-            renamed.append((this, url, public))
-        kept.add((domain, public))
-    for this, url, public in renamed:
-        listing = _with_source_renamed(db.scalar(sa.select(_SOURCES.c.listing).where(this)), url, public)
-        # Where it had moved to may have the password too. The next read works out the warnings again.
-        db.execute(sa.update(_SOURCES).where(this).values(url=public, listing=listing, moved_to=None, warnings=None))
+    alike: defaultdict[tuple[str, str], dict[str, datetime]] = defaultdict(dict)
+    for domain, url, last_seen in db.execute(sa.select(_SOURCES.c.domain, _SOURCES.c.url, _SOURCES.c.last_seen)):
+        alike[domain, without_passwords(url)][url] = last_seen
+    for (domain, _), last_read in alike.items():
+        # A row that is no longer read is from before a change of password. The others are accounts of their own.
+        in_use = [url for url, at in last_read.items() if max(last_read.values()) - at < _BETWEEN_READS]
+        of_domain = _SOURCES.c.domain == domain
+        db.execute(sa.delete(_SOURCES).where(of_domain, _SOURCES.c.url.in_(last_read.keys() - in_use)))
+        for url, public in public_forms(in_use).items():
+            if public != url:
+                this = of_domain & (_SOURCES.c.url == url)
+                listing = _with_source_renamed(db.scalar(sa.select(_SOURCES.c.listing).where(this)), url, public)
+                # Where it had moved to may have the password too. The next read works out the warnings again.
+                renaming = sa.update(_SOURCES).values(url=public, listing=listing, moved_to=None, warnings=None)
+                db.execute(renaming.where(this))
 
 
 def _with_source_renamed(listing: bytes | None, url: str, public: str) -> bytes | None:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from briefing.failure import BadInput
-from briefing.passwords import without_passwords
+from briefing.passwords import without_passwords, without_passwords_of
 from briefing.policy_file import parse_policy
 from briefing.state import NodeResult, SourceHealth
 from store.target_kinds import installed_kinds
@@ -28,6 +28,12 @@ def parsed(**keys):
         ),
         ("https://news.example/feed?token=hush: it failed", "https://news.example/feed?token=***: it failed"),
         ("https://news.example/@kim.rss?author=kim@mail.example&keyword=tides&monkey=1", None),
+        ("https://news.example/feed?key=science&sort_key=date&list-key=12: it failed", None),
+        ("https://news.example/feed?key=Hush&a_key=hush2", "https://news.example/feed?key=***&a_key=***"),
+        (
+            "https://news.example/feed?api_key=hush&accessKey=hush",
+            "https://news.example/feed?api_key=***&accessKey=***",
+        ),
     ],
 )
 def test_an_address_loses_its_password_and_nothing_else(written, public):
@@ -46,13 +52,28 @@ def test_no_address_of_a_policy_keeps_its_password():
     assert policy.written == {f"https://{name}.example/": url for name, url in zip(names, written, strict=True)}
 
 
-def test_one_feed_under_two_accounts_is_two_sources():
+@pytest.mark.parametrize(
+    ("link", "public"),
+    [
+        ("https://news.example/a?id=7&token=long%2Dsecret", "https://news.example/a?id=7"),
+        ("https://news.example/a?t=long-secret&auth=1", "https://news.example/a"),
+        ("https://news.example/a?id=1&key=science&token=its-own", None),
+        ("urn:story:7", None),
+    ],
+)
+def test_a_link_loses_the_passwords_of_its_feed_and_nothing_else(link, public):
+    feed = "https://news.example/feed?token=long-secret&auth=1&key=science"
+    assert without_passwords_of(feed, link) == (public or link)
+
+
+def test_one_feed_under_two_accounts_is_two_sources_in_whichever_order():
     kim, lee = (f"https://{user}:hush@mail.example/feed" for user in ("kim", "lee"))
 
     policy = parsed(sources=[kim, lee, kim])
 
     assert policy.written == {"https://mail.example/feed": kim, "https://mail.example/feed#2": lee}
     assert [source.url for source in policy.sources] == list(policy.written)
+    assert parsed(sources=[lee, kim]).written == policy.written
 
 
 @pytest.mark.parametrize(

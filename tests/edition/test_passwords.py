@@ -68,6 +68,34 @@ async def test_feeds_a_model_and_a_search_get_their_passwords_and_nothing_keeps_
 
 
 @on_sqlite
+async def test_a_token_that_a_feed_repeats_in_its_links_is_not_published(room, policy, outlets):
+    members = outlets[0]
+    feed = members.routes.pop("/feed")
+    with_tokens = feed.body.replace(b"</link>", b"?token=tulip</link>").replace(b"</guid>", b"?token=tulip</guid>")
+    members.routes["/feed?token=tulip"] = Reply(with_tokens, headers=feed.headers)
+    members.routes |= {f"{path}?token=tulip": page for path, page in members.routes.items()}
+    policy.set(sources=[f"{members.feed}?token=tulip"])
+
+    run = await room.approve(await room.draft())
+
+    assert run.topics
+    assert "tulip" not in await room.database.read(everything_in) + room.site_text()
+
+
+@on_sqlite
+async def test_a_feed_whose_token_has_left_the_policy_file_is_not_asked_with_stars(room, policy, outlets):
+    outlets[0].routes["/feed?token=tulip"] = outlets[0].routes["/feed"]
+    policy.set(sources=[f"{outlets[0].feed}?token=tulip", outlets[1].feed])
+    draft = await room.draft()
+
+    policy.set(sources=[outlets[1].feed])
+    await room.answer(draft, "more-evidence")
+
+    assert "its password is not in the policy file" in (await room.rested()).sources[0].error
+    assert [request.path for request in outlets[0].requests if "/feed" in request.path] == ["/feed?token=tulip"]
+
+
+@on_sqlite
 async def test_a_run_under_way_uses_a_password_that_has_been_mended(room, policy, outlets):
     lock(outlets[0])
     policy.set(sources=[outlets[0].feed.replace("//", "//kim:wrong@"), outlets[1].feed])
@@ -94,6 +122,8 @@ async def test_the_rows_of_an_earlier_release_lose_their_passwords_and_keep_thei
         tx.db.execute(update(tables.sources).filter_by(url=good).values(old))
         earlier = {"url": good.replace("//", "//kim:tulip1@"), "last_seen": tx.now.replace(year=2020), "listing": None}
         tx.db.execute(tables.sources.insert().values(row | earlier))
+        second_account = {"url": good.replace("//", "//lee:tulip@"), "publisher": "Lee's", "listing": None}
+        tx.db.execute(tables.sources.insert().values(row | second_account))
         tx.db.execute(update(tables.dead_letters).values(subject=with_password(broken)))
         item = {"url": f"{good}/a", "source": with_password(good)}
         held = {"domain": "coast", "day": room.today, "key": "a", "item": item, "by": "kim", "at": tx.now}
@@ -104,6 +134,7 @@ async def test_the_rows_of_an_earlier_release_lose_their_passwords_and_keep_thei
 
     assert "tulip" not in await room.database.read(everything_in)
     assert await room.database.read(recall_source, "coast", good) == before
+    assert (await room.database.read(recall_source, "coast", f"{good}#2"))[0].publisher == "Lee's"
     assert [letter.subject for letter in await room.letters()] == [broken]
 
 
