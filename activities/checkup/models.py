@@ -9,7 +9,7 @@ from activities.local_models.embedding import Embedder
 from activities.local_models.entailment import load_entailment
 from activities.models.caller import api_key_of
 from activities.models.errors import CallFailed
-from briefing.checkup import Finding, fault, ok
+from briefing.checkup import Finding, fault, ok, warning
 from briefing.failure import StepError
 from briefing.policy import Policy
 from briefing.policy.models import Model
@@ -46,9 +46,12 @@ async def _ask(subject: str, model: Model) -> Finding:
         key = api_key_of(model)
     except StepError as error:
         return fault("models", subject, str(error), "Set the variable for the drafting worker, and restart it.")
-    if not (failed := await _failure_of(model, key)):
-        return ok("models", subject, "it answers")
-    return fault("models", subject, str(failed), await _cure_for(failed, model, key))
+    if failed := await _failure_of(model, key):
+        return fault("models", subject, str(failed), await _cure_for(failed, model, key))
+    if (await imported("activities.models.prices")).may_cost_unseen(model):
+        detail = "it answers, but its price is not known, so the caps in dollars do not hold it"
+        return warning("models", subject, detail, "Give its `price`, with 0 for both if it is free.")
+    return ok("models", subject, "it answers")
 
 
 async def _failure_of(model: Model, key: str) -> CallFailed | None:

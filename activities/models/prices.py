@@ -17,6 +17,11 @@ def spend_of(model: Model, input_tokens: int, output_tokens: int) -> Spend:
     return Spend(input_tokens=input_tokens, output_tokens=output_tokens, usd=_usd(model, input_tokens, output_tokens))
 
 
+def may_cost_unseen(model: Model) -> bool:
+    """A gateway to a paid model looks like a server of one's own, and a new model is in no price list."""
+    return _usd(model, 1, 1) is None and bool(model.maker or not _is_ones_own(model))
+
+
 def _usd(model: Model, input_tokens: int, output_tokens: int) -> float | None:
     """At the list price, with no discount for cached input. None for a server of one's own, or a model too new."""
     if model.price:

@@ -199,3 +199,18 @@ def test_fewer_characters_fit_in_a_script_that_takes_more_tokens(sentence, least
 )
 def test_a_server_of_ones_own_has_no_price_whatever_its_model_is_called(settings, priced):
     assert (spend_of(Model(name="gpt-4o-mini", **settings), 500, 100).usd is not None) == priced
+
+
+@pytest.mark.parametrize(
+    ("settings", "state"),
+    [
+        ({"name": "gpt-4o-mini"}, "warning"),
+        ({"name": "gpt-4o-mini", "provider": "openai"}, "ok"),
+        ({"name": "gpt-4o-mini", "price": {"input": 0, "output": 0}}, "ok"),
+        ({"name": "qwen3"}, "ok"),
+    ],
+)
+async def test_doctor_warns_of_what_may_be_a_paid_model_with_no_cap_in_dollars(tmp_path, model, settings, state):
+    model.script = lambda _: {"ready": True}
+    policy = Policy(sources=[model.url], model=model.settings(**settings))
+    assert [each.state for each in await check_models(tmp_path, "coast", policy)] == [state]
