@@ -30,6 +30,7 @@ _SECRET_PARAMETER = re.compile(
 _HIDDEN = "***"
 _TOO_LONG_FOR_CHANCE = 8
 _ADDRESS_KEYS = ("sources", "url", "base_url", "searxng_url", "site_url")
+_RULE_KEYS = ("include", "exclude", "sensitive")
 
 
 def without_passwords(text: str) -> str:
@@ -72,17 +73,21 @@ Public = Annotated[str, AfterValidator(without_passwords)]
 def separate_passwords(document: dict[Any, Any]) -> tuple[dict[Any, Any], Written]:
     """A policy file's content with each address in its public form. Targets refuse a password for themselves."""
     addresses: list[str] = []
-    _with_each_address(document, addresses.append)
+    _changed(document, _ADDRESS_KEYS, addresses.append)
     forms = public_forms(addresses)
     written = {public: address for address, public in forms.items() if public != address}
-    return _with_each_address(document, forms.get), written
+
+    def public_rule(rule: str) -> str:
+        """A rule may name a source by its address."""
+        return without_passwords(rule) if any(address.endswith(rule) for address in written.values()) else rule
+
+    return _changed(_changed(document, _ADDRESS_KEYS, forms.get), _RULE_KEYS, public_rule), written
 
 
-def _with_each_address(value: Any, change: Callable[[str], object], key: object = None) -> Any:
+def _changed(value: Any, keys: tuple[str, ...], change: Callable[[str], object], key: object = None) -> Any:
+    """With `change` applied to each text that is under one of `keys`."""
     if isinstance(value, dict):
-        return {
-            name: each if name == "targets" else _with_each_address(each, change, name) for name, each in value.items()
-        }
+        return {name: each if name == "targets" else _changed(each, keys, change, name) for name, each in value.items()}
     if isinstance(value, list):
-        return [_with_each_address(each, change, key) for each in value]
-    return change(value.strip()) if key in _ADDRESS_KEYS and isinstance(value, str) else value
+        return [_changed(each, keys, change, key) for each in value]
+    return change(value.strip()) if key in keys and isinstance(value, str) else value

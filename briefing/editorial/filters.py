@@ -88,4 +88,5 @@ def _place(rule: str) -> _Place | None:
 
 @lru_cache(maxsize=1024)
 def _host_and_path(url: str) -> tuple[str, str]:
-    return host_of(url), f"/{unquote(canonical_url(url).split('/', 3)[3]).lower()}".rstrip("/")
+    # Stars stand for a source's password, and a rule has lost those at its end.
+    return host_of(url), f"/{unquote(canonical_url(url).split('/', 3)[3]).lower()}".replace("=***", "=").rstrip("/")

@@ -4,7 +4,9 @@ import json
 
 import pytest
 
+from briefing.editorial.filters import Filter
 from briefing.failure import BadInput
+from briefing.news import Article
 from briefing.passwords import without_passwords, without_passwords_of
 from briefing.policy_file import parse_policy
 from briefing.state import NodeResult, SourceHealth
@@ -74,6 +76,20 @@ def test_one_feed_under_two_accounts_is_two_sources_in_whichever_order():
     assert policy.written == {"https://mail.example/feed": kim, "https://mail.example/feed#2": lee}
     assert [source.url for source in policy.sources] == list(policy.written)
     assert parsed(sources=[lee, kim]).written == policy.written
+
+
+@pytest.mark.parametrize("start", ["https://kim:hush@", "https://", ""])
+@pytest.mark.parametrize("query", ["token=hush&desk=courts", "desk=courts&token=hush"])
+def test_a_rule_still_names_a_source_that_has_a_password(start, query):
+    rule = f"{start}news.example/feed?{query}"
+    source = rule if start else f"https://{rule}"
+
+    policy = parsed(sources=[source], exclude=[rule], review={"low_risk": {"sensitive": [rule]}})
+
+    listed = Article.model_construct(url="https://other.example/story", source=policy.sources[0].url)
+    assert Filter(policy.exclude).for_origin(listed)
+    assert Filter(policy.review.low_risk.sensitive).for_origin(listed)
+    assert "hush" not in policy.model_dump_json()
 
 
 @pytest.mark.parametrize(
