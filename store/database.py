@@ -1,7 +1,7 @@
 """Connections and transactions, with the same locking discipline on SQLite and PostgreSQL.
 
 Transactions are plain functions that run in a thread. So none can span an `await`, and with it an outside call,
-and cancelling a task cannot cut one short.
+and cancelling a task cannot cut one short. An error leaves out its statement's parameters, which may be open tokens.
 """
 
 import asyncio
@@ -151,7 +151,8 @@ def _within(begin: Callable[[], AbstractContextManager[Transaction]], work: Call
 
 
 def _sqlite(url: URL) -> Engine:
-    engine = create_engine(url, connect_args={"timeout": _LOCK_WAIT_SECONDS, "isolation_level": None})
+    arguments = {"timeout": _LOCK_WAIT_SECONDS, "isolation_level": None}
+    engine = create_engine(url, hide_parameters=True, connect_args=arguments)
 
     @event.listens_for(engine, "connect")
     def enforce_references(connection: sqlite3.Connection, _: object) -> None:
@@ -163,6 +164,7 @@ def _sqlite(url: URL) -> Engine:
 def _postgresql(url: URL) -> Engine:
     return create_engine(
         url,
+        hide_parameters=True,
         pool_pre_ping=True,
         # The driver then sends no BEGIN of its own, and ours carries the timeouts in the same round trip.
         isolation_level="AUTOCOMMIT",
