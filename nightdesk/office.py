@@ -187,7 +187,7 @@ class Office:
         return await self._undo(attempt, run, lambda desk: undoing.roll_back(desk, version, self.actor.by))
 
     async def resolve_effect(self, effect: Effect, verdict: repairs.Verdict, *, reload_policy: bool = False) -> Done:
-        to = self._destination_now(effect) if reload_policy else None
+        to = await self._destination_now(effect) if reload_policy else None
         attempt = _on_effect("resolve-effect", effect, f"{_version_and_target(effect)}: {verdict}")
         return await self._do(attempt, lambda tx: repairs.resolve_effect(tx, effect.key, verdict, self.actor.by, to))
 
@@ -195,10 +195,14 @@ class Office:
         return await self._retry(_on_effect("retry-effect", effect, _version_and_target(effect)), effect)
 
     async def answer_for_effect(self, effect: Effect, answer: repairs.Verdict | Literal["retry"]) -> Done:
-        """What is sent again goes by the policy as it now is. A target that has left it keeps the settings it had."""
+        """What is sent again goes by the policy as it now is. A doubt about a target that has left it can be resent."""
         if answer == "retry":
             return await self.retry_effect(effect)
-        targets = policy_of(self.workspace, edition_named(effect.scope).domain).targets if answer == "resend" else ()
+        if answer != "resend":
+            return await self.resolve_effect(effect, answer)
+        if await self.database.read(repairs.withdraws, effect):
+            return await self.resolve_effect(effect, answer, reload_policy=True)
+        targets = policy_of(self.workspace, edition_named(effect.scope).domain).targets
         in_policy = any(each.id == effect.target for each in targets)
         return await self.resolve_effect(effect, answer, reload_policy=in_policy)
 
@@ -268,7 +272,7 @@ class Office:
                 return find_run(tx, letter.edition), refusal
             return repairs.retry_effect(tx, effect.key, to, self.actor.by)
 
-        to = self._destination_now(effect)
+        to = await self._destination_now(effect)
         return await self._do(attempt, work)
 
     async def _undo(self, attempt: Attempt, run: Run, undo: Callable[[Desk], Refusal | None]) -> Done:
@@ -300,8 +304,12 @@ class Office:
             await self.database.write(acts.record, self.actor, attempt.act, attempt.subject.on, attempt.detail, refused)
             raise
 
-    def _destination_now(self, effect: Effect) -> Destination:
+    async def _destination_now(self, effect: Effect) -> Destination:
+        """A withdrawal still goes to a target that has left the policy, and does not wait for a policy to be mended."""
         domain = edition_named(effect.scope).domain
+        if await self.database.read(repairs.withdraws, effect):
+            present = outbox.present_destinations(self.workspace, domain)
+            return next((to for to in present if to.target == effect.target), effect.to)
         return repairs.destination_in(policy_of(self.workspace, domain), domain, effect.target)
 
 

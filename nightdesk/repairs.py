@@ -32,6 +32,10 @@ def effect_named(tx: Transaction, key: str) -> Effect:
     return effect
 
 
+def withdraws(tx: Transaction, effect: Effect) -> bool:
+    return any(each.withdraws for each in versions_in(tx.db, effect.scope) if each.number == effect.version)
+
+
 def destination_in(policy: Policy, domain: str, target: str) -> Destination:
     if not (settings := next((each for each in policy.targets if each.id == target), None)):
         there = ", ".join(each.id for each in policy.targets)

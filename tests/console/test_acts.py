@@ -130,6 +130,26 @@ async def test_an_unfinished_withdrawal_names_where_the_text_is_left(room, door,
 
 
 @on_sqlite
+async def test_a_withdrawal_can_be_sent_again_though_its_target_has_left_the_policy_or_that_is_broken(
+    room, door, hook, policy
+):
+    editor, here = await door.signed_in(await door.add("kim", "admin")), f"/runs/{room.edition.id}.1"
+    await room.approve(await room.draft())
+    hook.faults = [*[Reply(status=400)] * 3, "lose the reply"]
+    await editor.submit(here, f"{here}/withdraw")
+    await room.delivered()
+    answering = f"/domains/coast/effects/{(await room.letters())[0].subject}"
+
+    policy.set(targets=[{"id": "site", "kind": "folder"}])
+    assert (await editor.submit("/deliveries", answering, answer="retry")).status_code == 200
+    await room.delivered()
+    policy.path.write_text("sources: [")
+    assert (await editor.submit("/deliveries", answering, answer="resend")).status_code == 200
+    await room.delivered()
+    assert "Not withdrawn everywhere" not in words(await editor.get("/"))
+
+
+@on_sqlite
 async def test_a_viewer_gets_no_token_from_any_page_or_answer(room, door, workspace):
     reviewer = await door.program(await door.add("robot"))
     first = await room.draft()
