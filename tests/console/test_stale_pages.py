@@ -63,6 +63,20 @@ async def test_back_and_then_approve_saves_no_old_text_and_a_double_tap_saves_on
 
 
 @pytest.mark.thorough
+async def test_back_puts_no_text_into_the_sentence_that_has_taken_its_place(room, admin):
+    kim = await admin("kim", f"/runs/{(await room.draft()).run_id}/review")
+    await type_over(kim, FIRST_SENTENCE, "Kim's words.")
+    await press(kim, "Save")
+    draft = await room.rested()
+    shorter = await room.edit(draft, draft.topics[0], sentence=1, drop=True)
+
+    await kim.go_back()
+    await press(kim, "Approve and publish")
+    await says(kim, "You have approved the edition.")
+    assert (await room.until(Status.COMPLETED)).topics == shorter.topics
+
+
+@pytest.mark.thorough
 async def test_back_to_the_same_draft_keeps_what_was_typed(room, admin):
     kim = await admin("kim", f"/runs/{(await room.draft()).run_id}/review")
     await type_over(kim, FIRST_SENTENCE, "Half a thought")
@@ -246,6 +260,14 @@ async def test_a_double_tap_on_a_link_signs_in_and_a_reload_makes_no_second_toke
 
     await tap_twice(other_tab, "Sign out")
     await says(other_tab, "You have signed out.")
+
+
+@pytest.mark.parametrize("path", ["/account", "/users"])
+async def test_a_double_tap_that_revokes_this_very_session_is_no_failure(admin, database, path):
+    kim = await admin("kim", path)
+    await tap_twice(kim, "Revoke", kim.locator("li", has_text="This one"))
+    await says(kim, "You have signed out.")
+    assert await database.read(credentials.listed, "kim") == []
 
 
 async def test_a_refused_name_keeps_its_role_and_a_reload_keeps_the_link_just_made(admin, browser, database):

@@ -1,15 +1,20 @@
 import re
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from babel.messages.pofile import read_po
 from jinja2 import Environment
 
-from briefing.failure import Failure
+from activities import addressing
+from briefing.failure import BadInput, Failure
+from briefing.ids import begun_or_next
+from briefing.messages import unverified
 from briefing.sources import access_note
 from briefing.status import Status
 from nightdesk.console.rendering import TEMPLATES
 from nightdesk.console.words import CATALOGUES, LANGUAGES, language_for, words_in
 from settle import effects
+from store.stops import Stop
 from tests.console.visitors import tree
 from tests.edition.newsroom import on_sqlite
 
@@ -46,6 +51,24 @@ def test_a_remark_is_translated_but_not_the_words_of_people_in_it():
         "最近 2 篇文章中，網站擋下了 1 篇：403"
     )
     assert remark("something {new}") == "something {new}"
+
+
+def test_the_reasons_for_a_hold_a_refusal_or_an_unfinished_withdrawal_are_translated_whole(today):
+    def stop(kind, reason=None):
+        return str(Stop(kind=kind, domain="", by="Nightdesk", at=datetime.now(UTC), reason=reason))
+
+    with pytest.raises(BadInput) as too_late:
+        begun_or_next(today + timedelta(days=2), today)
+    for stored in (
+        stop("restore"),
+        stop("copy"),
+        stop("copy", "the original was /1 on 2"),
+        str(too_late.value),
+        f"rejected by {unverified('7')}: 8",
+        f"1 has not got it: address 2: at an earlier address, {addressing._GONE}",
+        "a model wrote “1”, and the entailment model does not find “2” in its evidence",
+    ):
+        assert not re.search("[a-z]", re.sub("`.*?`", "", remark(stored))), stored
 
 
 @pytest.mark.parametrize(

@@ -92,6 +92,7 @@ async def _users(visit: Visit, status: int = 200, **variables: object) -> Respon
             "users": users.listed(tx),
             "state": subjects.of_users().state(tx),
             "credentials": credentials.listed(tx),
+            "current": visit.credential.id,
             "acts": acts.newest(tx, None, _ACTS_SHOWN),
         }
 
