@@ -5,13 +5,14 @@ Each address is one more recipient in the ledger, so trouble at one holds up no 
 
 import asyncio
 import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from activities import sending
 from activities.targets import place_of, settings_of
-from activities.targets.base import Delivery, NotDelivered, Target
+from activities.targets.base import Delivery, NoAnswer, NotDelivered, Target
 from briefing.edition import Parcel
 from briefing.failure import BadInput
 from settle.effects import DELIVERED, Address, Destination, Effect, Move, Recipient
@@ -19,6 +20,7 @@ from settle.sql import Order
 from store.workspace import Workspace
 
 _GONE = "the site no longer has this edition, so it was moved or emptied. If it was moved, give its place in the policy"
+_RENAMED = "not sent, as its text may be in the parts that went before the message was divided or addressed differently"
 _LISTING_SECONDS = 30
 
 
@@ -91,7 +93,13 @@ class Addresses:
     async def send(self, part: str) -> Delivery:
         endpoint = self._endpoint_for(part)
         target = endpoint.target
-        delivery = target if isinstance(target, NotDelivered) else await target.send(self._parcel, endpoint.parts[part])
+        delivery: Delivery
+        if isinstance(target, NotDelivered):
+            delivery = target
+        elif self._may_repeat_another(endpoint, part):
+            delivery = NoAnswer(_RENAMED)
+        else:
+            delivery = await target.send(self._parcel, endpoint.parts[part])
         if endpoint is self._present:
             return delivery
         return replace(delivery, detail=f"at an earlier address, {delivery.detail}")
@@ -99,7 +107,7 @@ class Addresses:
     async def look_up(self) -> bool:
         """Finding it ends the whole delivery, so not while another address waits: the two may share a look-up."""
         to_go = set(self._order.effect.parts_to_go)
-        if sum(not to_go.isdisjoint(endpoint.parts) for endpoint in self._endpoints) > 1:
+        if sum(not to_go.isdisjoint(endpoint.recipients) for endpoint in self._endpoints) > 1:
             return False
         targets = [endpoint.target for endpoint in self._endpoints]
         return all([isinstance(target, Target) and await target.look_up(self._parcel) for target in targets])
@@ -113,7 +121,7 @@ class Addresses:
         return [self._present, *self._earlier] if self._order.version.withdraws else [self._present]
 
     def _endpoint_for(self, part: str) -> _Endpoint:
-        return next(endpoint for endpoint in self._endpoints if part in endpoint.parts)
+        return next(endpoint for endpoint in self._endpoints if part in endpoint.recipients)
 
     def _identified(self, address: Address) -> Address:
         """One with no digest is taken to be where its settings lead now."""
@@ -141,19 +149,33 @@ class Addresses:
             return _Endpoint(Address(to, digest), _unusable(error), held)
 
     def _name_parts(self, endpoint: _Endpoint) -> None:
-        effect, alone = self._order.effect, len(self._endpoints) == 1
+        effect, label = self._order.effect, endpoint.label
         # If it cannot be opened the parts keep their names, so that a doubt about one is still about that one.
-        named = {part: effect.recipients.get(part, "") for part in effect.parts_to_go} if alone else {"": ""}
+        known = (*effect.parts_to_go, *(part for part in effect.parts_arrived if part in effect.recipients))
+        named = {part: effect.recipients.get(part, label) for part in known if _label_of(part) == label}
         if isinstance(target := endpoint.target, Target):
             try:
-                named = {part: target.recipient(part) for part in target.parts(self._parcel)}
+                endpoint.parts = {_labelled(label, part): part for part in target.parts(self._parcel)}
+                named = {name: _labelled(label, target.recipient(part)) for name, part in endpoint.parts.items()}
             except Exception as error:
                 endpoint.target = _unusable(error)
+        alone = len(self._endpoints) == 1
         spared = _never_reached(self._history) if self._order.version.withdraws and alone else set()
-        for part, recipient in named.items():
+        for part, recipient in (named or {label: label}).items():
             if recipient not in spared:
-                endpoint.parts[name := _labelled(endpoint.label, part)] = part
-                endpoint.recipients[name] = Recipient(_labelled(endpoint.label, recipient), endpoint.address)
+                endpoint.recipients[part] = Recipient(recipient, endpoint.address)
+
+    def _may_repeat_another(self, endpoint: _Endpoint, part: str) -> bool:
+        """Whether its recipient may have had a part that the target no longer names. Then a person has to look."""
+        effect, unnamed = self._order.effect, endpoint.label
+        if effect.doubted and effect.part == part:  # A person has, or else a repeat is harmless.
+            return False
+        doubted = effect.setbacks.keys() & effect.recipients_reached
+        sent = (*effect.parts_arrived, *(each for each, name in effect.recipients.items() if name in doubted))
+        renamed = (each for each in sent if _label_of(each) == endpoint.label and each not in endpoint.parts)
+        pairs = ((effect.recipients.get(each, unnamed), endpoint.recipients[part].name) for each in renamed)
+        # One with no name could be any of them.
+        return any(then == now or unnamed in (then, now) for then, now in pairs)
 
     def _certainly_got_text(self, endpoint: _Endpoint) -> bool:
         delivered = (effect for effect in self._history if effect.status in DELIVERED)
@@ -195,6 +217,10 @@ def _digest(domain: str, kind: str, location: str) -> str:
 
 def _labelled(label: str, name: str) -> str:
     return ", ".join(filter(None, (label, name)))
+
+
+def _label_of(part: str) -> str:
+    return label[0] if (label := re.match(r"address \d+(?=, |$)", part)) else ""
 
 
 def _unknown(to: Destination) -> str:

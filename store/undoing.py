@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from briefing.edition import Briefing
 from briefing.failure import BadInput
 from briefing.status import Cause
-from settle.effects import Destination, Status, Version
+from settle.effects import DELIVERED, Destination, Status, Version
+from settle.sql import effects_in
 from store import dead_letters, lifecycle, outbox, stops, values
 from store.approval import Refusal
 from store.runs import Desk
@@ -20,7 +21,7 @@ def withdraw(desk: Desk, by: str, present: Sequence[Destination] = ()) -> Refusa
         return None
     in_policy = {to.target: to for to in present}
     destinations = {to.target: in_policy.get(to.target, to) for to in outbox.every_destination(desk)}
-    if standing.revoked or not standing.withdraws:
+    if standing.revoked or not standing.withdraws or _missed_an_address(desk, standing):
         nothing = values.load(desk.tx, standing.digest, Briefing).model_copy(update={"topics": ()})
         _issue(desk, "withdrawn", values.keep(desk.tx, nothing), list(destinations.values()), by, restores=0)
         return None
@@ -52,6 +53,13 @@ def roll_back(desk: Desk, number: int | None, by: str) -> Refusal | None:
         destinations = outbox.current_destinations(desk) or wanted.destinations
         _issue(desk, "restored", wanted.digest, destinations, by, restores=_origin(wanted))
     return None
+
+
+def _missed_an_address(desk: Desk, withdrawal: Version) -> bool:
+    """One from before the ledger kept addresses counts as delivered, though it went to only one of them."""
+    effects = effects_in(desk.tx.db, withdrawal.scope)
+    told = {each.target for each in effects if each.version == withdrawal.number and each.status in DELIVERED}
+    return any(each.held_at for each in effects if each.target in told)
 
 
 def _origin(version: Version) -> int:

@@ -145,7 +145,9 @@ class Book:
         return self.store(mended)
 
     def _has_anything(self, effects: list[Effect]) -> bool:
-        """Whether the last thing that a target may have been given was anything but a withdrawal that it took."""
+        """Whether an address holds text, or the last thing that a target may have got is no withdrawal that it took."""
+        if any(each.held_at for each in effects):
+            return True
         last = next((each for each in reversed(effects) if each.may_have_arrived), None)
         return last is not None and not (last.status in DELIVERED and self.version(last.version).withdraws)
 

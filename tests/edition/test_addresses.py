@@ -3,8 +3,10 @@
 import json
 import shutil
 import subprocess
+from dataclasses import asdict
 
 import pytest
+from apprise.manager_plugins import NotificationManager
 from sqlalchemy import update
 
 from briefing.status import Status
@@ -15,6 +17,7 @@ from tests.edition.newsroom import effect, kinds, on_sqlite
 from tests.support.server import Reply
 from tests.support.world import Hook
 from tests.targets.mailroom import Mailroom
+from tests.targets.test_chat import Room
 
 pytestmark = on_sqlite
 
@@ -34,6 +37,23 @@ def other_hook():
 def mailroom(tmp_path):
     with Mailroom(tmp_path / "authority.pem") as mailroom:
         yield mailroom
+
+
+@pytest.fixture
+def chats(policy, monkeypatch):
+    """`chats.name(...)` gives the target's address those Telegram chats, and `chats.got()` says who was sent to."""
+
+    class Chats(Room):
+        def name(self, *ids):
+            monkeypatch.setenv("CHAT_URL", f"tgram://123456789:hush/{'/'.join(map(str, ids))}")
+
+        def got(self):
+            return [post["chat_id"] for post in self.posts]
+
+    policy.set(targets=[{"id": "chat", "kind": "chat", "url_env": "CHAT_URL"}])
+    with Chats() as chats:
+        monkeypatch.setattr(NotificationManager()["tgram"], "notify_url", f"{chats.url}/tgram/")
+        yield chats
 
 
 def folder(path):
@@ -63,6 +83,19 @@ async def withdraw(room):
     """Returns why the text may be left anywhere."""
     await room.act(undoing.withdraw, "editor", outbox.present_destinations(room.workspace, "coast"))
     return [each.detail for each in await room.database.read(effect_report.unfinished_withdrawals, room.edition.id)]
+
+
+async def answer(room, verdict):
+    """Returns the part that a person is asked about next."""
+    await room.database.write(repairs.resolve_effect, (await room.show()).effects[-1].key, verdict, "editor")
+    await room.delivered()
+    last = (await room.database.read(lambda tx: effects_in(tx.db, room.edition.id)))[-1]
+    return last.part if last.status == "UNKNOWN" else None
+
+
+def overwrite_effects(room, **columns):
+    with room.database.writing() as tx:
+        tx.db.execute(update(metadata.tables["settle_effects"]).values(columns))
 
 
 async def test_a_correction_says_that_an_old_address_keeps_its_text_and_a_withdrawal_clears_both(room, policy, tidal):
@@ -208,3 +241,48 @@ async def test_a_greylisted_reader_gets_it_later_and_the_run_does_not_wait(room,
     mailroom.replies.clear()
     clock.advance(minutes=10)
     assert (effect(await room.delivered(), "list").status, mailed(mailroom)) == ("COMMITTED", ["ann"])
+
+
+async def test_parts_that_arrived_under_an_earlier_releases_names_are_not_sent_again_unasked(room, chats):
+    chats.name(100, 200)
+    chats.replies = [Reply(b"{}"), Reply(status=500)]
+    await room.approve(await room.draft())
+    arrived, in_doubt = (f"part 1 of 1 to recipient {number}" for number in (1, 2))
+    overwrite_effects(room, parts_arrived=[arrived], parts_to_go=[in_doubt], recipients={}, recipients_reached=[])
+    chats.posts.clear()
+
+    assert (await answer(room, "resend"), chats.got()) == ("part 1 of 1 to 200", [])
+    assert (await answer(room, "resend"), chats.got()) == ("part 1 of 1 to 100", [200])
+    assert (await answer(room, "arrived"), chats.got()) == (None, [200])
+
+
+async def test_a_chat_that_has_it_is_not_sent_it_again_when_a_bad_one_is_taken_out_of_the_address(room, chats):
+    chats.name(100, 200)
+    chats.replies = [Reply(b"{}"), Reply(status=400)]
+    await room.approve(await room.draft())
+    chats.name(100)
+    assert (await answer(room, "resend"), chats.got()) == ("part 1 of 1 to recipient 1", [100, 200])
+
+
+async def test_a_withdrawal_ends_when_each_value_of_a_chats_variable_has_had_it(room, chats, tidal):
+    chats.name(100)
+    await room.approve(await room.draft())
+    chats.name(200)
+    await room.approve(await room.revise(drop=[tidal]))
+    assert len(await withdraw(room)) == 1
+    chats.name(100)
+    assert (await withdraw(room), chats.got()) == ([], [100, 200, 200, 100])
+
+
+async def test_a_withdrawal_that_an_earlier_release_sent_to_one_address_can_be_repeated(room, policy, hook, other_hook):
+    await room.approve(await room.draft())
+    published = await room.database.read(lambda tx: effects_in(tx.db, room.edition.id))
+    (missed,) = [asdict(address) for each in published if each.target == "hook" for address in each.held_at]
+    policy.set_hook(url=f"{other_hook.url}/hook")
+    overwrite_effects(room, held_at=[])
+    assert (await withdraw(room), versions(hook)) == ([], [1])
+    table = metadata.tables["settle_effects"]
+    with room.database.writing() as tx:  # As the migration leaves it.
+        tx.db.execute(update(table).filter_by(target="hook", version=1).values(held_at=[missed]))
+
+    assert (await withdraw(room), await withdraw(room), versions(hook)) == ([], [], [1, 3])
