@@ -33,8 +33,8 @@ def _confined(workspace: Workspace, path: str) -> Path:
     if file.is_relative_to(state) or workspace.state.name in map(str.casefold, file.relative_to(home).parts):
         raise Refused(f"{path!r} is part of Nightdesk's own state")
     names = [name.casefold() for name in file.relative_to(home).parts]
-    if any(name.startswith(".") for name in names) or names[-1:] == ["policy.yaml"]:
-        raise Refused(f"{path!r} is a hidden file or a policy, and may hold a password")
+    if any(name.startswith(".") for name in names) or names[-1:] == ["policy.yaml"] or file.suffix.casefold() == ".env":
+        raise Refused(f"{path!r} is a hidden file, a policy or an .env file, and may hold a password")
     if not file.is_file():  # Opening a pipe would wait for ever.
         raise Refused(f"the workspace has no file {path!r}")
     return file

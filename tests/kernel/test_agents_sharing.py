@@ -170,7 +170,7 @@ def test_a_read_is_confined_and_bounded(folder):
     refusals = {
         "outside the workspace": ["../beside.txt", "out/beside.txt", str(folder.home.with_name("beside.txt"))],
         "own state": [".nightdesk/worker.log", "state/worker.log", ".NightDesk/worker.log", "a/.nightdesk/b"],
-        "may hold a password": [".env", ".git/config", "domains/coast/policy.yaml"],
+        "may hold a password": [".env", ".git/config", "domains/coast/policy.yaml", "secrets/publishing.env"],
         "more than 1,048,576 bytes": ["big.txt"],
         "not UTF-8": ["wide.txt"],
         "has no file": ["missing.txt", "", "pipe", "loop"],
