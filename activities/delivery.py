@@ -114,6 +114,7 @@ def _claim(tx: Transaction, route: Route, seen: Order, addresses: Addresses) -> 
         return None
     if addresses.moved:
         ledger.moved(route.target, addresses.moved, addresses.present)
+        return None  # Its parts are named afresh. The present address's number may be one that another has used.
     claim = ledger.claim(route.target, list(addresses.recipients), addresses.recipients)
     return claim if claim and (claim.move, claim.effect.key) == (Move.SEND, seen.effect.key) else None
 

@@ -127,6 +127,16 @@ async def test_a_moved_folder_is_no_success_until_the_policy_says_where_it_is(ro
     assert not (room.workspace.home / "old").exists()
 
 
+async def test_a_withdrawal_that_went_to_a_mistyped_folder_still_goes_to_the_moved_one(room, policy):
+    policy.set(targets=folder("old"))
+    await room.approve(await room.draft())
+    (room.workspace.home / "old").rename(room.workspace.home / "new")
+    policy.set(targets=folder("nwe"))
+    assert len(await withdraw(room)) == 1
+    policy.set(targets=folder("new"))
+    assert (await withdraw(room), has_text(room, "new")) == ([], False)
+
+
 @pytest.mark.thorough
 async def test_a_correction_follows_a_moved_folder_and_does_not_make_the_old_one_again(room, policy, tidal):
     policy.set(targets=folder("old"))
