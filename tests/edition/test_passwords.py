@@ -71,7 +71,7 @@ async def test_feeds_a_model_and_a_search_get_their_passwords_and_nothing_keeps_
 async def test_a_token_that_a_feed_repeats_in_its_links_is_not_published(room, policy, outlets):
     members = outlets[0]
     feed = members.routes.pop("/feed")
-    with_tokens = feed.body.replace(b"</link>", b"?token=tulip</link>").replace(b"</guid>", b"?token=tulip</guid>")
+    with_tokens = feed.body.replace(b"utm_source=feed", b"token=tulip")
     members.routes["/feed?token=tulip"] = Reply(with_tokens, headers=feed.headers)
     members.routes |= {f"{path}?token=tulip": page for path, page in members.routes.items()}
     policy.set(sources=[f"{members.feed}?token=tulip"])
