@@ -59,7 +59,7 @@ class Rig:
     def __init__(self, outlets: Remote, workspace: Workspace, database: Database, connection: Connection) -> None:
         self.outlets, self.workspace, self.database = outlets, workspace, database
         self.client: Client = connection.client
-        self.connection, self.server = connection, connection.own_server
+        self.connection, self.server = connection, connection.own_server.running
         self.workers: list[subprocess.Popen[bytes]] = []
         self.cleanup = ExitStack()
         (workspace.home / "domains").mkdir()

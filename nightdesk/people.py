@@ -12,6 +12,7 @@ from argon2.exceptions import VerificationError
 
 from briefing.failure import BadInput
 from nightdesk.typed import plain_line
+from store import reviews, tokens
 from store.access import acts, credentials, subjects, users
 from store.access.acts import Actor
 from store.access.credentials import LINK_LASTS, SESSION_LASTS, Credential
@@ -35,16 +36,29 @@ def add(tx: Transaction, actor: Actor, name: str, role: Role, domains: Sequence[
 
 def grant(tx: Transaction, actor: Actor, name: str, role: Role | None, domains: Sequence[str]) -> User:
     """In every domain, if none is named."""
+    before = users.named(tx, name)
     for domain in domains or [EVERY_DOMAIN]:
         user = users.grant(tx, name, domain, role)
         acts.record(tx, actor, "grant", None, f"{user.name}: {role or 'no role'} in {domain}", subject=_USERS)
+    _renew_review_tokens(tx, before, user)
     return user
 
 
 def remove(tx: Transaction, actor: Actor, name: str) -> User:
     user = users.remove(tx, name)
     acts.record(tx, actor, "remove-user", None, user.name, subject=_USERS)
+    _renew_review_tokens(tx, user, None)
     return user
+
+
+def _renew_review_tokens(tx: Transaction, before: User, after: User | None) -> None:
+    """Those that a user could see and may no longer answer with, since a signal asks for no role."""
+    lost = [
+        token
+        for token, domain in reviews.open_tokens(tx).items()
+        if before.may(Role.REVIEWER, domain) and not (after and after.may(Role.REVIEWER, domain))
+    ]
+    tokens.renew(tx, lost)
 
 
 def make_link(tx: Transaction, actor: Actor, name: str, seed: str | None = None) -> str:

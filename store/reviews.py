@@ -91,6 +91,12 @@ def open_request_of(tx: Transaction, run_id: str) -> Request | None:
     return next(iter(_fetch(tx, reviews.c.run_id == run_id, reviews.c.outcome.is_(None))), None)
 
 
+def open_tokens(tx: Transaction) -> dict[str, str]:
+    """With the domain of each."""
+    rows = tx.db.execute(select(reviews.c.token, reviews.c.domain).where(reviews.c.outcome.is_(None)))
+    return {row.token: row.domain for row in rows}
+
+
 def named(tx: Transaction, token: str) -> Request | None:
     return next(iter(_fetch(tx, reviews.c.token == token)), None)
 

@@ -11,7 +11,10 @@ from temporalio.service import ConnectConfig, TLSConfig
 from activities import edition
 from briefing.failure import BadInput
 from briefing.status import ENDED, Status
+from nightdesk import people
 from store import approval
+from store.access.acts import Actor
+from store.access.users import Role
 from store.audit import audit
 from store.runs import find_run
 from store.workspace import Workspace
@@ -116,6 +119,23 @@ async def test_the_name_in_a_signal_is_on_record_as_unverified(room):
     run = await room.until(*ENDED)
     assert {run.revisions[-1].by, run.versions[0].authorised_by, run.reviews[-1].answered_by} == {"admin (unverified)"}
     assert "approved by admin (unverified)" in (await room.answer(draft, token=run.reviews[-1].token)).detail
+
+
+async def test_a_token_is_replaced_when_someone_who_could_see_it_loses_the_role(room):
+    known = [(await room.draft()).review.token]
+
+    async def replaced_by(change, *arguments):
+        await room.database.write(change, Actor(by="operator", via="command"), *arguments)
+        known.append((await room.show()).review.token)
+        return known[-1] != known[-2]
+
+    assert not await replaced_by(people.add, "kim", Role.ADMIN, ["coast", "inland"])
+    assert not await replaced_by(people.grant, "kim", None, ["inland"])
+    assert not await replaced_by(people.grant, "kim", Role.REVIEWER, ["coast"])
+    assert await replaced_by(people.grant, "kim", Role.VIEWER, ["coast"])
+    assert not await replaced_by(people.add, "ann", Role.REVIEWER, [])
+    assert not await replaced_by(people.remove, "kim")
+    assert await replaced_by(people.remove, "ann")
 
 
 def lost_attempt():
