@@ -3,7 +3,7 @@
   <id>urn:uuid:b90bcc85-eda4-5524-9cfe-4cf70e1aa321</id>
   <title>Coast Daily</title>
   <subtitle>Tidal, wind and solar power, batteries and the electricity grid</subtitle>
-  <updated>2026-12-26T21:38:25Z</updated>
+  <updated>2026-12-31T07:14:58Z</updated>
   <author>
     <name>Coast Daily</name>
   </author>
@@ -11,11 +11,11 @@
   <link rel="self" type="application/atom+xml" href="feed.xml"/>
   <link rel="alternate" type="text/html" href="index.html"/>
   <entry>
-    <id>urn:uuid:073a969f-348f-5d6e-880b-ee1661ac26a6</id>
-    <title>Coast Daily · 25 December 2026</title>
-    <published>2026-12-26T21:38:25Z</published>
-    <updated>2026-12-26T21:38:25Z</updated>
-    <link rel="alternate" type="text/html" href="2026-12-25.html"/>
+    <id>urn:uuid:e0d112bc-cefb-5199-830d-6521c33c86af</id>
+    <title>Coast Daily · 30 December 2026</title>
+    <published>2026-12-31T07:14:58Z</published>
+    <updated>2026-12-31T07:14:58Z</updated>
+    <link rel="alternate" type="text/html" href="2026-12-30.html"/>
     <summary>Tidal turbines in Skerry Sound begin generating · Cinder Quay battery keeps the lights on as subsea cable fails</summary>
     <content type="html">&lt;div lang="en" dir="auto"&gt;
 &lt;h2&gt;Tidal turbines in Skerry Sound begin generating&lt;/h2&gt;
