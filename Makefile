@@ -14,7 +14,7 @@ OLDEST_MACOS := 13.0
 .PHONY: install demo test chaos bench lint check-locks check-wheel lock
 
 # Compiled as a wheel would be. Under PYTHONDONTWRITEBYTECODE, each process and workflow would otherwise compile it anew.
-COMPILE := $(BIN)/python -m compileall -q starter.py worker.py nightdesk workflows activities store briefing settle
+COMPILE := $(BIN)/python -m compileall -q starter.py worker.py nightdesk workflows activities store kernel briefing settle
 
 install: $(READY)-dev
 	@$(COMPILE)

@@ -36,9 +36,9 @@ from activities.telemetry.exporting import exporting
 from activities.visibility import register_search_attributes
 from activities.web.client import Web
 from activities.web.pool import Pool
-from briefing.kernel.definitions import Definition
-from briefing.kernel.messages import task_queue
 from briefing.messages import MOVE_SECONDS, PUBLISHING_QUEUE, QUEUES, TASK_QUEUE, Duty
+from kernel.definitions import Definition
+from kernel.messages import task_queue
 from store.database import Database
 from store.kernel import runs as script_runs
 from store.workspace import Workspace
@@ -54,7 +54,7 @@ DRAFTING_SLOTS = ResourceBasedSlotConfig(minimum_slots=8, maximum_slots=100, ram
 
 def workflow_runner() -> SandboxedWorkflowRunner:
     """Pure modules are passed through, as importing them afresh for each workflow would be most of its cost."""
-    pure = ("briefing", "workflows.graph", "pydantic", "pydantic_core")
+    pure = ("briefing", "kernel", "workflows.graph", "pydantic", "pydantic_core")
     return SandboxedWorkflowRunner(restrictions=SandboxRestrictions.default.with_passthrough_modules(*pure))
 
 

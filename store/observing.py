@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Row, func, select
 
 from briefing.ids import edition_named
-from briefing.kernel.messages import SCOPE_PREFIX
+from kernel.messages import SCOPE_PREFIX
 from settle.effects import Status as EffectStatus
 from settle.sql import insert_into, unfinished_effects
 from store import tables, values

@@ -6,8 +6,8 @@ from typing import Any
 from briefing.edition import Briefing, Parcel
 from briefing.failure import BadInput, RetryBudget
 from briefing.ids import Edition, edition_named
-from briefing.kernel.messages import is_of_a_script
 from briefing.policy.targets import TargetSettings
+from kernel.messages import is_of_a_script
 from settle.effects import KEY_SECONDS, Destination, Guarantee, Move, Status
 from settle.sql import Order, unfinished_effects
 from store import sites, values

@@ -19,13 +19,13 @@ from activities.web import bounds, feeds, full_text, pages, response, robots, si
 from activities.web.client import Web
 from activities.web.pool import Pool
 from briefing import bounded_yaml, changes, messages, policy_file
-from briefing.kernel import plain
 from briefing.policy import Policy, fields
 from briefing.policy.notices import Notify
 from briefing.policy.review import LowRisk
 from briefing.policy.sources import Selectors
 from briefing.review import Answer
 from briefing.sources import MOST_DEPARTED
+from kernel import plain
 from nightdesk import opml
 from nightdesk.console import api, limits
 from store.access import users

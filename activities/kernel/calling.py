@@ -15,10 +15,10 @@ from activities import sending
 from activities.kernel.step import Step, inside
 from activities.targets.base import Delivery, NotDelivered, Receipt
 from briefing.failure import BadInput, RetryBudget
-from briefing.kernel import plain
-from briefing.kernel.definitions import DECLARED, Action, Observer, Pending, Target
-from briefing.kernel.errors import Refused
-from briefing.kernel.messages import Call, Outcome, Status
+from kernel import plain
+from kernel.definitions import DECLARED, Action, Observer, Pending, Target
+from kernel.errors import Refused
+from kernel.messages import Call, Outcome, Status
 from settle.effects import Move
 from settle.sql import Ledger, Order
 from store import outbox, values

@@ -4,7 +4,7 @@ import os
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
 
-from briefing.kernel.errors import Refused
+from kernel.errors import Refused
 from store.workspace import Workspace
 
 MAX_FILE_BYTES = 2**20

@@ -12,8 +12,8 @@ from temporalio.client import Client
 from activities.kernel import waking
 from activities.kernel.calling import Calling
 from activities.kernel.reach import Reach
-from briefing.kernel.definitions import Observer
-from briefing.kernel.messages import Call, Identity, Opened, Outcome, Status, Sync, Synced
+from kernel.definitions import Observer
+from kernel.messages import Call, Identity, Opened, Outcome, Status, Sync, Synced
 from store import values
 from store.database import Database, Transaction
 from store.kernel import lifecycle, runs, syncing, tables

@@ -9,9 +9,9 @@ from typing import TypeVar
 from activities import sending
 from activities.kernel.step import current_step
 from briefing.failure import BadInput
-from briefing.kernel import plain
-from briefing.kernel.errors import Refused
-from briefing.kernel.messages import Call
+from kernel import plain
+from kernel.errors import Refused
+from kernel.messages import Call
 from store.database import Database, Transaction
 from store.kernel import calls, runs
 from store.kernel.runs import LockedRun

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from activities.kernel.step import current_step
-from briefing.kernel.definitions import Action, action, query
-from briefing.kernel.sessions import Cursor, Entry, Handle, Id, Name, Role, Turn
+from kernel.definitions import Action, action, query
+from kernel.sessions import Cursor, Entry, Handle, Id, Name, Role, Turn
 
 if TYPE_CHECKING:
     from pydantic_ai.agent import AbstractAgent

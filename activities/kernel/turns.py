@@ -20,8 +20,8 @@ from pydantic_core import to_jsonable_python
 from activities.kernel.reach import REACH
 from activities.kernel.step import current_step
 from activities.models.bounds import MAX_AGENT_REPLY_BYTES, ReplyTooLarge, replies_limited_to
-from briefing.kernel.errors import Refused
-from briefing.kernel.sessions import Cursor, Entry, Turn
+from kernel.errors import Refused
+from kernel.sessions import Cursor, Entry, Turn
 from settle import fingerprint
 from store import values
 from store.kernel import sessions

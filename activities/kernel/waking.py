@@ -7,8 +7,8 @@ from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExec
 from temporalio.service import RPCError
 
 from activities.dispatch import describe
-from briefing.kernel.messages import SCRIPT_WORKFLOW, Identity, Signal, task_queue, workflow_id
 from briefing.messages import TASK_TIMEOUT, WAKE_SIGNAL
+from kernel.messages import SCRIPT_WORKFLOW, Identity, Signal, task_queue, workflow_id
 from store.database import Database, Transaction
 from store.kernel import lifecycle, runs, syncing, tables
 from store.kernel.runs import Run

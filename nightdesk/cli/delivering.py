@@ -2,7 +2,7 @@
 
 from briefing.failure import BadInput
 from briefing.ids import parse_domain
-from briefing.kernel.messages import is_of_a_script
+from kernel.messages import is_of_a_script
 from nightdesk import display, following, repairs
 from nightdesk.cli import asking
 from nightdesk.cli.exits import DONE, FAILED

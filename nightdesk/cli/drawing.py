@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from briefing.failure import BadInput
-from briefing.kernel.errors import NotFound
+from kernel.errors import NotFound
 from nightdesk import display
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.reading import existing_database

@@ -12,7 +12,7 @@ def carry_out(command: Coroutine[Any, Any, int]) -> NoReturn:
     import asyncio
 
     from briefing.failure import BadInput
-    from briefing.kernel.errors import Conflict, Late, NotFound
+    from kernel.errors import Conflict, Late, NotFound
     from nightdesk import display
     from nightdesk.errors import Declined, Unreachable
     from store.database import StoreUnavailable

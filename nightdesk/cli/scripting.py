@@ -9,9 +9,9 @@ from typing import Any
 
 from activities.kernel import waking
 from briefing.failure import BadInput
-from briefing.kernel import plain
-from briefing.kernel.errors import Conflict, Late
-from briefing.kernel.messages import Status, task_queue, workflow_id
+from kernel import plain
+from kernel.errors import Conflict, Late
+from kernel.messages import Status, task_queue, workflow_id
 from nightdesk import display, following, logs, script_display
 from nightdesk.cli import asking
 from nightdesk.cli.exits import DONE, FAILED

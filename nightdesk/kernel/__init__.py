@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 from activities.kernel.step import Step, current_step
 from briefing.failure import BadInput
-from briefing.kernel.definitions import Pending, action, observer, query, target, workflow
-from briefing.kernel.errors import Conflict, Late, NotFound, Refused, StepFailed
+from kernel.definitions import Pending, action, observer, query, target, workflow
+from kernel.errors import Conflict, Late, NotFound, Refused, StepFailed
 from workflows.kernel.script import Run
 
 if TYPE_CHECKING:

@@ -12,9 +12,9 @@ from typing import Any
 from temporalio.client import Client
 
 from briefing.failure import BadInput
-from briefing.kernel import plain, source
-from briefing.kernel.definitions import Definition
-from briefing.kernel.errors import Conflict, NotFound
+from kernel import plain, source
+from kernel.definitions import Definition
+from kernel.errors import Conflict, NotFound
 from store.database import Database
 from store.workspace import Workspace
 

@@ -12,10 +12,10 @@ from temporalio.client import Client
 from activities.kernel import waking
 from activities.kernel.host import lacking
 from briefing.failure import BadInput
-from briefing.kernel import plain
-from briefing.kernel.definitions import Definition
-from briefing.kernel.errors import Conflict, Late
-from briefing.kernel.messages import Status, check_signal_name
+from kernel import plain
+from kernel.definitions import Definition
+from kernel.errors import Conflict, Late
+from kernel.messages import Status, check_signal_name
 from nightdesk import connection
 from nightdesk.kernel._catalogue import Catalogue
 from store import stops, values

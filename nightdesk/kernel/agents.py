@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from activities.kernel import session_steps as steps
 from briefing.failure import BadInput
-from briefing.kernel.definitions import Action
-from briefing.kernel.errors import Conflict
-from briefing.kernel.sessions import Cursor, Entry, Handle, Role, Turn
+from kernel.definitions import Action
+from kernel.errors import Conflict
+from kernel.sessions import Cursor, Entry, Handle, Role, Turn
 from workflows.kernel.script import Run
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from briefing.kernel import source
-from briefing.kernel.definitions import Action, Definition, Target
+from kernel import source
+from kernel.definitions import Action, Definition, Target
 from nightdesk.pictures.picture import Picture, Shape
 
 MOST_COPIES_OF_A_HELPER = 5

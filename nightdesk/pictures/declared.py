@@ -6,7 +6,7 @@ from typing import Any
 
 from briefing.contract import LAST_NODE, NodeContract, Permission
 from briefing.failure import BadInput
-from briefing.kernel.definitions import Definition
+from kernel.definitions import Definition
 from nightdesk.pictures.picture import Picture
 
 _TOLD = {

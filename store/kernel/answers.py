@@ -12,8 +12,8 @@ from typing import Any
 from sqlalchemy import select, update
 
 from briefing.failure import BadInput
-from briefing.kernel.errors import Conflict, Late, NotFound
-from briefing.kernel.plain import from_json, path_of
+from kernel.errors import Conflict, Late, NotFound
+from kernel.plain import from_json, path_of
 from settle import fingerprint
 from settle.sql import insert_into
 from store import values

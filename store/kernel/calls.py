@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, insert, select, update
 
-from briefing.kernel.messages import Call, Kind, Outcome, workflow_id
 from briefing.record import Ref
+from kernel.messages import Call, Kind, Outcome, workflow_id
 from settle import Work, fingerprint
 from settle.sql import committed, insert_into
 from store import tokens, values

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from briefing.kernel.errors import Conflict, NotFound
-from briefing.kernel.messages import Identity, Status
+from kernel.errors import Conflict, NotFound
+from kernel.messages import Identity, Status
 from store import values
 from store.database import Transaction
 from store.kernel import calls, runs, sessions, tables

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from briefing.kernel.messages import SCOPE_PREFIX, Outcome, is_of_a_script, workflow_id
+from kernel.messages import SCOPE_PREFIX, Outcome, is_of_a_script, workflow_id
 from settle import fingerprint
 from settle.effects import CLOSED, DELIVERED, Destination, Effect, Move, Status
 from settle.sql import Ledger, Order, effects_in, unfinished_effects

@@ -6,8 +6,8 @@ from typing import Any
 
 from sqlalchemy import select
 
-from briefing.kernel.messages import Kind, Status, workflow_id
 from briefing.record import Record, Time
+from kernel.messages import Kind, Status, workflow_id
 from settle.sql import current_authority, effects_in, refusals_in
 from store import values
 from store.database import Transaction

@@ -8,9 +8,9 @@ from typing import Any
 from sqlalchemy import ColumnElement, func, insert, select, update
 
 from briefing.failure import BadInput
-from briefing.kernel.errors import Conflict, NotFound
-from briefing.kernel.messages import Identity, Stamp, Status, workflow_id
 from briefing.record import Ref
+from kernel.errors import Conflict, NotFound
+from kernel.messages import Identity, Stamp, Status, workflow_id
 from settle import Authority
 from settle.sql import Scope, changes_in, insert_into
 from store import values

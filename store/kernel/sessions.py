@@ -6,10 +6,10 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row, delete, insert, select, update
 
-from briefing.kernel import plain
-from briefing.kernel.errors import Refused
-from briefing.kernel.sessions import Cursor, Entry, Handle, SessionArchived, SessionLocked
 from briefing.record import Ref
+from kernel import plain
+from kernel.errors import Refused
+from kernel.sessions import Cursor, Entry, Handle, SessionArchived, SessionLocked
 from settle.sql import insert_into
 from store import values
 from store.database import Transaction

@@ -6,10 +6,10 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from briefing.failure import BadInput
-from briefing.kernel import plain
-from briefing.kernel.messages import ANSWER_SIGNAL, Signal, Status, Sync, Synced
 from briefing.messages import tokens_in, unverified
 from briefing.review import explain
+from kernel import plain
+from kernel.messages import ANSWER_SIGNAL, Signal, Status, Sync, Synced
 from store import signals
 from store.database import Transaction
 from store.kernel import answers, calls, lifecycle, runs, sessions, tables

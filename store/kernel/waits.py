@@ -5,8 +5,8 @@ import secrets
 from collections.abc import Callable
 
 from briefing.failure import BadInput
-from briefing.kernel.errors import Conflict
-from briefing.kernel.messages import Kind, Outcome, Status
+from kernel.errors import Conflict
+from kernel.messages import Kind, Outcome, Status
 from store import values
 from store.kernel import answers, lifecycle, runs
 from store.kernel.calls import Visit

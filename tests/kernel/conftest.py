@@ -15,7 +15,7 @@ from temporalio.worker import Replayer
 from activities.kernel.codec import ValueCodec
 from activities.services import Services
 from activities.sweeper import Sweeper
-from briefing.kernel.messages import workflow_id
+from kernel.messages import workflow_id
 from nightdesk.kernel import Runs
 from nightdesk.kernel._catalogue import Catalogue
 from store.workspace import Workspace

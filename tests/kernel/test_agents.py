@@ -17,7 +17,7 @@ from sqlalchemy import func, select
 from temporalio.api.common.v1 import WorkflowExecution
 from temporalio.api.workflowservice.v1 import ResetWorkflowExecutionRequest
 
-from briefing.kernel.messages import workflow_id
+from kernel.messages import workflow_id
 from nightdesk.kernel import BadInput, Conflict, Run, StepFailed, query, workflow
 from nightdesk.kernel.agents import Agents, Profile
 from store.database import StoreUnavailable

@@ -9,8 +9,8 @@ import pytest
 from sqlalchemy import select
 
 from activities.kernel import files
-from briefing.kernel.messages import Identity
-from briefing.kernel.sessions import SessionLocked
+from kernel.messages import Identity
+from kernel.sessions import SessionLocked
 from nightdesk.kernel import Refused, Run, StepFailed, workflow
 from nightdesk.kernel.agents import Agents
 from store.kernel import runs, sessions

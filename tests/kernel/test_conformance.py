@@ -6,8 +6,8 @@ import zlib
 import pytest
 from sqlalchemy import update
 
-from briefing.kernel import plain
-from briefing.kernel.messages import Call
+from kernel import plain
+from kernel.messages import Call
 from nightdesk.kernel import Conflict, Late, Run, Runs, workflow
 from nightdesk.kernel._catalogue import Catalogue
 from settle import Refused

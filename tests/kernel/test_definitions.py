@@ -12,7 +12,7 @@ from temporalio.client import WorkflowHistory
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.worker import Replayer
 
-from briefing.kernel import plain
+from kernel import plain
 from nightdesk.kernel import BadInput, Conflict, NotFound, Run, workflow
 from nightdesk.kernel._catalogue import Catalogue
 from store.workspace import Workspace

@@ -3,7 +3,7 @@
 from collections import Counter
 from datetime import UTC, datetime
 
-from briefing.kernel.messages import Status
+from kernel.messages import Status
 from nightdesk.cli.drawing import picture_of_run
 from nightdesk.kernel import Run, workflow
 from nightdesk.pictures import script_run

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from briefing.failure import BadInput
 from briefing.identity import canonical_url, host_of, typed_url, url_key
 from briefing.ids import Edition, parse_run
-from briefing.kernel import plain
 from briefing.news import Item
 from briefing.policy_file import parse_policy
 from briefing.state import Candidate
 from briefing.window import merge
+from kernel import plain
 from settle import fingerprint
 from store.target_kinds import installed_kinds
 from store.values import pack

@@ -13,9 +13,9 @@ from typing import NoReturn
 from temporalio import workflow
 from temporalio.exceptions import ActivityError, CancelledError, WorkflowAlreadyStartedError
 
-from briefing.kernel.errors import StepFailed
-from briefing.kernel.messages import SCRIPT_WORKFLOW, Call, Ending, Outcome, Stamp, task_queue, workflow_id
 from briefing.messages import TASK_TIMEOUT
+from kernel.errors import StepFailed
+from kernel.messages import SCRIPT_WORKFLOW, Call, Ending, Outcome, Stamp, task_queue, workflow_id
 from workflows.kernel._branches import Branch
 from workflows.kernel._calls import outlasting, start
 

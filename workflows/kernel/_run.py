@@ -9,9 +9,9 @@ from functools import partial
 from typing import Any, Literal, ParamSpec, TypeVar, cast, overload
 
 from briefing.failure import BadInput
-from briefing.kernel import plain
-from briefing.kernel.definitions import Action, Definition, Target
-from briefing.kernel.messages import Call, Kind, check_signal_name
+from kernel import plain
+from kernel.definitions import Action, Definition, Target
+from kernel.messages import Call, Kind, check_signal_name
 from settle import fingerprint
 from workflows.kernel._forks import Limb, fork
 from workflows.kernel._pass import BRANCH, Pass

@@ -9,11 +9,11 @@ from temporalio import workflow
 from temporalio.common import RawValue
 
 from briefing.failure import BadInput
-from briefing.kernel import plain
-from briefing.kernel.definitions import Definition
-from briefing.kernel.errors import StepFailed
-from briefing.kernel.messages import SCRIPT_WORKFLOW, Ending, Opened, Signal, Status, Sync, Synced, task_queue
 from briefing.messages import WAKE_SIGNAL
+from kernel import plain
+from kernel.definitions import Definition
+from kernel.errors import StepFailed
+from kernel.messages import SCRIPT_WORKFLOW, Ending, Opened, Signal, Status, Sync, Synced, task_queue
 from workflows.kernel._calls import call, outlasting
 from workflows.kernel._pass import BRANCH, Pass
 from workflows.kernel._run import Run

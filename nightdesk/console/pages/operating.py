@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, HTTPException, Path, Response
 
-from briefing.kernel.messages import is_of_a_script
+from kernel.messages import is_of_a_script
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import Admin, SignedIn
 from nightdesk.console.rendering import go_to, page

@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import StringConstraints
 
-from briefing.kernel.errors import Refused
 from briefing.record import Record
+from kernel.errors import Refused
 
 Id = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{32}$")]
 """Of a session or an entry."""

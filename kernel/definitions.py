@@ -12,8 +12,8 @@ from types import UnionType
 from typing import Any, Generic, Literal, ParamSpec, TypeVar, Union, get_args, get_origin, get_type_hints
 
 from briefing.failure import BadInput
-from briefing.kernel import plain, source
-from briefing.kernel.messages import Identity
+from kernel import plain, source
+from kernel.messages import Identity
 
 P = ParamSpec("P")
 T = TypeVar("T")
