@@ -14,7 +14,7 @@ from briefing.messages import (
     Route,
     Trigger,
 )
-from briefing.status import Cause, Status
+from briefing.run.status import Cause, Status
 from settle.effects import Move
 from settle.sql import Order
 from store import dead_letters, lifecycle, stops

@@ -15,8 +15,8 @@ from activities.services import Services
 from briefing.failure import BadInput
 from briefing.ids import Edition
 from briefing.messages import Abandonment, NodeCall, Position, RawSignal, RefusedAnswer, Sync, Synced
-from briefing.review import read_signal
-from briefing.status import Cause, Status
+from briefing.run.review import read_signal
+from briefing.run.status import Cause, Status
 from settle.sql import refusals_in
 from store import approval, conflicts, lifecycle, reviews, signals
 from store.database import StoreUnavailable, Transaction

@@ -12,19 +12,19 @@ from activities.steps import Journal
 from activities.web.client import Response, Web
 from activities.web.pool import Pool
 from activities.web.terms import PLAIN, Terms
-from briefing.contract import LAST_NODE, Breach, NodeContract, Outcome, Permission
 from briefing.failure import BadInput, ErrorClass, Failure, Handling, StepError
 from briefing.ids import checkpoint_id
-from briefing.inputs import Reading
-from briefing.loops import Shortfall
 from briefing.messages import NodeCall
 from briefing.news import Article
-from briefing.passwords import Written
 from briefing.policy import Policy
 from briefing.policy.models import Writer
-from briefing.policy.tools import EVERY_TOOL, Tool, Tools
+from briefing.policy.passwords import Written
+from briefing.policy.runs import EVERY_TOOL, Tool, Tools
 from briefing.record import Record, Ref
-from briefing.state import EVIDENCE, FINDINGS, POLICY, Findings, Gap, NodeResult, RunState, Slot
+from briefing.run.contract import LAST_NODE, Breach, NodeContract, Outcome, Permission
+from briefing.run.inputs import Reading
+from briefing.run.loops import Shortfall
+from briefing.run.state import EVIDENCE, FINDINGS, POLICY, Findings, Gap, NodeResult, RunState, Slot
 from settle import fingerprint
 from store import checkpoints, values
 from store.database import Database, Transaction

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from sqlalchemy import event
 
-from briefing.contract import GATE_NODE, LAST_NODE, Breach, NodeContract, Permission
+from briefing.run.contract import GATE_NODE, LAST_NODE, Breach, NodeContract, Permission
 from store.database import Transaction
 
 _HARMLESS = re.compile(r"\s*(SELECT|SAVEPOINT|RELEASE|ROLLBACK TO)\b", re.IGNORECASE)

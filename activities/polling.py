@@ -12,8 +12,8 @@ from activities.web.visiting import Visitor
 from briefing.failure import BadInput
 from briefing.messages import Poll
 from briefing.policy import Policy
+from briefing.policy.runs import Tool
 from briefing.policy.sources import Source
-from briefing.policy.tools import Tool
 from briefing.sources import poll_is_due
 from store import sources as source_memory
 from store import stops

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 
-from briefing.policy.retention import Retention
+from briefing.policy.runs import Retention
 from briefing.wording import count
 from store.database import Database
 from store.retention import Swept, prune

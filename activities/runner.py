@@ -13,13 +13,13 @@ from activities.permissions import confined
 from activities.services import Services
 from activities.steps import Journal, Lapsed, RetryLater, Step, as_step_error
 from activities.telemetry.spans import Attributes, timing
-from briefing.contract import Breach, NodeContract
 from briefing.failure import ErrorClass, Failure, StepError
-from briefing.loops import LoopState
 from briefing.messages import NodeCall, Position
 from briefing.record import Ref
-from briefing.state import BRIEFING, FINDINGS, POLICY, Findings, NodeResult, RunState
-from briefing.status import Cause
+from briefing.run.contract import Breach, NodeContract
+from briefing.run.loops import LoopState
+from briefing.run.state import BRIEFING, FINDINGS, POLICY, Findings, NodeResult, RunState
+from briefing.run.status import Cause
 from settle import Authority, Reason, Refused, Work
 from settle.effects import Status as EffectStatus
 from settle.sql import committed, effects_in

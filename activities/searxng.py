@@ -8,8 +8,8 @@ from pydantic import BaseModel, ValidationError
 
 from activities.web.dates import parse_date
 from briefing.failure import BadInput, ErrorClass, StepError
-from briefing.identity import host_of, typed_url
 from briefing.news import Item
+from briefing.sources.identity import host_of, typed_url
 
 MAX_BYTES = 4 * 2**20
 

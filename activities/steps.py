@@ -14,9 +14,9 @@ from typing import Any, Generic, TypeVar
 
 from pydantic_core import to_jsonable_python
 
-from briefing.contract import Breach
 from briefing.failure import ErrorClass, Failure, RetryBudget, StepError
 from briefing.record import Record, Ref
+from briefing.run.contract import Breach
 from settle import Authority, Reason, Refused, Work, fingerprint
 from settle.sql import committed
 from store import values

@@ -17,7 +17,6 @@ from activities.kernel import waking
 from activities.notices.telling import Teller
 from activities.polling import due_sources
 from activities.services import Services
-from briefing.cron import Cron
 from briefing.failure import BadInput
 from briefing.ids import SWEEPER_SCHEDULE, Edition, schedule_id
 from briefing.messages import (
@@ -29,6 +28,7 @@ from briefing.messages import (
     Trigger,
 )
 from briefing.policy import Policy
+from briefing.policy.cron import Cron
 from briefing.wording import count
 from store import lifecycle, outbox, stops
 from store.database import Transaction

@@ -11,7 +11,7 @@ from activities.runner import NodeAttempt
 from activities.services import Services
 from bench.rig import Rig
 from briefing.messages import NodeCall, Route
-from briefing.status import Cause
+from briefing.run.status import Cause
 from nightdesk import operations
 from store import lifecycle
 from store.runs import Run, lock_edition

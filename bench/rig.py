@@ -18,9 +18,9 @@ from temporalio.client import Client
 from activities.dispatch import is_idle, wake_run
 from bench.articles import ABOUT
 from bench.remote import Remote
-from briefing.review import Answer
-from briefing.state import BRIEFING, EVIDENCE, Slot
-from briefing.status import Status
+from briefing.run.review import Answer
+from briefing.run.state import BRIEFING, EVIDENCE, Slot
+from briefing.run.status import Status
 from nightdesk import operations
 from nightdesk.connection import Connection, embedded
 from store import checkpoints, reviews, values

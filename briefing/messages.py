@@ -9,12 +9,12 @@ from uuid import uuid4
 
 from pydantic import Field
 
-from briefing.contract import NodeContract
 from briefing.failure import Failure
 from briefing.ids import Edition
 from briefing.record import Record, Time
-from briefing.state import RunState
-from briefing.status import Status
+from briefing.run.contract import NodeContract
+from briefing.run.state import RunState
+from briefing.run.status import Status
 
 TASK_QUEUE = "nightdesk"
 PUBLISHING_QUEUE = "nightdesk-publishing"

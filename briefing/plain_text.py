@@ -1,6 +1,8 @@
-"""Which invisible characters text may keep."""
+"""Which invisible characters text may keep, whether it was read or typed."""
 
 import re
+
+from briefing.failure import BadInput
 
 BIDI_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u206f]")
 """Each redirects all that follows it on a line, so that "042" is drawn as "240". Even a closed pair can reorder words,
@@ -27,3 +29,11 @@ def only_plain(text: str) -> str:
 
 def is_plain(text: str) -> bool:
     return only_plain(text) == text
+
+
+def plain_line(text: str, what: str, longest: int) -> str:
+    """With ordinary spaces, since a Chinese keyboard gives a wide one, which Python does not call printable."""
+    line = " ".join(text.split())
+    if len(line) > longest or not is_plain(line):
+        raise BadInput(f"{what} should be plain text of up to {longest:,} characters")
+    return line

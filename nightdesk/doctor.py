@@ -17,7 +17,7 @@ from briefing.checkup import CHECKUP_WORKFLOW, Checkup, Finding, fault, ok, warn
 from briefing.failure import BadInput
 from briefing.messages import QUEUES, Duty
 from briefing.policy import Policy
-from briefing.policy.tools import ESSENTIAL_TOOLS, Tool
+from briefing.policy.runs import ESSENTIAL_TOOLS, Tool
 from nightdesk import schedules
 from nightdesk.connection import Connection, connect, is_external, is_held
 from nightdesk.embedded import state_file

@@ -10,7 +10,7 @@ from temporalio.service import RPCError
 
 from activities.dispatch import is_idle, wake_publishers, wake_run
 from briefing.messages import PUBLISHING_QUEUE, Pruning, Route, Telling
-from briefing.status import Status
+from briefing.run.status import Status
 from nightdesk import display, logs, run_display
 from nightdesk.connection import Connection, connect, is_running
 from nightdesk.errors import Unreachable

@@ -9,15 +9,15 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal, TypeVar
 
-from briefing.changes import Edit
 from briefing.failure import BadInput
 from briefing.ids import Edition, begun_or_next, edition_named, parse_domain
 from briefing.news import Item
+from briefing.plain_text import plain_line
 from briefing.policy import Policy
-from briefing.review import Answer
+from briefing.run.changes import Edit
+from briefing.run.review import Answer
 from nightdesk import operations, repairs
 from nightdesk.errors import Declined, Moved, Unseen
-from nightdesk.typed import plain_line
 from settle import fingerprint
 from settle.effects import Destination, Effect
 from store import dead_letters, held_over, outbox, stops, undoing

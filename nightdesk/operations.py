@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-from briefing.changes import Amendment, Edit
 from briefing.failure import BadInput
-from briefing.identity import typed_url, url_key
 from briefing.ids import Edition
 from briefing.messages import Trigger
 from briefing.policy import Policy
-from briefing.review import Answer
-from briefing.state import CANDIDATES, SOURCES
-from briefing.status import Cause, Status
+from briefing.run.changes import Amendment, Edit
+from briefing.run.review import Answer
+from briefing.run.state import CANDIDATES, SOURCES
+from briefing.run.status import Cause, Status
+from briefing.sources.identity import typed_url, url_key
 from nightdesk.errors import Declined
 from settle import fingerprint
 from settle.sql import changes_in

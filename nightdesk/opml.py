@@ -8,8 +8,8 @@ from w3lib.encoding import html_to_unicode
 
 from activities.web.text import decode_references
 from briefing.failure import BadInput
-from briefing.identity import host_of
 from briefing.policy.fields import web_address
+from briefing.sources.identity import host_of
 
 MAX_OPML_BYTES = 10_000_000
 MAX_OPML_ENTRIES = 20_000

@@ -11,7 +11,7 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
 from briefing.failure import BadInput
-from nightdesk.typed import plain_line
+from briefing.plain_text import plain_line
 from store import reviews, tokens
 from store.access import acts, credentials, subjects, users
 from store.access.acts import Actor

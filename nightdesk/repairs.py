@@ -2,12 +2,12 @@
 
 from typing import Literal
 
-from briefing.changes import Amendment, Changed, with_more_evidence
 from briefing.failure import BadInput
 from briefing.ids import Edition, edition_named
-from briefing.inputs import Inputs
 from briefing.policy import Policy
-from briefing.status import Status
+from briefing.run.changes import Amendment, Changed, with_more_evidence
+from briefing.run.inputs import Inputs
+from briefing.run.status import Status
 from nightdesk import operations
 from settle.effects import Destination, Effect, Guarantee
 from settle.sql import Declined, current_authority, find_effect, versions_in

@@ -9,14 +9,14 @@ from activities.replay.sandbox import Sandbox
 from activities.replay.walk import Replayed, Walk, place_of, replayable
 from activities.web.client import Web
 from activities.web.pool import Pool
-from briefing import differences, state
-from briefing.contract import FIRST_NODE
 from briefing.edition import Briefing, Topic
 from briefing.failure import BadInput
 from briefing.news import Article
 from briefing.policy import Policy
 from briefing.record import Record, Ref, Time
-from briefing.state import BRIEFING, CANDIDATES, EVIDENCE, POLICY, RunState, Slot
+from briefing.run import differences, state
+from briefing.run.contract import FIRST_NODE
+from briefing.run.state import BRIEFING, CANDIDATES, EVIDENCE, POLICY, RunState, Slot
 from briefing.wording import count
 from store import retention
 from store.database import Database

@@ -8,8 +8,8 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from briefing.edition import Sentence, Topic
-from briefing.loops import Exit, LoopState
-from briefing.status import Status
+from briefing.run.loops import Exit, LoopState
+from briefing.run.status import Status
 from briefing.wording import count
 from nightdesk.display import err, out, plain, say, section
 from settle.effects import Status as EffectStatus

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 
 from briefing.failure import BadInput
 from briefing.policy.fields import web_address
+from briefing.policy.file import parse_policy
 from briefing.policy.sources import MAX_SOURCES
-from briefing.policy_file import parse_policy
 from store.target_kinds import installed_kinds
 from store.workspace import Workspace
 

@@ -24,11 +24,11 @@ from temporalio.client import (
 from temporalio.service import RPCError, RPCStatusCode
 
 from briefing.checkup import Finding, fault, ok, warning
-from briefing.cron import Cron
 from briefing.failure import BadInput
 from briefing.ids import SWEEPER_SCHEDULE, schedule_id
 from briefing.messages import SWEEPER_WORKFLOW, TASK_QUEUE, TRIGGER_WORKFLOW, ScheduledDomain
 from briefing.policy import Policy
+from briefing.policy.cron import Cron
 from briefing.record import Record, Time
 from store.workspace import Workspace
 

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from briefing.changes import Changed, Edit, topic_named, with_more_evidence
 from briefing.editorial.memory import remember
 from briefing.failure import BadInput
-from briefing.inputs import Inputs
 from briefing.record import Ref
-from briefing.review import Answer
-from briefing.state import BRIEFING, CANDIDATES, POLICY, RANKED_EVENTS
-from briefing.status import Cause
+from briefing.run.changes import Changed, Edit, topic_named, with_more_evidence
+from briefing.run.inputs import Inputs
+from briefing.run.review import Answer
+from briefing.run.state import BRIEFING, CANDIDATES, POLICY, RANKED_EVENTS
+from briefing.run.status import Cause
 from settle.effects import Destination
 from store import conflicts, feedback, lifecycle, memory, outbox, reviews, revising, stops, values
 from store.runs import Desk

@@ -5,8 +5,8 @@ from datetime import date
 
 from briefing.failure import Failure
 from briefing.record import Record, Ref, Time
-from briefing.state import BRIEFING, RunState
-from briefing.status import Status
+from briefing.run.state import BRIEFING, RunState
+from briefing.run.status import Status
 from settle import effects
 from settle.sql import changes_in, effects_in, log_of, refusals_in, versions_in
 from store import checkpoints, model_calls, reviews

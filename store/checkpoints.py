@@ -8,7 +8,7 @@ from sqlalchemy import Select, bindparam, func, insert, select
 from briefing.failure import Failure
 from briefing.ids import checkpoint_id
 from briefing.record import Record, Ref, Time
-from briefing.state import STATE_VERSION, Findings, NodeResult, RunState
+from briefing.run.state import STATE_VERSION, Findings, NodeResult, RunState
 from store import values
 from store.database import Transaction
 from store.tables import checkpoints, node_traces

@@ -1,11 +1,11 @@
 """Two dates can be open at once. An event that one of them publishes is taken out of the other."""
 
-from briefing.changes import Changed
 from briefing.editorial.memory import KnownEvent, link
 from briefing.ids import Edition
 from briefing.news import Article, Event
-from briefing.state import BRIEFING, EVIDENCE, KNOWN, RANKED_EVENTS, RunState
-from briefing.status import Status
+from briefing.run.changes import Changed
+from briefing.run.state import BRIEFING, EVIDENCE, KNOWN, RANKED_EVENTS, RunState
+from briefing.run.status import Status
 from store import lifecycle, memory, revising, values
 from store.database import Transaction
 from store.runs import Desk, Run, lock_edition

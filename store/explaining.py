@@ -2,10 +2,9 @@
 
 from typing import Literal
 
-from briefing.identity import url_key
 from briefing.news import Article, Selection
 from briefing.record import Record
-from briefing.state import (
+from briefing.run.state import (
     BRIEFING,
     CANDIDATES,
     DISCOVERED,
@@ -17,6 +16,7 @@ from briefing.state import (
     RunState,
     Slot,
 )
+from briefing.sources.identity import url_key
 from briefing.wording import count
 from store import checkpoints, memory, values
 from store.database import Transaction

@@ -4,12 +4,12 @@ from datetime import timedelta
 
 from sqlalchemy import insert, select
 
-from briefing.changes import topic_named
 from briefing.editorial.precedents import Precedent
 from briefing.editorial.profiles import profile_of, sample_of
 from briefing.ids import Edition
-from briefing.review import Answer
-from briefing.state import BRIEFING
+from briefing.run.changes import topic_named
+from briefing.run.review import Answer
+from briefing.run.state import BRIEFING
 from store import conflicts, lifecycle, values
 from store.database import Transaction
 from store.runs import Desk

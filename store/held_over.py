@@ -7,7 +7,7 @@ from sqlalchemy import delete, select
 from briefing.failure import BadInput
 from briefing.ids import Edition
 from briefing.news import Item
-from briefing.state import CANDIDATES, RANKED_EVENTS, RunState
+from briefing.run.state import CANDIDATES, RANKED_EVENTS, RunState
 from settle.sql import insert_into
 from store import checkpoints, memory, values
 from store.database import Transaction

@@ -1,9 +1,9 @@
 """Charges a lap of a loop to its budget, from the traces of the nodes that it ran."""
 
-from briefing.loops import Exit, Loop, LoopState, Shortfall
-from briefing.policy.loops import Budget
+from briefing.policy.runs import Budget
 from briefing.record import Ref
-from briefing.state import POLICY, READING, RunState
+from briefing.run.loops import Exit, Loop, LoopState, Shortfall
+from briefing.run.state import POLICY, READING, RunState
 from settle import Work, fingerprint
 from settle.sql import committed
 from store import checkpoints, values

@@ -1,10 +1,10 @@
 """Where a run stands, and how it is stopped."""
 
-from briefing.contract import FIRST_NODE
 from briefing.edition import Briefing
 from briefing.messages import Position, Proposal, ProposedTopic
-from briefing.state import RunState
-from briefing.status import Cause, Status
+from briefing.run.contract import FIRST_NODE
+from briefing.run.state import RunState
+from briefing.run.status import Cause, Status
 from store import checkpoints, outbox, reviews, stops, values
 from store.database import Transaction
 from store.runs import Desk, Run, lock_edition

@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, func, select
 
 from briefing.ids import Edition
 from briefing.record import Record, Time
-from briefing.status import Status
+from briefing.run.status import Status
 from settle.effects import Cause, Guarantee
 from store.checkpoints import NodeTrace
 from store.database import Transaction

@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 from briefing.edition import Briefing
 from briefing.ids import Edition
 from briefing.record import Record, Time
-from briefing.status import Status
+from briefing.run.status import Status
 from settle.effects import DELIVERED, Cause, Effect
 from settle.sql import effects_in, log_of, may_be_public, versions_in
 from store import outbox, reviews, values

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from briefing.edition import Briefing, Citation, Sentence, Topic
 from briefing.news import Article
-from briefing.passwords import Public
+from briefing.policy.passwords import Public
 from briefing.record import Record, Ref, Time
-from briefing.state import EDITS, EVIDENCE, TOPICS, RunState
+from briefing.run.state import EDITS, EVIDENCE, TOPICS, RunState
 from store import values
 from store.checkpoints import NodeTrace
 from store.database import Transaction

@@ -10,10 +10,10 @@ from sqlalchemy import select
 
 from briefing.failure import BadInput
 from briefing.ids import Edition
-from briefing.inputs import Inputs
 from briefing.prompts import Reply
 from briefing.record import Ref
-from briefing.state import EDITS, KNOWN, READING, Findings, NodeResult, RunState
+from briefing.run.inputs import Inputs
+from briefing.run.state import EDITS, KNOWN, READING, Findings, NodeResult, RunState
 from store import checkpoints, memory, model_calls, tables, values
 from store.checkpoints import Checkpoint, NodeTrace
 from store.database import Database, Transaction

@@ -8,11 +8,11 @@ from datetime import timedelta
 from sqlalchemy import delete, select, update
 
 from briefing.edition import Briefing, Parcel
-from briefing.identity import url_key
 from briefing.ids import Edition
 from briefing.messages import Trigger
 from briefing.policy import Policy
-from briefing.status import Cause, Status
+from briefing.run.status import Cause, Status
+from briefing.sources.identity import url_key
 from settle.effects import Destination, Version
 from settle.sql import effects_in, insert_into, versions_in
 from store import lifecycle, memory, outbox, stops, tokens, values

@@ -6,11 +6,11 @@ from typing import Any
 from pydantic import Field
 
 from briefing.edition import Topic
-from briefing.loops import LoopState
 from briefing.messages import OpenReview
 from briefing.policy import Policy
 from briefing.record import Record, Time
-from briefing.state import (
+from briefing.run.loops import LoopState
+from briefing.run.state import (
     BRIEFING,
     CANDIDATES,
     DISCOVERED,
@@ -22,7 +22,7 @@ from briefing.state import (
     RunState,
     SourceHealth,
 )
-from briefing.status import Status
+from briefing.run.status import Status
 from settle import effects
 from settle.sql import current_authority, effects_in, refusals_in, versions_in
 from store import checkpoints, held_over, model_calls, reviews, stops, values

@@ -13,7 +13,7 @@ from sqlalchemy import delete, exists, func, select
 from briefing.edition import Briefing
 from briefing.ids import Edition
 from briefing.record import Record, Ref
-from briefing.state import CANDIDATES, EVIDENCE
+from briefing.run.state import CANDIDATES, EVIDENCE
 from settle.sql import insert_into, versions_in
 from store import checkpoints, values
 from store.database import Database, Transaction

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from briefing.changes import Changed
-from briefing.inputs import Inputs
 from briefing.messages import Trigger
-from briefing.state import BRIEFING
-from briefing.status import Cause, Status
+from briefing.run.changes import Changed
+from briefing.run.inputs import Inputs
+from briefing.run.state import BRIEFING
+from briefing.run.status import Cause, Status
 from store import lifecycle, reviews, values
 from store.runs import Desk, lock_edition, open_next_run, open_run
 

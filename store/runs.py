@@ -9,10 +9,10 @@ from sqlalchemy import ColumnElement, Row, bindparam, insert, select, update
 
 from briefing.failure import BadInput
 from briefing.ids import Edition, parse_run
-from briefing.inputs import Inputs, Reading
 from briefing.messages import Trigger
 from briefing.record import Ref
-from briefing.status import TRANSITIONS, Cause, Status
+from briefing.run.inputs import Inputs, Reading
+from briefing.run.status import TRANSITIONS, Cause, Status
 from settle import fingerprint
 from settle.effects import Version
 from settle.sql import Ledger, Scope, may_be_public, may_have_arrived, versions_in

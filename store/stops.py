@@ -5,7 +5,7 @@ from typing import Literal
 from sqlalchemy import delete, select, update
 
 from briefing.record import Record, Time
-from briefing.status import Status
+from briefing.run.status import Status
 from settle.sql import insert_into
 from store.database import Transaction
 from store.tables import reviews, stops

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from briefing.edition import Briefing
 from briefing.failure import BadInput
-from briefing.status import Cause
+from briefing.run.status import Cause
 from settle.effects import DELIVERED, Destination, Status, Version
 from settle.sql import effects_in
 from store import dead_letters, lifecycle, outbox, stops, values

@@ -12,7 +12,7 @@ from pydantic_core import to_jsonable_python
 from sqlalchemy import bindparam, select
 
 from briefing.record import Ref
-from briefing.state import RunState, Slot
+from briefing.run.state import RunState, Slot
 from settle import canonical_json
 from settle.sql import insert_into
 from store.database import Transaction

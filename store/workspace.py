@@ -9,7 +9,7 @@ from briefing.failure import BadInput
 from briefing.ids import is_domain
 from briefing.policy import Policy
 from briefing.policy.fields import web_address
-from briefing.policy_file import MAX_POLICY_BYTES, parse_policy
+from briefing.policy.file import MAX_POLICY_BYTES, parse_policy
 from store import private
 from store.target_kinds import installed_kinds
 

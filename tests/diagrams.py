@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from briefing import status
+from briefing.run import status
 from examples.restock import restock
 from nightdesk.pictures import call_sites, declared
 from settle import effects

@@ -12,9 +12,9 @@ from activities.web.pages import read_page
 from activities.web.response import Response
 from briefing.failure import BadInput, StepError
 from briefing.messages import RawSignal
+from briefing.policy.file import parse_policy
 from briefing.policy.sources import Source
-from briefing.policy_file import parse_policy
-from briefing.review import read_signal
+from briefing.run.review import read_signal
 from kernel import plain
 from nightdesk.opml import feeds_in_opml
 from nightdesk.scaffold import write_policy

@@ -14,18 +14,17 @@ from activities.targets.site import render
 from activities.web.listings import parse_listing
 from activities.web.pages import read_article
 from activities.web.response import Response
-from briefing.changes import Edit
 from briefing.edition import Parcel, Sentence
 from briefing.editorial.headlines import headline_of
-from briefing.evidence import stand_in
 from briefing.failure import BadInput
-from briefing.inputs import SentenceEdit, TopicEdits
 from briefing.news import Item, Page
-from briefing.plain_text import BIDI_CONTROLS
+from briefing.plain_text import BIDI_CONTROLS, plain_line
 from briefing.policy.sources import Source
 from briefing.prompts import one_line
+from briefing.run.changes import Edit
+from briefing.run.inputs import SentenceEdit, TopicEdits
+from briefing.sources.evidence import stand_in
 from nightdesk import display
-from nightdesk.typed import plain_line
 from tests.targets.parcels import DAY, parcel, topic
 
 NOW, URL = datetime(2026, 3, 2, tzinfo=UTC), "https://gazette.example/ferry"

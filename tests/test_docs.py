@@ -7,8 +7,8 @@ from pathlib import Path
 from typer.main import get_command
 
 from briefing.policy.fields import Section
+from briefing.policy.file import parse_policy
 from briefing.policy.targets import TargetSettings
-from briefing.policy_file import parse_policy
 from nightdesk.cli import app
 from store.report import RunReport
 from store.target_kinds import installed_kinds

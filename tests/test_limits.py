@@ -18,12 +18,13 @@ from activities.targets.kinds import Mail
 from activities.web import bounds, feeds, full_text, pages, response, robots, sitemaps, text
 from activities.web.client import Web
 from activities.web.pool import Pool
-from briefing import bounded_yaml, changes, messages, policy_file
-from briefing.policy import Policy, fields
+from briefing import messages
+from briefing.policy import Policy, fields, file
 from briefing.policy.notices import Notify
-from briefing.policy.review import LowRisk
+from briefing.policy.runs import LowRisk
 from briefing.policy.sources import Selectors
-from briefing.review import Answer
+from briefing.run import changes
+from briefing.run.review import Answer
 from briefing.sources import MOST_DEPARTED
 from kernel import plain
 from nightdesk import opml
@@ -77,8 +78,8 @@ def in_the_code():
         "A search": [searxng.MAX_BYTES],
         "A model's reply": [MAX_REPLY_BYTES, MAX_AGENT_REPLY_BYTES],
         "Candidates": [gathering.MAX_CANDIDATES],
-        "A policy file": [policy_file.MAX_POLICY_BYTES],
-        "Its YAML": [bounded_yaml.MAX_VALUES, bounded_yaml.MAX_VALUE_LENGTH, bounded_yaml.MAX_DEPTH],
+        "A policy file": [file.MAX_POLICY_BYTES],
+        "Its YAML": [file.MAX_VALUES, file.MAX_VALUE_LENGTH, file.MAX_DEPTH],
         **{f"`{key}`": [most(Policy, key)] for key in ("sources", "targets", "languages")},
         "`include`": [*rules],
         "`name`": [*{most(Policy, "name"), most(Policy, "about")}],

@@ -33,7 +33,7 @@ from briefing.messages import (
     Synced,
 )
 from briefing.record import Record
-from briefing.status import Status
+from briefing.run.status import Status
 from workflows import kernel
 from workflows.graph import GRAPH, GRAPH_VERSION
 

@@ -1,8 +1,8 @@
 """The fourteen nodes of an edition. Nodes work, and this table routes."""
 
-from briefing.contract import NodeContract, Permission
 from briefing.failure import RetryBudget
-from briefing.loops import Loop
+from briefing.run.contract import NodeContract, Permission
+from briefing.run.loops import Loop
 
 GRAPH_VERSION = "edition-1"
 

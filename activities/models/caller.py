@@ -13,8 +13,8 @@ from activities.late_imports import imported
 from activities.models.errors import CallFailed
 from activities.telemetry.spans import CURRENT, Attributes, timing
 from briefing.failure import ErrorClass, StepError
-from briefing.passwords import Written
 from briefing.policy.models import Model, Writer
+from briefing.policy.passwords import Written
 from briefing.prompts import Prompt, Reply, Unusable
 from settle import fingerprint
 from store import model_calls

@@ -11,15 +11,15 @@ from activities.web.terms import Terms
 from briefing.editorial.filters import Filter
 from briefing.editorial.sufficiency import other_reports
 from briefing.failure import ErrorClass, Failure
-from briefing.identity import canonical_url, host_of
-from briefing.inputs import Reading
 from briefing.news import Item
 from briefing.policy import Policy
-from briefing.policy.tools import Tool
+from briefing.policy.runs import Tool
 from briefing.record import Record
-from briefing.second_tries import Lead, Wanted
-from briefing.state import HELD, WANTED
-from briefing.window import period
+from briefing.run.inputs import Reading
+from briefing.run.loops import Lead, Wanted
+from briefing.run.state import HELD, WANTED
+from briefing.sources.identity import canonical_url, host_of
+from briefing.sources.window import period
 from store import held_over
 
 

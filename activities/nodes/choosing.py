@@ -10,12 +10,11 @@ from briefing.editorial.diversity import overlap_of
 from briefing.editorial.line_up import line_up, topics_wanted
 from briefing.editorial.memory import KnownEvent, link
 from briefing.editorial.ranking import rank
-from briefing.inputs import edits_by_event
-from briefing.loops import Shortfall
 from briefing.news import Article, Event, LeftOut, Selection
 from briefing.policy import Policy
-from briefing.second_tries import Demotions, Repairs, Wanted
-from briefing.state import (
+from briefing.run.inputs import edits_by_event
+from briefing.run.loops import Demotions, Repairs, Shortfall, Wanted
+from briefing.run.state import (
     DEMOTIONS,
     EDITS,
     EVENTS,

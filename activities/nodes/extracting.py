@@ -8,12 +8,12 @@ from collections.abc import Mapping
 from activities.node import Node, Report
 from activities.nodes.articles import EXTRACT, Extracted, Extraction, extract_from, keep
 from activities.nodes.fetching import examples, note_skipped
-from briefing.evidence import article_again, stand_in
 from briefing.failure import ErrorClass, Failure, StepError
-from briefing.identity import MANY_STORIES, host_of
 from briefing.news import Article, Item, Page
 from briefing.record import Ref
-from briefing.state import CANDIDATES, EVIDENCE
+from briefing.run.state import CANDIDATES, EVIDENCE
+from briefing.sources.evidence import article_again, stand_in
+from briefing.sources.identity import MANY_STORIES, host_of
 from briefing.wording import count
 from store.values import Pruned
 

@@ -14,12 +14,12 @@ from activities.web.pages import read_linked_page
 from activities.web.response import MAX_PAGE_BYTES, Barred
 from activities.web.terms import Terms
 from briefing.failure import ErrorClass, Failure
-from briefing.identity import host_of, shared_links, url_key
 from briefing.policy.sources import Source
 from briefing.record import Record, Ref
+from briefing.run.state import CANDIDATES, DISCOVERED, HORIZON, POLICY, READING, Candidate
 from briefing.sources import access_note
-from briefing.state import CANDIDATES, DISCOVERED, HORIZON, POLICY, READING, Candidate
-from briefing.window import merge
+from briefing.sources.identity import host_of, shared_links, url_key
+from briefing.sources.window import merge
 from briefing.wording import count
 from store.sources import note_access
 

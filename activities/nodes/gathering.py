@@ -8,18 +8,18 @@ from activities.nodes.asking import asked_for
 from activities.steps import Step, as_step_error
 from activities.web.listings import getter
 from activities.web.visiting import Visitor
-from briefing.contract import Breach
 from briefing.failure import ErrorClass, Failure
-from briefing.identity import canonical_url, identity_keys, url_key
-from briefing.inputs import Reading
 from briefing.news import Item
-from briefing.passwords import without_passwords
 from briefing.policy import Policy
+from briefing.policy.passwords import without_passwords
 from briefing.policy.sources import Source
 from briefing.record import Record
+from briefing.run.contract import Breach
+from briefing.run.inputs import Reading
+from briefing.run.state import DISCOVERED, HORIZON, POLICY, READING, SOURCES, Candidate, Horizon, SourceHealth
 from briefing.sources import Visit, one_link_warning, rollover_warning
-from briefing.state import DISCOVERED, HORIZON, POLICY, READING, SOURCES, Candidate, Horizon, SourceHealth
-from briefing.window import in_window, merge, period
+from briefing.sources.identity import canonical_url, identity_keys, url_key
+from briefing.sources.window import in_window, merge, period
 from briefing.wording import count
 from store import memory
 from store import sources as source_memory

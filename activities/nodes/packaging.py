@@ -11,13 +11,13 @@ from briefing.editorial.checking import faults
 from briefing.editorial.line_up import topics_wanted
 from briefing.editorial.translating import led_by, lines_of, with_translations, with_translators
 from briefing.failure import ErrorClass, Failure
-from briefing.inputs import TopicEdits, edits_by_event
 from briefing.languages import will_do
 from briefing.news import Article
 from briefing.plain_text import without_bidi_controls
 from briefing.policy import Policy
-from briefing.second_tries import Wanted
-from briefing.state import BRIEFING, EDITS, EVIDENCE, POLICY, RANKED_EVENTS, READING, TOPICS, WANTED
+from briefing.run.inputs import TopicEdits, edits_by_event
+from briefing.run.loops import Wanted
+from briefing.run.state import BRIEFING, EDITS, EVIDENCE, POLICY, RANKED_EVENTS, READING, TOPICS, WANTED
 
 
 @dataclass

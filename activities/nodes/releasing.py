@@ -7,15 +7,15 @@ from functools import partial
 
 from activities.local_models.entailment import load_entailment
 from activities.node import Node, Report
-from briefing.contract import Outcome
 from briefing.edition import Topic
 from briefing.editorial.precedents import precedents_for
 from briefing.failure import ErrorClass
-from briefing.inputs import Inputs
 from briefing.news import Article
-from briefing.risk import assess
-from briefing.state import BRIEFING, EDITS, EVIDENCE, POLICY, READING
-from briefing.status import Cause
+from briefing.run.contract import Outcome
+from briefing.run.inputs import Inputs
+from briefing.run.risk import assess
+from briefing.run.state import BRIEFING, EDITS, EVIDENCE, POLICY, READING
+from briefing.run.status import Cause
 from briefing.wording import count
 from settle.effects import DELIVERED, UNRESOLVED, Effect
 from settle.sql import current_authority, effects_in, versions_in

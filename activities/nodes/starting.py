@@ -7,9 +7,9 @@ from activities.node import Node, Report
 from activities.steps import Step
 from briefing.failure import BadInput, ErrorClass, Failure, StepError
 from briefing.policy import Policy
-from briefing.policy.tools import Tool
-from briefing.state import EDITS, POLICY, READING
-from briefing.status import Cause
+from briefing.policy.runs import Tool
+from briefing.run.state import EDITS, POLICY, READING
+from briefing.run.status import Cause
 from briefing.wording import count
 from store import memory
 from store.runs import Desk, find_run

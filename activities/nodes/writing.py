@@ -15,13 +15,12 @@ from briefing.editorial.composing import compose
 from briefing.editorial.drafting import Answer, Commission, Draft
 from briefing.editorial.memory import KnownEvent
 from briefing.failure import ErrorClass, Failure, StepError
-from briefing.loops import Shortfall
 from briefing.news import Article, Event
 from briefing.policy import Policy
 from briefing.prompts import Unusable, read_reply
 from briefing.record import Record, Ref
-from briefing.second_tries import Repairs, Setback
-from briefing.state import EVIDENCE, KNOWN, POLICY, RANKED_EVENTS, READING, REPAIRS, TOPICS
+from briefing.run.loops import Repairs, Setback, Shortfall
+from briefing.run.state import EVIDENCE, KNOWN, POLICY, RANKED_EVENTS, READING, REPAIRS, TOPICS
 from briefing.wording import count
 
 

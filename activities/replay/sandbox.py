@@ -13,14 +13,14 @@ from activities.steps import Input, Journal, Output, Step, Tried, as_step_error
 from activities.web.client import Response, Web
 from activities.web.pool import Pool
 from activities.web.terms import Terms
-from briefing.contract import Breach, Permission
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.messages import NodeCall
-from briefing.passwords import without_passwords
 from briefing.policy.models import Model, Writer
+from briefing.policy.passwords import without_passwords
 from briefing.prompts import Prompt, Reply
 from briefing.record import Ref
-from briefing.state import RunState
+from briefing.run.contract import Breach, Permission
+from briefing.run.state import RunState
 from settle import Authority, Work
 from settle.sql import committed
 from store import values

@@ -9,12 +9,12 @@ from activities.nodes import NODES
 from activities.replay.sandbox import ReplayNode, Sandbox
 from activities.runner import state_after
 from activities.steps import as_step_error
-from briefing.contract import FIRST_NODE, NodeContract
 from briefing.failure import BadInput
-from briefing.loops import Loop, LoopState
 from briefing.messages import NodeCall
 from briefing.record import Ref
-from briefing.state import BRIEFING, POLICY, READING, NodeResult, RunState
+from briefing.run.contract import FIRST_NODE, NodeContract
+from briefing.run.loops import Loop, LoopState
+from briefing.run.state import BRIEFING, POLICY, READING, NodeResult, RunState
 from store.database import StoreUnavailable
 from store.recording import Passage, Recording
 from store.values import DamagedValue

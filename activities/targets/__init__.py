@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, cast
 
 from activities.targets.base import Place, Settings, Target
-from briefing.policy_file import parse_target
+from briefing.policy.file import parse_target
 from store.target_kinds import installed_kinds
 from store.workspace import Workspace
 

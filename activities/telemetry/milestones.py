@@ -12,7 +12,7 @@ from typing import Any
 from sqlalchemy import Row
 
 from activities.telemetry.spans import Attributes, Span, hand_over
-from briefing.status import Status
+from briefing.run.status import Status
 from settle import fingerprint
 from store import observing
 from store.database import Database, StoreUnavailable, Transaction

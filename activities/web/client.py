@@ -23,8 +23,8 @@ from activities.web.response import MAX_FEED_BYTES, MAX_PAGE_BYTES, Barred, Resp
 from activities.web.robots import Robots
 from activities.web.terms import PLAIN, Terms, fits_a_header
 from briefing.failure import ErrorClass, StepError
-from briefing.identity import host_of
-from briefing.passwords import without_passwords
+from briefing.policy.passwords import without_passwords
+from briefing.sources.identity import host_of
 
 __all__ = ["MAX_FEED_BYTES", "MAX_PAGE_BYTES", "Response", "Web"]
 

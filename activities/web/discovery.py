@@ -15,8 +15,8 @@ from activities.web.response import Response
 from activities.web.terms import PLAIN, Terms
 from activities.web.text import base_of, parse_html, web_link
 from briefing.failure import StepError
-from briefing.identity import same_site
 from briefing.policy.sources import Source
+from briefing.sources.identity import same_site
 
 _FEED_TYPES = re.compile(r"application/(?:(?:rss|atom|rdf)\+xml|feed\+json)")
 _LOOKS_LIKE_A_FEED = re.compile(r"(?:\b(?:rss2?|atom|feeds?)(?:\.\w{3,4})?/?|/rss/[^/]{1,100}\.xml)$", re.IGNORECASE)

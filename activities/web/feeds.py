@@ -19,10 +19,10 @@ from activities.web.full_text import full_text
 from activities.web.lenient_xml import read_xml
 from activities.web.response import Response, refused
 from activities.web.text import one_line, plain_text, shortened, web_link
-from briefing.identity import host_of, same_site, shared_links
 from briefing.news import Item
 from briefing.policy.sources import Source
 from briefing.sources import Listing
+from briefing.sources.identity import host_of, same_site, shared_links
 
 MAX_TITLE_LENGTH = 500
 MAX_SUMMARY_LENGTH = 1_000

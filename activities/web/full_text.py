@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from activities.web.text import plain_paragraphs
 from briefing.editorial.text import is_full_article
-from briefing.walls import judge, size
+from briefing.sources.walls import judge, size
 
 MAX_TEXT_LENGTH = 100_000
 # A field that is meant for a summary has to be too long for one.

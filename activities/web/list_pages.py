@@ -12,10 +12,10 @@ from activities.web.dates import parse_date
 from activities.web.feeds import MAX_PUBLISHER_LENGTH, MAX_SUMMARY_LENGTH, MAX_TITLE_LENGTH
 from activities.web.response import Response, refused
 from activities.web.text import base_of, one_line, parse_html, shortened, text_of, web_link
-from briefing.identity import host_of
 from briefing.news import Item
 from briefing.policy.sources import Selectors, Source
 from briefing.sources import Listing
+from briefing.sources.identity import host_of
 
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
 

@@ -14,7 +14,7 @@ from activities.web.sitemaps import SitemapIndex, newest_of, parse_sitemap
 from activities.web.terms import Terms
 from briefing.failure import StepError
 from briefing.news import Item
-from briefing.passwords import Written, lacks_its_password, without_passwords, without_passwords_of
+from briefing.policy.passwords import Written, lacks_its_password, without_passwords, without_passwords_of
 from briefing.policy.sources import Source
 from briefing.sources import Listing
 

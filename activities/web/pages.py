@@ -10,10 +10,10 @@ from activities.web.bounds import check_page
 from activities.web.response import Response, refused
 from activities.web.text import base_of, lines_of, one_line, paragraphs, parse_html, shortened, storable, web_link
 from briefing.editorial.text import is_full_article
-from briefing.evidence import article_from
-from briefing.identity import host_of, same_site
 from briefing.news import Article, Item, Page
-from briefing.walls import Judged, judge, wall_named
+from briefing.sources.evidence import article_from
+from briefing.sources.identity import host_of, same_site
+from briefing.sources.walls import Judged, judge, wall_named
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _HTML_START = re.compile(r"<(?:!doctype html|html|head|body)[\s>]", re.IGNORECASE)

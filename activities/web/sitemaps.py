@@ -13,10 +13,10 @@ from activities.web.feeds import MAX_PUBLISHER_LENGTH, MAX_TITLE_LENGTH
 from activities.web.lenient_xml import read_sitemap
 from activities.web.response import Response, refused
 from activities.web.text import plain_text, shortened, web_link
-from briefing.identity import host_of
 from briefing.news import Item
 from briefing.policy.sources import Source
 from briefing.sources import Listing
+from briefing.sources.identity import host_of
 
 MOST_ITEMS = 1_000
 MOST_PARTS = 5

@@ -7,7 +7,7 @@ from importlib.metadata import version
 import httpx
 
 from activities.web.response import refused
-from briefing.passwords import without_passwords
+from briefing.policy.passwords import without_passwords
 from briefing.policy.sources import Source
 from briefing.sources import Validators
 

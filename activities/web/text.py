@@ -10,8 +10,8 @@ from lxml import etree
 from lxml.html.defs import block_tags
 
 from activities.web.response import refused
-from briefing.identity import canonical_url
 from briefing.plain_text import without_bidi_controls
+from briefing.sources.identity import canonical_url
 
 MAX_URL_LENGTH = 4_000
 MAX_FIELD_LENGTH = 1_000_000

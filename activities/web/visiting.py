@@ -9,7 +9,7 @@ from activities.web.pool import Pool
 from activities.web.sitemaps import SitemapIndex
 from briefing import sources
 from briefing.failure import ErrorClass, Failure, StepError
-from briefing.passwords import without_passwords
+from briefing.policy.passwords import without_passwords
 from briefing.policy.sources import Source
 from briefing.sources import Copy, SourceRecord, Validators, Visit
 from store.database import Transaction

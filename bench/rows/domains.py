@@ -15,7 +15,7 @@ from bench.rig import PUBLISHED, UNREVIEWED, Rig, require, rigged, until
 from bench.sizes import Sizes
 from briefing.ids import schedule_id
 from briefing.messages import SWEEPER_WORKFLOW, TASK_QUEUE
-from briefing.status import Status
+from briefing.run.status import Status
 from nightdesk import schedules
 from store.runs import find_run
 from store.tables import runs

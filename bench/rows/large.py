@@ -8,7 +8,7 @@ from bench.measuring import MB, Line, compared, cpu_seconds, memory_samples, pro
 from bench.remote import Remote
 from bench.rig import Rig, require, rigged
 from bench.sizes import Sizes
-from briefing.state import BRIEFING
+from briefing.run.state import BRIEFING
 from nightdesk import operations
 from store.runs import Run
 

@@ -10,7 +10,7 @@ from bench.measuring import Line
 from bench.remote import Remote
 from bench.rig import Rig, require, rigged
 from bench.sizes import Sizes
-from briefing.state import BRIEFING
+from briefing.run.state import BRIEFING
 from nightdesk import operations
 from store.runs import Run
 from tests.support.models import LanguageModel

@@ -10,14 +10,13 @@ from briefing.editorial.evidence import evidence_text
 from briefing.editorial.headlines import headline_of
 from briefing.editorial.planted import is_planted
 from briefing.editorial.text import is_unspaced, language_of, sentences
-from briefing.identity import host_of
-from briefing.inputs import same_evidence
 from briefing.languages import describe
 from briefing.news import Article
-from briefing.prompts import Prompt, material, one_line
+from briefing.prompts import Prompt, characters_within, material, one_line
 from briefing.record import Record
-from briefing.second_tries import Setback
-from briefing.tokens import characters_within
+from briefing.run.inputs import same_evidence
+from briefing.run.loops import Setback
+from briefing.sources.identity import host_of
 
 # Together these fit, with the reply, in the 4,096 tokens that local servers allow by default.
 SHOWN_ARTICLES = 4

@@ -8,8 +8,8 @@ from urllib.parse import unquote
 
 from briefing.editorial.mentions import FURTHER_ON, Mentions, spelt
 from briefing.editorial.text import undotted
-from briefing.identity import canonical_url, host_of
 from briefing.news import Article
+from briefing.sources.identity import canonical_url, host_of
 
 PROMINENT = FURTHER_ON * 4**0.5
 """The weight of four mentions further on. One in the headline or the opening has more."""

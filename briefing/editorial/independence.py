@@ -10,8 +10,8 @@ from courlan import extract_domain
 from briefing.editorial.profiles import BODY_CHARACTERS, TITLE_CHARACTERS, body_of
 from briefing.editorial.text import is_unspaced, terms
 from briefing.editorial.words import word_set
-from briefing.identity import host_of
 from briefing.news import Article
+from briefing.sources.identity import host_of
 
 COPIED_SHARE = 0.5
 """Of an article's runs of terms. Reports that only quote the same statement share fewer."""

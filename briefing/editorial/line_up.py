@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from briefing.editorial.ranking import choose
-from briefing.inputs import TopicEdits, edits_by_event
 from briefing.news import Article, Event, LeftOut, Selection
+from briefing.run.inputs import TopicEdits, edits_by_event
 
 
 def topics_wanted(by_policy: int, edits: Sequence[TopicEdits]) -> int:

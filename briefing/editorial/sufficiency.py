@@ -7,10 +7,9 @@ from briefing.editorial.headlines import headline_of
 from briefing.editorial.profiles import OPENING_CHARACTERS, body_of, dot, sharpened, unit
 from briefing.editorial.ranking import independent_reports
 from briefing.editorial.text import terms
-from briefing.identity import host_of
-from briefing.loops import Shortfall
 from briefing.news import Article, Event, Item, LeftOut, Selection
-from briefing.second_tries import Lead
+from briefing.run.loops import Lead, Shortfall
+from briefing.sources.identity import host_of
 from briefing.wording import count
 
 LOOK_BACK = timedelta(days=7)

@@ -5,16 +5,13 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, Field, PrivateAttr, ValidationInfo, model_validator
 
-from briefing.passwords import Written
 from briefing.policy.fields import CronLine, Language, Section, Text, VariableName, WebAddress, Whole, ZoneName
-from briefing.policy.loops import Evidence, Loops
 from briefing.policy.models import LocalModels, Writer
 from briefing.policy.notices import HeartbeatAddress, Notify
-from briefing.policy.retention import Retention
-from briefing.policy.review import Review
+from briefing.policy.passwords import Written
+from briefing.policy.runs import EVERY_TOOL, Evidence, Loops, Retention, Review, Tools
 from briefing.policy.sources import Sources
 from briefing.policy.targets import THE_SITE, Targets
-from briefing.policy.tools import EVERY_TOOL, Tools
 
 
 def _each_once(tags: tuple[str, ...]) -> tuple[str, ...]:

@@ -9,8 +9,8 @@ from zoneinfo import available_timezones
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
-from briefing.cron import Cron
-from briefing.passwords import without_passwords
+from briefing.policy.cron import Cron
+from briefing.policy.passwords import without_passwords
 from briefing.record import Record
 
 # In bytes, so that it fits in a PostgreSQL index.

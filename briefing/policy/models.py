@@ -5,8 +5,8 @@ from typing import Literal, Self
 
 from pydantic import Field, ValidationInfo, model_validator
 
-from briefing.passwords import Written
 from briefing.policy.fields import Number, Section, Text, VariableName, WebAddress, Whole
+from briefing.policy.passwords import Written
 
 Provider = Literal["openai", "anthropic", "gemini"]
 

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from briefing.failure import BadInput
 from briefing.plain_text import is_plain
-from briefing.review import Answer, explain
+from briefing.run.review import Answer, explain
 from nightdesk import display, run_display
 from store.access.acts import Actor
 from store.report import RunReport

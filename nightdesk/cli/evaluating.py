@@ -13,7 +13,7 @@ from briefing.editorial.text import is_full_article
 from briefing.failure import BadInput
 from briefing.news import Article
 from briefing.record import Record
-from briefing.review import explain
+from briefing.run.review import explain
 from briefing.wording import count
 from nightdesk import display
 from nightdesk.cli.exits import DONE

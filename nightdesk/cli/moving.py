@@ -6,7 +6,7 @@ from typing import Any
 
 from briefing.failure import BadInput
 from briefing.ids import Edition, parse_date, parse_domain, parse_run
-from briefing.status import Status
+from briefing.run.status import Status
 from nightdesk import display, following, run_display
 from nightdesk.cli import asking
 from nightdesk.cli.exits import DONE, FAILED

@@ -1,9 +1,9 @@
 """The commands that only read SQL."""
 
 from briefing.failure import BadInput
-from briefing.identity import typed_url
 from briefing.ids import names_a_domain, parse_domain, parse_run
-from briefing.status import Status
+from briefing.run.status import Status
+from briefing.sources.identity import typed_url
 from nightdesk import display, run_display
 from nightdesk.cli.exits import DONE
 from store import explaining

@@ -8,7 +8,7 @@ from activities.web.discovery import NoFeed, discover
 from activities.web.pool import Pool
 from briefing.failure import BadInput, StepError
 from briefing.ids import parse_domain
-from briefing.passwords import without_passwords
+from briefing.policy.passwords import without_passwords
 from briefing.wording import count
 from nightdesk import display, scaffold
 from nightdesk.cli.exits import DONE

@@ -11,8 +11,8 @@ from activities.web.pool import Pool
 from activities.web.response import MAX_FEED_BYTES, Response
 from activities.web.sitemaps import SitemapIndex
 from briefing.failure import BadInput, StepError
-from briefing.passwords import Public, Written, without_passwords
 from briefing.policy.fields import web_address
+from briefing.policy.passwords import Public, Written, without_passwords
 from briefing.policy.sources import Source
 from briefing.record import Record, Time
 from briefing.sources import Kind, Listing, SourceRecord, one_link_warning, rollover_warning

@@ -11,18 +11,18 @@ from fastapi import APIRouter, Depends, Header, HTTPException, Path, Query, Resp
 from fastapi.security import HTTPBearer
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from briefing.changes import MAX_ADDED_URLS, Edit
 from briefing.ids import parse_date
 from briefing.messages import Action
+from briefing.plain_text import plain_line
 from briefing.record import Record
-from briefing.review import Answer
-from briefing.status import Status
+from briefing.run.changes import MAX_ADDED_URLS, Edit
+from briefing.run.review import Answer
+from briefing.run.status import Status
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import Guard
 from nightdesk.console.shown import ShownEffect, ShownLetter, ShownReport, ShownRun, ShownStop, shown_report, shown_run
 from nightdesk.console.source_health import DomainSources, source_health
 from nightdesk.office import Done
-from nightdesk.typed import plain_line
 from store import overview
 from store.access.users import Role, User
 from store.audit import Audit, audit

@@ -10,7 +10,7 @@ from fastapi import HTTPException, Request
 
 from briefing.failure import BadInput
 from briefing.ids import edition_named
-from briefing.status import Status
+from briefing.run.status import Status
 from nightdesk import people, repairs
 from nightdesk.console.bell import Bell
 from nightdesk.console.limits import REQUESTS_A_MINUTE, SIGN_INS_A_MINUTE, Rate

@@ -12,12 +12,12 @@ from dataclasses import dataclass
 
 from pydantic import ValidationError
 
-from briefing.changes import Edit, topic_named
 from briefing.edition import Briefing, Topic
 from briefing.failure import BadInput
-from briefing.inputs import same_evidence
 from briefing.languages import will_do
-from briefing.review import explain
+from briefing.run.changes import Edit, topic_named
+from briefing.run.inputs import same_evidence
+from briefing.run.review import explain
 
 LINE = "line:"
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from briefing.edition import Briefing
 from briefing.news import Article
-from briefing.state import EVIDENCE, RANKED_EVENTS, RunState
-from briefing.status import Status
+from briefing.run.state import EVIDENCE, RANKED_EVENTS, RunState
+from briefing.run.status import Status
 from nightdesk.console.comparing import Change, compare
 from store import checkpoints, overview, reviews, values
 from store.database import Transaction

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from briefing.failure import BadInput
-from briefing.status import Status
+from briefing.run.status import Status
 from nightdesk import display, operations, run_display
 from nightdesk.cli import asking
 from nightdesk.cli.exits import DONE, FAILED

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
-from briefing.contract import LAST_NODE, NodeContract, Permission
 from briefing.failure import BadInput
+from briefing.run.contract import LAST_NODE, NodeContract, Permission
 from kernel.definitions import Definition
 from nightdesk.pictures.picture import Picture
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from briefing.contract import NodeContract
-from briefing.status import Status
+from briefing.run.contract import NodeContract
+from briefing.run.status import Status
 from briefing.wording import count
 from nightdesk.pictures.picture import Mark, Picture
 from store import checkpoints, reviews

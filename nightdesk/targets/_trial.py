@@ -12,7 +12,7 @@ from activities.targets import open_target
 from activities.targets.base import Delivery, Receipt, Target
 from briefing.edition import Briefing, Citation, Parcel, Sentence, Topic
 from briefing.failure import BadInput
-from briefing.policy_file import parse_target
+from briefing.policy.file import parse_target
 from store.target_kinds import installed_kinds
 from store.workspace import Workspace
 

@@ -6,7 +6,7 @@ from typing import Literal
 from sqlalchemy import func, insert, select, update
 
 from briefing.ids import Edition
-from briefing.passwords import Public
+from briefing.policy.passwords import Public
 from briefing.record import Record, Time
 from store.access.tables import acts
 from store.database import Transaction

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from briefing.ids import Edition, edition_named
-from briefing.status import Status
+from briefing.run.status import Status
 from settle import fingerprint
 from settle.effects import Effect
 from settle.sql import current_authority, find_effect, versions_in

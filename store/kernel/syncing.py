@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from briefing.failure import BadInput
 from briefing.messages import tokens_in, unverified
-from briefing.review import explain
+from briefing.run.review import explain
 from kernel import plain
 from kernel.messages import ANSWER_SIGNAL, Signal, Status, Sync, Synced
 from store import signals

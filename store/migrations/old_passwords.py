@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from briefing.passwords import public_forms, without_passwords
+from briefing.policy.passwords import public_forms, without_passwords
 
 _SOURCES = sa.table(
     "domain_sources",

@@ -9,15 +9,15 @@ from datetime import date, datetime, timedelta
 
 from sqlalchemy import ColumnElement, select
 
-from briefing.cron import Cron
 from briefing.edition import Briefing
 from briefing.failure import ErrorClass
 from briefing.ids import Edition
 from briefing.notices import Notice
 from briefing.policy import Policy
+from briefing.policy.cron import Cron
 from briefing.policy.notices import NoticeKind
-from briefing.review import REQUIRED
-from briefing.status import ENDED, Status
+from briefing.run.review import REQUIRED
+from briefing.run.status import ENDED, Status
 from settle import fingerprint
 from settle.sql import unfinished_effects, versions_in
 from store import checkpoints, dead_letters, lifecycle, outbox, reviews, stops, tables, values

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from briefing.identity import canonical_url, host_of, identity_keys, url_key
 from briefing.news import Item
+from briefing.sources.identity import canonical_url, host_of, identity_keys, url_key
 
 MONDAY = datetime(2026, 3, 2, tzinfo=UTC)
 

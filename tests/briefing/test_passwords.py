@@ -7,9 +7,9 @@ import pytest
 from briefing.editorial.filters import Filter
 from briefing.failure import BadInput
 from briefing.news import Article
-from briefing.passwords import without_passwords, without_passwords_of
-from briefing.policy_file import parse_policy
-from briefing.state import NodeResult, SourceHealth
+from briefing.policy.file import parse_policy
+from briefing.policy.passwords import without_passwords, without_passwords_of
+from briefing.run.state import NodeResult, SourceHealth
 from store.target_kinds import installed_kinds
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from briefing.failure import BadInput
-from briefing.policy_file import MAX_POLICY_BYTES, parse_policy
+from briefing.policy.file import MAX_POLICY_BYTES, parse_policy
 from store.target_kinds import installed_kinds
 
 SOURCES = "sources:\n  - url: https://example.org/feed\n"

@@ -8,8 +8,8 @@ from briefing.edition import Sentence, Topic
 from briefing.failure import ErrorClass, StepError
 from briefing.news import Article
 from briefing.policy import Policy
-from briefing.risk import assess
-from briefing.state import Findings, Gap
+from briefing.run.risk import assess
+from briefing.run.state import Findings, Gap
 
 URL = "https://gazette.example/courts/ferry"
 SENTENCE = "The ferry sails again after two lawsuits."

@@ -5,13 +5,13 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from briefing.cron import Cron
 from briefing.failure import HANDLING, ErrorClass, RetryBudget, StepError
 from briefing.news import Item
 from briefing.policy import Policy
-from briefing.state import Candidate
-from briefing.status import ENDED, TRANSITIONS, Cause, Status
-from briefing.window import in_window, merge
+from briefing.policy.cron import Cron
+from briefing.run.state import Candidate
+from briefing.run.status import ENDED, TRANSITIONS, Cause, Status
+from briefing.sources.window import in_window, merge
 
 TAIPEI = Policy(sources=["https://example.org/feed"], timezone="Asia/Taipei")
 MARCH_10 = date(2026, 3, 10)

@@ -2,7 +2,7 @@ import pytest
 
 from briefing.failure import BadInput
 from briefing.policy import Policy
-from briefing.policy_file import parse_policy
+from briefing.policy.file import parse_policy
 from store.target_kinds import installed_kinds
 
 

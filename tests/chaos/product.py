@@ -7,8 +7,8 @@ from temporalio.service import RPCError, RPCStatusCode
 
 from activities import dispatch
 from briefing.messages import REVIEW_SIGNAL, TASK_QUEUE, TRIGGER_WORKFLOW, Route, ScheduledDomain
-from briefing.review import Answer
-from briefing.status import Status
+from briefing.run.review import Answer
+from briefing.run.status import Status
 from nightdesk import operations
 from settle.effects import UNRESOLVED
 from settle.effects import Status as EffectStatus

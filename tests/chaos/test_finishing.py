@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from sqlalchemy import update
 
-from briefing.status import Status
+from briefing.run.status import Status
 from nightdesk import operations
 from store.tables import runs
 from tests.chaos.case import Case

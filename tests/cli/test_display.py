@@ -1,7 +1,7 @@
 from types import SimpleNamespace
 
 from briefing.edition import Citation, Sentence, Topic
-from briefing.status import Status
+from briefing.run.status import Status
 from nightdesk import run_display
 
 URL = "https://example.org/a"

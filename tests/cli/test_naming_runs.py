@@ -3,7 +3,7 @@
 from datetime import date
 
 from briefing.ids import edition_named
-from briefing.status import Status
+from briefing.run.status import Status
 from nightdesk import operations
 from store.runs import lock_edition
 from tests.edition.newsroom import on_sqlite

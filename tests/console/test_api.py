@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from briefing.status import Status
+from briefing.run.status import Status
 from store.access import acts
 from tests.edition.newsroom import effect, on_sqlite
 

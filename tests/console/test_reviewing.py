@@ -6,7 +6,7 @@ import pytest
 
 from briefing.edition import Citation, Sentence, Topic
 from briefing.ids import Edition
-from briefing.status import Status
+from briefing.run.status import Status
 from nightdesk import reconciling
 from nightdesk.cli import asking, restoring
 from nightdesk.console.bell import Bell

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from playwright.async_api import expect
 
-from briefing.status import Status
+from briefing.run.status import Status
 from store import stops
 from store.access import credentials, users
 from tests.console.browsing import FIRST_SENTENCE, PHONE, fits, opened, press, signed_in, tap_twice, type_over

@@ -9,8 +9,8 @@ from activities import addressing
 from briefing.failure import BadInput, Failure
 from briefing.ids import begun_or_next
 from briefing.messages import unverified
+from briefing.run.status import Status
 from briefing.sources import access_note
-from briefing.status import Status
 from nightdesk.console.rendering import TEMPLATES
 from nightdesk.console.words import CATALOGUES, LANGUAGES, language_for, words_in
 from settle import effects

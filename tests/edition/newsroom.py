@@ -15,8 +15,8 @@ from temporalio.worker import Replayer
 from activities import dispatch
 from briefing.ids import Edition
 from briefing.messages import SWEEPER_WORKFLOW, TASK_QUEUE
-from briefing.review import Answer
-from briefing.status import ENDED, Status
+from briefing.run.review import Answer
+from briefing.run.status import ENDED, Status
 from nightdesk import operations
 from store import dead_letters, outbox
 from store.report import report

@@ -9,7 +9,7 @@ import pytest
 from apprise.manager_plugins import NotificationManager
 from sqlalchemy import update
 
-from briefing.status import Status
+from briefing.run.status import Status
 from nightdesk import repairs
 from settle.sql import effects_in, metadata
 from store import effect_report, outbox, undoing

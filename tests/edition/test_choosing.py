@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 
 from briefing.failure import BadInput
-from briefing.loops import Exit
-from briefing.status import Status
+from briefing.run.loops import Exit
+from briefing.run.status import Status
 from nightdesk.demo.outlets import Story
 from store import held_over
 from store.runs import find_run

@@ -8,10 +8,10 @@ from temporalio.exceptions import ApplicationError
 from activities.node import NodeCode, Report
 from activities.nodes import NODES
 from activities.runner import NodeAttempt
-from briefing.contract import FIRST_NODE, LAST_NODE, Permission
 from briefing.failure import ErrorClass, StepError
-from briefing.state import BRIEFING, EDITS, EVENTS, FINDINGS
-from briefing.status import Status
+from briefing.run.contract import FIRST_NODE, LAST_NODE, Permission
+from briefing.run.state import BRIEFING, EDITS, EVENTS, FINDINGS
+from briefing.run.status import Status
 from tests.edition.newsroom import kinds
 from workflows.graph import GRAPH
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from briefing.status import ENDED, Status
+from briefing.run.status import ENDED, Status
 from nightdesk.demo.outlets import Story
 from tests.edition.newsroom import effect, kinds, told
 from tests.support.server import Reply

@@ -3,7 +3,7 @@
 import pytest
 
 from briefing.failure import ErrorClass
-from briefing.status import Status
+from briefing.run.status import Status
 from nightdesk import repairs
 from store import dead_letters
 from tests.support.server import Reply

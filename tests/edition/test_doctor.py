@@ -7,7 +7,7 @@ import pytest
 from briefing.checkup import CHECKUP_WORKFLOW, Checkup
 from briefing.ids import SWEEPER_SCHEDULE, schedule_id
 from briefing.messages import PUBLISHING_QUEUE
-from briefing.policy.tools import EVERY_TOOL
+from briefing.policy.runs import EVERY_TOOL
 from nightdesk import schedules
 from nightdesk.doctor import Doctor
 from store import stops

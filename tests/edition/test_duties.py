@@ -8,7 +8,7 @@ import pytest
 from activities import dispatch
 from briefing.failure import BadInput
 from briefing.messages import PUBLISHER_WORKFLOW, TASK_QUEUE, Route
-from briefing.status import Status
+from briefing.run.status import Status
 from nightdesk.health import serving_health
 from store import database as databases
 from store.workspace import Workspace

@@ -5,7 +5,7 @@ from html import unescape
 
 import pytest
 
-from briefing.status import Status
+from briefing.run.status import Status
 from nightdesk.demo.outlets import Story
 from tests.edition.newsroom import told
 from tests.support.world import BATTERY, SOLAR, TIDAL

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from briefing.loops import Exit
+from briefing.run.loops import Exit
 from store.explaining import explain
 from store.runs import find_run
 from tests.edition.newsroom import kinds, on_sqlite

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from briefing.failure import ErrorClass
-from briefing.status import Status
+from briefing.run.status import Status
 from tests.edition.newsroom import kinds
 from tests.support.outage import fail_writes
 from tests.support.server import Reply

@@ -3,14 +3,14 @@
 import asyncio
 from collections import defaultdict
 
-from briefing.contract import LAST_NODE, Outcome
-from briefing.loops import Exit, LoopState, Shortfall
 from briefing.messages import PUBLISHER_WORKFLOW, TASK_QUEUE, Route
 from briefing.news import Article
 from briefing.policy import Policy
-from briefing.policy.loops import Loops
-from briefing.state import EVIDENCE
-from briefing.status import ENDED, Status
+from briefing.policy.runs import Loops
+from briefing.run.contract import LAST_NODE, Outcome
+from briefing.run.loops import Exit, LoopState, Shortfall
+from briefing.run.state import EVIDENCE
+from briefing.run.status import ENDED, Status
 from store import values
 from workflows.graph import GRAPH, GRAPH_VERSION
 

@@ -12,7 +12,7 @@ from activities.notices.telling import Teller
 from activities.runner import NodeAttempt
 from briefing.ids import Edition
 from briefing.messages import TASK_QUEUE, TRIGGER_WORKFLOW, ScheduledDomain
-from briefing.status import ENDED, Status
+from briefing.run.status import ENDED, Status
 from store import stops
 from store.notices import log
 from tests.edition.newsroom import on_sqlite

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from briefing.status import ENDED, Status
+from briefing.run.status import ENDED, Status
 from nightdesk.errors import Declined
 from store import stops
 from tests.support.server import Reply

@@ -9,9 +9,9 @@ from activities.node import NodeCode, Report
 from activities.nodes import NODES
 from activities.polling import due_sources
 from activities.steps import Step
-from briefing.contract import Breach
 from briefing.failure import BadInput, ErrorClass
-from briefing.status import Status
+from briefing.run.contract import Breach
+from briefing.run.status import Status
 from store import stops
 from store.sources import source_records
 from store.tables import metadata, policies, runs

@@ -9,8 +9,8 @@ from activities.nodes import extracting
 from activities.pruning import sweep
 from activities.web.client import Web
 from briefing.news import Page
-from briefing.policy.retention import Retention
-from briefing.state import CANDIDATES
+from briefing.policy.runs import Retention
+from briefing.run.state import CANDIDATES
 from nightdesk import operations, replaying
 from store import checkpoints, retention, undoing, values
 from store.audit import audit

@@ -6,7 +6,7 @@ import pytest
 
 from briefing.failure import ErrorClass
 from briefing.messages import PUBLISHER_WORKFLOW, TASK_QUEUE, Route
-from briefing.status import ENDED, Status
+from briefing.run.status import ENDED, Status
 from tests.edition.newsroom import effect, kinds
 from tests.support.server import Reply
 from tests.support.waiting import soon

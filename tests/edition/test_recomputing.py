@@ -10,7 +10,7 @@ from sqlalchemy.exc import DBAPIError
 from activities.nodes import choosing, writing
 from activities.replay.walk import replayable
 from briefing.failure import BadInput
-from briefing.status import Status
+from briefing.run.status import Status
 from nightdesk import replaying
 from store import tables, values
 from store.database import StoreUnavailable

@@ -3,8 +3,8 @@
 import pytest
 
 from briefing.editorial.composing import compose
-from briefing.loops import Exit
-from briefing.status import Status
+from briefing.run.loops import Exit
+from briefing.run.status import Status
 from tests.edition.newsroom import kinds, on_sqlite, told
 from tests.support.models import lying, truthful
 from tests.support.world import BATTERY, TIDAL

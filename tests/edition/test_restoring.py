@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import delete, select
 
 from briefing.failure import BadInput
-from briefing.status import ENDED, Status
+from briefing.run.status import ENDED, Status
 from nightdesk import reconciling
 from nightdesk.errors import Declined
 from store import backup, stops, undoing

@@ -7,7 +7,7 @@ import pytest
 from temporalio.api.common.v1 import Payload
 from temporalio.common import RawValue
 
-from briefing.status import ENDED, Status
+from briefing.run.status import ENDED, Status
 from tests.edition.newsroom import on_sqlite, told
 from tests.support.server import Reply
 from tests.support.waiting import soon

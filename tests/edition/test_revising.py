@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from briefing.failure import BadInput
-from briefing.status import Status
+from briefing.run.status import Status
 from tests.edition.newsroom import told
 from tests.support.journal import pages_committed
 from tests.support.server import Reply

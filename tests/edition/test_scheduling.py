@@ -11,7 +11,7 @@ from activities import dispatch
 from briefing.failure import BadInput
 from briefing.ids import SWEEPER_SCHEDULE
 from briefing.messages import Trigger
-from briefing.status import ENDED, Status
+from briefing.run.status import ENDED, Status
 from nightdesk import operations, schedules
 from nightdesk.office import Office
 from store.access.acts import Actor

@@ -10,7 +10,7 @@ from temporalio.service import ConnectConfig, TLSConfig
 
 from activities import edition
 from briefing.failure import BadInput
-from briefing.status import ENDED, Status
+from briefing.run.status import ENDED, Status
 from nightdesk import people
 from store import approval
 from store.access.acts import Actor

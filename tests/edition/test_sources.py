@@ -4,7 +4,7 @@ from datetime import timedelta
 from html import escape
 
 from briefing.news import Article
-from briefing.state import EVIDENCE
+from briefing.run.state import EVIDENCE
 from store import checkpoints, stops, values
 from store.explaining import explain
 from store.runs import find_run

@@ -11,7 +11,7 @@ from temporalio.exceptions import ApplicationError
 from activities.delivery import DeliveryActivities
 from activities.services import Services
 from briefing.messages import STORE_UNAVAILABLE, Route
-from briefing.status import ENDED, Status
+from briefing.run.status import ENDED, Status
 from tests.edition.newsroom import effect
 from tests.support.outage import fail_writes
 from tests.support.server import Reply

@@ -7,7 +7,7 @@ import pytest
 
 from activities.telemetry.exporting import exporting
 from activities.telemetry.settings import SIGNALS, transport_of
-from briefing.status import Status
+from briefing.run.status import Status
 from nightdesk import logs
 from store import undoing
 from store.runs import find_run

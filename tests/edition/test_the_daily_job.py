@@ -11,8 +11,8 @@ from activities.nodes import NODES
 from briefing.edition import Briefing
 from briefing.messages import Position
 from briefing.news import Article
-from briefing.state import EVIDENCE
-from briefing.status import Status
+from briefing.run.state import EVIDENCE
+from briefing.run.status import Status
 from nightdesk.demo.outlets import Story
 from settle import Work, fingerprint
 from settle.sql import committed

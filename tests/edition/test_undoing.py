@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from briefing.failure import BadInput
-from briefing.status import Status
+from briefing.run.status import Status
 from nightdesk import repairs
 from store import stops, undoing
 from tests.edition.newsroom import told

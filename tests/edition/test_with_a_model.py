@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from briefing.status import Status
+from briefing.run.status import Status
 from nightdesk.demo.outlets import Story
 from store.schema import open_database
 from tests.edition.newsroom import Newsroom, kinds, on_sqlite, told

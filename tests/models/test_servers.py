@@ -11,7 +11,7 @@ from activities.models.prices import spend_of
 from briefing.failure import ErrorClass, StepError
 from briefing.policy import Policy
 from briefing.policy.models import Model
-from briefing.tokens import characters_within
+from briefing.prompts import characters_within
 from tests.support.models import LanguageModel, as_json, truthful
 from tests.support.server import Reply
 

@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from briefing.failure import BadInput
-from briefing.identity import canonical_url, host_of, typed_url, url_key
 from briefing.ids import Edition, parse_run
 from briefing.news import Item
-from briefing.policy_file import parse_policy
-from briefing.state import Candidate
-from briefing.window import merge
+from briefing.policy.file import parse_policy
+from briefing.run.state import Candidate
+from briefing.sources.identity import canonical_url, host_of, typed_url, url_key
+from briefing.sources.window import merge
 from kernel import plain
 from settle import fingerprint
 from store.target_kinds import installed_kinds

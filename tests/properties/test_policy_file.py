@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from briefing.failure import BadInput
 from briefing.policy import Policy
-from briefing.policy_file import parse_policy
+from briefing.policy.file import parse_policy
 from store.target_kinds import installed_kinds
 from store.values import pack
 from tests.support.seeded import damaged, made_of, seeded

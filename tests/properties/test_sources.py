@@ -18,8 +18,8 @@ from activities.web.listings import parse_listing
 from activities.web.response import Response
 from activities.web.sitemaps import SitemapIndex
 from briefing.failure import BadInput, StepError
-from briefing.identity import canonical_url, identity_keys
 from briefing.policy.sources import Source
+from briefing.sources.identity import canonical_url, identity_keys
 from nightdesk.opml import feeds_in_opml
 from nightdesk.scaffold import write_policy
 from store.values import pack

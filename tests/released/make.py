@@ -16,7 +16,7 @@ from pathlib import Path
 from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 
-from briefing.status import Status
+from briefing.run.status import Status
 from nightdesk.embedded import server
 from nightdesk.embedded.program import temporal_program
 from store.schema import open_database

@@ -10,8 +10,8 @@ from activities.web.listings import parse_listing
 from activities.web.response import Response
 from activities.web.sitemaps import MOST_ITEMS
 from briefing.failure import StepError
-from briefing.identity import identity_keys, shared_links
 from briefing.policy.sources import Source
+from briefing.sources.identity import identity_keys, shared_links
 
 HOME = "https://news.example"
 MONDAY = datetime(2026, 3, 2, 1, tzinfo=UTC)

@@ -6,10 +6,10 @@ import pytest
 
 from activities.web.pages import read_linked_page, read_page, read_text
 from activities.web.response import Response
-from briefing.evidence import article_from
 from briefing.failure import StepError
 from briefing.news import Item
-from briefing.walls import BOT_CHECK, CONSENT, PAYWALL, REGION, Judged, judge
+from briefing.sources.evidence import article_from
+from briefing.sources.walls import BOT_CHECK, CONSENT, PAYWALL, REGION, Judged, judge
 
 URL, NOW = "https://news.example/2026/ferry", datetime(2026, 3, 2, tzinfo=UTC)
 OPENING = [

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Form, Query, Response
 
 from briefing.failure import BadInput
 from briefing.ids import Edition, parse_date
-from briefing.status import Status
+from briefing.run.status import Status
 from nightdesk.console.guards import Reviewer, SignedIn
 from nightdesk.console.rendering import go_to, page
 from nightdesk.console.shown import shown_run

@@ -11,7 +11,8 @@ from activities.targets.site.errors import SiteError
 from activities.targets.site.pages import render
 from briefing.edition import Briefing, Parcel
 from briefing.failure import BadInput
-from briefing.review import Answer
+from briefing.plain_text import plain_line
+from briefing.run.review import Answer
 from nightdesk.console import review_form
 from nightdesk.console.comparing import compare
 from nightdesk.console.context import Visit
@@ -19,7 +20,6 @@ from nightdesk.console.guards import Reviewer, Viewer
 from nightdesk.console.rendering import go_to, page, was_heard
 from nightdesk.console.review_form import Line, one_line
 from nightdesk.console.review_view import ReviewView, draft_named, review_view, stored_article
-from nightdesk.typed import plain_line
 from store import reviews, values
 from store.approval import Refusal
 from store.runs import Run

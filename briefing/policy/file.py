@@ -7,16 +7,64 @@ from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML
+from ruamel.yaml.composer import Composer
 from ruamel.yaml.error import MarkedYAMLError
+from ruamel.yaml.events import AliasEvent, ScalarEvent
 from ruamel.yaml.reader import ReaderError
 
-from briefing import bounded_yaml
 from briefing.failure import BadInput
-from briefing.identity import host_of
-from briefing.passwords import separate_passwords
 from briefing.policy import Policy
 from briefing.policy.fields import Section
+from briefing.policy.passwords import separate_passwords
 from briefing.policy.targets import TargetKinds, TargetSettings, check_target
+from briefing.sources.identity import host_of
+
+MAX_DEPTH = 20
+MAX_VALUES = 100_000
+MAX_VALUE_LENGTH = 10_000
+
+
+class Refused(MarkedYAMLError):
+    """The syntax is not at fault."""
+
+
+def load(data: bytes) -> Any:
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Composer = _CountingComposer
+    return yaml.load(data)
+
+
+class _CountingComposer(Composer):
+    """Counts an alias as all that it stands for, before anything is built from it."""
+
+    def __init__(self, loader: Any = None) -> None:
+        super().__init__(loader)
+        self._values = 0
+        self._values_in: dict[object, int] = {}
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event, before = self.parser.peek_event(), self._values
+
+        def refuse_if(at_fault: bool, problem: str) -> None:
+            if at_fault:
+                raise Refused(problem=problem, problem_mark=event.start_mark)
+
+        refuse_if(self.depth >= MAX_DEPTH, f"it is nested more than {MAX_DEPTH} deep")
+        if isinstance(event, ScalarEvent):
+            refuse_if(len(event.value) > MAX_VALUE_LENGTH, f"a value may be at most {MAX_VALUE_LENGTH:,} characters")
+            # A policy that was written as JSON has two escapes for an emoji or a rare Chinese character.
+            event.value = event.value.encode("utf-16-le", "surrogatepass").decode("utf-16-le")
+        node = super().compose_node(parent, index)
+        if isinstance(event, AliasEvent):
+            refuse_if(node not in self._values_in, f"the alias *{event.anchor} is inside what it stands for")
+            self._values += self._values_in[node]
+        else:
+            self._values += 1
+            self._values_in[node] = self._values - before
+        refuse_if(self._values > MAX_VALUES, f"it has more than {MAX_VALUES:,} keys and values, with aliases expanded")
+        return node
+
 
 MAX_POLICY_BYTES = 1_000_000
 _MOST_FAULTS_SHOWN = 10
@@ -74,7 +122,7 @@ def _with_real_hosts(policy: Policy, filename: str) -> Policy:
 
 def _read_yaml(data: bytes, filename: str) -> Any:
     try:
-        return bounded_yaml.load(data)
+        return load(data)
     except ReaderError as error:
         raise BadInput(
             f"{filename}: not readable at byte {error.position} ({error.reason}): save it as UTF-8"
@@ -89,7 +137,7 @@ def _read_yaml(data: bytes, filename: str) -> Any:
 
 
 def _hint(error: MarkedYAMLError, data: bytes, line: int) -> str:
-    if isinstance(error, bounded_yaml.Refused):
+    if isinstance(error, Refused):
         return ""
     # The parser often notices only on the next line.
     for number, text in list(enumerate(data.decode(errors="replace").split("\n"), 1))[max(line - 1, 0) : line + 1]:

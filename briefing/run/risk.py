@@ -11,8 +11,8 @@ from briefing.editorial.independence import independent_reports
 from briefing.failure import StepError
 from briefing.news import Article
 from briefing.policy import Policy
-from briefing.review import REQUIRED
-from briefing.state import Findings
+from briefing.run.review import REQUIRED
+from briefing.run.state import Findings
 from briefing.wording import count
 
 _TRANSLATED = "a model has translated it, and no check can tell whether the meaning is kept"

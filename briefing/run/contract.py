@@ -3,8 +3,8 @@
 from enum import StrEnum
 
 from briefing.failure import RetryBudget
-from briefing.loops import Loop
 from briefing.record import Record
+from briefing.run.loops import Loop
 
 FIRST_NODE = "run_init"
 GATE_NODE = "review_gate"

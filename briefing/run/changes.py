@@ -8,10 +8,10 @@ from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from briefing.edition import Briefing, Sentence, Topic
 from briefing.failure import BadInput
-from briefing.inputs import Inputs, Retranslation, SentenceEdit, TopicEdits, edits_by_event, same_evidence
 from briefing.news import Event
 from briefing.plain_text import without_bidi_controls
 from briefing.record import Record, Ref
+from briefing.run.inputs import Inputs, Retranslation, SentenceEdit, TopicEdits, edits_by_event, same_evidence
 
 MAX_ADDED_URLS = 500
 MAX_EVIDENCE_ROUNDS = 20

@@ -6,7 +6,7 @@ from typing import Literal
 from briefing.editorial.text import is_full_article
 from briefing.news import Article, Item
 from briefing.plain_text import without_bidi_controls
-from briefing.walls import Judged, size
+from briefing.sources.walls import Judged, size
 
 # A page with less than this share of the feed's text, and little of its own, shows only part of the article.
 _PART = 0.7

@@ -8,11 +8,11 @@ from typing import Literal
 from pydantic import AwareDatetime
 
 from briefing.failure import Failure
-from briefing.identity import identity_keys, shared_links
 from briefing.news import Item
-from briefing.passwords import Public
+from briefing.policy.passwords import Public
 from briefing.policy.sources import Source
 from briefing.record import Record, Time
+from briefing.sources.identity import identity_keys, shared_links
 from briefing.wording import count
 
 # Less than the default lookback, so that what a wrong 304 hid is still inside the window when it is found.

@@ -4,11 +4,11 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, ValidationError, model_validator
 
-from briefing.changes import Edit
 from briefing.failure import BadInput
 from briefing.messages import MAX_SIGNAL_BYTES, REVIEW_SIGNAL, Action, RawSignal
 from briefing.plain_text import is_plain, without_bidi_controls
 from briefing.record import Record
+from briefing.run.changes import Edit
 
 REQUIRED = "the policy requires review"
 """The reason for a review that says nothing about the draft."""

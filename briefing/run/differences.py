@@ -5,10 +5,10 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from briefing import state
 from briefing.edition import Briefing, Topic
 from briefing.news import Article, Event, Selection
-from briefing.state import Candidate, Findings, SourceHealth
+from briefing.run import state
+from briefing.run.state import Candidate, Findings, SourceHealth
 from briefing.wording import count
 
 T = TypeVar("T", bound=BaseModel)

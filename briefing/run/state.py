@@ -6,16 +6,15 @@ from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import AwareDatetime
 
-from briefing.contract import Outcome
 from briefing.edition import Briefing, Topic
 from briefing.failure import ErrorClass, Failure
-from briefing.inputs import Reading, TopicEdits
-from briefing.loops import LoopState, Shortfall
 from briefing.news import Event, Item, Selection
-from briefing.passwords import Public
 from briefing.policy import Policy
+from briefing.policy.passwords import Public
 from briefing.record import Record, Ref, Time
-from briefing.second_tries import Demotions, Repairs, Wanted
+from briefing.run.contract import Outcome
+from briefing.run.inputs import Reading, TopicEdits
+from briefing.run.loops import Demotions, LoopState, Repairs, Shortfall, Wanted
 
 T = TypeVar("T")
 

@@ -1,0 +1,119 @@
+"""The policy's terms for a run: its evidence, its loops' budgets, its review, its tools and its pages' retention."""
+
+from difflib import get_close_matches
+from enum import StrEnum
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+)
+
+from briefing.policy.fields import Number, Section, Text, WebAddress, Whole
+
+
+class Evidence(Section):
+    articles: Whole = Field(1, ge=0, le=20)
+    searxng_url: WebAddress | None = None
+
+
+class Budget(Section):
+    attempts: Whole = Field(3, ge=0, le=20)
+    seconds: Number = Field(300, ge=0, le=24 * 3600)
+    calls: Whole = Field(50, ge=0, le=100_000)
+    usd: Number = Field(1, ge=0, le=1e9)
+    min_gain: Number = Field(0.01, ge=0, le=1)
+
+
+class RepairBudget(Budget):
+    # With the three first drafts, an edition of three topics then makes at most eight calls.
+    calls: Whole = Field(5, ge=0, le=100_000)
+
+
+class Loops(Section):
+    evidence: Budget = Budget()
+    diversity: Budget = Budget()
+    repair: RepairBudget = RepairBudget()
+
+
+_GapKind = Literal[
+    "skipped_candidates",
+    "summary_only",
+    "source_rolled_over",
+    "source_one_link",
+    "source_failed",
+    "search_failed",
+    "too_few_topics",
+    "unfit_topics",
+    "not_translated",
+    "local_model",
+    "model_failed",
+    "model_capped",
+    "model_text_refused",
+]
+
+
+class LowRisk(Section):
+    """What an edition has to meet, beside the rules that no policy can lift, to go out unreviewed."""
+
+    # An unreadable page or a busy feed is every day's news. Other gaps may change what an editor would choose.
+    allowed_gaps: tuple[_GapKind, ...] = ("skipped_candidates", "summary_only", "source_rolled_over", "source_one_link")
+    min_reports: Whole = Field(1, ge=1, le=50)
+    allow_model_text: bool = True
+    sensitive: tuple[Text, ...] = Field((), max_length=500)
+
+
+class Review(Section):
+    mode: Literal["required", "optional"] = "required"
+    expires_hours: Number = Field(72, gt=0, le=24 * 365)
+    low_risk: LowRisk = LowRisk()
+
+
+class Tool(StrEnum):
+    WEB_SEARCH = "web_search"
+    WEB_FETCH = "web_fetch"
+    SOURCE_PARSER = "source_parser"
+    LOCAL_STORE = "local_store"
+    DRAFT_WRITER = "draft_writer"
+
+
+EVERY_TOOL = tuple(Tool)
+ESSENTIAL_TOOLS = tuple(tool for tool in Tool if tool is not Tool.WEB_SEARCH)
+"""Without any one of these, no edition can be made."""
+
+
+def _named(given: Any) -> Tool:
+    name = str(given).strip().lower().replace("-", "_").replace(" ", "_")
+    if name in EVERY_TOOL:
+        return Tool(name)
+    close = get_close_matches(name[:100], EVERY_TOOL, n=1)
+    hint = f"did you mean {close[0]}?" if close else f"the tools are {', '.join(EVERY_TOOL)}"
+    raise ValueError(f"{str(given)[:60]!r} is not a tool: {hint}")
+
+
+def _in_one_order(tools: tuple[Tool, ...]) -> tuple[Tool, ...]:
+    """So that reordering the list makes no new version of the policy."""
+    return tuple(tool for tool in EVERY_TOOL if tool in tools)
+
+
+Tools = Annotated[tuple[Annotated[Tool, BeforeValidator(_named)], ...], AfterValidator(_in_one_order)]
+
+
+MOST_DAYS = 36_500
+
+
+class Retention(Section):
+    page_days: Annotated[Whole, Field(ge=1, le=MOST_DAYS)] | Literal["forever"] = 90
+    """From the end of an edition's last run."""
+
+    @field_validator("page_days", mode="wrap")
+    @classmethod
+    def _one_message(cls, given: Any, read: ValidatorFunctionWrapHandler) -> Any:
+        try:
+            return read(given.strip().lower() if isinstance(given, str) else given)
+        except ValidationError:
+            raise ValueError(f"should be a number of days from 1 to {MOST_DAYS}, or forever") from None
