@@ -20,8 +20,8 @@ from briefing.edition import Parcel
 from briefing.messages import Progress, Route
 from settle.effects import Effect, Guarantee, Move
 from settle.sql import Ledger, Order, effects_in
-from store import dead_letters, outbox
 from store.database import Transaction
+from store.delivery import dead_letters, outbox
 from store.runs import Desk, Run, lock_edition, newest_run, run_at
 
 _TURN_SECONDS = 10

@@ -17,9 +17,10 @@ from briefing.messages import (
 from briefing.run.status import Cause, Status
 from settle.effects import Move
 from settle.sql import Order
-from store import dead_letters, lifecycle, stops
+from store import stops
 from store.database import Database, Transaction
-from store.runs import Run, lock_edition, newest_run, open_run
+from store.delivery import dead_letters
+from store.runs import Run, lifecycle, lock_edition, newest_run, open_run
 
 
 async def start_run(client: Client, database: Database, edition: Edition, trigger: Trigger) -> str:

@@ -18,9 +18,10 @@ from briefing.messages import Abandonment, NodeCall, Position, RawSignal, Refuse
 from briefing.run.review import read_signal
 from briefing.run.status import Cause, Status
 from settle.sql import refusals_in
-from store import approval, conflicts, lifecycle, reviews, signals
+from store import reviews, signals
 from store.database import StoreUnavailable, Transaction
-from store.runs import Desk, lock_edition, newest_run, recent_runs
+from store.reviews import approval, conflicts
+from store.runs import Desk, lifecycle, lock_edition, newest_run, recent_runs
 
 # Any beyond these are still caught when they are approved.
 _MOST_RIVALS = 100

@@ -26,10 +26,10 @@ from briefing.run.inputs import Reading
 from briefing.run.loops import Shortfall
 from briefing.run.state import EVIDENCE, FINDINGS, POLICY, Findings, Gap, NodeResult, RunState, Slot
 from settle import fingerprint
-from store import checkpoints, values
+from store import values
 from store.database import Database, Transaction
-from store.model_calls import Account
-from store.runs import Desk
+from store.runs import Desk, checkpoints
+from store.runs.model_calls import Account
 from store.workspace import Workspace
 
 P = ParamSpec("P")

@@ -15,9 +15,9 @@ from briefing.policy import Policy
 from briefing.policy.runs import Tool
 from briefing.policy.sources import Source
 from briefing.sources import poll_is_due
-from store import sources as source_memory
 from store import stops
 from store.database import Transaction
+from store.memory import sources as source_memory
 
 _AT_ONCE = 8
 _TOOLS = {Tool.WEB_FETCH, Tool.SOURCE_PARSER, Tool.LOCAL_STORE}

@@ -6,7 +6,7 @@ import logging
 from briefing.policy.runs import Retention
 from briefing.wording import count
 from store.database import Database
-from store.retention import Swept, prune
+from store.upkeep.retention import Swept, prune
 
 log = logging.getLogger(__name__)
 

@@ -23,10 +23,11 @@ from briefing.run.status import Cause
 from settle import Authority, Reason, Refused, Work
 from settle.effects import Status as EffectStatus
 from settle.sql import committed, effects_in
-from store import checkpoints, dead_letters, laps, lifecycle, reviews, values
-from store.checkpoints import Checkpoint, NodeTrace
+from store import reviews, values
 from store.database import StoreUnavailable, Transaction
-from store.runs import Desk, find_run, lock_edition
+from store.delivery import dead_letters
+from store.runs import Desk, checkpoints, find_run, laps, lifecycle, lock_edition
+from store.runs.checkpoints import Checkpoint, NodeTrace
 from store.values import Packed
 
 TraceResult = Literal["committed", "reused", "refused", "retrying", "failed"]

@@ -11,8 +11,8 @@ from typing import TypeVar
 from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt
 from briefing.failure import outage_pauses
 from settle.sql import Ledger, Order
-from store import outbox
 from store.database import Database, StoreUnavailable, Transaction
+from store.delivery import outbox
 
 T = TypeVar("T")
 

@@ -30,10 +30,11 @@ from briefing.messages import (
 from briefing.policy import Policy
 from briefing.policy.cron import Cron
 from briefing.wording import count
-from store import lifecycle, outbox, stops
+from store import stops
 from store.database import Transaction
+from store.delivery import outbox
 from store.kernel import publications
-from store.runs import Run, live_runs, wants_a_run
+from store.runs import Run, lifecycle, live_runs, wants_a_run
 
 log = logging.getLogger(__name__)
 

@@ -13,8 +13,7 @@ from bench.rig import Rig
 from briefing.messages import NodeCall, Route
 from briefing.run.status import Cause
 from nightdesk import operations
-from store import lifecycle
-from store.runs import Run, lock_edition
+from store.runs import Run, lifecycle, lock_edition
 from workflows.graph import GRAPH, GRAPH_VERSION
 
 

@@ -23,9 +23,9 @@ from briefing.run.state import BRIEFING, EVIDENCE, Slot
 from briefing.run.status import Status
 from nightdesk import operations
 from nightdesk.connection import Connection, embedded
-from store import checkpoints, reviews, values
+from store import reviews, values
 from store.database import Database
-from store.runs import Run, find_run
+from store.runs import Run, checkpoints, find_run
 from store.schema import open_database
 from store.tables import runs
 from store.workspace import Workspace

@@ -24,9 +24,9 @@ from nightdesk.embedded import state_file
 from nightdesk.embedded.program import temporal_program
 from nightdesk.errors import Unreachable
 from store import stops
-from store.checkup import check_room, check_writable
 from store.database import Database, StoreUnavailable
 from store.schema import HEAD, open_database
+from store.upkeep.checkup import check_room, check_writable
 from store.workspace import Workspace
 
 WORKER_ANSWERS_IN = timedelta(seconds=20)

@@ -15,9 +15,10 @@ from nightdesk import display, logs, run_display
 from nightdesk.connection import Connection, connect, is_running
 from nightdesk.errors import Unreachable
 from settle.sql import effects_in
-from store import checkpoints, outbox, stops
+from store import stops
 from store.database import Database
-from store.runs import Run, find_run, live_runs, lock_edition
+from store.delivery import outbox
+from store.runs import Run, checkpoints, find_run, live_runs, lock_edition
 from store.workspace import Workspace
 
 _POLL_SECONDS = 0.1

@@ -20,13 +20,15 @@ from nightdesk import operations, repairs
 from nightdesk.errors import Declined, Moved, Unseen
 from settle import fingerprint
 from settle.effects import Destination, Effect
-from store import dead_letters, held_over, outbox, stops, undoing
-from store.access import acts, subjects
-from store.access.acts import Actor
+from store import stops
+from store.access import act_log, subjects
+from store.access.act_log import Actor
 from store.access.subjects import Subject
-from store.approval import Refusal
 from store.database import Database, Transaction
-from store.dead_letters import DeadLetter
+from store.delivery import dead_letters, outbox, withdrawals
+from store.delivery.dead_letters import DeadLetter
+from store.memory import held_over
+from store.reviews.approval import Refusal
 from store.runs import Desk, Run, find_run, lock_edition
 from store.workspace import Workspace
 
@@ -71,10 +73,10 @@ class Office:
         request = fingerprint([self.actor.by, attempt.act, attempt.detail, attempt.names, self.seen])
 
         def checked(tx: Transaction) -> T | None:
-            acts.lock(tx, subject.name)
+            act_log.lock(tx, subject.name)
             if isinstance(subject.on, Edition):
                 tx.lock(subject.on.id)
-            last = acts.last_done(tx, subject.name)
+            last = act_log.last_done(tx, subject.name)
             moved = self.seen is not None and self.seen != subject.state(tx)
             # Otherwise the same words can be a new wish. A command's second use of a token is refused as stale.
             may_repeat = moved or (attempt.names is not None and self.actor.via != "command")
@@ -87,7 +89,7 @@ class Office:
             if is_blind and attempt.at_stake and (at_stake := attempt.at_stake(tx)):
                 raise Unseen(f"{at_stake}, so read it first, and send its `state` as `seen`")
             result = work(tx)
-            acts.note_request(tx, subject.name, request, after=last)
+            act_log.note_request(tx, subject.name, request, after=last)
             return result
 
         return await self._write(attempt, checked)
@@ -98,7 +100,7 @@ class Office:
         def work(tx: Transaction) -> Run:
             run = operations.start(tx, domain, edition.day)
             if run.created_at == tx.now:
-                acts.record(tx, self.actor, "start", edition, run.id, subject=edition.id)
+                act_log.record(tx, self.actor, "start", edition, run.id, subject=edition.id)
             return run
 
         started = await self.once(Attempt("start", subjects.of_edition(edition)), work)
@@ -111,7 +113,7 @@ class Office:
             triggered = operations.trigger(tx, edition, key, day, urls, self.actor.by)
             if triggered.outcome != "repeat":
                 detail = " ".join((f"event {key}: {triggered.outcome}", *urls))
-                acts.record(tx, self.actor, "trigger", edition, detail)
+                act_log.record(tx, self.actor, "trigger", edition, detail)
             return triggered
 
         return await self._write(Attempt("trigger", subjects.of_edition(edition), f"event {key}"), work)
@@ -171,7 +173,7 @@ class Office:
         def work(tx: Transaction) -> list[Item]:
             by = self.actor.by
             items = held_over.release(tx, run, runner_up) if release else held_over.hold(tx, run, runner_up, by)
-            acts.record(tx, self.actor, attempt.act, run.edition, items[0].title, subject=attempt.subject.name)
+            act_log.record(tx, self.actor, attempt.act, run.edition, items[0].title, subject=attempt.subject.name)
             return items
 
         return await self.once(attempt, work) or []
@@ -179,12 +181,12 @@ class Office:
     async def withdraw(self, run: Run) -> Done:
         attempt = self._on_edition("withdraw", run, "")
         present = outbox.present_destinations(self.workspace, run.edition.domain)
-        return await self._undo(attempt, run, lambda desk: undoing.withdraw(desk, self.actor.by, present))
+        return await self._undo(attempt, run, lambda desk: withdrawals.withdraw(desk, self.actor.by, present))
 
     async def roll_back(self, run: Run, version: int | None) -> Done:
         detail, at_stake = f"to version {version}" if version else "", "it replaces what readers have"
         attempt = Attempt("rollback", subjects.of_edition(run.edition), detail, at_stake=lambda _: at_stake)
-        return await self._undo(attempt, run, lambda desk: undoing.roll_back(desk, version, self.actor.by))
+        return await self._undo(attempt, run, lambda desk: withdrawals.roll_back(desk, version, self.actor.by))
 
     async def resolve_effect(self, effect: Effect, verdict: repairs.Verdict, *, reload_policy: bool = False) -> Done:
         to = await self._destination_now(effect) if reload_policy else None
@@ -211,7 +213,7 @@ class Office:
             run, outcome = repairs.republish(tx, edition, to, self.actor.by)
             if outcome:
                 refused = outcome.detail if isinstance(outcome, Refusal) else None
-                acts.record(tx, self.actor, "republish", edition, to.target, refused)
+                act_log.record(tx, self.actor, "republish", edition, to.target, refused)
             return run, outcome
 
         return await self.database.write(work)
@@ -238,7 +240,7 @@ class Office:
 
         def work(tx: Transaction) -> None:
             stops.place(tx, kind, domain, self.actor.by, reason or None)
-            acts.record(tx, self.actor, "pause", subject.on, detail, subject=subject.name)
+            act_log.record(tx, self.actor, "pause", subject.on, detail, subject=subject.name)
 
         await self.once(Attempt("pause", subject, detail), work)
 
@@ -252,7 +254,7 @@ class Office:
 
         def work(tx: Transaction) -> bool:
             refused = None if stops.lift(tx, kind, domain) else "there was no such pause"
-            acts.record(tx, self.actor, "resume", subject.on, domain or kind, refused, subject=subject.name)
+            act_log.record(tx, self.actor, "resume", subject.on, domain or kind, refused, subject=subject.name)
             return not refused
 
         return await self.once(Attempt("resume", subject, domain or kind, at_stake=at_stake), work) is not False
@@ -290,7 +292,7 @@ class Office:
         def recorded(tx: Transaction) -> Done:
             run, refusal = work(tx)
             refused = refusal.detail if refusal else None
-            acts.record(tx, self.actor, attempt.act, edition, attempt.detail, refused, subject=attempt.subject.name)
+            act_log.record(tx, self.actor, attempt.act, edition, attempt.detail, refused, subject=attempt.subject.name)
             return find_run(tx, run.id), refusal
 
         return await self.once(attempt, recorded) or (await self.database.read(find_run, edition.id), None)
@@ -301,7 +303,9 @@ class Office:
             return await self.database.write(work)
         except Declined as why:
             refused = str(why).removeprefix("refused: ")
-            await self.database.write(acts.record, self.actor, attempt.act, attempt.subject.on, attempt.detail, refused)
+            await self.database.write(
+                act_log.record, self.actor, attempt.act, attempt.subject.on, attempt.detail, refused
+            )
             raise
 
     async def _destination_now(self, effect: Effect) -> Destination:

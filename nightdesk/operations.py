@@ -17,12 +17,13 @@ from briefing.sources.identity import typed_url, url_key
 from nightdesk.errors import Declined
 from settle import fingerprint
 from settle.sql import changes_in
-from store import approval, checkpoints, lifecycle, reviews, revising, stops, values
+from store import reviews, stops, values
 from store.access import events
-from store.access.acts import Actor
-from store.approval import Refusal
+from store.access.act_log import Actor
 from store.database import Transaction
-from store.runs import Desk, Run, find_run, lock_edition, open_run
+from store.reviews import approval
+from store.reviews.approval import Refusal
+from store.runs import Desk, Run, checkpoints, find_run, lifecycle, lock_edition, open_run, revisions
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def trigger(
         return Triggered(run, "too_late")
     # An editor's decision to leave an article out stands.
     wanted = tuple(url for url in urls if url not in run.inputs.reading.dropped)
-    revising.revise(desk, Amendment(add=wanted).applied_to, by)
+    revisions.revise(desk, Amendment(add=wanted).applied_to, by)
     return Triggered(desk.run, "started" if run.created_at == tx.now else "joined")
 
 
@@ -112,7 +113,7 @@ def revise(
         reread=_identify(tx, basis, [*map(typed_url, reread)]),
         reopen=reopen and desk.run.status is not Status.WAITING_FOR_HUMAN and bool(desk.ledger.public_versions()),
     )
-    if revised := revising.revise(desk, amendment.applied_to, by):
+    if revised := revisions.revise(desk, amendment.applied_to, by):
         return revised.run, None
     return desk.run, Refusal(
         "ended", f"{desk.run.id} was cancelled with nothing published. `nightdesk run` starts afresh"

@@ -13,8 +13,8 @@ from argon2.exceptions import VerificationError
 from briefing.failure import BadInput
 from briefing.plain_text import plain_line
 from store import reviews, tokens
-from store.access import acts, credentials, subjects, users
-from store.access.acts import Actor
+from store.access import act_log, credentials, subjects, users
+from store.access.act_log import Actor
 from store.access.credentials import LINK_LASTS, SESSION_LASTS, Credential
 from store.access.users import EVERY_DOMAIN, Role, User
 from store.database import Database, Transaction
@@ -30,7 +30,7 @@ _hasher = PasswordHasher()
 
 def add(tx: Transaction, actor: Actor, name: str, role: Role, domains: Sequence[str]) -> User:
     user = users.add(tx, name)
-    acts.record(tx, actor, "add-user", None, user.name, subject=_USERS)
+    act_log.record(tx, actor, "add-user", None, user.name, subject=_USERS)
     return grant(tx, actor, name, role, domains)
 
 
@@ -39,14 +39,14 @@ def grant(tx: Transaction, actor: Actor, name: str, role: Role | None, domains: 
     before = users.named(tx, name)
     for domain in domains or [EVERY_DOMAIN]:
         user = users.grant(tx, name, domain, role)
-        acts.record(tx, actor, "grant", None, f"{user.name}: {role or 'no role'} in {domain}", subject=_USERS)
+        act_log.record(tx, actor, "grant", None, f"{user.name}: {role or 'no role'} in {domain}", subject=_USERS)
     _renew_review_tokens(tx, before, user)
     return user
 
 
 def remove(tx: Transaction, actor: Actor, name: str) -> User:
     user = users.remove(tx, name)
-    acts.record(tx, actor, "remove-user", None, user.name, subject=_USERS)
+    act_log.record(tx, actor, "remove-user", None, user.name, subject=_USERS)
     _renew_review_tokens(tx, user, None)
     return user
 
@@ -65,7 +65,7 @@ def make_link(tx: Transaction, actor: Actor, name: str, seed: str | None = None)
     """The path of a page that signs the user in, once. It replaces the user's last link."""
     user = users.named(tx, name)
     credentials.revoke_all(tx, user.name, "link")
-    acts.record(tx, actor, "make-link", None, user.name, subject=_USERS)
+    act_log.record(tx, actor, "make-link", None, user.name, subject=_USERS)
     return link_path(credentials.issue(tx, "link", user.name, LINK_LASTS, seed=seed)[1])
 
 
@@ -91,14 +91,14 @@ def make_token(
     user, label = users.named(tx, name), plain_line(label, "a token's label", LONGEST_LABEL)
     token, secret = credentials.issue(tx, "token", user.name, timedelta(days=days) if days else None, label, seed)
     subject = subjects.of_tokens(user.name).name
-    acts.record(tx, actor, "make-token", None, f"{token.id} for {user.name}", subject=subject)
+    act_log.record(tx, actor, "make-token", None, f"{token.id} for {user.name}", subject=subject)
     return token, secret
 
 
 def revoke(tx: Transaction, actor: Actor, credential: Credential) -> None:
     if credentials.use_up(tx, credential):
         detail = f"{credential.kind} {credential.id} of {credential.user}"
-        acts.record(tx, actor, "revoke", None, detail, subject=subjects.of_credential(credential.id).name)
+        act_log.record(tx, actor, "revoke", None, detail, subject=subjects.of_credential(credential.id).name)
 
 
 def sign_in_by_link(tx: Transaction, secret: str, browser: str, device: str) -> str | None:
@@ -147,7 +147,7 @@ async def set_password(database: Database, actor: Actor, session: Credential, cu
     def keep(tx: Transaction) -> None:
         users.set_password(tx, session.user, hashed)
         credentials.revoke_others(tx, session)
-        acts.record(tx, actor, "set-password", None, session.user)
+        act_log.record(tx, actor, "set-password", None, session.user)
 
     await database.write(keep)
 
@@ -155,7 +155,7 @@ async def set_password(database: Database, actor: Actor, session: Credential, cu
 def _open_session(tx: Transaction, name: str, device: str, how: str, seed: str | None = None) -> str:
     user = users.named(tx, name)
     users.forgive(tx, user.name)
-    acts.record(tx, Actor(by=user.name, via="console"), "sign-in", None, f"with {how}")
+    act_log.record(tx, Actor(by=user.name, via="console"), "sign-in", None, f"with {how}")
     label = "".join(filter(str.isprintable, device))[:200]
     return credentials.issue(tx, "session", user.name, SESSION_LASTS, label, seed)[1]
 

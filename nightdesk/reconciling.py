@@ -10,9 +10,11 @@ from briefing.failure import BadInput
 from briefing.ids import Edition, parse_date
 from briefing.record import Record
 from settle.effects import Destination
-from store import outbox, recovery, stops
-from store.access import acts
+from store import stops
+from store.access import act_log
 from store.database import Database, Transaction
+from store.delivery import outbox
+from store.upkeep import recovery
 from store.workspace import Workspace
 
 
@@ -94,7 +96,7 @@ class _Reconciler:
 
         def establish(tx: Transaction) -> None:
             recovery.establish(tx, domain, target, detail)
-            acts.record(tx, acts.Actor(by=self._by, via="command"), "reconcile", domain, f"{target}: {detail}")
+            act_log.record(tx, act_log.Actor(by=self._by, via="command"), "reconcile", domain, f"{target}: {detail}")
 
         await self._database.write(establish)
         return TargetState(domain=domain, target=target, established=True, detail=detail)

@@ -11,11 +11,13 @@ from briefing.run.status import Status
 from nightdesk import operations
 from settle.effects import Destination, Effect, Guarantee
 from settle.sql import Declined, current_authority, find_effect, versions_in
-from store import dead_letters, outbox, overview, reviews, revising, stops, values
-from store.approval import Refusal
+from store import reviews, stops, values
 from store.database import Transaction
-from store.dead_letters import DeadLetter
-from store.runs import Desk, Run, find_run, lock_edition
+from store.delivery import dead_letters, outbox
+from store.delivery.dead_letters import DeadLetter
+from store.reports import overview
+from store.reviews.approval import Refusal
+from store.runs import Desk, Run, find_run, lock_edition, revisions
 
 Verdict = Literal["arrived", "resend", "drop"]
 RetryPlan = Literal["redraft", "correction", "new_run", "approved", "withdrawn"]
@@ -130,7 +132,7 @@ def retry_work(tx: Transaction, letter: DeadLetter, policy: Policy, by: str) -> 
         again = with_more_evidence(reloaded.inputs, revision)
         return Changed(again.inputs, f"{reloaded.summary}, {again.summary}")
 
-    revised = revising.revise(desk, change, by)
+    revised = revisions.revise(desk, change, by)
     assert revised, "the run is live, or the edition is published"
     return revised.run, None
 

@@ -18,9 +18,9 @@ from briefing.run import differences, state
 from briefing.run.contract import FIRST_NODE
 from briefing.run.state import BRIEFING, CANDIDATES, EVIDENCE, POLICY, RunState, Slot
 from briefing.wording import count
-from store import retention
 from store.database import Database
-from store.recording import Passage, PastDatabase, Recording, recording_of
+from store.runs.recordings import Passage, PastDatabase, Recording, recording_of
+from store.upkeep import retention
 from store.workspace import Workspace
 from workflows.graph import GRAPH, GRAPH_VERSION
 

@@ -13,10 +13,9 @@ from briefing.run.status import Status
 from briefing.wording import count
 from nightdesk.display import err, out, plain, say, section
 from settle.effects import Status as EffectStatus
-from store.checkpoints import NodeTrace
-from store.model_calls import Call
-from store.report import RunReport, RunSummary
-from store.revisions import NodeWork, Revision
+from store.reports.runs import NodeWork, Revision, RunReport, RunSummary
+from store.runs.checkpoints import NodeTrace
+from store.runs.model_calls import Call
 
 _WIDEST = 110
 _REFUSALS_SHOWN = 5

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection, func, inspect, select
 
 from briefing.failure import BadInput
-from store import copies, private
+from store import private
 from store.database import Clock, Database, database_url, system_clock
+from store.upkeep import copies
 from store.workspace import Workspace
 
 if TYPE_CHECKING:

@@ -24,7 +24,7 @@ from sqlalchemy import (
 import settle.sql
 from settle.sql import UtcTime
 from store.access import tables as access
-from store.kernel import session_tables as kernel  # Its metadata has the kernel's other tables too.
+from store.kernel import tables as kernel  # Its metadata has the kernel's other tables too.
 from store.notices import tables as notices
 
 metadata = MetaData(naming_convention=settle.sql.metadata.naming_convention)

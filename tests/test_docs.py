@@ -10,7 +10,7 @@ from briefing.policy.fields import Section
 from briefing.policy.file import parse_policy
 from briefing.policy.targets import TargetSettings
 from nightdesk.cli import app
-from store.report import RunReport
+from store.reports.runs import RunReport
 from store.target_kinds import installed_kinds
 from store.workspace import Workspace
 from tests import diagrams

@@ -31,7 +31,7 @@ from nightdesk import opml
 from nightdesk.console import api, limits
 from store.access import users
 from store.kernel.runs import DEEPEST_CHILD
-from store.sources import MAX_COPY_BYTES
+from store.memory.sources import MAX_COPY_BYTES
 from tests.past_limits import CASES, reply, source
 from worker import DRAFTING_SLOTS
 from workflows.graph import GRAPH

@@ -14,9 +14,9 @@ from activities.web.pool import Pool
 from briefing.checkup import Checkup, Finding, Setup, fault, ok, warning
 from briefing.failure import BadInput
 from settle import fingerprint
-from store.checkup import likeness
 from store.database import Database, StoreUnavailable
-from store.sources import source_records
+from store.memory.sources import source_records
+from store.upkeep.checkup import likeness
 from store.workspace import Workspace
 
 _SAME_WORKSPACE = "Give the worker this workspace's `domains` folder: see NIGHTDESK_HOME, or its volumes."

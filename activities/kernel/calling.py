@@ -21,8 +21,9 @@ from kernel.errors import Refused
 from kernel.messages import Call, Outcome, Status
 from settle.effects import Move
 from settle.sql import Ledger, Order
-from store import outbox, values
+from store import values
 from store.database import Database, StoreUnavailable, Transaction
+from store.delivery import outbox
 from store.kernel import calls, publications, runs
 from store.kernel.calls import Visit
 from store.kernel.report import Event

@@ -16,7 +16,7 @@ from kernel.definitions import Observer
 from kernel.messages import Call, Identity, Opened, Outcome, Status, Sync, Synced
 from store import values
 from store.database import Database, Transaction
-from store.kernel import lifecycle, runs, syncing, tables
+from store.kernel import lifecycle, runs, sync, tables
 from store.workspace import Workspace
 
 
@@ -61,7 +61,7 @@ class ScriptActivities:
 
     @activity.defn
     async def sync_script(self, request: Sync) -> Synced:
-        synced = await self._database.write(syncing.sync, request)
+        synced = await self._database.write(sync.sync, request)
         if synced.status.ended:
             await waking.tell_family(self._client, self._database, request.stamp.run_id)
         return synced

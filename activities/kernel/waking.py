@@ -10,7 +10,7 @@ from activities.dispatch import describe
 from briefing.messages import TASK_TIMEOUT, WAKE_SIGNAL
 from kernel.messages import SCRIPT_WORKFLOW, Identity, Signal, task_queue, workflow_id
 from store.database import Database, Transaction
-from store.kernel import lifecycle, runs, syncing, tables
+from store.kernel import lifecycle, runs, sync, tables
 from store.kernel.runs import Run
 
 
@@ -81,7 +81,7 @@ async def _retire(client: Client, database: Database, workflow: WorkflowExecutio
         if cancelled and not locked.run.status.ended:
             lifecycle.cancel(locked, "cancelled through Temporal")
         for signal in signals:
-            syncing.take(locked, signal)
+            sync.take(locked, signal)
 
     await database.write(take_in)
 

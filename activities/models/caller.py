@@ -17,9 +17,9 @@ from briefing.policy.models import Model, Writer
 from briefing.policy.passwords import Written
 from briefing.prompts import Prompt, Reply, Unusable
 from settle import fingerprint
-from store import model_calls
 from store.database import Database
-from store.model_calls import Account, Declined, Intent, Spend, Wait
+from store.runs import model_calls
+from store.runs.model_calls import Account, Declined, Intent, Spend, Wait
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ from genai_prices import Usage, calc_price
 
 from activities.web.guard import looks_private
 from briefing.policy.models import Model
-from store.model_calls import Spend
+from store.runs.model_calls import Spend
 
 _PRICE_LISTS = {"openai": "openai", "anthropic": "anthropic", "gemini": "google"}
 

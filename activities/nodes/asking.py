@@ -20,7 +20,7 @@ from briefing.run.loops import Lead, Wanted
 from briefing.run.state import HELD, WANTED
 from briefing.sources.identity import canonical_url, host_of
 from briefing.sources.window import period
-from store import held_over
+from store.memory import held_over
 
 
 class _Search(Record):

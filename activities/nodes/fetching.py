@@ -21,7 +21,7 @@ from briefing.sources import access_note
 from briefing.sources.identity import host_of, shared_links, url_key
 from briefing.sources.window import merge
 from briefing.wording import count
-from store.sources import note_access
+from store.memory.sources import note_access
 
 _EXAMPLES_IN_A_GAP = 5
 

@@ -22,7 +22,7 @@ from briefing.sources.identity import canonical_url, identity_keys, url_key
 from briefing.sources.window import in_window, merge, period
 from briefing.wording import count
 from store import memory
-from store import sources as source_memory
+from store.memory import sources as source_memory
 from store.runs import Desk
 
 MAX_CANDIDATES = 50_000

@@ -19,9 +19,13 @@ from briefing.run.status import Cause
 from briefing.wording import count
 from settle.effects import DELIVERED, UNRESOLVED, Effect
 from settle.sql import current_authority, effects_in, versions_in
-from store import approval, conflicts, effect_report, feedback, lifecycle, recovery, reviews
+from store import reviews
 from store.database import Transaction
-from store.runs import Desk, find_run
+from store.memory import feedback
+from store.reports import deliveries
+from store.reviews import approval, conflicts
+from store.runs import Desk, find_run, lifecycle
+from store.upkeep import recovery
 
 
 async def review_gate(node: Node) -> Report:
@@ -113,7 +117,7 @@ async def finalize_run(node: Node) -> Report:
         elif effect.status not in DELIVERED:
             node.gap("undelivered", f"{effect.target} has not got it: {effect.detail or effect.status}")
     if effects:
-        for target in await node.recall(effect_report.left_behind, node.edition.id):
+        for target in await node.recall(deliveries.left_behind, node.edition.id):
             node.gap(
                 "old_address", f"an earlier address of {target} keeps an earlier text. Only a withdrawal goes there"
             )

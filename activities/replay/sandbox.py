@@ -25,8 +25,8 @@ from settle import Authority, Work
 from settle.sql import committed
 from store import values
 from store.database import StoreUnavailable, Transaction
-from store.model_calls import Account
-from store.recording import PastDatabase
+from store.runs.model_calls import Account
+from store.runs.recordings import PastDatabase
 from store.values import DamagedValue, Packed
 from store.workspace import Workspace
 

@@ -16,7 +16,7 @@ from briefing.run.contract import FIRST_NODE, NodeContract
 from briefing.run.loops import Loop, LoopState
 from briefing.run.state import BRIEFING, POLICY, READING, NodeResult, RunState
 from store.database import StoreUnavailable
-from store.recording import Passage, Recording
+from store.runs.recordings import Passage, Recording
 from store.values import DamagedValue
 
 

@@ -13,7 +13,7 @@ from activities.targets.site.views import site_of
 from activities.targets.staging import Staging
 from briefing.edition import Parcel
 from briefing.failure import BadInput
-from store.checkup import check_room
+from store.upkeep.checkup import check_room
 
 _LOCK_POLL_SECONDS = 0.05
 

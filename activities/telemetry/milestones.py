@@ -14,8 +14,8 @@ from sqlalchemy import Row
 from activities.telemetry.spans import Attributes, Span, hand_over
 from briefing.run.status import Status
 from settle import fingerprint
-from store import observing
 from store.database import Database, StoreUnavailable, Transaction
+from store.reports import telemetry
 from store.runs import Run, find_run
 
 _LOOK_EVERY_SECONDS = 2
@@ -41,15 +41,15 @@ async def watch(database: Database, stopping: asyncio.Event) -> None:
             await asyncio.wait_for(stopping.wait(), _LOOK_EVERY_SECONDS)
         with suppress(StoreUnavailable):
             for span in await database.read(_untold):
-                if await database.write(observing.mark_exported, span.id):
+                if await database.write(telemetry.mark_exported, span.id):
                     hand_over(span)
 
 
 def _untold(tx: Transaction) -> list[Span]:
     since = tx.now - _LOOK_BACK
-    spans = [_review(find_run(tx, each.run_id), each) for each in observing.reviews_closed_since(tx, since)]
-    spans += [_whole(run) for run in observing.runs_ended_since(tx, since)]
-    told = observing.exported(tx, [span.id for span in spans])
+    spans = [_review(find_run(tx, each.run_id), each) for each in telemetry.reviews_closed_since(tx, since)]
+    spans += [_whole(run) for run in telemetry.runs_ended_since(tx, since)]
+    told = telemetry.exported(tx, [span.id for span in spans])
     return [span for span in spans if span.id not in told]
 
 

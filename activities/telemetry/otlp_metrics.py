@@ -9,9 +9,9 @@ from opentelemetry.sdk.metrics.export import PeriodicExportingMetricReader
 
 from activities.telemetry import otlp
 from activities.telemetry.spans import Kind, Span
-from store import observing
 from store.database import Database, StoreUnavailable
-from store.observing import Backlog
+from store.reports import telemetry
+from store.reports.telemetry import Backlog
 
 _SECONDS = (0.05, 0.25, 1, 2.5, 5, 10, 30, 60, 120, 300, 900, 3600)
 _MINUTES_TO_DAYS = tuple(minutes * 60 for minutes in (1, 5, 15, 30, 60, 120, 240, 480, 1440, 4320))
@@ -78,7 +78,7 @@ class Pipeline:
     def _observe(self, value_of: Callable[[Backlog], float], _: CallbackOptions) -> Iterable[Observation]:
         try:
             with self._database.reading() as tx:
-                backlogs = observing.backlogs(tx)
+                backlogs = telemetry.backlogs(tx)
         except StoreUnavailable:
             return []
         return [Observation(value_of(each), {"nightdesk.domain": domain}) for domain, each in backlogs.items()]

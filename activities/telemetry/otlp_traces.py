@@ -18,8 +18,8 @@ from opentelemetry.trace import SpanKind, Status, StatusCode
 from activities.telemetry import otlp
 from activities.telemetry.milestones import root_of
 from activities.telemetry.spans import Span
-from store import observing
 from store.database import Database, StoreUnavailable
+from store.reports import telemetry
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
@@ -58,14 +58,14 @@ class _Connecting(SpanExporter):
         heads = [(family.head, root_of(family.head.run)) for family in cast(Sequence[_Family], spans)]
         roots = {root.id: root for _, root in heads}
         with suppress(StoreUnavailable), self._database.reading() as tx:  # Better a root twice than never.
-            for known in observing.exported(tx, roots):
+            for known in telemetry.exported(tx, roots):
                 del roots[known]
         families = [*((root, None) for root in roots.values()), *heads]
         result = self._exporter.export([each for head, root in families for each in self._readable(head, root)])
         if roots and result is SpanExportResult.SUCCESS:
             with suppress(StoreUnavailable), self._database.writing() as tx:
                 for root_id in sorted(roots):
-                    observing.mark_exported(tx, root_id)
+                    telemetry.mark_exported(tx, root_id)
         return result
 
     def shutdown(self) -> None:

@@ -13,7 +13,7 @@ from briefing.policy.passwords import without_passwords
 from briefing.policy.sources import Source
 from briefing.sources import Copy, SourceRecord, Validators, Visit
 from store.database import Transaction
-from store.sources import recall_source
+from store.memory.sources import recall_source
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from briefing.failure import BadInput
 from briefing.plain_text import is_plain
 from briefing.run.review import Answer, explain
 from nightdesk import display, run_display
-from store.access.acts import Actor
-from store.report import RunReport
+from store.access.act_log import Actor
+from store.reports.runs import RunReport
 
 _REPLIES = {"a": "approve", "r": "reject", "m": "more-evidence", "l": None}
 _REPLIES |= {"approve": "approve", "reject": "reject", "more": "more-evidence", "later": None}

@@ -12,10 +12,10 @@ from nightdesk import display
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.reading import existing_database
 from settle.effects import DELIVERED
-from store import audit as audits
-from store.audit import Audit, AuditedRun, AuditedVersion, Retry
-from store.provenance import AuditedTopic
-from store.report import RefusalReport
+from store.reports import audit as audits
+from store.reports.audit import Audit, AuditedRun, AuditedVersion, Retry
+from store.reports.provenance import AuditedTopic
+from store.reports.runs import RefusalReport
 from store.reviews import Request
 from store.runs import find_run
 from store.workspace import Workspace

@@ -11,10 +11,10 @@ from nightdesk.cli.reading import existing_database, known_domain
 from nightdesk.office import Done, Office
 from settle.effects import DELIVERED, Effect
 from settle.sql import find_effect
-from store import effect_report, overview
-from store.approval import Refusal
 from store.kernel import publications
-from store.report import EffectReport
+from store.reports import deliveries, overview
+from store.reports.runs import EffectReport
+from store.reviews.approval import Refusal
 from store.runs import editions_of
 from store.schema import open_database
 from store.workspace import Workspace
@@ -24,7 +24,7 @@ async def withdraw(name: str, manner: Manner) -> int:
     workspace, database, run = await find(name)
     office = Office(workspace, database, asking.actor())
     await see_delivered(office, await office.withdraw(run), manner)
-    left = await database.read(effect_report.unfinished_withdrawals, run.edition.id) if manner.wait else []
+    left = await database.read(deliveries.unfinished_withdrawals, run.edition.id) if manner.wait else []
     for effect in left:
         display.error(f"{effect.target} may still have the text: {effect.detail or 'the withdrawal is not sent yet'}")
     if left:
@@ -36,7 +36,7 @@ async def roll_back(name: str, version: int | None, manner: Manner) -> int:
     workspace, database, run = await find(name)
     office = Office(workspace, database, asking.actor())
     await see_delivered(office, await office.roll_back(run, version), manner)
-    for target in await database.read(effect_report.left_behind, run.edition.id):
+    for target in await database.read(deliveries.left_behind, run.edition.id):
         display.warn(f"an earlier address of {target} keeps an earlier text. `withdraw` and then `rollback` clears it")
     return DONE
 

@@ -7,9 +7,10 @@ from nightdesk.cli.exits import DONE
 from nightdesk.cli.moving import Manner, finish, go_on
 from nightdesk.cli.reading import existing_database, known_domain
 from nightdesk.office import Office
-from store import checkpoints, dead_letters
 from store.database import Transaction
-from store.dead_letters import DeadLetter
+from store.delivery import dead_letters
+from store.delivery.dead_letters import DeadLetter
+from store.runs import checkpoints
 from store.schema import open_database
 from store.workspace import Workspace
 

@@ -9,7 +9,7 @@ from nightdesk import display
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.reading import known_domain
 from store.database import system_clock
-from store.metrics import Metrics, Rate, measure, no_data
+from store.reports.metrics import Metrics, Rate, measure, no_data
 from store.schema import open_database
 from store.workspace import Workspace
 

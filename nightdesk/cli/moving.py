@@ -14,10 +14,9 @@ from nightdesk.cli.reading import existing_database, print_run, read_run, run_me
 from nightdesk.connection import is_running
 from nightdesk.errors import Declined, Unreachable
 from nightdesk.office import Office
-from store import checkpoints
-from store.approval import Refusal
 from store.database import Database
-from store.runs import Run, find_run, newest_run
+from store.reviews.approval import Refusal
+from store.runs import Run, checkpoints, find_run, newest_run
 from store.schema import open_database
 from store.workspace import Workspace
 

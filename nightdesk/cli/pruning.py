@@ -7,8 +7,8 @@ from nightdesk import display
 from nightdesk.cli import asking
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.reading import existing_database, known_domain
-from store import retention
-from store.access import acts
+from store.access import act_log
+from store.upkeep import retention
 from store.workspace import Workspace
 
 
@@ -22,7 +22,7 @@ async def prune(domain: str | None, days: int | None, dry_run: bool, json: bool)
         its = [] if isinstance(limit, str) else list(retention.prune(database, name, limit, dry_run=dry_run))
         swept += its
         if its and not dry_run and not isinstance(limit, str):
-            await database.write(acts.record, asking.actor(), "prune", name, _told(its, limit, dry_run))
+            await database.write(act_log.record, asking.actor(), "prune", name, _told(its, limit, dry_run))
         if not json:
             display.say(f"{name}: {'pages are kept forever' if isinstance(limit, str) else _told(its, limit, dry_run)}")
     if json:

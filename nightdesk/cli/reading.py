@@ -6,9 +6,9 @@ from briefing.run.status import Status
 from briefing.sources.identity import typed_url
 from nightdesk import display, run_display
 from nightdesk.cli.exits import DONE
-from store import explaining
 from store.database import Database
-from store.report import RunReport, report, summarise
+from store.reports import explanations
+from store.reports.runs import RunReport, report, summarise
 from store.runs import editions_of, find_run, latest_of, recent_runs
 from store.schema import open_database
 from store.workspace import Workspace
@@ -66,7 +66,7 @@ async def show(name: str, json: bool) -> int:
 async def explain(name: str, url: str, json: bool) -> int:
     parse_run(name)
     canonical, database = typed_url(url), existing_database(Workspace(), f"run: {name}")
-    found = await database.read(lambda tx: explaining.explain(tx, find_run(tx, name), canonical))
+    found = await database.read(lambda tx: explanations.explain(tx, find_run(tx, name), canonical))
     if json:
         display.as_json(found)
     else:

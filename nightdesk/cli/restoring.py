@@ -12,11 +12,13 @@ from nightdesk.cli.exits import DONE
 from nightdesk.cli.moving import Manner
 from nightdesk.cli.reading import existing_database
 from nightdesk.errors import Declined
-from store import backup, outbox, recovery, stops
-from store.access import acts
+from store import stops
+from store.access import act_log
 from store.access.users import EVERY_DOMAIN, User
 from store.database import Database, StoreUnavailable, Transaction
+from store.delivery import outbox
 from store.schema import open_database
+from store.upkeep import backup, recovery
 from store.workspace import Workspace
 
 _WHICH_IS_IT = """\
@@ -106,7 +108,7 @@ async def _go_on_after_move(workspace: Workspace, database: Database, manner: Ma
     def lift(tx: Transaction) -> None:
         if not stops.lift(tx, "copy"):
             raise Declined("refused: this workspace is not held as a copy")
-        acts.record(tx, asking.actor(), "reconcile", None, "the workspace was moved")
+        act_log.record(tx, asking.actor(), "reconcile", None, "the workspace was moved")
 
     await database.write(lift)
     await stopping.release(workspace, database, "", wait=manner.wait)
@@ -130,8 +132,8 @@ def _treat_as_restored(tx: Transaction) -> list[User]:
 def _record(tx: Transaction, source: str, locked_out: Sequence[User]) -> None:
     for user in locked_out:
         for domain, role in user.roles.items():
-            acts.record(tx, asking.actor(), "grant", None, f"{user.name}: no role in {domain}, where it was {role}")
-    acts.record(tx, asking.actor(), "restore", None, source)
+            act_log.record(tx, asking.actor(), "grant", None, f"{user.name}: no role in {domain}, where it was {role}")
+    act_log.record(tx, asking.actor(), "restore", None, source)
 
 
 def _how_to_let_in(locked_out: Sequence[User]) -> Iterator[str]:

@@ -21,8 +21,8 @@ from nightdesk import display
 from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.reading import known_domain
 from nightdesk.scaffold import is_local
+from store.memory.sources import source_records
 from store.schema import open_database
-from store.sources import source_records
 from store.workspace import Workspace
 
 # A file has no address for its relative links to start from.

@@ -9,8 +9,9 @@ from nightdesk.cli.moving import Manner
 from nightdesk.cli.reading import known_domain, workspace_database
 from nightdesk.errors import Unreachable
 from nightdesk.office import Office
-from store import overview, stops
+from store import stops
 from store.database import Database
+from store.reports import overview
 from store.workspace import Workspace
 
 

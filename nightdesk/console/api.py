@@ -23,13 +23,13 @@ from nightdesk.console.guards import Guard
 from nightdesk.console.shown import ShownEffect, ShownLetter, ShownReport, ShownRun, ShownStop, shown_report, shown_run
 from nightdesk.console.source_health import DomainSources, source_health
 from nightdesk.office import Done
-from store import overview
 from store.access.users import Role, User
-from store.audit import Audit, audit
-from store.dead_letters import DeadLetter
-from store.metrics import Metrics
-from store.overview import Waiting
-from store.report import report, summarise
+from store.delivery.dead_letters import DeadLetter
+from store.reports import overview
+from store.reports.audit import Audit, audit
+from store.reports.metrics import Metrics
+from store.reports.overview import Waiting
+from store.reports.runs import report, summarise
 from store.runs import find_run
 
 

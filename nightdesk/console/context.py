@@ -27,13 +27,15 @@ from nightdesk.console.shown import (
 from nightdesk.errors import Moved
 from nightdesk.office import Attempt, Office
 from settle.effects import Effect
-from store import dead_letters, outbox, overview, stops
+from store import stops
 from store.access import credentials, subjects
 from store.access.credentials import Credential
 from store.access.users import User
 from store.database import Database, Transaction
-from store.dead_letters import DeadLetter
-from store.metrics import Metrics, measure
+from store.delivery import dead_letters, outbox
+from store.delivery.dead_letters import DeadLetter
+from store.reports import overview
+from store.reports.metrics import Metrics, measure
 from store.runs import Run, find_run, lock_edition
 from store.stops import Kind
 from store.workspace import Workspace

@@ -16,7 +16,7 @@ from nightdesk.console.context import Visit, console_of
 from nightdesk.console.limits import MAX_FORM_FIELDS
 from nightdesk.office import Office
 from store.access import credentials, users
-from store.access.acts import Actor
+from store.access.act_log import Actor
 from store.access.credentials import SESSION_LASTS, Credential
 from store.access.users import EVERY_DOMAIN, Role, User
 from store.database import Transaction

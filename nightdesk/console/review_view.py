@@ -7,12 +7,12 @@ from briefing.news import Article
 from briefing.run.state import EVIDENCE, RANKED_EVENTS, RunState
 from briefing.run.status import Status
 from nightdesk.console.comparing import Change, compare
-from store import checkpoints, overview, reviews, values
+from store import reviews, values
 from store.database import Transaction
-from store.report import RunReport, report
+from store.reports import overview
+from store.reports.runs import Revision, RunReport, report
 from store.reviews import Request
-from store.revisions import Revision
-from store.runs import Run
+from store.runs import Run, checkpoints
 
 _CHARACTERS_AROUND = 70
 

@@ -8,14 +8,15 @@ from nightdesk.console.shown import ShownReport, shown_report
 from nightdesk.pictures import edition_run
 from nightdesk.pictures.picture import Box
 from settle.sql import versions_in
-from store import effect_report, overview, values
-from store.access import acts
-from store.access.acts import Act
+from store import values
+from store.access import act_log
+from store.access.act_log import Act
 from store.access.users import User
-from store.checkpoints import NodeTrace
 from store.database import Transaction
-from store.report import report
+from store.reports import deliveries, overview
+from store.reports.runs import report
 from store.runs import find_run
+from store.runs.checkpoints import NodeTrace
 from workflows.graph import GRAPH
 
 
@@ -82,10 +83,10 @@ def run_view(tx: Transaction, run_id: str, user: User) -> RunView:
         newest_run=find_run(tx, run.edition.id).id,
         graph=[[box for box in picture.boxes if box.group == group] for group in picture.groups],
         timeline=_timeline(whole.traces),
-        acts=acts.on_edition(tx, run.edition),
+        acts=act_log.on_edition(tx, run.edition),
         texts=texts,
         standing=standing,
-        left_behind=effect_report.left_behind(tx, run.edition.id),
+        left_behind=deliveries.left_behind(tx, run.edition.id),
         restorable=[each for each in public if standing and texts[each].topics and texts[each] != texts[standing]],
     )
 

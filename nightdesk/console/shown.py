@@ -5,14 +5,15 @@ from pydantic import Field
 from briefing.ids import edition_named
 from briefing.record import Record
 from nightdesk import repairs
-from store import dead_letters, overview
 from store.access import subjects
 from store.access.users import Role, User
 from store.database import Transaction
-from store.dead_letters import DeadLetter
-from store.effect_report import OpenEffect
-from store.overview import Readers
-from store.report import RunReport, RunSummary
+from store.delivery import dead_letters
+from store.delivery.dead_letters import DeadLetter
+from store.reports import overview
+from store.reports.deliveries import OpenEffect
+from store.reports.overview import Readers
+from store.reports.runs import RunReport, RunSummary
 from store.stops import Stop
 
 

@@ -5,7 +5,7 @@ from briefing.record import Record
 from briefing.sources import SourceRecord
 from nightdesk.office import policy_of
 from store.database import Transaction
-from store.sources import source_records
+from store.memory.sources import source_records
 from store.workspace import Workspace
 
 

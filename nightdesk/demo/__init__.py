@@ -17,7 +17,7 @@ from nightdesk.connection import USUAL_PORTS, embedded, is_held
 from nightdesk.demo.outlets import SlowPage, serving_outlets
 from nightdesk.following import Follower, worker_if_needed
 from store.database import Database
-from store.report import RunReport
+from store.reports.runs import RunReport
 from store.runs import Run
 from store.schema import open_database
 from store.workspace import Workspace

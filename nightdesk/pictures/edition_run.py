@@ -7,11 +7,11 @@ from briefing.run.contract import NodeContract
 from briefing.run.status import Status
 from briefing.wording import count
 from nightdesk.pictures.picture import Mark, Picture
-from store import checkpoints, reviews
-from store.checkpoints import NodeTrace
+from store import reviews
 from store.database import Transaction
-from store.revisions import revisions_of
-from store.runs import Run
+from store.reports.runs import revisions_of
+from store.runs import Run, checkpoints
+from store.runs.checkpoints import NodeTrace
 
 _MARKS: dict[str, Mark] = {"committed": "done", "reused": "reused", "refused": "refused", "failed": "failed"}
 _FINISHED = ("committed", "reused")

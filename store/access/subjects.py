@@ -11,11 +11,12 @@ from briefing.run.status import Status
 from settle import fingerprint
 from settle.effects import Effect
 from settle.sql import current_authority, find_effect, versions_in
-from store import dead_letters, stops
-from store.access import acts
+from store import stops
+from store.access import act_log
 from store.database import Transaction
-from store.dead_letters import DeadLetter
-from store.effect_report import OpenEffect
+from store.delivery import dead_letters
+from store.delivery.dead_letters import DeadLetter
+from store.reports.deliveries import OpenEffect
 from store.runs import newest_run
 
 
@@ -95,7 +96,7 @@ def of_credential(credential_id: str) -> Subject:
 
 def _moved_by_each_act(name: str) -> Subject:
     def state(tx: Transaction) -> str:
-        last = acts.last_done(tx, name)
+        last = act_log.last_done(tx, name)
         return _state(name, last and last.id)
 
     return Subject(name, None, state)

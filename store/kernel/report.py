@@ -13,7 +13,7 @@ from store import values
 from store.database import Transaction
 from store.kernel import calls, runs, tables
 from store.kernel.runs import Run
-from store.report import EffectReport, RefusalReport
+from store.reports.runs import EffectReport, RefusalReport
 
 _EVENTS = ("event", "log", "progress")
 

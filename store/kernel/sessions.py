@@ -15,7 +15,7 @@ from store import values
 from store.database import Transaction
 from store.kernel import calls, runs, tables
 from store.kernel.runs import LockedRun, Run
-from store.kernel.session_tables import drafts, entries, sessions
+from store.kernel.tables import drafts, entries, sessions
 
 
 @dataclass(frozen=True)

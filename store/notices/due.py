@@ -20,10 +20,11 @@ from briefing.run.review import REQUIRED
 from briefing.run.status import ENDED, Status
 from settle import fingerprint
 from settle.sql import unfinished_effects, versions_in
-from store import checkpoints, dead_letters, lifecycle, outbox, reviews, stops, tables, values
+from store import reviews, stops, tables, values
 from store.database import Transaction
-from store.runs import Run, editions_of, find_run, newest_run
-from store.sources import source_records
+from store.delivery import dead_letters, outbox
+from store.memory.sources import source_records
+from store.runs import Run, checkpoints, editions_of, find_run, lifecycle, newest_run
 from store.tables import runs
 
 ENDINGS_ARE_NEWS_FOR = timedelta(days=7)

@@ -13,10 +13,10 @@ from nightdesk import operations
 from settle.effects import UNRESOLVED
 from settle.effects import Status as EffectStatus
 from settle.sql import effects_in, find_effect
-from store import undoing
 from store.database import StoreUnavailable
-from store.dead_letters import DELIVERY, listed
-from store.report import report
+from store.delivery import withdrawals
+from store.delivery.dead_letters import DELIVERY, listed
+from store.reports.runs import report
 from store.runs import find_run, lock_edition
 from tests.chaos.desk import TIMEOUT_SECONDS, Draft, Refused, patiently
 from tests.chaos.evidence import NOTHING, Question
@@ -85,7 +85,7 @@ class Product:
 
         def undo(tx, run):
             desk = lock_edition(tx, run.edition)
-            return undoing.roll_back(desk, back_to, _EDITOR) if back_to else undoing.withdraw(desk, _EDITOR)
+            return withdrawals.roll_back(desk, back_to, _EDITOR) if back_to else withdrawals.withdraw(desk, _EDITOR)
 
         await self._act_once(case, undo)
         await self._wake(case)

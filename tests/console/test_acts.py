@@ -9,7 +9,7 @@ from sqlalchemy import select
 from briefing.failure import BadInput
 from nightdesk import people
 from store import stops
-from store.access import acts, credentials, tables
+from store.access import act_log, credentials, tables
 from store.access.users import Role
 from tests.console.visitors import OPERATOR, tree, words
 from tests.edition.newsroom import effect, on_sqlite
@@ -37,7 +37,7 @@ async def test_a_rollback_needs_the_state_and_its_repeats_go_back_no_further(roo
         (200, (await seen(program, here))["seen"])
     }
     assert [each.restores for each in (await room.delivered()).versions] == [None, None, None, 2]
-    done = await room.database.read(acts.on_edition, room.edition)
+    done = await room.database.read(act_log.on_edition, room.edition)
     assert [bool(each.refused) for each in done] == [True, True, False]
 
 

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from briefing.run.status import Status
-from store.access import acts
+from store.access import act_log
 from tests.edition.newsroom import effect, on_sqlite
 
 
@@ -79,7 +79,7 @@ async def test_acts_hold_with_temporal_off_and_a_pause_refuses_an_event_without_
     assert (refused.status_code, "robot paused everything (moving house)" in refused.text) == (409, True)
     assert (await program.post("/domains/coast/runs")).status_code == 409
     recorded = [
-        (each.act, each.by, "moving house" in each.refused) for each in await database.read(acts.newest, None, 2)
+        (each.act, each.by, "moving house" in each.refused) for each in await database.read(act_log.newest, None, 2)
     ]
     assert recorded == [("start", "robot", True), ("trigger", "robot", True)]
     await program.delete("/stops/all")

@@ -11,8 +11,8 @@ from nightdesk import reconciling
 from nightdesk.cli import asking, restoring
 from nightdesk.console.bell import Bell
 from nightdesk.console.comparing import compare
-from store import backup, recovery
-from store.access import acts
+from store.access import act_log
+from store.upkeep import backup, recovery
 from tests.console.visitors import tree, words
 from tests.edition.newsroom import effect, on_sqlite
 from tests.support.server import Reply
@@ -61,7 +61,7 @@ async def test_an_editor_rearranges_the_draft_and_what_was_typed_goes_along(room
     assert draft.topics[0].urls[-1] in (await room.rested()).topics[1].urls
     page = await press("reject", reason="Not today")
     assert "rejected by editor: Not today" in words(page)
-    done = await room.database.read(acts.on_edition, room.edition)
+    done = await room.database.read(act_log.on_edition, room.edition)
     assert {(each.by, each.via) for each in done} == {("editor", "console")}
     assert [each.act for each in done] == ["start", *["edit"] * 4, "more-evidence", "edit", "reject"]
 
@@ -103,7 +103,7 @@ async def test_what_a_button_does_not_save_is_given_back(room, editor, press, mo
     assert {"My words", "Too thin", "https://example.org/more"} <= {*tree(fault).xpath("//blockquote/text()")}
 
     await press(f"drop-source:{draft.topics[0].urls[-1]}", reason="A rumour")
-    assert (await room.database.read(acts.on_edition, room.edition))[-1].detail.endswith("A rumour")
+    assert (await room.database.read(act_log.on_edition, room.edition))[-1].detail.endswith("A rumour")
     rejected = words(await press("reject", **{title: "Words for tomorrow"}))
     assert ("You have rejected" in rejected, "Words for tomorrow" in rejected, "stale" in rejected) == (
         True,
@@ -179,7 +179,7 @@ async def test_an_edition_whose_text_a_restore_lost_can_be_withdrawn_and_all_is_
 
     page = await editor.submit(here, f"{here}/withdraw")
     assert ("Version 2 · withdrawn" in words(page), "Withdraw the edition" in words(page)) == (True, False)
-    assert [(each.act, each.by) for each in await database.read(acts.newest, None, 4)] == [
+    assert [(each.act, each.by) for each in await database.read(act_log.newest, None, 4)] == [
         ("withdraw", "editor"),
         *[("reconcile", "operator")] * 2,
         ("restore", asking.login()),
@@ -196,7 +196,7 @@ async def test_a_reason_may_have_wide_spaces_and_joiners_and_a_needless_resume_i
     program = await door.program("boss")
     for _ in range(2):
         await program.delete("/stops/all")
-    assert [each.refused for each in await database.read(acts.newest, None, 2)] == ["there was no such pause", None]
+    assert [each.refused for each in await database.read(act_log.newest, None, 2)] == ["there was no such pause", None]
 
 
 @on_sqlite
@@ -276,7 +276,7 @@ async def test_an_operator_sees_why_it_did_not_go_out_and_mends_it(room, editor,
     assert "Every delivery is finished" in words(await editor.submit(before, dismiss, answer="dismiss"))
     assert "is dismissed" in words(await editor.submit(before, dismiss, answer="dismiss"))
     assert "dismiss-letter, by editor" in words(await editor.submit(before, dismiss, answer="retry"))
-    assert "has changed" in (await room.database.read(acts.on_edition, room.edition))[-1].refused
+    assert "has changed" in (await room.database.read(act_log.on_edition, room.edition))[-1].refused
     assert (await room.letters(), len(hook.received)) == ([], 1)
     assert len(tree(await editor.get("/metrics")).xpath("//rect[@class='partial']")) == 1
 

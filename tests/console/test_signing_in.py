@@ -3,7 +3,7 @@ from sqlalchemy import select
 
 from nightdesk import people
 from nightdesk.console.limits import MAX_BODY_BYTES, REQUESTS_A_MINUTE, SIGN_INS_A_MINUTE
-from store.access import acts, credentials, tables, users
+from store.access import act_log, credentials, tables, users
 from tests.console.visitors import OPERATOR, tree, words
 from tests.edition.newsroom import on_sqlite
 
@@ -110,7 +110,7 @@ async def test_an_admin_adds_a_user_whose_role_then_changes_at_once_and_it_is_on
     await admin.submit("/users", "/users/roles", name="night.editor", role="reviewer", where="coast")
     assert "Draft today's" in words(await newcomer.get("/"))
     assert "lock yourself out" in words(await admin.submit("/users", "/users/removals", name="admin"))
-    newest = (await database.read(acts.newest, None, 1))[0]
+    newest = (await database.read(act_log.newest, None, 1))[0]
     assert (newest.by, newest.via, newest.detail) == ("admin", "console", "night.editor: reviewer in coast")
 
 

@@ -4,7 +4,7 @@ import httpx
 import lxml.html
 
 from nightdesk import people
-from store.access.acts import Actor
+from store.access.act_log import Actor
 from store.access.users import Role
 
 OPERATOR = Actor(by="operator", via="command")

@@ -18,8 +18,8 @@ from briefing.messages import SWEEPER_WORKFLOW, TASK_QUEUE
 from briefing.run.review import Answer
 from briefing.run.status import ENDED, Status
 from nightdesk import operations
-from store import dead_letters, outbox
-from store.report import report
+from store.delivery import dead_letters, outbox
+from store.reports.runs import report
 from store.runs import find_run, lock_edition, recent_runs
 from tests.support.waiting import soon
 from worker import WORKFLOWS, running_worker, workflow_runner

@@ -12,7 +12,8 @@ from sqlalchemy import update
 from briefing.run.status import Status
 from nightdesk import repairs
 from settle.sql import effects_in, metadata
-from store import effect_report, outbox, undoing
+from store.delivery import outbox, withdrawals
+from store.reports import deliveries
 from tests.edition.newsroom import effect, kinds, on_sqlite
 from tests.support.server import Reply
 from tests.support.world import Hook
@@ -81,8 +82,8 @@ def versions(hook):
 
 async def withdraw(room):
     """Returns why the text may be left anywhere."""
-    await room.act(undoing.withdraw, "editor", outbox.present_destinations(room.workspace, "coast"))
-    return [each.detail for each in await room.database.read(effect_report.unfinished_withdrawals, room.edition.id)]
+    await room.act(withdrawals.withdraw, "editor", outbox.present_destinations(room.workspace, "coast"))
+    return [each.detail for each in await room.database.read(deliveries.unfinished_withdrawals, room.edition.id)]
 
 
 async def answer(room, verdict):
@@ -103,14 +104,14 @@ async def test_a_correction_says_that_an_old_address_keeps_its_text_and_a_withdr
     await room.approve(await room.draft())
     policy.set(targets=folder("new"))
     await room.approve(await room.revise(drop=[tidal], reload=True))
-    assert await room.database.read(effect_report.left_behind, room.edition.id) == ["site"]
+    assert await room.database.read(deliveries.left_behind, room.edition.id) == ["site"]
     assert [gap.kind for gap in (await room.show()).gaps] == ["old_address"]
     policy.path.write_text("a policy: [that is broken")
 
     assert await withdraw(room) == []
 
     assert (has_text(room, "old"), has_text(room, "new")) == (False, False)
-    await room.act(undoing.roll_back, None, "editor")
+    await room.act(withdrawals.roll_back, None, "editor")
     assert (has_text(room, "old"), has_text(room, "new")) == (False, True)
 
 
@@ -150,7 +151,7 @@ async def test_a_correction_follows_a_moved_folder_and_does_not_make_the_old_one
     await room.database.write(repairs.retry_effect, run.effects[-1].key, to, "editor")
 
     assert (await room.delivered()).effects[-1].status == "VERIFIED"
-    assert (await room.database.read(effect_report.left_behind, room.edition.id), await withdraw(room)) == ([], [])
+    assert (await room.database.read(deliveries.left_behind, room.edition.id), await withdraw(room)) == ([], [])
 
 
 @pytest.mark.thorough

@@ -9,11 +9,12 @@ import pytest
 from typer.testing import CliRunner
 
 from nightdesk.cli import app
-from store import backup, undoing
-from store.access import acts
-from store.audit import audit
-from store.metrics import measure
+from store.access import act_log
+from store.delivery import withdrawals
+from store.reports.audit import audit
+from store.reports.metrics import measure
 from store.runs import find_run
+from store.upkeep import backup
 from tests.edition.newsroom import on_sqlite, told
 from tests.support.server import Reply
 from tests.support.waiting import soon
@@ -55,8 +56,10 @@ async def test_24_8_an_edition_that_was_retried_corrected_and_rolled_back_is_rec
     second = await room.revise(drop=[dropped := tidal.sentences[0].url])
     assert await room.answer(second, reviewer="chief", reason="checked\nVersion 9: forged") is None
     await room.rested()
-    await room.act(undoing.roll_back, None, "operator")
-    await room.database.write(acts.record, acts.Actor(by="intern", via="console"), "undo", room.edition, "", "no role")
+    await room.act(withdrawals.roll_back, None, "operator")
+    await room.database.write(
+        act_log.record, act_log.Actor(by="intern", via="console"), "undo", room.edition, "", "no role"
+    )
     await room.stop_worker()
     policy.path.unlink()
 
@@ -181,5 +184,5 @@ async def test_the_first_line_claims_no_more_than_the_targets_have_confirmed(roo
     assert await first_line() == "Version 1 stands, but is not known to have reached hook."
     await room.act(lambda desk: desk.ledger.resolve(unknown.key, "arrived", by="editor"))
     assert await first_line() == "Version 1 stands."
-    await room.act(undoing.withdraw, "operator")
+    await room.act(withdrawals.withdraw, "operator")
     assert await first_line() == "Version 2 withdraws it."

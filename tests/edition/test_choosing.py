@@ -8,7 +8,7 @@ from briefing.failure import BadInput
 from briefing.run.loops import Exit
 from briefing.run.status import Status
 from nightdesk.demo.outlets import Story
-from store import held_over
+from store.memory import held_over
 from store.runs import find_run
 from tests.edition.newsroom import on_sqlite, told
 from tests.support.world import BATTERY, TIDAL

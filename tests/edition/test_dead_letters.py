@@ -5,7 +5,7 @@ import pytest
 from briefing.failure import ErrorClass
 from briefing.run.status import Status
 from nightdesk import repairs
-from store import dead_letters
+from store.delivery import dead_letters
 from tests.support.server import Reply
 
 

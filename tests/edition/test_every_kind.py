@@ -8,7 +8,7 @@ import zlib
 from sqlalchemy import select
 
 from nightdesk import repairs
-from store import undoing
+from store.delivery import withdrawals
 from store.tables import metadata
 from tests.edition.newsroom import effect
 from tests.support.server import HANG_UP, Reply, Server
@@ -62,7 +62,7 @@ async def test_each_kind_gets_it_once_and_no_secret_is_kept(room, policy, hook, 
         messages = [json.loads(request.body)["message"] for request in chat.requests]
         assert len(set(messages)) == len(messages) > 2
         assert all(topic.title in "".join(messages) for topic in run.topics)
-        await room.act(undoing.withdraw, "editor")
+        await room.act(withdrawals.withdraw, "editor")
 
     assert [each.rcpt_tos[0] for each in mailroom.envelopes] == to * 2
     assert (len(remote.subjects()), len(hook.received), len(chat.requests)) == (2, 2, len(messages) + 1)

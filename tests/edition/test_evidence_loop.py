@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from briefing.run.loops import Exit
-from store.explaining import explain
+from store.reports.explanations import explain
 from store.runs import find_run
 from tests.edition.newsroom import kinds, on_sqlite
 from tests.support.models import SearchEngine

@@ -9,8 +9,8 @@ from sqlalchemy import select, update
 
 from nightdesk.cli import sources as commands
 from store import tables
+from store.memory.sources import recall_source
 from store.migrations import old_passwords
-from store.sources import recall_source
 from tests.edition.newsroom import kinds, on_sqlite
 from tests.support.models import SearchEngine
 from tests.support.server import Reply

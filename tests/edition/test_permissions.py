@@ -13,7 +13,7 @@ from briefing.failure import BadInput, ErrorClass
 from briefing.run.contract import Breach
 from briefing.run.status import Status
 from store import stops
-from store.sources import source_records
+from store.memory.sources import source_records
 from store.tables import metadata, policies, runs
 from tests.edition.newsroom import on_sqlite
 from tests.support.models import SearchEngine

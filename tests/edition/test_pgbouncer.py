@@ -6,8 +6,9 @@ import psycopg
 import pytest
 from sqlalchemy import func, select
 
-from store import backup, stops
+from store import stops
 from store.schema import open_database
+from store.upkeep import backup
 from tests.support.pgbouncer import through_pgbouncer
 from tests.support.postgres import empty_database
 

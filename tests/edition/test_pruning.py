@@ -12,9 +12,11 @@ from briefing.news import Page
 from briefing.policy.runs import Retention
 from briefing.run.state import CANDIDATES
 from nightdesk import operations, replaying
-from store import checkpoints, retention, undoing, values
-from store.audit import audit
-from store.runs import find_run
+from store import values
+from store.delivery import withdrawals
+from store.reports.audit import audit
+from store.runs import checkpoints, find_run
+from store.upkeep import retention
 from tests.edition.newsroom import on_sqlite, told
 from tests.support.world import TIDAL, PolicyFile
 
@@ -68,7 +70,7 @@ async def test_a_pruned_edition_is_still_audited_corrected_and_rolled_back(room,
     assert cited(correction) & spare
     assert (correction.gaps, [len(outlet.requests) for outlet in outlets]) == ((), requests)
     await room.approve(correction)
-    await room.act(undoing.roll_back, None, "editor")
+    await room.act(withdrawals.roll_back, None, "editor")
     assert hook.received[2]["topics"] == hook.received[0]["topics"] != hook.received[1]["topics"]
 
 

@@ -14,7 +14,7 @@ from briefing.run.status import Status
 from nightdesk import replaying
 from store import tables, values
 from store.database import StoreUnavailable
-from store.recording import ReadOnlyDatabase
+from store.runs.recordings import ReadOnlyDatabase
 from tests.edition.newsroom import on_sqlite, told
 from tests.support.models import SearchEngine, lying, truthful
 from tests.support.server import Reply

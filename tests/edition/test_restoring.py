@@ -11,9 +11,11 @@ from briefing.failure import BadInput
 from briefing.run.status import ENDED, Status
 from nightdesk import reconciling
 from nightdesk.errors import Declined
-from store import backup, stops, undoing
+from store import stops
+from store.delivery import withdrawals
 from store.schema import open_database
 from store.tables import metadata
+from store.upkeep import backup
 from store.values import DamagedValue
 from store.workspace import Workspace
 from tests.edition.newsroom import effect
@@ -96,7 +98,7 @@ async def test_versions_that_the_backup_never_knew_are_recovered_from_the_site(r
     await reconcile(room, hook_has={room.today: 2})
     assert (await room.answer(draft)).reason == "stale_token"
     assert ((await room.draft()).run_id, len(hook.received)) == (draft.run_id, 2)
-    await room.act(undoing.withdraw, "editor")
+    await room.act(withdrawals.withdraw, "editor")
     assert [(each["version"], bool(each["topics"])) for each in hook.received] == [(1, True), (2, True), (3, False)]
     assert not any(topic.title in room.site_text() for topic in draft.topics)
 
@@ -127,7 +129,7 @@ async def test_a_withdrawal_that_one_site_has_is_finished_for_the_others(room, p
     await room.approve(await room.draft())
     backup.back_up(room.database, file)
     hook.faults = [Reply(status=429, headers={"Retry-After": "600"})]
-    await room.act(undoing.withdraw, "editor")
+    await room.act(withdrawals.withdraw, "editor")
     restore(room, file)
     await reconcile(room, hook_has={})
     await room.delivered()
@@ -140,7 +142,7 @@ async def test_replacing_a_live_database_undoes_no_stop_and_no_cancel(room, hook
     await room.answer(await room.draft())
     await room.until(Status.PUBLISHING)
     backup.back_up(room.database, file)
-    await room.act(undoing.withdraw, "editor")
+    await room.act(withdrawals.withdraw, "editor")
     await room.database.write(stops.place, "domain", "inland", "operator")
     replace(room, file)
     await reconcile(room, hook_has={})

@@ -14,7 +14,7 @@ from briefing.messages import Trigger
 from briefing.run.status import ENDED, Status
 from nightdesk import operations, schedules
 from nightdesk.office import Office
-from store.access.acts import Actor
+from store.access.act_log import Actor
 from tests.edition.newsroom import kinds, on_sqlite
 from tests.support.waiting import soon
 
@@ -248,7 +248,7 @@ async def test_a_chore_that_fails_keeps_the_sweeper_from_no_other(room, policy, 
         return await describe(client, workflow_id)
 
     monkeypatch.setattr(dispatch, "describe", fail_for_one)
-    monkeypatch.setattr("store.outbox.unfinished_editions", lambda tx: 1 / 0)
+    monkeypatch.setattr("store.delivery.outbox.unfinished_editions", lambda tx: 1 / 0)
     assert set(await room.sweep()) == {
         f"could not see to {broken.id}: damaged",
         f"started a workflow for {sound.id}",

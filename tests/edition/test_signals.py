@@ -12,10 +12,10 @@ from activities import edition
 from briefing.failure import BadInput
 from briefing.run.status import ENDED, Status
 from nightdesk import people
-from store import approval
-from store.access.acts import Actor
+from store.access.act_log import Actor
 from store.access.users import Role
-from store.audit import audit
+from store.reports.audit import audit
+from store.reviews import approval
 from store.runs import find_run
 from store.workspace import Workspace
 from tests.edition.newsroom import on_sqlite

@@ -5,10 +5,10 @@ from html import escape
 
 from briefing.news import Article
 from briefing.run.state import EVIDENCE
-from store import checkpoints, stops, values
-from store.explaining import explain
-from store.runs import find_run
-from store.sources import source_records
+from store import stops, values
+from store.memory.sources import source_records
+from store.reports.explanations import explain
+from store.runs import checkpoints, find_run
 from tests.edition.newsroom import kinds
 from tests.support.server import Reply
 

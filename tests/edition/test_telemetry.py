@@ -9,7 +9,7 @@ from activities.telemetry.exporting import exporting
 from activities.telemetry.settings import SIGNALS, transport_of
 from briefing.run.status import Status
 from nightdesk import logs
-from store import undoing
+from store.delivery import withdrawals
 from store.runs import find_run
 from tests.edition.newsroom import on_sqlite
 from tests.support.collector import Collector
@@ -82,7 +82,7 @@ async def test_a_replay_a_reset_and_a_new_worker_repeat_no_span_and_a_withdrawal
     await restart(room)
     names = [span.name for span in collector.spans]
     assert ("run" in names, len(names)) == (True, len(set(names)))
-    await room.act(undoing.withdraw, "editor")
+    await room.act(withdrawals.withdraw, "editor")
     await restart(room)
     assert collector.connected_trace()
     assert [span.attributes["nightdesk.version.kind"] for span in collector.named("send hook")] == [

@@ -7,7 +7,8 @@ import pytest
 from briefing.failure import BadInput
 from briefing.run.status import Status
 from nightdesk import repairs
-from store import stops, undoing
+from store import stops
+from store.delivery import withdrawals
 from tests.edition.newsroom import told
 from tests.support.server import Reply
 from tests.support.waiting import soon
@@ -33,7 +34,7 @@ async def test_a_withdrawal_voids_an_open_correction_goes_out_while_paused_and_i
     correction = await room.revise(drop=[tidal])
     await room.database.write(stops.place, "publish", "", "editor")
 
-    assert [await room.act(undoing.withdraw, "editor") for _ in range(2)] == [None, None]
+    assert [await room.act(withdrawals.withdraw, "editor") for _ in range(2)] == [None, None]
 
     run = await room.show()
     assert sent(hook) == [(1, first.review.digest), (2, None)]
@@ -46,11 +47,11 @@ async def test_a_withdrawal_voids_an_open_correction_goes_out_while_paused_and_i
 
 async def test_withdrawing_what_has_reached_nobody_only_cancels_it(room, hook):
     draft = await room.draft()
-    assert (await room.act(undoing.withdraw, "editor")).reason == "unpublished"
+    assert (await room.act(withdrawals.withdraw, "editor")).reason == "unpublished"
     await room.database.write(stops.place, "publish", "", "editor")
     await room.answer(draft)
     await room.until(Status.PUBLISHING)
-    await room.act(undoing.withdraw, "editor")
+    await room.act(withdrawals.withdraw, "editor")
     await room.database.write(stops.lift, "publish")
     run = await room.delivered()
     assert (run.status, len(run.versions), hook.requests, room.site_pages()) == (Status.CANCELLED, 1, [], [])
@@ -60,7 +61,7 @@ async def test_withdrawing_what_has_reached_nobody_only_cancels_it(room, hook):
 async def test_a_withdrawal_waits_behind_a_send_in_doubt_and_holds_up_no_other_target(room, hook):
     hook.faults = ["lose the reply"]
     await room.approve(await room.draft())
-    await room.act(undoing.withdraw, "editor")
+    await room.act(withdrawals.withdraw, "editor")
     run = await room.show()
     assert (statuses(run, "hook"), statuses(run, "site")[-1]) == (["UNKNOWN", "PLANNED"], "VERIFIED")
     await room.database.write(repairs.resolve_effect, hook.keys[0], "arrived", "editor")
@@ -71,14 +72,14 @@ async def test_a_withdrawal_waits_behind_a_send_in_doubt_and_holds_up_no_other_t
 async def test_a_rollback_is_the_next_version_and_later_corrections_start_from_it(room, hook, outlets, tidal):
     first = await room.draft()
     await room.approve(first)
-    assert (await room.act(undoing.roll_back, None, "editor")).reason == "nothing_earlier"
+    assert (await room.act(withdrawals.roll_back, None, "editor")).reason == "nothing_earlier"
     second = await room.revise(drop=[tidal])
     await room.approve(second)
     with pytest.raises(BadInput, match="It has: 1, 2"):
-        await room.act(undoing.roll_back, 7, "editor")
+        await room.act(withdrawals.roll_back, 7, "editor")
 
-    await room.act(undoing.roll_back, None, "editor")
-    await room.act(undoing.roll_back, 1, "editor")
+    await room.act(withdrawals.roll_back, None, "editor")
+    await room.act(withdrawals.roll_back, 1, "editor")
 
     assert sent(hook) == [(1, first.review.digest), (2, second.review.digest), (3, first.review.digest)]
     assert tidal in room.site_text()
@@ -90,8 +91,8 @@ async def test_a_rollback_is_the_next_version_and_later_corrections_start_from_i
 async def test_a_rollback_brings_a_withdrawn_edition_back(room, hook):
     first = await room.draft()
     await room.approve(first)
-    await room.act(undoing.withdraw, "editor")
-    await room.act(undoing.roll_back, None, "editor")
+    await room.act(withdrawals.withdraw, "editor")
+    await room.act(withdrawals.roll_back, None, "editor")
     assert sent(hook) == [(1, first.review.digest), (2, None), (3, first.review.digest)]
     assert all(topic.title in room.site_text() for topic in first.topics)
 
@@ -103,9 +104,9 @@ async def test_a_target_that_a_correction_removed_gets_no_rollback_but_does_get_
     await room.approve(await room.draft())
     policy.set(targets=[{"id": "site", "kind": "folder"}])
     await room.approve(await room.revise(drop=[tidal], reload=True))
-    await room.act(undoing.roll_back, None, "editor")
-    await room.act(undoing.withdraw, "editor")
-    await room.act(undoing.roll_back, None, "editor")
+    await room.act(withdrawals.roll_back, None, "editor")
+    await room.act(withdrawals.withdraw, "editor")
+    await room.act(withdrawals.roll_back, None, "editor")
     assert [each["version"] for each in hook.received] == [1, 4]
 
 
@@ -138,7 +139,7 @@ async def test_a_target_that_was_filled_later_gets_corrections_and_withdrawals_t
     policy.set(targets=[*policy.keys["targets"], {"id": "mirror", "kind": "folder", "path": "mirror"}])
     await republish(room, "mirror")
     await room.approve(await room.revise(drop=[tidal]))
-    await room.act(undoing.withdraw, "editor")
+    await room.act(withdrawals.withdraw, "editor")
     assert statuses(await room.show(), "mirror") == ["COMPENSATED", "COMPENSATED", "VERIFIED"]
 
 

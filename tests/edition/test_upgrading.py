@@ -12,9 +12,10 @@ from alembic import command
 from sqlalchemy import MetaData, func, select
 from temporalio.client import WorkflowHistory
 
-from store import schema, sites, values
-from store.audit import audit
+from store import schema, values
 from store.database import Database, database_url
+from store.delivery import outbox
+from store.reports.audit import audit
 from store.runs import find_run
 from tests.edition.newsroom import replayer
 from tests.released.world import outside_world
@@ -125,5 +126,5 @@ async def test_the_waiting_run_is_finished_and_the_published_edition_corrected(r
 
 
 async def test_a_domain_that_has_published_keeps_the_ids_that_feed_readers_know(database):
-    assert await database.write(sites.site_id, "coast") is None
-    assert await database.write(sites.site_id, "inland")
+    assert await database.write(outbox.site_id, "coast") is None
+    assert await database.write(outbox.site_id, "inland")

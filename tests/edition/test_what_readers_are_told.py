@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 
-from store import sites
+from store.delivery import outbox
 from tests.edition.newsroom import on_sqlite
 
 
@@ -25,5 +25,5 @@ async def test_a_new_domain_publishes_under_an_id_of_its_own(room):
     await room.approve(await room.draft())
 
     record = json.loads((room.workspace.home / f"site/coast/{room.today}.json").read_text())
-    assert record["site_id"] == await room.database.write(sites.site_id, "coast") is not None
-    assert record["site_id"] != await room.database.write(sites.site_id, "inland")
+    assert record["site_id"] == await room.database.write(outbox.site_id, "coast") is not None
+    assert record["site_id"] != await room.database.write(outbox.site_id, "inland")

@@ -22,7 +22,7 @@ from nightdesk.kernel import BadInput, Conflict, Run, StepFailed, query, workflo
 from nightdesk.kernel.agents import Agents, Profile
 from store.database import StoreUnavailable
 from store.kernel import calls
-from store.kernel.session_tables import drafts, entries
+from store.kernel.tables import drafts, entries
 from tests.edition.newsroom import on_sqlite
 from tests.kernel.chandlery import clerk, respond, said, stocktake
 from tests.kernel.world import tell

@@ -14,7 +14,7 @@ from kernel.sessions import SessionLocked
 from nightdesk.kernel import Refused, Run, StepFailed, workflow
 from nightdesk.kernel.agents import Agents
 from store.kernel import runs, sessions
-from store.kernel.session_tables import sessions as table
+from store.kernel.tables import sessions as table
 from store.schema import open_database
 from store.workspace import Workspace
 from tests.edition.newsroom import on_sqlite

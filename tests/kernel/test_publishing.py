@@ -3,8 +3,9 @@
 import pytest
 
 from nightdesk.kernel import Refused, Run, current_step, query, target, workflow
-from store import backup, stops
+from store import stops
 from store.kernel import publications
+from store.upkeep import backup
 from tests.edition.newsroom import on_sqlite
 from tests.kernel.bindery import book
 from tests.kernel.test_waits import reset

@@ -8,7 +8,7 @@ from activities.node import Produced
 from briefing.editorial import translating
 from briefing.policy.models import Writer
 from nightdesk import operations
-from store import model_calls
+from store.runs import model_calls
 from tests.support.models import LanguageModel
 
 

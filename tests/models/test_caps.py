@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from briefing.failure import StepError
-from store import model_calls
+from store.runs import model_calls
 from store.schema import open_database
 from tests.support.models import truthful
 from tests.support.waiting import soon

@@ -16,7 +16,8 @@ from briefing.notices import Notice
 from briefing.policy import Policy
 from briefing.policy.notices import NOTICE_KINDS
 from briefing.sources import SourceRecord
-from store import sources, values
+from store import values
+from store.memory import sources
 from store.notices import log
 from tests.edition.newsroom import on_sqlite
 from tests.support.phones import SECRET, Phones

@@ -1,4 +1,4 @@
-from store.access import acts
+from store.access import act_log
 from tests.store.test_migrations import upgraded  # noqa: F401 - a fixture
 
 
@@ -11,7 +11,7 @@ def test_old_acts_keep_everything_but_review_tokens(upgraded):  # noqa: F811
     ]
     rows = [("acts", {"id": n, "via": "api", "act": a, "detail": d, "refused": r}) for n, (a, d, r) in enumerate(old)]
     with upgraded(*rows) as tx:
-        assert [(each.detail, each.refused) for each in reversed(acts.newest(tx, None, 9))] == [
+        assert [(each.detail, each.refused) for each in reversed(act_log.newest(tx, None, 9))] == [
             ("", None),
             ('{"topic":"9"}; A typo', "the draft has no topic '9'"),
             ("", "the token names no review request"),

@@ -9,13 +9,13 @@ import pytest
 from sqlalchemy import select
 
 from nightdesk import operations
-from store import backup
-from store.access import acts, credentials, tables, users
+from store.access import act_log, credentials, tables, users
 from store.access.users import Role
 from store.schema import open_database
+from store.upkeep import backup
 from store.workspace import Workspace
 
-ADMIN = acts.Actor(by="admin", via="console")
+ADMIN = act_log.Actor(by="admin", via="console")
 
 
 def let_in(tx, name, role, password):
@@ -41,7 +41,7 @@ def old(tmp_path, migrated_sqlite, today):
             operations.start(tx, "coast", today)
             for name in ("ann", "kim"):
                 let_in(tx, name, Role.ADMIN, "old")
-            acts.record(tx, ADMIN, "pause", None)
+            act_log.record(tx, ADMIN, "pause", None)
         backup.back_up(database, workspace.home / "backup ?#%.db")
     return workspace
 
@@ -58,8 +58,8 @@ def test_an_empty_database_gets_the_users_names_and_no_way_in(database, file):
         (name, {"*": "admin"}) for name in ("ann", "kim")
     ]
     with database.writing() as tx:
-        acts.record(tx, ADMIN, "resume", None)
-        assert [each.act for each in acts.newest(tx, None, 2)] == ["resume", "pause"]
+        act_log.record(tx, ADMIN, "resume", None)
+        assert [each.act for each in act_log.newest(tx, None, 2)] == ["resume", "pause"]
 
 
 @pytest.mark.parametrize("has_runs", [False, True])

@@ -13,12 +13,13 @@ from sqlalchemy import delete
 from briefing.ids import Edition
 from briefing.messages import Trigger
 from briefing.policy import Policy
-from store import backup, stops
+from store import stops
 from store.access import users
 from store.notices.due import due
 from store.runs import open_run
 from store.schema import open_database
 from store.tables import location
+from store.upkeep import backup
 from store.workspace import Workspace
 from tests.support.postgres import empty_database
 

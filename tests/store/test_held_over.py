@@ -4,7 +4,7 @@ from datetime import timedelta
 from briefing.ids import Edition
 from briefing.news import Item
 from nightdesk import operations
-from store import held_over
+from store.memory import held_over
 
 
 def test_an_item_with_the_longest_address_is_held_and_released(database, today, monkeypatch):

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 import pytest
 
 from nightdesk import operations
-from store import backup
-from store.scratch import scratch_folder
+from store.upkeep import backup
+from store.upkeep.backup import scratch_folder
 from tests.support.waiting import eventually
 
 # Stops once every row has been copied, which is when there is most to leave behind.

@@ -7,10 +7,10 @@ import pytest
 from briefing.ids import Edition
 from briefing.messages import Trigger
 from settle.effects import Destination, Guarantee
-from store import checkpoints, reviews, values
-from store.checkpoints import NodeTrace
-from store.metrics import measure
-from store.runs import lock_edition, open_run
+from store import reviews, values
+from store.reports.metrics import measure
+from store.runs import checkpoints, lock_edition, open_run
+from store.runs.checkpoints import NodeTrace
 
 
 @pytest.fixture

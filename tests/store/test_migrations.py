@@ -9,9 +9,10 @@ from sqlalchemy import JSON, Boolean, Date, DateTime, Integer, MetaData, insert,
 
 from briefing.ids import Edition
 from briefing.news import Item
-from store import held_over, schema, tables
+from store import schema, tables
 from store.database import Database, database_url
 from store.kernel import answers
+from store.memory import held_over
 
 DAY = date(2026, 12, 25)
 FILLING = {Integer: 1, Boolean: False, JSON: {}, Date: DAY, DateTime: datetime(2026, 12, 25, tzinfo=UTC)}

@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from store import backup
 from store.schema import open_database
+from store.upkeep import backup
 from store.workspace import Workspace
 
 

@@ -1,7 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
 from briefing.sources import SourceRecord
-from store import sources
+from store.memory import sources
 
 FEED = "https://gazette.example/feed"
 MONDAY, TUESDAY, WEDNESDAY = (datetime(2026, 3, 2, tzinfo=UTC) + timedelta(days) for days in range(3))

@@ -12,7 +12,7 @@ import pytest
 from activities.targets import open_target
 from briefing.failure import BadInput
 from briefing.policy import Policy
-from store.outbox import destination
+from store.delivery.outbox import destination
 from store.workspace import Workspace
 
 MANUAL = Path(__file__).parents[2] / "docs/targets.md"

@@ -12,7 +12,7 @@ from activities.web.visiting import Visitor
 from briefing.failure import StepError
 from briefing.policy.sources import Source
 from briefing.sources import KEEP_DEPARTED_FOR, TRUST_NOT_MODIFIED_FOR, poll_is_due
-from store import sources as memory
+from store.memory import sources as memory
 from tests.support.server import Reply
 
 

@@ -13,9 +13,9 @@ from nightdesk.console.guards import Reviewer, SignedIn
 from nightdesk.console.rendering import go_to, page
 from nightdesk.console.shown import shown_run
 from nightdesk.office import Office
-from store import overview
 from store.access import subjects
 from store.database import Transaction
+from store.reports import overview
 from store.runs import newest_run
 
 router = APIRouter()

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Response
 
 from nightdesk.console.guards import SignedIn
 from nightdesk.console.rendering import page
-from store.metrics import Day
+from store.reports.metrics import Day
 
 router = APIRouter()
 

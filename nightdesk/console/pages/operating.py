@@ -10,8 +10,8 @@ from nightdesk.console.guards import Admin, SignedIn
 from nightdesk.console.rendering import go_to, page
 from nightdesk.console.source_health import source_health
 from nightdesk.office import Done
-from store import dead_letters
 from store.access import subjects
+from store.delivery import dead_letters
 
 router = APIRouter()
 

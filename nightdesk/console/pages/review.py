@@ -21,7 +21,7 @@ from nightdesk.console.rendering import go_to, page, was_heard
 from nightdesk.console.review_form import Line, one_line
 from nightdesk.console.review_view import ReviewView, draft_named, review_view, stored_article
 from store import reviews, values
-from store.approval import Refusal
+from store.reviews.approval import Refusal
 from store.runs import Run
 
 router = APIRouter(prefix="/runs/{run}")

@@ -12,7 +12,7 @@ from nightdesk.console.rendering import go_to, page
 from nightdesk.console.run_view import run_view
 from nightdesk.office import Done
 from store.access import subjects
-from store.audit import audit
+from store.reports.audit import audit
 
 router = APIRouter(prefix="/runs/{run}")
 

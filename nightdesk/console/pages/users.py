@@ -11,7 +11,7 @@ from nightdesk.console.guards import Admin
 from nightdesk.console.rendering import go_to, page
 from nightdesk.errors import Moved
 from nightdesk.office import Attempt
-from store.access import acts, credentials, subjects, users
+from store.access import act_log, credentials, subjects, users
 from store.access.users import EVERY_DOMAIN, Role
 from store.database import Transaction
 
@@ -93,7 +93,7 @@ async def _users(visit: Visit, status: int = 200, **variables: object) -> Respon
             "state": subjects.of_users().state(tx),
             "credentials": credentials.listed(tx),
             "current": visit.credential.id,
-            "acts": acts.newest(tx, None, _ACTS_SHOWN),
+            "acts": act_log.newest(tx, None, _ACTS_SHOWN),
         }
 
     defaults = {"link": None, "changed": "", "adding": {"name": "", "role": Role.REVIEWER, "where": None}}

@@ -1,23 +1,55 @@
 """A backup is one SQLite file with every table, the values included, whichever database it was taken from."""
 
+import secrets
+import shutil
 import sqlite3
+import subprocess
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
+from filelock import FileLock
 from sqlalchemy import URL, Connection, Table, delete, func, insert, inspect, select, text, update
 
 from briefing.failure import BadInput
-from store import copies, private, recovery, stops, values
+from store import private, stops, values
 from store.access import tables as access
 from store.access import users
 from store.database import Database, Transaction
 from store.kernel.tables import runs as script_runs
 from store.schema import migrate
-from store.scratch import scratch_folder
 from store.tables import location, metadata, runs
+from store.upkeep import copies, recovery
+
+_PREFIX = ".nightdesk-partial-"
+# It waits for its input to close, which even kill -9 of this process does.
+_CLEANER = ("/bin/sh", "-c", 'trap "" HUP INT TERM; read -r _; command -p rm -rf -- "$0"')
+
+
+@contextmanager
+def scratch_folder(parent: Path) -> Iterator[Path]:
+    _remove_abandoned(parent)
+    folder = parent / f"{_PREFIX}{secrets.token_hex(8)}"
+    with (
+        subprocess.Popen([*_CLEANER, folder], stdin=subprocess.PIPE, start_new_session=True),
+        _in_use(private.folder(folder)),
+    ):
+        yield folder
+
+
+def _remove_abandoned(parent: Path) -> None:
+    """Those whose cleaner died with its process, as in a power cut."""
+    for folder in parent.glob(f"{_PREFIX}*"):
+        # It may be in use, or another account's.
+        with suppress(OSError), _in_use(folder):
+            shutil.rmtree(folder)
+
+
+def _in_use(folder: Path) -> FileLock:
+    return FileLock(folder / "lock", blocking=False)
+
 
 _ROWS_AT_ONCE = 200
 _SCOPES = metadata.tables["settle_scopes"]

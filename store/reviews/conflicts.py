@@ -6,9 +6,9 @@ from briefing.news import Article, Event
 from briefing.run.changes import Changed
 from briefing.run.state import BRIEFING, EVIDENCE, KNOWN, RANKED_EVENTS, RunState
 from briefing.run.status import Status
-from store import lifecycle, memory, revising, values
+from store import memory, values
 from store.database import Transaction
-from store.runs import Desk, Run, lock_edition
+from store.runs import Desk, Run, lifecycle, lock_edition, revisions
 
 
 def drafted_events(tx: Transaction, state: RunState) -> tuple[list[Event], dict[str, Article]]:
@@ -31,8 +31,8 @@ def redraft_if_overtaken(desk: Desk) -> bool:
     unseen = [ref for ref in memory.published_events(tx, edition).values() if ref not in seen]
     if not unseen or not _overlap(*drafted_events(tx, state), values.load_all(tx, unseen, KnownEvent)):
         return False
-    changed = Changed(revising.current_inputs(desk), "another date published one of its events")
-    revising.change_input(desk, f"conflict:{desk.scope.revision}", changed, "Nightdesk")
+    changed = Changed(revisions.current_inputs(desk), "another date published one of its events")
+    revisions.change_input(desk, f"conflict:{desk.scope.revision}", changed, "Nightdesk")
     return True
 
 

@@ -9,9 +9,8 @@ from briefing.failure import BadInput, ErrorClass, Failure
 from briefing.ids import checkpoint_id
 from briefing.record import Record, Time
 from settle.effects import Effect, Status
-from store import checkpoints
 from store.database import Transaction
-from store.runs import Desk
+from store.runs import Desk, checkpoints
 from store.tables import dead_letters, sources
 
 DELIVERY = "delivery"

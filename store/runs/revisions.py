@@ -7,8 +7,8 @@ from briefing.run.changes import Changed
 from briefing.run.inputs import Inputs
 from briefing.run.state import BRIEFING
 from briefing.run.status import Cause, Status
-from store import lifecycle, reviews, values
-from store.runs import Desk, lock_edition, open_next_run, open_run
+from store import reviews, values
+from store.runs import Desk, lifecycle, lock_edition, open_next_run, open_run
 
 
 def current_inputs(desk: Desk) -> Inputs:

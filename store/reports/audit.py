@@ -9,14 +9,14 @@ from briefing.run.state import BRIEFING, RunState
 from briefing.run.status import Status
 from settle import effects
 from settle.sql import changes_in, effects_in, log_of, refusals_in, versions_in
-from store import checkpoints, model_calls, reviews
-from store.access import acts
-from store.checkpoints import Checkpoint, NodeTrace
+from store import reviews
+from store.access import act_log
 from store.database import Transaction
-from store.executions import executions_in
-from store.provenance import AuditedTopic, Provenance
-from store.report import Manifest, RefusalReport, VersionReport, manifest_of
-from store.runs import Run, find_run, newest_run
+from store.reports.executions import executions_in
+from store.reports.provenance import AuditedTopic, Provenance
+from store.reports.runs import Manifest, RefusalReport, VersionReport, manifest_of
+from store.runs import Run, checkpoints, find_run, model_calls, newest_run
+from store.runs.checkpoints import Checkpoint, NodeTrace
 
 
 class AuditedRun(Record):
@@ -108,7 +108,7 @@ class Audit(Record):
     changes: tuple[Change, ...]
     refusals: tuple[RefusalReport, ...]
     blocked: tuple[Blocked, ...]
-    acts: tuple[acts.Act, ...]
+    acts: tuple[act_log.Act, ...]
 
 
 def audit(tx: Transaction, run: Run) -> Audit:
@@ -150,7 +150,7 @@ def audit(tx: Transaction, run: Run) -> Audit:
         ),
         refusals=tuple(RefusalReport(**vars(each)) for each in refusals_in(tx.db, edition.id)),
         blocked=tuple(_blocked(traces)),
-        acts=tuple(acts.on_edition(tx, edition)),
+        acts=tuple(act_log.on_edition(tx, edition)),
     )
 
 

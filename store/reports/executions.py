@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from store.checkpoints import NodeTrace
+from store.runs.checkpoints import NodeTrace
 
 
 @dataclass(frozen=True)

@@ -15,14 +15,15 @@ from briefing.run.status import Cause, Status
 from briefing.sources.identity import url_key
 from settle.effects import Destination, Version
 from settle.sql import effects_in, insert_into, versions_in
-from store import lifecycle, memory, outbox, stops, tokens, values
+from store import memory, stops, tokens, values
 from store.access import users
 from store.access.tables import credentials
 from store.access.tables import users as user_rows
 from store.database import Transaction
+from store.delivery import outbox
 from store.kernel import lifecycle as script_lifecycle
 from store.kernel import publications
-from store.runs import Desk, live_runs, lock_edition, open_run
+from store.runs import Desk, lifecycle, live_runs, lock_edition, open_run
 from store.tables import established, runs
 
 _TEXTLESS = "forgotten"

@@ -15,9 +15,9 @@ from briefing.ids import Edition
 from briefing.record import Record, Ref
 from briefing.run.state import CANDIDATES, EVIDENCE
 from settle.sql import insert_into, versions_in
-from store import checkpoints, values
+from store import values
 from store.database import Database, Transaction
-from store.runs import newest_run
+from store.runs import checkpoints, newest_run
 from store.tables import metadata, pruned_pages, runs, swept_runs
 from store.tables import values as stored
 

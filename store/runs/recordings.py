@@ -14,11 +14,11 @@ from briefing.prompts import Reply
 from briefing.record import Ref
 from briefing.run.inputs import Inputs
 from briefing.run.state import EDITS, KNOWN, READING, Findings, NodeResult, RunState
-from store import checkpoints, memory, model_calls, tables, values
-from store.checkpoints import Checkpoint, NodeTrace
+from store import memory, tables, values
 from store.database import Database, Transaction
-from store.model_calls import Account
-from store.runs import Run, find_run
+from store.runs import Run, checkpoints, find_run, model_calls
+from store.runs.checkpoints import Checkpoint, NodeTrace
+from store.runs.model_calls import Account
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -9,9 +9,9 @@ from briefing.ids import Edition
 from briefing.news import Item
 from briefing.run.state import CANDIDATES, RANKED_EVENTS, RunState
 from settle.sql import insert_into
-from store import checkpoints, memory, values
+from store import memory, values
 from store.database import Transaction
-from store.runs import Run
+from store.runs import Run, checkpoints
 from store.tables import held_over
 
 

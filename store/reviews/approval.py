@@ -13,8 +13,11 @@ from briefing.run.review import Answer
 from briefing.run.state import BRIEFING, CANDIDATES, POLICY, RANKED_EVENTS
 from briefing.run.status import Cause
 from settle.effects import Destination
-from store import conflicts, feedback, lifecycle, memory, outbox, reviews, revising, stops, values
-from store.runs import Desk
+from store import memory, reviews, stops, values
+from store.delivery import outbox
+from store.memory import feedback
+from store.reviews import conflicts
+from store.runs import Desk, lifecycle, revisions
 
 
 @dataclass(frozen=True)
@@ -104,7 +107,7 @@ def _apply(desk: Desk, answer: Answer, via: reviews.Via, more_edits: Sequence[Ed
 
 
 def _send_back(desk: Desk, answer: Answer, via: reviews.Via, edits: Sequence[Edit]) -> Refusal | None:
-    inputs, by = revising.current_inputs(desk), reviews.name_on_record(answer.reviewer, via)
+    inputs, by = revisions.current_inputs(desk), reviews.name_on_record(answer.reviewer, via)
     try:
         if edits:
             changed = _edit(desk, answer, by, inputs, edits)
@@ -114,7 +117,7 @@ def _send_back(desk: Desk, answer: Answer, via: reviews.Via, edits: Sequence[Edi
         return Refusal("bad_input", str(error))
     outcome: reviews.Outcome = "edited" if edits else "more_evidence"
     reviews.close(desk, outcome, reviewer=answer.reviewer, via=via, reason=answer.reason)
-    revising.change_input(desk, f"answer:{answer.token}", changed, by)
+    revisions.change_input(desk, f"answer:{answer.token}", changed, by)
     return None
 
 
@@ -134,7 +137,7 @@ def _edit(desk: Desk, answer: Answer, by: str, inputs: Inputs, edits: Sequence[E
 
 
 def _keep_inputs(desk: Desk) -> Ref:
-    return values.keep(desk.tx, revising.current_inputs(desk))
+    return values.keep(desk.tx, revisions.current_inputs(desk))
 
 
 def _destinations(desk: Desk) -> list[Destination]:

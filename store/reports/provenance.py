@@ -8,8 +8,8 @@ from briefing.policy.passwords import Public
 from briefing.record import Record, Ref, Time
 from briefing.run.state import EDITS, EVIDENCE, TOPICS, RunState
 from store import values
-from store.checkpoints import NodeTrace
 from store.database import Transaction
+from store.runs.checkpoints import NodeTrace
 
 
 class Evidence(Record):

@@ -11,8 +11,8 @@ from sqlalchemy import Row, bindparam, func, select, update
 from briefing.news import Item
 from briefing.sources import Copy, SourceRecord, Visit
 from settle.sql import insert_into
-from store import dead_letters
 from store.database import Transaction
+from store.delivery import dead_letters
 from store.tables import sources
 
 MAX_COPY_BYTES = 4 * 2**20

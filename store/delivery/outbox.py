@@ -2,6 +2,9 @@
 
 from datetime import timedelta
 from typing import Any
+from uuid import uuid4
+
+from sqlalchemy import select
 
 from briefing.edition import Briefing, Parcel
 from briefing.failure import BadInput, RetryBudget
@@ -9,10 +12,11 @@ from briefing.ids import Edition, edition_named
 from briefing.policy.targets import TargetSettings
 from kernel.messages import is_of_a_script
 from settle.effects import KEY_SECONDS, Destination, Guarantee, Move, Status
-from settle.sql import Order, unfinished_effects
-from store import sites, values
+from settle.sql import Order, insert_into, unfinished_effects
+from store import values
 from store.database import Transaction
 from store.runs import Desk
+from store.tables import sites
 from store.workspace import Workspace
 
 ROUND = RetryBudget(attempts=3, longest_seconds=14)
@@ -89,7 +93,14 @@ def parcel_for(tx: Transaction, order: Order) -> Parcel:
         digest=version.digest,
         authorised_at=version.authorised_at,
         corrected=version.kind in ("corrected", "restored"),
-        site_id=sites.site_id(tx, edition_named(version.scope).domain),
+        site_id=site_id(tx, edition_named(version.scope).domain),
         # Loaded by its digest and checked against it: these are the bytes that were approved.
         briefing=values.load(tx, version.digest, Briefing),
     )
+
+
+def site_id(tx: Transaction, domain: str) -> str | None:
+    """Made when it is first asked for. None for a domain that published before sites had ids."""
+    tx.db.execute(insert_into(tx.db, sites).values(domain=domain, site_id=uuid4().hex).on_conflict_do_nothing())
+    found: str | None = tx.db.scalar(select(sites.c.site_id).where(sites.c.domain == domain))
+    return found

@@ -7,9 +7,10 @@ from briefing.failure import BadInput
 from briefing.run.status import Cause
 from settle.effects import DELIVERED, Destination, Status, Version
 from settle.sql import effects_in
-from store import dead_letters, lifecycle, outbox, stops, values
-from store.approval import Refusal
-from store.runs import Desk
+from store import stops, values
+from store.delivery import dead_letters, outbox
+from store.reviews.approval import Refusal
+from store.runs import Desk, lifecycle
 
 
 def withdraw(desk: Desk, by: str, present: Sequence[Destination] = ()) -> Refusal | None:

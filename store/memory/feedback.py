@@ -10,9 +10,10 @@ from briefing.ids import Edition
 from briefing.run.changes import topic_named
 from briefing.run.review import Answer
 from briefing.run.state import BRIEFING
-from store import conflicts, lifecycle, values
+from store import values
 from store.database import Transaction
-from store.runs import Desk
+from store.reviews import conflicts
+from store.runs import Desk, lifecycle
 from store.tables import feedback
 
 REJECTED = "rejected the draft"

@@ -14,10 +14,10 @@ from briefing.ids import Edition
 from briefing.record import Record, Time
 from briefing.run.status import Status
 from settle.effects import Cause, Guarantee
-from store.checkpoints import NodeTrace
 from store.database import Transaction
-from store.executions import Execution, executions_in
+from store.reports.executions import Execution, executions_in
 from store.reviews import Request
+from store.runs.checkpoints import NodeTrace
 from store.tables import metadata, model_calls, node_traces, reviews, runs
 
 _EFFECTS, _LOG = metadata.tables["settle_effects"], metadata.tables["settle_effect_log"]

@@ -11,11 +11,12 @@ from briefing.record import Record, Time
 from briefing.run.status import Status
 from settle.effects import DELIVERED, Cause, Effect
 from settle.sql import effects_in, log_of, may_be_public, versions_in
-from store import outbox, reviews, values
+from store import reviews, values
 from store.database import Database, Transaction
-from store.effect_report import OpenEffect, open_effects, unfinished_withdrawals
+from store.delivery import outbox
 from store.kernel import publications
-from store.report import RunSummary, summarise
+from store.reports.deliveries import OpenEffect, open_effects, unfinished_withdrawals
+from store.reports.runs import RunSummary, summarise
 from store.runs import Run, find_run, live_runs, lock_edition, newest_run
 from store.tables import runs
 

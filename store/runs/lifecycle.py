@@ -5,9 +5,10 @@ from briefing.messages import Position, Proposal, ProposedTopic
 from briefing.run.contract import FIRST_NODE
 from briefing.run.state import RunState
 from briefing.run.status import Cause, Status
-from store import checkpoints, outbox, reviews, stops, values
+from store import reviews, stops, values
 from store.database import Transaction
-from store.runs import Desk, Run, lock_edition
+from store.delivery import outbox
+from store.runs import Desk, Run, checkpoints, lock_edition
 
 TERMINATED = "its workflow was terminated"
 """The ending of a run that the sweeper closed."""

@@ -18,9 +18,9 @@ from briefing.run.state import (
 )
 from briefing.sources.identity import url_key
 from briefing.wording import count
-from store import checkpoints, memory, values
+from store import memory, values
 from store.database import Transaction
-from store.runs import Run
+from store.runs import Run, checkpoints
 
 Stage = Literal["unread", "dropped", "considered", "unseen", "fetch", "text", "repeat", "subject", "rank", "topic"]
 

@@ -6,8 +6,8 @@ from briefing.run.loops import Exit, Loop, LoopState, Shortfall
 from briefing.run.state import POLICY, READING, RunState
 from settle import Work, fingerprint
 from settle.sql import committed
-from store import checkpoints, values
-from store.runs import Desk
+from store import values
+from store.runs import Desk, checkpoints
 
 
 def arrive(desk: Desk, state: RunState, loop: Loop, shortfall: Shortfall | None, wish: Ref) -> LoopState:
