@@ -22,18 +22,18 @@ from temporalio.worker import (
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
 from activities.checkup import Checkups
-from activities.delivery import DeliveryActivities
-from activities.edition import EditionActivities
-from activities.kernel import waking
+from activities.delivery.activities import DeliveryActivities
+from activities.edition.activities import EditionActivities
+from activities.interceptor import HEARTBEAT_SECONDS, Lifeline
+from activities.kernel import wake
+from activities.kernel.activities import ScriptActivities
 from activities.kernel.codec import ValueCodec
-from activities.kernel.host import ScriptActivities
-from activities.lifeline import HEARTBEAT_SECONDS, Lifeline
-from activities.polling import PollingActivities
-from activities.scheduled import ScheduledActivities
+from activities.schedules.polls import PollingActivities
+from activities.schedules.sweeper import Sweeper
+from activities.schedules.trigger import ScheduledActivities
+from activities.search_attributes import register_search_attributes
 from activities.services import Services
-from activities.sweeper import Sweeper
 from activities.telemetry.exporting import exporting
-from activities.visibility import register_search_attributes
 from activities.web.client import Web
 from activities.web.pool import Pool
 from briefing.messages import MOVE_SECONDS, PUBLISHING_QUEUE, QUEUES, TASK_QUEUE, Duty
@@ -143,13 +143,13 @@ async def running_scripts(
         for definition in definitions:
             identity = definition.identity
             LOADED[definition.manifest] = definition
-            await waking.take_over(client, database, identity, definition.takes_over)
+            await wake.take_over(client, database, identity, definition.takes_over)
             activities = ScriptActivities(client, database, identity, definition.observers, workspace).all()
             queue = task_queue(definition.reference)
             worker = Worker(storing, task_queue=queue, workflows=[ScriptWorkflow], activities=activities, **_tuning())
             await workers.enter_async_context(worker)
         if definitions:
-            await waking.tell_all(client, database)
+            await wake.tell_all(client, database)
         yield
 
 

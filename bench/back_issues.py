@@ -5,9 +5,9 @@ The database and the site get what a worker would have left there. Temporal forg
 
 from datetime import date
 
-from activities.delivery import DeliveryActivities
-from activities.nodes import NODES
-from activities.runner import NodeAttempt
+from activities.delivery.activities import DeliveryActivities
+from activities.edition.attempt import NodeAttempt
+from activities.edition.nodes import NODES
 from activities.services import Services
 from bench.rig import Rig
 from briefing.messages import NodeCall, Route

@@ -6,8 +6,8 @@ With nothing to commit between fetching a page and reading it, the two overlap, 
 import asyncio
 import time
 
+from activities.sources.listings import getter, parse_listing, terms_for
 from activities.web.client import MAX_PAGE_BYTES, Response, Web
-from activities.web.listings import getter, parse_listing, terms_for
 from activities.web.pages import read_article, read_page
 from activities.web.pool import Pool
 from activities.web.terms import Terms

@@ -15,7 +15,7 @@ from pathlib import Path
 from sqlalchemy import select
 from temporalio.client import Client
 
-from activities.dispatch import is_idle, wake_run
+from activities.wake import is_idle, wake_run
 from bench.articles import ABOUT
 from bench.remote import Remote
 from briefing.run.review import Answer

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.service import RPCError
 
-from activities.dispatch import is_idle, wake_publishers, wake_run
+from activities.wake import is_idle, wake_publishers, wake_run
 from briefing.messages import PUBLISHING_QUEUE, Pruning, Route, Telling
 from briefing.run.status import Status
 from nightdesk import display, logs, run_display

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from typing import Any, Literal
 
-from activities.replay.sandbox import Sandbox
-from activities.replay.walk import Replayed, Walk, place_of, replayable
+from activities.edition.replay import Replayed, Walk, place_of, replayable
+from activities.edition.replay.sandbox import Sandbox
 from activities.web.client import Web
 from activities.web.pool import Pool
 from briefing.edition import Briefing, Topic

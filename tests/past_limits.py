@@ -7,7 +7,7 @@ import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
-from activities.web.listings import parse_listing
+from activities.sources.listings import parse_listing
 from activities.web.pages import read_page
 from activities.web.response import Response
 from briefing.failure import BadInput, StepError

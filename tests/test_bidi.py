@@ -7,11 +7,11 @@ from email.headerregistry import Address
 
 import pytest
 
-from activities.targets.git.post import post
-from activities.targets.mail.message import compose
+from activities.sources.listings import parse_listing
+from activities.targets.git.formats import post
+from activities.targets.mail import compose
 from activities.targets.outline import outline
 from activities.targets.site import render
-from activities.web.listings import parse_listing
 from activities.web.pages import read_article
 from activities.web.response import Response
 from briefing.edition import Parcel, Sentence

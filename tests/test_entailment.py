@@ -7,7 +7,7 @@ import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 
-from activities.local_models.entailment import load_entailment
+from activities.models.local import load_entailment
 from briefing.failure import StepError
 
 pytest.importorskip("onnxruntime", reason="the lock has it only for Linux")

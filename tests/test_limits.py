@@ -10,12 +10,12 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from activities import searxng
-from activities.kernel import calling, files
+from activities.edition.nodes import candidates
+from activities.kernel import calls, files
 from activities.models.bounds import MAX_AGENT_REPLY_BYTES, MAX_REPLY_BYTES
-from activities.nodes import gathering
+from activities.sources import feeds, searxng, sitemaps
 from activities.targets.kinds import Mail
-from activities.web import bounds, feeds, full_text, pages, response, robots, sitemaps, text
+from activities.web import pages, response, robots, text
 from activities.web.client import Web
 from activities.web.pool import Pool
 from briefing import messages
@@ -58,26 +58,26 @@ def in_the_code():
     return {
         "A source, as sent": [response.MAX_FEED_BYTES],
         "A page, as sent": [response.MAX_PAGE_BYTES],
-        "Entries": [bounds.MAX_ENTRIES],
-        "Markup in a source": [bounds.MAX_SOURCE_TAGS, bounds.MAX_SOURCE_REFERENCES],
-        "Markup in a page": [bounds.MAX_PAGE_TAGS],
+        "Entries": [response.MAX_ENTRIES],
+        "Markup in a source": [response.MAX_SOURCE_TAGS, response.MAX_SOURCE_REFERENCES],
+        "Markup in a page": [response.MAX_PAGE_TAGS],
         "Nesting in a source": [text.MAX_DEPTH],
         "Nesting in an article": [ARTICLE_DEPTH],
         "One fetch": defaults(Web, "seconds", "max_redirects"),
         "Attempts": [*{node.retry.attempts for node in readers}],
         "One attempt": [*{node.timeout_seconds for node in readers}],
-        "Fetches at once": [*defaults(Web, "per_host", "at_once"), gathering.FETCHES_AT_ONCE],
+        "Fetches at once": [*defaults(Web, "per_host", "at_once"), candidates.FETCHES_AT_ONCE],
         "Activities at once": [DRAFTING_SLOTS.minimum_slots, DRAFTING_SLOTS.maximum_slots],
         "Parsing": defaults(Pool.run, "seconds"),
         "What is used of a sitemap": [sitemaps.MOST_ITEMS, sitemaps.MOST_PARTS],
-        "An item": [feeds.MAX_TITLE_LENGTH, feeds.MAX_SUMMARY_LENGTH, full_text.MAX_TEXT_LENGTH, text.MAX_FIELD_LENGTH],
+        "An item": [feeds.MAX_TITLE_LENGTH, feeds.MAX_SUMMARY_LENGTH, feeds.MAX_TEXT_LENGTH, text.MAX_FIELD_LENGTH],
         "Full texts": [feeds.MAX_FULL_TEXT_CHARACTERS],
         "A link": [text.MAX_URL_LENGTH],
         "A source's stored copy": [MAX_COPY_BYTES, MOST_DEPARTED],
         "`robots.txt`": [robots._PARSED_BYTES],
         "A search": [searxng.MAX_BYTES],
         "A model's reply": [MAX_REPLY_BYTES, MAX_AGENT_REPLY_BYTES],
-        "Candidates": [gathering.MAX_CANDIDATES],
+        "Candidates": [candidates.MAX_CANDIDATES],
         "A policy file": [file.MAX_POLICY_BYTES],
         "Its YAML": [file.MAX_VALUES, file.MAX_VALUE_LENGTH, file.MAX_DEPTH],
         **{f"`{key}`": [most(Policy, key)] for key in ("sources", "targets", "languages")},
@@ -106,7 +106,7 @@ def in_the_code():
         "Children": [DEEPEST_CHILD],
         "A call": [_run.LONGEST_NAME],
         "A wait": [_run.LONGEST_WAIT.days],
-        "An observer": [calling._OBSERVER_SECONDS],
+        "An observer": [calls._OBSERVER_SECONDS],
         "A file": [files.MAX_FILE_BYTES],
     }
 

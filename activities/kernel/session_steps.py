@@ -66,7 +66,7 @@ async def transcript(at: Cursor) -> list[Entry]:
 @query(version=1, name="agents.read")
 async def read(path: str) -> str:
     from activities.kernel import files
-    from activities.kernel.reach import REACH
+    from activities.kernel.context import REACH
 
     return await asyncio.to_thread(files.read, REACH.get().workspace, path)
 
@@ -82,6 +82,6 @@ def invoking(agent: "AbstractAgent[Any, Any]", **declared: Any) -> Action[[Curso
 
 
 async def _commit(work: Callable[["LockedRun"], T]) -> T:
-    from activities.kernel.reach import REACH
+    from activities.kernel.context import REACH
 
     return await REACH.get().write(work, as_result=True)

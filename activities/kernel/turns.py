@@ -17,7 +17,7 @@ from pydantic_ai.messages import (
 )
 from pydantic_core import to_jsonable_python
 
-from activities.kernel.reach import REACH
+from activities.kernel.context import REACH
 from activities.kernel.step import current_step
 from activities.models.bounds import MAX_AGENT_REPLY_BYTES, ReplyTooLarge, replies_limited_to
 from kernel.errors import Refused

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from activities.notices.wording import Voice
+from activities.notices.phrases import Voice
 from activities.targets.addresses import read_address, split
 from activities.targets.base import Receipt
 from activities.targets.kinds import Chat
@@ -49,7 +49,7 @@ def recipients_of(policy: Policy, kind: str) -> dict[str, Recipient]:
 def _behind(variable: str) -> dict[str, Recipient]:
     """Each recipient of an address by itself, so that one that refuses costs the others no repeat."""
     # Apprise is slow to import, and a worker with no notices has no use for it.
-    from activities.notices.chatting import Listener
+    from activities.notices.chat import Listener
     from activities.targets.chat.service import Service
 
     try:

@@ -1,8 +1,11 @@
 """Publishes to a folder of static files. It is fenced: for each date it takes only a higher version."""
 
 import asyncio
+import datetime
+import os
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -10,10 +13,87 @@ from filelock import FileLock, Timeout
 from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt, Target
 from activities.targets.site import Records, SiteError, paths, render
 from activities.targets.site.views import site_of
-from activities.targets.staging import Staging
 from briefing.edition import Parcel
 from briefing.failure import BadInput
 from store.upkeep.checkup import check_room
+
+_UNFINISHED = ".unfinished"
+_STAGED = ".tmp"
+
+
+class Staging:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._area = folder / ".staging"
+        self.published = False
+        """Whether any file has become visible."""
+
+    def unfinished(self) -> set[datetime.date]:
+        try:
+            return set(paths.dates_among((path.name for path in self._area.iterdir()), _UNFINISHED))
+        except FileNotFoundError:
+            return set()
+
+    def publish(self, date: datetime.date, files: Mapping[str, bytes | None]) -> None:
+        """Puts `files` in place in their order, and removes those that are None.
+
+        They must complete `date` and every other unfinished date.
+        """
+        self._area.mkdir(exist_ok=True)
+        try:
+            # All are staged before any is moved, so that a full disk changes nothing.
+            staged = {
+                name: None if content is None else self._stage(name, content)
+                for name, content in files.items()
+                if content is None or self._differs(name, content)
+            }
+            (self._area / f"{date}{_UNFINISHED}").touch()
+            _flush(self._area)
+            _flush(self._folder)
+            for name, path in staged.items():
+                if path:
+                    path.replace(self._folder / name)
+                else:
+                    (self._folder / name).unlink(missing_ok=True)
+                self.published = True
+            _flush(self._folder)
+            self._remove(_UNFINISHED)
+        finally:
+            self.tidy()
+
+    def tidy(self) -> None:
+        """Removes staged files, a dead writer's too. The area stays while it holds the mark of an unfinished date."""
+        with suppress(OSError):
+            self._remove(_STAGED)
+            self._area.rmdir()
+
+    def _differs(self, name: str, content: bytes) -> bool:
+        """An unchanged file keeps its modification time, which caches and uploaders go by."""
+        path = self._folder / name
+        return not path.is_file() or path.read_bytes() != content
+
+    def _stage(self, name: str, content: bytes) -> Path:
+        # Not tempfile, whose files a web server under another account cannot read.
+        path = self._area / f"{name}{_STAGED}"
+        with path.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        return path
+
+    def _remove(self, suffix: str) -> None:
+        for path in self._area.glob(f"*{suffix}"):
+            path.unlink()
+
+
+def _flush(folder: Path) -> None:
+    with suppress(OSError):  # Windows and some network file systems cannot flush a folder.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
 
 _LOCK_POLL_SECONDS = 0.05
 

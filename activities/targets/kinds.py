@@ -132,7 +132,8 @@ class Git(Addressed):
         return f"{repository} {self.branch} {self.path} {self.format}"
 
     def open(self, place: Place) -> Target:
-        from activities.targets.git import GitTarget, Html, Markdown
+        from activities.targets.git import GitTarget
+        from activities.targets.git.formats import Html, Markdown
 
         url = self.address()
         folder = f"{self.path}/{place.domain}".removeprefix("/")

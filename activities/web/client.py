@@ -6,19 +6,20 @@ import time
 from base64 import b64encode
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
+from ipaddress import ip_address, ip_network
 from typing import Self
+from urllib.request import getproxies_environment, proxy_bypass_environment  # type: ignore[attr-defined]
 from weakref import WeakValueDictionary
 
 import httpcore
 import httpx
 
-from activities.web.dates import parse_date
+from activities.sources.dates import parse_date
 from activities.web.guard import GuardedNetwork
-from activities.web.proxies import names_a_proxy, proxy_for
 from activities.web.response import MAX_FEED_BYTES, MAX_PAGE_BYTES, Barred, Response, check_size, inflated, refused
 from activities.web.robots import Robots
 from activities.web.terms import PLAIN, Terms, fits_a_header
@@ -236,3 +237,29 @@ def _explained(seconds: float) -> Iterator[None]:
         raise StepError(ErrorClass.TRANSIENT_IO, f"the proxy would not connect: {str(error)[:100]}") from error
     except (httpx.InvalidURL, httpcore.LocalProtocolError, ValueError) as error:
         raise refused("the address, or one that it redirects to, is not valid") from error
+
+
+def names_a_proxy(address: httpx.URL) -> bool:
+    settings = getproxies_environment()
+    return (address.scheme in settings or "all" in settings) and not _is_exempt(address, settings)
+
+
+def proxy_for(address: httpx.URL) -> httpx.URL:
+    settings = getproxies_environment()
+    scheme = address.scheme if address.scheme in settings else "all"
+    given = settings[scheme].strip()
+    with suppress(httpx.InvalidURL):
+        proxy = httpx.URL(given if "://" in given else f"http://{given}")
+        if proxy.scheme in ("http", "https") and proxy.host:
+            return proxy
+    # The value is not repeated, as it may hold a password.
+    raise refused(f"{scheme.upper()}_PROXY should be the address of an http:// or https:// proxy")
+
+
+def _is_exempt(address: httpx.URL, settings: dict[str, str]) -> bool:
+    entries = [entry.strip().removeprefix("*.") for entry in settings.get("no", "").split(",")]
+    for entry in entries:
+        with suppress(ValueError):  # The standard library knows names, but not blocks such as 10.0.0.0/8.
+            if entry == "*" or ip_address(address.host) in ip_network(entry, strict=False):
+                return True
+    return bool(proxy_bypass_environment(address.netloc.decode(), {"no": ",".join(entries)}))

@@ -6,8 +6,7 @@ from urllib.parse import urlsplit
 
 from lxml import etree
 
-from activities.web.bounds import check_page
-from activities.web.response import Response, refused
+from activities.web.response import Response, check_page, refused
 from activities.web.text import base_of, lines_of, one_line, paragraphs, parse_html, shortened, storable, web_link
 from briefing.editorial.text import is_full_article
 from briefing.news import Article, Item, Page

@@ -1,4 +1,4 @@
-"""What a fetch returns. It lives apart from the client so that parsers load no network code."""
+"""What a fetch returns, and how much it may hold. It is apart from the client so that parsers load no network code."""
 
 import zlib
 from dataclasses import dataclass, field
@@ -57,3 +57,28 @@ def inflated(body: bytes, max_bytes: int) -> bytes:
 def check_size(size: int, max_bytes: int) -> None:
     if size > max_bytes:
         raise refused(f"the reply is larger than the limit of {max_bytes:,} bytes")
+
+
+MAX_ENTRIES = 50_000
+"""As many as the sitemap protocol allows in one file."""
+MAX_SOURCE_TAGS = 2_000_000
+MAX_SOURCE_REFERENCES = 5_000_000
+MAX_PAGE_TAGS = 200_000
+
+
+def check_source(body: bytes) -> None:
+    _check(sum(map(body.count, b"<{[")), MAX_SOURCE_TAGS, "tags and brackets")
+    _check(body.count(b"&"), MAX_SOURCE_REFERENCES, "character references")
+
+
+def check_page(body: bytes) -> None:
+    _check(body.count(b"<"), MAX_PAGE_TAGS, "tags")
+
+
+def check_entries(found: int) -> None:
+    _check(found, MAX_ENTRIES, "entries")
+
+
+def _check(found: int, most: int, things: str) -> None:
+    if found > most:
+        raise refused(f"it has {found:,} {things}, and the limit is {most:,}")

@@ -16,7 +16,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from activities.local_models.entailment import load_entailment
+from activities.models.local import load_entailment
 from briefing.edition import Sentence, Topic
 from briefing.editorial.checks import Entailment, translation_faults, verify
 from briefing.editorial.text import sentences

@@ -19,7 +19,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from activities.local_models.embedding import Embedder
+from activities.models.local import Embedder
 from briefing.editorial.grouping import group
 from briefing.editorial.scoring import b_cubed
 from briefing.editorial.text import is_full_article, is_unspaced

@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import mannwhitneyu
 
-from activities.local_models.embedding import Embedder
+from activities.models.local import Embedder
 from bench.quality.events import Row, as_articles
 from briefing.editorial.grouping import group
 from briefing.editorial.meaning import Embed, Vectors

@@ -22,7 +22,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.stats import mannwhitneyu
 
-from activities.local_models.entailment import load_entailment
+from activities.models.local import load_entailment
 from briefing.edition import Sentence, Topic
 from briefing.editorial.checks import Entailment, Verdict, support, verify
 from briefing.editorial.checks.evidence import evidence_for

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import ConfigDict, ValidationError
 
-from activities.nodes.gathering import MAX_CANDIDATES
+from activities.edition.nodes.candidates import MAX_CANDIDATES
 from briefing.editorial.grouping import group
 from briefing.editorial.scoring import b_cubed
 from briefing.editorial.text import is_full_article

@@ -2,8 +2,8 @@
 
 import asyncio
 
+from activities.notices.notifier import voice_of
 from activities.notices.recipients import recipients_of
-from activities.notices.telling import voice_of
 from briefing.failure import BadInput
 from briefing.ids import parse_domain
 from briefing.notices import Notice

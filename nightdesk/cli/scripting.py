@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from activities.kernel import waking
+from activities.kernel import wake
 from briefing.failure import BadInput
 from kernel import plain
 from kernel.errors import Conflict, Late
@@ -68,7 +68,7 @@ class _Command:
                     if run.definition.reference not in catalogue.definitions:
                         raise Unreachable(f"{run.definition.reference} is not among NIGHTDESK_WORKFLOWS")
                     stack.push_async_callback(_wind_down, server, self.database, run.root)
-            await waking.tell_family(server.client, self.database, run_id)
+            await wake.tell_family(server.client, self.database, run_id)
             if wait:
                 await self._follow(server, run_id)
 

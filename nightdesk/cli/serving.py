@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack, suppress
 from datetime import UTC, datetime
 from urllib.parse import urlencode
 
-from activities.visibility import register_search_attributes
+from activities.search_attributes import register_search_attributes
 from briefing.failure import BadInput
 from briefing.messages import EDITION_WORKFLOW, QUEUES, Duty
 from nightdesk import display, logs, schedule_pauses, schedules

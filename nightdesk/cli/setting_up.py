@@ -3,8 +3,8 @@
 import asyncio
 from pathlib import Path
 
+from activities.sources.discovery import NoFeed, discover
 from activities.web.client import Web
-from activities.web.discovery import NoFeed, discover
 from activities.web.pool import Pool
 from briefing.failure import BadInput, StepError
 from briefing.ids import parse_domain

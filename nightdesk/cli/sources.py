@@ -5,11 +5,11 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from activities.sources.listings import getter, parse_listing, read_parts, terms_for
+from activities.sources.sitemaps import SitemapIndex
 from activities.web.client import Web
-from activities.web.listings import getter, parse_listing, read_parts, terms_for
 from activities.web.pool import Pool
 from activities.web.response import MAX_FEED_BYTES, Response
-from activities.web.sitemaps import SitemapIndex
 from briefing.failure import BadInput, StepError
 from briefing.policy.fields import web_address
 from briefing.policy.passwords import Public, Written, without_passwords

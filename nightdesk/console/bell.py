@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from temporalio.service import RPCError
 
-from activities.dispatch import wake_publishers, wake_run
+from activities.wake import wake_publishers, wake_run
 from briefing.failure import BadInput
 from briefing.ids import Edition
 from nightdesk.connection import Connection, connect, is_running

@@ -9,8 +9,8 @@ from typing import Any, overload
 
 from temporalio.client import Client
 
-from activities.kernel import waking
-from activities.kernel.host import lacking
+from activities.kernel import wake
+from activities.kernel.activities import lacking
 from briefing.failure import BadInput
 from kernel import plain
 from kernel.definitions import Definition
@@ -156,7 +156,7 @@ class Runs:
 
     async def _tell(self, run_id: str) -> None:
         if self._client:
-            await waking.tell_family(self._client, self._database, run_id)
+            await wake.tell_family(self._client, self._database, run_id)
 
 
 @asynccontextmanager

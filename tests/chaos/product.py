@@ -5,7 +5,7 @@ import uuid
 
 from temporalio.service import RPCError, RPCStatusCode
 
-from activities import dispatch
+from activities import wake
 from briefing.messages import REVIEW_SIGNAL, TASK_QUEUE, TRIGGER_WORKFLOW, Route, ScheduledDomain
 from briefing.run.review import Answer
 from briefing.run.status import Status
@@ -89,7 +89,7 @@ class Product:
 
         await self._act_once(case, undo)
         await self._wake(case)
-        await patiently(dispatch.wake_publishers, self._client, self._database, case.edition)
+        await patiently(wake.wake_publishers, self._client, self._database, case.edition)
 
     async def is_at_rest(self, case):
         def state(tx):
@@ -162,7 +162,7 @@ class Product:
         return await patiently(self._database.read, lambda tx: report(tx, find_run(tx, case.edition.id)))
 
     async def _wake(self, case):
-        await patiently(dispatch.wake_run, self._client, self._database, await self._run(case))
+        await patiently(wake.wake_run, self._client, self._database, await self._run(case))
 
 
 def _was_withdrawn_unseen(dossier):

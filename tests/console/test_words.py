@@ -5,7 +5,7 @@ import pytest
 from babel.messages.pofile import read_po
 from jinja2 import Environment
 
-from activities import addressing
+from activities.delivery import addresses
 from briefing.failure import BadInput, Failure
 from briefing.ids import begun_or_next
 from briefing.messages import unverified
@@ -65,7 +65,7 @@ def test_the_reasons_for_a_hold_a_refusal_or_an_unfinished_withdrawal_are_transl
         stop("copy", "the original was /1 on 2"),
         str(too_late.value),
         f"rejected by {unverified('7')}: 8",
-        f"1 has not got it: address 2: at an earlier address, {addressing._GONE}",
+        f"1 has not got it: address 2: at an earlier address, {addresses._GONE}",
         "a model wrote “1”, and the entailment model does not find “2” in its evidence",
     ):
         assert not re.search("[a-z]", re.sub("`.*?`", "", remark(stored))), stored

@@ -12,7 +12,7 @@ from temporalio.client import WorkflowExecutionStatus
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.worker import Replayer
 
-from activities import dispatch
+from activities.wake import is_idle, wake_publishers, wake_run
 from briefing.ids import Edition
 from briefing.messages import SWEEPER_WORKFLOW, TASK_QUEUE
 from briefing.run.review import Answer
@@ -119,7 +119,7 @@ class Newsroom:
 
     async def delivered(self):
         await self.wake()
-        await dispatch.wake_publishers(self.client, self.database, self.edition)
+        await wake_publishers(self.client, self.database, self.edition)
 
         async def round_is_over():
             return not await self.database.write(
@@ -160,7 +160,7 @@ class Newsroom:
     async def wake(self, name=None):
         run = await self.database.read(find_run, name or self.edition.id)
         self._started.add(run.edition.id)
-        await dispatch.wake_run(self.client, self.database, run)
+        await wake_run(self.client, self.database, run)
 
     async def show(self, name=None):
         return await self.database.read(lambda tx: report(tx, find_run(tx, name or self.edition.id)))
@@ -177,7 +177,7 @@ class Newsroom:
 
     async def idle(self):
         async def nothing_pending():
-            return dispatch.is_idle(await self.workflow.describe())
+            return is_idle(await self.workflow.describe())
 
         await soon(nothing_pending)
 

@@ -5,9 +5,9 @@ import json
 import pytest
 from temporalio.exceptions import ApplicationError
 
-from activities.node import NodeCode, Report
-from activities.nodes import NODES
-from activities.runner import NodeAttempt
+from activities.edition.attempt import NodeAttempt
+from activities.edition.node import NodeCode, Report
+from activities.edition.nodes import NODES
 from briefing.failure import ErrorClass, StepError
 from briefing.run.contract import FIRST_NODE, LAST_NODE, Permission
 from briefing.run.state import BRIEFING, EDITS, EVENTS, FINDINGS

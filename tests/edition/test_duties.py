@@ -5,7 +5,7 @@ import socket
 import httpx
 import pytest
 
-from activities import dispatch
+from activities import wake
 from briefing.failure import BadInput
 from briefing.messages import PUBLISHER_WORKFLOW, TASK_QUEUE, Route
 from briefing.run.status import Status
@@ -26,7 +26,7 @@ async def test_only_a_publishing_worker_sends_even_for_a_publisher_on_the_drafti
     async with running_worker(*parts, ["drafting"]):
         await room.answer(await room.draft())
         await room.until(Status.PUBLISHING)
-        await soon(lambda: dispatch.describe(room.client, route.workflow_id))
+        await soon(lambda: wake.describe(room.client, route.workflow_id))
         await room.client.get_workflow_handle(route.workflow_id).terminate()
         earlier = await room.client.start_workflow(
             PUBLISHER_WORKFLOW, route, id=route.workflow_id, task_queue=TASK_QUEUE

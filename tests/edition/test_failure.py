@@ -100,7 +100,7 @@ async def test_feeds_that_answer_while_every_page_is_down_are_an_outage(room, ou
 
 
 async def test_too_many_candidates_fail_the_run_before_any_page_is_fetched(room, outlets, monkeypatch):
-    monkeypatch.setattr("activities.nodes.gathering.MAX_CANDIDATES", 2)
+    monkeypatch.setattr("activities.edition.nodes.candidates.MAX_CANDIDATES", 2)
     run = await room.draft()
     assert run.status is Status.FAILED
     assert "candidates are above the limit of 2: shorten lookback_hours" in run.ending

@@ -6,10 +6,10 @@ from datetime import UTC, datetime, time, timedelta
 import pytest
 from temporalio.exceptions import ApplicationError
 
-from activities import dispatch
-from activities.nodes import NODES
-from activities.notices.telling import Teller
-from activities.runner import NodeAttempt
+from activities import wake
+from activities.edition.attempt import NodeAttempt
+from activities.edition.nodes import NODES
+from activities.notices.notifier import Teller
 from briefing.ids import Edition
 from briefing.messages import TASK_QUEUE, TRIGGER_WORKFLOW, ScheduledDomain
 from briefing.run.status import ENDED, Status
@@ -37,7 +37,7 @@ async def settled(room):
     for name in (room.edition.id, "notices/coast"):
 
         async def idle(name=name):
-            return not (workflow := await dispatch.describe(room.client, name)) or dispatch.is_idle(workflow)
+            return not (workflow := await wake.describe(room.client, name)) or wake.is_idle(workflow)
 
         await soon(idle)
 

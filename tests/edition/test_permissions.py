@@ -5,10 +5,10 @@ from contextlib import suppress
 import pytest
 from sqlalchemy import delete, insert, text, update
 
-from activities.node import NodeCode, Report
-from activities.nodes import NODES
-from activities.polling import due_sources
-from activities.steps import Step
+from activities.edition.journal import Step
+from activities.edition.node import NodeCode, Report
+from activities.edition.nodes import NODES
+from activities.schedules.polls import due_sources
 from briefing.failure import BadInput, ErrorClass
 from briefing.run.contract import Breach
 from briefing.run.status import Status

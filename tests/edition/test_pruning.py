@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from activities.nodes import extracting
-from activities.pruning import sweep
+from activities.edition.nodes import articles
+from activities.schedules.trigger import sweep
 from activities.web.client import Web
 from briefing.news import Page
 from briefing.policy.runs import Retention
@@ -64,7 +64,7 @@ async def test_a_pruned_edition_is_still_audited_corrected_and_rolled_back(room,
     after = await room.database.read(lambda tx: audit(tx, find_run(tx, first.run_id)))
     assert after == before.model_copy(update={"audited_at": after.audited_at})
     # As after an upgrade, which reuses no extraction.
-    monkeypatch.setattr(extracting, "EXTRACT", replace(extracting.EXTRACT, version=99))
+    monkeypatch.setattr(articles, "EXTRACT", replace(articles.EXTRACT, version=99))
     requests = [len(outlet.requests) for outlet in outlets]
     correction = await room.revise(drop=told(first, TIDAL)[0].urls)
     assert cited(correction) & spare

@@ -7,8 +7,8 @@ import pytest
 from sqlalchemy import select
 from sqlalchemy.exc import DBAPIError
 
-from activities.nodes import choosing, writing
-from activities.replay.walk import replayable
+from activities.edition.nodes import events, topics
+from activities.edition.replay import replayable
 from briefing.failure import BadInput
 from briefing.run.status import Status
 from nightdesk import replaying
@@ -76,15 +76,15 @@ async def test_a_changed_rule_or_policy_shows_where_it_begins_and_what_readers_w
     draft = await room.draft()
     await room.approve(draft)
     first, _, last = draft.topics
-    rank, compose = choosing.rank, writing.compose
+    rank, compose = events.rank, topics.compose
     with monkeypatch.context() as rules:
-        rules.setattr(choosing, "rank", lambda *given: rank(*given)[::-1])
+        rules.setattr(events, "rank", lambda *given: rank(*given)[::-1])
         report = await replay(draft, "normalize_events")
         assert list(differences(report)) == ["rank_candidates", "compose_topics", "package_output"]
         assert (report.same, report.replayed.digest == draft.review.digest) == (False, False)
     with monkeypatch.context() as rules:  # Inside a step, whose old result is in the journal.
         shorter = lambda topic: topic.model_copy(update={"sentences": topic.sentences[:-1]})  # noqa: E731
-        rules.setattr(writing, "compose", lambda *given: shorter(compose(*given)))
+        rules.setattr(topics, "compose", lambda *given: shorter(compose(*given)))
         report = await replay(draft, "rank_candidates")
         assert f"topic 1, “{first.title}”, no longer says “{first.sentences[-1].text}”" in report.differences
 
@@ -214,7 +214,7 @@ async def test_the_evidence_loop_goes_back_to_the_stored_search_and_pages(room, 
 @on_sqlite
 async def test_a_failed_run_replays_as_far_as_it_got_and_shows_a_mended_rule(room, replay, monkeypatch):
     with monkeypatch.context() as rules:
-        rules.setattr(choosing, "rank", lambda *_: 1 / 0)
+        rules.setattr(events, "rank", lambda *_: 1 / 0)
         failed = await room.draft()
         assert (failed.status, (await replay(failed, "domain_gate")).same) == (Status.FAILED, True)
     report = await replay(failed, "rank_candidates")

@@ -74,7 +74,7 @@ def misquote(monkeypatch):
             invented = topic.sentences[0].model_copy(update={"quote": "Nobody wrote this."})
             return topic.model_copy(update={"sentences": (invented,)}) if when(topic) else topic
 
-        monkeypatch.setattr("activities.nodes.writing.compose", inventing)
+        monkeypatch.setattr("activities.edition.nodes.topics.compose", inventing)
 
     return misquote
 

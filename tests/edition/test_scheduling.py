@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from temporalio.client import ScheduleBackfill, ScheduleOverlapPolicy
 
-from activities import dispatch
+from activities import wake
 from briefing.failure import BadInput
 from briefing.ids import SWEEPER_SCHEDULE
 from briefing.messages import Trigger
@@ -138,11 +138,11 @@ async def test_the_sweeper_starts_today_once_it_is_due_and_never_an_earlier_date
 async def test_a_scheduled_run_is_followed_by_the_pruning_of_old_pages(room, policy, clock):
     await room.approve(await room.draft())
     await room.closed()
-    assert await dispatch.describe(room.client, "prune/coast") is None
+    assert await wake.describe(room.client, "prune/coast") is None
     policy.set(schedule="0 0 * * *", retention={"page_days": 1}, lookback_hours=0)
     clock.advance(days=400)
     await room.sweep()
-    await soon(lambda: dispatch.describe(room.client, "prune/coast"))
+    await soon(lambda: wake.describe(room.client, "prune/coast"))
     assert await room.client.get_workflow_handle("prune/coast").result() > 0
     await room.keep_history("pruning", "prune/coast")
 
@@ -180,12 +180,12 @@ async def test_nobody_waits_for_a_workflow_that_was_terminated_in_the_middle_of_
     outlets[0].hold("/feed")
     await room.start()
     await soon(lambda: outlets[0].hits["/feed"])
-    assert not dispatch.is_idle(await room.workflow.describe())
+    assert not wake.is_idle(await room.workflow.describe())
 
     await room.workflow.terminate()
     outlets[0].released.set()
 
-    assert dispatch.is_idle(await room.workflow.describe())
+    assert wake.is_idle(await room.workflow.describe())
 
 
 @on_sqlite
@@ -220,7 +220,7 @@ async def test_an_early_run_that_found_nothing_does_not_use_the_day_up(room, pol
         if by == "the sweeper":
             await room.sweep()
         else:
-            await dispatch.start_run(room.client, room.database, room.edition, Trigger(type="cron", time=due))
+            await wake.start_run(room.client, room.database, room.edition, Trigger(type="cron", time=due))
     assert len((await room.until(Status.WAITING_FOR_HUMAN)).topics) == 3
     assert len(await room.runs()) == 2
 
@@ -240,14 +240,14 @@ async def test_a_scheduled_run_that_found_nothing_is_not_repeated(room, policy, 
 async def test_a_chore_that_fails_keeps_the_sweeper_from_no_other(room, policy, monkeypatch):
     policy.set(schedule="0 0 * * *")
     broken, sound = [await room.database.write(operations.start, "coast", room.today - timedelta(n)) for n in (2, 1)]
-    describe = dispatch.describe
+    describe = wake.describe
 
     async def fail_for_one(client, workflow_id):
         if workflow_id == broken.edition.id:
             raise RuntimeError("damaged")
         return await describe(client, workflow_id)
 
-    monkeypatch.setattr(dispatch, "describe", fail_for_one)
+    monkeypatch.setattr(wake, "describe", fail_for_one)
     monkeypatch.setattr("store.delivery.outbox.unfinished_editions", lambda tx: 1 / 0)
     assert set(await room.sweep()) == {
         f"could not see to {broken.id}: damaged",

@@ -8,7 +8,7 @@ import pytest
 from temporalio.exceptions import ApplicationError
 from temporalio.service import ConnectConfig, TLSConfig
 
-from activities import edition
+from activities.edition import activities
 from briefing.failure import BadInput
 from briefing.run.status import ENDED, Status
 from nightdesk import people
@@ -81,7 +81,7 @@ async def test_an_operator_can_have_the_token_shown_there(room):
 def test_by_default_it_is_shown_only_behind_a_login(monkeypatch, login, setting, shown):
     monkeypatch.setenv("NIGHTDESK_SHOW_TOKENS_IN_TEMPORAL", setting)
     client = SimpleNamespace(service_client=SimpleNamespace(config=ConnectConfig("temporal.test:7233", **login)))
-    assert edition.shows_tokens(SimpleNamespace(workspace=Workspace(), client=client)) is shown
+    assert activities.shows_tokens(SimpleNamespace(workspace=Workspace(), client=client)) is shown
 
 
 def test_a_setting_that_is_neither_true_nor_false_is_named(monkeypatch):
@@ -159,7 +159,7 @@ async def test_a_signal_waits_for_a_sync_that_succeeds_whatever_failed_the_other
 async def test_a_signal_that_is_brought_again_is_neither_applied_nor_refused_again(room, monkeypatch):
     draft = await room.draft()
     await room.idle()
-    sync, lost = edition._sync, []
+    sync, lost = activities._sync, []
 
     def lose_the_answer(tx, request):
         if request.signals and request.signals[-1].id not in lost:
@@ -167,7 +167,7 @@ async def test_a_signal_that_is_brought_again_is_neither_applied_nor_refused_aga
             raise lost_attempt()
         return sync(tx, request)
 
-    monkeypatch.setattr(edition, "_sync", lose_the_answer)
+    monkeypatch.setattr(activities, "_sync", lose_the_answer)
     await room.workflow.signal("review", "yes")
     await room.workflow.signal("review", answer(draft))
     await room.closed()

@@ -8,7 +8,7 @@ import pytest
 from temporalio.client import WorkflowExecutionStatus
 from temporalio.exceptions import ApplicationError
 
-from activities.delivery import DeliveryActivities
+from activities.delivery.activities import DeliveryActivities
 from activities.services import Services
 from briefing.messages import STORE_UNAVAILABLE, Route
 from briefing.run.status import ENDED, Status

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import func, select
 from temporalio.client import WorkflowExecutionStatus
 
-from activities.nodes import NODES
+from activities.edition.nodes import NODES
 from briefing.edition import Briefing
 from briefing.messages import Position
 from briefing.news import Article

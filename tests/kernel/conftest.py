@@ -13,8 +13,8 @@ from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.worker import Replayer
 
 from activities.kernel.codec import ValueCodec
+from activities.schedules.sweeper import Sweeper
 from activities.services import Services
-from activities.sweeper import Sweeper
 from kernel.messages import workflow_id
 from nightdesk.kernel import Runs
 from nightdesk.kernel._catalogue import Catalogue

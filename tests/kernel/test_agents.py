@@ -309,7 +309,7 @@ async def first_task_of(handle):
 @pytest.mark.thorough
 @pytest.mark.parametrize("message", ["rope", "!count"])
 async def test_a_reply_that_comes_after_a_cancel_changes_no_session_and_runs_no_tool(host, world, monkeypatch, message):
-    monkeypatch.setattr("activities.lifeline.HEARTBEAT_SECONDS", 5)
+    monkeypatch.setattr("activities.interceptor.HEARTBEAT_SECONDS", 5)
     world.held = {"model"}
     async with host.worker(stocktake):
         run_id = await host.start(stocktake, [message])

@@ -179,7 +179,7 @@ async def test_a_failure_to_persist_is_not_the_scripts_failure_and_repeats_no_wo
 
 
 async def test_a_result_that_comes_after_a_cancel_is_refused_on_record(host, world, monkeypatch):
-    monkeypatch.setattr("activities.lifeline.HEARTBEAT_SECONDS", 5)
+    monkeypatch.setattr("activities.interceptor.HEARTBEAT_SECONDS", 5)
     world.replies["plan"], world.held = ["north"], {"paint"}
     async with host.worker(room):
         run_id = await host.start(room)

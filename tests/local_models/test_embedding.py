@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from activities.local_models.embedding import Embedder
-from activities.nodes.judging import grouped, on_subject
+from activities.edition.nodes.events import grouped, judge_subject
+from activities.models.local import Embedder
 from briefing.policy import Policy
 from tests.briefing.editorial import reports as r
 
@@ -34,8 +34,8 @@ def test_a_text_has_the_same_vector_whatever_it_is_batched_with(tmp_path):
 
 async def test_the_model_finds_a_subject_in_other_words(node):
     about = "Contaminated bread withdrawn from sale"
-    assert (await on_subject(node, policy(None, about=about), EVENTS, ARTICLES)).kept == ()
-    (kept,) = (await on_subject(node, policy(MODEL, about=about), EVENTS, ARTICLES)).kept
+    assert (await judge_subject(node, policy(None, about=about), EVENTS, ARTICLES)).kept == ()
+    (kept,) = (await judge_subject(node, policy(MODEL, about=about), EVENTS, ARTICLES)).kept
     assert kept.id == "bakery"
     assert "0.00 by words" in kept.why_relevant
     assert node.gaps == []
@@ -46,7 +46,7 @@ async def test_a_model_that_cannot_be_loaded_is_a_gap_and_words_decide(node):
     (node.home / "empty").mkdir()
     broken = policy("empty", about="Comets and bridges", exclude=["piers"])
     assert len(await grouped(node, broken, ARTICLES)) == 3
-    assert r.ids((await on_subject(node, broken, EVENTS, ARTICLES)).kept) == ["comet"]
+    assert r.ids((await judge_subject(node, broken, EVENTS, ARTICLES)).kept) == ["comet"]
     cause = "as the local model empty could not be loaded: it has neither onnx/model.onnx nor model.onnx"
     assert node.gaps == [
         f"{what} by words alone, {cause}" for what in ("Articles were grouped", "The subject was judged")

@@ -3,8 +3,8 @@ from functools import partial
 
 import pytest
 
+from activities.edition.node import Produced
 from activities.models.caller import Caller
-from activities.node import Produced
 from briefing.editorial import translating
 from briefing.policy.models import Writer
 from nightdesk import operations

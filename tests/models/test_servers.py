@@ -6,7 +6,7 @@ from itertools import repeat
 
 import pytest
 
-from activities.checkup.models import check_models
+from activities.models.checkup import check_models
 from activities.models.prices import spend_of
 from briefing.failure import ErrorClass, StepError
 from briefing.policy import Policy

@@ -8,9 +8,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from activities.notices import wording
+from activities.notices import phrases
+from activities.notices.notifier import Teller
 from activities.notices.recipients import recipients_of
-from activities.notices.telling import Teller
 from briefing.failure import BadInput
 from briefing.notices import Notice
 from briefing.policy import Policy
@@ -137,7 +137,7 @@ async def test_a_notice_lapses_with_its_occasion_and_comes_back_with_it(desk, ph
 
 
 POLICY = Policy.model_validate({"sources": FEEDS, "notify": {"to": "CHAT"}})
-VOICE = wording.Voice("coast", HOSTILE, "en", ZoneInfo("UTC"), lambda path: f"https://desk.example{path}")
+VOICE = phrases.Voice("coast", HOSTILE, "en", ZoneInfo("UTC"), lambda path: f"https://desk.example{path}")
 
 
 def waiting(*details):
@@ -174,11 +174,11 @@ def test_mail_has_a_subject_and_each_recipient_is_told_apart(monkeypatch, tmp_pa
     assert "&lt;\u200bscript&gt;" in mailroom.bodies("html")[0]
 
 
-@pytest.mark.parametrize("phrases", [wording.ENGLISH, wording.TRADITIONAL_CHINESE])
-def test_each_language_has_every_kind_and_the_same_places_for_a_time(phrases):
-    assert set(phrases.kinds) == {*NOTICE_KINDS, "test"}
+@pytest.mark.parametrize("language", [phrases.ENGLISH, phrases.TRADITIONAL_CHINESE])
+def test_each_language_has_every_kind_and_the_same_places_for_a_time(language):
+    assert set(language.kinds) == {*NOTICE_KINDS, "test"}
     assert all(
-        ("{time}" in phrases.kinds[kind][1]) == ("{time}" in text) for kind, (_, text) in wording.ENGLISH.kinds.items()
+        ("{time}" in language.kinds[kind][1]) == ("{time}" in text) for kind, (_, text) in phrases.ENGLISH.kinds.items()
     )
 
 

@@ -13,10 +13,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from activities.web.dates import parse_date
-from activities.web.listings import parse_listing
+from activities.sources.dates import parse_date
+from activities.sources.listings import parse_listing
+from activities.sources.sitemaps import SitemapIndex
 from activities.web.response import Response
-from activities.web.sitemaps import SitemapIndex
 from briefing.failure import BadInput, StepError
 from briefing.policy.sources import Source
 from briefing.sources.identity import canonical_url, identity_keys

@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy.exc import DBAPIError
 
-from activities.steps import Journal, Lapsed, RetryLater, Step
+from activities.edition.journal import Journal, Lapsed, RetryLater, Step
 from briefing.failure import ErrorClass, Failure, RetryBudget, StepError
 from settle.sql import refusals_in
 from store import values

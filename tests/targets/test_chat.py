@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 
 from activities.targets.base import NoAnswer, Receipt
 from activities.targets.chat.markup import MARKUPS
-from activities.targets.chat.splitting import messages
+from activities.targets.chat.parts import messages
 from activities.targets.outline import Line
 from briefing.failure import BadInput
 from tests.support.server import HANG_UP, Reply, Server

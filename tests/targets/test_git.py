@@ -12,7 +12,7 @@ from ruamel.yaml import YAML
 
 from activities.targets.base import NoAnswer, NotDelivered, Receipt
 from activities.targets.git.branch import fetched
-from activities.targets.git.post import post
+from activities.targets.git.formats import post
 from tests.targets.parcels import DAY, parcel, topic, withdrawal
 from tests.targets.remote import Forge
 

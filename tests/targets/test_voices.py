@@ -6,7 +6,7 @@ import pytest
 from lxml import html
 from markdown_it import MarkdownIt
 
-from activities.targets.git.post import post
+from activities.targets.git.formats import post
 from activities.targets.outline import outline
 from activities.targets.site.views import edition_of, site_of
 from briefing.edition import Sentence

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from activities.web.dates import parse_date
+from activities.sources.dates import parse_date
 
 
 @pytest.mark.parametrize(

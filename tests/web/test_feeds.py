@@ -7,7 +7,7 @@ import rfc8785
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from activities.web.feeds import MAX_SUMMARY_LENGTH, MAX_TITLE_LENGTH, parse_feed
+from activities.sources.feeds import MAX_SUMMARY_LENGTH, MAX_TITLE_LENGTH, parse_feed
 from activities.web.response import Response
 from briefing.failure import ErrorClass, StepError
 from briefing.news import Item

@@ -6,9 +6,9 @@ from html import escape
 
 import pytest
 
-from activities.web.listings import parse_listing
+from activities.sources.listings import parse_listing
+from activities.sources.sitemaps import MOST_ITEMS
 from activities.web.response import Response
-from activities.web.sitemaps import MOST_ITEMS
 from briefing.failure import StepError
 from briefing.policy.sources import Source
 from briefing.sources.identity import identity_keys, shared_links

@@ -6,9 +6,9 @@ from datetime import timedelta
 
 import pytest
 
+from activities.sources.listings import getter
+from activities.sources.reader import Visitor
 from activities.web.client import Web
-from activities.web.listings import getter
-from activities.web.visiting import Visitor
 from briefing.failure import StepError
 from briefing.policy.sources import Source
 from briefing.sources import KEEP_DEPARTED_FOR, TRUST_NOT_MODIFIED_FOR, poll_is_due

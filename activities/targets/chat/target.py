@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from activities.targets.base import Delivery, NotDelivered, Target
 from activities.targets.chat.markup import MARKUPS
+from activities.targets.chat.parts import messages
 from activities.targets.chat.service import Service
-from activities.targets.chat.splitting import messages
 from activities.targets.outline import outline
 from briefing.edition import Parcel
 

@@ -1,15 +1,19 @@
-"""What an edition becomes in a repository. Every path is from the repository's root."""
+"""What an edition becomes in a repository: a site, or Markdown for Hugo and Jekyll. Paths are from its root."""
 
 import datetime
-from collections.abc import Sequence
-from dataclasses import dataclass
+import json
+import re
+import string
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from activities.targets.git.post import post
 from activities.targets.site import Files, Records, paths, render
 from activities.targets.site.languages import find, languages_of
 from activities.targets.site.records import encode
-from activities.targets.site.views import site_of
+from activities.targets.site.text import inert_link, one_line
+from activities.targets.site.topics import Passage, Topic
+from activities.targets.site.views import Edition, Site, edition_of, notice_of, site_of, title_of
 from briefing.edition import Parcel
 
 
@@ -71,3 +75,84 @@ class Markdown:
     def _translation(self, date: datetime.date, language: str) -> str:
         # The name by which Hugo pairs a post with its translations.
         return f"{self.page(date).removesuffix('.md')}.{paths.slug(language)}.md"
+
+
+# All of ASCII's punctuation, but for a comma, a hyphen inside a word and a full stop after one.
+_ACTIVE = re.compile(rf"(?!,|(?<=\w)-\w|(?<=[^\W\d])\.(?: |$))[{re.escape(string.punctuation)}]")
+
+
+def post(parcel: Parcel, site: Site | None = None) -> str:
+    site = site or site_of(parcel.briefing)
+    edition = edition_of(parcel, site)
+    return "\n\n".join([_front_matter(site, edition), *_blocks(edition, site)]) + "\n"
+
+
+def _front_matter(site: Site, edition: Edition) -> str:
+    """It holds none of the sources' text, since a theme may print it unescaped."""
+    # Both generators leave out a post from the future, which in the east an edition's own noon still is.
+    noon = datetime.datetime.combine(edition.date, datetime.time(12), datetime.UTC)
+    address = f"/{site.domain}/{site.file(paths.page(edition.date))}"
+    fields = {
+        "title": one_line(title_of(edition, site)),
+        "date": min(noon, edition.issued).isoformat(),
+        "lastmod": edition.issued.isoformat(),
+        "last_modified_at": edition.issued.isoformat(),
+        "layout": "post",
+        "url": address,
+        "permalink": address,
+        "nightdesk": {"version": edition.version, "corrected": edition.corrected, "withdrawn": edition.withdrawn},
+    }
+    if len(site.languages) > 1:
+        fields["language"] = paths.slug(site.language)
+    lines = (f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in fields.items())
+    return "\n".join(["---", *lines, "---"])
+
+
+def _blocks(edition: Edition, site: Site) -> Iterator[str]:
+    # Relative links, since the posts' addresses are the generator's and not those under `site_url`.
+    if translations := replace(site, url=None).translations(paths.page(edition.date)):
+        yield " · ".join(
+            _text(each.name) if each.current else f"[{_text(each.name)}]({each.url})" for each in translations
+        )
+    if notice := notice_of(edition, site.words):
+        yield f"**{_text(notice.label)}** · {_text(notice.text)}"
+    for topic in edition.topics:
+        yield from _topic(topic, site)
+    if edition.topics:
+        yield _text(edition.method)
+
+
+def _topic(topic: Topic, site: Site) -> Iterator[str]:
+    yield f"## {_text(topic.title)}"
+    yield from (f"*{_text(note)}*" for note in topic.notes)
+    for passage in topic.passages:
+        credit, text = _text(passage.credit), _sentences(passage)
+        yield f"> {text}\n>\n> — {credit}" if passage.quoted else f"{text}\n\n— {credit}"
+        if originals := [_original(each, topic, site) for each in passage.originals]:
+            yield "\n>\n".join(f"> {line}" for line in (f"**{_text(site.words.original)}**", *originals))
+    yield f"### {site.words.sources}"
+    yield "\n".join(f"{each.number}. {_link(each.title, each.url)} · {_text(each.publisher)}" for each in topic.sources)
+
+
+def _original(quote: str, topic: Topic, site: Site) -> str:
+    """Markdown has no word for a language. A generator that drops HTML still keeps the text between the tags."""
+    if topic.quoted_language.lower() == site.language.lower():
+        return _text(quote)
+    return f'<span lang="{_text(topic.quoted_language)}">{_text(quote)}</span>'
+
+
+def _sentences(passage: Passage) -> str:
+    number = f"[{passage.source.number}]"
+    return "".join(
+        each.space_before + _text(each.text) + (_link(number, each.url) if each.url else "")
+        for each in passage.sentences
+    )
+
+
+def _link(text: str, url: str | None) -> str:
+    return f"[{_text(text)}]({inert_link(url).replace('&', '&amp;')})" if url else _text(text)
+
+
+def _text(text: str) -> str:
+    """Character references, not backslashes: Liquid and shortcodes are expanded before Markdown is read."""
+    return _ACTIVE.sub(lambda match: f"&#{ord(match[0])};", one_line(text))

@@ -9,7 +9,7 @@ from activities.targets.site import paths
 from activities.targets.site.feeds import Entry, atom_feed, json_feed
 from activities.targets.site.languages import find, languages_of
 from activities.targets.site.records import encode
-from activities.targets.site.templating import Templates
+from activities.targets.site.renderer import Templates
 from activities.targets.site.views import Edition, Month, Site, edition_of, site_of
 from briefing.edition import Parcel
 

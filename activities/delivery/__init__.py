@@ -1,0 +1,1 @@
+"""A publisher's side of the worker: claim, send, and record what came of it."""

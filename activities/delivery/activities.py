@@ -1,0 +1,128 @@
+"""One move of a publisher: claim in the ledger, go outside, record the answer.
+
+Temporal may run this twice, or let a timed-out attempt carry on. That is harmless, as every send needs its own claim.
+"""
+
+import asyncio
+import random
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from weakref import WeakValueDictionary
+
+from temporalio import activity
+
+from activities import wake
+from activities.delivery import sends
+from activities.delivery.addresses import Addresses
+from activities.services import Services
+from activities.targets.base import NoAnswer, NotDelivered, Receipt
+from activities.telemetry.spans import Attributes, Span, timing
+from briefing.edition import Parcel
+from briefing.messages import Progress, Route
+from settle.effects import Effect, Guarantee, Move
+from settle.sql import Ledger, Order, effects_in
+from store.database import Transaction
+from store.delivery import dead_letters, outbox
+from store.runs import Desk, Run, lock_edition, newest_run, run_at
+
+_TURN_SECONDS = 10
+_RESULTS = {Receipt: "arrived", NotDelivered: "not_delivered", NoAnswer: "no_answer"}
+
+
+class DeliveryActivities:
+    def __init__(self, services: Services) -> None:
+        self._database, self._workspace, self._client = services.database, services.workspace, services.client
+        self._turns: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+
+    @activity.defn
+    async def deliver(self, route: Route) -> Progress:
+        due = await self._database.write(_peek, route)
+        if isinstance(due, Progress):
+            return due
+        order, parcel, run, history = due
+        addresses = await asyncio.to_thread(Addresses, order, parcel, history, self._workspace)
+        if order.move is Move.LOOK_UP:
+            with self._observed(run, order) as span:
+                found = await sends.look_up(order, addresses.look_up)
+                span.result = "found" if found else "not_found"
+            return await self._record(route, lambda ledger: ledger.looked_up(order, found=found))
+        await addresses.find_moved_sites()
+        if order.effect.to.guarantee is not Guarantee.FENCED:
+            return await self._claim_and_send(route, run, order, addresses)
+        # A site's dates share its index. Queueing here keeps a backlog from spending its sends on the site's lock.
+        turn = self._turns.setdefault((route.edition.domain, route.target), asyncio.Lock())
+        try:
+            await asyncio.wait_for(turn.acquire(), _TURN_SECONDS)
+        except TimeoutError:
+            return Progress(wait_seconds=random.uniform(1, _TURN_SECONDS))
+        try:
+            return await self._claim_and_send(route, run, order, addresses)
+        finally:
+            turn.release()
+
+    async def _claim_and_send(self, route: Route, run: Run, seen: Order, addresses: Addresses) -> Progress:
+        await wake.honour_cancel(self._client, self._database, route.edition)
+        if not (claim := await self._database.write(_claim, route, seen, addresses)):
+            return Progress()
+        with self._observed(run, claim) as span:
+            delivery = await sends.send(claim, lambda: addresses.send(claim.effect.part))
+            span.result = next(name for kind, name in _RESULTS.items() if isinstance(delivery, kind))
+            span.error = None if isinstance(delivery, Receipt) else span.result
+        can_look_up, beside = addresses.can_look_up, addresses.recipients_beside(claim.effect.part)
+        return await self._record(route, lambda ledger: sends.enter(ledger, claim, delivery, can_look_up, beside))
+
+    def _observed(self, run: Run, order: Order) -> AbstractContextManager[Span]:
+        effect, move = order.effect, order.move.name.lower()
+        known: Attributes = {
+            "nightdesk.move": move,
+            "nightdesk.target": effect.target,
+            "nightdesk.target.kind": effect.to.settings.get("kind"),
+            "nightdesk.version": effect.version,
+            "nightdesk.version.kind": order.version.kind,
+            "nightdesk.effect.key": effect.key,
+            "nightdesk.attempt": effect.sends,
+        }
+        return timing(run, "delivery", f"{move} {effect.target}", known, self._database.clock)
+
+    async def _record(self, route: Route, entry: Callable[[Ledger], object]) -> Progress:
+        """Only this process knows the answer, and losing it would leave a person to find out."""
+
+        def record(tx: Transaction) -> Progress:
+            desk = lock_edition(tx, route.edition)
+            entry(desk.ledger)
+            return _progress(desk, desk.ledger.peek(route.target))
+
+        return await sends.record(self._database, record)
+
+
+def _peek(tx: Transaction, route: Route) -> tuple[Order, Parcel, Run, list[Effect]] | Progress:
+    if newest_run(tx, route.edition) is None:  # The database was restored to a time before it.
+        return Progress(finished=True, round_over=True)
+    desk = lock_edition(tx, route.edition)
+    order = desk.ledger.peek(route.target)
+    if order and order.move in (Move.SEND, Move.LOOK_UP):
+        history = [effect for effect in effects_in(tx.db, route.edition.id) if effect.target == route.target]
+        return order, outbox.parcel_for(tx, order), run_at(tx, route.edition, order.version.authorised_at), history
+    return _progress(desk, order)
+
+
+def _claim(tx: Transaction, route: Route, seen: Order, addresses: Addresses) -> Order | None:
+    """Only if what is due is still what the target and the parcel were made ready for."""
+    tx.begin_claim()
+    ledger = lock_edition(tx, route.edition).ledger
+    due = ledger.peek(route.target)
+    if not due or (due.move, due.effect) != (Move.SEND, seen.effect):
+        return None
+    if addresses.moved:
+        ledger.moved(route.target, addresses.moved, addresses.present)
+        return None  # Its parts are named afresh. The present address's number may be one that another has used.
+    claim = ledger.claim(route.target, list(addresses.recipients), addresses.recipients)
+    return claim if claim and (claim.move, claim.effect.key) == (Move.SEND, seen.effect.key) else None
+
+
+def _progress(desk: Desk, order: Order | None) -> Progress:
+    dead_letters.note_effects(desk)
+    if order is None or order.move is Move.HOLD:
+        return Progress(finished=True, round_over=True)
+    wait = (order.until - desk.tx.now).total_seconds() if order.until else 0
+    return Progress(wait_seconds=wait, round_over=not outbox.is_in_first_round(desk.tx, order))

@@ -1,0 +1,278 @@
+"""Runs one attempt at one node, and commits its step, checkpoint and trace in one transaction."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import timedelta
+from typing import Literal
+
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
+
+from activities.edition.journal import Journal, Lapsed, RetryLater, Step, as_step_error
+from activities.edition.node import Node, NodeCode, Produced, Report
+from activities.edition.permissions import confined
+from activities.services import Services
+from activities.telemetry.spans import Attributes, timing
+from briefing.failure import ErrorClass, Failure, StepError
+from briefing.messages import NodeCall, Position
+from briefing.record import Ref
+from briefing.run.contract import Breach, NodeContract
+from briefing.run.loops import LoopState
+from briefing.run.state import BRIEFING, FINDINGS, POLICY, Findings, NodeResult, RunState
+from briefing.run.status import Cause
+from settle import Authority, Reason, Refused, Work
+from settle.effects import Status as EffectStatus
+from settle.sql import committed, effects_in
+from store import reviews, values
+from store.database import StoreUnavailable, Transaction
+from store.delivery import dead_letters
+from store.runs import Desk, checkpoints, find_run, laps, lifecycle, lock_edition
+from store.runs.checkpoints import Checkpoint, NodeTrace
+from store.values import Packed
+
+TraceResult = Literal["committed", "reused", "refused", "retrying", "failed"]
+
+_LAPSES = {
+    Reason.SUPERSEDED: "the input had changed",
+    Reason.REVOKED: "the run had ended",
+    Reason.ALREADY_COMMITTED: "another attempt had",
+}
+
+
+def state_after(
+    before: RunState, contract: NodeContract, result: NodeResult, ref: str, lap: LoopState | None
+) -> tuple[RunState, str | None]:
+    """The state that a node's result leaves, and the next node. `lap` is what its loop's budget has decided."""
+    writes, loops = dict(result.writes), dict(before.loops)
+    if contract.loop and lap:
+        loops[contract.loop.name] = lap
+        if lap.exit:
+            del writes[contract.loop.carries]
+    findings = {name: each for name, each in before.findings.items() if name != contract.name}
+    state = RunState(
+        values=before.values | writes,
+        findings=findings | ({contract.name: ref} if result.findings != Findings() else {}),
+        loops=loops,
+        failure=before.failure or result.failure,
+    )
+    return state, contract.route(result.outcome, another_lap=lap is not None and lap.exit is None)
+
+
+class NodeAttempt:
+    def __init__(self, services: Services, call: NodeCall, attempt: int | None) -> None:
+        self._services, self._database = services, services.database
+        self._call, self._contract, self._attempt = call, call.contract, attempt
+        self._authority = Authority(call.edition.id, call.revision, call.epoch)
+        self._journal = Journal(self._database, self._authority, call.contract.retry)
+        self._started_at = self._database.clock()
+        self._state = RunState()
+        self._produced = Produced()
+        self._traced: NodeTrace | None = None
+
+    async def run(self, code: NodeCode) -> Position:
+        async with self._observed():
+            try:
+                return await self._run(code)
+            except asyncio.CancelledError:
+                await self._database.write(self._note_stop)
+                raise
+
+    @asynccontextmanager
+    async def _observed(self) -> AsyncIterator[None]:
+        """The attempt's span says what its trace in SQL says, without the words."""
+        name, run = self._contract.name, await self._database.read(find_run, self._call.run_id)
+        known: Attributes = {
+            "nightdesk.node": name,
+            "nightdesk.revision": self._call.revision,
+            "nightdesk.attempt": self._attempt,
+        }
+        with timing(run, "node", f"node {name}", known, self._database.clock) as span:
+            try:
+                yield
+            except Exception as error:
+                if not isinstance(error, ApplicationError):
+                    self._traced = None  # Its transaction was rolled back.
+                raise
+            finally:
+                if trace := self._traced:
+                    span.result, span.error = trace.result, trace.error.error_class if trace.error else None
+                    span.attributes |= {
+                        "nightdesk.steps.done": trace.steps_done,
+                        "nightdesk.steps.reused": trace.steps_reused,
+                        "nightdesk.calls": trace.tool_calls,
+                        "nightdesk.usd": trace.usd,
+                    }
+
+    async def _run(self, code: NodeCode) -> Position:
+        work, earlier, at_hand = await self._database.read(self._begin, code)
+        if earlier:
+            return await self._commit(earlier, work, "reused")
+        node = Node(self._services, self._call, self._state, self._journal, at_hand)
+        self._produced = node.produced
+        try:
+            report = await self._perform(code, node)
+        except Lapsed:
+            return await self._database.write(self._turn_back)
+        except RetryLater as later:
+            await self._database.write(self._trace, "retrying", later.failure.detail, error=later.failure)
+            raise ApplicationError(
+                later.failure.detail,
+                type=later.failure.error_class.value,
+                next_retry_delay=timedelta(seconds=later.seconds),
+                category=ApplicationErrorCategory.BENIGN,
+            ) from None
+        try:
+            return await self._conclude(report, work)
+        except Breach as breach:  # In what it recorded, so the whole commit has been rolled back.
+            return await self._conclude(self._failed(as_step_error(breach)), None)
+
+    async def abandon(self, failure: Failure) -> Position:
+        """For a node none of whose attempts came back. It takes the same route as any other failure."""
+        async with self._observed():
+            await self._database.read(self._load_state)
+            return await self._conclude(Report.failed(failure), None)
+
+    def _load_state(self, tx: Transaction) -> None:
+        before = checkpoints.numbered(tx, self._call.run_id, self._call.after_checkpoint)
+        if before and before.revision == self._call.revision:
+            self._state = before.state
+
+    def _begin(self, tx: Transaction, code: NodeCode) -> tuple[Work, NodeResult | None, dict[Ref, bytes]]:
+        """The node's work, and either its earlier result or the values that it will ask for."""
+        self._load_state(tx)
+        if (self._attempt or 1) > 1:
+            # Attempts that a dead worker or a lost database cut short are not the sources' fault.
+            this_retried = (self._contract.name, self._call.revision, "retrying")
+            traces = checkpoints.traces_of(tx, self._call.run_id)
+            self._journal.attempt += sum((each.node, each.revision, each.result) == this_retried for each in traces)
+        given: dict[str, object] = dict(self._inputs())
+        if FINDINGS in self._contract.reads:
+            given[FINDINGS] = self._state.findings
+        if not self._contract.pure:
+            # The world may have changed, so the node itself is redone. The steps inside it can still be reused.
+            given["at"] = [self._call.run_id, self._call.revision, self._call.after_checkpoint]
+        work = Step[NodeResult](self._contract.name, code.version, NodeResult).work(given)
+        if ref := committed(tx.db, self._authority.scope, [work]).get(work):
+            return work, values.load(tx, ref, NodeResult), {}
+        wanted = [ref for name, ref in self._state.values.items() if name in (POLICY.name, *self._contract.reads)]
+        return work, None, values.bodies_of(tx, wanted)
+
+    def _inputs(self) -> dict[str, str]:
+        return {name: ref for name, ref in self._state.values.items() if name in self._contract.reads}
+
+    async def _perform(self, code: NodeCode, node: Node) -> Report:
+        try:
+            if self._contract.needs_approval and not await self._database.read(self._is_approved):
+                raise StepError(ErrorClass.POLICY_VIOLATION, f"{self._contract.name} was reached with no approval")
+            return await code.carry_out(node, self._contract)
+        except (Lapsed, RetryLater, StoreUnavailable):
+            raise
+        except Exception as raised:
+            error = as_step_error(raised)
+        if (seconds := self._journal.pause_after(error)) is not None:
+            raise RetryLater(error.failure, seconds)
+        return self._failed(error)
+
+    def _failed(self, error: StepError) -> Report:
+        self._produced = Produced(tool_calls=self._produced.tool_calls, usd=self._produced.usd)
+        return Report.failed(self._journal.given_up(error))
+
+    def _is_approved(self, tx: Transaction) -> bool:
+        digest = self._state.values.get(BRIEFING.name, "")
+        return reviews.approved_version(tx, self._call.run_id, self._call.revision, digest) is not None
+
+    async def _conclude(self, report: Report, work: Work | None) -> Position:
+        result = self._produced.result(report)
+        # A node's failure is not journalled, so nothing can ever reuse it.
+        kept = work if self._produced.reusable and not report.failure else None
+        return await self._commit(result, kept, "failed" if report.failure else "committed")
+
+    async def _commit(self, result: NodeResult, work: Work | None, how: TraceResult) -> Position:
+        ref = await self._journal.keep(result)
+        return await self._database.write(self._commit_if_valid, result, ref, work, how, self._journal.unsaved)
+
+    def _commit_if_valid(
+        self, tx: Transaction, result: NodeResult, ref: str, work: Work | None, how: TraceResult, unsaved: list[Packed]
+    ) -> Position:
+        call, desk = self._call, lock_edition(tx, self._call.edition)
+        rival = checkpoints.numbered(tx, call.run_id, call.after_checkpoint + 1)
+        if rival and rival.revision == call.revision:
+            return lifecycle.position(desk)  # Another attempt at this very node got here first.
+        scope = desk.scope
+        verdict = scope.submit(self._authority, work, ref) if work else scope.admit(self._authority, call.contract.name)
+        if isinstance(verdict, Refused):
+            self._trace(tx, "refused", f"it finished after {_LAPSES[verdict.reason]}")
+            return lifecycle.position(desk)
+        values.save(tx, unsaved)
+        self._trace(tx, how, result.summary, result.writes, result.failure)
+        self._advance(desk, result, ref, work)
+        return lifecycle.position(desk)
+
+    def _advance(self, desk: Desk, result: NodeResult, ref: str, work: Work | None) -> None:
+        contract, before = self._contract, self._state
+        loop = None if result.failure else contract.loop
+        lap = laps.arrive(desk, before, loop, result.shortfall, result.writes[loop.carries]) if loop else None
+        looping = lap is not None and lap.exit is None
+        state, next_node = state_after(before, contract, result, ref, lap)
+        if result.findings.gaps and not looping:
+            desk.move_if_possible(Cause.GAP)
+        with confined(desk.tx, contract, may_write=True):
+            for record in self._produced.records:
+                record(desk)
+        if result.failure and next_node is None:
+            lifecycle.stop(desk, Cause.FAILED, result.failure.detail)
+        effects = effects_in(desk.tx.db, desk.scope.name) if contract.side_effect else []
+        checkpoint = Checkpoint(
+            run_id=desk.run.id,
+            thread_id=desk.run.thread_id,
+            number=self._call.after_checkpoint + 1,
+            revision=self._call.revision,
+            node=contract.name,
+            step=work.fingerprint if work else None,
+            next_node=next_node,
+            state=state,
+            pending_effects=tuple(effect.key for effect in effects if effect.status is EffectStatus.PLANNED),
+            created_at=desk.tx.now,
+        )
+        checkpoints.add(desk.tx, checkpoint)
+        if not looping:
+            dead_letters.note(desk, contract.name, {"the run": result.failure} if result.failure else result.exhausted)
+
+    def _turn_back(self, tx: Transaction) -> Position:
+        desk = lock_edition(tx, self._call.edition)
+        reason = Reason.SUPERSEDED if desk.scope.epoch == self._call.epoch else Reason.REVOKED
+        self._trace(tx, "refused", f"a step of it finished after {_LAPSES[reason]}")
+        return lifecycle.position(desk)
+
+    def _note_stop(self, tx: Transaction) -> None:
+        """Only if its authority has lapsed. A worker that shuts down stops attempts too, and those are retried."""
+        if refused := tx.lock(self._authority.scope).admit(self._authority, self._contract.name):
+            self._trace(tx, "refused", f"it was stopped because {_LAPSES[refused.reason]}")
+
+    def _trace(
+        self,
+        tx: Transaction,
+        result: TraceResult,
+        summary: str,
+        outputs: dict[str, str] | None = None,
+        error: Failure | None = None,
+    ) -> None:
+        self._traced = NodeTrace(
+            node=self._contract.name,
+            attempt=self._attempt,
+            revision=self._call.revision,
+            result=result,
+            summary=summary,
+            started_at=self._started_at,
+            finished_at=tx.now,
+            latency_ms=round((tx.now - self._started_at).total_seconds() * 1000),
+            model_id=", ".join(sorted(self._produced.models)) or None,
+            tool_calls=self._produced.tool_calls,
+            usd=self._produced.usd,
+            steps_done=self._journal.done,
+            steps_reused=self._journal.reused,
+            input_refs=self._inputs(),
+            output_refs=outputs or {},
+            error=error,
+        )
+        checkpoints.add_trace(tx, self._call.run_id, self._traced)

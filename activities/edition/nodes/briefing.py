@@ -1,0 +1,145 @@
+"""The node that makes the briefing: the topics in every language, with the editor's changes, checked once more."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from activities.edition.node import Node, Report
+from activities.edition.nodes.translations import Passage, translate
+from briefing.edition import Briefing, Topic, Translator
+from briefing.editorial.checking import faults
+from briefing.editorial.line_up import topics_wanted
+from briefing.editorial.translating import led_by, lines_of, with_translations, with_translators
+from briefing.failure import ErrorClass, Failure
+from briefing.languages import will_do
+from briefing.news import Article
+from briefing.plain_text import without_bidi_controls
+from briefing.policy import Policy
+from briefing.run.inputs import TopicEdits, edits_by_event
+from briefing.run.loops import Wanted
+from briefing.run.state import BRIEFING, EDITS, EVIDENCE, POLICY, RANKED_EVENTS, READING, TOPICS, WANTED
+
+
+@dataclass
+class _Proof:
+    """A topic on its way into the briefing."""
+
+    topic: Topic
+    edits: TopicEdits | None
+    follows: bool
+    glossaries: dict[str, dict[str, str]] = field(default_factory=dict)
+    translators: dict[tuple[str, str], Translator] = field(default_factory=dict)
+    """By language and translated line."""
+    failures: dict[str, Failure] = field(default_factory=dict)
+
+
+async def package_output(node: Node) -> Report:
+    policy, evidence = await node.read(POLICY), await node.read(EVIDENCE)
+    ranked, edits = await node.read(RANKED_EVENTS), await node.read(EDITS)
+    paired = edits_by_event(edits, [*ranked.kept, *(each.event for each in ranked.left_out)])
+    articles = await node.load({url: evidence[url] for event in ranked.kept for url in event.urls}, Article)
+    follow_ups = {event.id for event in ranked.kept if event.follows}
+    proofs = [_Proof(topic, paired.get(topic.id), topic.id in follow_ups) for topic in await node.read(TOPICS)]
+
+    # Topics are translated as written and edits one by one, so that an edit changes no other line in any language.
+    await _translate(
+        node, policy, [(proof, lines_of(proof.topic), tag) for proof in proofs for tag in policy.languages]
+    )
+    for proof in proofs:
+        _edit(proof, policy, articles)
+    await _translate(node, policy, [(proof, (line,), tag) for proof in proofs for tag, line in _edited_lines(proof)])
+
+    topics = tuple(topic for proof in proofs if (topic := _finished(node, proof, articles)))
+    if 0 < len(topics) < (wanted := topics_wanted(policy.topics, edits)):
+        node.gap("too_few_topics", f"only {len(topics)} of {wanted} topics had enough evidence")
+    await _flag_what_was_found(node, topics)
+    drafted = {topic.id: topic for topic in topics}
+    for text in (text for each in edits if each.place == "kept" for text in each.lost(drafted.get(each.id))):
+        node.flag(f"your words “{text}” are not in this draft, because what they rested on is not")
+    briefing = Briefing(
+        domain=node.edition.domain,
+        date=node.edition.day,
+        name=without_bidi_controls(policy.name or node.edition.domain),
+        about=policy.about and without_bidi_controls(policy.about),
+        language=_site_language(policy, topics),
+        other_languages=policy.languages[1:],
+        site_url=policy.site_url and policy.site_url.rstrip("/") + "/",
+        topics=topics,
+    )
+    return Report(f"digest {(await node.write(BRIEFING, briefing))[:12]}")
+
+
+async def _translate(node: Node, policy: Policy, wanted: Sequence[tuple[_Proof, tuple[str, ...], str]]) -> None:
+    passages = [Passage(lines=lines, language=proof.topic.language, wanted=tag) for proof, lines, tag in wanted]
+    results = await translate(node, node.caller(policy, await node.read(READING)), passages) if passages else {}
+    for (proof, _, tag), passage in zip(wanted, passages, strict=True):
+        glossary = proof.glossaries.setdefault(tag, {})
+        if isinstance(result := results[passage], Failure):
+            proof.failures[tag] = result
+        else:
+            glossary.update(zip(passage.lines, result.lines, strict=True))
+            if result.by:
+                proof.translators |= {(tag, line): result.by for line in result.lines}
+
+
+def _edit(proof: _Proof, policy: Policy, articles: dict[str, Article]) -> None:
+    """The editor works on the topic as it is shown, in the first language."""
+    for first in policy.languages[:1]:
+        if not will_do(proof.topic.language, first):
+            proof.topic, proof.glossaries = led_by(first, proof.topic, proof.glossaries)
+    others = [tag for tag in policy.languages[1:] if not will_do(proof.topic.language, tag)]
+    proof.glossaries = {tag: proof.glossaries[tag] for tag in others}
+    if proof.edits:
+        proof.topic = proof.edits.applied_to(proof.topic, articles)
+        for each in proof.edits.retranslations:
+            if each.language in proof.glossaries:
+                proof.glossaries[each.language][each.line] = each.text
+                proof.translators[each.language, each.text] = "editor"
+
+
+def _edited_lines(proof: _Proof) -> list[tuple[str, str]]:
+    return [
+        (tag, line)
+        for tag, glossary in proof.glossaries.items()
+        for line in lines_of(proof.topic)
+        if line not in glossary and tag not in proof.failures
+    ]
+
+
+def _finished(node: Node, proof: _Proof, articles: dict[str, Article]) -> Topic | None:
+    topic = with_translators(with_translations(proof.topic, proof.glossaries), proof.translators)
+    if found := faults(topic, articles):
+        detail = f"“{topic.title}” failed the checks once it was edited: {' '.join(found)}"
+        node.gap("unfit_topics", detail, ErrorClass.DETERMINISTIC_VALIDATION)
+        return None
+    for tag, failure in proof.failures.items():
+        if tag not in topic.translations:
+            detail = f"“{topic.title}” is not in {tag}: {failure.detail}{_lines_lacking(proof, tag)}"
+            node.gap("not_translated", detail, failure.error_class)
+    if proof.follows:
+        node.flag(f"“{topic.title}” follows an event that was published: check that it has new facts")
+    if any(articles[sentence.url].basis == "summary" for sentence in topic.sentences):
+        node.flag(f"“{topic.title}” rests on a feed's summary, as the article itself could not be read")
+    return topic
+
+
+def _lines_lacking(proof: _Proof, tag: str) -> str:
+    """An editor who translates by hand has to know that the work is kept, and what is left."""
+    if not (proof.edits and any(each.language == tag for each in proof.edits.retranslations)):
+        return ""
+    lines = enumerate(lines_of(proof.topic))
+    lacking = [f"sentence {n}" if n else "the title" for n, line in lines if line not in proof.glossaries.get(tag, {})]
+    return f" (Your own translations are kept, and appear once there is one for {', '.join(lacking)}.)"
+
+
+async def _flag_what_was_found(node: Node, topics: Sequence[Topic]) -> None:
+    if first_evidence := (await node.read(WANTED, Wanted())).first_evidence:
+        own: dict[str, str] = await node.load_one(first_evidence, EVIDENCE.type)
+        for topic in topics:
+            for url in dict.fromkeys(sentence.url for sentence in topic.sentences if sentence.url not in own):
+                node.flag(f"“{topic.title}” quotes {url}, which was found as more evidence: check that it is current")
+
+
+def _site_language(policy: Policy, topics: Sequence[Topic]) -> str:
+    spoken = Counter(topic.language for topic in topics if topic.language != "und")
+    return next(iter(policy.languages), None) or next((language for language, _ in spoken.most_common()), "en")

@@ -1,0 +1,272 @@
+"""The node that finds an edition's candidates: what its sources list, and what an editor or a search asks for."""
+
+import asyncio
+from asyncio import to_thread
+from collections.abc import Sequence
+from datetime import datetime
+
+from activities.edition.journal import Step, as_step_error
+from activities.edition.node import Node, Report
+from activities.sources import searxng
+from activities.sources.listings import getter
+from activities.sources.reader import Visitor
+from activities.web.terms import Terms
+from briefing.editorial.filters import Filter
+from briefing.editorial.sufficiency import other_reports
+from briefing.failure import ErrorClass, Failure
+from briefing.news import Item
+from briefing.policy import Policy
+from briefing.policy.passwords import without_passwords
+from briefing.policy.runs import Tool
+from briefing.policy.sources import Source
+from briefing.record import Record
+from briefing.run.contract import Breach
+from briefing.run.inputs import Reading
+from briefing.run.loops import Lead, Wanted
+from briefing.run.state import (
+    DISCOVERED,
+    HELD,
+    HORIZON,
+    POLICY,
+    READING,
+    SOURCES,
+    WANTED,
+    Candidate,
+    Horizon,
+    SourceHealth,
+)
+from briefing.sources import Visit, one_link_warning, rollover_warning
+from briefing.sources.identity import canonical_url, host_of, identity_keys, url_key
+from briefing.sources.window import in_window, merge, period
+from briefing.wording import count
+from store import memory
+from store.memory import held_over
+from store.memory import sources as source_memory
+from store.runs import Desk
+
+
+class _Search(Record):
+    reading: str
+    rounds: tuple[int, ...]
+    address: str
+
+
+_FIND_HELD = Step[tuple[Item, ...]]("find_held", 1, tuple[Item, ...])
+_SEARCH = Step[tuple[Item, ...]]("search", 1, tuple[Item, ...])
+
+
+async def asked_for(node: Node, policy: Policy, reading: Reading, listed: Sequence[Item]) -> list[Item]:
+    """`listed` is all that the sources had, of any date."""
+    # Adding a feed's address only undoes its drop.
+    feed_urls = {canonical_url(source.url) for source in policy.sources}
+    added = [url for url in reading.added if url not in feed_urls]
+    items = [Item(url=url, title="", source=url, publisher=host_of(url)) for url in added]
+    items += await _held(node, reading)
+    leads = (await node.read(WANTED, Wanted())).leads
+    found: list[Item] = []
+    _, until = period(policy, node.edition.day, None)
+    if at_home := [lead for lead in leads if not lead.search_page]:
+        found += await to_thread(other_reports, at_home, listed, until)
+    if policy.evidence.searxng_url:
+        searches = [lead for lead in leads if lead.search_page]
+        found += await _searched(node, policy.evidence.searxng_url, reading, searches, until)
+    barred = Filter(policy.exclude)
+    return items + [item for item in found if not barred.for_address(item.url)]
+
+
+async def _held(node: Node, reading: Reading) -> tuple[Item, ...]:
+    """As a step, so that a hold made later does not slip into a correction."""
+
+    async def find(_: object) -> tuple[Item, ...]:
+        return await node.recall(held_over.items_for, node.edition)
+
+    held = await node.journal.insist(_FIND_HELD, (reading.id, reading.rounds), find)
+    await node.write(HELD, tuple(item.url for item in held))
+    return held
+
+
+async def _searched(node: Node, server: str, reading: Reading, leads: Sequence[Lead], until: datetime) -> list[Item]:
+    async def search(wanted: _Search) -> tuple[Item, ...]:
+        written, lead = (await node.written()).get(server), lead_of[wanted]
+        terms = Terms(written=written and searxng.address(written, lead.headline, lead.search_page))
+        response = await node.search(wanted.address, max_bytes=searxng.MAX_BYTES, terms=terms)
+        return await to_thread(searxng.results, response.body)
+
+    if leads and not node.may_use(Tool.WEB_SEARCH):
+        detail = "no search was made for more evidence, as web_search is not in the policy's allowed_tools"
+        node.gap("search_failed", detail, ErrorClass.POLICY_VIOLATION)
+        return []
+    searches = [
+        _Search(
+            reading=reading.id, rounds=reading.rounds, address=searxng.address(server, lead.headline, lead.search_page)
+        )
+        for lead in leads
+    ]
+    lead_of = dict(zip(searches, leads, strict=True))
+    found, failures = [], {}
+    for lead, results in zip(leads, await node.journal.try_each(_SEARCH, searches, search), strict=True):
+        if isinstance(results, Failure):
+            failures[results.detail] = results
+        else:
+            like = await to_thread(other_reports, [lead], results, until)
+            # An engine's title and snippet are not the publisher's words, so only the page itself can be evidence.
+            found += [item.model_copy(update={"title": "", "summary": ""}) for item in like]
+    for failure in failures.values():
+        hint = ". SearXNG answers so until `json` is among its `search.formats`" if "403" in failure.detail else ""
+        node.gap("search_failed", f"the search for more evidence failed: {failure.detail}{hint}", failure.error_class)
+    return found
+
+
+MAX_CANDIDATES = 50_000
+FETCHES_AT_ONCE = 32
+"""A quarter of a worker's, so that an edition with slow sources leaves room for the others."""
+
+
+class _Read(Record):
+    """What the web says can change, so a read belongs to one round of one reading."""
+
+    reading: str
+    round: int
+    source: Source
+    allow_private: bool
+
+
+_READ_SOURCE = Step[Visit]("read_source", 2, Visit)
+_FIND_HORIZON = Step[Horizon]("find_horizon", 1, Horizon)
+
+
+async def discover_candidates(node: Node) -> Report:
+    """All that it reports and remembers comes from the journal, so running it again changes neither."""
+    policy, reading = await node.read(POLICY), await node.read(READING)
+    dropped = {*reading.dropped, *map(without_passwords, reading.dropped)}
+    sources = [source for source in policy.sources if canonical_url(source.url) not in dropped]
+    earlier, latest = await _visits(node, policy, reading, sources)
+    await _remember(node, [visit for visit in latest if isinstance(visit, Visit)])
+    health = tuple(_health(node, source, visit) for source, visit in zip(sources, latest, strict=True))
+    await node.write(SOURCES, health)
+    # Feeds roll over, so asking for more evidence keeps what the earlier rounds found. It also comes first, which
+    # leaves the articles that are already in the draft exactly as they were.
+    visits = [*earlier, *(visit for visit in latest if isinstance(visit, Visit))]
+    failures = [failure for visit in latest if (failure := _failure_of(visit))]
+    if failures and all(visit.failure for visit in visits) and not reading.added:
+        return Report.failed(failures[0].model_copy(update={"detail": "no source could be read"}))
+
+    horizon = await _horizon(node, reading)
+    await node.write(HORIZON, horizon)
+    start, _ = period(policy, node.edition.day, horizon.last_published)
+    items = [item for visit in visits for item in visit.items_since(start)]
+    timely = in_window(items, policy, node.edition.day, horizon.last_published, horizon.now)
+    _note_lost_to_one_link(node, timely)
+    identified = await asyncio.to_thread(_identify, timely, await asked_for(node, policy, reading, items))
+    candidates = await still_wanted(node, reading, horizon, identified)
+    if len(candidates) > MAX_CANDIDATES:
+        detail = f"{len(candidates):,} candidates are above the limit of {MAX_CANDIDATES:,}: shorten lookback_hours"
+        return Report.failed(Failure(error_class=ErrorClass.POLICY_VIOLATION, detail=detail))
+    await node.write(DISCOVERED, candidates)
+    sources_read = f"{len(latest) - len(failures)} of {count(len(latest), 'source')}"
+    return Report(f"{count(len(candidates), 'new item')} from {sources_read}")
+
+
+async def still_wanted(
+    node: Node, reading: Reading, horizon: Horizon, candidates: Sequence[Candidate]
+) -> tuple[Candidate, ...]:
+    """Without what was dropped, or what another edition has considered and nobody has asked for."""
+    keys = [key for candidate in candidates for key in candidate.keys]
+    old = await node.recall(memory.considered_elsewhere, node.edition, keys, horizon.now)
+    dropped = set(map(url_key, reading.dropped))
+    return tuple(
+        each for each in candidates if dropped.isdisjoint(each.keys) and (each.asked_for or old.isdisjoint(each.keys))
+    )
+
+
+async def _visits(
+    node: Node, policy: Policy, reading: Reading, sources: Sequence[Source]
+) -> tuple[list[Visit], list[Visit | Failure]]:
+    """Those of the earlier rounds, and this round's for each source."""
+    private = policy.allow_private_hosts
+    get = getter(node.fetch, allow_private=private, written=await node.written())
+
+    async def visit(wanted: _Read) -> Visit:
+        visitor = await node.recall(Visitor.recalled, node.edition.domain, wanted.source)
+        try:
+            made = await visitor.read(get, node.pool)
+        except Breach:
+            raise
+        except Exception as raised:
+            error = as_step_error(raised)
+            if node.journal.pause_after(error) is not None:
+                raise
+            # A value and not a failure of the step, because it too is something to remember of the source.
+            made = visitor.given_up(node.journal.given_up(error), error.retry_after)
+        return made.for_edition(node.edition.id)
+
+    *earlier_rounds, this_round = (
+        [_Read(reading=reading.id, round=number, source=each.as_read, allow_private=private) for each in sources]
+        for number in reading.rounds_of()
+    )
+    latest = await node.journal.try_each(_READ_SOURCE, this_round, visit, at_once=FETCHES_AT_ONCE)
+    earlier: list[Visit] = []
+    for reads in earlier_rounds:
+        found = await node.journal.values_so_far(_READ_SOURCE, reads)
+        earlier += [found[read] for read in reads if read in found]
+    return earlier, latest
+
+
+async def _remember(node: Node, visits: Sequence[Visit]) -> None:
+    notes = await asyncio.to_thread(lambda: [source_memory.prepare(visit) for visit in visits])
+
+    def write(desk: Desk) -> None:
+        source_memory.note_visits(desk.tx, notes)
+        source_memory.drop_unused_copies(desk.tx, node.edition.domain)
+
+    node.record(write)
+
+
+def _failure_of(visit: Visit | Failure) -> Failure | None:
+    return visit if isinstance(visit, Failure) else visit.failure
+
+
+def _health(node: Node, source: Source, visit: Visit | Failure) -> SourceHealth:
+    warnings: tuple[str, ...] = ()
+    if isinstance(visit, Visit) and (missed := visit.record.rolled_over) and missed.reported_in == node.edition.id:
+        warnings = (rollover_warning(missed),)
+        node.gap("source_rolled_over", f"{source.url}: {warnings[0]}")
+    if failure := _failure_of(visit):
+        node.gap("source_failed", f"{source.url}: {failure.detail}", failure.error_class)
+        node.give_up(source.url, failure)
+        return SourceHealth(url=source.url, health="error", error=failure.detail, warnings=warnings)
+    assert isinstance(visit, Visit)
+    return SourceHealth(
+        url=source.url,
+        health="ok",
+        items=len(visit.stored.listing.items) if visit.stored else 0,
+        newest_item=visit.record.newest_item,
+        warnings=visit.record.warnings + warnings,
+    )
+
+
+def _note_lost_to_one_link(node: Node, timely: Sequence[Item]) -> None:
+    """A gap only where it costs this edition stories. Otherwise the source's warning is enough."""
+    by_source: dict[str, list[Item]] = {}
+    for item in timely:
+        by_source.setdefault(item.source, []).append(item)
+    for url, items in by_source.items():
+        if warning := one_link_warning(items):
+            node.gap("source_one_link", f"{url}: {warning}")
+
+
+def _identify(timely: Sequence[Item], asked: Sequence[Item]) -> list[Candidate]:
+    return merge(
+        Candidate(item=item, keys=identity_keys(item), asked_for=items is asked)
+        for items in (timely, asked)
+        for item in items
+    )
+
+
+async def _horizon(node: Node, reading: Reading) -> Horizon:
+    async def find(_: object) -> Horizon:
+        return await node.recall(
+            lambda tx: Horizon(now=tx.now, last_published=memory.last_published_before(tx, node.edition))
+        )
+
+    return await node.journal.insist(_FIND_HORIZON, reading.id, find)

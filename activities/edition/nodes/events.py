@@ -1,0 +1,137 @@
+"""The nodes that go from articles to the few events worth a topic. The rules are in `briefing.editorial`."""
+
+from asyncio import to_thread
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TypeVar
+
+from activities.edition.node import Node, Report
+from activities.models.local import Embedder
+from briefing.editorial import sufficiency
+from briefing.editorial.diversity import overlap_of
+from briefing.editorial.grouping import group
+from briefing.editorial.line_up import line_up, topics_wanted
+from briefing.editorial.memory import KnownEvent, link
+from briefing.editorial.ranking import rank
+from briefing.editorial.subject import gate
+from briefing.failure import StepError
+from briefing.news import Article, Event, LeftOut, Selection
+from briefing.policy import Policy
+from briefing.run.inputs import edits_by_event
+from briefing.run.loops import Demotions, Repairs, Shortfall, Wanted
+from briefing.run.state import (
+    DEMOTIONS,
+    EDITS,
+    EVENTS,
+    EVIDENCE,
+    HELD,
+    KNOWN,
+    NEW_EVENTS,
+    ON_SUBJECT,
+    POLICY,
+    RANKED_EVENTS,
+    REPAIRS,
+    WANTED,
+)
+from briefing.wording import count
+from store import memory
+
+T = TypeVar("T")
+
+
+async def grouped(node: Node, policy: Policy, articles: Mapping[str, Article]) -> tuple[Event, ...]:
+    return await _judge(node, policy, partial(group, articles), "Articles were grouped")
+
+
+async def judge_subject(
+    node: Node, policy: Policy, events: Sequence[Event], articles: Mapping[str, Article]
+) -> Selection:
+    rule = partial(gate, events, articles, policy.about, include=policy.include, exclude=policy.exclude)
+    return await _judge(node, policy, rule, "The subject was judged")
+
+
+async def _judge(node: Node, policy: Policy, rule: Callable[..., T], what: str) -> T:
+    if name := policy.local_models.embeddings:
+        try:
+            return await to_thread(lambda: rule(embed=Embedder(name, node.home)))
+        except StepError as error:
+            node.do_without("local_model", f"{what} by words alone, as {error}", error.failure.error_class)
+    return await to_thread(rule)
+
+
+async def normalize_events(node: Node) -> Report:
+    events = await grouped(node, await node.read(POLICY), await node.articles())
+    await node.write(EVENTS, events)
+    return Report(count(len(events), "event"))
+
+
+async def dedupe_and_link(node: Node) -> Report:
+    published = await node.recall(memory.published_events, node.edition)
+    known = await node.load(published, KnownEvent)
+    own = await node.recall(memory.own_events, node.edition)
+    # What this edition has published stays in its correction, though a later date may since have followed it up.
+    ours, others = [], []
+    for event in await node.read(EVENTS):
+        if followed := [own[url] for url in event.urls if url in own]:
+            ours.append(event.model_copy(update={"follows": followed[0] if followed[0] in known else None}))
+        else:
+            others.append(event)
+    linked = await to_thread(link, others, await node.articles(), list(known.values()))
+    new = Selection(kept=tuple(sorted([*ours, *linked.kept], key=lambda event: event.urls)), left_out=linked.left_out)
+    await node.write(KNOWN, published)
+    await node.write(NEW_EVENTS, new)
+    return Report(f"{len(new.kept)} new, {len(new.left_out)} already published")
+
+
+async def domain_gate(node: Node) -> Report:
+    policy, articles, wanted = await node.read(POLICY), await node.articles(), await node.read(WANTED, Wanted())
+    on_subject = await judge_subject(node, policy, (await node.read(NEW_EVENTS)).kept, articles)
+    if wanted.first_evidence:
+        on_subject = sufficiency.without_strays(on_subject, await node.load_one(wanted.first_evidence, EVIDENCE.type))
+    passed = await to_thread(sufficiency.with_enough_evidence, on_subject, articles, policy.evidence.articles)
+    await node.write(ON_SUBJECT, passed)
+    summary = f"{len(on_subject.kept)} on the subject, {len(on_subject.left_out)} not"
+
+    short: list[Event] = []
+    if len(passed.kept) < len(on_subject.kept):
+        ranked = await to_thread(_ranked, on_subject.kept, articles, policy)
+        short = sufficiency.worth_more_evidence(ranked, {event.id for event in passed.kept}, articles, policy.topics)
+    if not short:
+        await node.write(WANTED, wanted)
+        return Report(summary)
+    can_search = policy.evidence.searxng_url is not None
+    leads, shortfall = sufficiency.next_leads(short, articles, wanted.leads, can_search=can_search)
+    for event in short:
+        title = articles[event.urls[0]].title
+        node.mention(f"“{title}” might have been a topic, but too little of it could be read: {event.urls[0]}")
+    first_evidence = wanted.first_evidence or node.ref(EVIDENCE)
+    await node.write(WANTED, Wanted(leads=(*wanted.leads, *leads), first_evidence=first_evidence))
+    return Report(f"{summary}, {shortfall.detail}", shortfall=shortfall)
+
+
+async def rank_candidates(node: Node) -> Report:
+    policy, articles, edits = await node.read(POLICY), await node.articles(), await node.read(EDITS)
+    events, held = (await node.read(ON_SUBJECT)).kept, set(await node.read(HELD))
+    unfit, demoted = (await node.read(REPAIRS, Repairs())).unfit, await node.read(DEMOTIONS, Demotions())
+    ranked = await to_thread(_ranked, [event for event in events if event.id not in unfit], articles, policy)
+    wanted = topics_wanted(policy.topics, edits)
+    chosen = await to_thread(line_up, ranked, articles, wanted, edits, held, demoted.reasons)
+    dropped = tuple(LeftOut(event=event, reason=unfit[event.id]) for event in events if event.id in unfit)
+    await node.write(RANKED_EVENTS, Selection(kept=chosen.kept, left_out=chosen.left_out + dropped))
+    summary = f"{len(chosen.kept)} chosen of {len(ranked)}"
+
+    placed = {event_id for event_id, each in edits_by_event(edits, ranked).items() if each.place}
+    fixed = placed | {event.id for event in chosen.kept if not held.isdisjoint(event.urls)}
+    taken = {*placed, *demoted.reasons, *(event.id for event in chosen.kept)}
+    runners_up = [event for event in ranked if event.id not in taken]
+    if not (overlap := await to_thread(overlap_of, chosen.kept, runners_up, articles, fixed)):
+        await node.write(DEMOTIONS, demoted)
+        return Report(summary)
+    await node.write(DEMOTIONS, Demotions(reasons=demoted.reasons | overlap.demotions, overlap=overlap.amount))
+    gain = max(0.0, 1 - overlap.amount / demoted.overlap) if demoted.overlap else None
+    shortfall = Shortfall(detail=overlap.detail, can_try=bool(overlap.demotions), gain=gain)
+    return Report(f"{summary}; {overlap.detail}", shortfall=shortfall)
+
+
+def _ranked(events: Sequence[Event], articles: dict[str, Article], policy: Policy) -> tuple[Event, ...]:
+    return rank(events, articles, {source.url: source.weight for source in policy.sources})

@@ -1,0 +1,63 @@
+"""The nodes that put on record which runtime, inputs and policy a run has."""
+
+import asyncio
+from importlib.metadata import version
+
+from activities.edition.journal import Step
+from activities.edition.node import Node, Report
+from briefing.failure import BadInput, ErrorClass, Failure, StepError
+from briefing.policy import Policy
+from briefing.policy.runs import Tool
+from briefing.run.state import EDITS, POLICY, READING
+from briefing.run.status import Cause
+from briefing.wording import count
+from store import memory
+from store.runs import Desk, find_run
+
+_READ_POLICY = Step[Policy]("read_policy", 1, Policy)
+_PROFILE = {
+    "nightdesk_version": version("nightdesk"),
+    "effect_ledger": "enabled",
+}
+
+
+async def run_init(node: Node) -> Report:
+    inputs = (await node.recall(find_run, node.run_id)).inputs
+    await node.write(READING, inputs.reading)
+    await node.write(EDITS, inputs.topics)
+    runtime = node.runtime | _PROFILE
+    node.record(lambda desk: desk.move_if_possible(Cause.STARTED, started_at=desk.tx.now, runtime=runtime))
+    return Report(f"run {node.run_id}")
+
+
+async def load_domain_policy(node: Node) -> Report:
+    async def read(_: str) -> Policy:
+        try:
+            return await asyncio.to_thread(node.read_policy_file)
+        except BadInput as error:
+            raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, str(error)) from None
+
+    reading = await node.read(READING)
+    if reading.policy:
+        policy: Policy | Failure = await node.load_one(reading.policy, Policy)
+    else:
+        (policy,) = await node.journal.try_each(_READ_POLICY, [reading.id], read)
+    if isinstance(policy, Failure):
+        return Report.failed(policy)
+    policy_version = await node.write(POLICY, policy)
+
+    def record(desk: Desk) -> None:
+        desk.update(policy=policy_version, runtime=(desk.run.runtime or {}) | _profiles(policy))
+        memory.note_policy(desk.tx, node.edition.domain, policy_version)
+
+    node.record(record)
+    return Report(f"{count(len(policy.sources), 'source')}, {count(len(policy.targets), 'target')}")
+
+
+def _profiles(policy: Policy) -> dict[str, str]:
+    models = [model.name for model in policy.model.in_turn] if policy.model else ["quoted-sentences"]
+    local = filter(None, (policy.local_models.embeddings, policy.local_models.entailment))
+    tools = " ".join(
+        each for each in policy.allowed_tools if each is not Tool.WEB_SEARCH or policy.evidence.searxng_url
+    )
+    return {"model_profile": ", ".join([*models, *local]), "tool_profile": tools}

@@ -1,0 +1,133 @@
+"""The nodes that ask for approval, hand the approved text to the outbox, and close the run."""
+
+from asyncio import to_thread
+from collections.abc import Sequence
+from datetime import timedelta
+from functools import partial
+
+from activities.edition.node import Node, Report
+from activities.models.local import load_entailment
+from briefing.edition import Topic
+from briefing.editorial.precedents import precedents_for
+from briefing.failure import ErrorClass
+from briefing.news import Article
+from briefing.run.contract import Outcome
+from briefing.run.inputs import Inputs
+from briefing.run.risk import assess
+from briefing.run.state import BRIEFING, EDITS, EVIDENCE, POLICY, READING
+from briefing.run.status import Cause
+from briefing.wording import count
+from settle.effects import DELIVERED, UNRESOLVED, Effect
+from settle.sql import current_authority, effects_in, versions_in
+from store import reviews
+from store.database import Transaction
+from store.memory import feedback
+from store.reports import deliveries
+from store.reviews import approval, conflicts
+from store.runs import Desk, find_run, lifecycle
+from store.upkeep import recovery
+
+
+async def review_gate(node: Node) -> Report:
+    policy, findings = await node.read(POLICY), await node.findings()
+    published = await node.recall(reviews.published_request, node.edition)
+    inputs = Inputs(reading=await node.read(READING), topics=await node.read(EDITS))
+    if not (topics := (await node.read(BRIEFING)).topics):
+        if published:
+            node.gap("nothing_left", "the correction leaves no topic, so the published version stands")
+        elif inputs.touched:
+            node.gap("nothing_left", "the changes leave no topic. They are kept, and `revise` can undo them")
+        elif findings.gaps:
+            node.gap("no_topics", "no topic could be made, but with the other gaps this may not have been a quiet day")
+        else:
+            node.gap("nothing_new", "every source was read, and none had anything new on the subject")
+        return Report("nothing to review", Outcome.NOTHING)
+    digest = node.ref(BRIEFING)
+    reopened = await node.recall(_was_just_reopened, node.run_id)
+    evidence = await node.read(EVIDENCE)
+    articles = await node.load({url: evidence[url] for topic in topics for url in topic.urls}, Article)
+    await _recall_precedents(node, topics, articles)
+    findings = findings.model_copy(update={"flags": (*findings.flags, *node.produced.flags)})
+    may_repeat = await node.recall(recovery.may_repeat_lost_text, node.edition, policy.lookback_hours)
+    changed = inputs.touched or reopened
+    load = partial(load_entailment, home=node.home)
+    risk = await to_thread(
+        assess, policy, topics, articles, findings, changed=changed, may_repeat=may_repeat, load_entailment=load
+    )
+    reasons = risk.reasons
+    if reasons and policy.review.mode == "optional":
+        node.mention(str(risk))
+
+    def ask(desk: Desk) -> None:
+        reviews.open_request(desk, node.checkpoint_id, digest, reasons, timedelta(hours=policy.review.expires_hours))
+        if (not reopened and approval.carry_over_if_unchanged(desk, digest)) or conflicts.redraft_if_overtaken(desk):
+            return
+        if reasons:
+            desk.move(Cause.ASKED)
+        else:
+            approval.authorise(desk, "policy", "policy", str(risk))
+
+    node.record(ask)
+    standing = await node.recall(lambda tx: versions_in(tx.db, node.edition.id)[-1:])
+    if [(each.digest, each.revoked) for each in standing] == [(digest, False)] and not reopened:
+        return Report("the text is the same as was published")
+    return Report("waiting for an editor" if reasons else "low risk, so the policy waives review")
+
+
+async def _recall_precedents(node: Node, topics: Sequence[Topic], articles: dict[str, Article]) -> None:
+    if not (earlier := await node.recall(feedback.before, node.edition, node.run_id)):
+        return
+    for topic, precedent in await to_thread(precedents_for, topics, articles, earlier):
+        (node.flag if precedent.turned_down else node.mention)(precedent.told_of(topic))
+
+
+def _was_just_reopened(tx: Transaction, run_id: str) -> bool:
+    run = find_run(tx, run_id)
+    authority = current_authority(tx.db, run.edition.id)
+    return authority is not None and run.inputs.reopened_in == authority.revision
+
+
+async def publish(node: Node) -> Report:
+    def plan(desk: Desk) -> None:
+        at = lifecycle.position(desk)
+        version = reviews.approved_version(desk.tx, at.run_id, at.revision, at.state.values[BRIEFING.name])
+        assert version, "the gate has checked this, and only a refused commit could follow a change to it"
+        desk.ledger.plan(version, by=f"{at.run_id} publish")
+        desk.move(Cause.PLANNED)
+
+    node.record_intent(plan)
+    return Report("the approved version is in the outbox")
+
+
+async def finalize_run(node: Node) -> Report:
+    if failure := node.failure:
+        node.note("run_failed", failure)
+        node.record(lambda desk: lifecycle.stop(desk, Cause.FAILED, failure.detail))
+        return Report("the run failed")
+
+    def own_effects(tx: Transaction) -> list[Effect]:
+        versions = [request.version for request in reviews.requests_of(tx, node.run_id)][-1:]
+        return [effect for effect in effects_in(tx.db, node.edition.id) if effect.version in versions]
+
+    effects = await node.recall(own_effects)
+    for effect in effects:
+        if effect.status in UNRESOLVED:
+            detail = f"{effect.target} may or may not have it: {effect.detail}"
+            node.gap("effect_unknown", detail, ErrorClass.SIDE_EFFECT_UNKNOWN)
+        elif effect.status not in DELIVERED:
+            node.gap("undelivered", f"{effect.target} has not got it: {effect.detail or effect.status}")
+    if effects:
+        for target in await node.recall(deliveries.left_behind, node.edition.id):
+            node.gap(
+                "old_address", f"an earlier address of {target} keeps an earlier text. Only a withdrawal goes there"
+            )
+    gaps = len((await node.findings()).gaps) + len(node.produced.gaps)
+
+    def finish(desk: Desk) -> None:
+        if gaps:
+            desk.move_if_possible(Cause.GAP)
+        desk.move(Cause.FINISHED)
+
+    node.record(finish)
+    delivered = sum(effect.status in DELIVERED for effect in effects)
+    return Report(f"delivered to {count(delivered, 'target')}, {count(gaps, 'gap')}")

@@ -1,0 +1,164 @@
+"""The node that writes the topics and checks them: from quoted sentences, and then by a model if there is one."""
+
+from asyncio import to_thread
+from collections.abc import Sequence
+from functools import partial
+
+from activities.edition.journal import Step
+from activities.edition.node import Node, Report
+from activities.models.caller import CALLS_AT_ONCE, Caller
+from activities.models.local import load_entailment
+from briefing.edition import Topic
+from briefing.editorial.checking import faults
+from briefing.editorial.checks import Entailment, disagreements
+from briefing.editorial.composing import compose
+from briefing.editorial.drafting import Answer, Commission, Draft
+from briefing.editorial.memory import KnownEvent
+from briefing.failure import ErrorClass, Failure, StepError
+from briefing.news import Article, Event
+from briefing.policy import Policy
+from briefing.prompts import Unusable, read_reply
+from briefing.record import Record, Ref
+from briefing.run.loops import Repairs, Setback, Shortfall
+from briefing.run.state import EVIDENCE, KNOWN, POLICY, RANKED_EVENTS, READING, REPAIRS, TOPICS
+from briefing.wording import count
+
+
+class _Assignment(Record):
+    """Only what a topic is written from, so that a change to another event, or to the ranking, leaves it alone."""
+
+    event_id: str
+    articles: dict[str, Ref]
+    follows: dict[str, Ref]
+
+
+class _Order(Record):
+    assignment: _Assignment
+    quoted: Topic
+    setback: Setback | None
+    occasion: str
+    entailment: str | None
+
+
+_COMPOSE = Step[Topic]("compose_topic", 3, Topic)
+_DRAFT = Step[Draft]("draft_topic", 2, Draft)
+
+
+async def compose_topics(node: Node) -> Report:
+    policy, before = await node.read(POLICY), await node.read(REPAIRS, Repairs())
+    evidence, known, events = await node.read(EVIDENCE), await node.read(KNOWN), (await node.read(RANKED_EVENTS)).kept
+    articles = await node.load({url: evidence[url] for event in events for url in event.urls}, Article)
+    assignments = [
+        _Assignment(
+            event_id=event.id,
+            articles={url: evidence[url] for url in event.urls},
+            follows={event.follows: known[event.follows]} if event.follows else {},
+        )
+        for event in events
+    ]
+    topics, unfit = await _quote(node, assignments, articles)
+    setbacks: dict[str, Setback] = {}
+    if caller := node.caller(policy, await node.read(READING)):
+        fit = [each for each in assignments if each.event_id in topics]
+        topics, setbacks = await _draft(node, policy, caller, fit, topics, articles, before)
+    for topic in topics.values():
+        for disagreement in await to_thread(disagreements, topic, articles):
+            node.flag(f"“{topic.title}”: {disagreement}")
+
+    failing = (*unfit, *setbacks)
+    repairs = Repairs(unfit=before.unfit | unfit, setbacks=before.setbacks | setbacks, failing=failing)
+    if repairs.unfit and len(topics) < policy.topics:
+        reasons = "; ".join(dict.fromkeys(repairs.unfit.values()))
+        detail = f"{count(len(repairs.unfit), 'topic')} failed the checks: {reasons}"
+        node.gap("unfit_topics", detail, ErrorClass.DETERMINISTIC_VALIDATION)
+        if unfit:
+            node.give_up("the repair loop", Failure(error_class=ErrorClass.SEMANTIC_UNCERTAINTY, detail=detail))
+    await node.write(TOPICS, tuple(topics.values()))
+    await node.write(REPAIRS, repairs)
+    summary = f"{count(len(topics), 'topic')}, {count(sum(len(t.sentences) for t in topics.values()), 'sentence')}"
+    if not failing:
+        return Report(summary)
+    gain = 1 - len(set(failing) & set(before.failing)) / len(before.failing) if before.failing else None
+    shortfall = Shortfall(detail=f"{count(len(failing), 'topic')} failed the checks", gain=gain)
+    return Report(f"{summary}; {shortfall.detail}", shortfall=shortfall)
+
+
+async def _quote(
+    node: Node, assignments: Sequence[_Assignment], articles: dict[str, Article]
+) -> tuple[dict[str, Topic], dict[str, str]]:
+    """The topics that pass the checks, and why each other event has none. Both are by the event's id."""
+
+    async def write(assignment: _Assignment) -> Topic:
+        earlier = next(iter((await node.load(assignment.follows, KnownEvent)).values()), None)
+        event = Event(id=assignment.event_id, urls=tuple(sorted(assignment.articles)))
+        return await to_thread(compose, event, articles, earlier)
+
+    topics, unfit = {}, {}
+    for each, topic in zip(assignments, await node.journal.try_each(_COMPOSE, assignments, write), strict=True):
+        if isinstance(topic, Failure):
+            unfit[each.event_id] = "Its topic could not be written."
+        elif found := faults(topic, articles):
+            unfit[each.event_id] = " ".join(found)
+        else:
+            topics[each.event_id] = topic
+    return topics, unfit
+
+
+async def _draft(
+    node: Node,
+    policy: Policy,
+    caller: Caller,
+    assignments: Sequence[_Assignment],
+    quoted: dict[str, Topic],
+    articles: dict[str, Article],
+    before: Repairs,
+) -> tuple[dict[str, Topic], dict[str, Setback]]:
+    """Each topic as the model wrote it, or still as quoted, and what the model should mend."""
+    entailment = await _entailment(node, policy)
+
+    async def write(order: _Order) -> Draft:
+        commission = await to_thread(Commission, order.quoted, articles, follow_up=bool(order.assignment.follows))
+        try:
+            answer, model = await caller.ask(commission.prompt(order.setback), partial(read_reply, shape=Answer))
+        except Unusable as error:
+            return Draft(setback=Setback(faults=(str(error),)))
+        return await to_thread(commission.judge, answer, model, entailment)
+
+    orders = [
+        _Order(
+            assignment=each,
+            quoted=quoted[each.event_id],
+            setback=before.setbacks.get(each.event_id),
+            occasion=caller.occasion,
+            entailment=policy.local_models.entailment if entailment else None,
+        )
+        for each in assignments
+    ]
+    topics, setbacks = dict(quoted), {}
+    drafts = await node.journal.try_each(_DRAFT, orders, write, at_once=CALLS_AT_ONCE)
+    for order, draft in zip(orders, drafts, strict=True):
+        event_id, instead = order.assignment.event_id, f"“{order.quoted.title}” is made of quoted sentences"
+        if isinstance(draft, Failure):
+            capped = draft.error_class is ErrorClass.POLICY_VIOLATION
+            node.gap("model_capped" if capped else "model_failed", f"{instead}: {draft.detail}", draft.error_class)
+            node.give_up("the model", draft)
+        elif draft.setback:
+            tries = order.setback.tries + 1 if order.setback else 1
+            setbacks[event_id] = draft.setback.model_copy(update={"tries": tries})
+            detail = f"{instead}, because the model's text failed the checks. {' '.join(draft.setback.faults[:3])}"
+            node.gap("model_text_refused", detail, ErrorClass.DETERMINISTIC_VALIDATION)
+        elif draft.topic:
+            topics[event_id] = draft.topic
+            for doubt in draft.doubts:
+                node.flag(f"“{draft.topic.title}”: {doubt}")
+    return topics, setbacks
+
+
+async def _entailment(node: Node, policy: Policy) -> Entailment | None:
+    if not (name := policy.local_models.entailment):
+        return None
+    try:
+        return await to_thread(load_entailment, name, node.home)
+    except StepError as error:
+        node.do_without("local_model", f"Support was judged by words alone, as {error}", error.failure.error_class)
+        return None

@@ -1,0 +1,84 @@
+"""The activities of the script workflow."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterable, Sequence
+from importlib.util import find_spec
+from typing import Any
+
+from temporalio import activity
+from temporalio.client import Client
+
+from activities.kernel import wake
+from activities.kernel.calls import Calling
+from activities.kernel.context import Reach
+from kernel.definitions import Observer
+from kernel.messages import Call, Identity, Opened, Outcome, Status, Sync, Synced
+from store import values
+from store.database import Database, Transaction
+from store.kernel import lifecycle, runs, sync, tables
+from store.workspace import Workspace
+
+
+def lacking(requires: Iterable[str], backend: str) -> list[str]:
+    """Those of a workflow's requirements that this process does not meet."""
+    meets: dict[str, Callable[[str], object]] = {
+        "database": backend.__eq__,
+        "env": os.environ.get,
+        "program": shutil.which,
+        "python": lambda name: name.isidentifier() and find_spec(name),
+    }
+    needs = ((need, *need.partition(":")) for need in requires)
+    return [need for need, kind, _, name in needs if not (kind in meets and meets[kind](name))]
+
+
+class ScriptActivities:
+    def __init__(
+        self,
+        client: Client,
+        database: Database,
+        definition: Identity,
+        observers: Sequence[Observer],
+        workspace: Workspace,
+    ) -> None:
+        self._workspace = workspace
+        self._client, self._database, self._definition, self._observers = client, database, definition, observers
+
+    def all(self) -> list[Callable[..., Any]]:
+        return [self.open_script, self.script_call, self.sync_script]
+
+    @activity.defn
+    async def open_script(self, run_id: str) -> Opened | None:
+        return await self._database.write(self._open, run_id)
+
+    @activity.defn
+    async def script_call(self, call: Call) -> Outcome:
+        with Reach(self._database, self._workspace, call).granted():
+            outcome = await Calling(self._database, self._observers, call).outcome()
+        if call.kind == "child":
+            await wake.tell_family(self._client, self._database, call.stamp.run_id)
+        return outcome
+
+    @activity.defn
+    async def sync_script(self, request: Sync) -> Synced:
+        synced = await self._database.write(sync.sync, request)
+        if synced.status.ended:
+            await wake.tell_family(self._client, self._database, request.stamp.run_id)
+        return synced
+
+    def _open(self, tx: Transaction, run_id: str) -> Opened | None:
+        if not runs.fetch(tx, tables.runs.c.id == run_id):
+            return None  # The database was restored to a time before it.
+        locked, ours = runs.lock(tx, run_id), self._definition
+        run = locked.run
+        if not run.status.ended and run.definition.reference == ours.reference:
+            if run.definition != ours:  # This worker began before the version's first run.
+                why = f"the worker has other code under {ours.reference}. Restart the worker, and then rerun it"
+                lifecycle.end(locked, Status.FAILED, error=f"it was not started, as {why}")
+            elif missing := lacking(ours.requires, self._database.backend):
+                lifecycle.end(
+                    locked, Status.FAILED, error=f"it was not started, as the worker lacks {', '.join(missing)}"
+                )
+        live_here = not run.status.ended and run.definition == ours
+        given, context = (values.load_json(tx, ref) for ref in (run.input, run.context))
+        return Opened(stamp=locked.stamp, definition=run.definition, ours=live_here, input=given, context=context)

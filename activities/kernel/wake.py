@@ -1,0 +1,116 @@
+"""Tells Temporal that SQL has news for a script. Safe to repeat, and safe to lose: the sweeper does it too."""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExecutionStatus
+from temporalio.service import RPCError
+
+from activities.wake import describe
+from briefing.messages import TASK_TIMEOUT, WAKE_SIGNAL
+from kernel.messages import SCRIPT_WORKFLOW, Identity, Signal, task_queue, workflow_id
+from store.database import Database, Transaction
+from store.kernel import lifecycle, runs, sync, tables
+from store.kernel.runs import Run
+
+
+async def tell_family(client: Client, database: Database, run_id: str) -> None:
+    """A change to one run can reach its parent and its children."""
+
+    def untold(tx: Transaction) -> list[Run]:
+        roots = [run.root for run in runs.fetch(tx, tables.runs.c.id == run_id)]
+        return runs.fetch(tx, tables.runs.c.root.in_(roots), tables.runs.c.untold > 0)
+
+    for run in await database.read(untold):
+        await tell(client, database, run)
+
+
+async def tell_all(client: Client, database: Database) -> None:
+    for run in await database.read(runs.fetch, tables.runs.c.untold > 0):
+        await tell(client, database, run)
+
+
+async def take_over(client: Client, database: Database, definition: Identity, versions: Collection[int]) -> None:
+    """Moves the live runs of those earlier versions to this one."""
+    for run in await database.read(runs.fetch, tables.runs.c.key == definition.key, runs.LIVE) if versions else ():
+        if await database.write(lifecycle.take_over, run.id, definition, versions):
+            await tell_family(client, database, run.id)
+
+
+async def tell(client: Client, database: Database, run: Run) -> None:
+    name, queue = workflow_id(run.id), task_queue(run.definition.reference)
+    if run.status.ended:
+        with suppress(RPCError):  # It has closed by itself.
+            await client.get_workflow_handle(name).signal(WAKE_SIGNAL)
+    else:
+        workflow = await describe(client, name) if run.resumed_at != run.created_at else None
+        if workflow and workflow.task_queue != queue:
+            await _retire(client, database, workflow, run.id)
+        await client.start_workflow(
+            SCRIPT_WORKFLOW,
+            run.id,
+            id=name,
+            task_queue=queue,
+            start_signal=WAKE_SIGNAL,
+            task_timeout=TASK_TIMEOUT,
+            static_summary=run.definition.reference,
+        )
+    await database.write(runs.note_told, run)
+
+
+async def _retire(client: Client, database: Database, workflow: WorkflowExecutionDescription, run_id: str) -> None:
+    """Ends another version's workflow, for which no worker may be left, and takes in what was sent to it meanwhile."""
+    handle = client.get_workflow_handle(workflow.id, run_id=workflow.run_id)
+    with suppress(RPCError):  # It has closed by itself.
+        await handle.terminate(reason="its run has moved to another version")
+    first, *events = (await handle.fetch_history()).events
+    if not events or not events[-1].HasField("workflow_execution_terminated_event_attributes"):
+        return
+    started = first.workflow_execution_started_event_attributes
+    execution = started.first_execution_run_id, started.continued_execution_run_id
+    sent = [each.workflow_execution_signaled_event_attributes for each in events]
+    named = [each for each in sent if each.signal_name not in ("", WAKE_SIGNAL)]
+    signals = [
+        Signal.received(each.signal_name, [payload.data for payload in each.input.payloads], execution, number)
+        for number, each in enumerate(named, 1)
+    ]
+    cancelled = any(each.HasField("workflow_execution_cancel_requested_event_attributes") for each in events)
+
+    def take_in(tx: Transaction) -> None:
+        locked = runs.lock(tx, run_id)
+        if cancelled and not locked.run.status.ended:
+            lifecycle.cancel(locked, "cancelled through Temporal")
+        for signal in signals:
+            sync.take(locked, signal)
+
+    await database.write(take_in)
+
+
+async def unfinished(database: Database) -> list[Run]:
+    return await database.read(runs.fetch, runs.LIVE | (tables.runs.c.untold > 0))
+
+
+async def see_to(client: Client, database: Database, run: Run) -> str | None:
+    """The sweeper's look at one run. Returns what it did."""
+    workflow = None if run.status.ended else await describe(client, workflow_id(run.id))
+    if workflow and _was_terminated(workflow, run):
+        await database.write(_cancel_if_as_seen, run)
+        await tell_family(client, database, run.id)
+        return f"closed {run.id}, whose workflow was terminated"
+    if run.untold or not workflow or workflow.status is not WorkflowExecutionStatus.RUNNING:
+        await tell(client, database, run)
+        return f"woke {run.id}"
+    return None
+
+
+def _was_terminated(workflow: WorkflowExecutionDescription, run: Run) -> bool:
+    """By a person, and since the run was last set going. A move to another version terminates one too."""
+    ours = workflow.task_queue == task_queue(run.definition.reference)
+    since = workflow.close_time is not None and workflow.close_time > run.resumed_at
+    return workflow.status is WorkflowExecutionStatus.TERMINATED and ours and since
+
+
+def _cancel_if_as_seen(tx: Transaction, seen: Run) -> None:
+    locked = runs.lock(tx, seen.id)
+    if not locked.run.status.ended and locked.run.resumed_at == seen.resumed_at:
+        lifecycle.cancel(locked, "its workflow was terminated")

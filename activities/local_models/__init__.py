@@ -1,1 +1,0 @@
-"""The optional models that run in the worker: embeddings and entailment, as ONNX."""

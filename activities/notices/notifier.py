@@ -1,0 +1,90 @@
+"""Sends what is due and not yet sent. Safe to repeat, and to run on several workers at once."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from activities.notices.phrases import Voice
+from activities.notices.recipients import Recipient, Unusable, recipients_of
+from briefing.failure import BadInput
+from briefing.notices import Notice
+from briefing.policy import Policy
+from store.database import Database
+from store.notices import due
+from store.notices import log as notice_log
+from store.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Errand:
+    """What one recipient may be sent now, by kind."""
+
+    name: str
+    recipient: Recipient
+    notices: dict[str, list[Notice]]
+
+
+class Teller:
+    def __init__(self, workspace: Workspace, database: Database) -> None:
+        self._workspace, self._database = workspace, database
+
+    async def _policy_of(self, domain: str) -> Policy | None:
+        """A broken policy fails its editions, which is just what people must hear of, so the last good one serves."""
+        try:
+            return await asyncio.to_thread(self._workspace.read_policy, domain)
+        except BadInput:
+            return await self._database.read(due.last_policy, domain)
+
+    async def has_news(self, domain: str, policy: Policy | None) -> bool:
+        """For a caller that has read the policy file already, or has found it broken."""
+        policy = policy or await self._database.read(due.last_policy, domain)
+        return bool(policy and await self._errands(domain, policy))
+
+    async def tell(self, domain: str) -> int:
+        """How many messages were taken."""
+        if not (policy := await self._policy_of(domain)) or not (errands := await self._errands(domain, policy)):
+            return 0
+        voice = voice_of(self._workspace, domain, policy, await self._database.read(due.language_of, domain, policy))
+        return sum(await asyncio.gather(*(self._run(domain, errand, voice) for errand in errands)))
+
+    async def _errands(self, domain: str, policy: Policy) -> list[_Errand]:
+        notices = await self._database.read(due.due, domain, policy)
+        if not notices and not await self._database.read(notice_log.has_pending, domain):
+            return []
+        audiences = await asyncio.to_thread(_audiences, policy, {notice.kind for notice in notices})
+        recipients = {name: each for audience in audiences.values() for name, each in audience.items()}
+        unusable = {name: each.why for name, each in recipients.items() if isinstance(each, Unusable)}
+        wanted = {(notice.key, name): notice for notice in notices for name in audiences[notice.kind]}
+        ready = set(await self._database.write(notice_log.enter, domain, wanted, unusable))
+        errands: dict[str, _Errand] = {}
+        for (key, name), notice in wanted.items():
+            if (key, name) in ready:
+                errand = errands.setdefault(name, _Errand(name, recipients[name], defaultdict(list)))
+                errand.notices[notice.kind].append(notice)
+        return list(errands.values())
+
+    async def _run(self, domain: str, errand: _Errand, voice: Voice) -> int:
+        taken = 0
+        for kind, notices in errand.notices.items():
+            keys = await self._database.write(notice_log.claim, domain, errand.name, [each.key for each in notices])
+            if not keys:
+                continue
+            claimed = set(keys)
+            error = await errand.recipient.tell([each for each in notices if each.key in claimed], voice)
+            await self._database.write(notice_log.record, domain, errand.name, keys, error)
+            if error:
+                log.warning("%s: %s did not reach %s: %s", domain, kind, errand.name, error)
+            taken += error is None
+        return taken
+
+
+def voice_of(workspace: Workspace, domain: str, policy: Policy, language: str) -> Voice:
+    return Voice(domain, policy.name, language, policy.zone, workspace.console_link)
+
+
+def _audiences(policy: Policy, kinds: Iterable[str]) -> dict[str, dict[str, Recipient]]:
+    return {kind: recipients_of(policy, kind) for kind in kinds}

@@ -1,0 +1,1 @@
+"""What Temporal's schedules set off: editions, the sweeper and polls."""

@@ -1,0 +1,192 @@
+"""Takes up whatever SQL or a policy says is due, and Temporal has missed or left behind."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable
+from contextlib import suppress
+from datetime import datetime
+
+from temporalio import activity
+from temporalio.client import WorkflowExecutionDescription, WorkflowExecutionStatus
+from temporalio.exceptions import WorkflowAlreadyStartedError
+from temporalio.service import RPCError, RPCStatusCode
+
+from activities import wake
+from activities.kernel import wake as scripts
+from activities.notices.notifier import Teller
+from activities.schedules.polls import due_sources
+from activities.services import Services
+from activities.wake import wake_teller
+from briefing.failure import BadInput
+from briefing.ids import SWEEPER_SCHEDULE, Edition, schedule_id
+from briefing.messages import (
+    EDITION_WORKFLOW,
+    POLL_WORKFLOW,
+    TASK_QUEUE,
+    WAKE_SIGNAL,
+    Poll,
+    Trigger,
+)
+from briefing.policy import Policy
+from briefing.policy.cron import Cron
+from briefing.wording import count
+from store import stops
+from store.database import Transaction
+from store.delivery import outbox
+from store.kernel import publications
+from store.runs import Run, lifecycle, live_runs, wants_a_run
+
+log = logging.getLogger(__name__)
+
+_MOST_NOTES = 100
+
+
+class Sweeper:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+
+    @activity.defn
+    async def sweep(self) -> list[str]:
+        return (await _Sweep(self._services).notes())[:_MOST_NOTES]
+
+
+class _Sweep:
+    def __init__(self, services: Services) -> None:
+        self._workspace, self._database, self._client = services.workspace, services.database, services.client
+        self._teller = Teller(services.workspace, services.database)
+        self._notes: list[str] = []
+
+    async def notes(self) -> list[str]:
+        await self._try("stalled runs", self._stalled_runs())
+        await self._try("forgotten workflows", self._forgotten_workflows())
+        await self._try("the outbox", self._outbox())
+        await self._try("scripts", self._scripts())
+        await self._try("the domains", self._domains())
+        return self._notes
+
+    async def _try(self, subject: str, chore: Awaitable[str | None]) -> None:
+        """A chore that fails costs no other, and the next sweep tries it again."""
+        try:
+            note = await chore
+        except Exception as error:
+            log.exception("sweeper: could not see to %s", subject)
+            note = f"could not see to {subject}: {error}"
+        if note:
+            log.info("sweeper: %s", note)
+            self._notes.append(note)
+
+    async def _domains(self) -> None:
+        policies: dict[str, Policy | None] = {}
+        for domain in await asyncio.to_thread(self._workspace.domain_folders):
+            policies[domain] = None
+            await self._try(f"the policy of {domain}", self._read_policy(domain, policies))
+            if policy := policies[domain]:
+                await self._try(f"the edition of {domain}", self._missed_edition(domain, policy))
+                await self._try(f"the polling of {domain}", self._poll(domain, policy))
+        # Last of all, so that no notice delays an edition.
+        for domain, known in policies.items():
+            await self._try(f"the notices of {domain}", self._notices(domain, known))
+
+    async def _read_policy(self, domain: str, into: dict[str, Policy | None]) -> str | None:
+        try:
+            into[domain] = await asyncio.to_thread(self._workspace.read_policy, domain)
+        except BadInput as error:
+            return str(error)
+        return None
+
+    async def _notices(self, domain: str, policy: Policy | None) -> str | None:
+        if not await self._teller.has_news(domain, policy):
+            return None
+        await wake_teller(self._client, domain)
+        return f"sending the notices of {domain}"
+
+    async def _missed_edition(self, domain: str, policy: Policy) -> str | None:
+        """Only ever today's: an edition for a day that is over is a person's decision."""
+        now = self._database.clock()
+        edition = Edition(domain=domain, day=now.astimezone(policy.zone).date())
+        due = Cron.parse(policy.schedule).due(edition.day, policy.zone) if policy.schedule else None
+        if not due or due > now:
+            return None
+        trigger = Trigger(type="cron", time=due, scheduler_id=SWEEPER_SCHEDULE)
+        if not await self._database.read(wants_a_run, edition, trigger):
+            return None
+        if await self._database.read(stops.pause_of, domain) or await self._is_paused(domain):
+            return None
+        run_id = await wake.start_run(self._client, self._database, edition, trigger)
+        return f"started {run_id}, which was due at {due:%H:%M %Z}"
+
+    async def _poll(self, domain: str, policy: Policy) -> str | None:
+        if not (due := await self._database.read(due_sources, domain, policy)):
+            return None
+        try:
+            await self._client.start_workflow(
+                POLL_WORKFLOW, Poll(domain=domain), id=f"poll/{domain}", task_queue=TASK_QUEUE
+            )
+        except WorkflowAlreadyStartedError:
+            return None
+        return f"polling {count(len(due), 'source')} of {domain}"
+
+    async def _stalled_runs(self) -> None:
+        for run in await self._database.read(live_runs):
+            await self._try(run.id, self._stalled_run(run))
+
+    async def _stalled_run(self, run: Run) -> str | None:
+        workflow = await wake.describe(self._client, run.edition.id)
+        status = workflow and workflow.status
+        if workflow and status is WorkflowExecutionStatus.TERMINATED and _ended_after(workflow, run.created_at):
+            await self._database.write(lifecycle.cancel_if_live, run, lifecycle.TERMINATED)
+            return f"closed {run.id}, whose workflow was terminated"
+        if status is not WorkflowExecutionStatus.RUNNING:
+            await wake.wake_run(self._client, self._database, run)
+            return f"started a workflow for {run.id}"
+        if workflow and wake.is_idle(workflow) and await self._database.read(_has_work, run):
+            # An answer can reach SQL while its wake never reaches Temporal.
+            await wake.wake_run(self._client, self._database, run)
+            return f"woke {run.id}"
+        return None
+
+    async def _forgotten_workflows(self) -> None:
+        """Those whose run was ended in SQL while Temporal was away."""
+        live = {run.edition.id for run in await self._database.read(live_runs)}
+        running = f"WorkflowType = '{EDITION_WORKFLOW}' AND TaskQueue = '{TASK_QUEUE}' AND ExecutionStatus = 'Running'"
+        async for workflow in self._client.list_workflows(running):
+            if workflow.id not in live:
+                await self._try(workflow.id, self._forgotten_workflow(workflow.id))
+
+    async def _forgotten_workflow(self, workflow_id: str) -> str | None:
+        with suppress(RPCError):  # The list lags, so it may have closed.
+            await self._client.get_workflow_handle(workflow_id).signal(WAKE_SIGNAL)
+            return f"told {workflow_id} that its run has ended"
+        return None
+
+    async def _outbox(self) -> None:
+        for edition in await self._database.read(outbox.unfinished_editions):
+            await self._try(f"the deliveries of {edition.id}", self._deliveries(edition))
+
+    async def _deliveries(self, edition: Edition) -> str | None:
+        """Asking the ledger what is due also expires the claims of senders that have died."""
+        targets = await wake.wake_publishers(self._client, self._database, edition, only_due=True)
+        return f"woke the publisher of {edition.id} to {', '.join(targets)}" if targets else None
+
+    async def _scripts(self) -> None:
+        for run_id in await self._database.read(publications.runs_with_a_send_due):
+            await self._try(f"the sends of {run_id}", self._database.write(publications.stir, run_id))
+        for run in await scripts.unfinished(self._database):
+            await self._try(run.id, scripts.see_to(self._client, self._database, run))
+
+    async def _is_paused(self, domain: str) -> bool:
+        try:
+            return (await self._client.get_schedule_handle(schedule_id(domain)).describe()).schedule.state.paused
+        except RPCError as error:
+            if error.status is not RPCStatusCode.NOT_FOUND:
+                raise
+            return False
+
+
+def _has_work(tx: Transaction, run: Run) -> bool:
+    return not run.status.at_rest and not stops.holding(tx, run.edition.domain, run.status)
+
+
+def _ended_after(workflow: WorkflowExecutionDescription, time: datetime) -> bool:
+    """Otherwise it was an earlier run's workflow, and this run has yet to get its own."""
+    return workflow.close_time is not None and workflow.close_time > time

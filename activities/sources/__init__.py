@@ -1,0 +1,1 @@
+"""From a source's address to its items. Only `activities.web` fetches."""

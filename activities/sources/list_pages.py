@@ -1,0 +1,78 @@
+"""Turns a page that lists articles into items, by the policy's CSS selectors. Nothing here fetches."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from zoneinfo import ZoneInfo
+
+from lxml import etree
+from lxml.cssselect import CSSSelector
+
+from activities.sources.dates import parse_date
+from activities.sources.feeds import MAX_PUBLISHER_LENGTH, MAX_SUMMARY_LENGTH, MAX_TITLE_LENGTH
+from activities.web.response import Response, check_entries, refused
+from activities.web.text import base_of, one_line, parse_html, shortened, text_of, web_link
+from briefing.news import Item
+from briefing.policy.sources import Selectors, Source
+from briefing.sources import Listing
+from briefing.sources.identity import host_of
+
+_HEADINGS = "h1, h2, h3, h4, h5, h6"
+
+
+def parse_list_page(response: Response, source: Source, select: Selectors) -> Listing:
+    """A page on which nothing matches is an error: a redesign or a wall is no quiet day."""
+    page = parse_html(response.text(), whole=True)
+    etree.strip_elements(page, "script", "style", "template", with_tail=False)
+    base, zone = base_of(page, response.url), ZoneInfo(source.timezone)
+    names = (meta.get("content", "") for meta in _find(page, 'meta[property="og:site_name"]'))
+    publisher = shortened(one_line(next(names, "")), MAX_PUBLISHER_LENGTH) or host_of(response.url)
+    if not (rows := _find(page, select.item)):
+        raise refused(f"nothing on the page matches the selector {select.item!r}: its layout may have changed")
+    check_entries(len(rows))
+    items: dict[str, Item] = {}
+    for row in rows:
+        links = [(url, each) for each in _anchors(row, select) if (url := web_link(base, each.get("href", "")))]
+        if not links:
+            continue
+        url = links[0][0]
+        named = [*_find(row, select.title or _HEADINGS), *(each for to, each in links if to == url)]
+        times = _find(row, select.date or "time")
+        dates = (text for each in times for text in (each.get("datetime"), each.get("content"), text_of(each)) if text)
+        item = Item(
+            url=url,
+            title=shortened(next(filter(None, map(text_of, named)), ""), MAX_TITLE_LENGTH),
+            source=source.url,
+            publisher=publisher,
+            published=next(filter(None, (parse_date(date, zone) for date in dates)), None),
+            summary=shortened(next(map(text_of, _find(row, select.summary)), ""), MAX_SUMMARY_LENGTH),
+        )
+        if url not in items or not items[url].title:
+            items[url] = item
+    if not items:
+        raise refused(f"nothing that matches the selector {select.item!r} links to a web page")
+    warnings = [
+        f"the {name} selector {selector!r} matches nothing"
+        for name, selector in (("title", select.title), ("summary", select.summary))
+        if selector and not any(_find(row, selector) for row in rows)
+    ]
+    if select.date and not any(item.published for item in items.values()):
+        warnings.append(f"the date selector {select.date!r} finds no date that can be read")
+    return Listing(kind="list", items=tuple(items.values()), warnings=tuple(warnings))
+
+
+def _anchors(row: etree._Element, select: Selectors) -> Iterator[etree._Element]:
+    """The headline's link comes first, since a card often starts with one to its section or author."""
+    places = _find(row, select.link) if select.link else [*_find(row, select.title or _HEADINGS), row]
+    for place in places:
+        for anchor in (*place.iter("a"), *place.iterancestors("a")):
+            if not anchor.get("href", "").startswith("#"):
+                yield anchor
+
+
+def _find(within: etree._Element, selector: str | None) -> list[etree._Element]:
+    return list(_compiled(selector)(within)) if selector else []
+
+
+@lru_cache(maxsize=64)
+def _compiled(selector: str) -> CSSSelector:
+    return CSSSelector(selector, translator="html")

@@ -1,0 +1,150 @@
+"""Tells Temporal that SQL has work for it. Always safe to repeat, and safe to lose: the sweeper does it too."""
+
+import asyncio
+import logging
+
+from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExecutionStatus
+from temporalio.common import WorkflowIDConflictPolicy
+from temporalio.service import RPCError, RPCStatusCode
+
+from activities.services import Services
+from briefing.ids import Edition
+from briefing.messages import (
+    EDITION_WORKFLOW,
+    NOTICES_WORKFLOW,
+    PRUNING_WORKFLOW,
+    PUBLISHER_WORKFLOW,
+    PUBLISHING_QUEUE,
+    TASK_QUEUE,
+    TASK_TIMEOUT,
+    WAKE_SIGNAL,
+    Pruning,
+    Route,
+    Telling,
+    Trigger,
+)
+from briefing.run.status import Cause, Status
+from settle.effects import Move
+from settle.sql import Order
+from store import stops
+from store.database import Database, Transaction
+from store.delivery import dead_letters
+from store.notices.due import last_policy
+from store.runs import Run, find_run, lifecycle, lock_edition, newest_run, open_run
+
+
+async def start_run(client: Client, database: Database, edition: Edition, trigger: Trigger) -> str:
+    """Returns the run's id, or why there is none."""
+    if stop := await database.read(stops.pause_of, edition.domain):
+        return f"not started: {stop}"
+    run = await database.write(open_run, edition, trigger)
+    if run.status is Status.CREATED:
+        await wake_run(client, database, run)
+    return run.id
+
+
+async def wake_run(client: Client, database: Database, run: Run) -> None:
+    edition = run.edition
+    # Signal-with-start, because SQL can show a run as ended while its workflow is still closing.
+    await client.start_workflow(
+        EDITION_WORKFLOW,
+        edition,
+        id=edition.id,
+        task_queue=TASK_QUEUE,
+        start_signal=WAKE_SIGNAL,
+        task_timeout=TASK_TIMEOUT,
+        static_summary=f"The {edition.day} edition of {edition.domain}",
+    )
+    if run.status is Status.CREATED:
+        await database.write(lambda tx: lock_edition(tx, edition).move_if_possible(Cause.ENQUEUED))
+
+
+async def wake_publishers(client: Client, database: Database, edition: Edition, *, only_due: bool = False) -> list[str]:
+    orders = await database.write(_orders, edition)
+    idle = (Move.HOLD, Move.WAIT) if only_due else (Move.HOLD,)
+    targets = [order.effect.target for order in orders if order.move not in idle]
+    for target in targets:
+        route = Route(edition=edition, target=target)
+        await client.start_workflow(
+            PUBLISHER_WORKFLOW,
+            route,
+            id=route.workflow_id,
+            task_queue=PUBLISHING_QUEUE,
+            start_signal=WAKE_SIGNAL,
+            task_timeout=TASK_TIMEOUT,
+        )
+    return targets
+
+
+def _orders(tx: Transaction, edition: Edition) -> list[Order]:
+    desk = lock_edition(tx, edition)
+    orders = desk.ledger.orders()
+    dead_letters.note_effects(desk)  # A key can expire while no publisher is awake to tell of it.
+    return orders
+
+
+async def honour_cancel(client: Client, database: Database, edition: Edition) -> None:
+    """Before a claim. After an outage the publisher may be resumed before the run has heard of Temporal's cancel."""
+    run = await database.read(newest_run, edition)
+    if run and run.status is Status.PUBLISHING:
+        workflow = await describe(client, edition.id)
+        if workflow and workflow.raw_description.workflow_extended_info.cancel_requested:
+            await database.write(lifecycle.cancel_if_live, run, "cancelled through Temporal")
+
+
+async def describe(client: Client, workflow_id: str) -> WorkflowExecutionDescription | None:
+    try:
+        return await client.get_workflow_handle(workflow_id).describe()
+    except RPCError as error:
+        if error.status is not RPCStatusCode.NOT_FOUND:
+            raise
+        return None
+
+
+def is_idle(workflow: WorkflowExecutionDescription) -> bool:
+    if workflow.status is not WorkflowExecutionStatus.RUNNING:
+        return True  # A terminated workflow lists the tasks that it had for ever.
+    described = workflow.raw_description
+    return not described.pending_activities and not described.HasField("pending_workflow_task")
+
+
+log = logging.getLogger(__name__)
+
+_MOST_SECONDS = 3
+
+
+async def follow_up(services: Services, run_id: str) -> None:
+    client, database = services.client, services.database
+    try:
+        async with asyncio.timeout(_MOST_SECONDS):
+            run = await database.read(find_run, run_id)
+            domain, scheduled = run.edition.domain, run.trigger.type == "cron"
+            if scheduled or ((policy := await database.read(last_policy, domain)) and policy.notify.variables):
+                await wake_teller(client, domain)
+            if scheduled:
+                await _start_pruning(client, Pruning(domain=domain))
+    except Exception as error:  # Whatever it is, it must not fail a node that has committed.
+        log.warning("what follows %s is left for later: %r", run_id, error)
+
+
+async def wake_teller(client: Client, domain: str) -> None:
+    telling = Telling(domain=domain)
+    await client.start_workflow(
+        NOTICES_WORKFLOW,
+        telling,
+        id=telling.workflow_id,
+        task_queue=TASK_QUEUE,
+        start_signal=WAKE_SIGNAL,
+        task_timeout=TASK_TIMEOUT,
+    )
+
+
+async def _start_pruning(client: Client, pruning: Pruning) -> None:
+    await client.start_workflow(
+        PRUNING_WORKFLOW,
+        pruning,
+        id=pruning.workflow_id,
+        task_queue=TASK_QUEUE,
+        id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
+        task_timeout=TASK_TIMEOUT,
+    )
