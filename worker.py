@@ -46,7 +46,7 @@ from workflows.checkup import CheckupWorkflow
 from workflows.edition import EditionWorkflow
 from workflows.kernel.script import LOADED, ScriptWorkflow
 from workflows.publisher import PublisherWorkflow
-from workflows.scheduled import WORKFLOWS as SCHEDULED_WORKFLOWS
+from workflows.schedules import WORKFLOWS as SCHEDULED_WORKFLOWS
 
 WORKFLOWS = [EditionWorkflow, PublisherWorkflow, CheckupWorkflow, *SCHEDULED_WORKFLOWS]
 DRAFTING_SLOTS = ResourceBasedSlotConfig(minimum_slots=8, maximum_slots=100, ramp_throttle=timedelta(seconds=0.25))

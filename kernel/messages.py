@@ -73,7 +73,7 @@ class Identity(Record):
 class Call(Record):
     stamp: Stamp
     slot: str
-    """What the call is, and so what may be reused for it: see `workflows.kernel._branches`."""
+    """What the call is, and so what may be reused for it: see `workflows.kernel.branches`."""
     kind: Kind
     name: str
     branch: tuple[str, ...] = ()

@@ -35,7 +35,7 @@ from store.memory.sources import MAX_COPY_BYTES
 from tests.past_limits import CASES, reply, source
 from worker import DRAFTING_SLOTS
 from workflows.graph import GRAPH
-from workflows.kernel import _pass, _run
+from workflows.kernel import passes, run
 
 ROOT = Path(__file__).parent.parent
 UNITS = {"": 1, " KiB": 2**10, " MiB": 2**20}
@@ -101,11 +101,11 @@ def in_the_code():
         "Wrong passwords": [users.MOST_FAILURES, users.LOCKED_FOR.total_seconds() / 60],
         "A value": [plain.MAX_BYTES, plain.MAX_PARTS, plain.MAX_DEPTH],
         "An integer": [plain._EXACT_INTEGERS.bit_length()],
-        "Items of a `map`": [_run.MOST_ITEMS, _run.MOST_AT_ONCE],
-        "One pass": [_pass.MOST_EVENTS, _pass.MOST_HISTORY_BYTES],
+        "Items of a `map`": [run.MOST_ITEMS, run.MOST_AT_ONCE],
+        "One pass": [passes.MOST_EVENTS, passes.MOST_HISTORY_BYTES],
         "Children": [DEEPEST_CHILD],
-        "A call": [_run.LONGEST_NAME],
-        "A wait": [_run.LONGEST_WAIT.days],
+        "A call": [run.LONGEST_NAME],
+        "A wait": [run.LONGEST_WAIT.days],
         "An observer": [calls._OBSERVER_SECONDS],
         "A file": [files.MAX_FILE_BYTES],
     }

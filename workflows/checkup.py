@@ -3,7 +3,7 @@
 from temporalio import workflow
 
 from briefing.checkup import CHECKUP_WORKFLOW, Checkup, Finding
-from workflows import kernel
+from workflows import calls
 
 
 @workflow.defn(name=CHECKUP_WORKFLOW)
@@ -11,4 +11,4 @@ class CheckupWorkflow:
     @workflow.run
     async def run(self, checkup: Checkup) -> list[Finding]:
         summary = f"check {checkup.part}: {checkup.subject}"
-        return await kernel.call("check_up", checkup, list[Finding], summary=summary, seconds=3600)
+        return await calls.call("check_up", checkup, list[Finding], summary=summary, seconds=3600)

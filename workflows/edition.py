@@ -34,7 +34,7 @@ from briefing.messages import (
 )
 from briefing.record import Record
 from briefing.run.status import Status
-from workflows import kernel
+from workflows import calls
 from workflows.graph import GRAPH, GRAPH_VERSION
 
 # Keeps a flood of large signals below Temporal's limit for one payload.
@@ -119,14 +119,14 @@ class EditionWorkflow:
 
     async def _sync(self) -> None:
         # A cancel or an answer exists only here until SQL has it.
-        await kernel.outlasting(self._tell_sql, sooner=lambda: self._woken)
+        await calls.outlasting(self._tell_sql, sooner=lambda: self._woken)
 
     async def _tell_sql(self) -> None:
         signals, self._woken = self._inbox[:_SIGNALS_PER_SYNC], False
         cancel = None if self._cancel_recorded else self._cancel
         request = Sync(edition=self._edition, signals=tuple(signals), cancel=cancel)
         summary = "cancel the run" if cancel else "record an answer" if signals else "read the run's position"
-        synced = await kernel.call("sync_edition", request, Synced, summary=summary)
+        synced = await calls.call("sync_edition", request, Synced, summary=summary)
         del self._inbox[: len(signals)]
         self._woken |= bool(self._inbox)
         self._cancel_recorded |= cancel is not None
@@ -145,7 +145,7 @@ class EditionWorkflow:
             contract=contract,
         )
         seconds, attempts = contract.timeout_seconds, contract.retry.attempts
-        node = kernel.start("run_node", call, Position, summary=name, seconds=seconds, attempts=attempts)
+        node = calls.start("run_node", call, Position, summary=name, seconds=seconds, attempts=attempts)
         node.add_done_callback(_mark_seen)
         while not node.done():
             await workflow.wait_condition(lambda: node.done() or self._woken)
@@ -160,9 +160,9 @@ class EditionWorkflow:
         try:
             self._arrive(node.result())
         except ActivityError as error:
-            if failure := kernel.failure_of(error):
+            if failure := calls.failure_of(error):
                 if error.retry_state is RetryState.MAXIMUM_ATTEMPTS_REACHED:
-                    failure = failure.model_copy(update={"attempts": attempts + kernel.SPARE_ATTEMPTS})
+                    failure = failure.model_copy(update={"attempts": attempts + calls.SPARE_ATTEMPTS})
                 await _ask("abandon_node", Abandonment(call=call, failure=failure), f"give up on {name}")
             self._woken = True
 
@@ -204,7 +204,7 @@ class EditionWorkflow:
 async def _ask(activity: str, request: Record, summary: str) -> None:
     """For a chore that SQL goes on asking for until it is done. Failing the workflow over it could lose a cancel."""
     with suppress(ActivityError):
-        await kernel.call(activity, request, type(None), summary=summary)
+        await calls.call(activity, request, type(None), summary=summary)
 
 
 def _mark_seen(node: asyncio.Future[Any]) -> None:

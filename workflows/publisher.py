@@ -8,7 +8,7 @@ from temporalio.common import RawValue
 from temporalio.exceptions import FailureError
 
 from briefing.messages import MOVE_SECONDS, PUBLISHER_WORKFLOW, PUBLISHING_QUEUE, WAKE_SIGNAL, Progress, Route
-from workflows import kernel
+from workflows import calls
 
 
 @workflow.defn(name=PUBLISHER_WORKFLOW)
@@ -19,7 +19,7 @@ class PublisherWorkflow:
     @workflow.run
     async def run(self, route: Route) -> None:
         while not workflow.info().is_continue_as_new_suggested():
-            progress = await kernel.outlasting(lambda: self._move(route), sooner=lambda: self._woken)
+            progress = await calls.outlasting(lambda: self._move(route), sooner=lambda: self._woken)
             if progress.round_over:
                 with suppress(FailureError):  # The run has ended, and nobody waits.
                     await workflow.get_external_workflow_handle(route.edition.id).signal(WAKE_SIGNAL)
@@ -36,7 +36,7 @@ class PublisherWorkflow:
         self._woken = False
         summary = f"deliver to {route.target}"
         # Named, as a publisher that an earlier release started is itself on the drafting queue.
-        return await kernel.start(
+        return await calls.start(
             "deliver", route, Progress, summary=summary, seconds=MOVE_SECONDS, task_queue=PUBLISHING_QUEUE
         )
 

@@ -14,9 +14,9 @@ from kernel import plain
 from kernel.definitions import Definition
 from kernel.errors import StepFailed
 from kernel.messages import SCRIPT_WORKFLOW, Ending, Opened, Signal, Status, Sync, Synced, task_queue
-from workflows.kernel._calls import call, outlasting
-from workflows.kernel._pass import BRANCH, Pass
-from workflows.kernel._run import Run
+from workflows.calls import call, outlasting
+from workflows.kernel.passes import BRANCH, Pass
+from workflows.kernel.run import Run
 
 __all__ = ["LOADED", "Run", "ScriptWorkflow"]
 

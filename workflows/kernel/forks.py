@@ -8,8 +8,8 @@ from typing import Any
 from temporalio import workflow
 
 from settle import fingerprint
-from workflows.kernel._branches import Branch, Fork
-from workflows.kernel._pass import BRANCH, Pass
+from workflows.kernel.branches import Branch, Fork
+from workflows.kernel.passes import BRANCH, Pass
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from temporalio.exceptions import ActivityError, CancelledError, WorkflowAlready
 from briefing.messages import TASK_TIMEOUT
 from kernel.errors import StepFailed
 from kernel.messages import SCRIPT_WORKFLOW, Call, Ending, Outcome, Stamp, task_queue, workflow_id
-from workflows.kernel._branches import Branch
-from workflows.kernel._calls import outlasting, start
+from workflows.calls import outlasting, start
+from workflows.kernel.branches import Branch
 
 BRANCH: ContextVar[Branch] = ContextVar("branch")
 

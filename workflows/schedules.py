@@ -18,7 +18,7 @@ from briefing.messages import (
     Telling,
     Trigger,
 )
-from workflows import kernel
+from workflows import calls
 
 _NOMINAL_TIME = SearchAttributeKey.for_datetime("TemporalScheduledStartTime")
 
@@ -34,8 +34,8 @@ class TriggerWorkflow:
         due = info.typed_search_attributes.get(_NOMINAL_TIME) or info.workflow_start_time
         trigger = Trigger(type="cron", time=due, scheduler_id=schedule_id(schedule.domain))
         firing = Firing(schedule=schedule, trigger=trigger)
-        return await kernel.outlasting(
-            lambda: kernel.call("start_edition", firing, str, summary=f"start {schedule.domain}")
+        return await calls.outlasting(
+            lambda: calls.call("start_edition", firing, str, summary=f"start {schedule.domain}")
         )
 
 
@@ -43,7 +43,7 @@ class TriggerWorkflow:
 class SweeperWorkflow:
     @workflow.run
     async def run(self) -> list[str]:
-        return await kernel.call("sweep", None, list[str], summary="find missed and stalled work", seconds=600)
+        return await calls.call("sweep", None, list[str], summary="find missed and stalled work", seconds=600)
 
 
 @workflow.defn(name=POLL_WORKFLOW)
@@ -52,7 +52,7 @@ class PollWorkflow:
 
     @workflow.run
     async def run(self, poll: Poll) -> int:
-        return await kernel.call("poll_sources", poll, int, summary=f"poll {poll.domain}", seconds=3600)
+        return await calls.call("poll_sources", poll, int, summary=f"poll {poll.domain}", seconds=3600)
 
 
 @workflow.defn(name=NOTICES_WORKFLOW)
@@ -67,7 +67,7 @@ class NoticesWorkflow:
         sent = 0
         while self._woken and not workflow.info().is_continue_as_new_suggested():
             self._woken = False
-            sent += await kernel.call("send_notices", telling, int, summary=f"tell {telling.domain}", seconds=600)
+            sent += await calls.call("send_notices", telling, int, summary=f"tell {telling.domain}", seconds=600)
         return sent
 
     @workflow.signal(name=WAKE_SIGNAL)
@@ -81,7 +81,7 @@ class PruningWorkflow:
 
     @workflow.run
     async def run(self, pruning: Pruning) -> int:
-        return await kernel.call("prune_pages", pruning, int, summary=f"prune {pruning.domain}", seconds=3600)
+        return await calls.call("prune_pages", pruning, int, summary=f"prune {pruning.domain}", seconds=3600)
 
 
 WORKFLOWS = [TriggerWorkflow, SweeperWorkflow, PollWorkflow, NoticesWorkflow, PruningWorkflow]

@@ -13,8 +13,8 @@ from kernel import plain
 from kernel.definitions import Action, Definition, Target
 from kernel.messages import Call, Kind, check_signal_name
 from settle import fingerprint
-from workflows.kernel._forks import Limb, fork
-from workflows.kernel._pass import BRANCH, Pass
+from workflows.kernel.forks import Limb, fork
+from workflows.kernel.passes import BRANCH, Pass
 
 P = ParamSpec("P")
 A = TypeVar("A")
