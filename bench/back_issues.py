@@ -12,14 +12,14 @@ from activities.services import Services
 from bench.rig import Rig
 from briefing.messages import NodeCall, Route
 from briefing.run.status import Cause
-from nightdesk import operations
+from nightdesk.acts import editions
 from store.runs import Run, lifecycle, lock_edition
 from workflows.graph import GRAPH, GRAPH_VERSION
 
 
 async def publish(rig: Rig, services: Services, domain: str, day: date) -> Run:
     database = services.database
-    run = await database.write(operations.start, domain, day)
+    run = await database.write(editions.start, domain, day)
     edition = run.edition
     await database.write(lambda tx: lock_edition(tx, edition).move(Cause.ENQUEUED))
     while (at := await database.write(lambda tx: lifecycle.position(lock_edition(tx, edition)))).next_node:

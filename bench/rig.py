@@ -21,8 +21,8 @@ from bench.remote import Remote
 from briefing.run.review import Answer
 from briefing.run.state import BRIEFING, EVIDENCE, Slot
 from briefing.run.status import Status
-from nightdesk import operations
-from nightdesk.connection import Connection, embedded
+from nightdesk.acts import editions
+from nightdesk.temporal.connection import Connection, embedded
 from store import reviews, values
 from store.database import Database
 from store.runs import Run, checkpoints, find_run
@@ -99,7 +99,7 @@ class Rig:
 
     async def start(self, domain: str, day: date = DAY) -> Run:
         """What `nightdesk run` does, without the start of an interpreter."""
-        run = await self.database.write(operations.start, domain, day)
+        run = await self.database.write(editions.start, domain, day)
         await self.wake(run)
         return run
 
@@ -123,7 +123,7 @@ class Rig:
     async def record_approval(self, run: Run) -> None:
         request = await self.database.read(reviews.open_request_of, run.id)
         answer = Answer(token=request.token, action="approve", reviewer="bench")
-        refusal = await self.database.write(operations.answer, run, answer)
+        refusal = await self.database.write(editions.answer, run, answer)
         require(refusal is None, f"the approval of {run.id} was refused: {refusal}")
 
     async def in_review(self, run: Run) -> Run:

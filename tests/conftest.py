@@ -13,8 +13,8 @@ from temporalio.api.workflowservice.v1 import RegisterNamespaceRequest
 from temporalio.client import Client
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner
 
-from nightdesk.embedded import server
-from nightdesk.embedded.program import temporal_program
+from nightdesk.temporal.embedded import server
+from nightdesk.temporal.embedded.program import temporal_program
 from store.schema import open_database
 from store.workspace import Workspace
 from tests.support.postgres import empty_database, postgres_server

@@ -16,8 +16,7 @@ from briefing.policy.file import parse_policy
 from briefing.policy.sources import Source
 from briefing.run.review import read_signal
 from kernel import plain
-from nightdesk.opml import feeds_in_opml
-from nightdesk.scaffold import write_policy
+from nightdesk.cli.scaffold import feeds_in_opml, write_policy
 from store.target_kinds import installed_kinds
 from store.workspace import Workspace
 

@@ -24,7 +24,7 @@ from briefing.prompts import one_line
 from briefing.run.changes import Edit
 from briefing.run.inputs import SentenceEdit, TopicEdits
 from briefing.sources.evidence import stand_in
-from nightdesk import display
+from nightdesk.cli import display
 from tests.targets.parcels import DAY, parcel, topic
 
 NOW, URL = datetime(2026, 3, 2, tzinfo=UTC), "https://gazette.example/ferry"

@@ -15,8 +15,8 @@ import pytest
         ("activities.targets.kinds", {"temporalio", "sqlalchemy", "httpx", "jinja2", "lxml", "apprise"}),
         ("worker", {"nightdesk", "starter", "trafilatura", "numpy", "apprise", "jsonschema"}),
         ("starter", {"temporalio", "sqlalchemy", "pydantic", "rich", "worker"}),
-        ("nightdesk.cli.reading", {"temporalio", "alembic", "numpy", "lxml"}),
-        ("nightdesk.cli.moving", {"worker", "alembic", "numpy", "lxml"}),
+        ("nightdesk.cli.commands.show", {"temporalio", "alembic", "numpy", "lxml"}),
+        ("nightdesk.cli.commands.run", {"worker", "alembic", "numpy", "lxml"}),
     ],
 )
 def test_an_entry_point_loads_only_what_it_needs(module, unwanted):

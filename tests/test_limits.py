@@ -27,8 +27,8 @@ from briefing.run import changes
 from briefing.run.review import Answer
 from briefing.sources import MOST_DEPARTED
 from kernel import plain
-from nightdesk import opml
-from nightdesk.console import api, limits
+from nightdesk.cli import scaffold
+from nightdesk.console import api, context
 from store.access import users
 from store.kernel.runs import DEEPEST_CHILD
 from store.memory.sources import MAX_COPY_BYTES
@@ -86,7 +86,7 @@ def in_the_code():
         "A selector": [most(Selectors, "item")],
         "Addresses": [most(Notify, "to"), most(Mail, "to")],
         "A web address": [fields._LONGEST_ADDRESS],
-        "An OPML file": [opml.MAX_OPML_BYTES, opml.MAX_OPML_ENTRIES],
+        "An OPML file": [scaffold.MAX_OPML_BYTES, scaffold.MAX_OPML_ENTRIES],
         "An edited title": [most(changes.Edit, "title")],
         "An edited sentence": [most(changes.Edit, "text")],
         "A reviewer": [most(Answer, "reviewer")],
@@ -94,10 +94,10 @@ def in_the_code():
         "A signal": [messages.MAX_SIGNAL_BYTES],
         "Articles added": [changes.MAX_ADDED_URLS],
         "`more-evidence`": [changes.MAX_EVIDENCE_ROUNDS],
-        "A request": [limits.MAX_BODY_BYTES],
-        "Fields": [limits.MAX_FORM_FIELDS],
-        "Requests": [limits.REQUESTS_A_MINUTE],
-        "Sign-ins": [limits.SIGN_INS_A_MINUTE],
+        "A request": [context.MAX_BODY_BYTES],
+        "Fields": [context.MAX_FORM_FIELDS],
+        "Requests": [context.REQUESTS_A_MINUTE],
+        "Sign-ins": [context.SIGN_INS_A_MINUTE],
         "Wrong passwords": [users.MOST_FAILURES, users.LOCKED_FOR.total_seconds() / 60],
         "A value": [plain.MAX_BYTES, plain.MAX_PARTS, plain.MAX_DEPTH],
         "An integer": [plain._EXACT_INTEGERS.bit_length()],

@@ -16,7 +16,7 @@ from bench.sizes import Sizes
 from briefing.ids import schedule_id
 from briefing.messages import SWEEPER_WORKFLOW, TASK_QUEUE
 from briefing.run.status import Status
-from nightdesk import schedules
+from nightdesk.temporal import schedules
 from store.runs import find_run
 from store.tables import runs
 from tests.support.postgres import empty_database, own_server

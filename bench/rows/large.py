@@ -9,7 +9,7 @@ from bench.remote import Remote
 from bench.rig import Rig, require, rigged
 from bench.sizes import Sizes
 from briefing.run.state import BRIEFING
-from nightdesk import operations
+from nightdesk.acts import editions
 from store.runs import Run
 
 
@@ -70,7 +70,7 @@ async def correction(outlets: Remote, sizes: Sizes) -> AsyncIterator[Line]:
     async with rigged(outlets) as rig:
 
         async def correct(run: Run, url: str) -> Run:
-            run, refusal = await rig.database.write(operations.revise, run, [url], [], None, "bench")
+            run, refusal = await rig.database.write(editions.revise, run, [url], [], None, "bench")
             require(refusal is None, f"the correction was refused: {refusal}")
             await rig.wake(run)
             return await rig.in_review(run)

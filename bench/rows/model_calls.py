@@ -11,7 +11,7 @@ from bench.remote import Remote
 from bench.rig import Rig, require, rigged
 from bench.sizes import Sizes
 from briefing.run.state import BRIEFING
-from nightdesk import operations
+from nightdesk.acts import editions
 from store.runs import Run
 from tests.support.models import LanguageModel
 
@@ -35,7 +35,7 @@ async def models(outlets: Remote, sizes: Sizes) -> AsyncIterator[Line]:
 
 async def _rerun(rig: Rig, run: Run) -> Run:
     """A new run, which reads the web afresh."""
-    await rig.database.write(operations.cancel, run, "bench")
+    await rig.database.write(editions.cancel, run, "bench")
     await rig.wake(run)
     await rig.client.get_workflow_handle(run.edition.id).result()
     return await rig.draft(run.edition.domain)

@@ -13,7 +13,7 @@ def carry_out(command: Coroutine[Any, Any, int]) -> NoReturn:
 
     from briefing.failure import BadInput
     from kernel.errors import Conflict, Late, NotFound
-    from nightdesk import display
+    from nightdesk.cli import display
     from nightdesk.errors import Declined, Unreachable
     from store.database import StoreUnavailable
     from store.values import DamagedValue

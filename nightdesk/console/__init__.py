@@ -1,5 +1,61 @@
-"""The console and the JSON API: the commands' operations, for people who have signed in."""
+"""The console and the JSON API, served inside a running event loop, beside a worker or alone."""
 
-from nightdesk.console.serving import ServedConsole, serving_console
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
 
-__all__ = ["ServedConsole", "serving_console"]
+import uvicorn
+
+from nightdesk.acts import accounts
+from nightdesk.console.app import make_app
+from nightdesk.console.context import Console
+from nightdesk.servers import Server, address, listen
+from nightdesk.temporal.connection import Connection
+from nightdesk.temporal.waker import Bell
+from store.database import Database
+from store.workspace import Workspace
+
+_SECONDS_TO_FINISH = 15
+_FROM_ANYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+@dataclass(frozen=True)
+class ServedConsole:
+    url: str
+    first_link: str | None
+    """Signs the first user in, once. None when somebody can already get in."""
+
+
+@asynccontextmanager
+async def serving_console(
+    workspace: Workspace,
+    database: Database,
+    connection: Connection | None,
+    host: str,
+    port: int,
+    or_any_port: bool = False,
+) -> AsyncIterator[ServedConsole]:
+    """With no `connection`, Temporal is looked for whenever there is something to tell it."""
+    with listen("the console", host, port, or_any_port=or_any_port) as listener:
+        url = (workspace.console_url or address(_FROM_ANYWHERE.get(host, host), listener)).rstrip("/")
+        link = await database.write(accounts.first_link)
+        bell = Bell(workspace, database, connection)
+        # No access log, since the address of a sign-in link is its secret.
+        config = uvicorn.Config(
+            make_app(Console(workspace, database, bell)),
+            log_config=None,
+            log_level="warning",
+            access_log=False,
+            lifespan="off",
+            server_header=False,
+            timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+        )
+        server = Server(config)
+        serving, looking = asyncio.create_task(server.serve([listener])), asyncio.create_task(bell.ring())
+        try:
+            yield ServedConsole(url, link and url + link)
+        finally:
+            looking.cancel()
+            server.should_exit = True
+            await serving

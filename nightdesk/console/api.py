@@ -18,11 +18,20 @@ from briefing.record import Record
 from briefing.run.changes import MAX_ADDED_URLS, Edit
 from briefing.run.review import Answer
 from briefing.run.status import Status
+from nightdesk.acts import Done
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import Guard
-from nightdesk.console.shown import ShownEffect, ShownLetter, ShownReport, ShownRun, ShownStop, shown_report, shown_run
-from nightdesk.console.source_health import DomainSources, source_health
-from nightdesk.office import Done
+from nightdesk.console.views import (
+    DomainSources,
+    ShownEffect,
+    ShownLetter,
+    ShownReport,
+    ShownRun,
+    ShownStop,
+    shown_report,
+    shown_run,
+    source_health,
+)
 from store.access.users import Role, User
 from store.delivery.dead_letters import DeadLetter
 from store.reports import overview

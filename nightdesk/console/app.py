@@ -14,11 +14,10 @@ from starlette.exceptions import HTTPException
 
 from briefing.failure import BadInput
 from nightdesk.console import api
-from nightdesk.console.context import Console, console_of
+from nightdesk.console.context import MAX_BODY_BYTES, Console, console_of
 from nightdesk.console.guards import SignInFirst
-from nightdesk.console.limits import MAX_BODY_BYTES
-from nightdesk.console.pages import account, desk, measures, operating, review, run, signing_in, users
-from nightdesk.console.rendering import OWN_PAGE, STYLE, go_to, page
+from nightdesk.console.pages import account, metrics, operations, queue, review, run, sign_in, users
+from nightdesk.console.renderer import OWN_PAGE, STYLE, go_to, page
 from nightdesk.console.review_form import LINE
 from nightdesk.errors import Declined, Unseen
 from store import stops
@@ -68,7 +67,7 @@ def make_app(console: Console) -> FastAPI:
     app.state.console = console
     app.include_router(_open)
     app.include_router(api.router)
-    for pages in (signing_in, account, users, desk, review, run, operating, measures):
+    for pages in (sign_in, account, users, queue, review, run, operations, metrics):
         app.include_router(pages.router, include_in_schema=False)
     app.middleware("http")(_add_headers)
     errors = (SignInFirst, HTTPException, RequestValidationError, ValidationError, BadInput, Declined)

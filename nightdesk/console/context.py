@@ -1,20 +1,19 @@
 """What every route has to hand: the workspace, and the user who asks."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from fastapi import HTTPException, Request
 
 from briefing.failure import BadInput
 from briefing.ids import edition_named
 from briefing.run.status import Status
-from nightdesk import people, repairs
-from nightdesk.console.bell import Bell
-from nightdesk.console.limits import REQUESTS_A_MINUTE, SIGN_INS_A_MINUTE, Rate
-from nightdesk.console.shown import (
+from nightdesk.acts import Attempt, Office, accounts, repairs
+from nightdesk.console.views import (
     ShownEffect,
     ShownLetter,
     ShownRun,
@@ -25,7 +24,7 @@ from nightdesk.console.shown import (
     shown_stop,
 )
 from nightdesk.errors import Moved
-from nightdesk.office import Attempt, Office
+from nightdesk.temporal.waker import Bell
 from settle.effects import Effect
 from store import stops
 from store.access import credentials, subjects
@@ -39,6 +38,27 @@ from store.reports.metrics import Metrics, measure
 from store.runs import Run, find_run, lock_edition
 from store.stops import Kind
 from store.workspace import Workspace
+
+MAX_BODY_BYTES = 2**20
+MAX_FORM_FIELDS = 5_000
+REQUESTS_A_MINUTE = 600
+SIGN_INS_A_MINUTE = 20
+
+
+class Rate:
+    def __init__(self, most_a_minute: int) -> None:
+        self._most, self._counts = most_a_minute, Counter[str]()
+        self._minute: datetime | None = None
+
+    def count(self, caller: str, now: datetime) -> None:
+        if (minute := now.replace(second=0, microsecond=0)) != self._minute:
+            self._minute, self._counts = minute, Counter()
+        self._counts[caller] += 1
+        if self._counts[caller] > self._most:
+            raise HTTPException(
+                429, f"more than {self._most} requests in a minute", {"Retry-After": str(60 - now.second)}
+            )
+
 
 _SECONDS_TO_SETTLE = 8
 
@@ -147,7 +167,7 @@ class Visit:
         def work(tx: Transaction) -> None:
             if not (found := next((each for each in credentials.listed(tx, of) if each.id == credential_id), None)):
                 raise HTTPException(404, "there is no such session or token any more")
-            people.revoke(tx, self.office.actor, found)
+            accounts.revoke(tx, self.office.actor, found)
 
         await self.office.once(Attempt("revoke", subjects.of_credential(credential_id), names=credential_id), work)
 

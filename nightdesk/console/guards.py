@@ -12,9 +12,8 @@ from fastapi import Depends, HTTPException, Request, Response
 
 from briefing.failure import BadInput
 from briefing.ids import edition_named, parse_domain
-from nightdesk.console.context import Visit, console_of
-from nightdesk.console.limits import MAX_FORM_FIELDS
-from nightdesk.office import Office
+from nightdesk.acts import Office
+from nightdesk.console.context import MAX_FORM_FIELDS, Visit, console_of
 from store.access import credentials, users
 from store.access.act_log import Actor
 from store.access.credentials import SESSION_LASTS, Credential

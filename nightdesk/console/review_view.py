@@ -6,7 +6,7 @@ from briefing.edition import Briefing
 from briefing.news import Article
 from briefing.run.state import EVIDENCE, RANKED_EVENTS, RunState
 from briefing.run.status import Status
-from nightdesk.console.comparing import Change, compare
+from nightdesk.console.changes import Change, compare
 from store import reviews, values
 from store.database import Transaction
 from store.reports import overview

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from briefing.edition import Briefing
-from nightdesk.console.shown import ShownReport, shown_report
+from nightdesk.console.views import ShownReport, shown_report
 from nightdesk.pictures import edition_run
 from nightdesk.pictures.picture import Box
 from settle.sql import versions_in

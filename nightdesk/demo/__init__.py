@@ -9,13 +9,14 @@ from pathlib import Path
 
 from briefing.failure import BadInput
 from briefing.run.status import Status
-from nightdesk import display, operations, run_display
-from nightdesk.cli import asking
+from nightdesk.acts import editions
+from nightdesk.cli import display, terminal
+from nightdesk.cli.commands.show import read_run
+from nightdesk.cli.display import run_display
 from nightdesk.cli.exits import DONE, FAILED
-from nightdesk.cli.reading import read_run
-from nightdesk.connection import USUAL_PORTS, embedded, is_held
+from nightdesk.cli.follower import Follower, worker_if_needed
 from nightdesk.demo.outlets import SlowPage, serving_outlets
-from nightdesk.following import Follower, worker_if_needed
+from nightdesk.temporal.connection import USUAL_PORTS, embedded, is_held
 from store.database import Database
 from store.reports.runs import RunReport
 from store.runs import Run
@@ -45,7 +46,7 @@ async def run_demo(as_json: bool) -> int:
             embedded(workspace, display.note, ports=USUAL_PORTS) as connection,
             worker_if_needed(connection, workspace, database),
         ):
-            run = await database.write(operations.start, DOMAIN, now.date())
+            run = await database.write(editions.start, DOMAIN, now.date())
             display.note(
                 f"Watch it in the Temporal UI: {connection.ui}/namespaces/default/workflows/{run.edition.id}\n"
             )
@@ -55,16 +56,16 @@ async def run_demo(as_json: bool) -> int:
             await follower.follow(connection)
             correcting.cancel()
             while (draft := await read_run(database, run.id)).review:
-                if asking.at_terminal() and not as_json:
-                    answer = await asking.ask(draft, {})
+                if terminal.at_terminal() and not as_json:
+                    answer = await terminal.ask(draft, {})
                 else:
                     if not as_json:
                         run_display.run(draft)
                     display.note("\nThere is no terminal to ask at, so the demo approves its own draft.")
-                    answer = asking.make_answer(draft.review.token, {"action": "approve", "reviewer": "demo"})
+                    answer = terminal.make_answer(draft.review.token, {"action": "approve", "reviewer": "demo"})
                 if not answer:
                     break
-                await database.write(operations.answer, run, answer)
+                await database.write(editions.answer, run, answer)
                 await follower.wake(connection.client)
                 await follower.follow(connection)
     report = await read_run(database, run.id)
@@ -81,7 +82,7 @@ async def _correct_while_it_is_slow(database: Database, run: Run, rumour: SlowPa
     await asyncio.sleep(_SLOW_SECONDS)
     display.note(f"\n  One page is slow, and meanwhile its story is retracted: revise --drop-url {rumour.url}")
     display.note("  When it does come it is refused, and the pages that were already read are reused.\n")
-    await database.write(operations.revise, run, [rumour.url], [], None, "demo")
+    await database.write(editions.revise, run, [rumour.url], [], None, "demo")
     rumour.released.set()
 
 

@@ -16,8 +16,8 @@ from kernel import plain
 from kernel.definitions import Definition
 from kernel.errors import Conflict, Late
 from kernel.messages import Status, check_signal_name
-from nightdesk import connection
 from nightdesk.kernel._catalogue import Catalogue
+from nightdesk.temporal import connection
 from store import stops, values
 from store.database import Database, Transaction
 from store.kernel import answers, lifecycle, report, runs, tables

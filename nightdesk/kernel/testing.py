@@ -18,10 +18,10 @@ from temporalio.api.workflowservice.v1 import RegisterNamespaceRequest
 from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 
-from nightdesk.embedded import server
-from nightdesk.embedded.program import temporal_program
 from nightdesk.kernel._catalogue import Catalogue
 from nightdesk.kernel._runs import Runs
+from nightdesk.temporal.embedded import server
+from nightdesk.temporal.embedded.program import temporal_program
 from store.schema import open_database
 from store.workspace import Workspace
 

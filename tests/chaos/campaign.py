@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, ExitStack
 
 from briefing.wording import count
-from nightdesk.embedded.program import temporal_program
+from nightdesk.temporal.embedded.program import temporal_program
 from store.workspace import Workspace
 from tests.chaos.judge import violations
 from tests.chaos.patience import wind_watchdog

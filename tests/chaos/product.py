@@ -9,7 +9,7 @@ from activities import wake
 from briefing.messages import REVIEW_SIGNAL, TASK_QUEUE, TRIGGER_WORKFLOW, Route, ScheduledDomain
 from briefing.run.review import Answer
 from briefing.run.status import Status
-from nightdesk import operations
+from nightdesk.acts import editions
 from settle.effects import UNRESOLVED
 from settle.effects import Status as EffectStatus
 from settle.sql import effects_in, find_effect
@@ -51,7 +51,7 @@ class Product:
                 )
             )
         else:
-            await patiently(self._database.write, operations.start, case.domain, case.edition.day)
+            await patiently(self._database.write, editions.start, case.domain, case.edition.day)
             await self._wake(case)
 
     async def draft(self, case):
@@ -65,13 +65,13 @@ class Product:
         if by_signal:
             await patiently(self._signal, case, answer)
             return
-        await self._act_once(case, operations.answer, answer)
+        await self._act_once(case, editions.answer, answer)
         await self._wake(case)
 
     async def correct(self, case, url):
         """True if the change caught the run before it had ended."""
         before = await self._run(case)
-        run, refusal = await patiently(self._act, case, operations.revise, [url], [], None, _EDITOR)
+        run, refusal = await patiently(self._act, case, editions.revise, [url], [], None, _EDITOR)
         if refusal:
             raise Refused(refusal.detail)
         await self._wake(case)

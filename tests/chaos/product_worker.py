@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 import worker
 from briefing.ids import edition_named
-from nightdesk import schedules
 from nightdesk.cli import app
+from nightdesk.temporal import schedules
 from settle.effects import Move
 from settle.sql import Ledger
 from store.database import Database

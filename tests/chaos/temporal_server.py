@@ -9,8 +9,8 @@ from temporalio.api.workflowservice.v1 import ResetWorkflowExecutionRequest
 from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.contrib.pydantic import pydantic_data_converter
 
-from nightdesk.embedded import server
-from nightdesk.sdk_runtime import sdk_runtime
+from nightdesk.temporal.embedded import server
+from nightdesk.temporal.sdk_runtime import sdk_runtime
 
 # Below the ports that the system hands out, or something else might be given this one during a restart.
 _PORTS = range(15_000, 30_000)

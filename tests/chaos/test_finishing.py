@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import update
 
 from briefing.run.status import Status
-from nightdesk import operations
+from nightdesk.acts import editions
 from store.tables import runs
 from tests.chaos.case import Case
 from tests.chaos.evidence import NOTHING, Approval, Arrival
@@ -61,7 +61,7 @@ async def test_a_new_draft_is_a_rest_only_after_a_withdrawal_that_beat_every_sen
     product = Product(None, None, "UTC", workspace, database)
 
     def draft(tx):
-        run = operations.start(tx, case.domain, today)
+        run = editions.start(tx, case.domain, today)
         tx.db.execute(update(runs).where(runs.c.id == run.id).values(status=Status.WAITING_FOR_HUMAN))
 
     await database.write(draft)

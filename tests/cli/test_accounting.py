@@ -2,7 +2,7 @@
 
 import pytest
 
-from nightdesk import operations
+from nightdesk.acts import editions
 from store.runs import find_run
 from tests.edition.newsroom import on_sqlite
 
@@ -35,7 +35,7 @@ def test_bad_arguments_are_named(shell, words, cause):
 def test_prune_follows_the_policy_unless_told_otherwise(embedded, policy, database, clock, today, edition):
     clock.advance(days=-10)
     with database.writing() as tx:
-        operations.cancel(tx, find_run(tx, operations.start(tx, "coast", today).id), "editor")
+        editions.cancel(tx, find_run(tx, editions.start(tx, "coast", today).id), "editor")
     assert "nothing older than 90 days" in embedded("prune").stdout
     assert "Nothing of it is published" in embedded("audit", edition).stdout
     policy.set(retention={"page_days": " Forever"})

@@ -16,8 +16,8 @@ import pytest
 import standardwebhooks
 from sqlalchemy import make_url
 
-from nightdesk.embedded import conda
-from nightdesk.embedded.server import PORTS_THAT_BROWSERS_REFUSE, free_ports
+from nightdesk.temporal.embedded import conda
+from nightdesk.temporal.embedded.server import PORTS_THAT_BROWSERS_REFUSE, free_ports
 from tests.cli.conftest import CHECKOUT
 from tests.support.waiting import eventually
 

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 from briefing.edition import Citation, Sentence, Topic
 from briefing.run.status import Status
-from nightdesk import run_display
+from nightdesk.cli.display import run_display
 
 URL = "https://example.org/a"
 

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from nightdesk.embedded.server import free_ports
+from nightdesk.temporal.embedded.server import free_ports
 from tests.support.waiting import eventually
 
 

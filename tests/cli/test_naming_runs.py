@@ -4,7 +4,7 @@ from datetime import date
 
 from briefing.ids import edition_named
 from briefing.run.status import Status
-from nightdesk import operations
+from nightdesk.acts import editions
 from store.runs import lock_edition
 from tests.edition.newsroom import on_sqlite
 
@@ -14,7 +14,7 @@ def test_show_takes_the_latest_date_review_the_one_that_waits_and_cancel_neither
     assert "no such run: 'coast'" in embedded("show", "coast", status=2).stderr
     with database.writing() as tx:
         for domain, day in [("coast", 2), ("coast", 1), ("inland", 3)]:
-            operations.start(tx, domain, date(2026, 3, day))
+            editions.start(tx, domain, date(2026, 3, day))
     assert embedded.json("show", "coast")["run_id"] == "coast-2026-03-02.1"
     with database.writing() as tx:
         lock_edition(tx, edition_named("coast-2026-03-01")).update(status=Status.WAITING_FOR_HUMAN)

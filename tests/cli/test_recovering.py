@@ -8,8 +8,8 @@ from contextlib import closing
 import psutil
 import pytest
 
-from nightdesk.embedded import server
-from nightdesk.embedded.keeper import Keeper
+from nightdesk.temporal.embedded import server
+from nightdesk.temporal.embedded.supervisor import Keeper
 from tests.edition.newsroom import on_sqlite
 from tests.kernel.world import World
 from tests.support.waiting import eventually

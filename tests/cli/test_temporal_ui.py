@@ -5,8 +5,8 @@ import psutil
 import pytest
 from playwright.async_api import Error, expect
 
-from nightdesk.connection import embedded
-from nightdesk.embedded.server import HOST, PORTS_THAT_BROWSERS_REFUSE
+from nightdesk.temporal.connection import embedded
+from nightdesk.temporal.embedded.server import HOST, PORTS_THAT_BROWSERS_REFUSE
 from store.workspace import Workspace
 from tests.console.conftest import browser  # noqa: F401 - a fixture
 from tests.support.waiting import soon

@@ -6,8 +6,8 @@ import pytest
 from argon2 import PasswordHasher, profiles
 from playwright.async_api import async_playwright
 
-from nightdesk.connection import Connection
 from nightdesk.console import serving_console
+from nightdesk.temporal.connection import Connection
 from tests.console.visitors import Door
 from tests.edition.conftest import client, model, pool, room  # noqa: F401 - fixtures
 
@@ -18,7 +18,7 @@ OFFLINE = ["--disable-background-networking", "--disable-component-update", "--d
 @pytest.fixture(autouse=True)
 def cheap_hashing(monkeypatch):
     """Still Argon2id, without the work that is meant to slow a guesser down."""
-    monkeypatch.setattr("nightdesk.people._hasher", PasswordHasher.from_parameters(profiles.CHEAPEST))
+    monkeypatch.setattr("nightdesk.acts.accounts._hasher", PasswordHasher.from_parameters(profiles.CHEAPEST))
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import select
 
 from briefing.failure import BadInput
-from nightdesk import people
+from nightdesk.acts import accounts
 from store import stops
 from store.access import act_log, credentials, tables
 from store.access.users import Role
@@ -223,11 +223,11 @@ async def test_a_new_password_ends_tokens_and_links_and_its_repeat_is_no_failure
 @on_sqlite
 def test_a_change_of_role_that_would_take_nothing_away_is_refused(database, has, where, role, refusal):
     with database.writing() as tx:
-        people.add(tx, OPERATOR, "sam", Role(next(iter(has.values()))), [next(iter(has))])
+        accounts.add(tx, OPERATOR, "sam", Role(next(iter(has.values()))), [next(iter(has))])
         for domain, held in has.items():
-            people.grant(tx, OPERATOR, "sam", Role(held), [domain])
+            accounts.grant(tx, OPERATOR, "sam", Role(held), [domain])
         if refusal:
             with pytest.raises(BadInput, match=refusal):
-                people.grant(tx, OPERATOR, "sam", role and Role(role), [where])
+                accounts.grant(tx, OPERATOR, "sam", role and Role(role), [where])
         else:
-            assert people.grant(tx, OPERATOR, "sam", role and Role(role), [where]).roles.get(where) == role
+            assert accounts.grant(tx, OPERATOR, "sam", role and Role(role), [where]).roles.get(where) == role

@@ -7,10 +7,11 @@ import pytest
 from briefing.edition import Citation, Sentence, Topic
 from briefing.ids import Edition
 from briefing.run.status import Status
-from nightdesk import reconciling
-from nightdesk.cli import asking, restoring
-from nightdesk.console.bell import Bell
-from nightdesk.console.comparing import compare
+from nightdesk.acts import restores
+from nightdesk.cli import terminal
+from nightdesk.cli.commands.backup import restore
+from nightdesk.console.changes import compare
+from nightdesk.temporal.waker import Bell
 from store.access import act_log
 from store.upkeep import backup, recovery
 from tests.console.visitors import tree, words
@@ -97,7 +98,7 @@ async def test_what_a_button_does_not_save_is_given_back(room, editor, press, mo
     assert "https://example.org/long-address" in words(mistyped)
 
     with monkeypatch.context() as patch:
-        patch.setattr("nightdesk.operations.amend", lambda *_: 1 / 0)
+        patch.setattr("nightdesk.acts.editions.amend", lambda *_: 1 / 0)
         fault = await press("save", reason="Too thin", url="https://example.org/more", **{title: "My words"})
     assert (fault.status_code, "content-security-policy" in fault.headers) == (500, True)
     assert {"My words", "Too thin", "https://example.org/more"} <= {*tree(fault).xpath("//blockquote/text()")}
@@ -173,16 +174,16 @@ async def test_an_edition_whose_text_a_restore_lost_can_be_withdrawn_and_all_is_
     editor, here = await door.signed_in(await door.add("editor")), f"/runs/coast-{today}.1"
     monkeypatch.setenv("NIGHTDESK_HOME", str(workspace.home))
     backup.back_up(database, file := workspace.home / "backup.db")
-    await restoring.restore(file, replace=True, json=True)
-    said = reconciling.Testimony(domain="coast", target="hook", versions={today: 1})
-    await reconciling.reconcile(workspace, database, said, "operator")
+    await restore(file, replace=True, json=True)
+    said = restores.Testimony(domain="coast", target="hook", versions={today: 1})
+    await restores.reconcile(workspace, database, said, "operator")
 
     page = await editor.submit(here, f"{here}/withdraw")
     assert ("Version 2 · withdrawn" in words(page), "Withdraw the edition" in words(page)) == (True, False)
     assert [(each.act, each.by) for each in await database.read(act_log.newest, None, 4)] == [
         ("withdraw", "editor"),
         *[("reconcile", "operator")] * 2,
-        ("restore", asking.login()),
+        ("restore", terminal.login()),
     ]
 
 

@@ -1,8 +1,8 @@
 import pytest
 from sqlalchemy import select
 
-from nightdesk import people
-from nightdesk.console.limits import MAX_BODY_BYTES, REQUESTS_A_MINUTE, SIGN_INS_A_MINUTE
+from nightdesk.acts import accounts
+from nightdesk.console.context import MAX_BODY_BYTES, REQUESTS_A_MINUTE, SIGN_INS_A_MINUTE
 from store.access import act_log, credentials, tables, users
 from tests.console.visitors import OPERATOR, tree, words
 from tests.edition.newsroom import on_sqlite
@@ -33,7 +33,7 @@ async def test_the_first_link_survives_a_scanner_works_once_and_is_then_no_longe
 
     assert "has been used" in words(await latecomer.follow_link(opened_earlier))
     assert [await is_in(each) for each in (scanner, owner, latecomer)] == [False, True, False]
-    assert await database.write(people.first_link) is None
+    assert await database.write(accounts.first_link) is None
 
 
 async def test_no_secret_is_stored(door, database):
@@ -59,7 +59,7 @@ async def test_sessions_and_tokens_end_when_revoked_or_expired_or_their_user_is_
     clock.advance(days=31)
     assert not await is_in(laptop)
     assert [(await each.get("/me")).status_code for each in (brief, lasting)] == [401, 200]
-    await database.write(people.remove, OPERATOR, name)
+    await database.write(accounts.remove, OPERATOR, name)
     await door.add(name)
     assert (await lasting.get("/me")).status_code == 401
 

@@ -11,7 +11,7 @@ from briefing.ids import begun_or_next
 from briefing.messages import unverified
 from briefing.run.status import Status
 from briefing.sources import access_note
-from nightdesk.console.rendering import TEMPLATES
+from nightdesk.console.renderer import TEMPLATES
 from nightdesk.console.words import CATALOGUES, LANGUAGES, language_for, words_in
 from settle import effects
 from store.stops import Stop

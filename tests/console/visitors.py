@@ -3,7 +3,7 @@
 import httpx
 import lxml.html
 
-from nightdesk import people
+from nightdesk.acts import accounts
 from store.access.act_log import Actor
 from store.access.users import Role
 
@@ -44,11 +44,11 @@ class Door:
         return await self._stack.enter_async_context(visitor)
 
     async def add(self, name, role="reviewer", *domains):
-        await self._database.write(people.add, OPERATOR, name, Role(role), domains)
+        await self._database.write(accounts.add, OPERATOR, name, Role(role), domains)
         return name
 
     async def link(self, name):
-        return self.url + await self._database.write(people.make_link, OPERATOR, name)
+        return self.url + await self._database.write(accounts.make_link, OPERATOR, name)
 
     async def signed_in(self, name, **headers):
         visitor = await self.stranger(**headers)
@@ -56,7 +56,7 @@ class Door:
         return visitor
 
     async def program(self, name, days=None):
-        _, secret = await self._database.write(people.make_token, OPERATOR, name, "a test", days)
+        _, secret = await self._database.write(accounts.make_token, OPERATOR, name, "a test", days)
         program = await self.stranger(Authorization=f"Bearer {secret}")
         program.base_url = f"{self.url}/api/v1"
         return program

@@ -17,7 +17,7 @@ from briefing.ids import Edition
 from briefing.messages import SWEEPER_WORKFLOW, TASK_QUEUE
 from briefing.run.review import Answer
 from briefing.run.status import ENDED, Status
-from nightdesk import operations
+from nightdesk.acts import editions
 from store.delivery import dead_letters, outbox
 from store.reports.runs import report
 from store.runs import find_run, lock_edition, recent_runs
@@ -75,7 +75,7 @@ class Newsroom:
         await self._worker
 
     async def start(self, day=None):
-        run = await self.database.write(operations.start, "coast", day or self.today)
+        run = await self.database.write(editions.start, "coast", day or self.today)
         await self.wake(run.id)
         return run.id
 
@@ -85,7 +85,7 @@ class Newsroom:
 
     async def answer(self, draft, action="approve", *, wake=True, **fields):
         given = Answer(**{"token": draft.review.token, "action": action, "reviewer": "editor", **fields})
-        refusal = await self.database.write(lambda tx: operations.answer(tx, find_run(tx, draft.run_id), given))
+        refusal = await self.database.write(lambda tx: editions.answer(tx, find_run(tx, draft.run_id), given))
         if wake:
             await self.wake(draft.run_id)
         return refusal
@@ -101,7 +101,7 @@ class Newsroom:
     async def change(self, *, drop=(), add=(), reload=False, wake=True, **more):
         policy = self.workspace.read_policy("coast") if reload else None
         run, refusal = await self.database.write(
-            lambda tx: operations.revise(tx, find_run(tx, self.edition.id), drop, add, policy, "editor", **more)
+            lambda tx: editions.revise(tx, find_run(tx, self.edition.id), drop, add, policy, "editor", **more)
         )
         if wake:
             await self.wake(run.id)
@@ -155,7 +155,7 @@ class Newsroom:
         )
 
     async def cancel(self):
-        return await self.database.write(lambda tx: operations.cancel(tx, find_run(tx, self.edition.id), "editor"))
+        return await self.database.write(lambda tx: editions.cancel(tx, find_run(tx, self.edition.id), "editor"))
 
     async def wake(self, name=None):
         run = await self.database.read(find_run, name or self.edition.id)

@@ -10,7 +10,7 @@ from apprise.manager_plugins import NotificationManager
 from sqlalchemy import update
 
 from briefing.run.status import Status
-from nightdesk import repairs
+from nightdesk.acts import repairs
 from settle.sql import effects_in, metadata
 from store.delivery import outbox, withdrawals
 from store.reports import deliveries

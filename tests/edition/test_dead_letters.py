@@ -4,7 +4,7 @@ import pytest
 
 from briefing.failure import ErrorClass
 from briefing.run.status import Status
-from nightdesk import repairs
+from nightdesk.acts import repairs
 from store.delivery import dead_letters
 from tests.support.server import Reply
 

@@ -8,8 +8,8 @@ from briefing.checkup import CHECKUP_WORKFLOW, Checkup
 from briefing.ids import SWEEPER_SCHEDULE, schedule_id
 from briefing.messages import PUBLISHING_QUEUE
 from briefing.policy.runs import EVERY_TOOL
-from nightdesk import schedules
-from nightdesk.doctor import Doctor
+from nightdesk.cli.commands.doctor import Doctor
+from nightdesk.temporal import schedules
 from store import stops
 from store.workspace import Workspace
 from tests.edition.newsroom import on_sqlite, replayer
@@ -21,7 +21,7 @@ from tests.support.waiting import soon
 def doctor(workspace, temporal, namespace, monkeypatch, pool):
     monkeypatch.setenv("TEMPORAL_ADDRESS", temporal.address)
     monkeypatch.setenv("TEMPORAL_NAMESPACE", namespace)
-    monkeypatch.setattr("nightdesk.doctor.Pool", lambda: pool)
+    monkeypatch.setattr("nightdesk.cli.commands.doctor.Pool", lambda: pool)
 
     async def doctor(workspace=workspace):
         found = [finding async for finding in Doctor(workspace, print).findings(None)]
@@ -114,8 +114,8 @@ async def test_a_worker_that_temporal_still_lists_has_to_answer(room, doctor, ou
         return True
 
     await room.stop_worker()
-    monkeypatch.setattr("nightdesk.connection.Connection.has_worker", listed)
-    monkeypatch.setattr("nightdesk.doctor.WORKER_ANSWERS_IN", timedelta(seconds=1))
+    monkeypatch.setattr("nightdesk.temporal.connection.Connection.has_worker", listed)
+    monkeypatch.setattr("nightdesk.cli.commands.doctor.WORKER_ANSWERS_IN", timedelta(seconds=1))
     for outlet in outlets:
         outlet.routes["/feed"] = Reply(status=410)
 

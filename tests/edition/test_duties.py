@@ -9,7 +9,7 @@ from activities import wake
 from briefing.failure import BadInput
 from briefing.messages import PUBLISHER_WORKFLOW, TASK_QUEUE, Route
 from briefing.run.status import Status
-from nightdesk.health import serving_health
+from nightdesk.servers import serving_health
 from store import database as databases
 from store.workspace import Workspace
 from tests.edition.newsroom import effect, on_sqlite

@@ -7,7 +7,7 @@ import zlib
 
 from sqlalchemy import select
 
-from nightdesk import repairs
+from nightdesk.acts import repairs
 from store.delivery import withdrawals
 from store.tables import metadata
 from tests.edition.newsroom import effect

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from sqlalchemy import select, update
 
-from nightdesk.cli import sources as commands
+from nightdesk.cli.commands import sources as commands
 from store import tables
 from store.memory.sources import recall_source
 from store.migrations import old_passwords

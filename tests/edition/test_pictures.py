@@ -1,6 +1,6 @@
 """What an edition's run did, as a picture."""
 
-from nightdesk.cli.drawing import picture_of_run
+from nightdesk.cli.commands.graph import picture_of_run
 from tests.edition.newsroom import on_sqlite
 from tests.support.models import lying, truthful
 from tests.support.server import Reply

@@ -11,7 +11,8 @@ from activities.web.client import Web
 from briefing.news import Page
 from briefing.policy.runs import Retention
 from briefing.run.state import CANDIDATES
-from nightdesk import operations, replaying
+from nightdesk.acts import editions
+from nightdesk.cli.commands import replay
 from store import values
 from store.delivery import withdrawals
 from store.reports.audit import audit
@@ -87,7 +88,7 @@ async def test_an_open_run_keeps_its_pages_even_if_it_opens_during_the_sweep(roo
 
     def reopened_first(*args):
         with room.database.writing() as tx:
-            operations.revise(tx, find_run(tx, first.run_id), (), (), None, "editor", reopen=True)
+            editions.revise(tx, find_run(tx, first.run_id), (), (), None, "editor", reopen=True)
         return carry_out(*args)
 
     with monkeypatch.context() as patch:
@@ -98,8 +99,8 @@ async def test_an_open_run_keeps_its_pages_even_if_it_opens_during_the_sweep(roo
     await room.cancel()
     clock.advance(days=3)
     ((_, pages),) = pruned(room)
-    monkeypatch.setattr(replaying, "Pool", lambda: pool)
-    report = await replaying.replay(room.workspace, room.database, first.run_id)
+    monkeypatch.setattr(replay, "Pool", lambda: pool)
+    report = await replay.recompute(room.workspace, room.database, first.run_id)
     assert report.same
     assert [f"pruned {pages} pages" in note for note in report.notes] == [True]
 
@@ -114,7 +115,7 @@ async def test_a_page_that_two_domains_share_goes_when_both_let_go(room, outlets
 
     monkeypatch.setattr(Web, "get", in_the_same_second)
     PolicyFile(room.workspace, "isles", outlets, hook)
-    other = await room.database.write(operations.start, "isles", room.today)
+    other = await room.database.write(editions.start, "isles", room.today)
     await room.wake(other.id)
     coast, isles = await room.draft(), await room.rested(other.id)
     await room.cancel()

@@ -11,7 +11,7 @@ from activities.edition.nodes import events, topics
 from activities.edition.replay import replayable
 from briefing.failure import BadInput
 from briefing.run.status import Status
-from nightdesk import replaying
+from nightdesk.cli.commands.replay import recompute
 from store import tables, values
 from store.database import StoreUnavailable
 from store.runs.recordings import ReadOnlyDatabase
@@ -25,7 +25,7 @@ from workflows.graph import GRAPH
 @pytest.fixture
 def replay(room, pool, monkeypatch):
     """Each replay is also a test that the whole database is as it was. The worker is stopped for as long."""
-    monkeypatch.setattr(replaying, "Pool", lambda: pool)
+    monkeypatch.setattr("nightdesk.cli.commands.replay.Pool", lambda: pool)
 
     def everything(tx):
         return {table.name: sorted(map(repr, tx.db.execute(select(table)))) for table in tables.metadata.sorted_tables}
@@ -33,7 +33,7 @@ def replay(room, pool, monkeypatch):
     async def replay(run, *start, **options):
         await room.stop_worker()
         before = await room.database.read(everything)
-        report = await replaying.replay(room.workspace, room.database, run.run_id, *start, **options)
+        report = await recompute(room.workspace, room.database, run.run_id, *start, **options)
         assert await room.database.read(everything) == before
         return report
 

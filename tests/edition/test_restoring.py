@@ -9,7 +9,7 @@ from sqlalchemy import delete, select
 
 from briefing.failure import BadInput
 from briefing.run.status import ENDED, Status
-from nightdesk import reconciling
+from nightdesk.acts import restores
 from nightdesk.errors import Declined
 from store import stops
 from store.delivery import withdrawals
@@ -41,8 +41,8 @@ def replace(room, file):
 
 
 async def reconcile(room, hook_has=None):
-    said = None if hook_has is None else reconciling.Testimony(domain="coast", target="hook", versions=hook_has)
-    states = await reconciling.reconcile(room.workspace, room.database, said, "operator")
+    said = None if hook_has is None else restores.Testimony(domain="coast", target="hook", versions=hook_has)
+    states = await restores.reconcile(room.workspace, room.database, said, "operator")
     return {state.target: state.established for state in states}
 
 

@@ -12,8 +12,8 @@ from briefing.failure import BadInput
 from briefing.ids import SWEEPER_SCHEDULE
 from briefing.messages import Trigger
 from briefing.run.status import ENDED, Status
-from nightdesk import operations, schedules
-from nightdesk.office import Office
+from nightdesk.acts import Office, editions
+from nightdesk.temporal import schedules
 from store.access.act_log import Actor
 from tests.edition.newsroom import kinds, on_sqlite
 from tests.support.waiting import soon
@@ -155,7 +155,7 @@ async def test_the_sweeper_leaves_a_paused_schedule_alone(room, policy, sync, sc
 
 
 async def test_the_sweeper_makes_up_for_wakes_that_never_reached_temporal(room, hook):
-    await room.database.write(operations.start, "coast", room.today)
+    await room.database.write(editions.start, "coast", room.today)
     await room.sweep()
     draft = await room.until(Status.WAITING_FOR_HUMAN)
     await room.idle()
@@ -170,7 +170,7 @@ async def test_the_sweeper_closes_a_terminated_run_but_not_its_successor(room):
     await room.sweep()
     assert (await room.show()).ending == "its workflow was terminated"
     assert (await room.answer(draft, wake=False)).reason == "stale_token"
-    await room.database.write(operations.start, "coast", room.today)
+    await room.database.write(editions.start, "coast", room.today)
     await room.sweep()
     assert (await room.until(Status.WAITING_FOR_HUMAN, *ENDED)).review
 
@@ -239,7 +239,7 @@ async def test_a_scheduled_run_that_found_nothing_is_not_repeated(room, policy, 
 @on_sqlite
 async def test_a_chore_that_fails_keeps_the_sweeper_from_no_other(room, policy, monkeypatch):
     policy.set(schedule="0 0 * * *")
-    broken, sound = [await room.database.write(operations.start, "coast", room.today - timedelta(n)) for n in (2, 1)]
+    broken, sound = [await room.database.write(editions.start, "coast", room.today - timedelta(n)) for n in (2, 1)]
     describe = wake.describe
 
     async def fail_for_one(client, workflow_id):

@@ -11,7 +11,7 @@ from temporalio.service import ConnectConfig, TLSConfig
 from activities.edition import activities
 from briefing.failure import BadInput
 from briefing.run.status import ENDED, Status
-from nightdesk import people
+from nightdesk.acts import accounts
 from store.access.act_log import Actor
 from store.access.users import Role
 from store.reports.audit import audit
@@ -129,13 +129,13 @@ async def test_a_token_is_replaced_when_someone_who_could_see_it_loses_the_role(
         known.append((await room.show()).review.token)
         return known[-1] != known[-2]
 
-    assert not await replaced_by(people.add, "kim", Role.ADMIN, ["coast", "inland"])
-    assert not await replaced_by(people.grant, "kim", None, ["inland"])
-    assert not await replaced_by(people.grant, "kim", Role.REVIEWER, ["coast"])
-    assert await replaced_by(people.grant, "kim", Role.VIEWER, ["coast"])
-    assert not await replaced_by(people.add, "ann", Role.REVIEWER, [])
-    assert not await replaced_by(people.remove, "kim")
-    assert await replaced_by(people.remove, "ann")
+    assert not await replaced_by(accounts.add, "kim", Role.ADMIN, ["coast", "inland"])
+    assert not await replaced_by(accounts.grant, "kim", None, ["inland"])
+    assert not await replaced_by(accounts.grant, "kim", Role.REVIEWER, ["coast"])
+    assert await replaced_by(accounts.grant, "kim", Role.VIEWER, ["coast"])
+    assert not await replaced_by(accounts.add, "ann", Role.REVIEWER, [])
+    assert not await replaced_by(accounts.remove, "kim")
+    assert await replaced_by(accounts.remove, "ann")
 
 
 def lost_attempt():

@@ -6,7 +6,7 @@ import pytest
 
 from briefing.failure import BadInput
 from briefing.run.status import Status
-from nightdesk import repairs
+from nightdesk.acts import repairs
 from store import stops
 from store.delivery import withdrawals
 from tests.edition.newsroom import told

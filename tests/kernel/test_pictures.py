@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import UTC, datetime
 
 from kernel.messages import Status
-from nightdesk.cli.drawing import picture_of_run
+from nightdesk.cli.commands.graph import picture_of_run
 from nightdesk.kernel import Run, workflow
 from nightdesk.pictures import script_run
 from store.kernel.report import RunReport, Step

@@ -7,7 +7,7 @@ from activities.edition.node import Produced
 from activities.models.caller import Caller
 from briefing.editorial import translating
 from briefing.policy.models import Writer
-from nightdesk import operations
+from nightdesk.acts import editions
 from store.runs import model_calls
 from tests.support.models import LanguageModel
 
@@ -36,7 +36,7 @@ class Client:
 @pytest.fixture
 def client_of(database):
     async def client_of(settings, day=1, occasion="first", through=database):
-        run = await through.write(operations.start, "coast", date(2026, 3, day))
+        run = await through.write(editions.start, "coast", date(2026, 3, day))
         return Client(through, run.id, settings, occasion)
 
     return client_of

@@ -20,8 +20,7 @@ from activities.web.response import Response
 from briefing.failure import BadInput, StepError
 from briefing.policy.sources import Source
 from briefing.sources.identity import canonical_url, identity_keys
-from nightdesk.opml import feeds_in_opml
-from nightdesk.scaffold import write_policy
+from nightdesk.cli.scaffold import feeds_in_opml, write_policy
 from store.values import pack
 from store.workspace import Workspace
 from tests.support.seeded import damaged, made_of, seeded, seeded_and_costly

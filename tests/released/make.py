@@ -17,8 +17,8 @@ from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 
 from briefing.run.status import Status
-from nightdesk.embedded import server
-from nightdesk.embedded.program import temporal_program
+from nightdesk.temporal.embedded import server
+from nightdesk.temporal.embedded.program import temporal_program
 from store.schema import open_database
 from store.workspace import Workspace
 from tests.edition.newsroom import Newsroom, keep

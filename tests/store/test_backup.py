@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import select
 
-from nightdesk import operations
+from nightdesk.acts import editions
 from store.access import act_log, credentials, tables, users
 from store.access.users import Role
 from store.schema import open_database
@@ -38,7 +38,7 @@ def old(tmp_path, migrated_sqlite, today):
     shutil.copy(migrated_sqlite, workspace.private_state())
     with closing(open_database(workspace)) as database:
         with database.writing() as tx:
-            operations.start(tx, "coast", today)
+            editions.start(tx, "coast", today)
             for name in ("ann", "kim"):
                 let_in(tx, name, Role.ADMIN, "old")
             act_log.record(tx, ADMIN, "pause", None)
@@ -67,7 +67,7 @@ def test_present_users_stay_as_they_are(database, file, tmp_path, today, has_run
     with database.writing() as tx:
         theirs = let_in(tx, "bob", Role.ADMIN, "new") | let_in(tx, "kim", Role.VIEWER, "new")
         if has_runs:
-            operations.start(tx, "coast", today)
+            editions.start(tx, "coast", today)
     backup.restore(database, file, "operator", set_aside=tmp_path / "aside.db")
     present = {"bob": ({"*": "admin"}, "new"), "kim": ({"*": "viewer"}, "new")}
     # A database with runs knows that Ann was removed.
@@ -83,7 +83,7 @@ def test_the_users_of_a_held_copy_are_trusted_no_more_than_the_backups(old, file
 def test_a_databases_own_file_is_restored_with_what_is_only_in_its_log(database, old, today):
     with closing(open_database(old)) as live:
         with live.writing() as tx:
-            operations.start(tx, "inland", today)
+            editions.start(tx, "inland", today)
         assert backup.restore(database, old.sqlite_file, "operator", set_aside=None).runs == 2
 
 

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 from briefing.ids import Edition
 from briefing.news import Item
-from nightdesk import operations
+from nightdesk.acts import editions
 from store.memory import held_over
 
 
@@ -14,7 +14,7 @@ def test_an_item_with_the_longest_address_is_held_and_released(database, today, 
     monkeypatch.setattr(held_over, "_runner_up", lambda *_: [item])
     tomorrow = Edition(domain="coast", day=today + timedelta(1))
     with database.writing() as tx:
-        run = operations.start(tx, "coast", today)
+        run = editions.start(tx, "coast", today)
         held_over.hold(tx, run, "event", "editor")
         assert (held_over.urls_from(tx, run.edition), held_over.items_for(tx, tomorrow)) == ({url}, (item,))
         held_over.release(tx, run, "event")

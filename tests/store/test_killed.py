@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from nightdesk import operations
+from nightdesk.acts import editions
 from store.upkeep import backup
 from store.upkeep.backup import scratch_folder
 from tests.support.waiting import eventually
@@ -47,7 +47,7 @@ def stalled(workspace, command):
 @pytest.mark.parametrize("command", ["backup", "restore"])
 def test_kill_9_leaves_nothing(workspace, database, today, command):
     with database.writing() as tx:
-        operations.start(tx, "coast", today)
+        editions.start(tx, "coast", today)
     backup.back_up(database, workspace.home / "old.db")
     before = set(workspace.home.iterdir())
     with stalled(workspace, command) as process:

@@ -9,7 +9,7 @@ from sqlalchemy import inspect
 from sqlalchemy.exc import IntegrityError
 
 from briefing.failure import BadInput
-from nightdesk import operations
+from nightdesk.acts import editions
 from store import schema
 from store.tables import metadata, runs
 
@@ -63,7 +63,7 @@ def test_a_database_from_a_later_release_is_refused(workspace, database):
 
 def test_the_schema_itself_allows_one_live_run_of_an_edition(database, today):
     with database.writing() as tx:
-        operations.start(tx, "coast", today)
+        editions.start(tx, "coast", today)
         first = tx.db.execute(runs.select()).one()._asdict()
     with pytest.raises(IntegrityError), database.writing() as tx:
         tx.db.execute(runs.insert().values(first | {"id": "another", "number": 2}))

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 from sqlalchemy import make_url
 
-from nightdesk.embedded.server import free_ports
+from nightdesk.temporal.embedded.server import free_ports
 from tests.support.postgres import AS_ROOT, once_it_answers
 
 SETTINGS = """\

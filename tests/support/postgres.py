@@ -15,8 +15,8 @@ import docker
 import psycopg
 from sqlalchemy import make_url
 
-from nightdesk.embedded import conda
-from nightdesk.embedded.server import free_ports
+from nightdesk.temporal.embedded import conda
+from nightdesk.temporal.embedded.server import free_ports
 
 AS_ROOT = os.geteuid() == 0
 

@@ -1,5 +1,6 @@
 """What several commands take."""
 
+from dataclasses import dataclass
 from typing import Annotated
 
 from typer import Argument, Option, Typer
@@ -9,6 +10,14 @@ AnyDomain = Annotated[str | None, Argument(metavar="[DOMAIN]")]
 RunName = Annotated[str, Argument(metavar="RUN", help="A run id, or <domain>-<date> for the edition's newest run.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON value, and nothing else, on standard output.")]
 NoWait = Annotated[bool, Option("--no-wait", help="Return as soon as the change is recorded.")]
+
+
+@dataclass(frozen=True)
+class Flags:
+    """`--no-wait` and `--json`, which every command that moves a run takes."""
+
+    wait: bool
+    json: bool
 
 
 def group(help: str | None = None) -> Typer:

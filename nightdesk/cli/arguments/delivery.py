@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from nightdesk.cli.arguments.common import AnyDomain, Domain, Json, NoWait, RunName, group
+from nightdesk.cli.arguments.common import AnyDomain, Domain, Flags, Json, NoWait, RunName, group
 from nightdesk.cli.exits import carry_out
 
 commands, effects, dlq = group(), group("Deliveries to targets."), group("Work that has used up its budget.")
@@ -25,9 +25,9 @@ class Verdict(StrEnum):
 @commands.command()
 def withdraw(run: RunName, no_wait: NoWait = False, json: Json = False) -> None:
     """Take a published edition back. It goes out even while publishing is paused."""
-    from nightdesk.cli import delivering, moving
+    from nightdesk.cli.commands.effects import withdraw
 
-    carry_out(delivering.withdraw(run, moving.Manner(wait=not no_wait, json=json)))
+    carry_out(withdraw(run, Flags(wait=not no_wait, json=json)))
 
 
 @commands.command()
@@ -38,9 +38,9 @@ def rollback(
     json: Json = False,
 ) -> None:
     """Publish an earlier version of an edition again."""
-    from nightdesk.cli import delivering, moving
+    from nightdesk.cli.commands.effects import roll_back
 
-    carry_out(delivering.roll_back(run, to, moving.Manner(wait=not no_wait, json=json)))
+    carry_out(roll_back(run, to, Flags(wait=not no_wait, json=json)))
 
 
 @commands.command()
@@ -51,9 +51,9 @@ def republish(
     json: Json = False,
 ) -> None:
     """Send every current version to one target. It fills a new or emptied site, or redraws it with new templates."""
-    from nightdesk.cli import delivering, moving
+    from nightdesk.cli.commands.effects import republish
 
-    carry_out(delivering.republish(domain, target, moving.Manner(wait=not no_wait, json=json)))
+    carry_out(republish(domain, target, Flags(wait=not no_wait, json=json)))
 
 
 @commands.command()
@@ -66,9 +66,9 @@ def pause(
     json: Json = False,
 ) -> None:
     """Stop a domain, everything, or publishing. It needs only the database."""
-    from nightdesk.cli import stopping
+    from nightdesk.cli.commands.pause import pause
 
-    carry_out(stopping.pause(domain, everything, publishing, reason, json))
+    carry_out(pause(domain, everything, publishing, reason, json))
 
 
 @commands.command()
@@ -80,17 +80,17 @@ def resume(
     json: Json = False,
 ) -> None:
     """End a pause, and go on with what it held."""
-    from nightdesk.cli import moving, stopping
+    from nightdesk.cli.commands.pause import resume
 
-    carry_out(stopping.resume(domain, everything, publishing, moving.Manner(wait=not no_wait, json=json)))
+    carry_out(resume(domain, everything, publishing, Flags(wait=not no_wait, json=json)))
 
 
 @commands.command()
 def backup(file: Annotated[Path, Argument(metavar="FILE")], json: Json = False) -> None:
     """Copy the database and its values to a new file. Everything may keep running."""
-    from nightdesk.cli import restoring
+    from nightdesk.cli.commands.backup import back_up
 
-    carry_out(restoring.back_up(file, json))
+    carry_out(back_up(file, json))
 
 
 @commands.command()
@@ -100,9 +100,9 @@ def restore(
     json: Json = False,
 ) -> None:
     """Load a backup. Everything is then held until `reconcile` has established what the targets have."""
-    from nightdesk.cli import restoring
+    from nightdesk.cli.commands.backup import restore
 
-    carry_out(restoring.restore(file, replace, json))
+    carry_out(restore(file, replace, json))
 
 
 @commands.command()
@@ -116,18 +116,18 @@ def reconcile(
     json: Json = False,
 ) -> None:
     """After a restore or a copy, establish what each target has. Work then goes on."""
-    from nightdesk.cli import moving, restoring
+    from nightdesk.cli.commands.backup import reconcile
 
-    manner = moving.Manner(wait=not no_wait, json=json)
-    carry_out(restoring.reconcile(domain, target, has or [], manner, moved=moved, copied=copied))
+    manner = Flags(wait=not no_wait, json=json)
+    carry_out(reconcile(domain, target, has or [], manner, moved=moved, copied=copied))
 
 
 @effects.command("list")
 def list_effects(domain: AnyDomain = None, json: Json = False) -> None:
     """List the deliveries that are not finished. Each says why, and what each answer risks."""
-    from nightdesk.cli import delivering
+    from nightdesk.cli.commands.effects import list_effects
 
-    carry_out(delivering.list_effects(domain, json))
+    carry_out(list_effects(domain, json))
 
 
 @effects.command()
@@ -139,17 +139,17 @@ def resolve(
     json: Json = False,
 ) -> None:
     """Say what to do about a delivery that is UNKNOWN. `resend` may deliver it twice, and `drop` never."""
-    from nightdesk.cli import delivering, moving
+    from nightdesk.cli.commands.effects import resolve
 
-    carry_out(delivering.resolve(key, verdict.value, reload_policy, moving.Manner(wait=not no_wait, json=json)))
+    carry_out(resolve(key, verdict.value, reload_policy, Flags(wait=not no_wait, json=json)))
 
 
 @effects.command("retry")
 def retry_effect(key: Key, no_wait: NoWait = False, json: Json = False) -> None:
     """Send a FAILED delivery again. It gets the target's current settings."""
-    from nightdesk.cli import delivering, moving
+    from nightdesk.cli.commands.effects import retry_effect
 
-    carry_out(delivering.retry(key, moving.Manner(wait=not no_wait, json=json)))
+    carry_out(retry_effect(key, Flags(wait=not no_wait, json=json)))
 
 
 @dlq.command("list")
@@ -159,9 +159,9 @@ def list_letters(
     json: Json = False,
 ) -> None:
     """List the dead letters, each with what to do about it."""
-    from nightdesk.cli import letters
+    from nightdesk.cli.commands.effects import list_letters
 
-    carry_out(letters.list_letters(domain, with_closed, json))
+    carry_out(list_letters(domain, with_closed, json))
 
 
 @dlq.command("retry")
@@ -169,14 +169,14 @@ def retry_letter(
     number: Annotated[int, Argument(metavar="ID", min=1, max=2**31 - 1)], no_wait: NoWait = False, json: Json = False
 ) -> None:
     """Try the work again. A draft that changes is reviewed again."""
-    from nightdesk.cli import letters, moving
+    from nightdesk.cli.commands.effects import retry_letter
 
-    carry_out(letters.retry(number, moving.Manner(wait=not no_wait, json=json)))
+    carry_out(retry_letter(number, Flags(wait=not no_wait, json=json)))
 
 
 @dlq.command()
 def dismiss(numbers: Annotated[list[int], Argument(metavar="ID...", min=1, max=2**31 - 1)], json: Json = False) -> None:
     """Take dead letters off the list, on record. Nothing else changes."""
-    from nightdesk.cli import letters
+    from nightdesk.cli.commands.effects import dismiss_letters
 
-    carry_out(letters.dismiss(numbers, json))
+    carry_out(dismiss_letters(numbers, json))

@@ -26,9 +26,9 @@ def up(
     ui_port: Port = 8233,
 ) -> None:
     """Run the server, a worker, the schedules and the console."""
-    from nightdesk.cli import serving
+    from nightdesk.cli.commands.up import serve
 
-    carry_out(serving.serve(with_schedules=True, ports=(port, ui_port), console=(console_host, console_port)))
+    carry_out(serve(with_schedules=True, ports=(port, ui_port), console=(console_host, console_port)))
 
 
 @commands.command()
@@ -41,25 +41,23 @@ def worker(
     ui_port: Port = 8233,
 ) -> None:
     """Run a worker until stopped."""
-    from nightdesk.cli import serving
+    from nightdesk.cli.commands.up import serve
 
     health = None if health_port is None else (health_host, health_port)
-    carry_out(
-        serving.serve(with_schedules=schedules, ports=(port, ui_port), only=only.value if only else None, health=health)
-    )
+    carry_out(serve(with_schedules=schedules, ports=(port, ui_port), only=only.value if only else None, health=health))
 
 
 @commands.command()
 def doctor(domain: AnyDomain = None, json: Json = False) -> None:
     """Check everything that an edition needs. Nothing is published, and each fault comes with its fix."""
-    from nightdesk.cli import doctoring
+    from nightdesk.cli.commands.doctor import doctor
 
-    carry_out(doctoring.doctor(domain, json))
+    carry_out(doctor(domain, json))
 
 
 @schedule.command()
 def sync(json: Json = False) -> None:
     """Make each domain's Temporal schedule match its policy."""
-    from nightdesk.cli import serving
+    from nightdesk.cli.commands.up import sync_schedules
 
-    carry_out(serving.sync_schedules(json))
+    carry_out(sync_schedules(json))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from nightdesk.cli.arguments.common import AnyDomain, Domain, Json, NoWait, RunName, group
+from nightdesk.cli.arguments.common import AnyDomain, Domain, Flags, Json, NoWait, RunName, group
 from nightdesk.cli.exits import carry_out
 
 commands = group()
@@ -39,9 +39,9 @@ def init(
     json: Json = False,
 ) -> None:
     """Write a commented policy for a new domain."""
-    from nightdesk.cli import setting_up
+    from nightdesk.cli.commands.init import init
 
-    carry_out(setting_up.init(domain, (source or []) + (more or []), opml, as_given, json))
+    carry_out(init(domain, (source or []) + (more or []), opml, as_given, json))
 
 
 @commands.command()
@@ -52,17 +52,17 @@ def run(
     json: Json = False,
 ) -> None:
     """Draft an edition. If it has a run already, join that or report how it ended."""
-    from nightdesk.cli import moving
+    from nightdesk.cli.commands.run import run
 
-    carry_out(moving.run(domain, date, moving.Manner(wait=not no_wait, json=json)))
+    carry_out(run(domain, date, Flags(wait=not no_wait, json=json)))
 
 
 @commands.command()
 def show(run: RunOrDomain, json: Json = False) -> None:
     """Print a run. It needs neither Temporal nor a worker."""
-    from nightdesk.cli import reading
+    from nightdesk.cli.commands.show import show
 
-    carry_out(reading.show(run, json))
+    carry_out(show(run, json))
 
 
 @commands.command("list")
@@ -73,9 +73,9 @@ def list_runs(
     json: Json = False,
 ) -> None:
     """List runs, newest date first."""
-    from nightdesk.cli import reading
+    from nightdesk.cli.commands.show import list_runs
 
-    carry_out(reading.list_runs(domain, status, limit, json))
+    carry_out(list_runs(domain, status, limit, json))
 
 
 @commands.command()
@@ -97,7 +97,7 @@ def review(
     json: Json = False,
 ) -> None:
     """Approve, reject or edit a draft, or ask for more evidence."""
-    from nightdesk.cli import moving
+    from nightdesk.cli.commands.run import review
 
     given = {"topic": topic, "title": title, "sentence": sentence, "text": text, "position": position, "swap": swap}
     edit = {
@@ -106,7 +106,7 @@ def review(
         if value is not None
     }
     fields = {"action": action and action.value, "reviewer": reviewer, "reason": reason, "edit": edit or None}
-    carry_out(moving.review(run, token, fields, moving.Manner(wait=not no_wait, json=json)))
+    carry_out(review(run, token, fields, Flags(wait=not no_wait, json=json)))
 
 
 @commands.command()
@@ -121,15 +121,15 @@ def revise(
     json: Json = False,
 ) -> None:
     """Change a run's input, or correct a published edition."""
-    from nightdesk.cli import moving
+    from nightdesk.cli.commands.run import revise
 
-    manner = moving.Manner(wait=not no_wait, json=json)
-    carry_out(moving.revise(run, drop_url or [], add_url or [], reread_url or [], reload_policy, reopen, manner))
+    manner = Flags(wait=not no_wait, json=json)
+    carry_out(revise(run, drop_url or [], add_url or [], reread_url or [], reload_policy, reopen, manner))
 
 
 @commands.command()
 def cancel(run: RunName, no_wait: NoWait = False, json: Json = False) -> None:
     """Stop a run. Nothing of it that has not been sent will be."""
-    from nightdesk.cli import moving
+    from nightdesk.cli.commands.run import cancel
 
-    carry_out(moving.cancel(run, moving.Manner(wait=not no_wait, json=json)))
+    carry_out(cancel(run, Flags(wait=not no_wait, json=json)))

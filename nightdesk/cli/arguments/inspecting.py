@@ -18,9 +18,9 @@ def graph(
     json: Json = False,
 ) -> None:
     """Draw the edition's graph, a script or a run, as Mermaid."""
-    from nightdesk.cli import drawing
+    from nightdesk.cli.commands.graph import graph
 
-    carry_out(drawing.graph(run, script, phases, json))
+    carry_out(graph(run, script, phases, json))
 
 
 @commands.command()
@@ -33,6 +33,6 @@ def replay(
     json: Json = False,
 ) -> None:
     """Recompute an edition and show what differs. Nothing is sent, stored or paid for."""
-    from nightdesk.cli import recomputing
+    from nightdesk.cli.commands.replay import replay
 
-    carry_out(recomputing.replay(run, start, revision, reread, current_policy, json))
+    carry_out(replay(run, start, revision, reread, current_policy, json))

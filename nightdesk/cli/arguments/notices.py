@@ -13,9 +13,9 @@ commands = group("What people are told, and whether it reached them.")
 @commands.command("test")
 def try_addresses(domain: Domain, json: Json = False) -> None:
     """Send a test notice to each of a policy's addresses. They are read from this environment."""
-    from nightdesk.cli import notifying
+    from nightdesk.cli.commands.notices import try_addresses
 
-    carry_out(notifying.try_addresses(domain, json))
+    carry_out(try_addresses(domain, json))
 
 
 @commands.command("list")
@@ -26,6 +26,6 @@ def list_notices(
     json: Json = False,
 ) -> None:
     """List notices and heartbeats, newest first."""
-    from nightdesk.cli import notifying
+    from nightdesk.cli.commands.notices import list_notices
 
-    carry_out(notifying.list_notices(domain, unsent, limit, json))
+    carry_out(list_notices(domain, unsent, limit, json))

@@ -18,9 +18,9 @@ def audit(
     json: Json = False,
 ) -> None:
     """Print an edition's whole record. It has the sources, models, retries, approvals, versions and refusals."""
-    from nightdesk.cli import auditing
+    from nightdesk.cli.commands.audit import audit
 
-    carry_out(auditing.audit(run, output, json))
+    carry_out(audit(run, output, json))
 
 
 @commands.command()
@@ -31,9 +31,9 @@ def metrics(
     json: Json = False,
 ) -> None:
     """Print the five rates, cost and review time."""
-    from nightdesk.cli import measuring
+    from nightdesk.cli.commands.metrics import metrics
 
-    carry_out(measuring.metrics(domain, since, until, json))
+    carry_out(metrics(domain, since, until, json))
 
 
 @commands.command()
@@ -44,6 +44,6 @@ def prune(
     json: Json = False,
 ) -> None:
     """Delete the HTML of old pages. Their text stays, and so do the pages of published topics."""
-    from nightdesk.cli import pruning
+    from nightdesk.cli.commands.backup import prune
 
-    carry_out(pruning.prune(domain, days, dry_run, json))
+    carry_out(prune(domain, days, dry_run, json))

@@ -24,9 +24,9 @@ def start(
     json: Json = False,
 ) -> None:
     """Start a run."""
-    from nightdesk.cli import scripting
+    from nightdesk.cli.commands.workflow import start
 
-    carry_out(scripting.start(name, input, id, context, not no_wait, json))
+    carry_out(start(name, input, id, context, not no_wait, json))
 
 
 @workflow.command("list")
@@ -37,17 +37,17 @@ def list_runs(
     json: Json = False,
 ) -> None:
     """List runs, oldest first."""
-    from nightdesk.cli import scripting
+    from nightdesk.cli.commands.workflow import list_runs
 
-    carry_out(scripting.list_runs(name, status, limit, json))
+    carry_out(list_runs(name, status, limit, json))
 
 
 @workflow.command()
 def show(run: RunId, json: Json = False) -> None:
     """Print a run. It needs neither Temporal nor the workflow's code."""
-    from nightdesk.cli import scripting
+    from nightdesk.cli.commands.workflow import show
 
-    carry_out(scripting.show(run, json))
+    carry_out(show(run, json))
 
 
 @workflow.command()
@@ -59,9 +59,9 @@ def answer(
     json: Json = False,
 ) -> None:
     """Answer a question, once."""
-    from nightdesk.cli import scripting
+    from nightdesk.cli.commands.workflow import answer
 
-    carry_out(scripting.answer(token, value, by, not no_wait, json))
+    carry_out(answer(token, value, by, not no_wait, json))
 
 
 @workflow.command()
@@ -76,9 +76,9 @@ def complete(
     json: Json = False,
 ) -> None:
     """Finish a deferred action."""
-    from nightdesk.cli import scripting
+    from nightdesk.cli.commands.workflow import complete
 
-    carry_out(scripting.complete(key, result, error, cancelled, receipt, by, not no_wait, json))
+    carry_out(complete(key, result, error, cancelled, receipt, by, not no_wait, json))
 
 
 @workflow.command()
@@ -90,9 +90,9 @@ def signal(
     json: Json = False,
 ) -> None:
     """Send a signal, which is kept until the script takes it."""
-    from nightdesk.cli import scripting
+    from nightdesk.cli.commands.workflow import signal
 
-    carry_out(scripting.signal(run, name, payload, not no_wait, json))
+    carry_out(signal(run, name, payload, not no_wait, json))
 
 
 @workflow.command()
@@ -105,14 +105,14 @@ def rerun(
     json: Json = False,
 ) -> None:
     """Run it again from the top, reusing whatever is unchanged."""
-    from nightdesk.cli import scripting
+    from nightdesk.cli.commands.workflow import rerun
 
-    carry_out(scripting.rerun(run, version, redo or [], by, not no_wait, json))
+    carry_out(rerun(run, version, redo or [], by, not no_wait, json))
 
 
 @workflow.command()
 def cancel(run: RunId, by: By = None, json: Json = False) -> None:
     """Stop a run, and its children. Nothing of it that has not been sent will be."""
-    from nightdesk.cli import scripting
+    from nightdesk.cli.commands.workflow import cancel
 
-    carry_out(scripting.cancel(run, by, json))
+    carry_out(cancel(run, by, json))

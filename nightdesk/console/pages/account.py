@@ -5,12 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 
 from briefing.failure import BadInput
-from nightdesk import people
+from nightdesk.acts import Attempt, accounts
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import SignedIn, set_cookie
-from nightdesk.console.rendering import go_to, page
+from nightdesk.console.renderer import go_to, page
 from nightdesk.console.words import LANGUAGE_COOKIE, language_for
-from nightdesk.office import Attempt
 from store.access import credentials, subjects
 
 router = APIRouter(prefix="/account")
@@ -26,7 +25,7 @@ async def show(visit: SignedIn) -> Response:
 @router.post("/password")
 async def set_password(visit: SignedIn, current: Field = "", password: Field = "") -> Response:
     try:
-        await people.set_password(visit.database, visit.office.actor, visit.credential, current, password)
+        await accounts.set_password(visit.database, visit.office.actor, visit.credential, current, password)
     except BadInput as error:
         return await _account(visit, 422, problem=str(error))
     return go_to("/account", "password")
@@ -46,7 +45,7 @@ async def make_token(
     actor, name = visit.office.actor, visit.user.name
     attempt = Attempt("make-token", subjects.of_tokens(name), f"for {name}", ascii((label, days)))
     secret = await visit.make_secret(
-        "token", attempt, lambda tx, seed: people.make_token(tx, actor, name, label, days, seed)
+        "token", attempt, lambda tx, seed: accounts.make_token(tx, actor, name, label, days, seed)
     )
     return await _account(visit, secret=secret)
 
@@ -67,6 +66,6 @@ async def _account(visit: Visit, status: int = 200, problem: str | None = None, 
     own, state = await visit.database.read(
         lambda tx: (credentials.listed(tx, name), subjects.of_tokens(name).state(tx))
     )
-    asks_current = people.must_know_password(visit.user, visit.credential, visit.database.clock())
+    asks_current = accounts.must_know_password(visit.user, visit.credential, visit.database.clock())
     variables = {"credentials": own, "current": visit.credential.id, "asks_current": asks_current, "secret": secret}
     return page(visit.request, "account", status, path="/account", problem=problem, state=state, **variables)

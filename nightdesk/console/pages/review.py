@@ -14,10 +14,10 @@ from briefing.failure import BadInput
 from briefing.plain_text import plain_line
 from briefing.run.review import Answer
 from nightdesk.console import review_form
-from nightdesk.console.comparing import compare
+from nightdesk.console.changes import compare
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import Reviewer, Viewer
-from nightdesk.console.rendering import go_to, page, was_heard
+from nightdesk.console.renderer import go_to, page, was_heard
 from nightdesk.console.review_form import Line, one_line
 from nightdesk.console.review_view import ReviewView, draft_named, review_view, stored_article
 from store import reviews, values

@@ -6,11 +6,11 @@ from typing import Annotated
 from fastapi import APIRouter, Form, HTTPException, Response
 from pydantic_core import to_json
 
+from nightdesk.acts import Done
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import Reviewer, Viewer
-from nightdesk.console.rendering import go_to, page
+from nightdesk.console.renderer import go_to, page
 from nightdesk.console.run_view import run_view
-from nightdesk.office import Done
 from store.access import subjects
 from store.reports.audit import audit
 

@@ -1,0 +1,152 @@
+"""The command that prints and exports an edition's audit."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+
+from briefing.failure import BadInput
+from briefing.ids import parse_run
+from briefing.wording import count
+from nightdesk.cli import display
+from nightdesk.cli.commands.show import existing_database
+from nightdesk.cli.exits import DONE
+from settle.effects import DELIVERED
+from store.reports import audit as audits
+from store.reports.audit import Audit, AuditedRun, AuditedVersion, Retry
+from store.reports.provenance import AuditedTopic
+from store.reports.runs import RefusalReport
+from store.reviews import Request
+from store.runs import find_run
+from store.workspace import Workspace
+
+_DOORS = {
+    "signal": "by a signal, unverified",
+    "command": "by a command, unverified",
+    "console": "in the console",
+    "api": "through the API",
+}
+
+
+async def audit(name: str, output: Path | None, json: bool) -> int:
+    parse_run(name)
+    found = await existing_database(Workspace(), f"run: {name}").read(lambda tx: audits.audit(tx, find_run(tx, name)))
+    if output:
+        _export(found, output)
+    if json:
+        display.as_json(found)
+    elif output:
+        display.say(f"{output} has the audit of {found.edition}.")
+    else:
+        _print(found)
+    return DONE
+
+
+def _export(found: Audit, file: Path) -> None:
+    text = found.model_dump_json(indent=2) + "\n"
+    file.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with file.open("x", encoding="utf-8") as export:
+            export.write(text)
+    except FileExistsError:
+        raise BadInput(f"{file} exists, and an export never overwrites: choose another name") from None
+
+
+def _print(found: Audit) -> None:
+    display.say(f"Audit of {found.edition}, as of {_at(found.audited_at)} UTC. {_standing(found)}")
+    _section("Runs", [line for run in found.runs for line in _run(run)])
+    shown: dict[str, int] = {}
+    for version in found.versions:
+        first = shown.setdefault(version.digest, version.number)
+        text = _topics(version.topics) if first == version.number else [f"The text is that of version {first}."]
+        restoring = f" version {version.restores}" if version.restores else ""
+        heading = f"Version {version.number}: {version.kind}{restoring}{', revoked' * version.revoked}"
+        _section(heading, [*_version(version), *text])
+    if found.draft:
+        _section(f"Unpublished draft of {found.run_id}", [f"digest {found.draft.digest}", *_topics(found.draft.topics)])
+    _section("Retries", [_retry(each) for each in found.retries])
+    _section("Reviews", [f"{_at(each.opened_at)}  {each.digest[:12]} {_answer(each)}" for each in found.reviews])
+    _section("Changes", [f"{_at(e.at)}  revision {e.revision}, {e.by}: {e.summary}" for e in found.changes])
+    refusals = [(each.at, _refusal(each)) for each in found.refusals]
+    refusals += [(each.at, f"{each.node} in {each.run_id}, {each.result}: {each.summary}") for each in found.blocked]
+    _section("Refusals and failures", [f"{_at(at)}  {what}" for at, what in sorted(refusals, key=lambda each: each[0])])
+    acts = [
+        f"{_at(each.at)}  {each.by} ({_DOORS[each.via]}): {each.act} {each.detail}".rstrip()
+        + (f". Refused: {each.refused}" if each.refused else "")
+        for each in found.acts
+    ]
+    _section("Acts", acts)
+
+
+def _standing(found: Audit) -> str:
+    if not (version := next((each for each in found.versions if each.number == found.standing), None)):
+        return "Nothing of it is published."
+    said = f"Version {version.number} {'withdraws it' if version.kind == 'withdrawn' else 'stands'}"
+    unconfirmed = ", ".join(each.target for each in version.deliveries if each.status not in DELIVERED)
+    return f"{said}, but is not known to have reached {unconfirmed}." if unconfirmed else f"{said}."
+
+
+def _section(heading: str, lines: Sequence[str]) -> None:
+    """One line for each entry, so that a typed reason cannot pass for another entry. "None" is an answer too."""
+    display.section(heading, [" ".join(line.splitlines()) for line in lines] or ["None."])
+
+
+def _at(time: datetime) -> str:
+    return f"{time:%Y-%m-%d %H:%M:%S}"
+
+
+def _run(run: AuditedRun) -> Iterator[str]:
+    manifest, ending = run.manifest, f" ({run.ending})" if run.ending else ""
+    cause = f"a correction of {run.corrects}" if run.corrects else f"{manifest.trigger_type} trigger"
+    yield f"{_at(manifest.trigger_time)}  {run.run_id} {run.status}{ending}, {cause}"
+    if policy := manifest.domain_policy_version:
+        yield f"  Nightdesk {manifest.nightdesk_version}, graph {manifest.graph_version}, policy {policy[:12]}"
+    calls = Counter((each.model, each.purpose, each.node, each.outcome or "unfinished") for each in run.model_calls)
+    for (model, purpose, node, outcome), number in calls.items():
+        yield f"  {model}: {count(number, 'call')} to {purpose} in {node}, {outcome}"
+
+
+def _version(version: AuditedVersion) -> Iterator[str]:
+    yield f"digest {version.digest}"
+    yield f"authorised by {version.authorised_by} at {_at(version.authorised_at)}"
+    if version.approval:
+        yield f"its text was {_answer(version.approval)}"
+    for each in version.deliveries:
+        steps = ", ".join(step.cause for step in each.log)
+        yield f"to {each.target}: {each.status} after {count(each.sends, 'send')}{f' ({steps})' if steps else ''}"
+
+
+def _topics(topics: Sequence[AuditedTopic]) -> list[str]:
+    lines = []
+    for number, topic in enumerate(topics, 1):
+        lines.append(f"{number}. {topic.title}{' (the editor’s title)' * topic.title_edited}")
+        how = f"written by the model {topic.model}" if topic.model else "quoted, with no model"
+        where = f", in {made.node} of {made.run_id}, revision {made.revision}" if (made := topic.made_by) else ""
+        edited = sum(each.edited for each in topic.sentences)
+        lines.append(f"   {how}{where}" + (f"; {count(edited, 'sentence')} edited" if edited else ""))
+        for source in topic.sources:
+            quotes = count(sum(each.url == source.url for each in topic.sentences), "quote")
+            read = f"{kept.basis} read {_at(kept.fetched_at)}" if (kept := source.evidence) else "evidence lost"
+            lines.append(f"   {source.url} ({source.publisher}; {read}; {quotes})")
+        lines += [f"   NOT IN ITS SOURCE: “{each.quote}”" for each in topic.sentences if each.quote_found is False]
+    return lines
+
+
+def _retry(retry: Retry) -> str:
+    attempts = count(retry.attempts, "attempt") if retry.attempts else "all its attempts"
+    causes = [f"{each.error_class}: {each.detail}" for each in retry.errors]
+    causes += [f"{retry.lost or 'the rest'} never reported back"] if retry.lost != 0 else []
+    return f"{_at(retry.at)}  {retry.node} in {retry.run_id}: {retry.result} after {attempts} ({'; '.join(causes)})"
+
+
+def _refusal(refusal: RefusalReport) -> str:
+    """A late result's detail is its revision and lease, which are left to the JSON."""
+    return f"{refusal.subject}, {refusal.reason}" + (f": {refusal.detail}" if isinstance(refusal.detail, str) else "")
+
+
+def _answer(request: Request) -> str:
+    if request.closed_at is None:
+        return f"waits for an answer until {_at(request.expires_at)}"
+    who = f" by {request.reviewer}" if request.reviewer else ""
+    door = f" ({_DOORS[request.via]})" if request.via and request.via in _DOORS else ""
+    return f"{request.outcome}{who}{door} at {_at(request.closed_at)}{f': {request.reason}' if request.reason else ''}"

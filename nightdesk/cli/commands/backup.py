@@ -1,0 +1,179 @@
+"""`backup`, `restore`, `reconcile` and `prune`."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rich.filesize import decimal
+
+from briefing.failure import BadInput
+from briefing.ids import parse_domain
+from briefing.wording import count
+from nightdesk.acts import restores
+from nightdesk.cli import display, terminal
+from nightdesk.cli.arguments.common import Flags
+from nightdesk.cli.commands import pause
+from nightdesk.cli.commands.show import existing_database, known_domain
+from nightdesk.cli.exits import DONE
+from nightdesk.errors import Declined
+from store import stops
+from store.access import act_log
+from store.access.users import EVERY_DOMAIN, User
+from store.database import Database, StoreUnavailable, Transaction
+from store.delivery import outbox
+from store.schema import open_database
+from store.upkeep import backup, recovery, retention
+from store.workspace import Workspace
+
+_WHICH_IS_IT = """\
+refused: this workspace's database is a copy{origin}. Two that both publish would send readers different editions \
+under one version. If the original is still in use, leave this one held. Otherwise stop the original for good, and say \
+which it is:
+  nightdesk reconcile --moved     The original has done nothing since the copy was made. Work goes on at once.
+  nightdesk reconcile --copied    It went on, or this was put back from older files. That is treated as a restore: \
+the targets are reconciled, and users lose their roles and credentials until you let them in again."""
+
+
+async def back_up(file: Path, json: bool) -> int:
+    runs = backup.back_up(existing_database(Workspace(), "database"), file)
+    if json:
+        display.as_json({"file": file, "runs": runs})
+    else:
+        display.say(f"{file} has {count(runs, 'run')}. Policies, templates and sites are not in it.")
+    return DONE
+
+
+async def restore(file: Path, replace: bool, json: bool) -> int:
+    workspace = Workspace()
+    try:
+        database = open_database(workspace)
+    except StoreUnavailable as error:
+        raise StoreUnavailable(f"{error}. If it is damaged, move it aside and restore into an empty one") from None
+    aside = workspace.state / f"before-restore-{database.clock():%Y%m%dT%H%M%S%f}.db"
+    restored = backup.restore(database, file, terminal.login(), set_aside=aside if replace else None)
+    await database.write(_record, str(file), restored.locked_out)
+    replaced = aside if aside.exists() else None
+    if json:
+        display.as_json({"file": file, "runs": restored.runs, "replaced": replaced, "locked_out": restored.locked_out})
+        return DONE
+    display.say(f"Restored {count(restored.runs, 'run')}." + (f" What was there is in {aside}." if replaced else ""))
+    display.say("No API token, session, sign-in link or password came back, and each open review has a new token.")
+    for line in _how_to_let_in(restored.locked_out):
+        display.say(line)
+    for stop in await database.read(stops.in_force):
+        display.say(f"Held: {stop}")
+    if unfinished := await database.read(outbox.unfinished_editions):
+        names = ", ".join(edition.id for edition in unfinished)
+        display.say(f"Once the hold is lifted, these may be sent: {names}. See `nightdesk effects list` first.")
+    return DONE
+
+
+async def reconcile(
+    domain: str | None, target: str | None, has: list[str], flags: Flags, *, moved: bool = False, copied: bool = False
+) -> int:
+    said = None
+    if domain is not None and target is not None:
+        versions = dict(sorted(map(restores.parse_holding, has)))
+        said = restores.Testimony(domain=parse_domain(domain), target=target, versions=versions)
+    elif domain is not None or target is not None or has:
+        raise BadInput("to speak for a target, give both DOMAIN and --target")
+    if moved and (copied or said):
+        raise BadInput("--moved says that there is nothing to reconcile, so it takes neither --copied nor a target")
+    workspace = Workspace()
+    database = existing_database(workspace, "database")
+    if moved:
+        return await _go_on_after_move(workspace, database, flags)
+    if copied:
+        for line in _how_to_let_in(await database.write(_treat_as_restored)):
+            (display.note if flags.json else display.say)(line)
+    if copy := await database.read(stops.of_a_copy):
+        raise Declined(_WHICH_IS_IT.format(origin=f" ({copy.reason})" if copy.reason else ""))
+    if not await database.read(stops.after_restore):
+        raise Declined("refused: there is no restore to reconcile. `nightdesk effects list` shows what is in doubt")
+    states = await restores.reconcile(workspace, database, said, terminal.login())
+    if all(state.established for state in states):
+        await pause.release(workspace, database, "", wait=flags.wait)
+    if flags.json:
+        display.as_json(states)
+        return DONE
+    for state in states:
+        display.say(f"{state.domain}, {state.target}: {'' if state.established else 'not '}established, {state.detail}")
+        if not state.established:
+            display.say("  Look at it, and name each edition that it got after the backup or copy was made, if any:")
+            display.say(f"  nightdesk reconcile {state.domain} --target {state.target} [--has DATE[:VERSION]]...")
+    if all(state.established for state in states):
+        for stop in await database.read(stops.in_force):
+            display.say(f"Still held: {stop}")
+        display.say("The restore's hold is lifted. `nightdesk effects list` shows any delivery that is still in doubt.")
+    return DONE
+
+
+async def _go_on_after_move(workspace: Workspace, database: Database, flags: Flags) -> int:
+    def lift(tx: Transaction) -> None:
+        if not stops.lift(tx, "copy"):
+            raise Declined("refused: this workspace is not held as a copy")
+        act_log.record(tx, terminal.actor(), "reconcile", None, "the workspace was moved")
+
+    await database.write(lift)
+    await pause.release(workspace, database, "", wait=flags.wait)
+    if flags.json:
+        display.as_json([])
+        return DONE
+    for stop in await database.read(stops.in_force):
+        display.say(f"Still held: {stop}")
+    display.say("The copy's hold is lifted. Delete the original, which would not know what this one sends.")
+    return DONE
+
+
+def _treat_as_restored(tx: Transaction) -> list[User]:
+    if stops.after_restore(tx) and not stops.of_a_copy(tx):
+        return []  # It has been, and users may have been let in since.
+    locked_out = recovery.begin_in_copy(tx, terminal.login())
+    _record(tx, "a copy of the workspace", locked_out)
+    return locked_out
+
+
+def _record(tx: Transaction, source: str, locked_out: Sequence[User]) -> None:
+    for user in locked_out:
+        for domain, role in user.roles.items():
+            act_log.record(
+                tx, terminal.actor(), "grant", None, f"{user.name}: no role in {domain}, where it was {role}"
+            )
+    act_log.record(tx, terminal.actor(), "restore", None, source)
+
+
+def _how_to_let_in(locked_out: Sequence[User]) -> Iterator[str]:
+    if locked_out:
+        yield "These users have no role or credential, as any may have been revoked. For each who should still get in:"
+    for user in locked_out:
+        for domain, role in user.roles.items():
+            where = "" if domain == EVERY_DOMAIN else f" --domain {domain}"
+            yield f"  nightdesk users grant {user.name} --role {role}{where}"
+        yield f"  nightdesk users link {user.name}"
+    if locked_out:
+        yield "`nightdesk users remove` removes the others, and `nightdesk tokens create` makes new API tokens."
+
+
+async def prune(domain: str | None, days: int | None, dry_run: bool, json: bool) -> int:
+    workspace = Workspace()
+    domains = workspace.domain_folders() if domain is None else [known_domain(workspace, domain)]
+    # Every policy is read before anything is deleted.
+    limits = {each: days or workspace.read_policy(each).retention.page_days for each in domains}
+    database, swept = existing_database(workspace, "database"), []
+    for name, limit in limits.items():
+        its = [] if isinstance(limit, str) else list(retention.prune(database, name, limit, dry_run=dry_run))
+        swept += its
+        if its and not dry_run and not isinstance(limit, str):
+            await database.write(act_log.record, terminal.actor(), "prune", name, _told(its, limit, dry_run))
+        if not json:
+            display.say(f"{name}: {'pages are kept forever' if isinstance(limit, str) else _told(its, limit, dry_run)}")
+    if json:
+        display.as_json({"dry_run": dry_run, "editions": swept})
+    return DONE
+
+
+def _told(swept: list[retention.Swept], days: int, dry_run: bool) -> str:
+    if not swept:
+        return f"nothing older than {count(days, 'day')} is left to prune"
+    pages = f"{count(sum(each.pages for each in swept), 'page')} ({decimal(sum(each.bytes for each in swept))})"
+    kept = f"{sum(each.kept for each in swept)} still needed"
+    return f"{'would prune' if dry_run else 'pruned'} {pages} of {count(len(swept), 'edition')}, with {kept}"

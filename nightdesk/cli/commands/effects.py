@@ -1,0 +1,189 @@
+"""`withdraw`, `rollback`, `republish`, `effects` and `dlq`: they add to the outbox, or answer for it."""
+
+from briefing.failure import BadInput
+from briefing.ids import parse_domain
+from briefing.wording import count
+from kernel.messages import is_of_a_script
+from nightdesk.acts import Done, Office, repairs
+from nightdesk.cli import display, follower, terminal
+from nightdesk.cli.arguments.common import Flags
+from nightdesk.cli.commands.run import find, finish, go_on
+from nightdesk.cli.commands.show import existing_database, known_domain
+from nightdesk.cli.exits import DONE, FAILED
+from settle.effects import DELIVERED, Effect
+from settle.sql import find_effect
+from store.database import Transaction
+from store.delivery import dead_letters
+from store.delivery.dead_letters import DeadLetter
+from store.kernel import publications
+from store.reports import deliveries, overview
+from store.reports.runs import EffectReport
+from store.reviews.approval import Refusal
+from store.runs import checkpoints, editions_of
+from store.schema import open_database
+from store.workspace import Workspace
+
+
+async def withdraw(name: str, flags: Flags) -> int:
+    workspace, database, run = await find(name)
+    office = Office(workspace, database, terminal.actor())
+    await see_delivered(office, await office.withdraw(run), flags)
+    left = await database.read(deliveries.unfinished_withdrawals, run.edition.id) if flags.wait else []
+    for effect in left:
+        display.error(f"{effect.target} may still have the text: {effect.detail or 'the withdrawal is not sent yet'}")
+    if left:
+        display.note("`nightdesk effects list` says what each waits for.")
+    return FAILED if left else DONE
+
+
+async def roll_back(name: str, version: int | None, flags: Flags) -> int:
+    workspace, database, run = await find(name)
+    office = Office(workspace, database, terminal.actor())
+    await see_delivered(office, await office.roll_back(run, version), flags)
+    for target in await database.read(deliveries.left_behind, run.edition.id):
+        display.warn(f"an earlier address of {target} keeps an earlier text. `withdraw` and then `rollback` clears it")
+    return DONE
+
+
+async def resolve(key: str, verdict: repairs.Verdict, reload_policy: bool, flags: Flags) -> int:
+    if reload_policy and verdict != "resend":
+        raise BadInput("--reload-policy goes only with resend")
+    workspace = Workspace()
+    database = existing_database(workspace, f"effect: {key!r}")
+    effect = await database.read(repairs.effect_named, key)
+    if is_of_a_script(scope := effect.scope):
+        from nightdesk.cli.commands import workflow
+
+        by = terminal.login()
+        return await workflow.answer_for_effect(
+            scope, lambda it: it.resolve(key, verdict, by=by), flags.wait, flags.json
+        )
+    office = Office(workspace, database, terminal.actor())
+    if reload_policy:
+        return await see_delivered(office, await office.resolve_effect(effect, verdict, reload_policy=True), flags)
+    return await see_delivered(office, await office.answer_for_effect(effect, verdict), flags)
+
+
+async def retry_effect(key: str, flags: Flags) -> int:
+    workspace = Workspace()
+    database = existing_database(workspace, f"effect: {key!r}")
+    effect = await database.read(repairs.effect_named, key)
+    if is_of_a_script(scope := effect.scope):
+        raise BadInput(
+            f"it is a script's effect, which `nightdesk workflow rerun {publications.run_of(scope)}` retries"
+        )
+    office = Office(workspace, database, terminal.actor())
+    return await see_delivered(office, await office.retry_effect(effect), flags)
+
+
+async def republish(domain: str, target: str, flags: Flags) -> int:
+    workspace = Workspace()
+    to = repairs.fenced(repairs.destination_in(workspace.read_policy(parse_domain(domain)), domain, target))
+    database = open_database(workspace)
+    editions = await database.read(editions_of, domain)
+    office = Office(workspace, database, terminal.actor())
+    outcomes = [await office.republish(edition, to) for edition in editions]
+    planned = {outcome.key: run for run, outcome in outcomes if isinstance(outcome, Effect)}
+    await follower.catch_up(workspace, database, list(planned.values()), wait=flags.wait)
+    for _, outcome in outcomes:
+        if isinstance(outcome, Refusal):
+            display.warn(outcome.detail)
+    effects = await database.read(lambda tx: [effect for key in planned if (effect := find_effect(tx.db, key))])
+    if flags.json:
+        display.as_json([EffectReport.model_validate(each, from_attributes=True) for each in effects])
+        return DONE
+    for effect in (each for each in effects if each.status not in DELIVERED):
+        display.say(f"{effect.scope}: {effect.status} {effect.detail}")
+    display.say(f"{target} has {sum(each.status in DELIVERED for each in effects)} of {len(effects)} editions.")
+    return DONE
+
+
+async def list_effects(domain: str | None, json: bool) -> int:
+    workspace = Workspace()
+    wanted = None if domain is None else [known_domain(workspace, domain)]
+    found = [] if workspace.is_unused else overview.unfinished_deliveries(open_database(workspace), wanted)
+    if json:
+        display.as_json(found)
+        return DONE
+    for effect in found:
+        display.say(
+            f"{effect.edition} version {effect.version} to {effect.target} ({effect.guarantee}): {effect.status}"
+        )
+        arrived = effect.parts_arrived and f"arrived: {'; '.join(effect.parts_arrived)}"
+        lines = [effect.detail, arrived, effect.part and f"in hand: {effect.part}", f"waiting for {effect.waiting_for}"]
+        for answer, risk in effect.answers.items():
+            words = f"retry {effect.key}" if answer == "retry" else f"resolve {effect.key} {answer}"
+            lines += [f"nightdesk effects {words}", f"    {risk}"]
+        display.say("".join(f"  {line}\n" for line in lines if line))
+    if not found:
+        display.note("Every delivery is finished.")
+    return DONE
+
+
+async def see_delivered(office: Office, done: Done, flags: Flags) -> int:
+    run, refusal = done
+    sending = None if refusal else follower.catch_up(office.workspace, office.database, [run], wait=flags.wait)
+    await finish(office.database, run, flags, sending, refusal, with_topics=False)
+    return DONE
+
+
+_ADVICE = {
+    "retry": "When it is reachable again: nightdesk dlq retry {id}",
+    "fix_and_retry": "Mend the cause, and then: nightdesk dlq retry {id}",
+    "human_review": "Look at the draft: nightdesk show {run_id}",
+    "resolve_effect": "Look at the target, and then: nightdesk effects resolve {subject} arrived|resend|drop",
+}
+
+
+async def list_letters(domain: str | None, with_closed: bool, json: bool) -> int:
+    workspace, found = Workspace(), []
+    wanted = None if domain is None else known_domain(workspace, domain)
+    if not workspace.is_unused:
+        found = await open_database(workspace).read(dead_letters.listed, wanted, with_closed=with_closed)
+    _print_letters(found, json)
+    return DONE
+
+
+async def retry_letter(number: int, flags: Flags) -> int:
+    workspace = Workspace()
+    database = existing_database(workspace, f"dead letter: {number}")
+    letter = await database.read(dead_letters.find, number)
+    office = Office(workspace, database, terminal.actor())
+    run, refusal = done = await office.retry_letter(letter)
+    if letter.node == dead_letters.DELIVERY:
+        return await see_delivered(office, done, flags)
+    seen = await database.read(checkpoints.count_traces, run.id)
+    return await finish(
+        database, run, flags, None if refusal else go_on(workspace, database, run, flags, seen), refusal
+    )
+
+
+async def dismiss_letters(numbers: list[int], json: bool) -> int:
+    workspace = Workspace()
+    database = existing_database(workspace, f"dead letter: {numbers[0]}")
+    office = Office(workspace, database, terminal.actor())
+    for letter in await database.read(_find_each, numbers):
+        await office.dismiss(letter)
+    _print_letters(await database.read(_find_each, numbers), json)
+    return DONE
+
+
+def _find_each(tx: Transaction, numbers: list[int]) -> list[DeadLetter]:
+    return [dead_letters.find(tx, number) for number in numbers]
+
+
+def _print_letters(letters: list[DeadLetter], json: bool) -> None:
+    if json:
+        display.as_json(letters)
+        return
+    for each in letters:
+        what = each.node if each.node == dead_letters.DELIVERY else f"{each.node}, {each.subject}"
+        display.say(f"{each.id}  {each.run_id}  {what}: {each.error_class}, {count(each.attempts, 'attempt')}")
+        ending = f"{each.outcome.capitalize()} by {each.closed_by}" if each.outcome else _advice(each)
+        display.say(f"  {each.last_error}\n  {ending}\n")
+    if not letters:
+        display.note("There are no dead letters.")
+
+
+def _advice(letter: DeadLetter) -> str:
+    return _ADVICE[letter.recommended_action].format(**dict(letter))

@@ -1,0 +1,53 @@
+"""The commands about notices."""
+
+import asyncio
+
+from activities.notices.notifier import voice_of
+from activities.notices.recipients import recipients_of
+from briefing.failure import BadInput
+from briefing.ids import parse_domain
+from briefing.notices import Notice
+from briefing.wording import count
+from nightdesk.cli import display
+from nightdesk.cli.commands.show import known_domain
+from nightdesk.cli.exits import DONE, FAILED
+from store.notices import due, log
+from store.schema import open_database
+from store.workspace import Workspace
+
+
+async def try_addresses(name: str, json: bool) -> int:
+    workspace, domain = Workspace(), parse_domain(name)
+    policy = workspace.read_policy(domain)
+    if not (recipients := recipients_of(policy, "test")):
+        raise BadInput(f"{workspace.policy_file(domain)} names nobody to tell. Add `notify: {{to: [url_env: NAME]}}`")
+    voice = voice_of(workspace, domain, policy, await open_database(workspace).read(due.language_of, domain, policy))
+    notice = Notice(kind="test", occasion="", subject=domain, path="/")
+    errors = await asyncio.gather(*(each.tell([notice], voice) for each in recipients.values()))
+    results = dict(zip(recipients, errors, strict=True))
+    if json:
+        display.as_json([{"recipient": each, "sent": not error, "error": error} for each, error in results.items()])
+    else:
+        for recipient, error in results.items():
+            display.say(f"{recipient}: not sent: {error}" if error else f"{recipient}: sent")
+    if not workspace.console_url:
+        display.note("Its link works only on this machine. NIGHTDESK_CONSOLE_URL gives the console's public address.")
+    return FAILED if any(errors) else DONE
+
+
+async def list_notices(domain: str | None, unsent: bool, limit: int, json: bool) -> int:
+    workspace = Workspace()
+    wanted = None if domain is None else known_domain(workspace, domain)
+    found = [] if workspace.is_unused else await open_database(workspace).read(log.listed, wanted, limit, unsent=unsent)
+    if json:
+        display.as_json(found)
+        return DONE
+    for each in found:
+        about = each.subject if each.subject.startswith(each.domain) else f"{each.domain} {each.subject}"
+        display.say(f"{display.moment(each.due_at, '')}  {each.status:<7}  {each.kind}  {about}  to {each.recipient}")
+        if each.error:
+            again = f"; again at {display.moment(each.next_try, '')}" if each.status == "pending" else ""
+            display.say(f"  {each.error}" + (f" ({count(each.attempts, 'attempt')}{again})" if each.attempts else ""))
+    if not found:
+        display.note("No notice has failed to go." if unsent else "There are no notices.")
+    return DONE

@@ -1,0 +1,149 @@
+"""The commands that look at sources."""
+
+import asyncio
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from activities.sources.listings import getter, parse_listing, read_parts, terms_for
+from activities.sources.sitemaps import SitemapIndex
+from activities.web.client import Web
+from activities.web.pool import Pool
+from activities.web.response import MAX_FEED_BYTES, Response
+from briefing.failure import BadInput, StepError
+from briefing.policy.fields import web_address
+from briefing.policy.passwords import Public, Written, without_passwords
+from briefing.policy.sources import Source
+from briefing.record import Record, Time
+from briefing.sources import Kind, Listing, SourceRecord, one_link_warning, rollover_warning
+from briefing.wording import count
+from nightdesk.cli import display
+from nightdesk.cli.commands.show import known_domain
+from nightdesk.cli.exits import DONE, FAILED
+from nightdesk.cli.scaffold import is_local
+from store.memory.sources import source_records
+from store.schema import open_database
+from store.workspace import Workspace
+
+# A file has no address for its relative links to start from.
+_NOWHERE = "https://feed.invalid/"
+_ROLLOVER_SHOWN_FOR = timedelta(days=7)
+
+
+class CheckedItem(Record):
+    url: str
+    title: str
+    published: Time | None
+    full_text: bool
+
+
+class Checked(Record):
+    source: Public
+    kind: Kind | None = None
+    items: tuple[CheckedItem, ...] = ()
+    warnings: tuple[str, ...] = ()
+    error: str | None = None
+
+
+async def check(feeds: list[str], json: bool) -> int:
+    as_configured = _configured(Workspace())
+    async with Web() as web, Pool() as pool:
+
+        async def listing_of(name: str) -> Listing:
+            if "://" not in name:
+                saved = await asyncio.to_thread(_from_file, Path(name))
+                listing = await pool.run(parse_listing, saved, Source(url=_NOWHERE))
+                if isinstance(listing, SitemapIndex):
+                    raise ValueError("this is an index of sitemaps, whose parts are read only if its address is given")
+                return listing
+            source, private, written = as_configured.get(name) or _as_typed(name)
+            get = getter(web.get, allow_private=private, written=written)
+            listing = await pool.run(parse_listing, await get(source.url, terms_for(source)), source)
+            return await read_parts(get, pool, listing, source) if isinstance(listing, SitemapIndex) else listing
+
+        async def read(name: str) -> Checked:
+            try:
+                listing = await listing_of(name)
+            except (StepError, ValueError, OSError) as error:
+                return Checked(source=name, error=getattr(error, "strerror", None) or str(error))
+            items = (CheckedItem(**dict(item), full_text=bool(item.text)) for item in listing.items)
+            warnings = filter(None, (*listing.warnings, one_link_warning(listing.items)))
+            return Checked(source=name, kind=listing.kind, items=tuple(items), warnings=tuple(warnings))
+
+        results = await asyncio.gather(*map(read, feeds))
+    for each in results:
+        if each.error:
+            display.error(f"{each.source}: {each.error}")
+        elif not json:
+            full = sum(item.full_text for item in each.items)
+            display.say(f"{each.source}: {count(len(each.items), 'item')}" + (f", {full} in full" if full else ""))
+            for item in each.items:
+                display.say(f"  {display.moment(item.published, 'no date'):<20}  {item.title}\n  {'':<20}  {item.url}")
+        for warning in each.warnings:
+            display.warn(f"{each.source}: {warning}")
+    if json:
+        display.as_json(results)
+    return FAILED if any(each.error for each in results) else DONE
+
+
+async def list_sources(domain: str | None, json: bool) -> int:
+    workspace = Workspace()
+    domains = workspace.domain_folders() if domain is None else [known_domain(workspace, domain)]
+    database = None if workspace.is_unused else open_database(workspace)
+    found = []
+    for name in domains:
+        known = await database.read(source_records, name) if database else {}
+        urls = [source.url for source in workspace.read_policy(name).sources]
+        found += [known.get(url) or SourceRecord(domain=name, url=url) for url in urls]
+    if json:
+        display.as_json(found)
+        return DONE
+    for each in found:
+        _describe(each)
+    if not found:
+        display.note(f"There is no policy in {workspace.home / 'domains'}.")
+    return DONE
+
+
+def _describe(source: SourceRecord) -> None:
+    display.say(f"{source.domain}  {source.health:<6}  {source.url}")
+    if source.last_seen:
+        last_new = display.moment(source.last_new_item, "never")
+        display.say(f"  last read {display.moment(source.last_ok, 'never')}, last new item {last_new}")
+    if source.last_error:
+        streak = f" ({count(source.failures_in_a_row, 'failure')} in a row)" if source.failures_in_a_row else ""
+        display.say(f"  last error{streak}: {source.last_error}")
+    if source.access_note:
+        display.say(f"  access: {source.access_note}")
+    now = datetime.now(UTC)
+    if source.not_before and source.not_before > now:
+        display.say(f"  the server has asked not to be read before {display.moment(source.not_before, '')}")
+    missed = source.rolled_over
+    recent = [rollover_warning(missed)] if missed and now - missed.until < _ROLLOVER_SHOWN_FOR else []
+    for warning in (*source.warnings, *recent):
+        display.say(f"  warning: {warning}")
+
+
+def _as_typed(url: str) -> tuple[Source, bool, Written]:
+    public = without_passwords(web_address(url))
+    return Source(url=public), is_local(url), {public: url} if public != url else {}
+
+
+def _configured(workspace: Workspace) -> dict[str, tuple[Source, bool, Written]]:
+    """A feed that a policy lists is read as its runs would read it, whether it is named with its password or not."""
+    sources: dict[str, tuple[Source, bool, Written]] = {}
+    for domain in workspace.domain_folders():
+        with suppress(BadInput):
+            policy = workspace.read_policy(domain)
+            for source in policy.sources:
+                for name in (source.url, policy.written.get(source.url, source.url)):
+                    sources[name] = source, policy.allow_private_hosts, policy.written
+    return sources
+
+
+def _from_file(path: Path) -> Response:
+    with path.open("rb") as file:
+        body = file.read(MAX_FEED_BYTES + 1)
+    if len(body) > MAX_FEED_BYTES:
+        raise ValueError(f"it is larger than {MAX_FEED_BYTES // 2**20} MiB")
+    return Response(_NOWHERE, "", body, datetime.now(UTC))

@@ -1,0 +1,135 @@
+"""The commands that keep editions coming."""
+
+import asyncio
+import itertools
+import signal
+from contextlib import AsyncExitStack, suppress
+from datetime import UTC, datetime
+from urllib.parse import urlencode
+
+from activities.search_attributes import register_search_attributes
+from briefing.failure import BadInput
+from briefing.messages import EDITION_WORKFLOW, QUEUES, Duty
+from nightdesk import logs
+from nightdesk.cli import display
+from nightdesk.cli.exits import BAD_INPUT, DONE
+from nightdesk.temporal import schedule_pauses, schedules
+from nightdesk.temporal.connection import Connection, connect, is_external, prepare
+from store.schema import open_database
+from store.workspace import CONSOLE_PORT, Workspace
+
+_STOPPING = (signal.SIGINT, signal.SIGTERM)
+_SECONDS_BETWEEN_COPIES_OF_PAUSES = 5
+
+Address = tuple[str, int]
+
+
+async def serve(
+    *,
+    with_schedules: bool,
+    ports: tuple[int, int],
+    only: Duty | None = None,
+    health: Address | None = None,
+    console: tuple[str, int | None] | None = None,
+) -> int:
+    from nightdesk.kernel._catalogue import Catalogue
+    from worker import running_scripts, running_worker
+
+    workspace = Workspace()
+    scripts = {} if only == "publishing" else Catalogue.of(workspace).definitions
+    database = open_database(workspace)
+    logs.to_standard_error()
+    async with connect(workspace, display.note, lasting=True, ports=ports) as connection, AsyncExitStack() as parts:
+        client, stop, started, served = connection.client, _stop_on_signal(), False, None
+        if health:
+            from nightdesk.servers import serving_health
+
+            serving = serving_health(*health, client, database, lambda: started and not stop.is_set())
+            display.say(f"Health checks: {await parts.enter_async_context(serving)}/readyz")
+        if console:
+            from nightdesk.console import serving_console
+
+            host, port = console
+            # A port that was named, or that a proxy is pointed at, is the only right one.
+            or_any = port is None and not workspace.console_url
+            served = await parts.enter_async_context(
+                serving_console(workspace, database, connection, host, CONSOLE_PORT if port is None else port, or_any)
+            )
+            workspace = workspace.model_copy(update={"console_url": served.url})  # For the links in notices.
+        await parts.enter_async_context(running_scripts(client, workspace, database, scripts.values()))
+        await parts.enter_async_context(running_worker(client, workspace, database, [only] if only else QUEUES))
+        if with_schedules:
+            _print(await schedules.sync(client, workspace, datetime.now(UTC).date()))
+        await schedules.sweep_from_now_on(client)
+        started, duty = True, f", {only} only" if only else ""
+        display.say(f"Working for {workspace.home} on Temporal at {connection.address}{duty}. Ctrl-C stops it.")
+        if scripts:
+            display.say(f"Workflows: {', '.join(scripts)}")
+        if connection.ui:
+            editions = urlencode({"query": f'WorkflowType="{EDITION_WORKFLOW}"'})
+            display.say(f"Temporal UI: {connection.ui}/namespaces/default/workflows?{editions}")
+        if served:
+            display.say(f"Console: {served.url}")
+            if served.first_link:
+                display.say(f"Sign in for the first time: {served.first_link}")
+        await _until(stop, connection, workspace)
+    return DONE
+
+
+async def sync_schedules(json: bool) -> int:
+    workspace = Workspace()
+    if not workspace.domain_folders():
+        raise BadInput(f"there is no policy in {workspace.home / 'domains'}. Make one with `nightdesk init`")
+    async with connect(workspace, display.note) as connection:
+        results = await schedules.sync(connection.client, workspace, datetime.now(UTC).date())
+        if connection.own_server:
+            await schedule_pauses.note(connection.client, workspace)
+        if connection.own_server or not await connection.has_worker():
+            command = "nightdesk worker" if is_external() else "nightdesk up"
+            display.warn(f"no worker is running, so no edition will start. Keep `{command}` running.")
+    _print(results, json=json)
+    return BAD_INPUT if any(each.result == "error" for each in results) else DONE
+
+
+def _stop_on_signal() -> asyncio.Event:
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+
+    def on_signal() -> None:
+        stop.set()
+        for each in _STOPPING:
+            signal.signal(each, signal.SIG_DFL)
+        display.note("Stopping, once any send that has begun has its answer. A second Ctrl-C or SIGTERM does not wait.")
+
+    for each in _STOPPING:
+        loop.add_signal_handler(each, on_signal)
+    return stop
+
+
+async def _until(stop: asyncio.Event, connection: Connection, workspace: Workspace) -> None:
+    client, keeper = connection.client, connection.own_server
+    for second in itertools.count():
+        with suppress(TimeoutError):
+            await asyncio.wait_for(stop.wait(), 1)
+        if keeper and await keeper.restart_if_needed():
+            await prepare(client, keeper, workspace)
+            await register_search_attributes(client)
+            await schedules.sweep_from_now_on(client)
+            display.note("The embedded Temporal server is running again.")
+        if keeper and (stop.is_set() or second % _SECONDS_BETWEEN_COPIES_OF_PAUSES == 0):
+            await schedule_pauses.note(client, workspace)
+        if stop.is_set():
+            return
+        if connection.host_left():
+            display.note("The `nightdesk up` whose server this worker used has stopped.")
+            return
+
+
+def _print(results: list[schedules.Synced], *, json: bool = False) -> None:
+    for each in results:
+        if each.result == "error":
+            display.error(each.detail)
+        elif not json:
+            coming = f"; next at {each.next:%Y-%m-%d %H:%M} UTC" if each.next else ""
+            display.say(f"{each.domain}: {each.result} ({each.detail}{coming})")
+    if json:
+        display.as_json(results)

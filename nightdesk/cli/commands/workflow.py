@@ -1,0 +1,190 @@
+"""The commands for users' own workflows: record the act in SQL, tell Temporal, follow, and print."""
+
+import asyncio
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+from activities.kernel import wake
+from briefing.failure import BadInput
+from kernel import plain
+from kernel.errors import Conflict, Late
+from kernel.messages import Status, task_queue, workflow_id
+from nightdesk import logs
+from nightdesk.cli import display, follower, terminal
+from nightdesk.cli.commands.show import existing_database
+from nightdesk.cli.display import script_display
+from nightdesk.cli.exits import DONE, FAILED
+from nightdesk.errors import Declined, Unreachable
+from nightdesk.kernel._catalogue import Catalogue
+from nightdesk.kernel._runs import Runs
+from nightdesk.temporal.connection import Connection, connect, is_running
+from settle.sql import Declined as NotThatEffect
+from store.database import Database, Transaction
+from store.kernel import answers, publications, runs, tables
+from store.schema import open_database
+from store.workspace import Workspace
+
+_SECONDS_BEFORE_WORRY = 8
+_WIND_DOWN_SECONDS = 10
+
+
+class _Command:
+    """Acts are recorded before any server is looked for, so that none is lost to an outage."""
+
+    def __init__(self, wanted: str | None, *, with_code: bool = False) -> None:
+        self.workspace = Workspace()
+        self.catalogue = Catalogue.of(self.workspace) if with_code else None
+        self.database = existing_database(self.workspace, wanted) if wanted else open_database(self.workspace)
+        self.runs = Runs(None, self.database, self.catalogue or Catalogue(()))
+
+    async def see_through(self, run_id: str, act: Awaitable[object] | None, wait: bool, json: bool) -> int:
+        problem: Exception | None = None
+        try:
+            await (act or asyncio.sleep(0))
+            await self._go_on(run_id, wait)
+        except (Conflict, Late) as refusal:
+            problem = Declined(f"refused: {str(refusal).removeprefix('refused: ')}")
+        except Unreachable as error:
+            problem = Unreachable(f"{error}\nThe change is recorded, and a worker takes it up as soon as one runs.")
+        run = await self.runs.show(run_id)
+        display.as_json(run) if json else script_display.run(run)
+        if problem:
+            raise problem
+        return FAILED if run.status is Status.FAILED else DONE
+
+    async def _go_on(self, run_id: str, wait: bool) -> None:
+        if not (wait or is_running(self.workspace)):
+            if not (await self.database.read(runs.find, run_id)).status.ended:
+                display.note("Recorded. Nothing is running, so it goes on with the next `nightdesk up`.")
+            return
+        async with connect(self.workspace, display.note) as server, AsyncExitStack() as stack:
+            if server.own_server:
+                catalogue = self.catalogue or Catalogue.of(self.workspace)
+                stack.enter_context(logs.to_file(self.workspace.state / "worker.log"))
+                await stack.enter_async_context(catalogue.worker(server.client, self.workspace, self.database))
+                if not (run := await self.database.read(runs.find, run_id)).status.ended:
+                    if run.definition.reference not in catalogue.definitions:
+                        raise Unreachable(f"{run.definition.reference} is not among NIGHTDESK_WORKFLOWS")
+                    stack.push_async_callback(_wind_down, server, self.database, run.root)
+            await wake.tell_family(server.client, self.database, run_id)
+            if wait:
+                await self._follow(server, run_id)
+
+    async def _follow(self, server: Connection, run_id: str) -> None:
+        warned = False
+        with display.working(run_id):
+            while True:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self.runs.wait(run_id), _SECONDS_BEFORE_WORRY)
+                    return
+                if server.host_left():
+                    raise Unreachable("the command whose server this one used has ended")
+                reference = (await self.database.read(runs.find, run_id)).definition.reference
+                if not warned and not await server.has_worker(task_queue(reference)):
+                    display.warn(f"no worker has {reference}. The run is saved, and waits for one that does.")
+                    warned = True
+
+
+async def start(name: str, given: str, run_id: str | None, context: str, wait: bool, json: bool) -> int:
+    value, extra = _value(given, "--input"), _value(context, "--context")
+    command = _Command(None, with_code=True)
+    started = await command.runs.start(name, value, id=run_id, context=extra)
+    return await command.see_through(started, None, wait, json)
+
+
+async def list_runs(name: str | None, status: str | None, limit: int, json: bool) -> int:
+    found = [] if Workspace().is_unused else await _Command(None).runs.list(name, status=status, limit=limit)
+    display.as_json(found) if json else script_display.runs(found)
+    return DONE
+
+
+async def show(run_id: str, json: bool) -> int:
+    run = await _Command(f"run: {run_id}").runs.show(run_id)
+    display.as_json(run) if json else script_display.run(run)
+    return DONE
+
+
+async def answer(token: str, typed: str, by: str | None, wait: bool, json: bool) -> int:
+    command = _Command(f"question: {token}")
+    run_id = await command.database.read(answers.run_of, token)
+    question = await command.database.read(answers.named, token)
+    value = _as_people_type_it(typed, (question and question.json_schema) or {})
+    return await command.see_through(run_id, command.runs.answer(token, value, by=_name(by)), wait, json)
+
+
+async def complete(
+    key: str,
+    result: str | None,
+    error: str | None,
+    cancelled: bool,
+    receipt: str | None,
+    by: str | None,
+    wait: bool,
+    json: bool,
+) -> int:
+    given: dict[str, Any] = {} if result is None else {"result": _value(result, "--result")}
+    given |= {"error": error, "cancelled": cancelled, "receipt": receipt, "by": _name(by)}
+    command = _Command(f"deferred action: {key}")
+    run_id = await command.database.read(answers.run_of, key)
+    return await command.see_through(run_id, command.runs.complete(key, **given), wait, json)
+
+
+async def signal(run_id: str, name: str, payload: str, wait: bool, json: bool) -> int:
+    value, command = _value(payload, "the payload"), _Command(f"run: {run_id}")
+    return await command.see_through(run_id, command.runs.signal(run_id, name, value), wait, json)
+
+
+async def rerun(run_id: str, version: int | None, redo: list[str], by: str | None, wait: bool, json: bool) -> int:
+    name, command = _name(by), _Command(f"run: {run_id}", with_code=version is not None)
+    return await command.see_through(
+        run_id, command.runs.rerun(run_id, version=version, redo=redo, by=name), wait, json
+    )
+
+
+async def cancel(run_id: str, by: str | None, json: bool) -> int:
+    name, command = _name(by), _Command(f"run: {run_id}")
+    return await command.see_through(run_id, command.runs.cancel(run_id, by=name), False, json)
+
+
+async def answer_for_effect(scope: str, say: Callable[[Any], object], wait: bool, json: bool) -> int:
+    """`say(ledger)` is a person's answer about one of a script's effects."""
+    command, run_id = _Command(None), publications.run_of(scope)
+
+    def record(tx: Transaction) -> object:
+        publications.stir(tx, run_id)
+        return say(publications.ledger_of(tx, scope))
+
+    async def act() -> None:
+        if isinstance(outcome := await command.database.write(record), NotThatEffect):
+            raise Conflict(f"version {outcome.effect.version} to {outcome.effect.target} is {outcome.effect.status}")
+
+    await command.see_through(run_id, act(), wait, json)
+    return DONE
+
+
+async def _wind_down(server: Connection, database: Database, root: str) -> None:
+    family = await database.read(runs.fetch, tables.runs.c.root == root)
+    await follower.wind_down(server.client, [workflow_id(run.id) for run in family], _WIND_DOWN_SECONDS)
+
+
+def _name(by: str | None) -> str:
+    return terminal.printable(by, "--by") or terminal.login()
+
+
+def _value(typed: str, name: str) -> Any:
+    if not typed.startswith("@"):
+        return plain.parse(typed, name)
+    with sys.stdin.buffer if typed == "@-" else Path(typed[1:]).expanduser().open("rb") as file:
+        data = file.read(plain.MAX_BYTES + 1)
+    if len(data) > plain.MAX_BYTES:
+        raise BadInput(f"{name}: {typed[1:]} is larger than the limit of {plain.MAX_BYTES:,} bytes")
+    return plain.parse(data, name)
+
+
+def _as_people_type_it(typed: str, schema: dict[str, Any]) -> Any:
+    if schema.get("type") == "boolean" and typed.lower() in ("yes", "y", "true", "no", "n", "false"):
+        return typed.lower() in ("yes", "y", "true")
+    return typed if schema.get("type") == "string" else _value(typed, "the answer")

@@ -1,0 +1,95 @@
+"""Unfinished deliveries, dead letters, the health of sources, and the emergency stops."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, HTTPException, Path, Response
+
+from kernel.messages import is_of_a_script
+from nightdesk.acts import Done
+from nightdesk.console.context import Visit
+from nightdesk.console.guards import Admin, SignedIn
+from nightdesk.console.renderer import go_to, page
+from nightdesk.console.views import source_health
+from store.access import subjects
+from store.delivery import dead_letters
+
+router = APIRouter()
+
+Reason = Annotated[str, Form()]
+Stop = Literal["all", "publish"]
+
+_ANSWERED = {"arrived": "arrived", "resend": "sent-again", "retry": "sent-again", "drop": "given-up"}
+
+
+@router.get("/deliveries")
+async def deliveries(visit: SignedIn) -> Response:
+    effects = await visit.effects()
+    # A letter about a delivery is that delivery's question, which is on the page already.
+    others = [each for each in await visit.letters() if each.node != dead_letters.DELIVERY]
+    return page(visit.request, "deliveries", effects=effects, letters=others, is_of_a_script=is_of_a_script)
+
+
+@router.post("/domains/{domain}/effects/{key}")
+async def answer_for_effect(
+    visit: Admin, domain: str, key: str, answer: Annotated[Literal["arrived", "resend", "drop", "retry"], Form()]
+) -> Response:
+    done = await visit.office.answer_for_effect(await visit.effect(domain, key), answer)
+    return await _after(visit, done, _ANSWERED[answer])
+
+
+@router.post("/domains/{domain}/dead-letters/{number}")
+async def answer_for_letter(
+    visit: Admin,
+    domain: str,
+    number: Annotated[int, Path(ge=1, lt=2**31)],
+    answer: Annotated[Literal["retry", "dismiss"], Form()],
+) -> Response:
+    letter = await visit.letter(domain, number)
+    if answer == "retry":
+        done = "sent-again" if letter.node == dead_letters.DELIVERY else "drafted-again"
+        return await _after(visit, await visit.office.retry_letter(letter), done)
+    _, refusal = await visit.office.dismiss(letter)
+    return go_to("/deliveries", "unchanged" if refusal else "dismissed")
+
+
+@router.get("/sources")
+async def sources(visit: SignedIn, domain: str = "") -> Response:
+    names = [await visit.domain(domain)] if domain else await visit.domains()
+    health = [await visit.database.read(source_health, visit.office.workspace, name) for name in names]
+    return page(visit.request, "sources", health=health, in_full=len(names) == 1)
+
+
+@router.get("/stops")
+async def stops(visit: SignedIn) -> Response:
+    in_force = {(each.kind, each.domain): each for each in await visit.stops()}
+    domains, not_paused = await visit.domains(), subjects.stop_state(None)
+    return page(visit.request, "stops", in_force=in_force, domains=domains, not_paused=not_paused)
+
+
+@router.post("/stops/{kind}/pause")
+async def pause_all(visit: Admin, kind: Stop, reason: Reason = "") -> Response:
+    await visit.office.pause(kind, "", reason)
+    return go_to("/stops", "paused")
+
+
+@router.post("/stops/{kind}/resume")
+async def resume_all(visit: Admin, kind: Stop) -> Response:
+    return go_to("/stops", "resumed", heard=await visit.resume(kind, ""))
+
+
+@router.post("/domains/{domain}/pause")
+async def pause(visit: Admin, domain: str, reason: Reason = "") -> Response:
+    await visit.office.pause("domain", await visit.domain(domain), reason)
+    return go_to("/stops", "paused")
+
+
+@router.post("/domains/{domain}/resume")
+async def resume(visit: Admin, domain: str) -> Response:
+    return go_to("/stops", "resumed", heard=await visit.resume("domain", domain))
+
+
+async def _after(visit: Visit, outcome: Done, done: str) -> Response:
+    run, refusal = outcome
+    if refusal:
+        raise HTTPException(409, refusal.detail)
+    return go_to("/deliveries", done, heard=await visit.see_through(run))

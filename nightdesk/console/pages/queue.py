@@ -1,0 +1,75 @@
+"""The front page, with the queue, and the list of runs."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Query, Response
+
+from briefing.failure import BadInput
+from briefing.ids import Edition, parse_date
+from briefing.run.status import Status
+from nightdesk.acts import Office
+from nightdesk.console.guards import Reviewer, SignedIn
+from nightdesk.console.renderer import go_to, page
+from nightdesk.console.views import shown_run
+from store.access import subjects
+from store.database import Transaction
+from store.reports import overview
+from store.runs import newest_run
+
+router = APIRouter()
+
+_RUNS_A_PAGE = 50
+
+
+@dataclass(frozen=True)
+class _Today:
+    """A domain's edition of today, while there is nothing to keep it from being drafted."""
+
+    day: date | None
+    state: str | None
+
+
+@router.get("/")
+async def queue(visit: SignedIn) -> Response:
+    names = await visit.domains()
+
+    def read(tx: Transaction) -> dict[str, object]:
+        found = overview.latest(tx, visit.user.domains)
+        latest = {name: shown_run(tx, found[name], visit.user) if name in found else None for name in names}
+        todays = {name: _today(tx, visit.office, name) for name in names if visit.user.may("reviewer", name)}
+        return {"waiting": overview.queue(tx, visit.user.domains), "domains": latest, "todays": todays}
+
+    trouble = {"letters": await visit.letters(), "stops": await visit.stops()}
+    return page(visit.request, "queue", **await visit.database.read(read), **trouble)
+
+
+@router.get("/runs")
+async def runs(
+    visit: SignedIn, domain: str = "", status: str = "", skip: Annotated[int, Query(ge=0, le=10**9)] = 0
+) -> Response:
+    wanted = Status(status) if status in list(Status) else None
+    found = await visit.history(domain, wanted, _RUNS_A_PAGE + 1, skip)
+    older = skip + _RUNS_A_PAGE if found[_RUNS_A_PAGE:] else None
+    choices = {"domains": await visit.domains(), "domain": domain, "statuses": list(Status), "wanted": wanted}
+    return page(visit.request, "runs", runs=found[:_RUNS_A_PAGE], older=older, **choices)
+
+
+@router.post("/domains/{domain}/runs")
+async def start(visit: Reviewer, domain: str, day: Annotated[str, Form()] = "") -> Response:
+    run = await visit.office.start(await visit.domain(domain), parse_date(day) if day else None)
+    public = await visit.database.read(overview.public_versions, run.edition)
+    done = "already-published" if public and run.status.ended else None
+    return go_to(f"/runs/{run.id}/review", done, heard=await visit.see_through(run))
+
+
+def _today(tx: Transaction, office: Office, domain: str) -> _Today | None:
+    try:
+        edition = Edition(domain=domain, day=office.day_of(domain, None))
+    except BadInput:
+        return _Today(None, None)  # The button then tells what is wrong with the policy.
+    run = newest_run(tx, edition)
+    if run and (not run.status.ended or overview.public_versions(tx, edition)):
+        return None
+    return _Today(edition.day, subjects.edition_state(tx, edition))
