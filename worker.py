@@ -24,7 +24,7 @@ from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxR
 from activities.checkup import Checkups
 from activities.delivery.activities import DeliveryActivities
 from activities.edition.activities import EditionActivities
-from activities.interceptor import HEARTBEAT_SECONDS, Lifeline
+from activities.interceptor import HEARTBEAT_SECONDS, HeartbeatInterceptor
 from activities.kernel import wake
 from activities.kernel.activities import ScriptActivities
 from activities.kernel.codec import ValueCodec
@@ -155,7 +155,7 @@ async def running_scripts(
 
 def _tuning(grace_seconds: float = 5) -> dict[str, Any]:
     return dict(  # noqa: C408 - they are keyword arguments.
-        interceptors=[Lifeline()],
+        interceptors=[HeartbeatInterceptor()],
         # How long a dead worker's workflows wait for it before another takes them.
         sticky_queue_schedule_to_start_timeout=timedelta(seconds=1),
         # A frozen worker's open polls each take a task, and each of those costs its run a timeout.

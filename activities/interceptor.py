@@ -13,12 +13,12 @@ from store.database import StoreUnavailable
 HEARTBEAT_SECONDS = 2
 
 
-class Lifeline(Interceptor):
+class HeartbeatInterceptor(Interceptor):
     def intercept_activity(self, next: ActivityInboundInterceptor) -> ActivityInboundInterceptor:
-        return _Lifeline(next)
+        return _Heartbeats(next)
 
 
-class _Lifeline(ActivityInboundInterceptor):
+class _Heartbeats(ActivityInboundInterceptor):
     async def execute_activity(self, input: ExecuteActivityInput) -> Any:
         # Without a heartbeat an activity never hears a cancel, and a dead worker is missed until the time limit.
         beating = asyncio.create_task(_beat())

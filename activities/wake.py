@@ -18,12 +18,12 @@ from briefing.messages import (
     TASK_QUEUE,
     TASK_TIMEOUT,
     WAKE_SIGNAL,
+    DomainNotices,
     Pruning,
     Route,
-    Telling,
     Trigger,
 )
-from briefing.run.status import Cause, Status
+from briefing.run.status import RunCause, RunStatus
 from settle.effects import Move
 from settle.sql import Order
 from store import stops
@@ -38,7 +38,7 @@ async def start_run(client: Client, database: Database, edition: Edition, trigge
     if stop := await database.read(stops.pause_of, edition.domain):
         return f"not started: {stop}"
     run = await database.write(open_run, edition, trigger)
-    if run.status is Status.CREATED:
+    if run.status is RunStatus.CREATED:
         await wake_run(client, database, run)
     return run.id
 
@@ -55,8 +55,8 @@ async def wake_run(client: Client, database: Database, run: Run) -> None:
         task_timeout=TASK_TIMEOUT,
         static_summary=f"The {edition.day} edition of {edition.domain}",
     )
-    if run.status is Status.CREATED:
-        await database.write(lambda tx: lock_edition(tx, edition).move_if_possible(Cause.ENQUEUED))
+    if run.status is RunStatus.CREATED:
+        await database.write(lambda tx: lock_edition(tx, edition).move_if_possible(RunCause.ENQUEUED))
 
 
 async def wake_publishers(client: Client, database: Database, edition: Edition, *, only_due: bool = False) -> list[str]:
@@ -77,16 +77,16 @@ async def wake_publishers(client: Client, database: Database, edition: Edition, 
 
 
 def _orders(tx: Transaction, edition: Edition) -> list[Order]:
-    desk = lock_edition(tx, edition)
-    orders = desk.ledger.orders()
-    dead_letters.note_effects(desk)  # A key can expire while no publisher is awake to tell of it.
+    locked = lock_edition(tx, edition)
+    orders = locked.ledger.orders()
+    dead_letters.note_effects(locked)  # A key can expire while no publisher is awake to tell of it.
     return orders
 
 
 async def honour_cancel(client: Client, database: Database, edition: Edition) -> None:
     """Before a claim. After an outage the publisher may be resumed before the run has heard of Temporal's cancel."""
     run = await database.read(newest_run, edition)
-    if run and run.status is Status.PUBLISHING:
+    if run and run.status is RunStatus.PUBLISHING:
         workflow = await describe(client, edition.id)
         if workflow and workflow.raw_description.workflow_extended_info.cancel_requested:
             await database.write(lifecycle.cancel_if_live, run, "cancelled through Temporal")
@@ -120,15 +120,15 @@ async def follow_up(services: Services, run_id: str) -> None:
             run = await database.read(find_run, run_id)
             domain, scheduled = run.edition.domain, run.trigger.type == "cron"
             if scheduled or ((policy := await database.read(last_policy, domain)) and policy.notify.variables):
-                await wake_teller(client, domain)
+                await wake_notifier(client, domain)
             if scheduled:
                 await _start_pruning(client, Pruning(domain=domain))
     except Exception as error:  # Whatever it is, it must not fail a node that has committed.
         log.warning("what follows %s is left for later: %r", run_id, error)
 
 
-async def wake_teller(client: Client, domain: str) -> None:
-    telling = Telling(domain=domain)
+async def wake_notifier(client: Client, domain: str) -> None:
+    telling = DomainNotices(domain=domain)
     await client.start_workflow(
         NOTICES_WORKFLOW,
         telling,

@@ -11,7 +11,7 @@ from activities.edition.nodes import NODES
 from activities.services import Services
 from bench.rig import Rig
 from briefing.messages import NodeCall, Route
-from briefing.run.status import Cause
+from briefing.run.status import RunCause
 from nightdesk.acts import editions
 from store.runs import Run, lifecycle, lock_edition
 from workflows.graph import GRAPH, GRAPH_VERSION
@@ -21,7 +21,7 @@ async def publish(rig: Rig, services: Services, domain: str, day: date) -> Run:
     database = services.database
     run = await database.write(editions.start, domain, day)
     edition = run.edition
-    await database.write(lambda tx: lock_edition(tx, edition).move(Cause.ENQUEUED))
+    await database.write(lambda tx: lock_edition(tx, edition).move(RunCause.ENQUEUED))
     while (at := await database.write(lambda tx: lifecycle.position(lock_edition(tx, edition)))).next_node:
         for target in at.delivering:
             await DeliveryActivities(services).deliver(Route(edition=edition, target=target))

@@ -18,9 +18,9 @@ from temporalio.client import Client
 from activities.wake import is_idle, wake_run
 from bench.articles import ABOUT
 from bench.remote import Remote
-from briefing.run.review import Answer
-from briefing.run.state import BRIEFING, EVIDENCE, Slot
-from briefing.run.status import Status
+from briefing.run.review import ReviewAnswer
+from briefing.run.state import BRIEFING, EVIDENCE, StateSlot
+from briefing.run.status import RunStatus
 from nightdesk.acts import editions
 from nightdesk.temporal.connection import Connection, embedded
 from store import reviews, values
@@ -32,7 +32,7 @@ from store.workspace import Workspace
 
 DAY = date(2025, 3, 3)
 UNREVIEWED = {"mode": "optional"}
-PUBLISHED = (Status.COMPLETED, Status.COMPLETED_PARTIAL)
+PUBLISHED = (RunStatus.COMPLETED, RunStatus.COMPLETED_PARTIAL)
 NIGHTDESK = (sys.executable, str(Path(__file__).parents[1] / "starter.py"))
 _PATIENCE_SECONDS = 600
 
@@ -111,8 +111,8 @@ class Rig:
 
     async def publish(self, domain: str, day: date = DAY) -> Run:
         """For a policy that waives review. Made-up news now and then raises a doubt, and is then approved at once."""
-        run = await self._at_rest(await self.start(domain, day), *PUBLISHED, Status.WAITING_FOR_HUMAN)
-        if run.status is Status.WAITING_FOR_HUMAN:
+        run = await self._at_rest(await self.start(domain, day), *PUBLISHED, RunStatus.WAITING_FOR_HUMAN)
+        if run.status is RunStatus.WAITING_FOR_HUMAN:
             await self.approve(run)
         return await self.completed(run)
 
@@ -122,12 +122,12 @@ class Rig:
 
     async def record_approval(self, run: Run) -> None:
         request = await self.database.read(reviews.open_request_of, run.id)
-        answer = Answer(token=request.token, action="approve", reviewer="bench")
+        answer = ReviewAnswer(token=request.token, action="approve", reviewer="bench")
         refusal = await self.database.write(editions.answer, run, answer)
         require(refusal is None, f"the approval of {run.id} was refused: {refusal}")
 
     async def in_review(self, run: Run) -> Run:
-        return await self._at_rest(run, Status.WAITING_FOR_HUMAN)
+        return await self._at_rest(run, RunStatus.WAITING_FOR_HUMAN)
 
     async def parked(self, run: Run) -> None:
         """Returns when its workflow has caught up with SQL, and has no task."""
@@ -141,13 +141,13 @@ class Rig:
     async def completed(self, run: Run) -> Run:
         return await self._at_rest(run, *PUBLISHED)
 
-    async def _at_rest(self, run: Run, *expected: Status) -> Run:
+    async def _at_rest(self, run: Run, *expected: RunStatus) -> Run:
         status = select(runs.c.status).where(runs.c.id == run.id)
 
         async def rests() -> bool:
             require(all(each.poll() is None for each in self.workers), "a worker has stopped")
             with self.database.engine.connect() as db:
-                return Status(db.scalar(status)).at_rest
+                return RunStatus(db.scalar(status)).at_rest
 
         await until(rests)
         run = await self.database.read(find_run, run.id)
@@ -157,7 +157,7 @@ class Rig:
             raise Spoiled(f"{run.id} is {run.status}, not {expected[0]}: {findings}")
         return run
 
-    async def value(self, run: Run, slot: Slot):
+    async def value(self, run: Run, slot: StateSlot):
         return await self.database.read(lambda tx: values.load_slot(tx, checkpoints.newest(tx, run.id).state, slot))
 
     async def check_draft(self, run: Run, pages: int) -> None:

@@ -14,7 +14,7 @@ from briefing.ids import Edition
 from briefing.record import Record, Time
 from briefing.run.contract import NodeContract
 from briefing.run.state import RunState
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 
 TASK_QUEUE = "nightdesk"
 PUBLISHING_QUEUE = "nightdesk-publishing"
@@ -109,7 +109,7 @@ class Position(Record):
     """Where SQL says that an edition's newest run is."""
 
     run_id: str
-    status: Status
+    status: RunStatus
     revision: int
     epoch: int
     checkpoint: int
@@ -207,7 +207,7 @@ class Poll(Record):
     domain: str
 
 
-class Telling(Record):
+class DomainNotices(Record):
     domain: str
 
     @property

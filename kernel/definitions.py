@@ -21,7 +21,7 @@ Output = TypeVar("Output", covariant=True)
 
 _YEAR = 365 * 24 * 3600
 
-DECLARED: dict[str, "Action[..., Any] | Target[Any]"] = {}
+DECLARED: dict[str, "Action[..., Any] | ScriptTarget[Any]"] = {}
 """By locator. A script names what it calls, and whichever worker takes the activity has imported the same module."""
 
 
@@ -79,7 +79,7 @@ class Action(_Declared, Generic[P, Output]):
 
 
 @dataclass(frozen=True, eq=False)
-class Target(_Declared, Generic[T]):
+class ScriptTarget(_Declared, Generic[T]):
     guarantee: Literal["plain", "keyed", "fenced"]
     look_up: Callable[[str], Awaitable[bool]] | None
     key_lifetime_seconds: float | None = None
@@ -175,17 +175,17 @@ def target(
     name: str | None = None,
     timeout_seconds: float = 30,
     key_lifetime_seconds: float | None = None,
-) -> Callable[[Callable[[T], Awaitable[str | None]]], Target[T]]:
+) -> Callable[[Callable[[T], Awaitable[str | None]]], ScriptTarget[T]]:
     """Declares one attempt at sending a payload. What it returns is kept as the receipt."""
 
-    def declare(function: Callable[[T], Awaitable[str | None]]) -> Target[T]:
+    def declare(function: Callable[[T], Awaitable[str | None]]) -> ScriptTarget[T]:
         if guarantee not in ("plain", "keyed", "fenced") or len(_parameters(function, timeout_seconds)) != 1:
             raise BadInput(f"the target {function.__name__} takes one payload, and is plain, keyed or fenced")
         if key_lifetime_seconds is not None and not (guarantee == "keyed" and 0 < key_lifetime_seconds <= _YEAR):
             raise BadInput(
                 f"the target {function.__name__} takes key_lifetime_seconds, up to a year, only if it is keyed"
             )
-        declared = Target[T](
+        declared = ScriptTarget[T](
             function, name or function.__name__, timeout_seconds, guarantee, look_up, key_lifetime_seconds
         )
         DECLARED[declared.locator] = declared

@@ -37,7 +37,7 @@ def task_queue(reference: str) -> str:
     return f"nightdesk/{reference}"
 
 
-class Status(StrEnum):
+class ScriptStatus(StrEnum):
     RUNNING = "RUNNING"
     WAITING = "WAITING"
     COMPLETED = "COMPLETED"
@@ -46,7 +46,7 @@ class Status(StrEnum):
 
     @property
     def ended(self) -> bool:
-        return self not in (Status.RUNNING, Status.WAITING)
+        return self not in (ScriptStatus.RUNNING, ScriptStatus.WAITING)
 
 
 class Stamp(Record):
@@ -70,7 +70,7 @@ class Identity(Record):
         return f"{self.key}@{self.version}"
 
 
-class Call(Record):
+class ScriptCall(Record):
     stamp: Stamp
     slot: str
     """What the call is, and so what may be reused for it: see `workflows.kernel.branches`."""
@@ -99,14 +99,14 @@ class Call(Record):
     """Why the script's own types refuse what came for it."""
 
 
-class Outcome(Record):
+class CallOutcome(Record):
     state: Literal["done", "failed", "waiting", "lapsed"]
     key: str = ""
     value: str = "null"
     cause: str = ""
     detail: str = ""
     seconds: float | None = None
-    """For a wait, when to look again if nothing stirs it before."""
+    """For a wait, when to look again if nothing marks it ready before."""
     start: str | None = None
     """The id of a child run whose workflow is to be started."""
 
@@ -136,7 +136,7 @@ class Ending(Record):
     error: str | None = None
 
 
-class Sync(Record):
+class ScriptSync(Record):
     stamp: Stamp
     signals: tuple[Signal, ...] = ()
     cancel: bool = False
@@ -146,9 +146,10 @@ class Sync(Record):
     ending: Ending | None = None
 
 
-class Synced(Record):
+class ScriptSynced(Record):
     stamp: Stamp
-    status: Status
+    status: ScriptStatus
     reference: str
     stirred: tuple[str, ...] = ()
+    """The keys of the waits that are ready to be looked at again. Histories hold the field under this name."""
     """The keys of waits for which something has come."""

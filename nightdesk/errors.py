@@ -5,13 +5,13 @@ class Unreachable(Exception):
     """Temporal could not be reached or started."""
 
 
-class Declined(Exception):
+class ActDeclined(Exception):
     """The request was well formed, but no longer applies."""
 
 
-class Moved(Declined):
+class Moved(ActDeclined):
     """What the act is on is no longer as its author saw it."""
 
 
-class Unseen(Declined):
+class Unseen(ActDeclined):
     """The act names no state, and could undo or repeat something that its author does not know of."""

@@ -19,7 +19,7 @@ from store import stops
 from store.database import Database, StoreUnavailable
 
 
-class Server(uvicorn.Server):
+class HttpServer(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         """They belong to the command, whose worker stays alive until its sends have finished."""
@@ -29,7 +29,7 @@ class Server(uvicorn.Server):
 @asynccontextmanager
 async def serving(app: ASGIApp, what: str, host: str, port: int, *, or_any_port: bool = False) -> AsyncIterator[str]:
     """Yields the address that it listens at. Requests that are open at the end are not waited for."""
-    server = Server(uvicorn.Config(app, lifespan="off", ws="none", log_config=None, access_log=False))
+    server = HttpServer(uvicorn.Config(app, lifespan="off", ws="none", log_config=None, access_log=False))
     with listen(what, host, port, or_any_port=or_any_port) as listener:
         task = asyncio.create_task(server.serve([listener]))
         try:

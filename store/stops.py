@@ -5,7 +5,7 @@ from typing import Literal
 from sqlalchemy import delete, select, update
 
 from briefing.record import Record, Time
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from settle.sql import insert_into
 from store.database import Transaction
 from store.tables import reviews, stops
@@ -63,10 +63,10 @@ def of_a_copy(tx: Transaction) -> Stop | None:
     return next((stop for stop in in_force(tx) if stop.kind == "copy"), None)
 
 
-def holding(tx: Transaction, domain: str, status: Status) -> str | None:
+def holding(tx: Transaction, domain: str, status: RunStatus) -> str | None:
     """What keeps a run in this state from going on."""
     for stop in () if status.ended else in_force(tx):
-        if stop.pauses(domain) or (stop.kind == "publish" and status is Status.PUBLISHING):
+        if stop.pauses(domain) or (stop.kind == "publish" and status is RunStatus.PUBLISHING):
             return str(stop)
     return None
 

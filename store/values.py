@@ -12,7 +12,7 @@ from pydantic_core import to_jsonable_python
 from sqlalchemy import bindparam, select
 
 from briefing.record import Ref
-from briefing.run.state import RunState, Slot
+from briefing.run.state import RunState, StateSlot
 from settle import canonical_json
 from settle.sql import insert_into
 from store.database import Transaction
@@ -113,12 +113,12 @@ def load_by_key(tx: Transaction, refs: dict[str, Ref], kind: type[T]) -> dict[st
     return dict(zip(refs, load_all(tx, list(refs.values()), kind), strict=True))
 
 
-def load_slot(tx: Transaction, state: RunState, slot: Slot[T]) -> T:
+def load_slot(tx: Transaction, state: RunState, slot: StateSlot[T]) -> T:
     value: T = load(tx, state.values[slot.name], slot.type)
     return value
 
 
-def load_slot_if_written(tx: Transaction, state: RunState, slot: Slot[T]) -> T | None:
+def load_slot_if_written(tx: Transaction, state: RunState, slot: StateSlot[T]) -> T | None:
     return load_slot(tx, state, slot) if slot.name in state.values else None
 
 

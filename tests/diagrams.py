@@ -41,7 +41,7 @@ def redrawn(page):
         "graph": fenced(declared.draw(GRAPH)),
         "contracts": contracts(),
         "restock calls": fenced(call_sites.draw(restock)),
-        "run states": states(status.TRANSITIONS, leaving_out=(status.Cause.FAILED, status.Cause.CANCELLED)),
+        "run states": states(status.TRANSITIONS, leaving_out=(status.RunCause.FAILED, status.RunCause.CANCELLED)),
         "effect states": states(effects.TRANSITIONS),
     }
     page, found = _PLACE.subn(lambda mark: f"{mark[1]}{drawings[mark[2]]}\n", page)

@@ -24,7 +24,7 @@ from briefing.policy.notices import Notify
 from briefing.policy.runs import LowRisk
 from briefing.policy.sources import Selectors
 from briefing.run import changes
-from briefing.run.review import Answer
+from briefing.run.review import ReviewAnswer
 from briefing.sources import MOST_DEPARTED
 from kernel import plain
 from nightdesk.cli import scaffold
@@ -89,8 +89,8 @@ def in_the_code():
         "An OPML file": [scaffold.MAX_OPML_BYTES, scaffold.MAX_OPML_ENTRIES],
         "An edited title": [most(changes.Edit, "title")],
         "An edited sentence": [most(changes.Edit, "text")],
-        "A reviewer": [most(Answer, "reviewer")],
-        "A review's reason": [most(Answer, "reason"), most(api.Review, "reason")],
+        "A reviewer": [most(ReviewAnswer, "reviewer")],
+        "A review's reason": [most(ReviewAnswer, "reason"), most(api.ReviewBody, "reason")],
         "A signal": [messages.MAX_SIGNAL_BYTES],
         "Articles added": [changes.MAX_ADDED_URLS],
         "`more-evidence`": [changes.MAX_EVIDENCE_ROUNDS],

@@ -33,7 +33,7 @@ from briefing.messages import (
     Synced,
 )
 from briefing.record import Record
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from workflows import calls
 from workflows.graph import GRAPH, GRAPH_VERSION
 
@@ -59,7 +59,7 @@ class EditionWorkflow:
         self._searchable = False
 
     @workflow.run
-    async def run(self, edition: Edition) -> Status | None:
+    async def run(self, edition: Edition) -> RunStatus | None:
         # In a task of its own, so that Temporal's cancel lands here and never half-way through a call to SQL.
         walk = asyncio.create_task(self._walk())
         try:
@@ -75,7 +75,7 @@ class EditionWorkflow:
         if status and not status.ended:
             # The history is long, or a new run wants the id. Temporal would ignore a second cancel of this one.
             workflow.continue_as_new(edition)
-        if self._cancel and status is Status.CANCELLED:
+        if self._cancel and status is RunStatus.CANCELLED:
             raise asyncio.CancelledError
         return status
 
@@ -111,9 +111,9 @@ class EditionWorkflow:
             if at.delivering:
                 await self._await_delivery()
             elif at.held:
-                await self._doze(_PAUSE_CHECK, "until it is resumed")
+                await self._wait_for_wake(_PAUSE_CHECK, "until it is resumed")
             elif at.review:
-                await self._doze(at.review.expires_at - at.as_of, "until the review expires")
+                await self._wait_for_wake(at.review.expires_at - at.as_of, "until the review expires")
             else:
                 await self._run_node(at, at.next_node)
 
@@ -169,15 +169,17 @@ class EditionWorkflow:
     async def _await_delivery(self) -> None:
         await _ask("reopen_rivals", self._edition, "take its events out of other open drafts")
         await self._wake_publishers()
-        while (at := self._position) and at.status is Status.PUBLISHING and at.delivering:
-            if not await self._doze(_PAUSE_CHECK if at.held else _DELIVERY_CHECK, "until the publishers report"):
+        while (at := self._position) and at.status is RunStatus.PUBLISHING and at.delivering:
+            if not await self._wait_for_wake(
+                _PAUSE_CHECK if at.held else _DELIVERY_CHECK, "until the publishers report"
+            ):
                 return
             await self._sync()
 
     async def _wake_publishers(self) -> None:
         await _ask("wake_publishers", self._edition, "start the publishers")
 
-    async def _doze(self, longest: timedelta, summary: str) -> bool:
+    async def _wait_for_wake(self, longest: timedelta, summary: str) -> bool:
         """True if something woke it, and False if the time ran out. Either way it is time to ask SQL."""
         with suppress(TimeoutError):
             timeout = max(longest, timedelta(seconds=1))

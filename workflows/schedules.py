@@ -11,11 +11,11 @@ from briefing.messages import (
     SWEEPER_WORKFLOW,
     TRIGGER_WORKFLOW,
     WAKE_SIGNAL,
+    DomainNotices,
     Firing,
     Poll,
     Pruning,
     ScheduledDomain,
-    Telling,
     Trigger,
 )
 from workflows import calls
@@ -63,7 +63,7 @@ class NoticesWorkflow:
         self._woken = True
 
     @workflow.run
-    async def run(self, telling: Telling) -> int:
+    async def run(self, telling: DomainNotices) -> int:
         sent = 0
         while self._woken and not workflow.info().is_continue_as_new_suggested():
             self._woken = False

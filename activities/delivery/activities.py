@@ -23,7 +23,7 @@ from settle.effects import Effect, Guarantee, Move
 from settle.sql import Ledger, Order, effects_in
 from store.database import Transaction
 from store.delivery import dead_letters, outbox
-from store.runs import Desk, Run, lock_edition, newest_run, run_at
+from store.runs import LockedEdition, Run, lock_edition, newest_run, run_at
 
 _TURN_SECONDS = 10
 _RESULTS = {Receipt: "arrived", NotDelivered: "not_delivered", NoAnswer: "no_answer"}
@@ -88,9 +88,9 @@ class DeliveryActivities:
         """Only this process knows the answer, and losing it would leave a person to find out."""
 
         def record(tx: Transaction) -> Progress:
-            desk = lock_edition(tx, route.edition)
-            entry(desk.ledger)
-            return _progress(desk, desk.ledger.peek(route.target))
+            locked = lock_edition(tx, route.edition)
+            entry(locked.ledger)
+            return _progress(locked, locked.ledger.peek(route.target))
 
         return await sends.record(self._database, record)
 
@@ -98,12 +98,12 @@ class DeliveryActivities:
 def _peek(tx: Transaction, route: Route) -> tuple[Order, Parcel, Run, list[Effect]] | Progress:
     if newest_run(tx, route.edition) is None:  # The database was restored to a time before it.
         return Progress(finished=True, round_over=True)
-    desk = lock_edition(tx, route.edition)
-    order = desk.ledger.peek(route.target)
+    locked = lock_edition(tx, route.edition)
+    order = locked.ledger.peek(route.target)
     if order and order.move in (Move.SEND, Move.LOOK_UP):
         history = [effect for effect in effects_in(tx.db, route.edition.id) if effect.target == route.target]
         return order, outbox.parcel_for(tx, order), run_at(tx, route.edition, order.version.authorised_at), history
-    return _progress(desk, order)
+    return _progress(locked, order)
 
 
 def _claim(tx: Transaction, route: Route, seen: Order, addresses: Addresses) -> Order | None:
@@ -120,9 +120,9 @@ def _claim(tx: Transaction, route: Route, seen: Order, addresses: Addresses) -> 
     return claim if claim and (claim.move, claim.effect.key) == (Move.SEND, seen.effect.key) else None
 
 
-def _progress(desk: Desk, order: Order | None) -> Progress:
-    dead_letters.note_effects(desk)
+def _progress(locked: LockedEdition, order: Order | None) -> Progress:
+    dead_letters.note_effects(locked)
     if order is None or order.move is Move.HOLD:
         return Progress(finished=True, round_over=True)
-    wait = (order.until - desk.tx.now).total_seconds() if order.until else 0
-    return Progress(wait_seconds=wait, round_over=not outbox.is_in_first_round(desk.tx, order))
+    wait = (order.until - locked.tx.now).total_seconds() if order.until else 0
+    return Progress(wait_seconds=wait, round_over=not outbox.is_in_first_round(locked.tx, order))

@@ -16,12 +16,12 @@ from briefing.failure import BadInput
 from briefing.ids import Edition
 from briefing.messages import Abandonment, NodeCall, Position, RawSignal, RefusedAnswer, Sync, Synced
 from briefing.run.review import read_signal
-from briefing.run.status import Cause, Status
+from briefing.run.status import RunCause, RunStatus
 from settle.sql import refusals_in
 from store import reviews, signals
 from store.database import StoreUnavailable, Transaction
 from store.reviews import approval, conflicts
-from store.runs import Desk, lifecycle, lock_edition, newest_run, recent_runs
+from store.runs import LockedEdition, lifecycle, lock_edition, newest_run, recent_runs
 
 # Any beyond these are still caught when they are approved.
 _MOST_RIVALS = 100
@@ -52,7 +52,7 @@ class EditionActivities:
                 await database.write(_take_signal, request, signal, _give_up)
         position, refusals = await database.write(_sync, request)
         # No node ends a run whose review expired, or whose last node was given up on.
-        if position and position.status in (Status.CANCELLED, Status.FAILED):
+        if position and position.status in (RunStatus.CANCELLED, RunStatus.FAILED):
             await follow_up(self._services, position.run_id)
         shown = position and await self._as_shown(position)
         return Synced(position=shown, searchable=self._services.searchable, refusals=refusals)
@@ -76,7 +76,7 @@ class EditionActivities:
     async def reopen_rivals(self, edition: Edition) -> None:
         """Sends back the other dates' drafts that share an event with this edition, now that it is approved."""
         client, database = self._services.client, self._services.database
-        for rival in await database.read(recent_runs, edition.domain, Status.WAITING_FOR_HUMAN, _MOST_RIVALS):
+        for rival in await database.read(recent_runs, edition.domain, RunStatus.WAITING_FOR_HUMAN, _MOST_RIVALS):
             # Each in a transaction of its own, since no two editions are ever locked together.
             if run := await database.write(conflicts.reopen_if_overtaken, rival.edition):
                 await wake.wake_run(client, database, run)
@@ -99,37 +99,41 @@ def shows_tokens(services: Services) -> bool:
 
 
 def _sync(tx: Transaction, request: Sync) -> tuple[Position | None, tuple[RefusedAnswer, ...]]:
-    if not (desk := _desk_for(tx, request)):
+    if not (locked := _desk_for(tx, request)):
         return None, ()
     refused = [each for each in refusals_in(tx.db, request.edition.id) if each.subject in ("review", "token")]
     latest = (RefusedAnswer(reason=each.reason, detail=each.detail, at=each.at) for each in refused[-_REFUSALS_SHOWN:])
-    return lifecycle.position(desk), tuple(latest)
+    return lifecycle.position(locked), tuple(latest)
 
 
-def _desk_for(tx: Transaction, request: Sync) -> Desk | None:
+def _desk_for(tx: Transaction, request: Sync) -> LockedEdition | None:
     """With the cancel recorded, so that it beats an approval that came with it."""
     if newest_run(tx, request.edition) is None:
         return None
-    desk = lock_edition(tx, request.edition)
-    if request.cancel and request.cancel.run_id in (None, desk.run.id) and not desk.run.status.ended:
-        lifecycle.stop(desk, Cause.CANCELLED, "cancelled through Temporal")
-    lifecycle.expire_review(desk)
-    return desk
+    locked = lock_edition(tx, request.edition)
+    if request.cancel and request.cancel.run_id in (None, locked.run.id) and not locked.run.status.ended:
+        lifecycle.stop(locked, RunCause.CANCELLED, "cancelled through Temporal")
+    lifecycle.expire_review(locked)
+    return locked
 
 
-def _take_signal(tx: Transaction, request: Sync, signal: RawSignal, take: Callable[[Desk, RawSignal], None]) -> None:
-    if desk := _desk_for(tx, request):
-        signals.take_once(tx, desk.scope, signal.id, signal.tokens, lambda: take(desk, signal))
+def _take_signal(
+    tx: Transaction, request: Sync, signal: RawSignal, take: Callable[[LockedEdition, RawSignal], None]
+) -> None:
+    if locked := _desk_for(tx, request):
+        signals.take_once(tx, locked.scope, signal.id, signal.tokens, lambda: take(locked, signal))
 
 
-def _answer(desk: Desk, signal: RawSignal) -> None:
+def _answer(locked: LockedEdition, signal: RawSignal) -> None:
     try:
         answer = read_signal(signal)
     except BadInput as error:
-        approval.record_refusal(desk, approval.Refusal("malformed", str(error)), "a signal")
+        approval.record_refusal(locked, approval.ActRefusal("malformed", str(error)), "a signal")
     else:
-        approval.answer_review(desk, answer, "signal")
+        approval.answer_review(locked, answer, "signal")
 
 
-def _give_up(desk: Desk, signal: RawSignal) -> None:
-    approval.record_refusal(desk, approval.Refusal("failed", "applying it failed: see the worker's log"), "a signal")
+def _give_up(locked: LockedEdition, signal: RawSignal) -> None:
+    approval.record_refusal(
+        locked, approval.ActRefusal("failed", "applying it failed: see the worker's log"), "a signal"
+    )

@@ -9,7 +9,7 @@ from typing import Literal
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
 from activities.edition.journal import Journal, Lapsed, RetryLater, Step, as_step_error
-from activities.edition.node import Node, NodeCode, Produced, Report
+from activities.edition.node import Node, NodeCode, NodeReport, Produced
 from activities.edition.permissions import confined
 from activities.services import Services
 from activities.telemetry.spans import Attributes, timing
@@ -19,14 +19,14 @@ from briefing.record import Ref
 from briefing.run.contract import Breach, NodeContract
 from briefing.run.loops import LoopState
 from briefing.run.state import BRIEFING, FINDINGS, POLICY, Findings, NodeResult, RunState
-from briefing.run.status import Cause
+from briefing.run.status import RunCause
 from settle import Authority, Reason, Refused, Work
 from settle.effects import Status as EffectStatus
 from settle.sql import committed, effects_in
 from store import reviews, values
 from store.database import StoreUnavailable, Transaction
 from store.delivery import dead_letters
-from store.runs import Desk, checkpoints, find_run, laps, lifecycle, lock_edition
+from store.runs import LockedEdition, checkpoints, find_run, laps, lifecycle, lock_edition
 from store.runs.checkpoints import Checkpoint, NodeTrace
 from store.values import Packed
 
@@ -130,7 +130,7 @@ class NodeAttempt:
         """For a node none of whose attempts came back. It takes the same route as any other failure."""
         async with self._observed():
             await self._database.read(self._load_state)
-            return await self._conclude(Report.failed(failure), None)
+            return await self._conclude(NodeReport.failed(failure), None)
 
     def _load_state(self, tx: Transaction) -> None:
         before = checkpoints.numbered(tx, self._call.run_id, self._call.after_checkpoint)
@@ -160,7 +160,7 @@ class NodeAttempt:
     def _inputs(self) -> dict[str, str]:
         return {name: ref for name, ref in self._state.values.items() if name in self._contract.reads}
 
-    async def _perform(self, code: NodeCode, node: Node) -> Report:
+    async def _perform(self, code: NodeCode, node: Node) -> NodeReport:
         try:
             if self._contract.needs_approval and not await self._database.read(self._is_approved):
                 raise StepError(ErrorClass.POLICY_VIOLATION, f"{self._contract.name} was reached with no approval")
@@ -173,15 +173,15 @@ class NodeAttempt:
             raise RetryLater(error.failure, seconds)
         return self._failed(error)
 
-    def _failed(self, error: StepError) -> Report:
+    def _failed(self, error: StepError) -> NodeReport:
         self._produced = Produced(tool_calls=self._produced.tool_calls, usd=self._produced.usd)
-        return Report.failed(self._journal.given_up(error))
+        return NodeReport.failed(self._journal.given_up(error))
 
     def _is_approved(self, tx: Transaction) -> bool:
         digest = self._state.values.get(BRIEFING.name, "")
         return reviews.approved_version(tx, self._call.run_id, self._call.revision, digest) is not None
 
-    async def _conclude(self, report: Report, work: Work | None) -> Position:
+    async def _conclude(self, report: NodeReport, work: Work | None) -> Position:
         result = self._produced.result(report)
         # A node's failure is not journalled, so nothing can ever reuse it.
         kept = work if self._produced.reusable and not report.failure else None
@@ -194,37 +194,37 @@ class NodeAttempt:
     def _commit_if_valid(
         self, tx: Transaction, result: NodeResult, ref: str, work: Work | None, how: TraceResult, unsaved: list[Packed]
     ) -> Position:
-        call, desk = self._call, lock_edition(tx, self._call.edition)
+        call, locked = self._call, lock_edition(tx, self._call.edition)
         rival = checkpoints.numbered(tx, call.run_id, call.after_checkpoint + 1)
         if rival and rival.revision == call.revision:
-            return lifecycle.position(desk)  # Another attempt at this very node got here first.
-        scope = desk.scope
+            return lifecycle.position(locked)  # Another attempt at this very node got here first.
+        scope = locked.scope
         verdict = scope.submit(self._authority, work, ref) if work else scope.admit(self._authority, call.contract.name)
         if isinstance(verdict, Refused):
             self._trace(tx, "refused", f"it finished after {_LAPSES[verdict.reason]}")
-            return lifecycle.position(desk)
+            return lifecycle.position(locked)
         values.save(tx, unsaved)
         self._trace(tx, how, result.summary, result.writes, result.failure)
-        self._advance(desk, result, ref, work)
-        return lifecycle.position(desk)
+        self._advance(locked, result, ref, work)
+        return lifecycle.position(locked)
 
-    def _advance(self, desk: Desk, result: NodeResult, ref: str, work: Work | None) -> None:
+    def _advance(self, locked: LockedEdition, result: NodeResult, ref: str, work: Work | None) -> None:
         contract, before = self._contract, self._state
         loop = None if result.failure else contract.loop
-        lap = laps.arrive(desk, before, loop, result.shortfall, result.writes[loop.carries]) if loop else None
+        lap = laps.arrive(locked, before, loop, result.shortfall, result.writes[loop.carries]) if loop else None
         looping = lap is not None and lap.exit is None
         state, next_node = state_after(before, contract, result, ref, lap)
         if result.findings.gaps and not looping:
-            desk.move_if_possible(Cause.GAP)
-        with confined(desk.tx, contract, may_write=True):
+            locked.move_if_possible(RunCause.GAP)
+        with confined(locked.tx, contract, may_write=True):
             for record in self._produced.records:
-                record(desk)
+                record(locked)
         if result.failure and next_node is None:
-            lifecycle.stop(desk, Cause.FAILED, result.failure.detail)
-        effects = effects_in(desk.tx.db, desk.scope.name) if contract.side_effect else []
+            lifecycle.stop(locked, RunCause.FAILED, result.failure.detail)
+        effects = effects_in(locked.tx.db, locked.scope.name) if contract.side_effect else []
         checkpoint = Checkpoint(
-            run_id=desk.run.id,
-            thread_id=desk.run.thread_id,
+            run_id=locked.run.id,
+            thread_id=locked.run.thread_id,
             number=self._call.after_checkpoint + 1,
             revision=self._call.revision,
             node=contract.name,
@@ -232,17 +232,19 @@ class NodeAttempt:
             next_node=next_node,
             state=state,
             pending_effects=tuple(effect.key for effect in effects if effect.status is EffectStatus.PLANNED),
-            created_at=desk.tx.now,
+            created_at=locked.tx.now,
         )
-        checkpoints.add(desk.tx, checkpoint)
+        checkpoints.add(locked.tx, checkpoint)
         if not looping:
-            dead_letters.note(desk, contract.name, {"the run": result.failure} if result.failure else result.exhausted)
+            dead_letters.note(
+                locked, contract.name, {"the run": result.failure} if result.failure else result.exhausted
+            )
 
     def _turn_back(self, tx: Transaction) -> Position:
-        desk = lock_edition(tx, self._call.edition)
-        reason = Reason.SUPERSEDED if desk.scope.epoch == self._call.epoch else Reason.REVOKED
+        locked = lock_edition(tx, self._call.edition)
+        reason = Reason.SUPERSEDED if locked.scope.epoch == self._call.epoch else Reason.REVOKED
         self._trace(tx, "refused", f"a step of it finished after {_LAPSES[reason]}")
-        return lifecycle.position(desk)
+        return lifecycle.position(locked)
 
     def _note_stop(self, tx: Transaction) -> None:
         """Only if its authority has lapsed. A worker that shuts down stops attempts too, and those are retried."""

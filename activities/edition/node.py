@@ -21,14 +21,14 @@ from briefing.policy.models import Writer
 from briefing.policy.passwords import Written
 from briefing.policy.runs import EVERY_TOOL, Tool, Tools
 from briefing.record import Record, Ref
-from briefing.run.contract import LAST_NODE, Breach, NodeContract, Outcome, Permission
+from briefing.run.contract import LAST_NODE, Breach, NodeContract, NodeOutcome, Permission
 from briefing.run.inputs import Reading
 from briefing.run.loops import Shortfall
-from briefing.run.state import EVIDENCE, FINDINGS, POLICY, Findings, Gap, NodeResult, RunState, Slot
+from briefing.run.state import EVIDENCE, FINDINGS, POLICY, Findings, Gap, NodeResult, RunState, StateSlot
 from settle import fingerprint
 from store import values
 from store.database import Database, Transaction
-from store.runs import Desk, checkpoints
+from store.runs import LockedEdition, checkpoints
 from store.runs.model_calls import Account
 from store.workspace import Workspace
 
@@ -36,7 +36,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-class Means(Protocol):
+class NodeServices(Protocol):
     """What a node works with. Temporal is not among it."""
 
     @property
@@ -50,18 +50,18 @@ class Means(Protocol):
 
 
 @dataclass(frozen=True)
-class Report:
+class NodeReport:
     """What a node returns: one line for people, and an outcome for the graph to route on."""
 
     summary: str
-    outcome: Outcome = Outcome.DONE
+    outcome: NodeOutcome = NodeOutcome.DONE
     failure: Failure | None = None
     shortfall: Shortfall | None = None
     """For a node at the end of a loop. Whether there is another lap is for the loop's budget to say."""
 
     @classmethod
-    def failed(cls, failure: Failure) -> "Report":
-        return cls(failure.detail, Outcome.FAILED, failure)
+    def failed(cls, failure: Failure) -> "NodeReport":
+        return cls(failure.detail, NodeOutcome.FAILED, failure)
 
 
 @dataclass
@@ -73,13 +73,13 @@ class Produced:
     flags: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     exhausted: dict[str, Failure] = field(default_factory=dict)
-    records: list[Callable[[Desk], None]] = field(default_factory=list)
+    records: list[Callable[[LockedEdition], None]] = field(default_factory=list)
     reusable: bool = True
     tool_calls: int = 0
     usd: float = 0
     models: set[str] = field(default_factory=set)
 
-    def result(self, report: Report) -> NodeResult:
+    def result(self, report: NodeReport) -> NodeResult:
         return NodeResult(
             outcome=report.outcome,
             summary=report.summary,
@@ -99,7 +99,7 @@ class _Allowlist(Record):
 
 class Node:
     def __init__(
-        self, services: Means, call: NodeCall, state: RunState, journal: Journal, at_hand: Mapping[Ref, bytes]
+        self, services: NodeServices, call: NodeCall, state: RunState, journal: Journal, at_hand: Mapping[Ref, bytes]
     ) -> None:
         """`at_hand` has stored values that were fetched ahead, so that reading one costs no transaction."""
         self._services, self._call, self._contract = services, call, call.contract
@@ -147,11 +147,11 @@ class Node:
         self._require_read(FINDINGS)
         return self._state.failure
 
-    def ref(self, slot: Slot[T]) -> Ref:
+    def ref(self, slot: StateSlot[T]) -> Ref:
         self._require_read(slot.name)
         return self._state.values[slot.name]
 
-    async def read(self, slot: Slot[T], default: T | None = None) -> T:
+    async def read(self, slot: StateSlot[T], default: T | None = None) -> T:
         self._require_read(slot.name)
         if default is not None and slot.name not in self._state.values:
             return default
@@ -174,7 +174,7 @@ class Node:
             return await asyncio.to_thread(values.unpack, ref, self._at_hand[ref], kind)
         return (await self.load({ref: ref}, kind))[ref]
 
-    async def write(self, slot: Slot[T], value: T) -> Ref:
+    async def write(self, slot: StateSlot[T], value: T) -> Ref:
         self._require(slot.name in self._contract.writes, f"write {slot.name}")
         if slot.is_draft:
             self._require_use(Permission.WRITE_DRAFT, Tool.DRAFT_WRITER)
@@ -273,12 +273,12 @@ class Node:
             self.breach = breach
             raise
 
-    def record(self, write: Callable[[Desk], None]) -> None:
+    def record(self, write: Callable[[LockedEdition], None]) -> None:
         """Has `write` run in the transaction that commits this node."""
         self._require_use(Permission.WRITE_STORE, Tool.LOCAL_STORE)
         self.produced.records.append(write)
 
-    def record_intent(self, plan: Callable[[Desk], None]) -> None:
+    def record_intent(self, plan: Callable[[LockedEdition], None]) -> None:
         """As `record`, for the outbox."""
         self._require_use(Permission.PUBLISH)
         self._require(self._contract.side_effect, "have a side effect")
@@ -307,10 +307,10 @@ class Node:
 class NodeCode:
     """Raise `version` when the same reads would now give a different result."""
 
-    run: Callable[[Node], Awaitable[Report]]
+    run: Callable[[Node], Awaitable[NodeReport]]
     version: int = 1
 
-    async def carry_out(self, node: Node, contract: NodeContract) -> Report:
+    async def carry_out(self, node: Node, contract: NodeContract) -> NodeReport:
         await node.learn_tools()
         report = await self.run(node)
         if node.breach:

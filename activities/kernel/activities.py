@@ -10,10 +10,10 @@ from temporalio import activity
 from temporalio.client import Client
 
 from activities.kernel import wake
-from activities.kernel.calls import Calling
-from activities.kernel.context import Reach
+from activities.kernel.calls import CallAttempt
+from activities.kernel.context import CallContext
 from kernel.definitions import Observer
-from kernel.messages import Call, Identity, Opened, Outcome, Status, Sync, Synced
+from kernel.messages import CallOutcome, Identity, Opened, ScriptCall, ScriptStatus, ScriptSync, ScriptSynced
 from store import values
 from store.database import Database, Transaction
 from store.kernel import lifecycle, runs, sync, tables
@@ -52,15 +52,15 @@ class ScriptActivities:
         return await self._database.write(self._open, run_id)
 
     @activity.defn
-    async def script_call(self, call: Call) -> Outcome:
-        with Reach(self._database, self._workspace, call).granted():
-            outcome = await Calling(self._database, self._observers, call).outcome()
+    async def script_call(self, call: ScriptCall) -> CallOutcome:
+        with CallContext(self._database, self._workspace, call).granted():
+            outcome = await CallAttempt(self._database, self._observers, call).outcome()
         if call.kind == "child":
             await wake.tell_family(self._client, self._database, call.stamp.run_id)
         return outcome
 
     @activity.defn
-    async def sync_script(self, request: Sync) -> Synced:
+    async def sync_script(self, request: ScriptSync) -> ScriptSynced:
         synced = await self._database.write(sync.sync, request)
         if synced.status.ended:
             await wake.tell_family(self._client, self._database, request.stamp.run_id)
@@ -74,10 +74,10 @@ class ScriptActivities:
         if not run.status.ended and run.definition.reference == ours.reference:
             if run.definition != ours:  # This worker began before the version's first run.
                 why = f"the worker has other code under {ours.reference}. Restart the worker, and then rerun it"
-                lifecycle.end(locked, Status.FAILED, error=f"it was not started, as {why}")
+                lifecycle.end(locked, ScriptStatus.FAILED, error=f"it was not started, as {why}")
             elif missing := lacking(ours.requires, self._database.backend):
                 lifecycle.end(
-                    locked, Status.FAILED, error=f"it was not started, as the worker lacks {', '.join(missing)}"
+                    locked, ScriptStatus.FAILED, error=f"it was not started, as the worker lacks {', '.join(missing)}"
                 )
         live_here = not run.status.ended and run.definition == ours
         given, context = (values.load_json(tx, ref) for ref in (run.input, run.context))

@@ -12,26 +12,26 @@ from typing import Any
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
 from activities.delivery import sends
-from activities.kernel.step import Step, inside
+from activities.kernel.step import ScriptStep, inside
 from activities.targets.base import Delivery, NotDelivered, Receipt
 from briefing.failure import BadInput, RetryBudget
 from kernel import plain
-from kernel.definitions import DECLARED, Action, Observer, Pending, Target
+from kernel.definitions import DECLARED, Action, Observer, Pending, ScriptTarget
 from kernel.errors import Refused
-from kernel.messages import Call, Outcome, Status
+from kernel.messages import CallOutcome, ScriptCall, ScriptStatus
 from settle.effects import Move
 from settle.sql import Ledger, Order
 from store import values
 from store.database import Database, StoreUnavailable, Transaction
 from store.delivery import outbox
 from store.kernel import calls, publications, runs
-from store.kernel.calls import Visit
-from store.kernel.report import Event
+from store.kernel.calls import CallVisit
+from store.kernel.report import ScriptEvent
 from store.kernel.waits import IN_SQL
 
 _OBSERVER_SECONDS = 5
 _LONGEST_DETAIL = 1_000
-_LAPSED = Outcome(state="lapsed")
+_LAPSED = CallOutcome(state="lapsed")
 
 log = logging.getLogger(__name__)
 
@@ -40,19 +40,19 @@ log = logging.getLogger(__name__)
 class _Work:
     """What is left to be done outside the database."""
 
-    step: Step
+    step: ScriptStep
     order: Order | None = None
     payload: str = "null"
 
 
-class Calling:
-    def __init__(self, database: Database, observers: Sequence[Observer], call: Call) -> None:
+class CallAttempt:
+    def __init__(self, database: Database, observers: Sequence[Observer], call: ScriptCall) -> None:
         self._database, self._observers, self._call = database, observers, call
         self._key = ""
 
-    async def outcome(self) -> Outcome:
+    async def outcome(self) -> CallOutcome:
         work = await self._database.write(self._begin)
-        if isinstance(work, Outcome):
+        if isinstance(work, CallOutcome):
             return work
         with inside(work.step):
             if work.order:
@@ -61,15 +61,15 @@ class Calling:
                 return await self._act(work.step)
             return await self._announce(work.step)
 
-    def _begin(self, tx: Transaction) -> Outcome | _Work:
+    def _begin(self, tx: Transaction) -> CallOutcome | _Work:
         call = self._call
         if call.kind == "publish":
             tx.begin_claim()
         locked = runs.lock(tx, call.stamp.run_id)
         if locked.stamp != call.stamp or locked.run.status.ended:
             return _LAPSED
-        if locked.run.status is Status.WAITING:
-            locked.update(status=Status.RUNNING)
+        if locked.run.status is ScriptStatus.WAITING:
+            locked.update(status=ScriptStatus.RUNNING)
         call = self._call = calls.as_first_made(locked, call)
         visit = calls.visit(locked, call)
         self._key = visit.row.key
@@ -84,20 +84,20 @@ class Calling:
             return self._begin_send(visit, context)
         if visit.row.receipt is not None:  # It was deferred, and the other side is at work on it.
             return visit.waiting(None)
-        return _Work(Step(visit.row.key, locked.run.id, context, visit.failures + 1))
+        return _Work(ScriptStep(visit.row.key, locked.run.id, context, visit.failures + 1))
 
-    def _begin_send(self, visit: Visit, context: dict[str, Any]) -> Outcome | _Work:
+    def _begin_send(self, visit: CallVisit, context: dict[str, Any]) -> CallOutcome | _Work:
         target = self._target
         settings = {"timeout_seconds": target.timeout_seconds, "key_lifetime_seconds": target.key_lifetime_seconds}
         to = outbox.destination_of(target.name, target.guarantee, settings)
         order = publications.next_move(visit, to)
-        if isinstance(order, Outcome):
+        if isinstance(order, CallOutcome):
             return order
-        step = Step(order.effect.key, visit.locked.run.id, context, order.effect.sends, order.version.number)
+        step = ScriptStep(order.effect.key, visit.locked.run.id, context, order.effect.sends, order.version.number)
         # Loaded by its digest: these are the bytes that the version froze.
         return _Work(step, order, values.load_json(visit.locked.tx, order.version.digest))
 
-    async def _act(self, step: Step) -> Outcome:
+    async def _act(self, step: ScriptStep) -> CallOutcome:
         action = DECLARED[self._call.locator]
         assert isinstance(action, Action)
         try:
@@ -118,13 +118,13 @@ class Calling:
             return await self._setback(step, ("BadInput", str(error)), 1)
         return await self._conclude(step, lambda visit: visit.done(value))
 
-    async def _setback(self, step: Step, fault: tuple[str, str], attempts: int) -> Outcome:
+    async def _setback(self, step: ScriptStep, fault: tuple[str, str], attempts: int) -> CallOutcome:
         """Attempts are counted in SQL, so that those which an outage or a dead worker cut short are not."""
         pause = RetryBudget(attempts=attempts).pause(step.attempt, random.random())
 
-        def count(visit: Visit) -> Outcome:
+        def count(visit: CallVisit) -> CallOutcome:
             visit.note("running", failures=step.attempt)
-            return visit.failed(*fault) if pause is None else Outcome(state="waiting")
+            return visit.failed(*fault) if pause is None else CallOutcome(state="waiting")
 
         outcome = await self._conclude(step, count)
         if pause is None or outcome.state != "waiting" or outcome.key:
@@ -132,23 +132,23 @@ class Calling:
         delay, benign = timedelta(seconds=pause), ApplicationErrorCategory.BENIGN
         raise ApplicationError(fault[1], type=fault[0], next_retry_delay=delay, category=benign)
 
-    async def _announce(self, step: Step) -> Outcome:
+    async def _announce(self, step: ScriptStep) -> CallOutcome:
         """Before the commit, so that an observer sees each event at least once."""
         call = self._call
         for observer in self._observers:
-            event = Event(
+            event = ScriptEvent(
                 key=step.key, run_id=step.run_id, kind=call.kind, name=call.name, payload=json.loads(call.input)
             )
             try:
                 await asyncio.wait_for(observer.function(event), _OBSERVER_SECONDS)
             except Exception:
                 log.warning("an observer of %s failed", step.run_id, exc_info=True)
-        return await self._conclude(step, Visit.done)
+        return await self._conclude(step, CallVisit.done)
 
-    async def _conclude(self, step: Step, write: Callable[[Visit], Outcome]) -> Outcome:
+    async def _conclude(self, step: ScriptStep, write: Callable[[CallVisit], CallOutcome]) -> CallOutcome:
         call = self._call
 
-        def commit_if_valid(tx: Transaction) -> Outcome:
+        def commit_if_valid(tx: Transaction) -> CallOutcome:
             locked = runs.lock(tx, call.stamp.run_id)
             if locked.scope.admit(runs.authority_of(call.stamp), f"{call.kind} {step.key}"):
                 calls.note_visit(tx, call, "refused")
@@ -159,11 +159,11 @@ class Calling:
                 return visit.journalled()
             if visit.row.error:
                 return visit.failed(*visit.row.error)
-            return write(visit) if visit.row.key == step.key else Outcome(state="waiting", key=step.key, seconds=0)
+            return write(visit) if visit.row.key == step.key else CallOutcome(state="waiting", key=step.key, seconds=0)
 
         return await sends.record(self._database, commit_if_valid)
 
-    async def _deliver(self, order: Order, payload: str) -> Outcome:
+    async def _deliver(self, order: Order, payload: str) -> CallOutcome:
         target, key = self._target, order.effect.key
 
         async def send() -> Delivery:
@@ -183,7 +183,7 @@ class Calling:
         delivery = await sends.send(order, send)
         return await self._enter(order, lambda ledger: sends.enter(ledger, order, delivery, can_look_up=False))
 
-    async def _enter(self, order: Order, entry: Callable[[Ledger], object]) -> Outcome:
+    async def _enter(self, order: Order, entry: Callable[[Ledger], object]) -> CallOutcome:
         """With no check of authority: a receipt is a fact about the world."""
 
         def record(tx: Transaction) -> None:
@@ -191,12 +191,12 @@ class Calling:
             entry(publications.ledger_of(tx, order.effect.scope))
 
         await sends.record(self._database, record)
-        return Outcome(state="waiting", key=self._key, seconds=0)
+        return CallOutcome(state="waiting", key=self._key, seconds=0)
 
     @property
-    def _target(self) -> Target[Any]:
+    def _target(self) -> ScriptTarget[Any]:
         target = DECLARED[self._call.locator]
-        assert isinstance(target, Target)
+        assert isinstance(target, ScriptTarget)
         return target
 
 

@@ -11,7 +11,7 @@ from activities.kernel.step import current_step
 from briefing.failure import BadInput
 from kernel import plain
 from kernel.errors import Refused
-from kernel.messages import Call
+from kernel.messages import ScriptCall
 from store.database import Database, Transaction
 from store.kernel import calls, runs
 from store.kernel.runs import LockedRun
@@ -21,10 +21,10 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Reach:
+class CallContext:
     database: Database
     workspace: Workspace
-    call: Call
+    call: ScriptCall
 
     async def write(self, work: Callable[[LockedRun], T], *, as_result: bool = False) -> T:
         """`as_result` journals what it returns in the same transaction, so the work is done exactly once."""
@@ -50,11 +50,11 @@ class Reach:
 
     @contextmanager
     def granted(self) -> Iterator[None]:
-        token = REACH.set(self)
+        token = CALL_CONTEXT.set(self)
         try:
             yield
         finally:
-            REACH.reset(token)
+            CALL_CONTEXT.reset(token)
 
 
-REACH: ContextVar[Reach] = ContextVar("reach")
+CALL_CONTEXT: ContextVar[CallContext] = ContextVar("call")

@@ -66,9 +66,9 @@ async def transcript(at: Cursor) -> list[Entry]:
 @query(version=1, name="agents.read")
 async def read(path: str) -> str:
     from activities.kernel import files
-    from activities.kernel.context import REACH
+    from activities.kernel.context import CALL_CONTEXT
 
-    return await asyncio.to_thread(files.read, REACH.get().workspace, path)
+    return await asyncio.to_thread(files.read, CALL_CONTEXT.get().workspace, path)
 
 
 def invoking(agent: "AbstractAgent[Any, Any]", **declared: Any) -> Action[[Cursor, Turn], Entry | None]:
@@ -82,6 +82,6 @@ def invoking(agent: "AbstractAgent[Any, Any]", **declared: Any) -> Action[[Curso
 
 
 async def _commit(work: Callable[["LockedRun"], T]) -> T:
-    from activities.kernel.context import REACH
+    from activities.kernel.context import CALL_CONTEXT
 
-    return await REACH.get().write(work, as_result=True)
+    return await CALL_CONTEXT.get().write(work, as_result=True)

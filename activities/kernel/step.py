@@ -8,7 +8,7 @@ from typing import Any
 
 
 @dataclass(frozen=True)
-class Step:
+class ScriptStep:
     key: str
     """The same for every attempt, worker and rerun. Give it to the other side as the idempotency key."""
     run_id: str
@@ -18,10 +18,10 @@ class Step:
     """For a target, which version of the publication this is. A fenced target takes only a higher one."""
 
 
-_CURRENT: ContextVar[Step] = ContextVar("step")
+_CURRENT: ContextVar[ScriptStep] = ContextVar("step")
 
 
-def current_step() -> Step:
+def current_step() -> ScriptStep:
     try:
         return _CURRENT.get()
     except LookupError:
@@ -29,7 +29,7 @@ def current_step() -> Step:
 
 
 @contextmanager
-def inside(step: Step) -> Iterator[None]:
+def inside(step: ScriptStep) -> Iterator[None]:
     token = _CURRENT.set(step)
     try:
         yield

@@ -17,7 +17,7 @@ from pydantic_ai.messages import (
 )
 from pydantic_core import to_jsonable_python
 
-from activities.kernel.context import REACH
+from activities.kernel.context import CALL_CONTEXT
 from activities.kernel.step import current_step
 from activities.models.bounds import MAX_AGENT_REPLY_BYTES, ReplyTooLarge, replies_limited_to
 from kernel.errors import Refused
@@ -42,8 +42,8 @@ _FINAL = (
 
 async def take(agent: AbstractAgent[Any, Any], at: Cursor, turn: Turn) -> Entry | None:
     """The agent's reply. To `continue` where it has nothing to do, that is the entry at the cursor."""
-    reach, step = REACH.get(), current_step()
-    past = await reach.write(lambda locked: sessions.past(locked, at, step.key))
+    context, step = CALL_CONTEXT.get(), current_step()
+    past = await context.write(lambda locked: sessions.past(locked, at, step.key))
     results = _results(past.last, turn)
     if turn.message is None and results is None and not (past.last and past.last.role == "user"):
         return past.last
@@ -68,7 +68,7 @@ async def take(agent: AbstractAgent[Any, Any], at: Cursor, turn: Turn) -> Entry 
         sessions.drop_draft(locked, step.key)
         return reply
 
-    return await reach.write(record, as_result=True)
+    return await context.write(record, as_result=True)
 
 
 @dataclass
@@ -96,7 +96,7 @@ class _Drafting(AbstractCapability[Any]):
 
     async def _keep(self, messages: Sequence[ModelMessage]) -> None:
         key, packed = current_step().key, _packed(messages)
-        await REACH.get().write(lambda locked: sessions.keep_draft(locked, key, packed))
+        await CALL_CONTEXT.get().write(lambda locked: sessions.keep_draft(locked, key, packed))
 
 
 def _results(last: Entry | None, turn: Turn) -> DeferredToolResults | None:

@@ -11,13 +11,13 @@ from briefing.messages import TASK_TIMEOUT, WAKE_SIGNAL
 from kernel.messages import SCRIPT_WORKFLOW, Identity, Signal, task_queue, workflow_id
 from store.database import Database, Transaction
 from store.kernel import lifecycle, runs, sync, tables
-from store.kernel.runs import Run
+from store.kernel.runs import ScriptRunRow
 
 
 async def tell_family(client: Client, database: Database, run_id: str) -> None:
     """A change to one run can reach its parent and its children."""
 
-    def untold(tx: Transaction) -> list[Run]:
+    def untold(tx: Transaction) -> list[ScriptRunRow]:
         roots = [run.root for run in runs.fetch(tx, tables.runs.c.id == run_id)]
         return runs.fetch(tx, tables.runs.c.root.in_(roots), tables.runs.c.untold > 0)
 
@@ -37,7 +37,7 @@ async def take_over(client: Client, database: Database, definition: Identity, ve
             await tell_family(client, database, run.id)
 
 
-async def tell(client: Client, database: Database, run: Run) -> None:
+async def tell(client: Client, database: Database, run: ScriptRunRow) -> None:
     name, queue = workflow_id(run.id), task_queue(run.definition.reference)
     if run.status.ended:
         with suppress(RPCError):  # It has closed by itself.
@@ -86,11 +86,11 @@ async def _retire(client: Client, database: Database, workflow: WorkflowExecutio
     await database.write(take_in)
 
 
-async def unfinished(database: Database) -> list[Run]:
+async def unfinished(database: Database) -> list[ScriptRunRow]:
     return await database.read(runs.fetch, runs.LIVE | (tables.runs.c.untold > 0))
 
 
-async def see_to(client: Client, database: Database, run: Run) -> str | None:
+async def see_to(client: Client, database: Database, run: ScriptRunRow) -> str | None:
     """The sweeper's look at one run. Returns what it did."""
     workflow = None if run.status.ended else await describe(client, workflow_id(run.id))
     if workflow and _was_terminated(workflow, run):
@@ -103,14 +103,14 @@ async def see_to(client: Client, database: Database, run: Run) -> str | None:
     return None
 
 
-def _was_terminated(workflow: WorkflowExecutionDescription, run: Run) -> bool:
+def _was_terminated(workflow: WorkflowExecutionDescription, run: ScriptRunRow) -> bool:
     """By a person, and since the run was last set going. A move to another version terminates one too."""
     ours = workflow.task_queue == task_queue(run.definition.reference)
     since = workflow.close_time is not None and workflow.close_time > run.resumed_at
     return workflow.status is WorkflowExecutionStatus.TERMINATED and ours and since
 
 
-def _cancel_if_as_seen(tx: Transaction, seen: Run) -> None:
+def _cancel_if_as_seen(tx: Transaction, seen: ScriptRunRow) -> None:
     locked = runs.lock(tx, seen.id)
     if not locked.run.status.ended and locked.run.resumed_at == seen.resumed_at:
         lifecycle.cancel(locked, "its workflow was terminated")

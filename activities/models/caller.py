@@ -19,7 +19,7 @@ from briefing.prompts import Prompt, Reply, Unusable
 from settle import fingerprint
 from store.database import Database
 from store.runs import model_calls
-from store.runs.model_calls import Account, Declined, Intent, Spend, Wait
+from store.runs.model_calls import Account, Intent, OverCap, Spend, WaitForRoom
 
 T = TypeVar("T")
 
@@ -121,10 +121,10 @@ class Caller:
 
     async def _reserve(self, intent: Intent) -> int:
         call = await self._database.write(model_calls.reserve, self._account, intent)
-        while isinstance(call, Wait):
+        while isinstance(call, WaitForRoom):
             await asyncio.sleep(_WAIT_SECONDS)  # The calls that it waits for may be another worker's.
             call = await self._database.write(model_calls.reserve, self._account, intent)
-        if isinstance(call, Declined):
+        if isinstance(call, OverCap):
             raise StepError(
                 ErrorClass.POLICY_VIOLATION if call.capped else ErrorClass.DETERMINISTIC_VALIDATION, call.why
             )

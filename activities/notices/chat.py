@@ -9,7 +9,7 @@ from activities.targets.chat.service import Service
 from briefing.notices import Notice
 
 
-class Listener:
+class ChatRecipient:
     def __init__(self, service: Service, index: int) -> None:
         self._service, self._index = service, index
 

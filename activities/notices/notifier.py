@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from activities.notices.phrases import Voice
-from activities.notices.recipients import Recipient, Unusable, recipients_of
+from activities.notices.recipients import NoticeRecipient, UnusableAddress, recipients_of
 from briefing.failure import BadInput
 from briefing.notices import Notice
 from briefing.policy import Policy
@@ -20,15 +20,15 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class _Errand:
+class _Batch:
     """What one recipient may be sent now, by kind."""
 
     name: str
-    recipient: Recipient
+    recipient: NoticeRecipient
     notices: dict[str, list[Notice]]
 
 
-class Teller:
+class Notifier:
     def __init__(self, workspace: Workspace, database: Database) -> None:
         self._workspace, self._database = workspace, database
 
@@ -42,42 +42,42 @@ class Teller:
     async def has_news(self, domain: str, policy: Policy | None) -> bool:
         """For a caller that has read the policy file already, or has found it broken."""
         policy = policy or await self._database.read(due.last_policy, domain)
-        return bool(policy and await self._errands(domain, policy))
+        return bool(policy and await self._batches(domain, policy))
 
     async def tell(self, domain: str) -> int:
         """How many messages were taken."""
-        if not (policy := await self._policy_of(domain)) or not (errands := await self._errands(domain, policy)):
+        if not (policy := await self._policy_of(domain)) or not (batches := await self._batches(domain, policy)):
             return 0
         voice = voice_of(self._workspace, domain, policy, await self._database.read(due.language_of, domain, policy))
-        return sum(await asyncio.gather(*(self._run(domain, errand, voice) for errand in errands)))
+        return sum(await asyncio.gather(*(self._run(domain, batch, voice) for batch in batches)))
 
-    async def _errands(self, domain: str, policy: Policy) -> list[_Errand]:
+    async def _batches(self, domain: str, policy: Policy) -> list[_Batch]:
         notices = await self._database.read(due.due, domain, policy)
         if not notices and not await self._database.read(notice_log.has_pending, domain):
             return []
         audiences = await asyncio.to_thread(_audiences, policy, {notice.kind for notice in notices})
         recipients = {name: each for audience in audiences.values() for name, each in audience.items()}
-        unusable = {name: each.why for name, each in recipients.items() if isinstance(each, Unusable)}
+        unusable = {name: each.why for name, each in recipients.items() if isinstance(each, UnusableAddress)}
         wanted = {(notice.key, name): notice for notice in notices for name in audiences[notice.kind]}
         ready = set(await self._database.write(notice_log.enter, domain, wanted, unusable))
-        errands: dict[str, _Errand] = {}
+        batches: dict[str, _Batch] = {}
         for (key, name), notice in wanted.items():
             if (key, name) in ready:
-                errand = errands.setdefault(name, _Errand(name, recipients[name], defaultdict(list)))
-                errand.notices[notice.kind].append(notice)
-        return list(errands.values())
+                batch = batches.setdefault(name, _Batch(name, recipients[name], defaultdict(list)))
+                batch.notices[notice.kind].append(notice)
+        return list(batches.values())
 
-    async def _run(self, domain: str, errand: _Errand, voice: Voice) -> int:
+    async def _run(self, domain: str, batch: _Batch, voice: Voice) -> int:
         taken = 0
-        for kind, notices in errand.notices.items():
-            keys = await self._database.write(notice_log.claim, domain, errand.name, [each.key for each in notices])
+        for kind, notices in batch.notices.items():
+            keys = await self._database.write(notice_log.claim, domain, batch.name, [each.key for each in notices])
             if not keys:
                 continue
             claimed = set(keys)
-            error = await errand.recipient.tell([each for each in notices if each.key in claimed], voice)
-            await self._database.write(notice_log.record, domain, errand.name, keys, error)
+            error = await batch.recipient.tell([each for each in notices if each.key in claimed], voice)
+            await self._database.write(notice_log.record, domain, batch.name, keys, error)
             if error:
-                log.warning("%s: %s did not reach %s: %s", domain, kind, errand.name, error)
+                log.warning("%s: %s did not reach %s: %s", domain, kind, batch.name, error)
             taken += error is None
         return taken
 
@@ -86,5 +86,5 @@ def voice_of(workspace: Workspace, domain: str, policy: Policy, language: str) -
     return Voice(domain, policy.name, language, policy.zone, workspace.console_link)
 
 
-def _audiences(policy: Policy, kinds: Iterable[str]) -> dict[str, dict[str, Recipient]]:
+def _audiences(policy: Policy, kinds: Iterable[str]) -> dict[str, dict[str, NoticeRecipient]]:
     return {kind: recipients_of(policy, kind) for kind in kinds}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
 from activities.targets.chat.markup import Markup
-from activities.targets.outline import Line
+from activities.targets.outline import OutlineLine
 from activities.targets.site.text import one_line
 from activities.targets.site.words import words_for
 from briefing.notices import Notice
@@ -91,19 +91,19 @@ class Voice:
             texts = (markup.line_break.join(map(markup.line, lines)) for lines in paragraphs)
             if fits(body := (markup.line_break * 2).join(texts)):
                 return body
-        return markup.line(Line("→", self.link(notices[0].path)))
+        return markup.line(OutlineLine("→", self.link(notices[0].path)))
 
-    def _lines(self, notice: Notice, details: int) -> Iterator[Line]:
+    def _lines(self, notice: Notice, details: int) -> Iterator[OutlineLine]:
         time = f"{notice.time.astimezone(self.zone):%Y-%m-%d %H:%M} ({self.zone})" if notice.time else ""
-        yield Line(_short(" · ".join(filter(None, (self.name, notice.subject)))), heading=True)
-        yield from (Line(_short(detail)) for detail in notice.details[:details])
+        yield OutlineLine(_short(" · ".join(filter(None, (self.name, notice.subject)))), heading=True)
+        yield from (OutlineLine(_short(detail)) for detail in notice.details[:details])
         yield from self._more(len(notice.details) - details if details else 0)
-        yield Line(self._phrases.kinds[notice.kind][1].format(time=time))
-        yield Line(self._phrases.open, self.link(notice.path))
+        yield OutlineLine(self._phrases.kinds[notice.kind][1].format(time=time))
+        yield OutlineLine(self._phrases.open, self.link(notice.path))
 
-    def _more(self, count: int) -> Iterator[Line]:
+    def _more(self, count: int) -> Iterator[OutlineLine]:
         if count > 0:
-            yield Line(self._phrases.more.format(count=count))
+            yield OutlineLine(self._phrases.more.format(count=count))
 
 
 def _short(text: str) -> str:

@@ -16,13 +16,13 @@ from briefing.policy import Policy
 SEND_SECONDS = 15
 
 
-class Recipient(Protocol):
+class NoticeRecipient(Protocol):
     async def tell(self, notices: Sequence[Notice], voice: Voice) -> str | None:
         """Sends notices of one kind as one message. Returns what went wrong."""
 
 
 @dataclass(frozen=True)
-class Unusable:
+class UnusableAddress:
     why: str
 
     async def tell(self, notices: Sequence[Notice], voice: Voice) -> str | None:
@@ -38,7 +38,7 @@ class _Monitor:
         return None if isinstance(delivery, Receipt) else delivery.detail
 
 
-def recipients_of(policy: Policy, kind: str) -> dict[str, Recipient]:
+def recipients_of(policy: Policy, kind: str) -> dict[str, NoticeRecipient]:
     """By name. Slow the first time, when Apprise loads its plugins."""
     if kind == HEARTBEAT:
         return _monitor(policy)
@@ -46,23 +46,23 @@ def recipients_of(policy: Policy, kind: str) -> dict[str, Recipient]:
     return {name: recipient for variable in variables for name, recipient in _behind(variable).items()}
 
 
-def _behind(variable: str) -> dict[str, Recipient]:
+def _behind(variable: str) -> dict[str, NoticeRecipient]:
     """Each recipient of an address by itself, so that one that refuses costs the others no repeat."""
     # Apprise is slow to import, and a worker with no notices has no use for it.
-    from activities.notices.chat import Listener
+    from activities.notices.chat import ChatRecipient
     from activities.targets.chat.service import Service
 
     try:
         service = Service(read_address(variable, Chat.check_address), SEND_SECONDS)
     except BadInput as error:
-        return {variable: Unusable(str(error))}
-    return {f"{variable}#{at + 1}" if at else variable: Listener(service, at) for at in range(service.recipients)}
+        return {variable: UnusableAddress(str(error))}
+    return {f"{variable}#{at + 1}" if at else variable: ChatRecipient(service, at) for at in range(service.recipients)}
 
 
-def _monitor(policy: Policy) -> dict[str, Recipient]:
+def _monitor(policy: Policy) -> dict[str, NoticeRecipient]:
     try:
         variable = policy.heartbeat_url_env
         url = read_address(variable, lambda url: split(url, "http", "https")) if variable else policy.heartbeat_url
     except BadInput as error:
-        return {HEARTBEAT: Unusable(str(error))}
+        return {HEARTBEAT: UnusableAddress(str(error))}
     return {HEARTBEAT: _Monitor(url)} if url else {}

@@ -8,7 +8,7 @@ from temporalio import activity
 from activities.edition.journal import as_step_error
 from activities.services import Services
 from activities.sources.listings import getter
-from activities.sources.reader import Visitor
+from activities.sources.reader import SourceReader
 from briefing.failure import BadInput
 from briefing.messages import Poll
 from briefing.policy import Policy
@@ -58,11 +58,11 @@ class PollingActivities:
         """One attempt: the next poll is the retry."""
         if await self._database.read(stops.pause_of, domain):
             return
-        visitor = await self._database.read(Visitor.recalled, domain, source)
+        reader = await self._database.read(SourceReader.recalled, domain, source)
         get = getter(self._services.web.get, allow_private=policy.allow_private_hosts, written=policy.written)
         try:
-            visit = await visitor.read(get, self._services.pool)
+            visit = await reader.read(get, self._services.pool)
         except Exception as raised:
             error = as_step_error(raised)
-            visit = visitor.given_up(error.failure, error.retry_after)
+            visit = reader.given_up(error.failure, error.retry_after)
         await self._database.write(source_memory.note_visits, [await asyncio.to_thread(source_memory.prepare, visit)])

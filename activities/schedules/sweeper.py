@@ -13,10 +13,10 @@ from temporalio.service import RPCError, RPCStatusCode
 
 from activities import wake
 from activities.kernel import wake as scripts
-from activities.notices.notifier import Teller
+from activities.notices.notifier import Notifier
 from activities.schedules.polls import due_sources
 from activities.services import Services
-from activities.wake import wake_teller
+from activities.wake import wake_notifier
 from briefing.failure import BadInput
 from briefing.ids import SWEEPER_SCHEDULE, Edition, schedule_id
 from briefing.messages import (
@@ -53,7 +53,7 @@ class Sweeper:
 class _Sweep:
     def __init__(self, services: Services) -> None:
         self._workspace, self._database, self._client = services.workspace, services.database, services.client
-        self._teller = Teller(services.workspace, services.database)
+        self._notifier = Notifier(services.workspace, services.database)
         self._notes: list[str] = []
 
     async def notes(self) -> list[str]:
@@ -95,9 +95,9 @@ class _Sweep:
         return None
 
     async def _notices(self, domain: str, policy: Policy | None) -> str | None:
-        if not await self._teller.has_news(domain, policy):
+        if not await self._notifier.has_news(domain, policy):
             return None
-        await wake_teller(self._client, domain)
+        await wake_notifier(self._client, domain)
         return f"sending the notices of {domain}"
 
     async def _missed_edition(self, domain: str, policy: Policy) -> str | None:
@@ -170,7 +170,7 @@ class _Sweep:
 
     async def _scripts(self) -> None:
         for run_id in await self._database.read(publications.runs_with_a_send_due):
-            await self._try(f"the sends of {run_id}", self._database.write(publications.stir, run_id))
+            await self._try(f"the sends of {run_id}", self._database.write(publications.mark_ready, run_id))
         for run in await scripts.unfinished(self._database):
             await self._try(run.id, scripts.see_to(self._client, self._database, run))
 

@@ -9,11 +9,11 @@ from zoneinfo import ZoneInfo
 from temporalio import activity
 
 from activities import wake
-from activities.notices.notifier import Teller
+from activities.notices.notifier import Notifier
 from activities.services import Services
 from briefing.failure import BadInput
 from briefing.ids import Edition, begun_or_next
-from briefing.messages import Firing, Pruning, Telling
+from briefing.messages import DomainNotices, Firing, Pruning
 from briefing.policy.runs import Retention
 from briefing.wording import count
 from store.database import Database
@@ -23,7 +23,7 @@ from store.upkeep.retention import Swept, prune
 class ScheduledActivities:
     def __init__(self, services: Services) -> None:
         self._workspace, self._database, self._client = services.workspace, services.database, services.client
-        self._teller = Teller(services.workspace, services.database)
+        self._notifier = Notifier(services.workspace, services.database)
 
     def all(self) -> list[Callable[..., Any]]:
         return [self.start_edition, self.send_notices, self.prune_pages]
@@ -40,8 +40,8 @@ class ScheduledActivities:
         return await wake.start_run(self._client, self._database, edition, firing.trigger)
 
     @activity.defn
-    async def send_notices(self, telling: Telling) -> int:
-        return await self._teller.tell(telling.domain)
+    async def send_notices(self, telling: DomainNotices) -> int:
+        return await self._notifier.tell(telling.domain)
 
     @activity.defn
     async def prune_pages(self, request: Pruning) -> int:

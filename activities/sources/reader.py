@@ -11,23 +11,23 @@ from briefing import sources
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.policy.passwords import without_passwords
 from briefing.policy.sources import Source
-from briefing.sources import Copy, SourceRecord, Validators, Visit
+from briefing.sources import Copy, SourceRead, SourceRecord, Validators
 from store.database import Transaction
 from store.memory.sources import recall_source
 
 
 @dataclass(frozen=True)
-class Visitor:
+class SourceReader:
     source: Source
     record: SourceRecord
     stored: Copy | None
     now: datetime
 
     @classmethod
-    def recalled(cls, tx: Transaction, domain: str, source: Source) -> "Visitor":
+    def recalled(cls, tx: Transaction, domain: str, source: Source) -> "SourceReader":
         return cls(source, *recall_source(tx, domain, without_passwords(source.url)), tx.now)
 
-    async def read(self, get: Get, pool: Pool) -> Visit:
+    async def read(self, get: Get, pool: Pool) -> SourceRead:
         if self._must_wait and (then := self.record.not_before):
             detail = f"the server has asked not to be read again before {then:%Y-%m-%d %H:%M} UTC"
             raise StepError(ErrorClass.RATE_LIMIT, detail, (then - self.now).total_seconds())
@@ -39,17 +39,17 @@ class Visitor:
                     raise
         return await self._read_at(self.source.url, get, pool)
 
-    def given_up(self, failure: Failure, retry_after: float | None) -> Visit:
+    def given_up(self, failure: Failure, retry_after: float | None) -> SourceRead:
         polled = self.stored if self.source.poll_minutes else None
         if self._must_wait:  # The server was not asked, so there is nothing new to remember.
-            return Visit(record=self.record, stored=polled, failure=failure)
+            return SourceRead(record=self.record, stored=polled, failure=failure)
         return sources.failed(self.record, polled, failure, self.now, retry_after)
 
     @property
     def _must_wait(self) -> bool:
         return self.record.not_before is not None and self.now < self.record.not_before
 
-    async def _read_at(self, url: str, get: Get, pool: Pool) -> Visit:
+    async def _read_at(self, url: str, get: Get, pool: Pool) -> SourceRead:
         source, old = self.source, self.stored
         settings = f"{PARSER_VERSION} {source.model_dump_json(include={'timezone', 'select', 'headers_env'})}"
         known = old.validators_for(settings, self.now) if old else None

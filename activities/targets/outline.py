@@ -3,35 +3,35 @@
 from dataclasses import dataclass
 
 from activities.targets.site.text import one_line
-from activities.targets.site.topics import Topic
+from activities.targets.site.topics import TopicView
 from activities.targets.site.views import edition_of, notice_of, site_of, title_of
 from activities.targets.site.words import Words
 from briefing.edition import Parcel
 
 
 @dataclass(frozen=True)
-class Line:
+class OutlineLine:
     text: str
     url: str | None = None
     heading: bool = False
 
 
-Paragraph = list[Line]
+Paragraph = list[OutlineLine]
 
 
 def outline(parcel: Parcel, language: str | None = None) -> list[Paragraph]:
     site = site_of(parcel.briefing, language)
     edition = edition_of(parcel, site)
-    head = [Line(one_line(title_of(edition, site)), edition.url if site.url else None, heading=True)]
+    head = [OutlineLine(one_line(title_of(edition, site)), edition.url if site.url else None, heading=True)]
     if notice := notice_of(edition, site.words):
-        head.append(Line(notice.text))
+        head.append(OutlineLine(notice.text))
     return [head, *(_topic(topic, site.words) for topic in edition.topics)]
 
 
-def _topic(topic: Topic, words: Words) -> Paragraph:
-    lines = [Line(one_line(topic.title), heading=True), *(Line(one_line(note)) for note in topic.notes)]
+def _topic(topic: TopicView, words: Words) -> Paragraph:
+    lines = [OutlineLine(one_line(topic.title), heading=True), *(OutlineLine(one_line(note)) for note in topic.notes)]
     for passage in topic.passages:
         credit = f"{passage.credit} · {passage.source.publisher}" if passage.edited else passage.credit
-        lines += [Line(one_line(passage.text)), Line(f"— {one_line(credit)}", passage.source.url)]
-        lines += [Line(words.original_inline.format(quote=one_line(each))) for each in passage.originals]
+        lines += [OutlineLine(one_line(passage.text)), OutlineLine(f"— {one_line(credit)}", passage.source.url)]
+        lines += [OutlineLine(words.original_inline.format(quote=one_line(each))) for each in passage.originals]
     return lines

@@ -12,7 +12,7 @@ from typing import Any
 from sqlalchemy import Row
 
 from activities.telemetry.spans import Attributes, Span, hand_over
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from settle import fingerprint
 from store.database import Database, StoreUnavailable, Transaction
 from store.reports import telemetry
@@ -61,7 +61,7 @@ def _review(run: Run, request: Row[Any]) -> Span:
 
 def _whole(run: Run) -> Span:
     assert run.finished_at
-    error = "run_failed" if run.status is Status.FAILED else None
+    error = "run_failed" if run.status is RunStatus.FAILED else None
     attributes: Attributes = {"nightdesk.trigger": run.trigger.type}
     return Span(run, "run", "run", run.created_at, run.finished_at, attributes, run.status, error, _span_id(run, "run"))
 

@@ -15,7 +15,7 @@ from bench.rig import PUBLISHED, UNREVIEWED, Rig, require, rigged, until
 from bench.sizes import Sizes
 from briefing.ids import schedule_id
 from briefing.messages import SWEEPER_WORKFLOW, TASK_QUEUE
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from nightdesk.temporal import schedules
 from store.runs import find_run
 from store.tables import runs
@@ -118,9 +118,11 @@ async def _fire(rig: Rig, domain: str, day: date) -> None:
 async def _have_completed(rig: Rig, names: list[str]) -> bool:
     """Any that the policy has not waived through is approved on the way."""
     query = select(runs.c.id, runs.c.status).where(runs.c.domain.in_(names))
-    statuses = await rig.database.read(lambda tx: {run_id: Status(status) for run_id, status in tx.db.execute(query)})
+    statuses = await rig.database.read(
+        lambda tx: {run_id: RunStatus(status) for run_id, status in tx.db.execute(query)}
+    )
     for run_id, status in statuses.items():
-        if status is Status.WAITING_FOR_HUMAN:
+        if status is RunStatus.WAITING_FOR_HUMAN:
             await rig.approve(await rig.database.read(find_run, run_id))
         require(status in PUBLISHED or not status.ended, f"{run_id} is {status}")
     return sum(status in PUBLISHED for status in statuses.values()) == len(names)

@@ -15,7 +15,7 @@ from briefing.news import Article
 from briefing.prompts import Prompt, characters_within, material, one_line
 from briefing.record import Record
 from briefing.run.inputs import same_evidence
-from briefing.run.loops import Setback
+from briefing.run.loops import FailedTry
 from briefing.sources.identity import host_of
 
 # Together these fit, with the reply, in the 4,096 tokens that local servers allow by default.
@@ -58,7 +58,7 @@ class Draft(Record):
 
     topic: Topic | None = None
     doubts: tuple[str, ...] = ()
-    setback: Setback | None = None
+    setback: FailedTry | None = None
 
 
 class Commission:
@@ -69,7 +69,7 @@ class Commission:
         shown = [(article, text) for article in _worth_showing(quoted, articles) if (text := _opening(article))]
         self._shown = {f"E{number}": each for number, each in enumerate(shown, 1)}
 
-    def prompt(self, setback: Setback | None) -> Prompt:
+    def prompt(self, setback: FailedTry | None) -> Prompt:
         evidence = [
             {"id": name, "headline": "" if is_planted(article.title) else headline_of(article), "text": text}
             for name, (article, text) in self._shown.items()
@@ -103,7 +103,7 @@ class Commission:
                 return Draft(topic=_with_each_quote_once(topic), doubts=verdict.doubts)
         as_json = answer.model_dump_json()
         too_long = len(as_json) > characters_within(SHOWN_ANSWER_TOKENS, as_json)
-        return Draft(setback=Setback(faults=tuple(faults), answer=None if too_long else answer.model_dump()))
+        return Draft(setback=FailedTry(faults=tuple(faults), answer=None if too_long else answer.model_dump()))
 
     def _located(self, claim: _Claim) -> Sentence | None:
         """Small models muddle the ids, so the quote decides which report a sentence links to."""

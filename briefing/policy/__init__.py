@@ -9,7 +9,7 @@ from briefing.policy.fields import CronLine, Language, Section, Text, VariableNa
 from briefing.policy.models import LocalModels, Writer
 from briefing.policy.notices import HeartbeatAddress, Notify
 from briefing.policy.passwords import Written
-from briefing.policy.runs import EVERY_TOOL, Evidence, Loops, Retention, Review, Tools
+from briefing.policy.runs import EVERY_TOOL, EvidenceTerms, Loops, Retention, ReviewPolicy, Tools
 from briefing.policy.sources import Sources
 from briefing.policy.targets import THE_SITE, Targets
 
@@ -31,14 +31,14 @@ class Policy(Section):
     allow_private_hosts: bool = False
     site_url: WebAddress | None = None
     sources: Sources
-    review: Review = Review()
+    review: ReviewPolicy = ReviewPolicy()
     notify: Notify = Notify()
     heartbeat_url: HeartbeatAddress | None = Field(None, exclude=True, repr=False)
     """Left out of the stored policy, as whoever knows it can silence the alarm."""
     heartbeat_url_env: VariableName | None = Field(None, exclude=True)
     allowed_tools: Tools = EVERY_TOOL
     retention: Retention = Retention()
-    evidence: Evidence = Evidence()
+    evidence: EvidenceTerms = EvidenceTerms()
     loops: Loops = Loops()
     model: Writer | None = None
     local_models: LocalModels = LocalModels()

@@ -25,7 +25,7 @@ MAX_VALUES = 100_000
 MAX_VALUE_LENGTH = 10_000
 
 
-class Refused(MarkedYAMLError):
+class _PastLimit(MarkedYAMLError):
     """The syntax is not at fault."""
 
 
@@ -48,7 +48,7 @@ class _CountingComposer(Composer):
 
         def refuse_if(at_fault: bool, problem: str) -> None:
             if at_fault:
-                raise Refused(problem=problem, problem_mark=event.start_mark)
+                raise _PastLimit(problem=problem, problem_mark=event.start_mark)
 
         refuse_if(self.depth >= MAX_DEPTH, f"it is nested more than {MAX_DEPTH} deep")
         if isinstance(event, ScalarEvent):
@@ -137,7 +137,7 @@ def _read_yaml(data: bytes, filename: str) -> Any:
 
 
 def _hint(error: MarkedYAMLError, data: bytes, line: int) -> str:
-    if isinstance(error, Refused):
+    if isinstance(error, _PastLimit):
         return ""
     # The parser often notices only on the next line.
     for number, text in list(enumerate(data.decode(errors="replace").split("\n"), 1))[max(line - 1, 0) : line + 1]:

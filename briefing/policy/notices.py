@@ -37,7 +37,7 @@ def _unrepeated_address(url: str) -> str:
 HeartbeatAddress = Annotated[str, AfterValidator(_unrepeated_address)]
 
 
-class Address(Section):
+class NoticeAddress(Section):
     url_env: VariableName
     only: Annotated[tuple[NoticeKind, ...], BeforeValidator(_listed)] = ()
 
@@ -53,7 +53,7 @@ class Address(Section):
         return given
 
 
-_Addresses = Annotated[tuple[Address, ...], Field(max_length=20), BeforeValidator(_listed)]
+_Addresses = Annotated[tuple[NoticeAddress, ...], Field(max_length=20), BeforeValidator(_listed)]
 _Hours = Annotated[Number, Field(ge=0, le=24 * 365)]
 
 

@@ -16,7 +16,7 @@ from pydantic import (
 from briefing.policy.fields import Number, Section, Text, WebAddress, Whole
 
 
-class Evidence(Section):
+class EvidenceTerms(Section):
     articles: Whole = Field(1, ge=0, le=20)
     searxng_url: WebAddress | None = None
 
@@ -67,7 +67,7 @@ class LowRisk(Section):
     sensitive: tuple[Text, ...] = Field((), max_length=500)
 
 
-class Review(Section):
+class ReviewPolicy(Section):
     mode: Literal["required", "optional"] = "required"
     expires_hours: Number = Field(72, gt=0, le=24 * 365)
     low_risk: LowRisk = LowRisk()

@@ -21,7 +21,7 @@ class Permission(StrEnum):
     ADMIN_POLICY = "ADMIN_POLICY"
 
 
-class Outcome(StrEnum):
+class NodeOutcome(StrEnum):
     DONE = "done"
     NOTHING = "nothing"
     """There is nothing for the later nodes to work on."""
@@ -58,9 +58,9 @@ class NodeContract(Record):
         """Its result depends on its reads alone, so another revision may reuse it."""
         return set(self.permissions) <= {Permission.WRITE_DRAFT}
 
-    def route(self, outcome: Outcome, *, another_lap: bool) -> str | None:
+    def route(self, outcome: NodeOutcome, *, another_lap: bool) -> str | None:
         if self.loop and another_lap:
             return self.loop.to
-        if outcome in (Outcome.NOTHING, Outcome.FAILED) and self.then:
+        if outcome in (NodeOutcome.NOTHING, NodeOutcome.FAILED) and self.then:
             return LAST_NODE
         return self.then

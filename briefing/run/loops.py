@@ -90,7 +90,7 @@ class Demotions(Record):
     """How alike the last line-up's topics were."""
 
 
-class Setback(Record):
+class FailedTry(Record):
     """A model's last try at a topic, and what was wrong with it."""
 
     faults: tuple[str, ...]
@@ -103,6 +103,6 @@ class Repairs(Record):
 
     unfit: dict[str, str] = {}
     """Why no topic can be made of it, so that a runner-up takes its place."""
-    setbacks: dict[str, Setback] = {}
+    setbacks: dict[str, FailedTry] = {}
     failing: tuple[str, ...] = ()
     """Those that failed in the last lap."""

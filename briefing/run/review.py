@@ -20,7 +20,7 @@ def _printable(text: str) -> str:
     return text
 
 
-class Answer(Record):
+class ReviewAnswer(Record):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
 
     token: Annotated[str, Field(max_length=200), AfterValidator(_printable)]
@@ -41,7 +41,7 @@ def explain(error: ValidationError) -> str:
     return "; ".join(": ".join(fault) for fault in faults)
 
 
-def read_signal(signal: RawSignal) -> Answer:
+def read_signal(signal: RawSignal) -> ReviewAnswer:
     if signal.name != REVIEW_SIGNAL:
         raise BadInput(f"there is no signal {signal.name!r}: an answer is the signal {REVIEW_SIGNAL!r}")
     if signal.size > MAX_SIGNAL_BYTES:
@@ -49,6 +49,6 @@ def read_signal(signal: RawSignal) -> Answer:
     if len(signal.arguments) != 1:
         raise BadInput(f"the signal takes one JSON object, and came with {len(signal.arguments)} arguments")
     try:
-        return Answer.model_validate_json(signal.arguments[0])
+        return ReviewAnswer.model_validate_json(signal.arguments[0])
     except ValidationError as error:
         raise BadInput(explain(error)) from None

@@ -12,7 +12,7 @@ from briefing.news import Event, Item, Selection
 from briefing.policy import Policy
 from briefing.policy.passwords import Public
 from briefing.record import Record, Ref, Time
-from briefing.run.contract import Outcome
+from briefing.run.contract import NodeOutcome
 from briefing.run.inputs import Reading, TopicEdits
 from briefing.run.loops import Demotions, LoopState, Repairs, Shortfall, Wanted
 
@@ -40,7 +40,7 @@ class Findings(Record):
 class NodeResult(Record):
     """The value of a node's step. Reusing the step brings its findings along."""
 
-    outcome: Outcome
+    outcome: NodeOutcome
     summary: str
     writes: dict[str, Ref] = {}
     findings: Findings = Findings()
@@ -101,7 +101,7 @@ class Horizon(Record):
 
 
 @dataclass(frozen=True)
-class Slot(Generic[T]):
+class StateSlot(Generic[T]):
     """A name in the state, and the type of what is kept under it."""
 
     name: str
@@ -110,27 +110,27 @@ class Slot(Generic[T]):
     """Readers may come to see it, so writing it takes the WRITE_DRAFT permission."""
 
 
-READING = Slot[Reading]("reading", Reading)
-EDITS = Slot[tuple[TopicEdits, ...]]("edits", tuple[TopicEdits, ...])
-POLICY = Slot[Policy]("policy", Policy)
-SOURCES = Slot[tuple[SourceHealth, ...]]("sources", tuple[SourceHealth, ...])
-HORIZON = Slot[Horizon]("horizon", Horizon)
-DISCOVERED = Slot[tuple[Candidate, ...]]("discovered", tuple[Candidate, ...])
-CANDIDATES = Slot[tuple[Candidate, ...]]("candidates", tuple[Candidate, ...])
-EVIDENCE = Slot[dict[str, Ref]]("evidence", dict[str, Ref])
+READING = StateSlot[Reading]("reading", Reading)
+EDITS = StateSlot[tuple[TopicEdits, ...]]("edits", tuple[TopicEdits, ...])
+POLICY = StateSlot[Policy]("policy", Policy)
+SOURCES = StateSlot[tuple[SourceHealth, ...]]("sources", tuple[SourceHealth, ...])
+HORIZON = StateSlot[Horizon]("horizon", Horizon)
+DISCOVERED = StateSlot[tuple[Candidate, ...]]("discovered", tuple[Candidate, ...])
+CANDIDATES = StateSlot[tuple[Candidate, ...]]("candidates", tuple[Candidate, ...])
+EVIDENCE = StateSlot[dict[str, Ref]]("evidence", dict[str, Ref])
 """Each `Article` by its URL."""
-EVENTS = Slot[tuple[Event, ...]]("events", tuple[Event, ...])
-KNOWN = Slot[dict[str, Ref]]("known", dict[str, Ref])
+EVENTS = StateSlot[tuple[Event, ...]]("events", tuple[Event, ...])
+KNOWN = StateSlot[dict[str, Ref]]("known", dict[str, Ref])
 """The published events that the day's were compared with: each `KnownEvent` by its id."""
-NEW_EVENTS = Slot[Selection]("new_events", Selection)
-ON_SUBJECT = Slot[Selection]("on_subject", Selection)
-RANKED_EVENTS = Slot[Selection]("ranked_events", Selection)
-TOPICS = Slot[tuple[Topic, ...]]("topics", tuple[Topic, ...], is_draft=True)
-HELD = Slot[tuple[str, ...]]("held", tuple[str, ...])
+NEW_EVENTS = StateSlot[Selection]("new_events", Selection)
+ON_SUBJECT = StateSlot[Selection]("on_subject", Selection)
+RANKED_EVENTS = StateSlot[Selection]("ranked_events", Selection)
+TOPICS = StateSlot[tuple[Topic, ...]]("topics", tuple[Topic, ...], is_draft=True)
+HELD = StateSlot[tuple[str, ...]]("held", tuple[str, ...])
 """The articles that an editor held for this edition."""
-WANTED = Slot[Wanted]("wanted", Wanted)
-DEMOTIONS = Slot[Demotions]("demotions", Demotions)
-REPAIRS = Slot[Repairs]("repairs", Repairs)
-BRIEFING = Slot[Briefing]("briefing", Briefing, is_draft=True)
+WANTED = StateSlot[Wanted]("wanted", Wanted)
+DEMOTIONS = StateSlot[Demotions]("demotions", Demotions)
+REPAIRS = StateSlot[Repairs]("repairs", Repairs)
+BRIEFING = StateSlot[Briefing]("briefing", Briefing, is_draft=True)
 FINDINGS = "findings"
 """Not a value of its own: a node that reads this is shown every earlier node's gaps and flags."""

@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 
-class Status(StrEnum):
+class RunStatus(StrEnum):
     CREATED = "CREATED"
     QUEUED = "QUEUED"
     RUNNING = "RUNNING"
@@ -22,10 +22,10 @@ class Status(StrEnum):
     @property
     def at_rest(self) -> bool:
         """Nothing more will happen unless a person acts."""
-        return self.ended or self is Status.WAITING_FOR_HUMAN
+        return self.ended or self is RunStatus.WAITING_FOR_HUMAN
 
 
-class Cause(StrEnum):
+class RunCause(StrEnum):
     ENQUEUED = "enqueued"
     STARTED = "started"
     GAP = "gap"
@@ -38,25 +38,25 @@ class Cause(StrEnum):
     CANCELLED = "cancelled"
 
 
-ENDED = frozenset({Status.COMPLETED, Status.COMPLETED_PARTIAL, Status.FAILED, Status.CANCELLED})
+ENDED = frozenset({RunStatus.COMPLETED, RunStatus.COMPLETED_PARTIAL, RunStatus.FAILED, RunStatus.CANCELLED})
 
 TRANSITIONS = {
-    (Status.CREATED, Cause.ENQUEUED): Status.QUEUED,
+    (RunStatus.CREATED, RunCause.ENQUEUED): RunStatus.QUEUED,
     # A quick worker can start the run before its starter has noted that Temporal took it.
-    (Status.CREATED, Cause.STARTED): Status.RUNNING,
-    (Status.QUEUED, Cause.STARTED): Status.RUNNING,
-    (Status.RUNNING, Cause.GAP): Status.DEGRADED,
-    (Status.RUNNING, Cause.ASKED): Status.WAITING_FOR_HUMAN,
-    (Status.RUNNING, Cause.PLANNED): Status.PUBLISHING,
-    (Status.DEGRADED, Cause.ASKED): Status.WAITING_FOR_HUMAN,
-    (Status.DEGRADED, Cause.PLANNED): Status.PUBLISHING,
-    (Status.DEGRADED, Cause.REVISED): Status.RUNNING,
-    (Status.DEGRADED, Cause.FINISHED): Status.COMPLETED_PARTIAL,
-    (Status.WAITING_FOR_HUMAN, Cause.APPROVED): Status.RUNNING,
-    (Status.WAITING_FOR_HUMAN, Cause.REVISED): Status.RUNNING,
-    (Status.PUBLISHING, Cause.REVISED): Status.RUNNING,
-    (Status.PUBLISHING, Cause.GAP): Status.DEGRADED,
-    (Status.PUBLISHING, Cause.FINISHED): Status.COMPLETED,
-    **{(status, Cause.FAILED): Status.FAILED for status in Status if status not in ENDED},
-    **{(status, Cause.CANCELLED): Status.CANCELLED for status in Status if status not in ENDED},
+    (RunStatus.CREATED, RunCause.STARTED): RunStatus.RUNNING,
+    (RunStatus.QUEUED, RunCause.STARTED): RunStatus.RUNNING,
+    (RunStatus.RUNNING, RunCause.GAP): RunStatus.DEGRADED,
+    (RunStatus.RUNNING, RunCause.ASKED): RunStatus.WAITING_FOR_HUMAN,
+    (RunStatus.RUNNING, RunCause.PLANNED): RunStatus.PUBLISHING,
+    (RunStatus.DEGRADED, RunCause.ASKED): RunStatus.WAITING_FOR_HUMAN,
+    (RunStatus.DEGRADED, RunCause.PLANNED): RunStatus.PUBLISHING,
+    (RunStatus.DEGRADED, RunCause.REVISED): RunStatus.RUNNING,
+    (RunStatus.DEGRADED, RunCause.FINISHED): RunStatus.COMPLETED_PARTIAL,
+    (RunStatus.WAITING_FOR_HUMAN, RunCause.APPROVED): RunStatus.RUNNING,
+    (RunStatus.WAITING_FOR_HUMAN, RunCause.REVISED): RunStatus.RUNNING,
+    (RunStatus.PUBLISHING, RunCause.REVISED): RunStatus.RUNNING,
+    (RunStatus.PUBLISHING, RunCause.GAP): RunStatus.DEGRADED,
+    (RunStatus.PUBLISHING, RunCause.FINISHED): RunStatus.COMPLETED,
+    **{(status, RunCause.FAILED): RunStatus.FAILED for status in RunStatus if status not in ENDED},
+    **{(status, RunCause.CANCELLED): RunStatus.CANCELLED for status in RunStatus if status not in ENDED},
 }

@@ -99,7 +99,7 @@ class SourceRecord(Record):
         return SourceRecord.model_validate(dict(self) | changes)
 
 
-class Visit(Record):
+class SourceRead(Record):
     """One read of a source, and all that is known of the source after it."""
 
     record: SourceRecord
@@ -117,7 +117,7 @@ class Visit(Record):
             return [item for item in (*self.stored.listing.items, *departed) if item.published]
         return [*self.stored.listing.items, *departed]
 
-    def for_edition(self, edition: str) -> "Visit":
+    def for_edition(self, edition: str) -> "SourceRead":
         """A rollover is reported by one edition: the first to read the source after it."""
         rollover = self.record.rolled_over
         if rollover is None or rollover.reported_in:
@@ -126,7 +126,7 @@ class Visit(Record):
         return self.model_copy(update={"record": record})
 
 
-def failed(before: SourceRecord, copy: Copy | None, failure: Failure, now: datetime, wait: float | None) -> Visit:
+def failed(before: SourceRecord, copy: Copy | None, failure: Failure, now: datetime, wait: float | None) -> SourceRead:
     record = before.but(
         health="error",
         first_seen=before.first_seen or now,
@@ -136,12 +136,12 @@ def failed(before: SourceRecord, copy: Copy | None, failure: Failure, now: datet
         moved_to=before.moved_to if wait else None,  # The address in the policy may lead somewhere better by now.
         not_before=now + timedelta(seconds=wait) if wait else None,
     )
-    return Visit(record=record, stored=copy, failure=failure)
+    return SourceRead(record=record, stored=copy, failure=failure)
 
 
 def succeeded(
     before: SourceRecord, old: Copy | None, new: Copy, now: datetime, *, moved_to: str | None, polled: bool
-) -> Visit:
+) -> SourceRead:
     """After a 304, `new` is `old`."""
     items, changed = new.listing.items, new is not old
     dates = _believable_dates(items, now)
@@ -189,7 +189,7 @@ def succeeded(
         not_before=None,
         rolled_over=rollover,
     )
-    return Visit(record=record, stored=new, changed=changed)
+    return SourceRead(record=record, stored=new, changed=changed)
 
 
 def one_link_warning(items: Sequence[Item]) -> str | None:

@@ -15,25 +15,25 @@ from briefing.news import Item
 from briefing.plain_text import plain_line
 from briefing.policy import Policy
 from briefing.run.changes import Edit
-from briefing.run.review import Answer
+from briefing.run.review import ReviewAnswer
 from nightdesk.acts import editions, repairs
-from nightdesk.errors import Declined, Moved, Unseen
+from nightdesk.errors import ActDeclined, Moved, Unseen
 from settle import fingerprint
 from settle.effects import Destination, Effect
 from store import stops
 from store.access import act_log, subjects
 from store.access.act_log import Actor
-from store.access.subjects import Subject
+from store.access.subjects import ActSubject
 from store.database import Database, Transaction
 from store.delivery import dead_letters, outbox, withdrawals
 from store.delivery.dead_letters import DeadLetter
 from store.memory import held_over
-from store.reviews.approval import Refusal
-from store.runs import Desk, Run, find_run, lock_edition
+from store.reviews.approval import ActRefusal
+from store.runs import LockedEdition, Run, find_run, lock_edition
 from store.workspace import Workspace
 
 T = TypeVar("T")
-Done = tuple[Run, Refusal | None]
+Done = tuple[Run, ActRefusal | None]
 
 
 def policy_of(workspace: Workspace, domain: str) -> Policy:
@@ -44,11 +44,11 @@ def policy_of(workspace: Workspace, domain: str) -> Policy:
 
 
 @dataclass(frozen=True)
-class Attempt:
+class ActRequest:
     """An act that has been asked for."""
 
     act: str
-    subject: Subject
+    subject: ActSubject
     detail: str = ""
     names: str | None = field(default=None, repr=False)
     """Whatever else makes it this act and no other, such as a review's token. It is not recorded."""
@@ -57,14 +57,14 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Office:
+class Acts:
     workspace: Workspace
     database: Database
     actor: Actor
     seen: str | None = None
     """The state that the actor saw. A command names none: it acts on things as they are when it is given."""
 
-    async def once(self, attempt: Attempt, work: Callable[[Transaction], T]) -> T | None:
+    async def once(self, attempt: ActRequest, work: Callable[[Transaction], T]) -> T | None:
         """Does `work`, which records the act under its subject. None if this repeats the subject's last act.
 
         An act that a later one has followed is no repeat, since its answer may have stopped being true.
@@ -103,7 +103,7 @@ class Office:
                 act_log.record(tx, self.actor, "start", edition, run.id, subject=edition.id)
             return run
 
-        started = await self.once(Attempt("start", subjects.of_edition(edition)), work)
+        started = await self.once(ActRequest("start", subjects.of_edition(edition)), work)
         return started or await self.database.read(find_run, edition.id)
 
     async def trigger(self, domain: str, key: str, day: date | None, urls: Sequence[str]) -> editions.Triggered:
@@ -116,7 +116,7 @@ class Office:
                 act_log.record(tx, self.actor, "trigger", edition, detail)
             return triggered
 
-        return await self._write(Attempt("trigger", subjects.of_edition(edition), f"event {key}"), work)
+        return await self._write(ActRequest("trigger", subjects.of_edition(edition), f"event {key}"), work)
 
     def day_of(self, domain: str, day: date | None) -> date:
         """Today in the policy's zone by default. It also shows that the policy can be read."""
@@ -124,10 +124,10 @@ class Office:
         today = self.database.clock().astimezone(zone).date()
         return begun_or_next(day or today, today)
 
-    async def answer(self, run: Run, given: Answer) -> Done:
+    async def answer(self, run: Run, given: ReviewAnswer) -> Done:
         edit = given.edit.model_dump_json(exclude_defaults=True) if given.edit else None
         detail = "; ".join(filter(None, (edit, given.reason)))
-        attempt = Attempt(given.action, subjects.of_edition(run.edition), detail, given.token)
+        attempt = ActRequest(given.action, subjects.of_edition(run.edition), detail, given.token)
         return await self._do(attempt, lambda tx: (run, editions.answer(tx, run, given, self.actor.via)))
 
     async def amend(
@@ -140,7 +140,7 @@ class Office:
             return run, editions.amend(tx, run, token, edits, drop, add, self.actor, reason)
 
         detail = "; ".join((*changes, *filter(None, [reason])))
-        return await self._do(Attempt("edit", subjects.of_edition(run.edition), detail, token), work)
+        return await self._do(ActRequest("edit", subjects.of_edition(run.edition), detail, token), work)
 
     async def revise(
         self,
@@ -168,7 +168,7 @@ class Office:
         return await self._do(attempt, lambda tx: (run, editions.cancel(tx, run, self.actor.by)))
 
     async def hold(self, run: Run, runner_up: str, *, release: bool) -> list[Item]:
-        attempt = Attempt("release" if release else "hold", subjects.of_runners_up(run.edition), runner_up)
+        attempt = ActRequest("release" if release else "hold", subjects.of_runners_up(run.edition), runner_up)
 
         def work(tx: Transaction) -> list[Item]:
             by = self.actor.by
@@ -181,12 +181,12 @@ class Office:
     async def withdraw(self, run: Run) -> Done:
         attempt = self._on_edition("withdraw", run, "")
         present = outbox.present_destinations(self.workspace, run.edition.domain)
-        return await self._undo(attempt, run, lambda desk: withdrawals.withdraw(desk, self.actor.by, present))
+        return await self._undo(attempt, run, lambda locked: withdrawals.withdraw(locked, self.actor.by, present))
 
     async def roll_back(self, run: Run, version: int | None) -> Done:
         detail, at_stake = f"to version {version}" if version else "", "it replaces what readers have"
-        attempt = Attempt("rollback", subjects.of_edition(run.edition), detail, at_stake=lambda _: at_stake)
-        return await self._undo(attempt, run, lambda desk: withdrawals.roll_back(desk, version, self.actor.by))
+        attempt = ActRequest("rollback", subjects.of_edition(run.edition), detail, at_stake=lambda _: at_stake)
+        return await self._undo(attempt, run, lambda locked: withdrawals.roll_back(locked, version, self.actor.by))
 
     async def resolve_effect(self, effect: Effect, verdict: repairs.Verdict, *, reload_policy: bool = False) -> Done:
         to = await self._destination_now(effect) if reload_policy else None
@@ -208,11 +208,11 @@ class Office:
         in_policy = any(each.id == effect.target for each in targets)
         return await self.resolve_effect(effect, answer, reload_policy=in_policy)
 
-    async def republish(self, edition: Edition, to: Destination) -> tuple[Run, Effect | Refusal | None]:
-        def work(tx: Transaction) -> tuple[Run, Effect | Refusal | None]:
+    async def republish(self, edition: Edition, to: Destination) -> tuple[Run, Effect | ActRefusal | None]:
+        def work(tx: Transaction) -> tuple[Run, Effect | ActRefusal | None]:
             run, outcome = repairs.republish(tx, edition, to, self.actor.by)
             if outcome:
-                refused = outcome.detail if isinstance(outcome, Refusal) else None
+                refused = outcome.detail if isinstance(outcome, ActRefusal) else None
                 act_log.record(tx, self.actor, "republish", edition, to.target, refused)
             return run, outcome
 
@@ -222,16 +222,16 @@ class Office:
         subject, number = subjects.of_letter(letter), str(letter.id)
         if letter.node == dead_letters.DELIVERY:
             effect = await self.database.read(repairs.effect_named, letter.subject)
-            return await self._retry(Attempt("retry-effect", subject, _about(letter), number), effect, letter)
+            return await self._retry(ActRequest("retry-effect", subject, _about(letter), number), effect, letter)
         policy = policy_of(self.workspace, letter.domain)
-        attempt = Attempt("retry-letter", subject, _about(letter), number)
+        attempt = ActRequest("retry-letter", subject, _about(letter), number)
         return await self._do(attempt, lambda tx: repairs.retry_work(tx, letter, policy, self.actor.by))
 
     async def dismiss(self, letter: DeadLetter) -> Done:
         def work(tx: Transaction) -> Done:
             return find_run(tx, letter.run_id), repairs.dismiss(tx, letter, self.actor.by)
 
-        attempt = Attempt("dismiss-letter", subjects.of_letter(letter), _about(letter), str(letter.id))
+        attempt = ActRequest("dismiss-letter", subjects.of_letter(letter), _about(letter), str(letter.id))
         return await self._do(attempt, work)
 
     async def pause(self, kind: stops.Kind, domain: str, reason: str | None) -> None:
@@ -242,7 +242,7 @@ class Office:
             stops.place(tx, kind, domain, self.actor.by, reason or None)
             act_log.record(tx, self.actor, "pause", subject.on, detail, subject=subject.name)
 
-        await self.once(Attempt("pause", subject, detail), work)
+        await self.once(ActRequest("pause", subject, detail), work)
 
     async def resume(self, kind: stops.Kind, domain: str) -> bool:
         """Whether there was such a pause."""
@@ -257,18 +257,18 @@ class Office:
             act_log.record(tx, self.actor, "resume", subject.on, domain or kind, refused, subject=subject.name)
             return not refused
 
-        return await self.once(Attempt("resume", subject, domain or kind, at_stake=at_stake), work) is not False
+        return await self.once(ActRequest("resume", subject, domain or kind, at_stake=at_stake), work) is not False
 
-    def _on_edition(self, act: str, run: Run, detail: str, *, keeps_changes: bool = False) -> Attempt:
+    def _on_edition(self, act: str, run: Run, detail: str, *, keeps_changes: bool = False) -> ActRequest:
         def at_stake(tx: Transaction) -> str | None:
-            desk = lock_edition(tx, run.edition)
-            others = editions.approvers(desk) | (set() if keeps_changes else editions.editors(desk))
+            locked = lock_edition(tx, run.edition)
+            others = editions.approvers(locked) | (set() if keeps_changes else editions.editors(locked))
             others -= {self.actor.by}
             return f"it undoes work of {', '.join(sorted(others))}" if others else None
 
-        return Attempt(act, subjects.of_edition(run.edition), detail, at_stake=at_stake)
+        return ActRequest(act, subjects.of_edition(run.edition), detail, at_stake=at_stake)
 
-    async def _retry(self, attempt: Attempt, effect: Effect, letter: DeadLetter | None = None) -> Done:
+    async def _retry(self, attempt: ActRequest, effect: Effect, letter: DeadLetter | None = None) -> Done:
         def work(tx: Transaction) -> Done:
             if letter and (refusal := repairs.cannot_retry(tx, letter)):
                 return find_run(tx, letter.edition), refusal
@@ -277,14 +277,14 @@ class Office:
         to = await self._destination_now(effect)
         return await self._do(attempt, work)
 
-    async def _undo(self, attempt: Attempt, run: Run, undo: Callable[[Desk], Refusal | None]) -> Done:
+    async def _undo(self, attempt: ActRequest, run: Run, undo: Callable[[LockedEdition], ActRefusal | None]) -> Done:
         def work(tx: Transaction) -> Done:
-            desk = lock_edition(tx, run.edition)
-            return desk.run, undo(desk)
+            locked = lock_edition(tx, run.edition)
+            return locked.run, undo(locked)
 
         return await self._do(attempt, work)
 
-    async def _do(self, attempt: Attempt, work: Callable[[Transaction], Done]) -> Done:
+    async def _do(self, attempt: ActRequest, work: Callable[[Transaction], Done]) -> Done:
         """For an act on an edition, or on something of one. A repeat is answered with the edition's newest run."""
         edition = attempt.subject.on
         assert isinstance(edition, Edition)
@@ -297,11 +297,11 @@ class Office:
 
         return await self.once(attempt, recorded) or (await self.database.read(find_run, edition.id), None)
 
-    async def _write(self, attempt: Attempt, work: Callable[[Transaction], T]) -> T:
+    async def _write(self, attempt: ActRequest, work: Callable[[Transaction], T]) -> T:
         """A refusal that is raised gets a transaction of its own, since the act's has been rolled back."""
         try:
             return await self.database.write(work)
-        except Declined as why:
+        except ActDeclined as why:
             refused = str(why).removeprefix("refused: ")
             await self.database.write(
                 act_log.record, self.actor, attempt.act, attempt.subject.on, attempt.detail, refused
@@ -321,8 +321,8 @@ def _changes_to_sources(drop: Sequence[str], add: Sequence[str]) -> list[str]:
     return [*(f"drop {url}" for url in drop), *(f"add {url}" for url in add)]
 
 
-def _on_effect(act: str, effect: Effect, detail: str) -> Attempt:
-    return Attempt(act, subjects.of_effect(effect), detail, at_stake=lambda _: "each send can leave a new doubt")
+def _on_effect(act: str, effect: Effect, detail: str) -> ActRequest:
+    return ActRequest(act, subjects.of_effect(effect), detail, at_stake=lambda _: "each send can leave a new doubt")
 
 
 def _version_and_target(effect: Effect) -> str:

@@ -10,11 +10,11 @@ from briefing.ids import Edition
 from briefing.messages import Trigger
 from briefing.policy import Policy
 from briefing.run.changes import Amendment, Edit
-from briefing.run.review import Answer
+from briefing.run.review import ReviewAnswer
 from briefing.run.state import CANDIDATES, SOURCES
-from briefing.run.status import Cause, Status
+from briefing.run.status import RunCause, RunStatus
 from briefing.sources.identity import typed_url, url_key
-from nightdesk.errors import Declined
+from nightdesk.errors import ActDeclined
 from settle import fingerprint
 from settle.sql import changes_in
 from store import reviews, stops, values
@@ -22,8 +22,8 @@ from store.access import events
 from store.access.act_log import Actor
 from store.database import Transaction
 from store.reviews import approval
-from store.reviews.approval import Refusal
-from store.runs import Desk, Run, checkpoints, find_run, lifecycle, lock_edition, open_run, revisions
+from store.reviews.approval import ActRefusal
+from store.runs import LockedEdition, Run, checkpoints, find_run, lifecycle, lock_edition, open_run, revisions
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Triggered:
 
 def start(tx: Transaction, domain: str, day: date, how: Literal["manual", "event"] = "manual") -> Run:
     if stop := stops.pause_of(tx, domain):
-        raise Declined(f"refused: {stop}")
+        raise ActDeclined(f"refused: {stop}")
     return open_run(tx, Edition(domain=domain, day=day), Trigger(type=how, time=tx.now))
 
 
@@ -48,23 +48,23 @@ def trigger(
         return Triggered(find_run(tx, first), "repeat")
     run = start(tx, edition.domain, edition.day, "event")
     events.led_to(tx, edition.domain, key, run.id)
-    desk = lock_edition(tx, edition)
+    locked = lock_edition(tx, edition)
     if run.status.ended or any(each.version for each in reviews.requests_of(tx, run.id)):
         return Triggered(run, "too_late")
     # An editor's decision to leave an article out stands.
     wanted = tuple(url for url in urls if url not in run.inputs.reading.dropped)
-    revisions.revise(desk, Amendment(add=wanted).applied_to, by)
-    return Triggered(desk.run, "started" if run.created_at == tx.now else "joined")
+    revisions.revise(locked, Amendment(add=wanted).applied_to, by)
+    return Triggered(locked.run, "started" if run.created_at == tx.now else "joined")
 
 
 def answer(
-    tx: Transaction, run: Run, given: Answer, via: reviews.Via = "command", more_edits: Sequence[Edit] = ()
-) -> Refusal | None:
-    desk = lock_edition(tx, run.edition)
-    if desk.run.id == run.id:
-        return approval.answer_review(desk, given, via, more_edits)
-    refusal = Refusal("stale_token", f"{run.id} has ended, and the edition's run is now {desk.run.id}")
-    approval.record_refusal(desk, refusal, f"{given.action} by {given.reviewer}")
+    tx: Transaction, run: Run, given: ReviewAnswer, via: reviews.Via = "command", more_edits: Sequence[Edit] = ()
+) -> ActRefusal | None:
+    locked = lock_edition(tx, run.edition)
+    if locked.run.id == run.id:
+        return approval.answer_review(locked, given, via, more_edits)
+    refusal = ActRefusal("stale_token", f"{run.id} has ended, and the edition's run is now {locked.run.id}")
+    approval.record_refusal(locked, refusal, f"{given.action} by {given.reviewer}")
     return refusal
 
 
@@ -77,13 +77,13 @@ def amend(
     add: Sequence[str],
     actor: Actor,
     reason: str | None,
-) -> Refusal | None:
+) -> ActRefusal | None:
     """Edits and changes of source, only if the draft is still the one that `token` names."""
     if edits:
-        given = Answer(token=token, action="edit", reviewer=actor.by, reason=reason, edit=edits[0])
+        given = ReviewAnswer(token=token, action="edit", reviewer=actor.by, reason=reason, edit=edits[0])
         refusal = answer(tx, run, given, actor.via, edits[1:])
-    elif refusal := approval.check_token(desk := lock_edition(tx, run.edition), token):
-        approval.record_refusal(desk, refusal, f"edit by {actor.by}")
+    elif refusal := approval.check_token(locked := lock_edition(tx, run.edition), token):
+        approval.record_refusal(locked, refusal, f"edit by {actor.by}")
     if not refusal and (drop or add):
         _, refusal = revise(tx, find_run(tx, run.id), drop, add, None, actor.by)
     return refusal
@@ -99,11 +99,11 @@ def revise(
     *,
     reread: Sequence[str] = (),
     reopen: bool = False,
-) -> tuple[Run, Refusal | None]:
+) -> tuple[Run, ActRefusal | None]:
     """The run that has the change, which is a new one if the last has ended."""
-    desk = lock_edition(tx, run.edition)
-    published = reviews.published_request(tx, run.edition) if desk.run.status.ended else None
-    basis = find_run(tx, published.run_id) if published else desk.run
+    locked = lock_edition(tx, run.edition)
+    published = reviews.published_request(tx, run.edition) if locked.run.status.ended else None
+    basis = find_run(tx, published.run_id) if published else locked.run
     reloaded = values.keep(tx, policy) if policy else None
     dropped = _identify(tx, basis, [*map(typed_url, drop)])
     amendment = Amendment(
@@ -111,35 +111,37 @@ def revise(
         add=tuple(map(typed_url, add)),
         policy=None if reloaded == (basis.inputs.reading.policy or basis.policy) else reloaded,
         reread=_identify(tx, basis, [*map(typed_url, reread)]),
-        reopen=reopen and desk.run.status is not Status.WAITING_FOR_HUMAN and bool(desk.ledger.public_versions()),
+        reopen=reopen
+        and locked.run.status is not RunStatus.WAITING_FOR_HUMAN
+        and bool(locked.ledger.public_versions()),
     )
-    if revised := revisions.revise(desk, amendment.applied_to, by):
+    if revised := revisions.revise(locked, amendment.applied_to, by):
         return revised.run, None
-    return desk.run, Refusal(
-        "ended", f"{desk.run.id} was cancelled with nothing published. `nightdesk run` starts afresh"
+    return locked.run, ActRefusal(
+        "ended", f"{locked.run.id} was cancelled with nothing published. `nightdesk run` starts afresh"
     )
 
 
-def cancel(tx: Transaction, run: Run, by: str) -> Refusal | None:
-    desk = lock_edition(tx, run.edition)
-    status = desk.run.status if desk.run.id == run.id else run.status
-    if desk.run.id == run.id and not status.ended:
-        lifecycle.stop(desk, Cause.CANCELLED, f"cancelled by {by}")
-    elif status is not Status.CANCELLED:
-        return Refusal("ended", f"{run.id} has already ended")
+def cancel(tx: Transaction, run: Run, by: str) -> ActRefusal | None:
+    locked = lock_edition(tx, run.edition)
+    status = locked.run.status if locked.run.id == run.id else run.status
+    if locked.run.id == run.id and not status.ended:
+        lifecycle.stop(locked, RunCause.CANCELLED, f"cancelled by {by}")
+    elif status is not RunStatus.CANCELLED:
+        return ActRefusal("ended", f"{run.id} has already ended")
     return None
 
 
-def approvers(desk: Desk) -> set[str]:
+def approvers(locked: LockedEdition) -> set[str]:
     """Who has approved the live run as it now is."""
-    number = None if desk.run.status.ended else reviews.version_made(desk)
-    return {each.authorised_by for each in desk.ledger.versions() if each.number == number}
+    number = None if locked.run.status.ended else reviews.version_made(locked)
+    return {each.authorised_by for each in locked.ledger.versions() if each.number == number}
 
 
-def editors(desk: Desk) -> set[str]:
+def editors(locked: LockedEdition) -> set[str]:
     """Who has changed the live run's input."""
-    changes = [] if desk.run.status.ended else changes_in(desk.tx.db, desk.run.edition.id)
-    return {each.detail["by"] for each in changes if each.detail["run_id"] == desk.run.id}
+    changes = [] if locked.run.status.ended else changes_in(locked.tx.db, locked.run.edition.id)
+    return {each.detail["by"] for each in changes if each.detail["run_id"] == locked.run.id}
 
 
 def _identify(tx: Transaction, run: Run, urls: Sequence[str]) -> dict[str, tuple[str, ...]]:

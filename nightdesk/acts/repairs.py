@@ -7,7 +7,7 @@ from briefing.ids import Edition, edition_named
 from briefing.policy import Policy
 from briefing.run.changes import Amendment, Changed, with_more_evidence
 from briefing.run.inputs import Inputs
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from nightdesk.acts import editions
 from settle.effects import Destination, Effect, Guarantee
 from settle.sql import Declined, current_authority, find_effect, versions_in
@@ -16,8 +16,8 @@ from store.database import Transaction
 from store.delivery import dead_letters, outbox
 from store.delivery.dead_letters import DeadLetter
 from store.reports import overview
-from store.reviews.approval import Refusal
-from store.runs import Desk, Run, find_run, lock_edition, revisions
+from store.reviews.approval import ActRefusal
+from store.runs import LockedEdition, Run, find_run, lock_edition, revisions
 
 Verdict = Literal["arrived", "resend", "drop"]
 RetryPlan = Literal["redraft", "correction", "new_run", "approved", "withdrawn"]
@@ -47,18 +47,18 @@ def destination_in(policy: Policy, domain: str, target: str) -> Destination:
 
 def resolve_effect(
     tx: Transaction, key: str, verdict: Verdict, by: str, to: Destination | None = None
-) -> tuple[Run, Refusal | None]:
-    desk = lock_edition(tx, edition_named(effect_named(tx, key).scope))
-    return _answered(desk, desk.ledger.resolve(key, verdict, by=by, to=to), "UNKNOWN")
+) -> tuple[Run, ActRefusal | None]:
+    locked = lock_edition(tx, edition_named(effect_named(tx, key).scope))
+    return _answered(locked, locked.ledger.resolve(key, verdict, by=by, to=to), "UNKNOWN")
 
 
-def retry_effect(tx: Transaction, key: str, to: Destination, by: str) -> tuple[Run, Refusal | None]:
-    desk = lock_edition(tx, edition_named(effect_named(tx, key).scope))
-    outcome = desk.ledger.retry(key, by=by, to=to)
-    for letter in dead_letters.listed(tx, desk.run.edition.domain) if isinstance(outcome, Effect) else ():
+def retry_effect(tx: Transaction, key: str, to: Destination, by: str) -> tuple[Run, ActRefusal | None]:
+    locked = lock_edition(tx, edition_named(effect_named(tx, key).scope))
+    outcome = locked.ledger.retry(key, by=by, to=to)
+    for letter in dead_letters.listed(tx, locked.run.edition.domain) if isinstance(outcome, Effect) else ():
         if letter.subject == key:
             dead_letters.close(tx, letter, "retried", by)
-    return _answered(desk, outcome, "FAILED")
+    return _answered(locked, outcome, "FAILED")
 
 
 def fenced(to: Destination) -> Destination:
@@ -67,17 +67,17 @@ def fenced(to: Destination) -> Destination:
     return to
 
 
-def republish(tx: Transaction, edition: Edition, to: Destination, by: str) -> tuple[Run, Effect | Refusal | None]:
+def republish(tx: Transaction, edition: Edition, to: Destination, by: str) -> tuple[Run, Effect | ActRefusal | None]:
     """None for an edition that was never published."""
-    desk = lock_edition(tx, edition)
-    effect = desk.ledger.republish(to, by=by)
-    dead_letters.note_effects(desk)
-    if effect is None and (public := desk.ledger.public_versions()):
+    locked = lock_edition(tx, edition)
+    effect = locked.ledger.republish(to, by=by)
+    dead_letters.note_effects(locked)
+    if effect is None and (public := locked.ledger.public_versions()):
         remedy = f"`nightdesk rollback {edition.id} --to {public[-1].number}` makes it stand again"
-        return desk.run, Refusal(
+        return locked.run, ActRefusal(
             "revoked", f"{edition.id} is left out, as its approval was cancelled or lost. {remedy}"
         )
-    return desk.run, effect
+    return locked.run, effect
 
 
 def retry_plan(tx: Transaction, letter: DeadLetter) -> RetryPlan:
@@ -95,11 +95,11 @@ def retry_plan(tx: Transaction, letter: DeadLetter) -> RetryPlan:
     return "withdrawn" if withdrawn else "correction"
 
 
-def cannot_retry(tx: Transaction, letter: DeadLetter) -> Refusal | None:
+def cannot_retry(tx: Transaction, letter: DeadLetter) -> ActRefusal | None:
     if (now := dead_letters.find(tx, letter.id)).outcome in ("resolved", "retried"):
         return _already_closed(now)
     if letter.recommended_action == "resolve_effect":
-        return Refusal(
+        return ActRefusal(
             "in_doubt",
             "it may have arrived, so it is not simply repeated. Look at the target, and then: "
             f"nightdesk effects resolve {letter.subject} arrived|resend|drop",
@@ -107,21 +107,21 @@ def cannot_retry(tx: Transaction, letter: DeadLetter) -> Refusal | None:
     return None
 
 
-def retry_work(tx: Transaction, letter: DeadLetter, policy: Policy, by: str) -> tuple[Run, Refusal | None]:
+def retry_work(tx: Transaction, letter: DeadLetter, policy: Policy, by: str) -> tuple[Run, ActRefusal | None]:
     """For a letter from a node: the edition is drafted again by `policy`, and what failed is read again."""
-    desk = lock_edition(tx, edition_named(letter.edition))
-    edition, last, plan = desk.run.edition, desk.run, retry_plan(tx, letter)
+    locked = lock_edition(tx, edition_named(letter.edition))
+    edition, last, plan = locked.run.edition, locked.run, retry_plan(tx, letter)
     if refusal := cannot_retry(tx, letter):
         return last, refusal
     if stop := stops.pause_of(tx, edition.domain):
-        return last, Refusal("held", str(stop))
+        return last, ActRefusal("held", str(stop))
     if plan in _NOT_RETRIED:
-        return last, Refusal(plan, f"{edition.id} {_NOT_RETRIED[plan]}")
+        return last, ActRefusal(plan, f"{edition.id} {_NOT_RETRIED[plan]}")
     dead_letters.close(tx, letter, "retried", by)
     if plan == "new_run":
         return editions.start(tx, edition.domain, edition.day), None
     # A correction that failed is tried again with its changes, and not from the published version's inputs.
-    failed = last.inputs if last.status is Status.FAILED else None
+    failed = last.inputs if last.status is RunStatus.FAILED else None
     present = values.keep(tx, policy)
 
     def change(inputs: Inputs, revision: int) -> Changed:
@@ -132,27 +132,29 @@ def retry_work(tx: Transaction, letter: DeadLetter, policy: Policy, by: str) -> 
         again = with_more_evidence(reloaded.inputs, revision)
         return Changed(again.inputs, f"{reloaded.summary}, {again.summary}")
 
-    revised = revisions.revise(desk, change, by)
+    revised = revisions.revise(locked, change, by)
     assert revised, "the run is live, or the edition is published"
     return revised.run, None
 
 
-def dismiss(tx: Transaction, letter: DeadLetter, by: str) -> Refusal | None:
+def dismiss(tx: Transaction, letter: DeadLetter, by: str) -> ActRefusal | None:
     if (now := dead_letters.find(tx, letter.id)).outcome:
         return _already_closed(now)
     dead_letters.close(tx, letter, "dismissed", by)
     return None
 
 
-def _already_closed(letter: DeadLetter) -> Refusal:
-    return Refusal("closed", f"dead letter {letter.id} was {letter.outcome} by {letter.closed_by}")
+def _already_closed(letter: DeadLetter) -> ActRefusal:
+    return ActRefusal("closed", f"dead letter {letter.id} was {letter.outcome} by {letter.closed_by}")
 
 
-def _answered(desk: Desk, outcome: Effect | Declined, needed: str) -> tuple[Run, Refusal | None]:
-    dead_letters.note_effects(desk)
+def _answered(locked: LockedEdition, outcome: Effect | Declined, needed: str) -> tuple[Run, ActRefusal | None]:
+    dead_letters.note_effects(locked)
     if isinstance(outcome, Effect):
-        return desk.run, None
+        return locked.run, None
     effect = outcome.effect
     if outcome.reason == "not_current":
-        return desk.run, Refusal(outcome.reason, f"version {effect.version} no longer stands, so it cannot be sent")
-    return desk.run, Refusal(outcome.reason, f"the delivery to {effect.target} is {effect.status}, not {needed}")
+        return locked.run, ActRefusal(
+            outcome.reason, f"version {effect.version} no longer stands, so it cannot be sent"
+        )
+    return locked.run, ActRefusal(outcome.reason, f"the delivery to {effect.target} is {effect.status}, not {needed}")

@@ -18,7 +18,7 @@ from store.upkeep import recovery
 from store.workspace import Workspace
 
 
-class Testimony(Record):
+class Holdings(Record):
     """A person has looked at a target, and it has nothing since the backup but these versions."""
 
     domain: str
@@ -40,7 +40,7 @@ def parse_holding(text: str) -> tuple[date, int]:
     return parse_date(day), int(version or 1)
 
 
-async def reconcile(workspace: Workspace, database: Database, said: Testimony | None, by: str) -> list[TargetState]:
+async def reconcile(workspace: Workspace, database: Database, said: Holdings | None, by: str) -> list[TargetState]:
     domains = workspace.domain_folders()
     targets = await database.read(recovery.stored_destinations, domains)
     if not domains and not targets:
@@ -80,7 +80,7 @@ class _Reconciler:
             why = str(error)
         return TargetState(domain=domain, target=target, established=False, detail=why)
 
-    async def take(self, said: Testimony) -> TargetState:
+    async def take(self, said: Holdings) -> TargetState:
         parcels = [self._textless(said.domain, day, version) for day, version in said.versions.items()]
         return await self._establish(said.domain, said.target, parcels, f"on the word of {self._by}")
 

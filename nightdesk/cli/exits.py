@@ -14,11 +14,11 @@ def carry_out(command: Coroutine[Any, Any, int]) -> NoReturn:
     from briefing.failure import BadInput
     from kernel.errors import Conflict, Late, NotFound
     from nightdesk.cli import display
-    from nightdesk.errors import Declined, Unreachable
+    from nightdesk.errors import ActDeclined, Unreachable
     from store.database import StoreUnavailable
     from store.values import DamagedValue
 
-    statuses = {Declined: REFUSED, BadInput: BAD_INPUT, Unreachable: FAILED, StoreUnavailable: FAILED}
+    statuses = {ActDeclined: REFUSED, BadInput: BAD_INPUT, Unreachable: FAILED, StoreUnavailable: FAILED}
     statuses |= {DamagedValue: FAILED, Conflict: REFUSED, Late: REFUSED, NotFound: BAD_INPUT}
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")

@@ -9,8 +9,8 @@ from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.service import RPCError
 
 from activities.wake import is_idle, wake_publishers, wake_run
-from briefing.messages import PUBLISHING_QUEUE, Pruning, Route, Telling
-from briefing.run.status import Status
+from briefing.messages import PUBLISHING_QUEUE, DomainNotices, Pruning, Route
+from briefing.run.status import RunStatus
 from nightdesk import logs
 from nightdesk.cli import display
 from nightdesk.cli.display import run_display
@@ -135,7 +135,7 @@ class Follower:
 
     @property
     def _sends(self) -> bool:
-        return self._with_delivery or self._run.status is Status.PUBLISHING
+        return self._with_delivery or self._run.status is RunStatus.PUBLISHING
 
     async def _print_news(self) -> bool:
         self._run, traces = await self._database.read(
@@ -164,7 +164,7 @@ class Follower:
         siblings = {run.edition.id for run in live if run.edition.domain == edition.domain}
         publishers = {Route(edition=edition, target=effect.target).workflow_id for effect in effects}
         # Last, because the others start them.
-        sequels = Telling(domain=edition.domain).workflow_id, Pruning(domain=edition.domain).workflow_id
+        sequels = DomainNotices(domain=edition.domain).workflow_id, Pruning(domain=edition.domain).workflow_id
         await wind_down(client, (*publishers, edition.id, *siblings, *sequels), _WIND_DOWN_SECONDS)
 
 

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from briefing.failure import BadInput
 from briefing.plain_text import is_plain
-from briefing.run.review import Answer, explain
+from briefing.run.review import ReviewAnswer, explain
 from nightdesk.cli import display
 from nightdesk.cli.display import run_display
 from store.access.act_log import Actor
@@ -40,14 +40,14 @@ def printable(text: str | None, option: str) -> str | None:
     return text
 
 
-def make_answer(token: str, fields: dict[str, Any]) -> Answer:
+def make_answer(token: str, fields: dict[str, Any]) -> ReviewAnswer:
     try:
-        return Answer.model_validate(fields | {"token": token, "reviewer": fields.get("reviewer") or login()})
+        return ReviewAnswer.model_validate(fields | {"token": token, "reviewer": fields.get("reviewer") or login()})
     except ValidationError as error:
         raise BadInput(explain(error)) from None
 
 
-async def ask(draft: RunReport, fields: dict[str, Any]) -> Answer | None:
+async def ask(draft: RunReport, fields: dict[str, Any]) -> ReviewAnswer | None:
     """The answer carries the token of the draft that was shown, so a draft that changed meanwhile refuses it."""
     assert draft.review
     run_display.run(draft)

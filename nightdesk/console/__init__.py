@@ -10,9 +10,9 @@ import uvicorn
 from nightdesk.acts import accounts
 from nightdesk.console.app import make_app
 from nightdesk.console.context import Console
-from nightdesk.servers import Server, address, listen
+from nightdesk.servers import HttpServer, address, listen
 from nightdesk.temporal.connection import Connection
-from nightdesk.temporal.waker import Bell
+from nightdesk.temporal.waker import Waker
 from store.database import Database
 from store.workspace import Workspace
 
@@ -40,10 +40,10 @@ async def serving_console(
     with listen("the console", host, port, or_any_port=or_any_port) as listener:
         url = (workspace.console_url or address(_FROM_ANYWHERE.get(host, host), listener)).rstrip("/")
         link = await database.write(accounts.first_link)
-        bell = Bell(workspace, database, connection)
+        waker = Waker(workspace, database, connection)
         # No access log, since the address of a sign-in link is its secret.
         config = uvicorn.Config(
-            make_app(Console(workspace, database, bell)),
+            make_app(Console(workspace, database, waker)),
             log_config=None,
             log_level="warning",
             access_log=False,
@@ -51,8 +51,8 @@ async def serving_console(
             server_header=False,
             timeout_graceful_shutdown=_SECONDS_TO_FINISH,
         )
-        server = Server(config)
-        serving, looking = asyncio.create_task(server.serve([listener])), asyncio.create_task(bell.ring())
+        server = HttpServer(config)
+        serving, looking = asyncio.create_task(server.serve([listener])), asyncio.create_task(waker.wake())
         try:
             yield ServedConsole(url, link and url + link)
         finally:

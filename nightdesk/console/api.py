@@ -16,8 +16,8 @@ from briefing.messages import Action
 from briefing.plain_text import plain_line
 from briefing.record import Record
 from briefing.run.changes import MAX_ADDED_URLS, Edit
-from briefing.run.review import Answer
-from briefing.run.status import Status
+from briefing.run.review import ReviewAnswer
+from briefing.run.status import RunStatus
 from nightdesk.acts import Done
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import Guard
@@ -70,7 +70,7 @@ Admin = Annotated[Visit, Depends(Guard("api", Role.ADMIN))]
 
 
 def _seen(seen: Annotated[str | None, Query(description="The `state` that you last read.")] = None) -> None:
-    """For the description. The guard hands it to the office."""
+    """For the description. The guard hands it to `Acts`."""
 
 
 _NAMES_STATE = [Depends(_seen)]
@@ -98,18 +98,18 @@ class Start(_Body):
     date: Day | None = Field(None, description="Today in the policy's zone by default.")
 
 
-class Event(Start):
+class EventBody(Start):
     urls: Urls = Field([], description="Articles to consider, whether or not a source lists them.")
 
 
-class Review(_Body):
+class ReviewBody(_Body):
     token: str = Field(description="From the run's `review`. It names the draft that was read.")
     action: Action
     reason: Reason | None = None
     edit: Edit | None = None
 
 
-class Revision(_Body):
+class RevisionBody(_Body):
     drop: Urls = []
     add: Urls = []
     reread: Urls = []
@@ -133,7 +133,7 @@ class Pause(_Body):
     reason: Reason | None = None
 
 
-class Triggered(Record):
+class TriggerResult(Record):
     outcome: Literal["started", "joined", "too_late", "repeat"]
     run: ShownRun
 
@@ -158,7 +158,7 @@ async def queue(visit: Anyone) -> list[Waiting]:
 async def list_runs(
     visit: Anyone,
     domain: str | None = None,
-    status: Status | None = None,
+    status: RunStatus | None = None,
     limit: Annotated[int, Query(ge=1, le=1_000)] = 30,
     skip: Annotated[int, Query(ge=0, le=10**9)] = 0,
 ) -> list[ShownRun]:
@@ -169,7 +169,7 @@ async def list_runs(
 @router.post("/domains/{domain}/runs", dependencies=_NAMES_STATE)
 async def start(visit: Reviewer, domain: str, body: Start | None = None) -> ShownRun:
     """Starts an edition, joins its live run, or reports the published one."""
-    run = await visit.office.start(await visit.domain(domain), body.date if body else None)
+    run = await visit.acts.start(await visit.domain(domain), body.date if body else None)
     return await _woken(visit, (run, None))
 
 
@@ -179,13 +179,13 @@ async def trigger(
     domain: str,
     idempotency_key: Annotated[str, Header(pattern=r"^[!-~]{1,200}$", description="The sender's name for the event.")],
     response: Response,
-    body: Event | None = None,
-) -> Triggered:
+    body: EventBody | None = None,
+) -> TriggerResult:
     """Starts the day's edition if it has no run, and adds `urls` to it unless it has been approved or has ended."""
-    event = body or Event()
-    triggered = await visit.office.trigger(await visit.domain(domain), idempotency_key, event.date, event.urls)
+    event = body or EventBody()
+    triggered = await visit.acts.trigger(await visit.domain(domain), idempotency_key, event.date, event.urls)
     response.status_code = 201 if triggered.outcome == "started" else 200
-    return Triggered(outcome=triggered.outcome, run=await _woken(visit, (triggered.run, None)))
+    return TriggerResult(outcome=triggered.outcome, run=await _woken(visit, (triggered.run, None)))
 
 
 @router.get("/runs/{run}")
@@ -200,42 +200,42 @@ async def show_audit(visit: Viewer, run: str) -> Audit:
 
 
 @router.post("/runs/{run}/review")
-async def review(visit: Reviewer, run: str, body: Review) -> ShownRun:
-    given = Answer(**dict(body), reviewer=visit.user.name)
-    return await _woken(visit, await visit.office.answer(await visit.run(run), given))
+async def review(visit: Reviewer, run: str, body: ReviewBody) -> ShownRun:
+    given = ReviewAnswer(**dict(body), reviewer=visit.user.name)
+    return await _woken(visit, await visit.acts.answer(await visit.run(run), given))
 
 
 @router.post("/runs/{run}/revise", dependencies=_NAMES_STATE)
-async def revise(visit: Reviewer, run: str, body: Revision) -> ShownRun:
+async def revise(visit: Reviewer, run: str, body: RevisionBody) -> ShownRun:
     """Changes a run's input, or starts a correction. The answer is the run that has the change."""
-    return await _woken(visit, await visit.office.revise(await visit.run(run), **dict(body)))
+    return await _woken(visit, await visit.acts.revise(await visit.run(run), **dict(body)))
 
 
 @router.post("/runs/{run}/cancel", dependencies=_NAMES_STATE)
 async def cancel(visit: Reviewer, run: str) -> ShownRun:
-    return await _woken(visit, await visit.office.cancel(await visit.run(run)))
+    return await _woken(visit, await visit.acts.cancel(await visit.run(run)))
 
 
 @router.post("/runs/{run}/withdraw", dependencies=_NAMES_STATE)
 async def withdraw(visit: Reviewer, run: str) -> ShownRun:
-    return await _woken(visit, await visit.office.withdraw(await visit.run(run)))
+    return await _woken(visit, await visit.acts.withdraw(await visit.run(run)))
 
 
 @router.post("/runs/{run}/rollback", dependencies=_NAMES_STATE)
 async def roll_back(visit: Reviewer, run: str, body: Rollback | None = None) -> ShownRun:
     """Needs `seen`."""
-    return await _woken(visit, await visit.office.roll_back(await visit.run(run), body.to if body else None))
+    return await _woken(visit, await visit.acts.roll_back(await visit.run(run), body.to if body else None))
 
 
 @router.put("/runs/{run}/held/{runner_up}", status_code=204, dependencies=_NAMES_STATE)
 async def hold(visit: Reviewer, run: str, runner_up: str) -> None:
     """Holds a runner-up for the next edition."""
-    await visit.office.hold(await visit.run(run), runner_up, release=False)
+    await visit.acts.hold(await visit.run(run), runner_up, release=False)
 
 
 @router.delete("/runs/{run}/held/{runner_up}", status_code=204, dependencies=_NAMES_STATE)
 async def release(visit: Reviewer, run: str, runner_up: str) -> None:
-    await visit.office.hold(await visit.run(run), runner_up, release=True)
+    await visit.acts.hold(await visit.run(run), runner_up, release=True)
 
 
 @router.get("/effects")
@@ -247,7 +247,7 @@ async def list_effects(visit: Anyone) -> list[ShownEffect]:
 @router.post("/domains/{domain}/effects/{key}", dependencies=_NAMES_STATE)
 async def answer_for_effect(visit: Admin, domain: str, key: str, body: EffectAnswer) -> ShownRun:
     """Needs `seen`. What is sent again goes by the policy's present settings for the target."""
-    return await _woken(visit, await visit.office.answer_for_effect(await visit.effect(domain, key), body.answer))
+    return await _woken(visit, await visit.acts.answer_for_effect(await visit.effect(domain, key), body.answer))
 
 
 @router.get("/dead-letters")
@@ -261,15 +261,15 @@ async def answer_for_letter(
 ) -> DeadLetter:
     letter = await visit.letter(domain, number)
     if body.answer == "retry":
-        await _woken(visit, await visit.office.retry_letter(letter))
+        await _woken(visit, await visit.acts.retry_letter(letter))
     else:
-        await visit.office.dismiss(letter)
+        await visit.acts.dismiss(letter)
     return await visit.letter(domain, number)
 
 
 @router.get("/domains/{domain}/sources")
 async def list_sources(visit: Viewer, domain: str) -> DomainSources:
-    return await visit.database.read(source_health, visit.office.workspace, await visit.domain(domain))
+    return await visit.database.read(source_health, visit.acts.workspace, await visit.domain(domain))
 
 
 @router.get("/stops")
@@ -279,7 +279,7 @@ async def list_stops(visit: Anyone) -> list[ShownStop]:
 
 @router.put("/stops/{kind}", status_code=204, dependencies=_NAMES_STATE)
 async def pause_all(visit: Admin, kind: Stop, body: Pause | None = None) -> None:
-    await visit.office.pause(kind, "", body.reason if body else None)
+    await visit.acts.pause(kind, "", body.reason if body else None)
 
 
 @router.delete("/stops/{kind}", status_code=204, dependencies=_NAMES_STATE)
@@ -289,7 +289,7 @@ async def resume_all(visit: Admin, kind: Stop) -> None:
 
 @router.put("/domains/{domain}/stop", status_code=204, dependencies=_NAMES_STATE)
 async def pause(visit: Admin, domain: str, body: Pause | None = None) -> None:
-    await visit.office.pause("domain", await visit.domain(domain), body.reason if body else None)
+    await visit.acts.pause("domain", await visit.domain(domain), body.reason if body else None)
 
 
 @router.delete("/domains/{domain}/stop", status_code=204, dependencies=_NAMES_STATE)
@@ -307,7 +307,7 @@ async def show_metrics(
 async def _woken(visit: Visit, done: Done) -> ShownRun:
     run, refusal = done
     if not refusal or refusal.reason == "conflict":
-        await visit.console.bell.ring(run)
+        await visit.console.waker.wake(run)
     if refusal:
         raise HTTPException(422 if refusal.reason == "bad_input" else 409, refusal.detail)
     return await visit.database.read(lambda tx: shown_run(tx, summarise(tx, find_run(tx, run.id)), visit.user))

@@ -19,7 +19,7 @@ from nightdesk.console.guards import SignInFirst
 from nightdesk.console.pages import account, metrics, operations, queue, review, run, sign_in, users
 from nightdesk.console.renderer import OWN_PAGE, STYLE, go_to, page
 from nightdesk.console.review_form import LINE
-from nightdesk.errors import Declined, Unseen
+from nightdesk.errors import ActDeclined, Unseen
 from store import stops
 from store.database import StoreUnavailable
 from store.values import DamagedValue
@@ -70,7 +70,7 @@ def make_app(console: Console) -> FastAPI:
     for pages in (sign_in, account, users, queue, review, run, operations, metrics):
         app.include_router(pages.router, include_in_schema=False)
     app.middleware("http")(_add_headers)
-    errors = (SignInFirst, HTTPException, RequestValidationError, ValidationError, BadInput, Declined)
+    errors = (SignInFirst, HTTPException, RequestValidationError, ValidationError, BadInput, ActDeclined)
     for error in (*errors, StoreUnavailable, DamagedValue, Exception):
         app.add_exception_handler(error, _explain)
     return app
@@ -108,8 +108,8 @@ def _status_of(error: Exception) -> tuple[int, str]:
         return 503, "The database cannot be reached. Try again in a moment."
     if isinstance(error, Unseen):
         return 428, str(error)
-    if isinstance(error, BadInput | Declined | DamagedValue):
-        return 422 if isinstance(error, BadInput) else 409 if isinstance(error, Declined) else 500, str(error)
+    if isinstance(error, BadInput | ActDeclined | DamagedValue):
+        return 422 if isinstance(error, BadInput) else 409 if isinstance(error, ActDeclined) else 500, str(error)
     return 500, "Nightdesk has a fault, which is in its log."
 
 

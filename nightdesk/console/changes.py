@@ -15,28 +15,28 @@ Piece = tuple[Literal["same", "old", "new"], str]
 
 
 @dataclass(frozen=True)
-class Change:
+class DraftChange:
     kind: Literal["added", "removed", "changed"]
     title: str
     lines: tuple[tuple[Piece, ...], ...] = ()
     moved_to: int | None = None
 
 
-def compare(before: Briefing, after: Briefing) -> list[Change]:
+def compare(before: Briefing, after: Briefing) -> list[DraftChange]:
     old, new = ({topic.id: topic for topic in draft.topics} for draft in (before, after))
     old_order, new_order = [each for each in old if each in new], [each for each in new if each in old]
     changes = []
     if masthead := _changed_lines(_masthead(before), _masthead(after)):
-        changes.append(Change("changed", after.name, tuple(masthead)))
+        changes.append(DraftChange("changed", after.name, tuple(masthead)))
     for place, topic in enumerate(after.topics, 1):
         if topic.id not in old:
-            changes.append(Change("added", topic.title))
+            changes.append(DraftChange("added", topic.title))
             continue
         lines = _changed_lines(_text(old[topic.id]), _text(topic)) + _changed_quotes(old[topic.id], topic)
         moved = old_order.index(topic.id) != new_order.index(topic.id)
         if lines or moved:
-            changes.append(Change("changed", topic.title, tuple(lines), place if moved else None))
-    return changes + [Change("removed", topic.title) for topic in before.topics if topic.id not in new]
+            changes.append(DraftChange("changed", topic.title, tuple(lines), place if moved else None))
+    return changes + [DraftChange("removed", topic.title) for topic in before.topics if topic.id not in new]
 
 
 def _masthead(draft: Briefing) -> list[str]:

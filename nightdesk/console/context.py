@@ -11,8 +11,8 @@ from fastapi import HTTPException, Request
 
 from briefing.failure import BadInput
 from briefing.ids import edition_named
-from briefing.run.status import Status
-from nightdesk.acts import Attempt, Office, accounts, repairs
+from briefing.run.status import RunStatus
+from nightdesk.acts import ActRequest, Acts, accounts, repairs
 from nightdesk.console.views import (
     ShownEffect,
     ShownLetter,
@@ -24,7 +24,7 @@ from nightdesk.console.views import (
     shown_stop,
 )
 from nightdesk.errors import Moved
-from nightdesk.temporal.waker import Bell
+from nightdesk.temporal.waker import Waker
 from settle.effects import Effect
 from store import stops
 from store.access import credentials, subjects
@@ -45,7 +45,7 @@ REQUESTS_A_MINUTE = 600
 SIGN_INS_A_MINUTE = 20
 
 
-class Rate:
+class RateLimit:
     def __init__(self, most_a_minute: int) -> None:
         self._most, self._counts = most_a_minute, Counter[str]()
         self._minute: datetime | None = None
@@ -67,9 +67,9 @@ _SECONDS_TO_SETTLE = 8
 class Console:
     workspace: Workspace
     database: Database
-    bell: Bell
-    requests: Rate = field(default_factory=lambda: Rate(REQUESTS_A_MINUTE))
-    sign_ins: Rate = field(default_factory=lambda: Rate(SIGN_INS_A_MINUTE))
+    waker: Waker
+    requests: RateLimit = field(default_factory=lambda: RateLimit(REQUESTS_A_MINUTE))
+    sign_ins: RateLimit = field(default_factory=lambda: RateLimit(SIGN_INS_A_MINUTE))
 
 
 def console_of(request: Request) -> Console:
@@ -84,7 +84,7 @@ class Visit:
     request: Request
     user: User
     credential: Credential
-    office: Office
+    acts: Acts
     seed: str = field(repr=False)
     """A secret of this session and this form, which is stored nowhere."""
 
@@ -94,14 +94,12 @@ class Visit:
 
     @property
     def database(self) -> Database:
-        return self.office.database
+        return self.acts.database
 
     async def domains(self) -> list[str]:
         """Those that the user may see, and that have a policy or a run."""
         ran = await self.database.read(overview.domains_with_runs)
-        return [
-            each for each in sorted({*self.office.workspace.domain_folders(), *ran}) if self.user.may("viewer", each)
-        ]
+        return [each for each in sorted({*self.acts.workspace.domain_folders(), *ran}) if self.user.may("viewer", each)]
 
     async def domain(self, name: str) -> str:
         if name not in await self.domains():
@@ -142,20 +140,20 @@ class Visit:
 
         return await self.database.read(read)
 
-    async def history(self, domain: str | None, status: Status | None, limit: int, skip: int) -> list[ShownRun]:
+    async def history(self, domain: str | None, status: RunStatus | None, limit: int, skip: int) -> list[ShownRun]:
         domains = [await self.domain(domain)] if domain else self.user.domains
         return await self.database.read(
             lambda tx: [shown_run(tx, each, self.user) for each in overview.history(tx, domains, status, limit, skip)]
         )
 
     async def make_secret(
-        self, kind: credentials.Kind, attempt: Attempt, issue: Callable[[Transaction, str], object]
+        self, kind: credentials.Kind, attempt: ActRequest, issue: Callable[[Transaction, str], object]
     ) -> str:
         """`issue` makes a credential from the seed that it is given. A repeat gets the same one, while that works."""
         attempt = replace(
             attempt, names=f"{self.seed} {attempt.names}", at_stake=lambda _: "a repeat would make another"
         )
-        await self.office.once(attempt, lambda tx: issue(tx, self.seed))
+        await self.acts.once(attempt, lambda tx: issue(tx, self.seed))
         secret = credentials.secret_from(kind, self.seed)
         if not await self.database.read(credentials.presented, kind, secret):
             raise Moved("what this form made has since been used or revoked, so nothing was done")
@@ -167,9 +165,9 @@ class Visit:
         def work(tx: Transaction) -> None:
             if not (found := next((each for each in credentials.listed(tx, of) if each.id == credential_id), None)):
                 raise HTTPException(404, "there is no such session or token any more")
-            accounts.revoke(tx, self.office.actor, found)
+            accounts.revoke(tx, self.acts.actor, found)
 
-        await self.office.once(Attempt("revoke", subjects.of_credential(credential_id), names=credential_id), work)
+        await self.acts.once(ActRequest("revoke", subjects.of_credential(credential_id), names=credential_id), work)
 
     async def metrics(self, domain: str | None, days: int) -> Metrics:
         domains, now = [await self.domain(domain)] if domain else self.user.domains, self.database.clock()
@@ -177,12 +175,12 @@ class Visit:
 
     async def resume(self, kind: Kind, domain: str) -> bool:
         """Whether Temporal heard."""
-        await self.office.resume(kind, domain)
-        return await self.console.bell.ring(*await self.database.read(overview.with_work, domain))
+        await self.acts.resume(kind, domain)
+        return await self.console.waker.wake(*await self.database.read(overview.with_work, domain))
 
     async def see_through(self, run: Run) -> bool:
         """Wakes the run, and gives it a few seconds, so that the next page can show the result. False if unheard."""
-        if heard := await self.console.bell.ring(run):
+        if heard := await self.console.waker.wake(run):
             with suppress(TimeoutError):
                 async with asyncio.timeout(_SECONDS_TO_SETTLE):
                     while not await self.database.write(_has_settled, run):  # noqa: ASYNC110 - SQL has no event for it.
@@ -191,6 +189,6 @@ class Visit:
 
 
 def _has_settled(tx: Transaction, run: Run) -> bool:
-    desk = lock_edition(tx, run.edition)
-    resting = desk.run.status.at_rest or stops.holding(tx, run.edition.domain, desk.run.status)
-    return bool(resting) and not outbox.delivering(desk, with_held=False)
+    locked = lock_edition(tx, run.edition)
+    resting = locked.run.status.at_rest or stops.holding(tx, run.edition.domain, locked.run.status)
+    return bool(resting) and not outbox.delivering(locked, with_held=False)

@@ -23,7 +23,7 @@ LINE = "line:"
 
 
 @dataclass(frozen=True)
-class Line:
+class FormLine:
     """A title or a sentence, in one language."""
 
     topic: Topic
@@ -47,7 +47,7 @@ class Line:
         sentence = self.topic.sentences[self.number - 1]
         return sentence.translations.get(self.language, "") if self.language else sentence.text
 
-    def is_still(self, other: "Line") -> bool:
+    def is_still(self, other: "FormLine") -> bool:
         """Whether `other`, of a later draft, is this line: the same title, or a sentence with the same evidence."""
         if (self.topic.id, self.language, self.number == 0) != (other.topic.id, other.language, other.number == 0):
             return False
@@ -60,18 +60,18 @@ class Line:
         return _edit(topic=self.topic.id, language=self.language or None, **words)
 
 
-def lines_of(draft: Briefing, topic: Topic, number: int) -> list[Line]:
+def lines_of(draft: Briefing, topic: Topic, number: int) -> list[FormLine]:
     """In the topic's own language first, since a translation is of the line as it then is."""
     wanted = [tag for tag in draft.other_languages if not will_do(topic.language, tag)]
-    return [Line(topic, number, language) for language in dict.fromkeys(("", *wanted, *topic.translations))]
+    return [FormLine(topic, number, language) for language in dict.fromkeys(("", *wanted, *topic.translations))]
 
 
-def typed_in(form: Mapping[str, object], seen: Briefing, revision: int) -> dict[Line, str]:
+def typed_in(form: Mapping[str, object], seen: Briefing, revision: int) -> dict[FormLine, str]:
     given = ((line, one_line(form[line.field(revision)])) for line in _lines(seen) if line.field(revision) in form)
     return {line: text for line, text in given if text != one_line(line.text)}
 
 
-def carried_over(typed: Mapping[Line, str], draft: Briefing | None) -> tuple[dict[str, str], list[str]]:
+def carried_over(typed: Mapping[FormLine, str], draft: Briefing | None) -> tuple[dict[str, str], list[str]]:
     """The typed text by the id of its line in a later draft, and what has none. What it already says is left out."""
     kept, homeless = {}, []
     for line, text in typed.items():
@@ -101,7 +101,7 @@ def one_line(text: object) -> str:
     return " ".join(str(text).split())
 
 
-def _lines(draft: Briefing) -> Iterator[Line]:
+def _lines(draft: Briefing) -> Iterator[FormLine]:
     for topic in draft.topics:
         for number in range(len(topic.sentences) + 1):
             yield from lines_of(draft, topic, number)

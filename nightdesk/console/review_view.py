@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from briefing.edition import Briefing
 from briefing.news import Article
 from briefing.run.state import EVIDENCE, RANKED_EVENTS, RunState
-from briefing.run.status import Status
-from nightdesk.console.changes import Change, compare
+from briefing.run.status import RunStatus
+from nightdesk.console.changes import DraftChange, compare
 from store import reviews, values
 from store.database import Transaction
 from store.reports import overview
-from store.reports.runs import Revision, RunReport, report
+from store.reports.runs import RevisionReport, RunReport, report
 from store.reviews import Request
 from store.runs import Run, checkpoints
 
@@ -33,7 +33,7 @@ class ReviewView:
     articles: dict[str, Article]
     why_chosen: dict[str, str]
     """By the address of each article of a chosen event."""
-    changes: list[Change] | None
+    changes: list[DraftChange] | None
     """Since the draft before, or the published text that it corrects. None if there is neither."""
 
     @property
@@ -41,9 +41,9 @@ class ReviewView:
         """No draft is on its way. An approved run may be held up, by a pause or for want of a worker."""
         run = self.report
         approved = any(each.version and each.revision == run.revision for each in run.reviews)
-        return run.status.ended or run.status is Status.PUBLISHING or approved
+        return run.status.ended or run.status is RunStatus.PUBLISHING or approved
 
-    def change_after(self, request: Request) -> Revision | None:
+    def change_after(self, request: Request) -> RevisionReport | None:
         return next((each for each in self.report.revisions if each.revision > request.revision), None)
 
     def excerpt(self, url: str, quote: str) -> Excerpt:

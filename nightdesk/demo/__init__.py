@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from briefing.failure import BadInput
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from nightdesk.acts import editions
 from nightdesk.cli import display, terminal
 from nightdesk.cli.commands.show import read_run
@@ -74,7 +74,7 @@ async def run_demo(as_json: bool) -> int:
     else:
         run_display.run(report, with_topics=False)
     (display.note if as_json else display.say)(_farewell(workspace, report))
-    return FAILED if report.status is Status.FAILED else DONE
+    return FAILED if report.status is RunStatus.FAILED else DONE
 
 
 async def _correct_while_it_is_slow(database: Database, run: Run, rumour: SlowPage) -> None:

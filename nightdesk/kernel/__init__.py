@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING, Any
 
-from activities.kernel.step import Step, current_step
+from activities.kernel.step import ScriptStep as Step
+from activities.kernel.step import current_step
 from briefing.failure import BadInput
 from kernel.definitions import Pending, action, observer, query, target, workflow
 from kernel.errors import Conflict, Late, NotFound, Refused, StepFailed
-from workflows.kernel.script import Run
+from workflows.kernel.run import ScriptRun as Run
 
 if TYPE_CHECKING:
     from nightdesk.kernel._runs import Runs, connect

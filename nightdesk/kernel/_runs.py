@@ -15,14 +15,14 @@ from briefing.failure import BadInput
 from kernel import plain
 from kernel.definitions import Definition
 from kernel.errors import Conflict, Late
-from kernel.messages import Status, check_signal_name
+from kernel.messages import ScriptStatus, check_signal_name
 from nightdesk.kernel._catalogue import Catalogue
 from nightdesk.temporal import connection
 from store import stops, values
 from store.database import Database, Transaction
 from store.kernel import answers, lifecycle, report, runs, tables
 from store.kernel.answers import Completion, Refusal
-from store.kernel.report import RunReport, RunSummary
+from store.kernel.report import ScriptReport, ScriptSummary
 from store.kernel.runs import LockedRun
 from store.schema import open_database
 from store.workspace import Workspace
@@ -58,13 +58,13 @@ class Runs:
         await self._tell(run_id)
         return run_id
 
-    async def show(self, run_id: str) -> RunReport:
+    async def show(self, run_id: str) -> ScriptReport:
         return await self._database.read(report.report, run_id)
 
-    async def wait(self, run_id: str, *, patience: timedelta = timedelta(seconds=30)) -> RunReport:
+    async def wait(self, run_id: str, *, patience: timedelta = timedelta(seconds=30)) -> ScriptReport:
         """Until it has ended, or it and its children wait for a person, a signal, or a time beyond `patience`."""
 
-        def at_rest(tx: Transaction) -> RunReport | None:
+        def at_rest(tx: Transaction) -> ScriptReport | None:
             return report.report(tx, run_id) if report.is_at_rest(tx, run_id, patience) else None
 
         while True:
@@ -125,16 +125,20 @@ class Runs:
         def stop(locked: LockedRun) -> Refusal | None:
             if not locked.run.status.ended:
                 lifecycle.cancel(locked, f"cancelled by {by}")
-            return None if locked.run.status is Status.CANCELLED else Late(f"{run_id} is already {locked.run.status}")
+            return (
+                None
+                if locked.run.status is ScriptStatus.CANCELLED
+                else Late(f"{run_id} is already {locked.run.status}")
+            )
 
         await self._change(run_id, stop)
 
     async def list(
         self, workflow: str | None = None, *, status: str | None = None, limit: int = 100
-    ) -> list[RunSummary]:
+    ) -> list[ScriptSummary]:
         """The newest `limit`, in the order in which they were started."""
-        if status is not None and status.upper() not in list(Status):
-            raise BadInput(f"{status!r} is not one of {', '.join(Status)}")
+        if status is not None and status.upper() not in list(ScriptStatus):
+            raise BadInput(f"{status!r} is not one of {', '.join(ScriptStatus)}")
         wanted = {tables.runs.c.key: workflow, tables.runs.c.status: status and status.upper()}
         conditions = [column == value for column, value in wanted.items() if value]
         return [report.summarise(run) for run in await self._database.read(runs.fetch, *conditions, newest=limit)]

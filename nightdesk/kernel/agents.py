@@ -10,7 +10,7 @@ from briefing.failure import BadInput
 from kernel.definitions import Action
 from kernel.errors import Conflict
 from kernel.sessions import Cursor, Entry, Handle, Role, Turn
-from workflows.kernel.script import Run
+from workflows.kernel.run import ScriptRun
 
 if TYPE_CHECKING:
     from pydantic_ai.agent import AbstractAgent
@@ -48,7 +48,7 @@ class Profile:
 class Session:
     """A cursor into a session's tree of entries. Each branch of a script needs one of its own."""
 
-    def __init__(self, run: Run, handle: Handle, profile: Profile | None) -> None:
+    def __init__(self, run: ScriptRun, handle: Handle, profile: Profile | None) -> None:
         self.id, self.parent = handle.id, handle.parent
         self._run, self._profile = run, profile
         self._leaf, self._aside, self._busy = handle.leaf, False, False
@@ -130,7 +130,7 @@ class Session:
 class Agents:
     """Taking a session locks it to the run. If another run has it, that is a StepFailed of `SessionLocked`."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: ScriptRun) -> None:
         self._run = run
 
     async def create(

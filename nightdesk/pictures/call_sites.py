@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from kernel import source
-from kernel.definitions import Action, Definition, Target
+from kernel.definitions import Action, Definition, ScriptTarget
 from nightdesk.pictures.picture import Picture, Shape
 
 MOST_COPIES_OF_A_HELPER = 5
@@ -22,14 +22,14 @@ _CALLBACK = "in a callback"
 
 
 @dataclass(frozen=True)
-class Site:
+class CallSite:
     line: int
     call: str
     subject: str = ""
     guard: str = ""
     """The innermost condition, loop, try block or callback that it is in."""
     helper: str = ""
-    branches: tuple[tuple["Site", ...], ...] = ()
+    branches: tuple[tuple["CallSite", ...], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class _Scope:
         return isinstance(node, ast.Name) and node.id in self.runs
 
 
-def sites_of(definition: Definition[Any]) -> list[Site]:
+def sites_of(definition: Definition[Any]) -> list[CallSite]:
     return _Reader(definition).sites()
 
 
@@ -57,7 +57,7 @@ def draw(definition: Definition[Any]) -> Picture:
     return picture
 
 
-def _draw(picture: Picture, sites: Sequence[Site], last: str) -> tuple[str, int]:
+def _draw(picture: Picture, sites: Sequence[CallSite], last: str) -> tuple[str, int]:
     """Returns the last box, and how many ranks they all take."""
     height = below = 0
     for site in sites:
@@ -85,22 +85,22 @@ class _Reader:
         self._entered: list[_Function] = []
         self._copies: Counter[_Function] = Counter()
 
-    def sites(self) -> list[Site]:
+    def sites(self) -> list[CallSite]:
         tree = self._trees[self._script]
         return list(self._body(tree, _Scope({_parameters(tree)[0].arg})))
 
-    def _body(self, function: _Function, scope: _Scope) -> Iterator[Site]:
+    def _body(self, function: _Function, scope: _Scope) -> Iterator[CallSite]:
         self._entered.append(function)
         nested = [each for each in _own_nodes(function) if isinstance(each, ast.FunctionDef | ast.AsyncFunctionDef)]
         scope.functions.update({each.name: (each, scope) for each in nested})
         yield from self._all([function.body] if isinstance(function, ast.Lambda) else function.body, scope)
         self._entered.pop()
 
-    def _all(self, nodes: Sequence[ast.AST | None], scope: _Scope) -> Iterator[Site]:
+    def _all(self, nodes: Sequence[ast.AST | None], scope: _Scope) -> Iterator[CallSite]:
         for node in filter(None, nodes):
             yield from self._read(node, scope)
 
-    def _read(self, node: ast.AST, scope: _Scope) -> Iterator[Site]:
+    def _read(self, node: ast.AST, scope: _Scope) -> Iterator[CallSite]:
         match node:
             case ast.Call():
                 yield from self._call(node, scope)
@@ -120,9 +120,9 @@ class _Reader:
                 for parts, guard in _guarded_parts(node):
                     yield from self._all(parts, scope.under(guard) if guard else scope)
 
-    def _call(self, call: ast.Call, scope: _Scope) -> Iterator[Site]:
+    def _call(self, call: ast.Call, scope: _Scope) -> Iterator[CallSite]:
         given = [*call.args, *(each.value for each in call.keywords)]
-        site = Site(call.func.end_lineno or call.lineno, _method(call.func, scope), "", scope.guard, scope.helper)
+        site = CallSite(call.func.end_lineno or call.lineno, _method(call.func, scope), "", scope.guard, scope.helper)
         subject = next(iter([*call.args, *(each.value for each in call.keywords if each.arg in _SUBJECTS)]), None)
         if site.call == "all":
             yield replace(site, branches=tuple(tuple(self._read(each, scope)) for each in given))
@@ -146,7 +146,7 @@ class _Reader:
             elif any(map(scope.is_run, given)):
                 yield replace(site, call=ast.unparse(call.func), subject="is given the run")
 
-    def _follow(self, callee: ast.expr, scope: _Scope, call: ast.Call | None = None) -> list[Site] | None:
+    def _follow(self, callee: ast.expr, scope: _Scope, call: ast.Call | None = None) -> list[CallSite] | None:
         """The sites in a function, or None if its source is not at hand."""
         match callee:
             case ast.Lambda():
@@ -159,10 +159,12 @@ class _Reader:
                 applied = ast.copy_location(ast.Call(inner, bound, callee.keywords), callee)
                 return list(self._call(applied, scope))
             case ast.Attribute() if method := _method(callee, scope):
-                return [Site(callee.lineno, method, "", scope.guard, scope.helper)]
+                return [CallSite(callee.lineno, method, "", scope.guard, scope.helper)]
         return None
 
-    def _enter(self, function: _Function, home: _Scope, caller: _Scope, call: ast.Call | None = None) -> Iterator[Site]:
+    def _enter(
+        self, function: _Function, home: _Scope, caller: _Scope, call: ast.Call | None = None
+    ) -> Iterator[CallSite]:
         parameters = _parameters(function)
         runs = home.runs - {each.arg for each in parameters}
         runs |= {each.arg for each in parameters if each.annotation and _is_run_type(each.annotation)}
@@ -175,7 +177,7 @@ class _Reader:
         self._copies[function] += 1
         if function in self._entered or (name and self._copies[function] > MOST_COPIES_OF_A_HELPER):
             line = call.lineno if call else function.lineno
-            yield Site(line, name or "lambda", "again, as above", caller.guard, caller.helper)
+            yield CallSite(line, name or "lambda", "again, as above", caller.guard, caller.helper)
         else:
             yield from self._body(function, _Scope(runs, dict(home.functions), caller.guard, name or caller.helper))
 
@@ -186,7 +188,7 @@ class _Reader:
 
     def _name_of(self, node: ast.expr) -> str:
         named = self._named(node)
-        if isinstance(named, Action | Target):
+        if isinstance(named, Action | ScriptTarget):
             return named.name
         if isinstance(named, Definition):
             return named.reference

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from briefing.run.contract import NodeContract
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from briefing.wording import count
 from nightdesk.pictures.picture import Mark, Picture
 from store import reviews
@@ -38,7 +38,7 @@ def draw(tx: Transaction, run: Run, graph: Mapping[str, NodeContract]) -> Pictur
             if trace.result in _FINISHED and _leads_to_gate(graph, trace.node) and number in requests:
                 column.add_review(requests[number])
     last = picture.boxes[-1].id if picture.boxes else picture.box(run.id, shape="note")
-    if run.status is not Status.WAITING_FOR_HUMAN:
+    if run.status is not RunStatus.WAITING_FOR_HUMAN:
         picture.arrow(last, picture.box(run.status, run.ending or "", shape="note"))
     return picture
 

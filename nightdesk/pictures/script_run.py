@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from nightdesk.pictures.picture import Mark, Picture, Shape
-from store.kernel.report import RunReport, Step
+from store.kernel.report import ScriptReport, ScriptStepReport
 
 MOST_UNFOLDED_BRANCHES = 4
 MOST_UNFOLDED_REPEATS = 3
@@ -21,7 +21,7 @@ _UNFINISHED = ("running", "waiting", "withdrawn")
 
 @dataclass(frozen=True)
 class _Call:
-    step: Step
+    step: ScriptStepReport
     mark: Mark
 
     @property
@@ -60,7 +60,7 @@ class _End:
     below: int = 0
 
 
-def draw(report: RunReport) -> Picture:
+def draw(report: ScriptReport) -> Picture:
     picture, group = Picture(columns=True), None
     by_revision = {number: list(steps) for number, steps in groupby(report.steps, lambda step: step.revision)}
     had: Counter[Hashable] = Counter()
@@ -78,11 +78,11 @@ def draw(report: RunReport) -> Picture:
     return picture
 
 
-def _role(step: Step) -> Hashable:
+def _role(step: ScriptStepReport) -> Hashable:
     return step.branch, step.kind, step.name
 
 
-def _marked(steps: Sequence[Step], had: Counter[Hashable], *, live: bool) -> Iterator[_Call]:
+def _marked(steps: Sequence[ScriptStepReport], had: Counter[Hashable], *, live: bool) -> Iterator[_Call]:
     """A step is redone if it takes the place of one that an earlier revision had, and that this one did not reuse."""
     replaced = had - Counter(_role(step) for step in steps if step.result == "reused")
     for step in steps:
@@ -109,8 +109,8 @@ def _branch(label: str, calls: Sequence[_Call], depth: int) -> _Branch:
 
 
 def _fork(calls: Sequence[_Call], depth: int) -> _Fork:
-    limbs = [list(limb) for _, limb in groupby(calls, lambda call: call.step.position[depth + 1])]
-    branches = [_branch(limb[0].step.branch[depth + 1], limb, depth + 2) for limb in limbs]
+    groups = [list(group) for _, group in groupby(calls, lambda call: call.step.position[depth + 1])]
+    branches = [_branch(group[0].step.branch[depth + 1], group, depth + 2) for group in groups]
     label = calls[0].step.branch[depth]
     return _Fork(label, branches, (label, frozenset(branch.likeness for branch in branches)))
 

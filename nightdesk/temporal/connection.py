@@ -26,7 +26,7 @@ from briefing.record import Record
 from nightdesk.errors import Unreachable
 from nightdesk.temporal import schedule_pauses, schedules
 from nightdesk.temporal.embedded.program import temporal_program
-from nightdesk.temporal.embedded.supervisor import Keeper
+from nightdesk.temporal.embedded.supervisor import Supervisor
 from nightdesk.temporal.sdk_runtime import sdk_runtime
 from store.workspace import Workspace
 
@@ -67,7 +67,7 @@ class Connection:
     client: Client
     address: str
     ui: str | None = None
-    own_server: Keeper | None = None
+    own_server: Supervisor | None = None
     """Set when this command runs the server, and so has to bring its own worker."""
     host_left: Callable[[], bool] = lambda: False
     """Whether the command whose server this one borrowed has ended."""
@@ -153,22 +153,24 @@ def _server_lock(workspace: Workspace) -> Iterator[bool]:
 
 @asynccontextmanager
 async def _own(workspace: Workspace, say: Callable[[str], None], ports: Ports | None) -> AsyncIterator[Connection]:
-    keeper = Keeper(temporal_program(workspace.temporal_cli, say), workspace.state, say, with_ui=ports is not None)
+    supervisor = Supervisor(
+        temporal_program(workspace.temporal_cli, say), workspace.state, say, with_ui=ports is not None
+    )
     async with AsyncExitStack() as parts:
-        parts.callback(keeper.stop)
-        await keeper.start(ports[0] if ports else 0)
-        client, ui = await _client(target_host=keeper.running.address), None
-        await prepare(client, keeper, workspace)
+        parts.callback(supervisor.stop)
+        await supervisor.start(ports[0] if ports else 0)
+        client, ui = await _client(target_host=supervisor.running.address), None
+        await prepare(client, supervisor, workspace)
         if ports:
             from nightdesk.temporal.embedded.ui import serving_ui  # Slow to import, and a passing command has no UI.
 
             name = urlsplit(workspace.temporal_ui_url or "").hostname
-            serving = serving_ui(ports[1], lambda: keeper.running.ui_port, [name] if name else [])
+            serving = serving_ui(ports[1], lambda: supervisor.running.ui_port, [name] if name else [])
             ui = await parts.enter_async_context(serving)
-        yield Connection(client, keeper.running.address, ui, own_server=keeper)
+        yield Connection(client, supervisor.running.address, ui, own_server=supervisor)
 
 
-async def prepare(client: Client, keeper: Keeper, workspace: Workspace) -> None:
+async def prepare(client: Client, supervisor: Supervisor, workspace: Workspace) -> None:
     """After each start of the embedded server, whose database may be a new one."""
     # The development server's own default forgets a closed workflow after a day.
     config = NamespaceConfig()
@@ -177,7 +179,7 @@ async def prepare(client: Client, keeper: Keeper, workspace: Workspace) -> None:
         UpdateNamespaceRequest(namespace=client.namespace, config=config), retry=True
     )
     await schedule_pauses.put_back(client, workspace)
-    if keeper.set_aside:
+    if supervisor.set_aside:
         await schedules.sync(client, workspace, datetime.now(UTC).date())
 
 

@@ -38,7 +38,7 @@ _CLOCK_CHANGES_AROUND = timedelta(days=5 * 365)
 _SYNC = "Run `nightdesk schedule sync`."
 
 
-class Synced(Record):
+class ScheduleResult(Record):
     domain: str
     schedule_id: str
     result: Literal["scheduled", "manual", "removed", "error"]
@@ -46,14 +46,16 @@ class Synced(Record):
     next: Time | None = None
 
 
-async def sync(client: Client, workspace: Workspace, today: date) -> list[Synced]:
+async def sync(client: Client, workspace: Workspace, today: date) -> list[ScheduleResult]:
     """One bad policy leaves its own schedule as it was, and holds up no other."""
     domains = workspace.domain_folders()
     results = [await _sync_domain(client, workspace, domain, today) for domain in domains]
     # With no policy at all this is more likely the wrong folder than a wish to stop everything.
     for orphan in await _scheduled_domains(client) - set(domains) if domains else ():
         await _delete(client, schedule_id(orphan))
-        results.append(Synced(domain=orphan, schedule_id=schedule_id(orphan), result="removed", detail="no policy"))
+        results.append(
+            ScheduleResult(domain=orphan, schedule_id=schedule_id(orphan), result="removed", detail="no policy")
+        )
     await _put(client, SWEEPER_SCHEDULE, _sweeper())
     return results
 
@@ -118,19 +120,21 @@ async def _describe(client: Client, name: str) -> ScheduleDescription | None:
         return None
 
 
-async def _sync_domain(client: Client, workspace: Workspace, domain: str, today: date) -> Synced:
+async def _sync_domain(client: Client, workspace: Workspace, domain: str, today: date) -> ScheduleResult:
     name = schedule_id(domain)
     try:
         policy = workspace.read_policy(domain)
     except BadInput as error:
-        return Synced(domain=domain, schedule_id=name, result="error", detail=str(error))
+        return ScheduleResult(domain=domain, schedule_id=name, result="error", detail=str(error))
     if not policy.schedule:
         removed = await _delete(client, name)
-        return Synced(domain=domain, schedule_id=name, result="removed" if removed else "manual", detail="no schedule")
+        return ScheduleResult(
+            domain=domain, schedule_id=name, result="removed" if removed else "manual", detail="no schedule"
+        )
     await _put(client, name, _daily(domain, policy, Cron.parse(policy.schedule), today))
     described = await client.get_schedule_handle(name).describe()
     paused = described.schedule.state.paused
-    return Synced(
+    return ScheduleResult(
         domain=domain,
         schedule_id=name,
         result="scheduled",

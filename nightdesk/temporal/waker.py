@@ -21,12 +21,12 @@ _SECONDS_FOR_EACH = 5
 _log = logging.getLogger(__name__)
 
 
-class Bell:
+class Waker:
     def __init__(self, workspace: Workspace, database: Database, connection: Connection | None) -> None:
         self._workspace, self._database, self._lasting = workspace, database, connection
         self._last_used = connection
 
-    async def ring(self, *runs: Run) -> bool:
+    async def wake(self, *runs: Run) -> bool:
         """Whether Temporal heard."""
         if not (self._lasting or is_running(self._workspace)):
             return False

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from briefing.ids import Edition, edition_named
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from settle import fingerprint
 from settle.effects import Effect
 from settle.sql import current_authority, find_effect, versions_in
@@ -21,7 +21,7 @@ from store.runs import newest_run
 
 
 @dataclass(frozen=True)
-class Subject:
+class ActSubject:
     name: str
     on: Edition | str | None
     """Where its acts are recorded: an edition, a domain, or None for every domain."""
@@ -34,7 +34,7 @@ def edition_state(tx: Transaction, edition: Edition) -> str:
     if not (run and authority):
         return _state(edition.id)
     versions = [[each.number, each.revoked] for each in versions_in(tx.db, edition.id)]
-    return _state(run.id, authority.revision, run.status in (Status.CANCELLED, Status.FAILED), versions)
+    return _state(run.id, authority.revision, run.status in (RunStatus.CANCELLED, RunStatus.FAILED), versions)
 
 
 def effect_state(effect: Effect | OpenEffect) -> str:
@@ -51,55 +51,55 @@ def stop_state(stop: stops.Stop | None) -> str:
     return _state(stop and stop.model_dump(mode="json"))
 
 
-def of_edition(edition: Edition) -> Subject:
-    return Subject(edition.id, edition, lambda tx: edition_state(tx, edition))
+def of_edition(edition: Edition) -> ActSubject:
+    return ActSubject(edition.id, edition, lambda tx: edition_state(tx, edition))
 
 
-def of_runners_up(edition: Edition) -> Subject:
-    return Subject(f"runners-up:{edition.id}", edition, lambda tx: edition_state(tx, edition))
+def of_runners_up(edition: Edition) -> ActSubject:
+    return ActSubject(f"runners-up:{edition.id}", edition, lambda tx: edition_state(tx, edition))
 
 
-def of_effect(effect: Effect) -> Subject:
+def of_effect(effect: Effect) -> ActSubject:
     def state(tx: Transaction) -> str:
         return effect_state(find_effect(tx.db, effect.key) or effect)
 
-    return Subject(f"effect:{effect.key}", edition_named(effect.scope), state)
+    return ActSubject(f"effect:{effect.key}", edition_named(effect.scope), state)
 
 
-def of_letter(letter: DeadLetter) -> Subject:
+def of_letter(letter: DeadLetter) -> ActSubject:
     def state(tx: Transaction) -> str:
         return letter_state(tx, dead_letters.find(tx, letter.id))
 
-    return Subject(f"letter:{letter.id}", edition_named(letter.edition), state)
+    return ActSubject(f"letter:{letter.id}", edition_named(letter.edition), state)
 
 
-def of_stop(kind: stops.Kind, domain: str) -> Subject:
-    return Subject(f"stop:{kind}:{domain}", domain or None, lambda tx: stop_state(stop_in_force(tx, kind, domain)))
+def of_stop(kind: stops.Kind, domain: str) -> ActSubject:
+    return ActSubject(f"stop:{kind}:{domain}", domain or None, lambda tx: stop_state(stop_in_force(tx, kind, domain)))
 
 
 def stop_in_force(tx: Transaction, kind: stops.Kind, domain: str) -> stops.Stop | None:
     return next((each for each in stops.in_force(tx) if (each.kind, each.domain) == (kind, domain)), None)
 
 
-def of_users() -> Subject:
+def of_users() -> ActSubject:
     """Who there is, with their roles and sign-in links."""
     return _moved_by_each_act("users")
 
 
-def of_tokens(user: str) -> Subject:
+def of_tokens(user: str) -> ActSubject:
     return _moved_by_each_act(f"tokens:{user}")
 
 
-def of_credential(credential_id: str) -> Subject:
+def of_credential(credential_id: str) -> ActSubject:
     return _moved_by_each_act(f"credential:{fingerprint(credential_id)}")
 
 
-def _moved_by_each_act(name: str) -> Subject:
+def _moved_by_each_act(name: str) -> ActSubject:
     def state(tx: Transaction) -> str:
         last = act_log.last_done(tx, name)
         return _state(name, last and last.id)
 
-    return Subject(name, None, state)
+    return ActSubject(name, None, state)
 
 
 def _state(*facts: object) -> str:

@@ -10,7 +10,7 @@ from briefing.ids import checkpoint_id
 from briefing.record import Record, Time
 from settle.effects import Effect, Status
 from store.database import Transaction
-from store.runs import Desk, checkpoints
+from store.runs import LockedEdition, checkpoints
 from store.tables import dead_letters, sources
 
 DELIVERY = "delivery"
@@ -39,12 +39,12 @@ class DeadLetter(Record):
     closed_at: Time | None = None
 
 
-def note(desk: Desk, node: str, exhausted: Mapping[str, Failure]) -> None:
+def note(locked: LockedEdition, node: str, exhausted: Mapping[str, Failure]) -> None:
     """Makes the edition's open letters for `node` exactly these, by subject.
 
     What was dismissed stays dismissed, and an old failure of a source that has since recovered is not raised again.
     """
-    tx, run = desk.tx, desk.run
+    tx, run = locked.tx, locked.run
     earlier = _fetch(tx, dead_letters.c.edition == run.edition.id, dead_letters.c.node == node)
     now = {(subject, each.detail, each.attempts): each for subject, each in exhausted.items()}
     recovered = _recovered(tx, run.edition.domain, dead_letters.c.edition == run.edition.id) if earlier else []
@@ -73,8 +73,8 @@ def note(desk: Desk, node: str, exhausted: Mapping[str, Failure]) -> None:
         )
 
 
-def note_effects(desk: Desk) -> None:
-    note(desk, DELIVERY, {effect.key: _failure_of(effect) for effect in desk.ledger.questions()})
+def note_effects(locked: LockedEdition) -> None:
+    note(locked, DELIVERY, {effect.key: _failure_of(effect) for effect in locked.ledger.questions()})
 
 
 def close_recovered(tx: Transaction, domain: str) -> None:

@@ -15,7 +15,7 @@ from settle.effects import KEY_SECONDS, Destination, Guarantee, Move, Status
 from settle.sql import Order, insert_into, unfinished_effects
 from store import values
 from store.database import Transaction
-from store.runs import Desk
+from store.runs import LockedEdition
 from store.tables import sites
 from store.workspace import Workspace
 
@@ -51,18 +51,18 @@ def present_destinations(workspace: Workspace, domain: str) -> list[Destination]
         return []
 
 
-def every_destination(desk: Desk) -> list[Destination]:
+def every_destination(locked: LockedEdition) -> list[Destination]:
     """Each target that any version of the edition was meant for, with its latest settings."""
-    ledger = desk.ledger
+    ledger = locked.ledger
     return list({to.target: to for version in ledger.public_versions() for to in ledger.destinations(version)}.values())
 
 
-def current_destinations(desk: Desk) -> list[Destination]:
+def current_destinations(locked: LockedEdition) -> list[Destination]:
     """The targets that the edition's last text was meant for. A withdrawal also goes to those that it had before."""
-    ledger = desk.ledger
+    ledger = locked.ledger
     texts = [version for version in ledger.public_versions() if not version.withdraws][-1:]
     wanted = {to.target for version in texts for to in ledger.destinations(version)}
-    return [to for to in every_destination(desk) if to.target in wanted or not texts]
+    return [to for to in every_destination(locked) if to.target in wanted or not texts]
 
 
 def is_in_first_round(tx: Transaction, order: Order) -> bool:
@@ -73,10 +73,10 @@ def is_in_first_round(tx: Transaction, order: Order) -> bool:
     return soon and not (answered and order.effect.tries >= ROUND.attempts)
 
 
-def delivering(desk: Desk, *, with_held: bool = True) -> list[str]:
+def delivering(locked: LockedEdition, *, with_held: bool = True) -> list[str]:
     """The targets whose first round is not over."""
-    orders = [order for order in desk.ledger.orders() if with_held or order.move is not Move.HOLD]
-    return [order.effect.target for order in orders if is_in_first_round(desk.tx, order)]
+    orders = [order for order in locked.ledger.orders() if with_held or order.move is not Move.HOLD]
+    return [order.effect.target for order in orders if is_in_first_round(locked.tx, order)]
 
 
 def unfinished_editions(tx: Transaction) -> list[Edition]:

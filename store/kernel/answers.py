@@ -37,7 +37,7 @@ class Completion:
     receipt: str | None = None
 
 
-def named(tx: Transaction, key: str) -> calls.Row | None:
+def named(tx: Transaction, key: str) -> calls.CallRow | None:
     """The question with this token, or any other call with this key."""
     either = (tables.calls.c.token == key) | ((tables.calls.c.key == key) & (tables.calls.c.kind != "ask"))
     return next(iter(calls.fetch(tx, either)), None) if key.isascii() and key.isalnum() else None
@@ -64,11 +64,11 @@ def signal(locked: LockedRun, signal_id: str, name: str, payload: str) -> Refusa
         return _recorded(locked, "signal", name, Late(f"{run.id} has ended"))
     row = {"run_id": run.id, "id": signal_id, "name": name, "payload": values.keep_json(tx, payload), "at": tx.now}
     tx.db.execute(insert_into(tx.db, tables.signals).values(row).on_conflict_do_nothing())
-    calls.stir(locked, tables.calls.c.kind == "signal")
+    calls.mark_ready(locked, tables.calls.c.kind == "signal")
     return None
 
 
-def take_signal(locked: LockedRun, row: calls.Row) -> str | None:
+def take_signal(locked: LockedRun, row: calls.CallRow) -> str | None:
     """The payload of the oldest that fits. One that does not is refused, and the wait goes on."""
     tx, signals = locked.tx, tables.signals
     untaken = select(signals).where(signals.c.run_id == locked.run.id, signals.c.taken_by.is_(None))

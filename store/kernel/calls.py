@@ -7,7 +7,7 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, insert, select, update
 
 from briefing.record import Ref
-from kernel.messages import Call, Kind, Outcome, workflow_id
+from kernel.messages import CallOutcome, Kind, ScriptCall, workflow_id
 from settle import Work, fingerprint
 from settle.sql import committed, insert_into
 from store import tokens, values
@@ -21,7 +21,7 @@ Result = Literal["running", "waiting", "done", "reused", "failed", "refused", "w
 
 
 @dataclass
-class Row:
+class CallRow:
     key: str
     run_id: str
     slot: str
@@ -56,10 +56,10 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Visit:
+class CallVisit:
     locked: LockedRun
-    call: Call
-    row: Row
+    call: ScriptCall
+    row: CallRow
     first: bool
     """Whether this revision has only now reached the call."""
     failures: int
@@ -69,32 +69,32 @@ class Visit:
     def note(self, result: Result, **fields: Any) -> None:
         note_visit(self.locked.tx, self.call, result, **fields)
 
-    def done(self, value: str = "null", detail: str = "") -> Outcome:
+    def done(self, value: str = "null", detail: str = "") -> CallOutcome:
         if self.row.state != "done":
             commit(self.locked, self.row, value)
             self.note("done")
-        return Outcome(state="done", key=self.row.key, value=value, detail=detail)
+        return CallOutcome(state="done", key=self.row.key, value=value, detail=detail)
 
-    def journalled(self) -> Outcome:
+    def journalled(self) -> CallOutcome:
         if not self.first:
             unfinished = _of(self.call) & visits.c.result.in_(("running", "waiting"))
             self.locked.tx.db.execute(update(visits).where(unfinished).values(result="done"))
-        return Outcome(state="done", key=self.row.key, value=value_of(self.locked.tx, self.row))
+        return CallOutcome(state="done", key=self.row.key, value=value_of(self.locked.tx, self.row))
 
-    def failed(self, cause: str, detail: str) -> Outcome:
+    def failed(self, cause: str, detail: str) -> CallOutcome:
         if self.row.state == "waiting":
             self.row.set(self.locked.tx, state="open")
         self.note("failed", error=[cause, detail])
-        return Outcome(state="failed", key=self.row.key, cause=cause, detail=detail)
+        return CallOutcome(state="failed", key=self.row.key, cause=cause, detail=detail)
 
-    def waiting(self, until: datetime | None, **fields: Any) -> Outcome:
+    def waiting(self, until: datetime | None, **fields: Any) -> CallOutcome:
         self.row.set(self.locked.tx, state="waiting", due=until, **fields)
         self.note("waiting")
         seconds = until and max(0.0, (until - self.locked.tx.now).total_seconds())
-        return Outcome(state="waiting", key=self.row.key, seconds=seconds)
+        return CallOutcome(state="waiting", key=self.row.key, seconds=seconds)
 
 
-def visit(locked: LockedRun, call: Call) -> Visit:
+def visit(locked: LockedRun, call: ScriptCall) -> CallVisit:
     """Finds or makes the call's row. The caller has checked the call's authority."""
     tx = locked.tx
     seen = tx.db.execute(select(visits).where(_of(call))).first()
@@ -102,7 +102,7 @@ def visit(locked: LockedRun, call: Call) -> Visit:
     if row and row.stirred:
         row.set(tx, stirred=False)
     if seen and row and row.state not in ("withdrawn", "invalid"):
-        return Visit(locked, call, row, False, seen.failures, seen.error or row.error)
+        return CallVisit(locked, call, row, False, seen.failures, seen.error or row.error)
     if call.place:
         rivals = (calls.c.run_id == locked.run.id) & (calls.c.place == call.place) & (calls.c.slot != call.slot)
         tx.db.execute(update(calls).where(rivals).values(state="invalid", stirred=False))
@@ -115,10 +115,10 @@ def visit(locked: LockedRun, call: Call) -> Visit:
     tx.db.execute(
         insert_into(tx.db, visits).values(where | what).on_conflict_do_update(index_elements=list(where), set_=what)
     )
-    return Visit(locked, call, row, True, 0, carried)
+    return CallVisit(locked, call, row, True, 0, carried)
 
 
-def as_first_made(locked: LockedRun, call: Call) -> Call:
+def as_first_made(locked: LockedRun, call: ScriptCall) -> ScriptCall:
     """A call that is looked at again stays the call that it was. One whose value was refused gets another."""
     if call.key is None:
         return call
@@ -129,7 +129,7 @@ def as_first_made(locked: LockedRun, call: Call) -> Call:
     return call.model_copy(update={"slot": row.slot, "input": values.load_json(locked.tx, row.input)})
 
 
-def _failure_carried_over(locked: LockedRun, call: Call) -> list[str] | None:
+def _failure_carried_over(locked: LockedRun, call: ScriptCall) -> list[str] | None:
     if locked.scope.revision == 1 or locked.is_a_retry:
         return None
     same = (
@@ -139,27 +139,27 @@ def _failure_carried_over(locked: LockedRun, call: Call) -> list[str] | None:
     return error
 
 
-def note_visit(tx: Transaction, call: Call, result: Result, **fields: Any) -> None:
+def note_visit(tx: Transaction, call: ScriptCall, result: Result, **fields: Any) -> None:
     tx.db.execute(update(visits).where(_of(call)).values(result=result, **fields))
 
 
-def commit(locked: LockedRun, row: Row, value: str) -> None:
+def commit(locked: LockedRun, row: CallRow, value: str) -> None:
     locked.scope.submit(locked.scope.authority, row.work, values.keep_json(locked.tx, value))
     row.set(locked.tx, state="done")
 
 
-def value_of(tx: Transaction, row: Row) -> str:
+def value_of(tx: Transaction, row: CallRow) -> str:
     return values.load_json(tx, committed(tx.db, workflow_id(row.run_id), [row.work])[row.work])
 
 
-def stir(locked: LockedRun, *conditions: ColumnElement[bool]) -> None:
+def mark_ready(locked: LockedRun, *conditions: ColumnElement[bool]) -> None:
     """Has the script look again at those of its waits."""
     waits = update(calls).where(calls.c.run_id == locked.run.id, calls.c.state == "waiting", *conditions)
     if locked.tx.db.execute(waits.values(stirred=True)).rowcount:
         locked.set_going()
 
 
-def stirred(locked: LockedRun) -> tuple[str, ...]:
+def ready_waits(locked: LockedRun) -> tuple[str, ...]:
     this_pass = (visits.c.run_id == locked.run.id) & (visits.c.revision == locked.scope.revision)
     query = select(calls.c.key).join(visits, visits.c.key == calls.c.key).where(this_pass, calls.c.stirred)
     return tuple(locked.tx.db.scalars(query.where(visits.c.result.in_(("running", "waiting"))).order_by(calls.c.key)))
@@ -183,12 +183,12 @@ def withdraw_unreached(locked: LockedRun) -> None:
     withdraw(locked, calls.c.key.not_in(reached))
 
 
-def fetch(tx: Transaction, *conditions: ColumnElement[bool]) -> list[Row]:
+def fetch(tx: Transaction, *conditions: ColumnElement[bool]) -> list[CallRow]:
     rows = tx.db.execute(select(calls).where(*conditions).order_by(calls.c.generation, calls.c.key))
-    return [Row(**row._asdict()) for row in rows]
+    return [CallRow(**row._asdict()) for row in rows]
 
 
-def _add(locked: LockedRun, call: Call, generation: int) -> Row:
+def _add(locked: LockedRun, call: ScriptCall, generation: int) -> CallRow:
     tx = locked.tx
     added = insert(calls).values(
         **call.model_dump(include={"slot", "kind", "name", "version", "place", "json_schema"}),
@@ -202,9 +202,9 @@ def _add(locked: LockedRun, call: Call, generation: int) -> Row:
         created_at=tx.now,
         token=tokens.new() if call.kind == "ask" else None,
     )
-    return Row(**tx.db.execute(added.returning(calls)).one()._asdict())
+    return CallRow(**tx.db.execute(added.returning(calls)).one()._asdict())
 
 
-def _of(call: Call) -> ColumnElement[bool]:
+def _of(call: ScriptCall) -> ColumnElement[bool]:
     stamp = call.stamp
     return (visits.c.run_id == stamp.run_id) & (visits.c.revision == stamp.revision) & (visits.c.slot == call.slot)

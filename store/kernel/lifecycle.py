@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from kernel.errors import Conflict, NotFound
-from kernel.messages import Identity, Status
+from kernel.messages import Identity, ScriptStatus
 from store import values
 from store.database import Transaction
 from store.kernel import calls, runs, sessions, tables
@@ -12,25 +12,25 @@ from store.kernel.runs import LockedRun
 BY_ITS_PARENT = "its parent"
 
 
-def end(locked: LockedRun, status: Status, *, result: str | None = None, error: str | None = None) -> None:
+def end(locked: LockedRun, status: ScriptStatus, *, result: str | None = None, error: str | None = None) -> None:
     """From here on it can commit nothing and claim no send."""
     tx, run = locked.tx, locked.run
     locked.scope.lease(None)
     locked.update(status=status, result=result and values.keep_json(tx, result), error=error, finished_at=tx.now)
-    calls.withdraw(locked, for_good=status is Status.CANCELLED)
+    calls.withdraw(locked, for_good=status is ScriptStatus.CANCELLED)
     sessions.release(locked)
     following = (tables.runs.c.parent == run.id) & (tables.runs.c.on_cancel == "propagate") & runs.LIVE
-    for child in runs.fetch(tx, following) if status is not Status.COMPLETED else ():
+    for child in runs.fetch(tx, following) if status is not ScriptStatus.COMPLETED else ():
         cancel(
             runs.lock(tx, child.id),
-            f"{BY_ITS_PARENT} {run.id} {'failed' if status is Status.FAILED else 'was cancelled'}",
+            f"{BY_ITS_PARENT} {run.id} {'failed' if status is ScriptStatus.FAILED else 'was cancelled'}",
         )
     if run.parent:
-        calls.stir(runs.lock(tx, run.parent), tables.calls.c.key == run.parent_call)
+        calls.mark_ready(runs.lock(tx, run.parent), tables.calls.c.key == run.parent_call)
 
 
 def cancel(locked: LockedRun, why: str) -> None:
-    end(locked, Status.CANCELLED, error=why)
+    end(locked, ScriptStatus.CANCELLED, error=why)
     locked.set_going()
 
 
@@ -54,7 +54,9 @@ def rerun(locked: LockedRun, by: str, *, definition: Identity | None = None, red
     change = {"by": by, "definition": now.reference, "redo": sorted(redo), "after_ending": run.status.ended}
     locked.scope.receive(f"rerun:{locked.scope.revision}", change)
     locked.scope.lease(run.id)
-    locked.update(definition=now, status=Status.RUNNING, result=None, error=None, finished_at=None, resumed_at=tx.now)
+    locked.update(
+        definition=now, status=ScriptStatus.RUNNING, result=None, error=None, finished_at=None, resumed_at=tx.now
+    )
     locked.set_going()
 
 
@@ -70,5 +72,5 @@ def stop_all_after_restore(tx: Transaction) -> None:
     why = "the database was restored from a backup. Check what it has done since, and then rerun it"
     for run in runs.fetch(tx, runs.LIVE):
         if not (locked := runs.lock(tx, run.id)).run.status.ended:
-            end(locked, Status.FAILED, error=why)
+            end(locked, ScriptStatus.FAILED, error=why)
             locked.set_going()

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from kernel.messages import SCOPE_PREFIX, Outcome, is_of_a_script, workflow_id
+from kernel.messages import SCOPE_PREFIX, CallOutcome, is_of_a_script, workflow_id
 from settle import fingerprint
 from settle.effects import CLOSED, DELIVERED, Destination, Effect, Move, Status
 from settle.sql import Ledger, Order, effects_in, unfinished_effects
 from store import stops, values
 from store.database import Transaction
 from store.kernel import calls, runs, tables
-from store.kernel.calls import Visit
+from store.kernel.calls import CallVisit
 
 
 def run_of(scope: str) -> str:
@@ -27,7 +27,7 @@ def unfinished_scopes(tx: Transaction) -> list[str]:
     return list(dict.fromkeys(each.scope for each in unfinished_effects(tx.db) if is_of_a_script(each.scope)))
 
 
-def next_move(visit: Visit, to: Destination) -> Order | Outcome:
+def next_move(visit: CallVisit, to: Destination) -> Order | CallOutcome:
     """A claimed send or a look-up, or else where the publication stands."""
     tx, call, run_id = visit.locked.tx, visit.call, visit.locked.run.id
     # Nothing of the revision is in the scope, or a rerun could send it again.
@@ -46,15 +46,15 @@ def next_move(visit: Visit, to: Destination) -> Order | Outcome:
     if effect.status in DELIVERED:
         visit.note("reused" if visit.first and visit.row.state == "done" else "done")
         visit.row.set(tx, state="done", due=None)
-        return Outcome(state="done", key=effect.key, detail=effect.detail)
+        return CallOutcome(state="done", key=effect.key, detail=effect.detail)
     if effect.status in (Status.FAILED, Status.CANCELLED):
         return visit.failed("Undelivered", effect.detail)
     return visit.waiting(order.until if order else None)
 
 
-def stir(tx: Transaction, run_id: str) -> None:
+def mark_ready(tx: Transaction, run_id: str) -> None:
     """For when a person has answered for an effect, or a stop has been lifted."""
-    calls.stir(runs.lock(tx, run_id), tables.calls.c.kind == "publish")
+    calls.mark_ready(runs.lock(tx, run_id), tables.calls.c.kind == "publish")
 
 
 def runs_with_a_send_due(tx: Transaction) -> list[str]:

@@ -7,30 +7,30 @@ from typing import Any
 from sqlalchemy import select
 
 from briefing.record import Record, Time
-from kernel.messages import Kind, Status, workflow_id
+from kernel.messages import Kind, ScriptStatus, workflow_id
 from settle.sql import current_authority, effects_in, refusals_in
 from store import values
 from store.database import Transaction
 from store.kernel import calls, runs, tables
-from store.kernel.runs import Run
+from store.kernel.runs import ScriptRunRow
 from store.reports.runs import EffectReport, RefusalReport
 
 _EVENTS = ("event", "log", "progress")
 
 
-class RunSummary(Record):
+class ScriptSummary(Record):
     id: str
     workflow: str
     version: int
     manifest: str
-    status: Status
+    status: ScriptStatus
     error: str | None
     parent: str | None
     created_at: Time
     finished_at: Time | None
 
 
-class Step(Record):
+class ScriptStepReport(Record):
     key: str
     revision: int
     kind: Kind
@@ -44,7 +44,7 @@ class Step(Record):
     at: Time
 
 
-class Wait(Record):
+class ScriptWait(Record):
     key: str
     """A question's token, or a deferred action's key."""
     kind: Kind
@@ -55,7 +55,7 @@ class Wait(Record):
     until: Time | None
 
 
-class Event(Record):
+class ScriptEvent(Record):
     key: str
     run_id: str
     kind: Kind
@@ -63,31 +63,31 @@ class Event(Record):
     payload: Any
 
 
-class RunReport(RunSummary):
+class ScriptReport(ScriptSummary):
     revision: int
     input: Any
     context: dict[str, Any]
     result: Any
-    waits: tuple[Wait, ...]
-    steps: tuple[Step, ...]
+    waits: tuple[ScriptWait, ...]
+    steps: tuple[ScriptStepReport, ...]
     """Of every revision, each in the script's order."""
     checkpoints: dict[str, Any]
-    events: tuple[Event, ...]
+    events: tuple[ScriptEvent, ...]
     effects: tuple[EffectReport, ...]
-    children: tuple[RunSummary, ...]
+    children: tuple[ScriptSummary, ...]
     refusals: tuple[RefusalReport, ...]
 
     @property
-    def questions(self) -> list[Wait]:
+    def questions(self) -> list[ScriptWait]:
         return [wait for wait in self.waits if wait.kind == "ask"]
 
 
-def summarise(run: Run) -> RunSummary:
+def summarise(run: ScriptRunRow) -> ScriptSummary:
     named = {"workflow": run.key, "version": run.definition.version, "manifest": run.definition.manifest}
-    return RunSummary.model_validate(vars(run) | named)
+    return ScriptSummary.model_validate(vars(run) | named)
 
 
-def report(tx: Transaction, run_id: str) -> RunReport:
+def report(tx: Transaction, run_id: str) -> ScriptReport:
     run = runs.find(tx, run_id)
     authority = current_authority(tx.db, workflow_id(run_id))
     assert authority, "making a run makes its scope"
@@ -105,7 +105,7 @@ def report(tx: Transaction, run_id: str) -> RunReport:
         error = ": ".join(visit.error) if visit.error else None
         return {**visit._asdict(), "kind": row.kind, "name": row.name, "by": row.by, "error": error}
 
-    return RunReport.model_validate(
+    return ScriptReport.model_validate(
         {
             **dict(summarise(run)),
             "revision": authority.revision,
@@ -136,6 +136,6 @@ def is_at_rest(tx: Transaction, run_id: str, patience: timedelta) -> bool:
     soon = (tables.calls.c.state == "waiting") & (tables.calls.c.due <= tx.now + patience)
     this_pass = tables.calls.c.key.in_(select(tables.visits.c.key).where(tables.visits.c.result == "waiting"))
     return all(
-        run.status is Status.WAITING and not calls.fetch(tx, tables.calls.c.run_id == run.id, soon, this_pass)
+        run.status is ScriptStatus.WAITING and not calls.fetch(tx, tables.calls.c.run_id == run.id, soon, this_pass)
         for run in live
     )

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, func, insert, select, update
 from briefing.failure import BadInput
 from briefing.record import Ref
 from kernel.errors import Conflict, NotFound
-from kernel.messages import Identity, Stamp, Status, workflow_id
+from kernel.messages import Identity, ScriptStatus, Stamp, workflow_id
 from settle import Authority
 from settle.sql import Scope, changes_in, insert_into
 from store import values
@@ -20,18 +20,18 @@ from store.kernel.tables import definitions, runs
 DEEPEST_CHILD = 20
 
 _RUN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,199}")
-LIVE = runs.c.status.in_((Status.RUNNING, Status.WAITING))
+LIVE = runs.c.status.in_((ScriptStatus.RUNNING, ScriptStatus.WAITING))
 
 
 @dataclass
-class Run:
+class ScriptRunRow:
     id: str
     number: int
     key: str
     definition: Identity
     input: Ref
     context: Ref
-    status: Status
+    status: ScriptStatus
     result: Ref | None
     error: str | None
     root: str
@@ -51,7 +51,7 @@ class LockedRun:
 
     tx: Transaction
     scope: Scope
-    run: Run
+    run: ScriptRunRow
 
     @property
     def stamp(self) -> Stamp:
@@ -70,7 +70,7 @@ class LockedRun:
 
     def set_going(self) -> None:
         """Something has come for it, of which its workflow has to hear."""
-        self.update(untold=self.run.untold + 1, **({} if self.run.status.ended else {"status": Status.RUNNING}))
+        self.update(untold=self.run.untold + 1, **({} if self.run.status.ended else {"status": ScriptStatus.RUNNING}))
 
 
 def authority_of(stamp: Stamp) -> Authority:
@@ -84,21 +84,21 @@ def lock(tx: Transaction, run_id: str) -> LockedRun:
     return LockedRun(tx, scope if root == run_id else tx.lock(workflow_id(run_id)), find(tx, run_id))
 
 
-def find(tx: Transaction, run_id: str) -> Run:
+def find(tx: Transaction, run_id: str) -> ScriptRunRow:
     if not (_RUN_ID.fullmatch(run_id) and (found := fetch(tx, runs.c.id == run_id))):
         raise NotFound(f"no such run: {run_id!r}. `nightdesk workflow list` shows the runs that there are")
     return found[0]
 
 
-def fetch(tx: Transaction, *conditions: ColumnElement[bool], newest: int | None = None) -> list[Run]:
+def fetch(tx: Transaction, *conditions: ColumnElement[bool], newest: int | None = None) -> list[ScriptRunRow]:
     """In the order in which they were made."""
     query = select(runs).where(*conditions).order_by(runs.c.number.desc(), runs.c.id.desc()).limit(newest)
     return [_run(row._asdict()) for row in reversed(tx.db.execute(query).all())]
 
 
-def _run(fields: dict[str, Any]) -> Run:
-    fields["definition"], fields["status"] = Identity(**fields["definition"]), Status(fields["status"])
-    return Run(**fields)
+def _run(fields: dict[str, Any]) -> ScriptRunRow:
+    fields["definition"], fields["status"] = Identity(**fields["definition"]), ScriptStatus(fields["status"])
+    return ScriptRunRow(**fields)
 
 
 def check_definition(tx: Transaction, definition: Identity) -> None:
@@ -120,7 +120,7 @@ def create(
     definition: Identity,
     given: str,
     context: str,
-    parent: Run | None = None,
+    parent: ScriptRunRow | None = None,
     **link: str | None,
 ) -> LockedRun:
     """`given` and `context` are canonical JSON."""
@@ -140,7 +140,7 @@ def create(
         definition=definition.model_dump(),
         input=values.keep_json(tx, given),
         context=values.keep_json(tx, context),
-        status=Status.RUNNING,
+        status=ScriptStatus.RUNNING,
         root=parent.root if parent else run_id,
         depth=parent.depth + 1 if parent else 0,
         parent=parent and parent.id,
@@ -153,5 +153,5 @@ def create(
     return LockedRun(tx, scope, find(tx, run_id))
 
 
-def note_told(tx: Transaction, seen: Run) -> None:
+def note_told(tx: Transaction, seen: ScriptRunRow) -> None:
     tx.db.execute(update(runs).where(runs.c.id == seen.id, runs.c.untold == seen.untold).values(untold=0))

@@ -14,12 +14,12 @@ from settle.sql import insert_into
 from store import values
 from store.database import Transaction
 from store.kernel import calls, runs, tables
-from store.kernel.runs import LockedRun, Run
+from store.kernel.runs import LockedRun, ScriptRunRow
 from store.kernel.tables import drafts, entries, sessions
 
 
 @dataclass(frozen=True)
-class Past:
+class SessionPast:
     """What an invoke starts from. Each message is JSON, which only pydantic-ai reads."""
 
     initial: Any
@@ -80,11 +80,11 @@ def transcript(locked: LockedRun, at: Cursor) -> list[Entry]:
     return [Entry(**row.body) for row in _path(locked.tx, at, entries.c.parent.is_not(None))]
 
 
-def past(locked: LockedRun, at: Cursor, key: str) -> Past:
+def past(locked: LockedRun, at: Cursor, key: str) -> SessionPast:
     tx, session = locked.tx, _take(locked, at.session)
     path = _path(tx, at, entries.c.messages.is_(None))
     replied = path[0].messages if path else None
-    return Past(
+    return SessionPast(
         initial=values.load(tx, session.initial, object),
         model=session.model,
         last=Entry(**path[-1].body) if path else None,
@@ -118,7 +118,7 @@ def _take(locked: LockedRun, session_id: str) -> Row[Any]:
     return session
 
 
-def _waits_for(tx: Transaction, holder: str, run: Run) -> bool:
+def _waits_for(tx: Transaction, holder: str, run: ScriptRunRow) -> bool:
     """A child can be at work before its parent has come to rest, and so before the parent's locks are released."""
     awaited = (tables.calls.c.key == run.parent_call) & (tables.calls.c.state == "waiting")
     if not (run.parent and calls.fetch(tx, awaited)):

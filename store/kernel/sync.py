@@ -9,14 +9,14 @@ from briefing.failure import BadInput
 from briefing.messages import tokens_in, unverified
 from briefing.run.review import explain
 from kernel import plain
-from kernel.messages import ANSWER_SIGNAL, Signal, Status, Sync, Synced
+from kernel.messages import ANSWER_SIGNAL, ScriptStatus, ScriptSync, ScriptSynced, Signal
 from store import signals
 from store.database import Transaction
 from store.kernel import answers, calls, lifecycle, runs, sessions, tables
 from store.kernel.runs import LockedRun
 
 
-class _Answer(BaseModel):
+class _SignalledAnswer(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     token: str
@@ -24,9 +24,9 @@ class _Answer(BaseModel):
     by: str = Field("anonymous", max_length=200)
 
 
-def sync(tx: Transaction, request: Sync) -> Synced:
+def sync(tx: Transaction, request: ScriptSync) -> ScriptSynced:
     if not runs.fetch(tx, tables.runs.c.id == request.stamp.run_id):
-        return Synced(stamp=request.stamp, status=Status.CANCELLED, reference="")
+        return ScriptSynced(stamp=request.stamp, status=ScriptStatus.CANCELLED, reference="")
     locked = runs.lock(tx, request.stamp.run_id)
 
     def is_current() -> bool:
@@ -34,7 +34,7 @@ def sync(tx: Transaction, request: Sync) -> Synced:
 
     # Before the signals, so that a cancel beats an answer that came with it.
     if request.cancel and is_current():
-        lifecycle.end(locked, Status.CANCELLED, error="cancelled through Temporal")
+        lifecycle.end(locked, ScriptStatus.CANCELLED, error="cancelled through Temporal")
     untold = locked.run.untold
     for signal in request.signals:
         take(locked, signal)
@@ -43,16 +43,19 @@ def sync(tx: Transaction, request: Sync) -> Synced:
         calls.withdraw(locked, tables.calls.c.key.in_(request.abandoned))
     if is_current() and (ending := request.ending):
         lifecycle.end(
-            locked, Status.FAILED if ending.error else Status.COMPLETED, result=ending.result, error=ending.error
+            locked,
+            ScriptStatus.FAILED if ending.error else ScriptStatus.COMPLETED,
+            result=ending.result,
+            error=ending.error,
         )
-    stirred = calls.stirred(locked) if is_current() else ()
+    ready = calls.ready_waits(locked) if is_current() else ()
     if is_current():
-        locked.update(status=Status.WAITING if request.idle and not stirred else Status.RUNNING)
-    if locked.run.status is Status.WAITING:
+        locked.update(status=ScriptStatus.WAITING if request.idle and not ready else ScriptStatus.RUNNING)
+    if locked.run.status is ScriptStatus.WAITING:
         sessions.release(locked)
         calls.withdraw_unreached(locked)
-    return Synced(
-        stamp=locked.stamp, status=locked.run.status, reference=locked.run.definition.reference, stirred=stirred
+    return ScriptSynced(
+        stamp=locked.stamp, status=locked.run.status, reference=locked.run.definition.reference, stirred=ready
     )
 
 
@@ -68,7 +71,7 @@ def _take(locked: LockedRun, signal: Signal) -> None:
         if signal.name != ANSWER_SIGNAL:
             answers.signal(locked, signal.id, signal.name, payload)
             return
-        given = _Answer.model_validate(json.loads(payload))
+        given = _SignalledAnswer.model_validate(json.loads(payload))
         answers.answer(locked, given.token, plain.to_json(given.answer, "answer"), unverified(given.by))
     except (BadInput, ValidationError) as error:
         why = explain(error) if isinstance(error, ValidationError) else str(error)

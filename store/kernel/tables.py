@@ -52,7 +52,7 @@ calls = Table(
     Column("version", Integer, nullable=False),
     Column("place", Text),
     Column("state", Text, nullable=False),
-    Column("stirred", Boolean, nullable=False),
+    Column("stirred", Boolean, nullable=False),  # A wait that is ready to be looked at again.
     Column("input", Text, nullable=False),
     Column("json_schema", JSON(none_as_null=True)),
     Column("due", UtcTime),

@@ -6,18 +6,18 @@ from collections.abc import Callable
 
 from briefing.failure import BadInput
 from kernel.errors import Conflict
-from kernel.messages import Kind, Outcome, Status
+from kernel.messages import CallOutcome, Kind, ScriptStatus
 from store import values
 from store.kernel import answers, lifecycle, runs
-from store.kernel.calls import Visit
+from store.kernel.calls import CallVisit
 
 
-def _sleep(visit: Visit) -> Outcome:
+def _sleep(visit: CallVisit) -> CallOutcome:
     due = visit.row.due
     return visit.waiting(due) if due and due > visit.locked.tx.now else visit.done()
 
 
-def _await_outsider(visit: Visit) -> Outcome:
+def _await_outsider(visit: CallVisit) -> CallOutcome:
     row = visit.row
     if row.kind == "signal" and (payload := answers.take_signal(visit.locked, row)) is not None:
         return visit.done(payload)
@@ -27,7 +27,7 @@ def _await_outsider(visit: Visit) -> Outcome:
     return visit.waiting(row.due)
 
 
-def _child(visit: Visit) -> Outcome:
+def _child(visit: CallVisit) -> CallOutcome:
     tx, parent, call, row = visit.locked.tx, visit.locked.run, visit.call, visit.row
     assert call.child
     if row.receipt is None:
@@ -52,16 +52,16 @@ def _child(visit: Visit) -> Outcome:
     return visit.done(values.load_json(tx, run.result))
 
 
-def _fell_with_or_before_its_parent(child: runs.Run) -> bool:
+def _fell_with_or_before_its_parent(child: runs.ScriptRunRow) -> bool:
     """One that a person cancelled stays cancelled until a person reruns it."""
     by_its_parent = (child.error or "").startswith(lifecycle.BY_ITS_PARENT)
-    return child.status is Status.FAILED or (child.status is Status.CANCELLED and by_its_parent)
+    return child.status is ScriptStatus.FAILED or (child.status is ScriptStatus.CANCELLED and by_its_parent)
 
 
-IN_SQL: dict[Kind, Callable[[Visit], Outcome]] = {
+IN_SQL: dict[Kind, Callable[[CallVisit], CallOutcome]] = {
     "now": lambda visit: visit.done(json.dumps(visit.locked.tx.now.isoformat())),
     "random": lambda visit: visit.done(json.dumps(secrets.token_hex(16))),
-    "checkpoint": Visit.done,
+    "checkpoint": CallVisit.done,
     "sleep": _sleep,
     "signal": _await_outsider,
     "ask": _await_outsider,

@@ -8,12 +8,12 @@ from briefing.editorial.precedents import Precedent
 from briefing.editorial.profiles import profile_of, sample_of
 from briefing.ids import Edition
 from briefing.run.changes import topic_named
-from briefing.run.review import Answer
+from briefing.run.review import ReviewAnswer
 from briefing.run.state import BRIEFING
 from store import values
 from store.database import Transaction
 from store.reviews import conflicts
-from store.runs import Desk, lifecycle
+from store.runs import LockedEdition, lifecycle
 from store.tables import feedback
 
 REJECTED = "rejected the draft"
@@ -21,13 +21,13 @@ RECALLED_FOR = timedelta(days=365)
 MOST_RECALLED = 500
 
 
-def keep(desk: Desk, answer: Answer, by: str, act: str) -> None:
+def keep(locked: LockedEdition, answer: ReviewAnswer, by: str, act: str) -> None:
     """Call it while the draft that was answered is still the run's."""
-    edit, edition, state = answer.edit, desk.run.edition, lifecycle.position(desk).state
-    if edit is None and desk.ledger.public_versions():
+    edit, edition, state = answer.edit, locked.run.edition, lifecycle.position(locked).state
+    if edit is None and locked.ledger.public_versions():
         return  # To reject a correction is to stand by its topics.
-    topics = values.load_slot(desk.tx, state, BRIEFING).topics
-    _, articles = conflicts.drafted_events(desk.tx, state)
+    topics = values.load_slot(locked.tx, state, BRIEFING).topics
+    _, articles = conflicts.drafted_events(locked.tx, state)
     for topic in [topic_named(topics, edit.topic)] if edit else topics:
         precedent = Precedent(
             day=edition.day,
@@ -38,8 +38,10 @@ def keep(desk: Desk, answer: Answer, by: str, act: str) -> None:
             turned_down=edit is None or edit.removes_topic,
             profile=profile_of(sample_of(topic.urls, articles)),
         )
-        row = {"token": answer.token, "topic_id": topic.id, "domain": edition.domain, "run_id": desk.run.id}
-        desk.tx.db.execute(insert(feedback).values(**row, day=edition.day, feedback=precedent.model_dump(mode="json")))
+        row = {"token": answer.token, "topic_id": topic.id, "domain": edition.domain, "run_id": locked.run.id}
+        locked.tx.db.execute(
+            insert(feedback).values(**row, day=edition.day, feedback=precedent.model_dump(mode="json"))
+        )
 
 
 def before(tx: Transaction, edition: Edition, run_id: str) -> list[Precedent]:

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from sqlalchemy import Row, bindparam, func, select, update
 
 from briefing.news import Item
-from briefing.sources import Copy, SourceRecord, Visit
+from briefing.sources import Copy, SourceRead, SourceRecord
 from settle.sql import insert_into
 from store.database import Transaction
 from store.delivery import dead_letters
@@ -43,7 +43,7 @@ def recall_source(tx: Transaction, domain: str, url: str) -> tuple[SourceRecord,
         return _record(row), None  # The next read replaces it.
 
 
-def prepare(visit: Visit) -> Note:
+def prepare(visit: SourceRead) -> Note:
     """Slow for a large feed, so do it before taking a lock."""
     return Note(visit.record, _packed(visit.stored) if visit.stored and visit.changed else None)
 

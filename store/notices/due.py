@@ -17,7 +17,7 @@ from briefing.policy import Policy
 from briefing.policy.cron import Cron
 from briefing.policy.notices import NoticeKind
 from briefing.run.review import REQUIRED
-from briefing.run.status import ENDED, Status
+from briefing.run.status import ENDED, RunStatus
 from settle import fingerprint
 from settle.sql import unfinished_effects, versions_in
 from store import reviews, stops, tables, values
@@ -73,7 +73,7 @@ def _reviews(tx: Transaction, domain: str, policy: Policy) -> Iterator[Notice]:
         "review_reminder": policy.notify.remind_hours,
         "review_escalated": policy.notify.escalate_hours,
     }
-    for run in _runs(tx, domain, runs.c.status == Status.WAITING_FOR_HUMAN):
+    for run in _runs(tx, domain, runs.c.status == RunStatus.WAITING_FOR_HUMAN):
         *earlier, request = reviews.requests_of(tx, run.id)
         if request.expires_at <= tx.now:
             continue
@@ -94,7 +94,7 @@ def _reviews(tx: Transaction, domain: str, policy: Policy) -> Iterator[Notice]:
 
 
 def _endings(tx: Transaction, domain: str) -> Iterator[Notice]:
-    recent = (runs.c.finished_at > tx.now - ENDINGS_ARE_NEWS_FOR) & (runs.c.status != Status.COMPLETED)
+    recent = (runs.c.finished_at > tx.now - ENDINGS_ARE_NEWS_FOR) & (runs.c.status != RunStatus.COMPLETED)
     for run in _runs(tx, domain, recent):
         if newest_run(tx, run.edition) == run and (ending := _ending(tx, run)):
             kind, details = ending
@@ -102,9 +102,9 @@ def _endings(tx: Transaction, domain: str) -> Iterator[Notice]:
 
 
 def _ending(tx: Transaction, run: Run) -> tuple[NoticeKind, tuple[str, ...]] | None:
-    if run.status is Status.FAILED:
+    if run.status is RunStatus.FAILED:
         return "edition_failed", (str(run.ending),)
-    if run.status is Status.CANCELLED:
+    if run.status is RunStatus.CANCELLED:
         if run.ending == lifecycle.TERMINATED:
             return "edition_failed", (run.ending,)
         expired = any(each.outcome == "expired" for each in reviews.requests_of(tx, run.id))
@@ -164,7 +164,7 @@ def _late_deliveries(tx: Transaction, domain: str) -> Iterator[Notice]:
         version = versions_in(tx.db, effect.scope)[-1]
         status = find_run(tx, effect.scope).status
         # A correction that is being made holds back what is unsent.
-        wanted = version.number == effect.version and not version.revoked and status in (*ENDED, Status.PUBLISHING)
+        wanted = version.number == effect.version and not version.revoked and status in (*ENDED, RunStatus.PUBLISHING)
         if wanted and tx.now - version.authorised_at >= DELIVERY_IS_LATE_AFTER:
             yield Notice(
                 kind="delivery_late",

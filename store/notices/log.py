@@ -21,7 +21,7 @@ PAUSES = tuple(timedelta(minutes=each) for each in (1, 5, 15, 60, 180, 360, 720)
 _LAST_CLAIM = timedelta(minutes=1)
 
 
-class Entry(Record):
+class NoticeEntry(Record):
     domain: str
     key: str
     kind: str
@@ -37,14 +37,14 @@ class Entry(Record):
     sent_at: Time | None
 
 
-def listed(tx: Transaction, domain: str | None, limit: int, *, unsent: bool = False) -> list[Entry]:
+def listed(tx: Transaction, domain: str | None, limit: int, *, unsent: bool = False) -> list[NoticeEntry]:
     """Newest first. `unsent` are those that were tried, or could not be, and have not gone."""
     query = select(notices).order_by(notices.c.due_at.desc(), notices.c.key, notices.c.recipient).limit(limit)
     if domain:
         query = query.where(notices.c.domain == domain)
     if unsent:
         query = query.where(notices.c.status != "sent", notices.c.error.is_not(None))
-    return [Entry.model_validate(row._asdict()) for row in tx.db.execute(query)]
+    return [NoticeEntry.model_validate(row._asdict()) for row in tx.db.execute(query)]
 
 
 def has_pending(tx: Transaction, domain: str) -> bool:

@@ -6,7 +6,7 @@ from datetime import date
 from briefing.failure import Failure
 from briefing.record import Record, Ref, Time
 from briefing.run.state import BRIEFING, RunState
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from settle import effects
 from settle.sql import changes_in, effects_in, log_of, refusals_in, versions_in
 from store import reviews
@@ -21,11 +21,11 @@ from store.runs.checkpoints import Checkpoint, NodeTrace
 
 class AuditedRun(Record):
     run_id: str
-    status: Status
+    status: RunStatus
     ending: str | None
     corrects: str | None
     manifest: Manifest
-    model_calls: tuple[model_calls.Call, ...]
+    model_calls: tuple[model_calls.ModelCall, ...]
 
 
 class DeliveryStep(Record):
@@ -51,7 +51,7 @@ class AuditedVersion(VersionReport):
     deliveries: tuple[Delivery, ...]
 
 
-class Draft(Record):
+class AuditedDraft(Record):
     digest: Ref
     topics: tuple[AuditedTopic, ...]
 
@@ -71,7 +71,7 @@ class Retry(Record):
     at: Time
 
 
-class Change(Record):
+class AuditedChange(Record):
     run_id: str
     revision: int
     by: str
@@ -100,12 +100,12 @@ class Audit(Record):
     standing: int | None
     """The newest version that may have reached a target, or still can."""
     versions: tuple[AuditedVersion, ...]
-    draft: Draft | None
+    draft: AuditedDraft | None
     """The run's last text, if it is no version's."""
     runs: tuple[AuditedRun, ...]
     retries: tuple[Retry, ...]
     reviews: tuple[reviews.Request, ...]
-    changes: tuple[Change, ...]
+    changes: tuple[AuditedChange, ...]
     refusals: tuple[RefusalReport, ...]
     blocked: tuple[Blocked, ...]
     acts: tuple[act_log.Act, ...]
@@ -146,7 +146,7 @@ def audit(tx: Transaction, run: Run) -> Audit:
         retries=tuple(_retries(traces)),
         reviews=tuple(requests),
         changes=tuple(
-            Change(**each.detail, revision=each.revision, at=each.at) for each in changes_in(tx.db, edition.id)
+            AuditedChange(**each.detail, revision=each.revision, at=each.at) for each in changes_in(tx.db, edition.id)
         ),
         refusals=tuple(RefusalReport(**vars(each)) for each in refusals_in(tx.db, edition.id)),
         blocked=tuple(_blocked(traces)),
@@ -181,11 +181,13 @@ def _delivery(tx: Transaction, effect: effects.Effect) -> Delivery:
     )
 
 
-def _draft(provenance: Provenance, saved: Sequence[Checkpoint], versions: Sequence[AuditedVersion]) -> Draft | None:
+def _draft(
+    provenance: Provenance, saved: Sequence[Checkpoint], versions: Sequence[AuditedVersion]
+) -> AuditedDraft | None:
     state = next((each.state for each in reversed(saved) if BRIEFING.name in each.state.values), None)
     if state is None or (digest := state.values[BRIEFING.name]) in {each.digest for each in versions}:
         return None
-    return Draft(digest=digest, topics=provenance.topics_of(digest, state))
+    return AuditedDraft(digest=digest, topics=provenance.topics_of(digest, state))
 
 
 def _retries(traces: Mapping[str, Sequence[NodeTrace]]) -> Iterator[Retry]:

@@ -7,7 +7,7 @@ from store.runs.checkpoints import NodeTrace
 
 
 @dataclass(frozen=True)
-class Execution:
+class NodeExecution:
     setbacks: tuple[NodeTrace, ...]
     """The attempts that failed and asked for another."""
     last: NodeTrace
@@ -29,7 +29,7 @@ class Execution:
         return max(0, self.last.attempt - 1 - sum(each is not self.last for each in self.setbacks))
 
 
-def executions_in(traces: Iterable[NodeTrace]) -> list[Execution]:
+def executions_in(traces: Iterable[NodeTrace]) -> list[NodeExecution]:
     """Of one run, in the order in which they ended. Those that have not come last."""
     ended = []
     # By revision too, because an overtaken attempt may report after the next revision has begun.
@@ -38,5 +38,5 @@ def executions_in(traces: Iterable[NodeTrace]) -> list[Execution]:
         if trace.result == "retrying":
             pending.setdefault((trace.node, trace.revision), []).append(trace)
         else:
-            ended.append(Execution(tuple(pending.pop((trace.node, trace.revision), ())), trace))
-    return ended + [Execution(tuple(setbacks), setbacks[-1]) for setbacks in pending.values()]
+            ended.append(NodeExecution(tuple(pending.pop((trace.node, trace.revision), ())), trace))
+    return ended + [NodeExecution(tuple(setbacks), setbacks[-1]) for setbacks in pending.values()]

@@ -14,7 +14,7 @@ from briefing.run.state import (
     ON_SUBJECT,
     RANKED_EVENTS,
     RunState,
-    Slot,
+    StateSlot,
 )
 from briefing.sources.identity import url_key
 from briefing.wording import count
@@ -24,7 +24,7 @@ from store.runs import Run, checkpoints
 
 Stage = Literal["unread", "dropped", "considered", "unseen", "fetch", "text", "repeat", "subject", "rank", "topic"]
 
-_SELECTIONS: tuple[tuple[Slot[Selection], Stage], ...] = (
+_SELECTIONS: tuple[tuple[StateSlot[Selection], Stage], ...] = (
     (NEW_EVENTS, "repeat"),
     (ON_SUBJECT, "subject"),
     (RANKED_EVENTS, "rank"),

@@ -12,10 +12,10 @@ from sqlalchemy import ColumnElement, func, select
 
 from briefing.ids import Edition
 from briefing.record import Record, Time
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from settle.effects import Cause, Guarantee
 from store.database import Transaction
-from store.reports.executions import Execution, executions_in
+from store.reports.executions import NodeExecution, executions_in
 from store.reviews import Request
 from store.runs.checkpoints import NodeTrace
 from store.tables import metadata, model_calls, node_traces, reviews, runs
@@ -78,7 +78,7 @@ class Metrics(Record):
 class _Run:
     edition: str
     day: date
-    status: Status
+    status: RunStatus
     requests: list[Request] = field(default_factory=list)
     retried: list[bool] = field(default_factory=list)
     resumed: list[bool] = field(default_factory=list)
@@ -110,7 +110,7 @@ def _summed(
     return Metrics(
         since=since,
         until=until,
-        completion=Rate.among(run.status in (Status.COMPLETED, Status.COMPLETED_PARTIAL) for run in found),
+        completion=Rate.among(run.status in (RunStatus.COMPLETED, RunStatus.COMPLETED_PARTIAL) for run in found),
         human_intervention=Rate.among(_needed_a_person(run, repaired) for run in found),
         retry=Rate.among(each for run in found for each in run.retried),
         resume_success=Rate.among(each for run in found for each in run.resumed),
@@ -127,7 +127,7 @@ def _summed(
 def _runs(tx: Transaction, *wanted: ColumnElement[bool]) -> list[_Run]:
     columns = (runs.c[name] for name in ("id", "domain", "day", "status", "trigger", "created_at"))
     found = {
-        row.id: _Run(Edition(domain=row.domain, day=row.day).id, row.created_at.date(), Status(row.status))
+        row.id: _Run(Edition(domain=row.domain, day=row.day).id, row.created_at.date(), RunStatus(row.status))
         for row in tx.db.execute(select(*columns).where(*wanted))
         if row.trigger["type"] != "restore"  # It only stands in for a run that a restore lost.
     }
@@ -150,7 +150,7 @@ def _runs(tx: Transaction, *wanted: ColumnElement[bool]) -> list[_Run]:
     return list(found.values())
 
 
-def _resumes(run: _Run, done: Sequence[Execution]) -> Iterator[bool]:
+def _resumes(run: _Run, done: Sequence[NodeExecution]) -> Iterator[bool]:
     """For each time that the run had to go on from a checkpoint, whether the next node was then done."""
     yield from (each.last.result != "failed" for each in done if each.lost != 0)
     for request in (each for each in run.requests if each.outcome in _GOES_ON):
@@ -158,7 +158,7 @@ def _resumes(run: _Run, done: Sequence[Execution]) -> Iterator[bool]:
         following = done[int(request.checkpoint_id.rpartition("/")[2]) :]
         if following and following[0].lost == 0:
             yield following[0].last.result != "failed"
-        elif not following and run.status is not Status.CANCELLED:
+        elif not following and run.status is not RunStatus.CANCELLED:
             yield False
 
 
@@ -229,10 +229,10 @@ def _day(day: date, found: Sequence[_Run]) -> Day:
     statuses = Counter(run.status for run in found)
     return Day(
         day=day,
-        completed=statuses[Status.COMPLETED],
-        partial=statuses[Status.COMPLETED_PARTIAL],
-        failed=statuses[Status.FAILED],
-        cancelled=statuses[Status.CANCELLED],
+        completed=statuses[RunStatus.COMPLETED],
+        partial=statuses[RunStatus.COMPLETED_PARTIAL],
+        failed=statuses[RunStatus.FAILED],
+        cancelled=statuses[RunStatus.CANCELLED],
         open=sum(not run.status.ended for run in found),
         usd=sum(run.usd for run in found),
         review_seconds=_review_seconds(found),

@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 from briefing.edition import Briefing
 from briefing.ids import Edition
 from briefing.record import Record, Time
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from settle.effects import DELIVERED, Cause, Effect
 from settle.sql import effects_in, log_of, may_be_public, versions_in
 from store import reviews, values
@@ -96,7 +96,7 @@ def public_versions(tx: Transaction, edition: Edition) -> list[int]:
     return [each for each in numbers if tx.db.scalar(select(may_be_public(edition.id, each)))]
 
 
-def history(tx: Transaction, domains: Domains, status: Status | None, limit: int, skip: int = 0) -> list[RunSummary]:
+def history(tx: Transaction, domains: Domains, status: RunStatus | None, limit: int, skip: int = 0) -> list[RunSummary]:
     query = select(runs.c.id).order_by(runs.c.day.desc(), runs.c.domain, runs.c.number.desc())
     query = query if domains is None else query.where(runs.c.domain.in_(domains))
     query = query if status is None else query.where(runs.c.status == status)

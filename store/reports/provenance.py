@@ -12,7 +12,7 @@ from store.database import Transaction
 from store.runs.checkpoints import NodeTrace
 
 
-class Evidence(Record):
+class AuditedEvidence(Record):
     ref: Ref
     """The SHA-256 of the stored article."""
     basis: str
@@ -22,7 +22,7 @@ class Evidence(Record):
 
 
 class AuditedSource(Citation):
-    evidence: Evidence | None
+    evidence: AuditedEvidence | None
     """None only in a version whose run a restore has lost."""
 
 
@@ -98,7 +98,7 @@ def _source(citation: Citation, refs: Mapping[str, Ref], article: Article | None
         return AuditedSource(**dict(citation), evidence=None)
     when = {"published": article.published, "fetched_at": article.fetched_at}
     evidence = {"ref": refs[citation.url], "basis": article.basis, "listed_by": article.source, **when}
-    return AuditedSource(**dict(citation), evidence=Evidence.model_validate(evidence))
+    return AuditedSource(**dict(citation), evidence=AuditedEvidence.model_validate(evidence))
 
 
 def _sentence(sentence: Sentence, article: Article | None) -> AuditedSentence:

@@ -22,7 +22,7 @@ from briefing.run.state import (
     RunState,
     SourceHealth,
 )
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from settle import effects
 from settle.sql import changes_in, current_authority, effects_in, refusals_in, versions_in
 from store import reviews, stops, values
@@ -30,7 +30,7 @@ from store.database import Transaction
 from store.memory import held_over
 from store.runs import Run, checkpoints, model_calls
 from store.runs.checkpoints import Checkpoint, NodeTrace
-from store.runs.model_calls import Call
+from store.runs.model_calls import ModelCall
 
 
 class NodeWork(Record):
@@ -40,7 +40,7 @@ class NodeWork(Record):
     steps_reused: int
 
 
-class Revision(Record):
+class RevisionReport(Record):
     revision: int
     change: str
     by: str
@@ -51,13 +51,13 @@ class Revision(Record):
     """Work of the revision before, which this change overtook."""
 
 
-def revisions_of(tx: Transaction, run: Run) -> list[Revision]:
+def revisions_of(tx: Transaction, run: Run) -> list[RevisionReport]:
     changes = [each for each in changes_in(tx.db, run.edition.id) if each.detail["run_id"] == run.id]
     if not changes:
         return []
     traces = [trace for run_id in filter(None, (run.corrects, run.id)) for trace in checkpoints.traces_of(tx, run_id)]
     return [
-        Revision(
+        RevisionReport(
             revision=change.revision,
             change=change.detail["summary"],
             by=change.detail["by"],
@@ -111,7 +111,7 @@ class Manifest(Record):
     human_gate_policy: str | None
     started_at: Time | None
     finished_at: Time | None
-    terminal_status: Status | None
+    terminal_status: RunStatus | None
 
 
 class CandidateReport(Record):
@@ -174,7 +174,7 @@ class RunSummary(Record):
     workflow_id: str
     domain: str
     date: date
-    status: Status
+    status: RunStatus
     ending: str | None
     held: str | None
     review: OpenReview | None
@@ -183,7 +183,7 @@ class RunSummary(Record):
 class RunReport(RunSummary):
     revision: int
     corrects: str | None
-    revisions: tuple[Revision, ...]
+    revisions: tuple[RevisionReport, ...]
     sources: tuple[SourceHealth, ...]
     candidates: tuple[CandidateReport, ...]
     masthead: Masthead | None
@@ -195,7 +195,7 @@ class RunReport(RunSummary):
     flags: tuple[str, ...]
     notes: tuple[str, ...]
     loops: dict[str, LoopState]
-    model_calls: tuple[Call, ...]
+    model_calls: tuple[ModelCall, ...]
     reviews: tuple[reviews.Request, ...]
     refusals: tuple[RefusalReport, ...]
     manifest: Manifest

@@ -13,7 +13,7 @@ from briefing.record import Record, Ref, Time
 from settle.sql import may_be_public, versions_in
 from store import tokens
 from store.database import Transaction
-from store.runs import Desk
+from store.runs import LockedEdition
 from store.tables import reviews, runs
 
 Outcome = Literal["approved", "waived", "unchanged", "rejected", "edited", "more_evidence", "expired", "voided"]
@@ -56,16 +56,16 @@ def name_on_record(reviewer: str, via: Via | None) -> str:
 
 
 def open_request(
-    desk: Desk, checkpoint_id: str, digest: Ref, reasons: Mapping[str, str], lifetime: timedelta
+    locked: LockedEdition, checkpoint_id: str, digest: Ref, reasons: Mapping[str, str], lifetime: timedelta
 ) -> Request:
     """`reasons` has the code of each."""
-    now = desk.tx.now
+    now = locked.tx.now
     request = Request(
         token=tokens.new(),
-        run_id=desk.run.id,
-        thread_id=desk.run.thread_id,
+        run_id=locked.run.id,
+        thread_id=locked.run.thread_id,
         checkpoint_id=checkpoint_id,
-        revision=desk.scope.revision,
+        revision=locked.scope.revision,
         digest=digest,
         reasons=tuple(reasons),
         reason_codes=tuple(dict.fromkeys(reasons.values())),
@@ -73,14 +73,14 @@ def open_request(
         expires_at=now + lifetime,
     )
     row = request.model_dump(exclude_computed_fields=True)
-    desk.tx.db.execute(insert(reviews).values(**row, domain=desk.run.edition.domain))
+    locked.tx.db.execute(insert(reviews).values(**row, domain=locked.run.edition.domain))
     return request
 
 
-def close(desk: Desk, outcome: Outcome, **fields: Any) -> None:
+def close(locked: LockedEdition, outcome: Outcome, **fields: Any) -> None:
     """Closes the run's open request, if it has one."""
-    still_open = (reviews.c.run_id == desk.run.id) & reviews.c.outcome.is_(None)
-    desk.tx.db.execute(update(reviews).where(still_open).values(outcome=outcome, closed_at=desk.tx.now, **fields))
+    still_open = (reviews.c.run_id == locked.run.id) & reviews.c.outcome.is_(None)
+    locked.tx.db.execute(update(reviews).where(still_open).values(outcome=outcome, closed_at=locked.tx.now, **fields))
 
 
 def requests_of(tx: Transaction, run_id: str) -> list[Request]:
@@ -109,9 +109,9 @@ def approved_version(tx: Transaction, run_id: str, revision: int, digest: Ref) -
     return None
 
 
-def version_made(desk: Desk) -> int | None:
+def version_made(locked: LockedEdition) -> int | None:
     """The version that the run's current revision has added, if it has been approved."""
-    current = _fetch(desk.tx, reviews.c.run_id == desk.run.id, reviews.c.revision == desk.scope.revision)
+    current = _fetch(locked.tx, reviews.c.run_id == locked.run.id, reviews.c.revision == locked.scope.revision)
     return next((request.version for request in current if request.outcome != "unchanged"), None)
 
 

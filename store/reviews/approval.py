@@ -9,41 +9,43 @@ from briefing.failure import BadInput
 from briefing.record import Ref
 from briefing.run.changes import Changed, Edit, topic_named, with_more_evidence
 from briefing.run.inputs import Inputs
-from briefing.run.review import Answer
+from briefing.run.review import ReviewAnswer
 from briefing.run.state import BRIEFING, CANDIDATES, POLICY, RANKED_EVENTS
-from briefing.run.status import Cause
+from briefing.run.status import RunCause
 from settle.effects import Destination
 from store import memory, reviews, stops, values
 from store.delivery import outbox
 from store.memory import feedback
 from store.reviews import conflicts
-from store.runs import Desk, lifecycle, revisions
+from store.runs import LockedEdition, lifecycle, revisions
 
 
 @dataclass(frozen=True)
-class Refusal:
+class ActRefusal:
     reason: str
     detail: str
 
 
-def answer_review(desk: Desk, answer: Answer, via: reviews.Via, more_edits: Sequence[Edit] = ()) -> Refusal | None:
+def answer_review(
+    locked: LockedEdition, answer: ReviewAnswer, via: reviews.Via, more_edits: Sequence[Edit] = ()
+) -> ActRefusal | None:
     """`more_edits` follow the answer's own in the same revision. Only the last may change the line-up."""
-    refusal = check_token(desk, answer.token) or _apply(desk, answer, via, more_edits)
+    refusal = check_token(locked, answer.token) or _apply(locked, answer, via, more_edits)
     if refusal:
-        record_refusal(desk, refusal, f"{answer.action} by {reviews.name_on_record(answer.reviewer, via)}")
+        record_refusal(locked, refusal, f"{answer.action} by {reviews.name_on_record(answer.reviewer, via)}")
     return refusal
 
 
-def record_refusal(desk: Desk, refusal: Refusal, what: str) -> None:
-    desk.scope.refuse("review", refusal.reason, f"{what}: {refusal.detail}")
+def record_refusal(locked: LockedEdition, refusal: ActRefusal, what: str) -> None:
+    locked.scope.refuse("review", refusal.reason, f"{what}: {refusal.detail}")
 
 
-def authorise(desk: Desk, reviewer: str, via: reviews.Via, reason: str | None = None) -> None:
+def authorise(locked: LockedEdition, reviewer: str, via: reviews.Via, reason: str | None = None) -> None:
     """Turns the open request into a version, and reserves its events. Check for a conflict first."""
-    tx, state = desk.tx, lifecycle.position(desk).state
-    kind = "corrected" if any(desk.has_arrived(each.number) for each in desk.ledger.versions()) else "published"
+    tx, state = locked.tx, lifecycle.position(locked).state
+    kind = "corrected" if any(locked.has_arrived(each.number) for each in locked.ledger.versions()) else "published"
     by = reviews.name_on_record(reviewer, via)
-    version = desk.ledger.authorise(kind, state.values[BRIEFING.name], _destinations(desk), by=by).number
+    version = locked.ledger.authorise(kind, state.values[BRIEFING.name], _destinations(locked), by=by).number
     events, articles = conflicts.drafted_events(tx, state)
     fingerprints = [values.pack(remember(event, articles)) for event in events]
     values.save(tx, fingerprints)
@@ -53,78 +55,86 @@ def authorise(desk: Desk, reviewer: str, via: reviews.Via, reason: str | None = 
     # What was only asked for, and not used, may be another date's to consider.
     candidates = [each for each in candidates if not each.asked_for or each.item.url in told]
     keys = {key: each.item.url in told for each in candidates for key in each.keys}
-    memory.reserve(tx, desk.run, version, list(chosen), keys)
+    memory.reserve(tx, locked.run, version, list(chosen), keys)
     outcome: reviews.Outcome = "waived" if via == "policy" else "approved"
-    reviews.close(desk, outcome, reviewer=reviewer, via=via, reason=reason, version=version, inputs=_keep_inputs(desk))
+    reviews.close(
+        locked, outcome, reviewer=reviewer, via=via, reason=reason, version=version, inputs=_keep_inputs(locked)
+    )
 
 
-def carry_over_if_unchanged(desk: Desk, digest: Ref) -> bool:
+def carry_over_if_unchanged(locked: LockedEdition, digest: Ref) -> bool:
     """A correction that comes out as the newest version did makes no version, and so needs no approval."""
-    newest = next(reversed(desk.ledger.public_versions()), None)
+    newest = next(reversed(locked.ledger.public_versions()), None)
     if (
         not newest
         or newest.revoked
-        or (newest.digest, desk.ledger.destinations(newest)) != (digest, _destinations(desk))
+        or (newest.digest, locked.ledger.destinations(newest)) != (digest, _destinations(locked))
     ):
         return False
-    desk.scope.close_change()
-    reviews.close(desk, "unchanged", version=newest.number, inputs=_keep_inputs(desk))
+    locked.scope.close_change()
+    reviews.close(locked, "unchanged", version=newest.number, inputs=_keep_inputs(locked))
     return True
 
 
-def check_token(desk: Desk, token: str) -> Refusal | None:
-    lifecycle.expire_review(desk)
-    request = reviews.named(desk.tx, token)
+def check_token(locked: LockedEdition, token: str) -> ActRefusal | None:
+    lifecycle.expire_review(locked)
+    request = reviews.named(locked.tx, token)
     if request is None:
-        return Refusal("wrong_token", "the token names no review request")  # Not quoted: it may be nearly right.
-    if request.run_id != desk.run.id:
-        return Refusal("stale_token", f"the token is for the run {request.run_id}, not {desk.run.id}")
+        return ActRefusal("wrong_token", "the token names no review request")  # Not quoted: it may be nearly right.
+    if request.run_id != locked.run.id:
+        return ActRefusal("stale_token", f"the token is for the run {request.run_id}, not {locked.run.id}")
     if request.outcome:
         who = f" by {request.answered_by}" if request.reviewer else ""
-        why = f" ({desk.run.ending})" if desk.run.ending and request.outcome == "voided" else ""
-        return Refusal("stale_token", f"the token's request is closed: {request.outcome}{who}{why}")
+        why = f" ({locked.run.ending})" if locked.run.ending and request.outcome == "voided" else ""
+        return ActRefusal("stale_token", f"the token's request is closed: {request.outcome}{who}{why}")
     return None
 
 
-def _apply(desk: Desk, answer: Answer, via: reviews.Via, more_edits: Sequence[Edit]) -> Refusal | None:
+def _apply(
+    locked: LockedEdition, answer: ReviewAnswer, via: reviews.Via, more_edits: Sequence[Edit]
+) -> ActRefusal | None:
     if answer.action == "reject":
         by = reviews.name_on_record(answer.reviewer, via)
-        feedback.keep(desk, answer, by, feedback.REJECTED)
-        reviews.close(desk, "rejected", reviewer=answer.reviewer, via=via, reason=answer.reason)
+        feedback.keep(locked, answer, by, feedback.REJECTED)
+        reviews.close(locked, "rejected", reviewer=answer.reviewer, via=via, reason=answer.reason)
         because = f": {answer.reason}" if answer.reason else ""
-        lifecycle.stop(desk, Cause.CANCELLED, f"rejected by {by}{because}")
+        lifecycle.stop(locked, RunCause.CANCELLED, f"rejected by {by}{because}")
     elif answer.action != "approve":
-        return _send_back(desk, answer, via, [answer.edit, *more_edits] if answer.edit else [])
-    elif stop := stops.after_restore(desk.tx):
-        return Refusal("held", str(stop))
-    elif conflicts.redraft_if_overtaken(desk):
-        return Refusal("conflict", "another date has since published one of these events, so the draft is being redone")
+        return _send_back(locked, answer, via, [answer.edit, *more_edits] if answer.edit else [])
+    elif stop := stops.after_restore(locked.tx):
+        return ActRefusal("held", str(stop))
+    elif conflicts.redraft_if_overtaken(locked):
+        return ActRefusal(
+            "conflict", "another date has since published one of these events, so the draft is being redone"
+        )
     else:
-        if not carry_over_if_unchanged(desk, lifecycle.position(desk).state.values[BRIEFING.name]):
-            authorise(desk, answer.reviewer, via, answer.reason)
-        desk.move(Cause.APPROVED)
+        if not carry_over_if_unchanged(locked, lifecycle.position(locked).state.values[BRIEFING.name]):
+            authorise(locked, answer.reviewer, via, answer.reason)
+        locked.move(RunCause.APPROVED)
     return None
 
 
-def _send_back(desk: Desk, answer: Answer, via: reviews.Via, edits: Sequence[Edit]) -> Refusal | None:
-    inputs, by = revisions.current_inputs(desk), reviews.name_on_record(answer.reviewer, via)
+def _send_back(
+    locked: LockedEdition, answer: ReviewAnswer, via: reviews.Via, edits: Sequence[Edit]
+) -> ActRefusal | None:
+    inputs, by = revisions.current_inputs(locked), reviews.name_on_record(answer.reviewer, via)
     try:
         if edits:
-            changed = _edit(desk, answer, by, inputs, edits)
+            changed = _edit(locked, answer, by, inputs, edits)
         else:
-            changed = with_more_evidence(inputs, desk.scope.revision + 1)
+            changed = with_more_evidence(inputs, locked.scope.revision + 1)
     except BadInput as error:
-        return Refusal("bad_input", str(error))
+        return ActRefusal("bad_input", str(error))
     outcome: reviews.Outcome = "edited" if edits else "more_evidence"
-    reviews.close(desk, outcome, reviewer=answer.reviewer, via=via, reason=answer.reason)
-    revisions.change_input(desk, f"answer:{answer.token}", changed, by)
+    reviews.close(locked, outcome, reviewer=answer.reviewer, via=via, reason=answer.reason)
+    revisions.change_input(locked, f"answer:{answer.token}", changed, by)
     return None
 
 
-def _edit(desk: Desk, answer: Answer, by: str, inputs: Inputs, edits: Sequence[Edit]) -> Changed:
-    state = lifecycle.position(desk).state
-    draft = values.load_slot(desk.tx, state, BRIEFING)
-    runners_up = [each.event for each in values.load_slot(desk.tx, state, RANKED_EVENTS).left_out]
+def _edit(locked: LockedEdition, answer: ReviewAnswer, by: str, inputs: Inputs, edits: Sequence[Edit]) -> Changed:
+    state = lifecycle.position(locked).state
+    draft = values.load_slot(locked.tx, state, BRIEFING)
+    runners_up = [each.event for each in values.load_slot(locked.tx, state, RANKED_EVENTS).left_out]
     by_topic: dict[str, list[tuple[Edit, str]]] = defaultdict(list)
     for edit in edits:
         changed = edit.applied_to(inputs, draft, runners_up)
@@ -132,18 +142,18 @@ def _edit(desk: Desk, answer: Answer, by: str, inputs: Inputs, edits: Sequence[E
         inputs, draft = changed.inputs, edit.shown_in(draft)
     summaries = [", ".join(summary for _, summary in its) for its in by_topic.values()]
     for its, summary in zip(by_topic.values(), summaries, strict=True):
-        feedback.keep(desk, answer.model_copy(update={"edit": its[-1][0]}), by, summary)
+        feedback.keep(locked, answer.model_copy(update={"edit": its[-1][0]}), by, summary)
     return Changed(inputs, ", ".join(summaries))
 
 
-def _keep_inputs(desk: Desk) -> Ref:
-    return values.keep(desk.tx, revisions.current_inputs(desk))
+def _keep_inputs(locked: LockedEdition) -> Ref:
+    return values.keep(locked.tx, revisions.current_inputs(locked))
 
 
-def _destinations(desk: Desk) -> list[Destination]:
+def _destinations(locked: LockedEdition) -> list[Destination]:
     """A correction goes where the edition has gone, repairs and additions included, unless it reloaded the policy."""
-    published = reviews.published_request(desk.tx, desk.run.edition)
-    before = values.load(desk.tx, published.inputs, Inputs).reading if published and published.inputs else None
-    if before and before.policy == desk.run.inputs.reading.policy:
-        return outbox.current_destinations(desk)
-    return list(map(outbox.destination, values.load_slot(desk.tx, lifecycle.position(desk).state, POLICY).targets))
+    published = reviews.published_request(locked.tx, locked.run.edition)
+    before = values.load(locked.tx, published.inputs, Inputs).reading if published and published.inputs else None
+    if before and before.policy == locked.run.inputs.reading.policy:
+        return outbox.current_destinations(locked)
+    return list(map(outbox.destination, values.load_slot(locked.tx, lifecycle.position(locked).state, POLICY).targets))

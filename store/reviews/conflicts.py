@@ -5,10 +5,10 @@ from briefing.ids import Edition
 from briefing.news import Article, Event
 from briefing.run.changes import Changed
 from briefing.run.state import BRIEFING, EVIDENCE, KNOWN, RANKED_EVENTS, RunState
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from store import memory, values
 from store.database import Transaction
-from store.runs import Desk, Run, lifecycle, lock_edition, revisions
+from store.runs import LockedEdition, Run, lifecycle, lock_edition, revisions
 
 
 def drafted_events(tx: Transaction, state: RunState) -> tuple[list[Event], dict[str, Article]]:
@@ -19,20 +19,20 @@ def drafted_events(tx: Transaction, state: RunState) -> tuple[list[Event], dict[
     return events, values.load_by_key(tx, {url: evidence[url] for event in events for url in event.urls}, Article)
 
 
-def redraft_if_overtaken(desk: Desk) -> bool:
+def redraft_if_overtaken(locked: LockedEdition) -> bool:
     """Advances the revision if another date has reserved one of the draft's events since it was checked for repeats.
 
     Otherwise no other date can do so before this transaction ends.
     """
-    tx, edition = desk.tx, desk.run.edition
+    tx, edition = locked.tx, locked.run.edition
     tx.lock(f"domain:{edition.domain}")  # Always after an edition's lock, and never before one.
-    state = lifecycle.position(desk).state
+    state = lifecycle.position(locked).state
     seen = set(values.load_slot(tx, state, KNOWN).values())
     unseen = [ref for ref in memory.published_events(tx, edition).values() if ref not in seen]
     if not unseen or not _overlap(*drafted_events(tx, state), values.load_all(tx, unseen, KnownEvent)):
         return False
-    changed = Changed(revisions.current_inputs(desk), "another date published one of its events")
-    revisions.change_input(desk, f"conflict:{desk.scope.revision}", changed, "Nightdesk")
+    changed = Changed(revisions.current_inputs(locked), "another date published one of its events")
+    revisions.change_input(locked, f"conflict:{locked.scope.revision}", changed, "Nightdesk")
     return True
 
 
@@ -43,5 +43,5 @@ def _overlap(events: list[Event], articles: dict[str, Article], published: list[
 
 
 def reopen_if_overtaken(tx: Transaction, edition: Edition) -> Run | None:
-    desk = lock_edition(tx, edition)
-    return desk.run if desk.run.status is Status.WAITING_FOR_HUMAN and redraft_if_overtaken(desk) else None
+    locked = lock_edition(tx, edition)
+    return locked.run if locked.run.status is RunStatus.WAITING_FOR_HUMAN and redraft_if_overtaken(locked) else None

@@ -12,7 +12,7 @@ from briefing.ids import Edition, parse_run
 from briefing.messages import Trigger
 from briefing.record import Ref
 from briefing.run.inputs import Inputs, Reading
-from briefing.run.status import TRANSITIONS, Cause, Status
+from briefing.run.status import TRANSITIONS, RunCause, RunStatus
 from settle import fingerprint
 from settle.effects import Version
 from settle.sql import Ledger, Scope, may_be_public, may_have_arrived, versions_in
@@ -31,7 +31,7 @@ class Run:
     edition: Edition
     number: int
     thread_id: str
-    status: Status
+    status: RunStatus
     trigger: Trigger
     corrects: str | None
     """The run whose published version this one starts from."""
@@ -51,7 +51,7 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Desk:
+class LockedEdition:
     """An edition under its lock, with its newest run. Every change to a run is made through one."""
 
     tx: Transaction
@@ -77,22 +77,22 @@ class Desk:
         self.tx.db.execute(update(runs).where(runs.c.id == self.run.id).values(row))
         vars(self.run).update(fields)
 
-    def move(self, cause: Cause, **fields: Any) -> None:
+    def move(self, cause: RunCause, **fields: Any) -> None:
         status = TRANSITIONS[self.run.status, cause]
         self.update(status=status, finished_at=self.tx.now if status.ended else None, **fields)
         if status.ended:
             self.scope.lease(None)
 
-    def move_if_possible(self, cause: Cause, **fields: Any) -> None:
+    def move_if_possible(self, cause: RunCause, **fields: Any) -> None:
         if (self.run.status, cause) in TRANSITIONS:
             self.move(cause, **fields)
 
 
-def lock_edition(tx: Transaction, edition: Edition) -> Desk:
+def lock_edition(tx: Transaction, edition: Edition) -> LockedEdition:
     scope = tx.lock(edition.id)
     if (run := newest_run(tx, edition)) is None:
         raise BadInput(f"no such run: {edition.id}")
-    return Desk(tx, scope, run)
+    return LockedEdition(tx, scope, run)
 
 
 def open_run(tx: Transaction, edition: Edition, trigger: Trigger) -> Run:
@@ -102,7 +102,7 @@ def open_run(tx: Transaction, edition: Edition, trigger: Trigger) -> Run:
     if last and not wants_a_run(tx, edition, trigger):
         return last
     # A cancel is a wish to start again. A failure or an empty draft must not cost an editor's work.
-    kept = last.inputs if last and last.status is not Status.CANCELLED else None
+    kept = last.inputs if last and last.status is not RunStatus.CANCELLED else None
     return _create(tx, scope, edition, last.number + 1 if last else 1, trigger, None, kept)
 
 
@@ -112,7 +112,7 @@ def wants_a_run(tx: Transaction, edition: Edition, trigger: Trigger) -> bool:
         return True
     if trigger.type == "cron":
         # A cancel or a rejection is a person's decision about the day.
-        again = last.status is not Status.CANCELLED and last.created_at < trigger.time <= tx.now
+        again = last.status is not RunStatus.CANCELLED and last.created_at < trigger.time <= tx.now
     else:
         again = trigger.type == "manual"
     if not (again and last.status.ended):
@@ -121,9 +121,9 @@ def wants_a_run(tx: Transaction, edition: Edition, trigger: Trigger) -> bool:
     return not any(tx.db.scalar(select(may_be_public(edition.id, number))) for number in numbers)
 
 
-def open_next_run(desk: Desk, trigger: Trigger, corrects: str) -> Desk:
-    run = _create(desk.tx, desk.scope, desk.run.edition, desk.run.number + 1, trigger, corrects, None)
-    return Desk(desk.tx, desk.scope, run)
+def open_next_run(locked: LockedEdition, trigger: Trigger, corrects: str) -> LockedEdition:
+    run = _create(locked.tx, locked.scope, locked.run.edition, locked.run.number + 1, trigger, corrects, None)
+    return LockedEdition(locked.tx, locked.scope, run)
 
 
 def _create(
@@ -144,7 +144,7 @@ def _create(
         day=edition.day,
         number=number,
         thread_id=run_id,
-        status=Status.CREATED,
+        status=RunStatus.CREATED,
         trigger=trigger.model_dump(mode="json"),
         corrects=corrects,
         inputs=inputs.model_dump(mode="json"),
@@ -170,7 +170,7 @@ def find_run(tx: Transaction, name: str) -> Run:
     return run
 
 
-def latest_of(tx: Transaction, domain: str, *, preferring: Status | None = None) -> Run:
+def latest_of(tx: Transaction, domain: str, *, preferring: RunStatus | None = None) -> Run:
     found = recent_runs(tx, domain, preferring, 1) or recent_runs(tx, domain, None, 1)
     if not found:
         raise BadInput(f"no such run: {domain!r}. `nightdesk list` shows the runs that there are")
@@ -196,7 +196,7 @@ def editions_of(tx: Transaction, domain: str) -> list[Edition]:
     return [Edition(domain=domain, day=day) for day in days]
 
 
-def recent_runs(tx: Transaction, domain: str | None, status: Status | None, limit: int) -> list[Run]:
+def recent_runs(tx: Transaction, domain: str | None, status: RunStatus | None, limit: int) -> list[Run]:
     query = select(runs).order_by(runs.c.day.desc(), runs.c.domain, runs.c.number.desc()).limit(limit)
     if domain:
         query = query.where(runs.c.domain == domain)
@@ -208,6 +208,6 @@ def recent_runs(tx: Transaction, domain: str | None, status: Status | None, limi
 def _run(row: Row[Any]) -> Run:
     fields = row._asdict()
     fields["edition"] = Edition(domain=fields.pop("domain"), day=fields.pop("day"))
-    fields["status"], fields["trigger"] = Status(row.status), Trigger(**row.trigger)
+    fields["status"], fields["trigger"] = RunStatus(row.status), Trigger(**row.trigger)
     fields["inputs"] = Inputs.model_validate(row.inputs)
     return Run(**fields)

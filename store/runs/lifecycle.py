@@ -4,22 +4,22 @@ from briefing.edition import Briefing
 from briefing.messages import Position, Proposal, ProposedTopic
 from briefing.run.contract import FIRST_NODE
 from briefing.run.state import RunState
-from briefing.run.status import Cause, Status
+from briefing.run.status import RunCause, RunStatus
 from store import reviews, stops, values
 from store.database import Transaction
 from store.delivery import outbox
-from store.runs import Desk, Run, checkpoints, lock_edition
+from store.runs import LockedEdition, Run, checkpoints, lock_edition
 
 TERMINATED = "its workflow was terminated"
 """The ending of a run that the sweeper closed."""
 
 
-def position(desk: Desk) -> Position:
-    run, scope = desk.run, desk.scope
-    head = checkpoints.newest(desk.tx, run.id)
+def position(locked: LockedEdition) -> Position:
+    run, scope = locked.run, locked.scope
+    head = checkpoints.newest(locked.tx, run.id)
     # A new revision walks the graph from the top. Its steps find whatever is unchanged in the journal.
     current = head if head and head.revision == scope.revision else None
-    request = reviews.open_request_of(desk.tx, run.id) if run.status is Status.WAITING_FOR_HUMAN else None
+    request = reviews.open_request_of(locked.tx, run.id) if run.status is RunStatus.WAITING_FOR_HUMAN else None
     return Position(
         run_id=run.id,
         status=run.status,
@@ -28,10 +28,10 @@ def position(desk: Desk) -> Position:
         checkpoint=head.number if head else 0,
         next_node=None if run.status.ended else current.next_node if current else FIRST_NODE,
         state=current.state if current else RunState(),
-        as_of=desk.tx.now,
-        review=_proposal(desk.tx, request) if request else None,
-        delivering=tuple(outbox.delivering(desk)) if run.status is Status.PUBLISHING or run.status.ended else (),
-        held=stops.holding(desk.tx, run.edition.domain, run.status),
+        as_of=locked.tx.now,
+        review=_proposal(locked.tx, request) if request else None,
+        delivering=tuple(outbox.delivering(locked)) if run.status is RunStatus.PUBLISHING or run.status.ended else (),
+        held=stops.holding(locked.tx, run.edition.domain, run.status),
     )
 
 
@@ -44,23 +44,23 @@ def _proposal(tx: Transaction, request: reviews.Request) -> Proposal:
     return Proposal(**request.as_open().model_dump(exclude={"token"}), proposed_topics=tuple(topics))
 
 
-def stop(desk: Desk, cause: Cause, why: str) -> None:
+def stop(locked: LockedEdition, cause: RunCause, why: str) -> None:
     """Cancels or fails a live run. From here on it can commit nothing, and its approval allows no further claim."""
-    reviews.close(desk, "voided")
-    if version := reviews.version_made(desk):
-        desk.ledger.revoke(version)
-    desk.move(cause, ending=why)
+    reviews.close(locked, "voided")
+    if version := reviews.version_made(locked):
+        locked.ledger.revoke(version)
+    locked.move(cause, ending=why)
 
 
 def cancel_if_live(tx: Transaction, seen: Run, why: str) -> None:
     """For a decision that was made outside the lock, and so may be about a run that has since ended."""
-    desk = lock_edition(tx, seen.edition)
-    if desk.scope.owner == seen.id:
-        stop(desk, Cause.CANCELLED, why)
+    locked = lock_edition(tx, seen.edition)
+    if locked.scope.owner == seen.id:
+        stop(locked, RunCause.CANCELLED, why)
 
 
-def expire_review(desk: Desk) -> None:
-    request = reviews.open_request_of(desk.tx, desk.run.id)
-    if request and request.expires_at <= desk.tx.now and not stops.pause_of(desk.tx, desk.run.edition.domain):
-        reviews.close(desk, "expired")
-        stop(desk, Cause.CANCELLED, "the review expired")
+def expire_review(locked: LockedEdition) -> None:
+    request = reviews.open_request_of(locked.tx, locked.run.id)
+    if request and request.expires_at <= locked.tx.now and not stops.pause_of(locked.tx, locked.run.edition.domain):
+        reviews.close(locked, "expired")
+        stop(locked, RunCause.CANCELLED, "the review expired")

@@ -32,7 +32,7 @@ class Spend(Record):
     """None where the price is not known."""
 
 
-class Call(Spend):
+class ModelCall(Spend):
     node: str
     purpose: str
     model: str
@@ -70,20 +70,20 @@ class Intent:
 
 
 @dataclass(frozen=True)
-class Declined:
+class OverCap:
     why: str
     capped: bool = False
 
 
-class Wait:
+class WaitForRoom:
     """It would fit under the caps but for calls under way, which will probably cost less than they reserved."""
 
 
-def reserve(tx: Transaction, account: Account, intent: Intent) -> int | Declined | Wait:
+def reserve(tx: Transaction, account: Account, intent: Intent) -> int | OverCap | WaitForRoom:
     """The id of a call that may now be made."""
     tx.lock(f"spend:{account.domain}")  # Never held with another lock.
     if why := _given_up(tx, account, intent):
-        return Declined(f"{intent.model} was given up: {why}")
+        return OverCap(f"{intent.model} was given up: {why}")
     day = tx.now.astimezone(account.zone).date()
     caps = {
         "per_run": (account.per_run, calls.c.run_id == account.run_id),
@@ -92,9 +92,9 @@ def reserve(tx: Transaction, account: Account, intent: Intent) -> int | Declined
     over = calls.c.outcome.is_not(None) | (calls.c.deadline <= tx.now)
     for name, (cap, counted) in caps.items():
         if why := _excess(tx, cap, intent.at_most, counted & over):
-            return Declined(f"the call could pass model.{name}: {why}", capped=True)
+            return OverCap(f"the call could pass model.{name}: {why}", capped=True)
     if any(_excess(tx, cap, intent.at_most, counted) for cap, counted in caps.values()):
-        return Wait()
+        return WaitForRoom()
     row = {
         **{name: getattr(account, name) for name in ("domain", "run_id", "node", "occasion")},
         **{name: getattr(intent, name) for name in ("request", "purpose", "model", "server")},
@@ -124,9 +124,9 @@ def recorded_replies(
     return values.load_by_key(tx, {row.request: row.reply for row in rows}, Reply)
 
 
-def calls_of(tx: Transaction, run_id: str) -> list[Call]:
+def calls_of(tx: Transaction, run_id: str) -> list[ModelCall]:
     rows = tx.db.execute(select(calls).where(calls.c.run_id == run_id).order_by(calls.c.id))
-    return [Call.model_validate(row._asdict()) for row in rows]
+    return [ModelCall.model_validate(row._asdict()) for row in rows]
 
 
 def _given_up(tx: Transaction, account: Account, intent: Intent) -> str | None:

@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Passage:
+class RecordedNode:
     """One time that a node ran to its end."""
 
     checkpoint: Checkpoint
@@ -37,7 +37,7 @@ class Passage:
 class Recording:
     run: Run
     revision: int
-    passages: list[Passage]
+    passages: list[RecordedNode]
 
     @property
     def state(self) -> RunState:
@@ -56,7 +56,7 @@ def recording_of(tx: Transaction, name: str, revision: int | None) -> Recording:
     # A checkpoint is written together with a trace of one of these results, and with no other.
     traces = [each for each in checkpoints.traces_of(tx, run.id) if each.result in ("committed", "reused", "failed")]
     passages = [
-        Passage(checkpoint, trace, _findings(tx, checkpoint))
+        RecordedNode(checkpoint, trace, _findings(tx, checkpoint))
         for checkpoint, trace in zip(made, traces, strict=True)
         if checkpoint.revision == revision
     ]

@@ -60,7 +60,7 @@ _NAMELESS = URL.create("sqlite", database="file:", query={"uri": "true"})
 
 
 @dataclass(frozen=True)
-class Restored:
+class RestoredBackup:
     runs: int
     locked_out: list[users.User]
     """Those who now have no role and no way in, each with the roles that they had."""
@@ -72,7 +72,7 @@ def back_up(database: Database, file: Path) -> int:
         return _count_runs(tx.db)
 
 
-def restore(database: Database, file: Path, by: str, *, set_aside: Path | None) -> Restored:
+def restore(database: Database, file: Path, by: str, *, set_aside: Path | None) -> RestoredBackup:
     """Replaces all but the users, in one transaction. A database that has runs is first backed up to `set_aside`."""
     with _opened(file, database) as backup, backup.reading() as source:
         values.verify_all(source)
@@ -89,7 +89,7 @@ def restore(database: Database, file: Path, by: str, *, set_aside: Path | None) 
             locked_out = recovery.lock_out(tx) if stops.of_a_copy(tx) else []
             if not had_runs:
                 locked_out += _add_names(source, tx)
-            since = recovery.hindsight(tx, source)
+            since = recovery.since_backup(tx, source)
             highest_epoch = tx.db.scalar(select(func.max(_SCOPES.c.epoch))) or 0
             replaced = [table for table in metadata.sorted_tables if table.name not in _NEVER_REPLACED]
             for table in reversed(replaced):
@@ -98,7 +98,7 @@ def restore(database: Database, file: Path, by: str, *, set_aside: Path | None) 
             # Workers may be running, and nothing that they began may commit to what was restored.
             tx.db.execute(update(_SCOPES).values(epoch=_SCOPES.c.epoch + highest_epoch + 1))
             recovery.begin(tx, since, by)
-            return Restored(_count_runs(tx.db), locked_out)
+            return RestoredBackup(_count_runs(tx.db), locked_out)
 
 
 def _add_names(backup: Transaction, tx: Transaction) -> list[users.User]:

@@ -11,7 +11,7 @@ from briefing.edition import Briefing, Parcel
 from briefing.ids import Edition
 from briefing.messages import Trigger
 from briefing.policy import Policy
-from briefing.run.status import Cause, Status
+from briefing.run.status import RunCause, RunStatus
 from briefing.sources.identity import url_key
 from settle.effects import Destination, Version
 from settle.sql import effects_in, insert_into, versions_in
@@ -23,14 +23,14 @@ from store.database import Transaction
 from store.delivery import outbox
 from store.kernel import lifecycle as script_lifecycle
 from store.kernel import publications
-from store.runs import Desk, lifecycle, live_runs, lock_edition, open_run
+from store.runs import LockedEdition, lifecycle, live_runs, lock_edition, open_run
 from store.tables import established, runs
 
 _TEXTLESS = "forgotten"
 
 
 @dataclass(frozen=True)
-class Hindsight:
+class SinceBackup:
     """What a database that is being replaced knows, and the backup does not. A restore must not undo a stop."""
 
     pauses: Sequence[stops.Stop] = ()
@@ -40,7 +40,7 @@ class Hindsight:
     later: Sequence[tuple[Version, Briefing]] = ()
 
 
-def hindsight(live: Transaction, backup: Transaction) -> Hindsight:
+def since_backup(live: Transaction, backup: Transaction) -> SinceBackup:
     revoked, later = [], []
     for row in live.db.execute(select(runs.c.domain, runs.c.day).distinct()).all():
         edition = Edition(domain=row.domain, day=row.day)
@@ -55,11 +55,11 @@ def hindsight(live: Transaction, backup: Transaction) -> Hindsight:
                 briefing = values.load(live, out[-1].digest, Briefing)
             later.append((out[-1], briefing))
     pauses = [stop for stop in stops.in_force(live) if not stop.doubts_the_ledger]
-    cancelled = {row.id: row.ending for row in live.db.execute(select(runs).filter_by(status=Status.CANCELLED))}
-    return Hindsight(pauses, cancelled, revoked, later)
+    cancelled = {row.id: row.ending for row in live.db.execute(select(runs).filter_by(status=RunStatus.CANCELLED))}
+    return SinceBackup(pauses, cancelled, revoked, later)
 
 
-def begin(tx: Transaction, since: Hindsight, by: str) -> None:
+def begin(tx: Transaction, since: SinceBackup, by: str) -> None:
     stops.place(tx, "restore", "", by)
     stops.lift(tx, "copy")
     tx.db.execute(delete(established))
@@ -74,7 +74,7 @@ def begin(tx: Transaction, since: Hindsight, by: str) -> None:
     for edition, number in since.revoked:
         lock_edition(tx, edition).ledger.revoke(number)
     for version, briefing in since.later:
-        _adopt(_desk_for(tx, briefing), version, briefing)
+        _adopt(_lock_edition_of(tx, briefing), version, briefing)
     for run in live_runs(tx):
         if run.id in since.cancelled:
             lifecycle.cancel_if_live(tx, run, since.cancelled[run.id])
@@ -82,7 +82,7 @@ def begin(tx: Transaction, since: Hindsight, by: str) -> None:
 
 def begin_in_copy(tx: Transaction, by: str) -> list[users.User]:
     """Treats the database as one that has just been restored. Returns the users as they were."""
-    begin(tx, Hindsight(), by)
+    begin(tx, SinceBackup(), by)
     return lock_out(tx)
 
 
@@ -118,14 +118,16 @@ def establish(tx: Transaction, domain: str, target: str, how: str) -> None:
 
 def note_holding(tx: Transaction, parcel: Parcel, target: str, destinations: Sequence[Destination], by: str) -> bool:
     """Records that a target has a parcel. True if the ledger had lost that version."""
-    desk = _desk_for(tx, parcel.briefing)
-    known = {each.number: each.digest for each in desk.ledger.versions()}
+    locked = _lock_edition_of(tx, parcel.briefing)
+    known = {each.number: each.digest for each in locked.ledger.versions()}
     if lost := parcel.version > max(known, default=0):
         restores = 0 if parcel.kind == "withdrawn" else None
-        stub = Version(desk.scope.name, parcel.version, "", "", tuple(destinations), by, parcel.authorised_at, restores)
-        _adopt(desk, stub, parcel.briefing)
+        stub = Version(
+            locked.scope.name, parcel.version, "", "", tuple(destinations), by, parcel.authorised_at, restores
+        )
+        _adopt(locked, stub, parcel.briefing)
     if lost or not parcel.digest or known.get(parcel.version) == parcel.digest:
-        desk.ledger.found(parcel.version, target, "found after a restore")
+        locked.ledger.found(parcel.version, target, "found after a restore")
     return lost
 
 
@@ -142,17 +144,17 @@ def may_repeat_lost_text(tx: Transaction, edition: Edition, lookback_hours: int)
     return any(version.kind == _TEXTLESS for each in earlier for version in versions_in(tx.db, each.id))
 
 
-def _desk_for(tx: Transaction, briefing: Briefing) -> Desk:
+def _lock_edition_of(tx: Transaction, briefing: Briefing) -> LockedEdition:
     edition = Edition(domain=briefing.domain, day=briefing.date)
     open_run(tx, edition, Trigger(type="restore", time=tx.now))
     return lock_edition(tx, edition)
 
 
-def _adopt(desk: Desk, version: Version, briefing: Briefing) -> None:
-    if not desk.run.status.ended:
-        lifecycle.stop(desk, Cause.CANCELLED, f"version {version.number} went out after the backup was taken")
+def _adopt(locked: LockedEdition, version: Version, briefing: Briefing) -> None:
+    if not locked.run.status.ended:
+        lifecycle.stop(locked, RunCause.CANCELLED, f"version {version.number} went out after the backup was taken")
     kind = "withdrawn" if version.withdraws else "recovered" if briefing.topics else _TEXTLESS
     restores = 0 if version.withdraws else None
-    desk.ledger.adopt(replace(version, kind=kind, digest=values.keep(desk.tx, briefing), restores=restores))
+    locked.ledger.adopt(replace(version, kind=kind, digest=values.keep(locked.tx, briefing), restores=restores))
     told = {url_key(url): True for topic in briefing.topics for url in topic.urls}
-    memory.reserve(desk.tx, desk.run, version.number, [], told)
+    memory.reserve(locked.tx, locked.run, version.number, [], told)

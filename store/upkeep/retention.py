@@ -38,14 +38,14 @@ class Swept(Record):
     """Pages that this edition or another still needs."""
 
 
-class _Resolved(Record):
+class _ResolvedPage(Record):
     page: Ref | None = None
 
 
 class _PageRead(Record):
     """As much of a `read_page` step's result as says which page it stored."""
 
-    value: _Resolved | None = None
+    value: _ResolvedPage | None = None
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from briefing.news import Item
 from briefing.policy import Policy
 from briefing.policy.cron import Cron
 from briefing.run.state import Candidate
-from briefing.run.status import ENDED, TRANSITIONS, Cause, Status
+from briefing.run.status import ENDED, TRANSITIONS, RunCause, RunStatus
 from briefing.sources.window import in_window, merge
 
 TAIPEI = Policy(sources=["https://example.org/feed"], timezone="Asia/Taipei")
@@ -92,6 +92,6 @@ def test_each_class_of_error_has_its_own_handling():
 
 
 def test_every_state_is_reachable_any_live_one_can_be_cancelled_and_none_leaves_an_ending():
-    assert set(TRANSITIONS.values()) == set(Status) - {Status.CREATED}
-    assert {start for start, cause in TRANSITIONS if cause is Cause.CANCELLED} == set(Status) - ENDED
+    assert set(TRANSITIONS.values()) == set(RunStatus) - {RunStatus.CREATED}
+    assert {start for start, cause in TRANSITIONS if cause is RunCause.CANCELLED} == set(RunStatus) - ENDED
     assert ENDED.isdisjoint(start for start, _ in TRANSITIONS)

@@ -7,8 +7,8 @@ from temporalio.service import RPCError, RPCStatusCode
 
 from activities import wake
 from briefing.messages import REVIEW_SIGNAL, TASK_QUEUE, TRIGGER_WORKFLOW, Route, ScheduledDomain
-from briefing.run.review import Answer
-from briefing.run.status import Status
+from briefing.run.review import ReviewAnswer
+from briefing.run.status import RunStatus
 from nightdesk.acts import editions
 from settle.effects import UNRESOLVED
 from settle.effects import Status as EffectStatus
@@ -55,13 +55,13 @@ class Product:
             await self._wake(case)
 
     async def draft(self, case):
-        if (await self._run(case)).status is not Status.WAITING_FOR_HUMAN:
+        if (await self._run(case)).status is not RunStatus.WAITING_FOR_HUMAN:
             return None
         shown = await self._show(case)
         return shown.review and Draft(shown.review.token, [topic.model_dump(mode="json") for topic in shown.topics])
 
     async def approve(self, case, draft, *, by_signal):
-        answer = Answer(token=draft.token, action="approve", reviewer=_EDITOR)
+        answer = ReviewAnswer(token=draft.token, action="approve", reviewer=_EDITOR)
         if by_signal:
             await patiently(self._signal, case, answer)
             return
@@ -97,7 +97,7 @@ class Product:
 
         run, effects = await patiently(self._database.read, state)
         unfinished = {effect.target for effect in effects if effect.status in (EffectStatus.PLANNED, *UNRESOLVED)}
-        drafted_again = run.status is Status.WAITING_FOR_HUMAN and _was_withdrawn_unseen(case.dossier)
+        drafted_again = run.status is RunStatus.WAITING_FOR_HUMAN and _was_withdrawn_unseen(case.dossier)
         return (run.status.ended or drafted_again) and unfinished <= {
             question.site for question in case.dossier.waiting
         }

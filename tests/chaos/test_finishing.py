@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from sqlalchemy import update
 
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from nightdesk.acts import editions
 from store.tables import runs
 from tests.chaos.case import Case
@@ -62,7 +62,7 @@ async def test_a_new_draft_is_a_rest_only_after_a_withdrawal_that_beat_every_sen
 
     def draft(tx):
         run = editions.start(tx, case.domain, today)
-        tx.db.execute(update(runs).where(runs.c.id == run.id).values(status=Status.WAITING_FOR_HUMAN))
+        tx.db.execute(update(runs).where(runs.c.id == run.id).values(status=RunStatus.WAITING_FOR_HUMAN))
 
     await database.write(draft)
     case.dossier.approvals.append(Approval("the text", 1))

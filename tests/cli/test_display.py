@@ -1,7 +1,7 @@
 from types import SimpleNamespace
 
 from briefing.edition import Citation, Sentence, Topic
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from nightdesk.cli.display import run_display
 
 URL = "https://example.org/a"
@@ -13,7 +13,7 @@ def shown(capsys, text):
     nothing = dict.fromkeys(("sources", "flags", "gaps", "effects", "refusals", "versions", "revisions", "review"), ())
     nothing |= {"notes": (), "model_calls": ()}
     run_display.run(
-        SimpleNamespace(run_id="run", status=Status.CANCELLED, ending=text, topics=[topic], loops={}, **nothing)
+        SimpleNamespace(run_id="run", status=RunStatus.CANCELLED, ending=text, topics=[topic], loops={}, **nothing)
     )
     return capsys.readouterr().out
 

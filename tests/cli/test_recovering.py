@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from nightdesk.temporal.embedded import server
-from nightdesk.temporal.embedded.supervisor import Keeper
+from nightdesk.temporal.embedded.supervisor import Supervisor
 from tests.edition.newsroom import on_sqlite
 from tests.kernel.world import World
 from tests.support.waiting import eventually
@@ -47,11 +47,11 @@ FAULTS = {
 
 async def start_and_stop(program, folder):
     said = []
-    keeper = Keeper(program, folder, said.append, with_ui=False)
+    supervisor = Supervisor(program, folder, said.append, with_ui=False)
     try:
-        await keeper.start(0)
+        await supervisor.start(0)
     finally:
-        keeper.stop()
+        supervisor.stop()
     return said
 
 

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from store.access import act_log
 from tests.edition.newsroom import effect, on_sqlite
 
@@ -29,7 +29,7 @@ async def test_a_program_drafts_edits_approves_and_withdraws(room, door, hook):
     approval = {"token": shown["review"]["token"], "action": "approve"}
     assert (await program.post(f"{here}/review", json=approval | {"reviewer": "another"})).status_code == 422
     assert (await program.post(f"{here}/review", json=approval)).status_code == 200
-    await room.until(Status.COMPLETED)
+    await room.until(RunStatus.COMPLETED)
 
     for _ in range(2):
         assert (await program.post(f"{here}/withdraw")).status_code == 200

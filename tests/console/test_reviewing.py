@@ -6,12 +6,12 @@ import pytest
 
 from briefing.edition import Citation, Sentence, Topic
 from briefing.ids import Edition
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from nightdesk.acts import restores
 from nightdesk.cli import terminal
 from nightdesk.cli.commands.backup import restore
 from nightdesk.console.changes import compare
-from nightdesk.temporal.waker import Bell
+from nightdesk.temporal.waker import Waker
 from store.access import act_log
 from store.upkeep import backup, recovery
 from tests.console.visitors import tree, words
@@ -140,7 +140,7 @@ async def test_the_page_after_an_answer_says_what_became_of_it(room, editor, pre
 
     title = {f"line:{redraft.topics[0].id}:0:": "My title"}
     with monkeypatch.context() as patch:
-        patch.setattr(Bell, "ring", AsyncMock(return_value=False))
+        patch.setattr(Waker, "ring", AsyncMock(return_value=False))
         unheard = words(await press("approve", page, **title))
     assert ("answer again" in unheard, "Temporal cannot be reached" in unheard) == (True, True)
     await room.wake()
@@ -175,7 +175,7 @@ async def test_an_edition_whose_text_a_restore_lost_can_be_withdrawn_and_all_is_
     monkeypatch.setenv("NIGHTDESK_HOME", str(workspace.home))
     backup.back_up(database, file := workspace.home / "backup.db")
     await restore(file, replace=True, json=True)
-    said = restores.Testimony(domain="coast", target="hook", versions={today: 1})
+    said = restores.Holdings(domain="coast", target="hook", versions={today: 1})
     await restores.reconcile(workspace, database, said, "operator")
 
     page = await editor.submit(here, f"{here}/withdraw")
@@ -206,7 +206,7 @@ async def test_a_model_s_sentence_and_its_translation_are_edited_together(room, 
     line = f"line:{(await room.draft()).topics[0].id}:1:"
     await press("approve", **{line: "The turbines are turning.", f"{line}zh-TW": "渦輪機正在轉動。"})
     await press("approve")
-    first = (await room.until(Status.COMPLETED)).topics[0].sentences[0]
+    first = (await room.until(RunStatus.COMPLETED)).topics[0].sentences[0]
     assert (first.text, first.translations) == ("The turbines are turning.", {"zh-TW": "渦輪機正在轉動。"})
 
 
@@ -245,11 +245,11 @@ async def test_an_approval_that_has_to_wait_is_not_called_a_draft_in_the_making(
 async def test_a_published_edition_is_corrected_and_rolled_back(room, editor, press):
     draft = await room.draft()
     await press("approve")
-    await room.until(Status.COMPLETED)
+    await room.until(RunStatus.COMPLETED)
     await editor.submit(f"/runs/{draft.run_id}", f"/runs/{draft.run_id}/revise", reopen="true")
     await press("save", **{f"line:{draft.topics[0].id}:0:": "A corrected title"})
     await press("approve")
-    here = f"/runs/{(await room.until(Status.COMPLETED)).run_id}"
+    here = f"/runs/{(await room.until(RunStatus.COMPLETED)).run_id}"
     assert "A corrected title" in room.site_text()
 
     await editor.submit(here, f"{here}/rollback")
@@ -267,7 +267,7 @@ async def test_an_operator_sees_why_it_did_not_go_out_and_mends_it(room, editor,
     assert "coast is paused" in words(await editor.get("/"))
     await editor.submit("/stops", "/domains/coast/resume")
     await press("approve")
-    unknown = effect(await room.until(Status.COMPLETED_PARTIAL))
+    unknown = effect(await room.until(RunStatus.COMPLETED_PARTIAL))
 
     assert f"Failing {outlets[2].feed}" in words(await editor.get("/sources"))
     assert "if it did arrive, it is delivered twice" in words(await editor.get("/deliveries"))

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from playwright.async_api import expect
 
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from store import stops
 from store.access import credentials, users
 from tests.console.browsing import FIRST_SENTENCE, PHONE, fits, opened, press, signed_in, tap_twice, type_over
@@ -58,7 +58,7 @@ async def test_back_and_then_approve_saves_no_old_text_and_a_double_tap_saves_on
     await expect(kim.locator(".words").first).to_have_text("Lee's better words.")
     await tap_twice(kim, "Approve and publish")
     await says(kim, "You have approved the edition.")
-    published = await room.until(Status.COMPLETED)
+    published = await room.until(RunStatus.COMPLETED)
     assert (published.topics[0].sentences[0].text, len(published.versions)) == ("Lee's better words.", 1)
 
 
@@ -73,7 +73,7 @@ async def test_back_puts_no_text_into_the_sentence_that_has_taken_its_place(room
     await kim.go_back()
     await press(kim, "Approve and publish")
     await says(kim, "You have approved the edition.")
-    assert (await room.until(Status.COMPLETED)).topics == shorter.topics
+    assert (await room.until(RunStatus.COMPLETED)).topics == shorter.topics
 
 
 @pytest.mark.thorough
@@ -124,7 +124,7 @@ async def test_an_old_run_page_undoes_nothing_that_it_did_not_show(room, admin, 
     await unfold(kim, "Withdraw the edition")
     await press(kim, "Withdraw the edition")
     await says(kim, MOVED, "alert")
-    assert (await room.show()).status is Status.WAITING_FOR_HUMAN
+    assert (await room.show()).status is RunStatus.WAITING_FOR_HUMAN
 
     await kim.goto(f"{door.url}/runs/{room.edition.id}")
     await unfold(kim, "Roll back to this version")
@@ -167,7 +167,7 @@ async def test_try_again_neither_cancels_an_approval_nor_reopens_a_withdrawn_edi
 
     await room.database.write(stops.lift, "publish")
     await room.delivered()
-    await room.until(Status.COMPLETED_PARTIAL)
+    await room.until(RunStatus.COMPLETED_PARTIAL)
     await lee.reload()
     await unfold(lee, "Withdraw the edition")
     await press(lee, "Withdraw the edition")

@@ -9,7 +9,7 @@ from activities.delivery import addresses
 from briefing.failure import BadInput, Failure
 from briefing.ids import begun_or_next
 from briefing.messages import unverified
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from briefing.sources import access_note
 from nightdesk.console.renderer import TEMPLATES
 from nightdesk.console.words import CATALOGUES, LANGUAGES, language_for, words_in
@@ -36,7 +36,7 @@ def test_a_catalogue_has_exactly_the_words_of_the_templates_with_their_blanks(la
 
 def test_every_status_and_gap_has_its_words(request):
     labels = (TEMPLATES / "labels.html").read_text()
-    assert [each for each in (*Status, *effects.Status) if f'"{each}": _(' not in labels] == []
+    assert [each for each in (*RunStatus, *effects.Status) if f'"{each}": _(' not in labels] == []
     table = (request.config.rootpath / "docs/commands.md").read_text().partition("| Gap | Means |")[2]
     gaps = [name for line in table.splitlines()[2:] for name in re.findall(r"`(\w+)`", line.split("|")[1])]
     assert len(gaps) > 15

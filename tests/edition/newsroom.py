@@ -15,8 +15,8 @@ from temporalio.worker import Replayer
 from activities.wake import is_idle, wake_publishers, wake_run
 from briefing.ids import Edition
 from briefing.messages import SWEEPER_WORKFLOW, TASK_QUEUE
-from briefing.run.review import Answer
-from briefing.run.status import ENDED, Status
+from briefing.run.review import ReviewAnswer
+from briefing.run.status import ENDED, RunStatus
 from nightdesk.acts import editions
 from store.delivery import dead_letters, outbox
 from store.reports.runs import report
@@ -84,7 +84,7 @@ class Newsroom:
         return await self.rested(await self.start(day))
 
     async def answer(self, draft, action="approve", *, wake=True, **fields):
-        given = Answer(**{"token": draft.review.token, "action": action, "reviewer": "editor", **fields})
+        given = ReviewAnswer(**{"token": draft.review.token, "action": action, "reviewer": "editor", **fields})
         refusal = await self.database.write(lambda tx: editions.answer(tx, find_run(tx, draft.run_id), given))
         if wake:
             await self.wake(draft.run_id)
@@ -136,7 +136,7 @@ class Newsroom:
         return "".join(path.read_text() for path in self.workspace.home.glob("site/**/*") if path.is_file())
 
     async def rested(self, run=None):
-        return await self.until(Status.WAITING_FOR_HUMAN, *ENDED, run=run)
+        return await self.until(RunStatus.WAITING_FOR_HUMAN, *ENDED, run=run)
 
     async def reset_points(self):
         events = (await self.workflow.fetch_history()).events

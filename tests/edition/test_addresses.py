@@ -9,7 +9,7 @@ import pytest
 from apprise.manager_plugins import NotificationManager
 from sqlalchemy import update
 
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from nightdesk.acts import repairs
 from settle.sql import effects_in, metadata
 from store.delivery import outbox, withdrawals
@@ -235,7 +235,7 @@ async def test_a_dead_mailbox_is_a_gap_and_a_withdrawal_goes_to_the_readers_of_e
     mailroom.replies["gone@example.org"] = "550 no such user"
     policy.set(targets=mail(mailroom, "ann", "gone", "bob"))
     run = await room.approve(await room.draft())
-    assert (run.status, mailed(mailroom)) == (Status.COMPLETED_PARTIAL, ["ann", "bob"])
+    assert (run.status, mailed(mailroom)) == (RunStatus.COMPLETED_PARTIAL, ["ann", "bob"])
     assert "to gone@example.org: the server refused the recipient with 550" in run.gaps[-1].detail
     policy.set(targets=mail(mailroom, "bob", "cy"))
     await room.approve(await room.revise(drop=[tidal], reload=True))
@@ -248,7 +248,7 @@ async def test_a_greylisted_reader_gets_it_later_and_the_run_does_not_wait(room,
     mailroom.replies["ann@example.org"] = "450 try again later"
     policy.set(targets=mail(mailroom, "ann", "bob"))
     run = await room.approve(await room.draft())
-    assert (run.status, mailed(mailroom), await room.letters()) == (Status.COMPLETED_PARTIAL, ["bob"], [])
+    assert (run.status, mailed(mailroom), await room.letters()) == (RunStatus.COMPLETED_PARTIAL, ["bob"], [])
     mailroom.replies.clear()
     clock.advance(minutes=10)
     assert (effect(await room.delivered(), "list").status, mailed(mailroom)) == ("COMMITTED", ["ann"])

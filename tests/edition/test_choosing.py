@@ -6,7 +6,7 @@ import pytest
 
 from briefing.failure import BadInput
 from briefing.run.loops import Exit
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from nightdesk.demo.outlets import Story
 from store.memory import held_over
 from store.runs import find_run
@@ -138,7 +138,7 @@ async def test_a_rejection_is_shown_with_its_reason_when_a_like_topic_comes_up(r
     draft = await room.draft()
     (flag,), (note, why_held) = draft.flags, draft.notes
     assert "Rules broken: no flag." in why_held
-    assert (draft.status, draft.review.reasons) == (Status.WAITING_FOR_HUMAN, (flag,))
+    assert (draft.status, draft.review.reasons) == (RunStatus.WAITING_FOR_HUMAN, (flag,))
     assert flag.endswith(f"of {yesterday}, where editor dropped the topic “{battery.title}”, because: a press release")
     assert note.endswith("as “The tide makes power”, because: too long")
 

@@ -6,12 +6,12 @@ import pytest
 from temporalio.exceptions import ApplicationError
 
 from activities.edition.attempt import NodeAttempt
-from activities.edition.node import NodeCode, Report
+from activities.edition.node import NodeCode, NodeReport
 from activities.edition.nodes import NODES
 from briefing.failure import ErrorClass, StepError
 from briefing.run.contract import FIRST_NODE, LAST_NODE, Permission
 from briefing.run.state import BRIEFING, EDITS, EVENTS, FINDINGS
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from tests.edition.newsroom import kinds
 from workflows.graph import GRAPH
 
@@ -69,7 +69,7 @@ async def test_a_node_that_oversteps_its_contract_fails_the_run_at_once(room, mo
     for code, act in breaches.items():
         monkeypatch.setitem(NODES, "normalize_events", NodeCode(code))
         run = await room.draft()
-        assert (run.status, run.ending) == (Status.FAILED, f"the contract of normalize_events does not let it {act}")
+        assert (run.status, run.ending) == (RunStatus.FAILED, f"the contract of normalize_events does not let it {act}")
         (trace,) = [each for each in run.traces if each.node == "normalize_events"]
         assert (trace.attempt, trace.error.error_class) == (1, ErrorClass.POLICY_VIOLATION)
         assert run.checkpoints[-1].node == LAST_NODE
@@ -77,7 +77,7 @@ async def test_a_node_that_oversteps_its_contract_fails_the_run_at_once(room, mo
 
 async def test_a_node_has_to_write_what_it_declares(room, monkeypatch):
     async def idles(node):
-        return Report("did nothing")
+        return NodeReport("did nothing")
 
     monkeypatch.setitem(NODES, "normalize_events", NodeCode(idles))
     assert (await room.draft()).ending == "normalize_events did not write events"
@@ -96,11 +96,11 @@ async def test_what_a_failed_node_had_written_is_dropped(room, monkeypatch):
 @pytest.mark.thorough
 async def test_the_gate_holds_even_if_the_review_node_waves_the_run_through(room, monkeypatch, hook):
     async def asks_nobody(node):
-        return Report("fine by me")
+        return NodeReport("fine by me")
 
     monkeypatch.setitem(NODES, "review_gate", NodeCode(asks_nobody))
     run = await room.draft()
-    assert (run.status, run.ending) == (Status.FAILED, "publish was reached with no approval")
+    assert (run.status, run.ending) == (RunStatus.FAILED, "publish was reached with no approval")
     assert (run.effects, hook.received) == ((), [])
 
 
@@ -115,7 +115,7 @@ async def test_a_node_none_of_whose_attempts_comes_back_takes_the_failure_route(
 
     monkeypatch.setattr(NodeAttempt, "run", dies)
     run = await room.draft()
-    assert (run.status, kinds(run)) == (Status.FAILED, ["run_failed"])
+    assert (run.status, kinds(run)) == (RunStatus.FAILED, ["run_failed"])
     assert "out of memory" in run.ending
     assert [each.node for each in run.checkpoints[-2:]] == ["domain_gate", LAST_NODE]
 

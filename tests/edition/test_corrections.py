@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from briefing.run.status import ENDED, Status
+from briefing.run.status import ENDED, RunStatus
 from nightdesk.demo.outlets import Story
 from tests.edition.newsroom import effect, kinds, told
 from tests.support.server import Reply
@@ -40,7 +40,7 @@ async def test_a_correction_starts_from_the_published_runs_evidence_and_edits(ro
     assert (correction.corrects, len(hook.received)) == (published.run_id, 1)
     assert [len(outlet.requests) for outlet in outlets] == requests
     assert [told(correction, each) for each in (SOLAR, BATTERY)] == [told(published, each) for each in (SOLAR, BATTERY)]
-    assert (await room.approve(correction)).status is Status.COMPLETED
+    assert (await room.approve(correction)).status is RunStatus.COMPLETED
     assert [sent["version"] for sent in hook.received] == [1, 2]
     site = "".join(path.read_text() for path in room.workspace.home.glob("site/coast/*"))
     assert ("Corrected" in site, tidal in site) == (True, False)
@@ -48,7 +48,7 @@ async def test_a_correction_starts_from_the_published_runs_evidence_and_edits(ro
 
 async def test_a_correction_is_reviewed_even_where_review_is_optional(room, policy, tidal):
     policy.set(review={"mode": "optional"})
-    assert (await room.draft()).status is Status.COMPLETED
+    assert (await room.draft()).status is RunStatus.COMPLETED
     assert (await room.revise(drop=[tidal])).review.reasons == ("a person has changed it",)
 
 
@@ -56,7 +56,7 @@ async def test_a_correction_is_reviewed_even_where_review_is_optional(room, poli
 async def test_a_rejected_correction_is_discarded(room, outlets, hook, tidal):
     await room.approve(await room.draft())
     await room.answer(await room.revise(drop=[tidal]), "reject")
-    assert ((await room.draft()).status, len(hook.received)) == (Status.CANCELLED, 1)
+    assert ((await room.draft()).status, len(hook.received)) == (RunStatus.CANCELLED, 1)
     second = await room.revise(drop=[f"{outlets[1].url}/school-solar"])
     assert tidal in told(second, TIDAL)[0].urls
 
@@ -79,7 +79,7 @@ async def test_a_correction_that_changes_nothing_makes_no_version_but_is_remembe
     await room.approve(await room.draft())
     regatta = f"{outlets[0].url}/regatta"
     unchanged = await room.revise(drop=[regatta])
-    assert (unchanged.status, unchanged.reviews[0].outcome, len(hook.received)) == (Status.COMPLETED, "unchanged", 1)
+    assert (unchanged.status, unchanged.reviews[0].outcome, len(hook.received)) == (RunStatus.COMPLETED, "unchanged", 1)
     assert regatta not in [candidate.url for candidate in (await room.revise(drop=[tidal])).candidates]
 
 
@@ -87,7 +87,7 @@ async def test_a_correction_that_changes_nothing_makes_no_version_but_is_remembe
 async def test_a_correction_that_leaves_nothing_says_that_the_published_version_stands(room, outlets, hook):
     await room.approve(await room.draft())
     run = await room.revise(drop=[outlet.feed for outlet in outlets])
-    assert (run.status, kinds(run), len(hook.received)) == (Status.COMPLETED_PARTIAL, ["nothing_left"], 1)
+    assert (run.status, kinds(run), len(hook.received)) == (RunStatus.COMPLETED_PARTIAL, ["nothing_left"], 1)
 
 
 @pytest.mark.thorough

@@ -3,7 +3,7 @@
 import pytest
 
 from briefing.failure import ErrorClass
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from nightdesk.acts import repairs
 from store.delivery import dead_letters
 from tests.support.server import Reply
@@ -38,7 +38,7 @@ async def test_a_failed_run_is_one_letter_and_retrying_it_starts_another(room, p
     (letter,) = await room.letters()
     assert (letter.run_id, letter.recommended_action, letter.attempts) == (failed.run_id, "fix_and_retry", 1)
     policy.set(allow_private_hosts=True)
-    assert ((await retry(room, letter)).status, await room.letters()) == (Status.WAITING_FOR_HUMAN, [])
+    assert ((await retry(room, letter)).status, await room.letters()) == (RunStatus.WAITING_FOR_HUMAN, [])
 
 
 async def test_retrying_a_source_of_a_published_edition_is_a_correction(room, outlets, hook):

@@ -8,7 +8,7 @@ import pytest
 from activities import wake
 from briefing.failure import BadInput
 from briefing.messages import PUBLISHER_WORKFLOW, TASK_QUEUE, Route
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from nightdesk.servers import serving_health
 from store import database as databases
 from store.workspace import Workspace
@@ -25,7 +25,7 @@ async def test_only_a_publishing_worker_sends_even_for_a_publisher_on_the_drafti
     route = Route(edition=room.edition, target="hook")
     async with running_worker(*parts, ["drafting"]):
         await room.answer(await room.draft())
-        await room.until(Status.PUBLISHING)
+        await room.until(RunStatus.PUBLISHING)
         await soon(lambda: wake.describe(room.client, route.workflow_id))
         await room.client.get_workflow_handle(route.workflow_id).terminate()
         earlier = await room.client.start_workflow(
@@ -39,7 +39,7 @@ async def test_only_a_publishing_worker_sends_even_for_a_publisher_on_the_drafti
         assert (waiting.HasField("last_started_time"), hook.requests, room.site_text()) == (False, [], "")
 
         async with running_worker(*parts, ["publishing"]):
-            published = await room.until(Status.COMPLETED)
+            published = await room.until(RunStatus.COMPLETED)
     assert (effect(published).status, len(hook.received)) == ("COMMITTED", 1)
 
 

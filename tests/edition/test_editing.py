@@ -5,7 +5,7 @@ from html import unescape
 
 import pytest
 
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from nightdesk.demo.outlets import Story
 from tests.edition.newsroom import told
 from tests.support.world import BATTERY, SOLAR, TIDAL
@@ -81,7 +81,7 @@ async def test_moving_swapping_and_dropping_topics(room):
 
     draft = await room.edit(draft, second, swap=third.id)
     assert [topic.title for topic in draft.topics][1:] == ["Now the lead"]
-    assert (await room.approve(draft)).status is Status.COMPLETED
+    assert (await room.approve(draft)).status is RunStatus.COMPLETED
 
 
 async def test_an_edit_that_cannot_be_made_leaves_the_request_open(room):
@@ -107,7 +107,7 @@ async def test_a_change_that_ends_the_run_loses_no_edit_and_no_drop(room, policy
     assert (await room.revise(reload=True)).status.ended
     policy.set(about=None, allow_private_hosts=True, review={"mode": "optional"})
     again = await room.draft() if "about" in slip else await room.revise(reload=True)
-    assert (again.status, told(again, TIDAL)[0].title) == (Status.WAITING_FOR_HUMAN, "First power")
+    assert (again.status, told(again, TIDAL)[0].title) == (RunStatus.WAITING_FOR_HUMAN, "First power")
     assert retracted not in [candidate.url for candidate in again.candidates]
 
 
@@ -146,6 +146,6 @@ async def test_another_dates_approval_takes_out_only_what_it_published(room, out
 async def test_a_published_typo_is_mended_by_reopening_and_leaving_it_makes_no_version(room, hook):
     draft = await room.draft()
     await room.approve(await room.edit(draft, draft.topics[0], title="Tpyo"))
-    assert ((await room.approve(await room.revise(reopen=True))).status, len(hook.received)) == (Status.COMPLETED, 1)
+    assert ((await room.approve(await room.revise(reopen=True))).status, len(hook.received)) == (RunStatus.COMPLETED, 1)
     await room.approve(await room.edit(await room.revise(reopen=True), draft.topics[0], title="Typo"))
     assert [sent["topics"][0]["title"] for sent in hook.received] == ["Tpyo", "Typo"]

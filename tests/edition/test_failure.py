@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from briefing.failure import ErrorClass
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from tests.edition.newsroom import kinds
 from tests.support.outage import fail_writes
 from tests.support.server import Reply
@@ -22,7 +22,7 @@ async def test_24_3_a_failing_source_gets_three_attempts_and_costs_no_other(room
     run = await room.approve(await room.draft())
     assert [outlet.hits["/feed"] for outlet in outlets] == [1, 1, 3]
     assert [source.health for source in run.sources] == ["ok", "ok", "error"]
-    assert (run.status, len(run.topics)) == (Status.COMPLETED_PARTIAL, 3)
+    assert (run.status, len(run.topics)) == (RunStatus.COMPLETED_PARTIAL, 3)
     assert [(gap.kind, gap.error_class) for gap in run.gaps] == [("source_failed", ErrorClass.TRANSIENT_IO)]
     assert attempts(run, "discover_candidates") == [(1, "retrying"), (2, "retrying"), (3, "committed")]
 
@@ -67,7 +67,7 @@ async def test_a_quiet_day_ends_without_review_and_can_be_run_again(room, outlet
     for outlet in outlets:
         outlet.publish(room.today, [])
     quiet = await room.draft()
-    assert (quiet.status, kinds(quiet)) == (Status.COMPLETED_PARTIAL, ["nothing_new"])
+    assert (quiet.status, kinds(quiet)) == (RunStatus.COMPLETED_PARTIAL, ["nothing_new"])
     assert (quiet.reviews, quiet.effects, hook.received) == ((), (), [])
     outlets[0].publish(room.today)
     again = await room.draft()
@@ -85,7 +85,7 @@ async def test_an_empty_day_with_a_failed_source_is_not_called_quiet(room, outle
 async def test_private_addresses_are_not_fetched_unless_allowed_and_that_is_a_failure(room, policy, outlets):
     policy.set(allow_private_hosts=False)
     run = await room.draft()
-    assert (run.status, run.ending) == (Status.FAILED, "no source could be read")
+    assert (run.status, run.ending) == (RunStatus.FAILED, "no source could be read")
     assert all("allow_private_hosts" in source.error for source in run.sources)
     assert not any(outlet.requests for outlet in outlets)
 
@@ -96,13 +96,13 @@ async def test_feeds_that_answer_while_every_page_is_down_are_an_outage(room, ou
             path: Reply(status=429, headers={"Retry-After": "600"}) for path in outlet.routes if path != "/feed"
         }
     run = await room.draft()
-    assert (run.status, run.ending) == (Status.FAILED, "no article could be fetched")
+    assert (run.status, run.ending) == (RunStatus.FAILED, "no article could be fetched")
 
 
 async def test_too_many_candidates_fail_the_run_before_any_page_is_fetched(room, outlets, monkeypatch):
     monkeypatch.setattr("activities.edition.nodes.candidates.MAX_CANDIDATES", 2)
     run = await room.draft()
-    assert run.status is Status.FAILED
+    assert run.status is RunStatus.FAILED
     assert "candidates are above the limit of 2: shorten lookback_hours" in run.ending
     assert "resolve_sources" not in [trace.node for trace in run.traces]
 
@@ -114,7 +114,7 @@ async def test_an_outage_never_overwrites_a_good_edition(room, outlets, hook):
     for outlet in outlets:
         outlet.routes["/feed"] = Reply(status=404)
     assert (await room.draft()).run_id == published.run_id
-    assert (await room.draft(room.today + timedelta(1))).status is Status.FAILED
+    assert (await room.draft(room.today + timedelta(1))).status is RunStatus.FAILED
     assert {path: path.read_bytes() for path in room.workspace.home.glob("site/coast/*")} == site
     assert len(hook.received) == 1
 
@@ -122,14 +122,14 @@ async def test_an_outage_never_overwrites_a_good_edition(room, outlets, hook):
 async def test_a_policy_that_broke_after_the_trigger_fails_the_run_by_name(room, policy):
     policy.set(topcs=3)
     run = await room.draft()
-    assert run.status is Status.FAILED
+    assert run.status is RunStatus.FAILED
     assert run.ending == f"{policy.path}: topcs: unknown key (did you mean topics?)"
 
 
 async def test_a_database_that_is_briefly_away_costs_only_time(room, monkeypatch, outlets):
     outages = fail_writes(monkeypatch, room.database, lambda: outlets[0].hits["/tidal-array"])
     draft = await room.draft()
-    assert (len(outages), draft.status, draft.gaps) == (1, Status.WAITING_FOR_HUMAN, ())
+    assert (len(outages), draft.status, draft.gaps) == (1, RunStatus.WAITING_FOR_HUMAN, ())
     assert attempts(draft, "resolve_sources") == [(2, "committed")]
 
 
@@ -144,7 +144,7 @@ async def test_an_attempt_that_the_database_cut_short_is_not_taken_from_a_source
 async def test_a_receipt_is_kept_through_a_brief_outage(room, monkeypatch, policy, hook):
     policy.set(targets=[policy.hook])
     outages = fail_writes(monkeypatch, room.database, lambda: hook.received)
-    assert ((await room.approve(await room.draft())).status, len(outages)) == (Status.COMPLETED, 1)
+    assert ((await room.approve(await room.draft())).status, len(outages)) == (RunStatus.COMPLETED, 1)
 
 
 @pytest.mark.thorough

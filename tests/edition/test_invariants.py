@@ -7,10 +7,10 @@ from briefing.messages import PUBLISHER_WORKFLOW, TASK_QUEUE, Route
 from briefing.news import Article
 from briefing.policy import Policy
 from briefing.policy.runs import Loops
-from briefing.run.contract import LAST_NODE, Outcome
+from briefing.run.contract import LAST_NODE, NodeOutcome
 from briefing.run.loops import Exit, LoopState, Shortfall
 from briefing.run.state import EVIDENCE
-from briefing.run.status import ENDED, Status
+from briefing.run.status import ENDED, RunStatus
 from store import values
 from workflows.graph import GRAPH, GRAPH_VERSION
 
@@ -53,7 +53,7 @@ def test_invariant_4_every_loop_has_a_budget_so_that_even_the_worst_walk_ends():
         steps.append(name)
         if loop := GRAPH[name].loop:
             loops[loop.name] = loops[loop.name].decided(Shortfall(detail="never content"), getattr(Loops(), loop.name))
-        name = GRAPH[name].route(Outcome.DONE, another_lap=bool(loop) and loops[loop.name].exit is None)
+        name = GRAPH[name].route(NodeOutcome.DONE, another_lap=bool(loop) and loops[loop.name].exit is None)
     assert steps[-1] == LAST_NODE
     assert {name: (each.attempts, each.exit) for name, each in loops.items()} == dict.fromkeys(
         ("evidence", "diversity", "repair"), (3, Exit.ATTEMPTS)
@@ -75,6 +75,6 @@ async def test_invariant_6_a_runs_manifest_keeps_the_runtime_and_policy_that_mad
     run = await room.approve(await room.draft())
     policy.path.unlink()
     manifest = (await room.show()).manifest
-    assert (manifest.graph_version, manifest.terminal_status) == (GRAPH_VERSION, Status.COMPLETED)
+    assert (manifest.graph_version, manifest.terminal_status) == (GRAPH_VERSION, RunStatus.COMPLETED)
     assert manifest.nightdesk_version == run.manifest.nightdesk_version is not None
     assert (await room.database.read(values.load, manifest.domain_policy_version, Policy)).topics == 2

@@ -9,10 +9,10 @@ from temporalio.exceptions import ApplicationError
 from activities import wake
 from activities.edition.attempt import NodeAttempt
 from activities.edition.nodes import NODES
-from activities.notices.notifier import Teller
+from activities.notices.notifier import Notifier
 from briefing.ids import Edition
 from briefing.messages import TASK_QUEUE, TRIGGER_WORKFLOW, ScheduledDomain
-from briefing.run.status import ENDED, Status
+from briefing.run.status import ENDED, RunStatus
 from store import stops
 from store.notices import log
 from tests.edition.newsroom import on_sqlite
@@ -82,7 +82,7 @@ async def test_a_review_is_announced_reminded_escalated_and_expires_unpublished(
     await swept(room)
     assert (phones.titles(), phones.titles("chief")) == ([WAITING, REMINDER, EXPIRED], [ESCALATION, EXPIRED])
     run = await room.show()
-    assert (run.status, run.versions, hook.received, room.site_pages()) == (Status.CANCELLED, (), [], [])
+    assert (run.status, run.versions, hook.received, room.site_pages()) == (RunStatus.CANCELLED, (), [], [])
 
 
 @pytest.mark.thorough
@@ -91,7 +91,7 @@ async def test_a_service_that_hangs_delays_no_edition_and_the_notice_is_visible(
     phones.faults["editor"] = [lambda: phones.closing.wait(60) and Reply(status=503)]
     draft = await room.draft()
     await soon(lambda: phones.requests)
-    assert ((await room.approve(draft)).status, len(hook.received)) == (Status.COMPLETED, 1)
+    assert ((await room.approve(draft)).status, len(hook.received)) == (RunStatus.COMPLETED, 1)
     assert [each.error for each in await room.database.read(log.listed, None, 9)] == [
         "its sender has not reported back"
     ]
@@ -109,7 +109,7 @@ async def test_a_service_that_hangs_delays_no_edition_and_the_notice_is_visible(
 async def test_an_unknown_delivery_a_quiet_day_and_a_broken_policy_are_each_told_once(room, phones, policy, hook):
     policy.set(review={"mode": "optional"})
     hook.faults = ["lose the reply"]
-    assert (await room.draft()).status is Status.COMPLETED_PARTIAL
+    assert (await room.draft()).status is RunStatus.COMPLETED_PARTIAL
     await soon(phones.titles)
     assert "hook: " in phones.last()
     assert phones.last().endswith("/deliveries")
@@ -119,10 +119,10 @@ async def test_an_unknown_delivery_a_quiet_day_and_a_broken_policy_are_each_told
     await soon(lambda: len(phones.titles()) == 2)
 
     policy.set(topics="three")
-    assert (await room.draft(room.today + timedelta(6))).status is Status.FAILED
+    assert (await room.draft(room.today + timedelta(6))).status is RunStatus.FAILED
     await soon(lambda: len(phones.titles()) == 3)
     assert "topics: should be a valid integer" in phones.last()
-    await asyncio.gather(swept(room), *(Teller(room.workspace, room.database).tell("coast") for _ in range(3)))
+    await asyncio.gather(swept(room), *(Notifier(room.workspace, room.database).tell("coast") for _ in range(3)))
     assert phones.titles() == [
         "A delivery may or may not have arrived",
         "No edition: nothing new",
@@ -161,7 +161,7 @@ async def test_a_drafting_worker_without_the_targets_secrets_tells_of_reviews_an
         draft = await room.draft()
         await soon(phones.titles)
         await room.answer(draft)
-        await room.until(Status.PUBLISHING)
+        await room.until(RunStatus.PUBLISHING)
         await settled(room)
         clock.advance(minutes=31)
         await swept(room)
@@ -216,7 +216,7 @@ async def test_a_scheduled_run_pings_once_and_the_days_that_were_missed_make_one
 
     clock.set(datetime.combine(room.today + timedelta(4), time(12), UTC))
     await room.sweep()
-    await room.until(*ENDED, Status.WAITING_FOR_HUMAN, run=Edition(domain="coast", day=clock().date()).id)
+    await room.until(*ENDED, RunStatus.WAITING_FOR_HUMAN, run=Edition(domain="coast", day=clock().date()).id)
     await soon(lambda: len(phones.messages["monitor"]) == 2 and phones.titles())
     assert f"{room.today + timedelta(1)} – {room.today + timedelta(3)} (3)" in phones.last()
     await room.draft(room.today + timedelta(1))

@@ -5,8 +5,8 @@ from datetime import timedelta
 
 import pytest
 
-from briefing.run.status import ENDED, Status
-from nightdesk.errors import Declined
+from briefing.run.status import ENDED, RunStatus
+from nightdesk.errors import ActDeclined
 from store import stops
 from tests.support.server import Reply
 from tests.support.waiting import soon
@@ -23,11 +23,11 @@ async def test_a_pause_between_two_sends_holds_the_second_and_the_sweeper_resume
     await room.database.write(stops.place, "publish", "", "operator", "a bad template")
     await publisher_has_left(room)
     run = await room.show()
-    assert (run.status, "a bad template" in run.held, hook.methods) == (Status.PUBLISHING, True, ["POST"])
+    assert (run.status, "a bad template" in run.held, hook.methods) == (RunStatus.PUBLISHING, True, ["POST"])
     assert await room.sweep() == []
     await room.database.write(stops.lift, "publish")  # In SQL alone, as if Temporal were down.
     await room.sweep()
-    assert ((await room.until(*ENDED)).status, len(hook.received)) == (Status.COMPLETED, 1)
+    assert ((await room.until(*ENDED)).status, len(hook.received)) == (RunStatus.COMPLETED, 1)
 
 
 @pytest.mark.thorough
@@ -45,7 +45,7 @@ async def test_a_paused_run_stops_after_its_node_and_goes_on_from_there(room, ou
     await soon(held)
     await room.idle()
     assert (await room.show()).checkpoints[-1].node == "discover_candidates"
-    with pytest.raises(Declined, match="operator paused"):
+    with pytest.raises(ActDeclined, match="operator paused"):
         await room.start(room.today + timedelta(1))
     await room.database.write(stops.lift, kind, domain)
     await room.sweep()
@@ -55,7 +55,7 @@ async def test_a_paused_run_stops_after_its_node_and_goes_on_from_there(room, ou
 @pytest.mark.thorough
 async def test_another_domains_pause_holds_nothing(room):
     await room.database.write(stops.place, "domain", "inland", "operator")
-    assert (await room.approve(await room.draft())).status is Status.COMPLETED
+    assert (await room.approve(await room.draft())).status is RunStatus.COMPLETED
 
 
 @pytest.mark.thorough
@@ -66,7 +66,7 @@ async def test_a_review_gets_back_the_time_that_it_spent_paused(room, clock):
     await room.wake()
     await room.idle()
     await room.database.write(stops.lift, "all")
-    assert (await room.approve(draft)).status is Status.COMPLETED
+    assert (await room.approve(draft)).status is RunStatus.COMPLETED
 
 
 async def test_a_paused_domains_edition_is_not_started_until_it_is_resumed(room, policy):

@@ -6,12 +6,12 @@ import pytest
 from sqlalchemy import delete, insert, text, update
 
 from activities.edition.journal import Step
-from activities.edition.node import NodeCode, Report
+from activities.edition.node import NodeCode, NodeReport
 from activities.edition.nodes import NODES
 from activities.schedules.polls import due_sources
 from briefing.failure import BadInput, ErrorClass
 from briefing.run.contract import Breach
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from store import stops
 from store.memory.sources import source_records
 from store.tables import metadata, policies, runs
@@ -24,7 +24,7 @@ NEEDED = ["web_fetch", "source_parser", "local_store", "draft_writer"]
 def violation(run):
     """The node that failed, having been tried once."""
     (trace,) = [each for each in run.traces if each.error]
-    assert (run.status, trace.attempt, trace.error.error_class) == (Status.FAILED, 1, ErrorClass.POLICY_VIOLATION)
+    assert (run.status, trace.attempt, trace.error.error_class) == (RunStatus.FAILED, 1, ErrorClass.POLICY_VIOLATION)
     return trace.node
 
 
@@ -51,7 +51,7 @@ async def test_the_node_that_gathers_can_neither_delete_nor_administer_nor_appro
     async def goes_on_regardless(node):
         with suppress(Breach):
             node.record_intent(publishes)
-        return Report("nothing happened")
+        return NodeReport("nothing happened")
 
     async def oversteps_in_a_step(node):
         await node.journal.try_each(Step("sly", 1, str), ["item"], lambda _: node.recall(stops.lift, "publish"))
@@ -96,7 +96,7 @@ async def test_a_tool_that_the_policy_leaves_out_is_never_used_and_no_source_is_
             assert (violation(run), due, outlets[0].requests) == ("discover_candidates", [], [])
             assert await room.database.read(source_records, "coast") == {}
     policy.set(allowed_tools=NEEDED, model=None)
-    assert (await room.approve(await room.draft())).status is Status.COMPLETED
+    assert (await room.approve(await room.draft())).status is RunStatus.COMPLETED
 
 
 @on_sqlite

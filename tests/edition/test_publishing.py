@@ -6,7 +6,7 @@ import pytest
 
 from briefing.failure import ErrorClass
 from briefing.messages import PUBLISHER_WORKFLOW, TASK_QUEUE, Route
-from briefing.run.status import ENDED, Status
+from briefing.run.status import ENDED, RunStatus
 from tests.edition.newsroom import effect, kinds
 from tests.support.server import Reply
 from tests.support.waiting import soon
@@ -32,7 +32,7 @@ async def test_24_5_one_effect_run_many_times_has_one_outside_result(room, hook)
     run = await room.until(*ENDED)
     await asyncio.gather(*[(await rival(number)).result() for number in (2, 3)])
 
-    assert (run.status, effect(run).sends) == (Status.COMPLETED, 1)
+    assert (run.status, effect(run).sends) == (RunStatus.COMPLETED, 1)
     assert hook.keys == [effect(run).key]
 
 
@@ -40,14 +40,14 @@ async def test_24_6_a_lost_reply_is_looked_up_and_not_sent_again(room, policy, h
     policy.set_hook(lookup_url=f"{hook.url}/seen/{{key}}")
     hook.faults = ["lose the reply"]
     run = await room.approve(await room.draft())
-    assert (run.status, effect(run).status, hook.methods) == (Status.COMPLETED, "VERIFIED", ["POST", "GET"])
+    assert (run.status, effect(run).status, hook.methods) == (RunStatus.COMPLETED, "VERIFIED", ["POST", "GET"])
 
 
 @pytest.mark.thorough
 async def test_a_lost_reply_that_cannot_be_looked_up_is_a_gap_for_a_person(room, hook):
     hook.faults = ["lose the reply"]
     run = await room.approve(await room.draft())
-    assert (run.status, effect(run).status, hook.methods) == (Status.COMPLETED_PARTIAL, "UNKNOWN", ["POST"])
+    assert (run.status, effect(run).status, hook.methods) == (RunStatus.COMPLETED_PARTIAL, "UNKNOWN", ["POST"])
     assert [(gap.kind, gap.error_class) for gap in run.gaps] == [("effect_unknown", ErrorClass.SIDE_EFFECT_UNKNOWN)]
     assert await room.sweep() == []
 
@@ -56,7 +56,7 @@ async def test_a_lost_reply_that_cannot_be_looked_up_is_a_gap_for_a_person(room,
 async def test_a_keyed_target_is_sent_the_same_request_again(room, policy, hook):
     policy.set_hook(guarantee="keyed")
     hook.faults = [Reply(status=503)]
-    assert (await room.approve(await room.draft())).status is Status.COMPLETED
+    assert (await room.approve(await room.draft())).status is RunStatus.COMPLETED
     first, second = hook.requests
     assert (first.body, first.headers["Idempotency-Key"]) == (second.body, second.headers["Idempotency-Key"])
     await room.client.get_workflow_handle(f"publish/{room.edition.id}/hook").result()
@@ -68,7 +68,7 @@ async def test_a_target_that_keeps_refusing_gets_three_sends_and_holds_up_no_oth
     hook.faults = [Reply(status=400)] * 5
     run = await room.approve(await room.draft())
     assert (effect(run).status, effect(run, "site").status, hook.methods) == ("FAILED", "VERIFIED", ["POST"] * 3)
-    assert (run.status, kinds(run)) == (Status.COMPLETED_PARTIAL, ["undelivered"])
+    assert (run.status, kinds(run)) == (RunStatus.COMPLETED_PARTIAL, ["undelivered"])
 
 
 @pytest.mark.thorough

@@ -10,7 +10,7 @@ from sqlalchemy.exc import DBAPIError
 from activities.edition.nodes import events, topics
 from activities.edition.replay import replayable
 from briefing.failure import BadInput
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from nightdesk.cli.commands.replay import recompute
 from store import tables, values
 from store.database import StoreUnavailable
@@ -50,7 +50,7 @@ def asked_of(*servers):
 
 async def test_a_published_edition_replays_the_same_from_every_node_and_nothing_is_sent(room, replay, outlets, hook):
     draft = await room.draft()
-    assert (await room.approve(draft)).status is Status.COMPLETED
+    assert (await room.approve(draft)).status is RunStatus.COMPLETED
     requests, site, nodes = asked_of(hook, *outlets), room.site_text(), replayable(GRAPH)
     for place, start in enumerate(nodes):
         report = await replay(draft, start)
@@ -216,7 +216,7 @@ async def test_a_failed_run_replays_as_far_as_it_got_and_shows_a_mended_rule(roo
     with monkeypatch.context() as rules:
         rules.setattr(events, "rank", lambda *_: 1 / 0)
         failed = await room.draft()
-        assert (failed.status, (await replay(failed, "domain_gate")).same) == (Status.FAILED, True)
+        assert (failed.status, (await replay(failed, "domain_gate")).same) == (RunStatus.FAILED, True)
     report = await replay(failed, "rank_candidates")
     assert [each.result for each in report.nodes] == ["differs", "only_in_replay", "only_in_replay"]
     assert report.nodes[0].differences[0].startswith("the run failed here: unexpected ZeroDivisionError")

@@ -4,7 +4,7 @@ import pytest
 
 from briefing.editorial.composing import compose
 from briefing.run.loops import Exit
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from tests.edition.newsroom import kinds, on_sqlite, told
 from tests.support.models import lying, truthful
 from tests.support.world import BATTERY, TIDAL
@@ -22,7 +22,7 @@ async def test_an_invented_figure_is_named_to_the_model_and_repaired(room, model
     assert "977" in model.asked[-1].material["last_answer"]["sentences"][0]["text"]
     assert not any("\n" in each["text"] for each in model.asked[-1].material["evidence"])
     assert all("977 million" not in each.text for topic in draft.topics for each in topic.sentences)
-    assert (await room.approve(draft)).status is Status.COMPLETED
+    assert (await room.approve(draft)).status is RunStatus.COMPLETED
 
 
 @pytest.mark.thorough
@@ -93,6 +93,6 @@ async def test_runners_up_are_not_tried_for_ever(room, policy, misquote):
     policy.set(topics=1)
     misquote(lambda topic: True)
     run = await room.draft()
-    assert (run.status, run.topics, run.reviews) == (Status.COMPLETED_PARTIAL, (), ())
+    assert (run.status, run.topics, run.reviews) == (RunStatus.COMPLETED_PARTIAL, (), ())
     assert (ending(run), kinds(run)) == ((3, Exit.ATTEMPTS), ["unfit_topics", "no_topics"])
     assert [letter.subject for letter in await room.letters()] == ["the repair loop"]

@@ -8,9 +8,9 @@ import pytest
 from sqlalchemy import delete, select
 
 from briefing.failure import BadInput
-from briefing.run.status import ENDED, Status
+from briefing.run.status import ENDED, RunStatus
 from nightdesk.acts import restores
-from nightdesk.errors import Declined
+from nightdesk.errors import ActDeclined
 from store import stops
 from store.delivery import withdrawals
 from store.schema import open_database
@@ -41,7 +41,7 @@ def replace(room, file):
 
 
 async def reconcile(room, hook_has=None):
-    said = None if hook_has is None else restores.Testimony(domain="coast", target="hook", versions=hook_has)
+    said = None if hook_has is None else restores.Holdings(domain="coast", target="hook", versions=hook_has)
     states = await restores.reconcile(room.workspace, room.database, said, "operator")
     return {state.target: state.established for state in states}
 
@@ -65,7 +65,7 @@ async def test_a_backup_moves_every_row_to_a_new_workspace(room, file, tmp_path)
 async def test_what_was_planned_in_the_backup_and_sent_since_is_not_sent_again(room, hook, file):
     await room.database.write(stops.place, "publish", "", "operator")
     await room.answer(await room.draft())
-    await room.until(Status.PUBLISHING)
+    await room.until(RunStatus.PUBLISHING)
     backup.back_up(room.database, file)
     await room.database.write(stops.lift, "publish")
     await room.delivered()
@@ -93,7 +93,7 @@ async def test_versions_that_the_backup_never_knew_are_recovered_from_the_site(r
 
     draft = await room.show()
     assert (await room.answer(draft)).reason == "held"
-    with pytest.raises(Declined, match="reconcile"):
+    with pytest.raises(ActDeclined, match="reconcile"):
         await room.start(room.today + timedelta(1))
     await reconcile(room, hook_has={room.today: 2})
     assert (await room.answer(draft)).reason == "stale_token"
@@ -110,7 +110,7 @@ async def test_an_edition_that_only_a_person_knows_of_is_not_published_again(roo
     await room.draft()
     restore(room, file)
     await reconcile(room, hook_has={room.today: 1})
-    assert ((await room.draft()).status, len(hook.received)) == (Status.CANCELLED, 1)
+    assert ((await room.draft()).status, len(hook.received)) == (RunStatus.CANCELLED, 1)
     assert "may repeat" in (await room.draft(room.today + timedelta(1))).review.reasons[0]
 
 
@@ -140,7 +140,7 @@ async def test_a_withdrawal_that_one_site_has_is_finished_for_the_others(room, p
 async def test_replacing_a_live_database_undoes_no_stop_and_no_cancel(room, hook, file):
     await room.database.write(stops.place, "publish", "", "operator")
     await room.answer(await room.draft())
-    await room.until(Status.PUBLISHING)
+    await room.until(RunStatus.PUBLISHING)
     backup.back_up(room.database, file)
     await room.act(withdrawals.withdraw, "editor")
     await room.database.write(stops.place, "domain", "inland", "operator")
@@ -164,7 +164,7 @@ async def test_a_send_that_is_in_flight_while_the_database_is_replaced_stays_on_
     hook.released.set()
     await reconcile(room, hook_has={})
     run = await room.delivered()
-    assert (run.status, effect(run).status, len(hook.received)) == (Status.CANCELLED, "UNKNOWN", 1)
+    assert (run.status, effect(run).status, len(hook.received)) == (RunStatus.CANCELLED, "UNKNOWN", 1)
 
 
 async def test_nothing_is_overwritten_or_half_restored(room, file):
@@ -197,7 +197,7 @@ async def test_an_answer_from_before_the_restore_does_not_approve_a_request_that
     restore(room, file)
     await reconcile(room, hook_has={})
     assert (await room.answer(draft)).reason == "wrong_token"
-    assert ((await room.approve(await room.show())).status, len(hook.received)) == (Status.COMPLETED, 1)
+    assert ((await room.approve(await room.show())).status, len(hook.received)) == (RunStatus.COMPLETED, 1)
 
 
 async def test_replacing_a_live_database_revives_no_run_that_was_rejected(room, file):
@@ -206,4 +206,4 @@ async def test_replacing_a_live_database_revives_no_run_that_was_rejected(room, 
     await room.answer(draft, "reject")
     replace(room, file)
     run = await room.show()
-    assert (run.status, run.review) == (Status.CANCELLED, None)
+    assert (run.status, run.review) == (RunStatus.CANCELLED, None)

@@ -7,7 +7,7 @@ import pytest
 from temporalio.api.common.v1 import Payload
 from temporalio.common import RawValue
 
-from briefing.run.status import ENDED, Status
+from briefing.run.status import ENDED, RunStatus
 from tests.edition.newsroom import on_sqlite, told
 from tests.support.server import Reply
 from tests.support.waiting import soon
@@ -29,7 +29,7 @@ async def test_24_4_a_review_left_for_a_day_resumes_from_the_same_checkpoint(roo
     await room.workflow.signal("review", {"token": draft.review.token, "action": "approve", "reviewer": "editor"})
 
     run = await room.until(*ENDED)
-    assert (run.status, run.checkpoints[:12]) == (Status.COMPLETED, draft.checkpoints)
+    assert (run.status, run.checkpoints[:12]) == (RunStatus.COMPLETED, draft.checkpoints)
     assert (run.reviews[0].via, run.reviews[0].checkpoint_id) == ("signal", draft.checkpoints[-1].checkpoint_id)
     assert run.reviews[0].closed_at - run.reviews[0].opened_at >= timedelta(hours=24)
     assert {hits for outlet in outlets for hits in outlet.hits.values()} == {1}
@@ -48,7 +48,7 @@ async def test_waiting_is_one_timer_of_three_days_and_a_late_approval_is_refused
     assert timedelta(hours=71, minutes=58) < timer.start_to_fire_timeout.ToTimedelta() <= timedelta(hours=72)
     clock.advance(hours=72, seconds=1)
     assert "expired" in (await room.answer(draft)).detail
-    assert ((await room.show()).status, hook.received) == (Status.CANCELLED, [])
+    assert ((await room.show()).status, hook.received) == (RunStatus.CANCELLED, [])
 
 
 @pytest.mark.thorough
@@ -56,7 +56,7 @@ async def test_a_review_that_nobody_answers_expires_by_itself(room, policy, hook
     policy.set(review={"expires_hours": 1 / 3600})
     await room.start()
     run = await room.until(*ENDED)
-    assert (run.status, run.ending, hook.received) == (Status.CANCELLED, "the review expired", [])
+    assert (run.status, run.ending, hook.received) == (RunStatus.CANCELLED, "the review expired", [])
 
 
 @pytest.mark.thorough
@@ -65,7 +65,7 @@ async def test_a_rejection_ends_the_run_and_is_kept_with_its_reason(room, hook):
     await room.answer(draft, "reject", reason="Commentary, not news")
     assert (await room.answer(draft)).reason == "stale_token"
     run = await room.show()
-    assert (run.status, run.reviews[0].reason, run.effects) == (Status.CANCELLED, "Commentary, not news", ())
+    assert (run.status, run.reviews[0].reason, run.effects) == (RunStatus.CANCELLED, "Commentary, not news", ())
     await room.closed()
     assert hook.received == []
 
@@ -75,7 +75,7 @@ async def test_of_racing_answers_exactly_one_counts(room, hook):
     draft = await room.draft()
     refusals = await asyncio.gather(*(room.answer(draft) for _ in range(4)))
     assert refusals.count(None) == 1
-    assert (await room.until(*ENDED)).status is Status.COMPLETED
+    assert (await room.until(*ENDED)).status is RunStatus.COMPLETED
     assert len(hook.received) == 1
 
 
@@ -105,7 +105,7 @@ async def test_bad_signals_are_recorded_and_neither_publish_nor_wedge_the_run(ro
     for refusal, (_, _, cause) in zip(await soon(all_refused), bad * 2, strict=True):
         assert cause in refusal.detail
     assert ((await room.show()).review, hook.received) == (draft.review, [])
-    assert (await room.approve(draft)).status is Status.COMPLETED
+    assert (await room.approve(draft)).status is RunStatus.COMPLETED
 
 
 @pytest.mark.thorough
@@ -113,14 +113,14 @@ async def test_one_dates_token_does_not_approve_another(room, outlets):
     tomorrow = await room.draft(room.today + timedelta(1))
     draft = await room.draft()
     assert (await room.answer(draft, token=tomorrow.review.token)).reason == "stale_token"
-    assert {run.status for run in await room.runs()} == {Status.WAITING_FOR_HUMAN}
+    assert {run.status for run in await room.runs()} == {RunStatus.WAITING_FOR_HUMAN}
 
 
 @pytest.mark.thorough
 async def test_optional_review_lets_a_clean_edition_through_on_record(room, policy, hook):
     policy.set(review={"mode": "optional"})
     run = await room.draft()
-    assert (run.status, len(hook.received)) == (Status.COMPLETED, 1)
+    assert (run.status, len(hook.received)) == (RunStatus.COMPLETED, 1)
     assert [(each.outcome, each.via, each.digest) for each in run.reviews] == [
         ("waived", "policy", hook.received[0]["digest"])
     ]

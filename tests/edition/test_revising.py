@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from briefing.failure import BadInput
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from tests.edition.newsroom import told
 from tests.support.journal import pages_committed
 from tests.support.server import Reply
@@ -86,7 +86,7 @@ async def test_a_change_after_approval_and_before_any_send_takes_the_approval_ba
     await room.change(drop=[tidal])
     await room.start_worker()
     second = await room.rested()
-    assert (second.run_id, second.status, hook.received) == (first.run_id, Status.WAITING_FOR_HUMAN, [])
+    assert (second.run_id, second.status, hook.received) == (first.run_id, RunStatus.WAITING_FOR_HUMAN, [])
     await room.approve(second)
     assert [sent["digest"] for sent in hook.received] == [second.review.digest]
     assert "Corrected" not in (room.workspace.home / "site/coast/index.html").read_text()
@@ -104,7 +104,7 @@ async def test_a_change_while_a_refused_send_waits_for_its_retry(room, policy, h
     await soon(refused_once)
     second = await room.revise(drop=[tidal])
     run = await room.approve(second)
-    assert (run.status, [each.status for each in run.effects]) == (Status.COMPLETED, ["CANCELLED", "COMMITTED"])
+    assert (run.status, [each.status for each in run.effects]) == (RunStatus.COMPLETED, ["CANCELLED", "COMMITTED"])
     assert [sent["digest"] for sent in hook.received] == [second.review.digest]
 
 
@@ -116,7 +116,7 @@ async def test_a_change_after_a_claim_becomes_the_next_version(room, hook, tidal
     await soon(lambda: hook.received)
     second = await room.revise(drop=[tidal])
     hook.released.set()
-    assert (await room.approve(second)).status is Status.COMPLETED
+    assert (await room.approve(second)).status is RunStatus.COMPLETED
     assert [(sent["version"], sent["digest"]) for sent in hook.received] == [
         (1, first.review.digest),
         (2, second.review.digest),
@@ -200,7 +200,7 @@ async def test_no_reset_forgets_a_change_revives_an_approval_or_publishes_again(
         assert ((await room.show()).checkpoints, hook.received) == (third.checkpoints, [])
 
     await room.workflow.signal("review", {"token": third.review.token, "action": "approve"})
-    published = await room.until(Status.COMPLETED)
+    published = await room.until(RunStatus.COMPLETED)
     await room.closed()
     last, points = (await room.workflow.describe()).run_id, await room.reset_points()
     for point in points[-8:]:

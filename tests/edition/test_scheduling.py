@@ -11,8 +11,8 @@ from activities import wake
 from briefing.failure import BadInput
 from briefing.ids import SWEEPER_SCHEDULE
 from briefing.messages import Trigger
-from briefing.run.status import ENDED, Status
-from nightdesk.acts import Office, editions
+from briefing.run.status import ENDED, RunStatus
+from nightdesk.acts import Acts, editions
 from nightdesk.temporal import schedules
 from store.access.act_log import Actor
 from tests.edition.newsroom import kinds, on_sqlite
@@ -90,7 +90,7 @@ async def test_a_trigger_does_not_restart_an_edition_that_was_rejected(room, pol
     await schedule.trigger()
     await all_triggered(room, schedule, 1)
     await room.sweep()
-    assert [run.status for run in await room.runs()] == [Status.CANCELLED]
+    assert [run.status for run in await room.runs()] == [RunStatus.CANCELLED]
 
 
 async def test_sync_follows_the_policy_and_respects_an_operators_pause(room, policy, sync, schedule):
@@ -157,11 +157,11 @@ async def test_the_sweeper_leaves_a_paused_schedule_alone(room, policy, sync, sc
 async def test_the_sweeper_makes_up_for_wakes_that_never_reached_temporal(room, hook):
     await room.database.write(editions.start, "coast", room.today)
     await room.sweep()
-    draft = await room.until(Status.WAITING_FOR_HUMAN)
+    draft = await room.until(RunStatus.WAITING_FOR_HUMAN)
     await room.idle()
     await room.answer(draft, wake=False)
     await room.sweep()
-    assert ((await room.until(*ENDED)).status, len(hook.received)) == (Status.COMPLETED, 1)
+    assert ((await room.until(*ENDED)).status, len(hook.received)) == (RunStatus.COMPLETED, 1)
 
 
 async def test_the_sweeper_closes_a_terminated_run_but_not_its_successor(room):
@@ -172,7 +172,7 @@ async def test_the_sweeper_closes_a_terminated_run_but_not_its_successor(room):
     assert (await room.answer(draft, wake=False)).reason == "stale_token"
     await room.database.write(editions.start, "coast", room.today)
     await room.sweep()
-    assert (await room.until(Status.WAITING_FOR_HUMAN, *ENDED)).review
+    assert (await room.until(RunStatus.WAITING_FOR_HUMAN, *ENDED)).review
 
 
 @on_sqlite
@@ -191,11 +191,11 @@ async def test_nobody_waits_for_a_workflow_that_was_terminated_in_the_middle_of_
 @on_sqlite
 async def test_no_date_after_tomorrow_gets_a_run(room, policy, sync, schedule):
     policy.set(schedule="0 12 * * *")
-    office, later = Office(room.workspace, room.database, Actor(by="editor", via="command")), room.today + timedelta(2)
+    acts, later = Acts(room.workspace, room.database, Actor(by="editor", via="command")), room.today + timedelta(2)
     with pytest.raises(BadInput, match=f"{later} is after tomorrow"):
-        await office.start("coast", later)
+        await acts.start("coast", later)
     with pytest.raises(BadInput, match="after tomorrow"):
-        await office.trigger("coast", "event-1", later, [])
+        await acts.trigger("coast", "event-1", later, [])
     await sync()
     start = datetime.combine(later - timedelta(1), time(), UTC)
     await schedule.backfill(ScheduleBackfill(start, start + timedelta(2)))
@@ -221,7 +221,7 @@ async def test_an_early_run_that_found_nothing_does_not_use_the_day_up(room, pol
             await room.sweep()
         else:
             await wake.start_run(room.client, room.database, room.edition, Trigger(type="cron", time=due))
-    assert len((await room.until(Status.WAITING_FOR_HUMAN)).topics) == 3
+    assert len((await room.until(RunStatus.WAITING_FOR_HUMAN)).topics) == 3
     assert len(await room.runs()) == 2
 
 
@@ -233,7 +233,7 @@ async def test_a_scheduled_run_that_found_nothing_is_not_repeated(room, policy, 
     await room.sweep()
     await room.until(*ENDED)
     await room.sweep()
-    assert [run.status for run in await room.runs()] == [Status.COMPLETED_PARTIAL]
+    assert [run.status for run in await room.runs()] == [RunStatus.COMPLETED_PARTIAL]
 
 
 @on_sqlite

@@ -10,7 +10,7 @@ from temporalio.service import ConnectConfig, TLSConfig
 
 from activities.edition import activities
 from briefing.failure import BadInput
-from briefing.run.status import ENDED, Status
+from briefing.run.status import ENDED, RunStatus
 from nightdesk.acts import accounts
 from store.access.act_log import Actor
 from store.access.users import Role
@@ -104,7 +104,7 @@ async def test_a_token_that_a_refused_signal_left_in_the_history_is_of_no_use(ro
         assert (await room.answer(draft)).reason == "wrong_token"
     assert hook.received == []
     await room.workflow.signal("review", answer(await room.show()))
-    assert (await room.until(*ENDED)).status is Status.COMPLETED
+    assert (await room.until(*ENDED)).status is RunStatus.COMPLETED
 
 
 @on_sqlite
@@ -153,7 +153,7 @@ async def test_a_signal_waits_for_a_sync_that_succeeds_whatever_failed_the_other
     await soon(lambda: len(failures) > 3)
     failing.clear()
     run = await room.until(*ENDED)
-    assert (run.status, run.refusals) == (Status.COMPLETED, ())
+    assert (run.status, run.refusals) == (RunStatus.COMPLETED, ())
 
 
 async def test_a_signal_that_is_brought_again_is_neither_applied_nor_refused_again(room, monkeypatch):
@@ -174,7 +174,7 @@ async def test_a_signal_that_is_brought_again_is_neither_applied_nor_refused_aga
     await room.reset()
     await room.closed()
     run = await room.show()
-    assert (run.status, [each.reason for each in run.refusals]) == (Status.COMPLETED, ["malformed"])
+    assert (run.status, [each.reason for each in run.refusals]) == (RunStatus.COMPLETED, ["malformed"])
     assert lost
 
 
@@ -185,4 +185,4 @@ async def test_a_signal_that_breaks_the_code_is_refused_on_record_and_the_run_go
         patch.setattr(approval, "answer_review", lambda *_: json.loads("{"))
         await room.workflow.signal("review", answer(draft))
         assert [each["reason"] for each in await refused(room, 2)] == ["failed", "exposed"]
-    assert (await room.approve(await room.show())).status is Status.COMPLETED
+    assert (await room.approve(await room.show())).status is RunStatus.COMPLETED

@@ -11,7 +11,7 @@ from temporalio.exceptions import ApplicationError
 from activities.delivery.activities import DeliveryActivities
 from activities.services import Services
 from briefing.messages import STORE_UNAVAILABLE, Route
-from briefing.run.status import ENDED, Status
+from briefing.run.status import ENDED, RunStatus
 from tests.edition.newsroom import effect
 from tests.support.outage import fail_writes
 from tests.support.server import Reply
@@ -24,7 +24,7 @@ async def test_a_cancel_before_any_worker_has_seen_the_run(room, outlets):
     await room.workflow.cancel()
     await room.start_worker()
     assert await room.closed() is WorkflowExecutionStatus.CANCELED
-    assert ((await room.show()).status, outlets[0].requests) == (Status.CANCELLED, [])
+    assert ((await room.show()).status, outlets[0].requests) == (RunStatus.CANCELLED, [])
 
 
 async def test_a_cancel_in_the_middle_of_a_node_does_not_wait_for_it(room, outlets):
@@ -34,7 +34,7 @@ async def test_a_cancel_in_the_middle_of_a_node_does_not_wait_for_it(room, outle
     await room.workflow.cancel()
     assert await room.closed() is WorkflowExecutionStatus.CANCELED
     run = await room.show()
-    assert (run.status, run.ending) == (Status.CANCELLED, "cancelled through Temporal")
+    assert (run.status, run.ending) == (RunStatus.CANCELLED, "cancelled through Temporal")
     await room.keep_history("edition-cancelled")
     outlets[0].released.set()
 
@@ -54,13 +54,13 @@ async def test_a_result_that_comes_after_a_cancel_is_refused_and_recorded(room, 
 async def test_a_cancelled_runs_token_approves_neither_it_nor_its_successor(room, hook):
     first = await room.draft()
     await room.workflow.cancel()
-    await room.until(Status.CANCELLED)
+    await room.until(RunStatus.CANCELLED)
     second = await room.draft()
     assert (second.run_id, second.review.digest) == (f"{room.edition.id}.2", first.review.digest)
     assert (await room.answer(first)).reason == "stale_token"
     assert (await room.answer(second, token=first.review.token)).reason == "stale_token"
     await room.workflow.cancel()
-    assert ((await room.until(*ENDED)).status, hook.received) == (Status.CANCELLED, [])
+    assert ((await room.until(*ENDED)).status, hook.received) == (RunStatus.CANCELLED, [])
 
 
 @pytest.mark.thorough
@@ -72,7 +72,7 @@ async def test_a_new_run_that_meets_the_closing_workflow_is_not_lost(room):
     await room.cancel()
     second = await room.start()
     await room.start_worker()
-    await room.until(Status.WAITING_FOR_HUMAN, run=second)
+    await room.until(RunStatus.WAITING_FOR_HUMAN, run=second)
     await room.workflow.cancel()
     assert (await room.until(*ENDED, run=second)).ending == "cancelled through Temporal"
 
@@ -85,7 +85,7 @@ async def test_a_cancel_beats_an_approval_that_no_worker_has_acted_on(room, hook
     await room.workflow.cancel()
     await room.start_worker()
     await room.closed()
-    assert ((await room.show()).status, hook.received, room.site_pages()) == (Status.CANCELLED, [], [])
+    assert ((await room.show()).status, hook.received, room.site_pages()) == (RunStatus.CANCELLED, [], [])
     # Nothing can have arrived, so the events that the approval had reserved are free again.
     assert (await room.draft(room.today + timedelta(1))).topics == draft.topics
 
@@ -99,7 +99,7 @@ async def test_a_cancel_between_two_sends_stops_the_second(room, policy, hook):
     await room.workflow.cancel()
     await room.client.get_workflow_handle(f"publish/{room.edition.id}/hook").result()
     run = await room.show()
-    assert (run.status, effect(run).status, hook.methods) == (Status.CANCELLED, "CANCELLED", ["POST"])
+    assert (run.status, effect(run).status, hook.methods) == (RunStatus.CANCELLED, "CANCELLED", ["POST"])
 
 
 @pytest.mark.thorough
@@ -119,7 +119,7 @@ async def test_a_send_that_was_claimed_before_the_cancel_counts_as_published(roo
 async def test_a_reset_after_publishing_does_nothing_again(room, hook, outlets):
     draft = await room.draft()
     await room.workflow.signal("review", {"token": draft.review.token, "action": "approve"})
-    published = await room.until(Status.COMPLETED)
+    published = await room.until(RunStatus.COMPLETED)
     await room.closed()
     await room.reset()
     await room.closed()
@@ -133,7 +133,7 @@ async def test_a_reset_while_waiting_keeps_the_same_request_open(room):
     await room.reset()
     await room.idle()
     assert (await room.show()).checkpoints == draft.checkpoints
-    assert (await room.approve(draft)).status is Status.COMPLETED
+    assert (await room.approve(draft)).status is RunStatus.COMPLETED
 
 
 async def test_a_cancel_while_no_worker_runs_beats_the_publishers_next_claim(room, policy, hook, clock):
@@ -148,7 +148,7 @@ async def test_a_cancel_while_no_worker_runs_beats_the_publishers_next_claim(roo
     services = Services(room.workspace, room.database, room.client, web=None, pool=None, searchable=False)
     await DeliveryActivities(services).deliver(Route(edition=room.edition, target="hook"))
     await room.start_worker()
-    assert ((await room.show()).status, hook.methods) == (Status.CANCELLED, ["POST"])
+    assert ((await room.show()).status, hook.methods) == (RunStatus.CANCELLED, ["POST"])
 
 
 @pytest.fixture
@@ -169,7 +169,7 @@ async def test_a_cancel_outlasts_a_database_outage(room, outage, hook):
     await soon(lambda: outage.refused)
     outage.on = False
     assert await room.closed() is WorkflowExecutionStatus.CANCELED
-    assert ((await room.show()).status, hook.received) == (Status.CANCELLED, [])
+    assert ((await room.show()).status, hook.received) == (RunStatus.CANCELLED, [])
 
 
 @pytest.mark.thorough
@@ -180,7 +180,7 @@ async def test_an_answer_by_signal_outlasts_a_database_outage(room, outage):
     await room.workflow.signal("review", {"token": draft.review.token, "action": "approve"})
     await soon(lambda: outage.refused)
     outage.on = False
-    assert (await room.until(*ENDED)).status is Status.COMPLETED
+    assert (await room.until(*ENDED)).status is RunStatus.COMPLETED
 
 
 async def test_the_sweeper_closes_the_workflow_of_a_run_that_was_cancelled_in_sql_alone(room):

@@ -7,7 +7,7 @@ import pytest
 
 from activities.telemetry.exporting import exporting
 from activities.telemetry.settings import SIGNALS, transport_of
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from nightdesk import logs
 from store.delivery import withdrawals
 from store.runs import find_run
@@ -48,7 +48,7 @@ async def test_spans_metrics_and_logs_tell_of_a_run_and_hold_none_of_its_words(
     assert tokens["input"] == 1500
     clock.advance(days=2)
     assert await room.answer(draft, reason="hush-reason") is None
-    await room.until(Status.COMPLETED)
+    await room.until(RunStatus.COMPLETED)
     await restart(room)
 
     trace = collector.connected_trace()

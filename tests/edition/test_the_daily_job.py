@@ -12,7 +12,7 @@ from briefing.edition import Briefing
 from briefing.messages import Position
 from briefing.news import Article
 from briefing.run.state import EVIDENCE
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from nightdesk.demo.outlets import Story
 from settle import Work, fingerprint
 from settle.sql import committed
@@ -32,7 +32,7 @@ async def test_what_was_approved_is_what_is_published(room, hook):
 
     run = await room.approve(draft)
 
-    assert (run.status, run.gaps, run.review) == (Status.COMPLETED, (), None)
+    assert (run.status, run.gaps, run.review) == (RunStatus.COMPLETED, (), None)
     (sent,) = hook.received
     assert (sent["digest"], sent["topics"]) == (draft.review.digest, draft.model_dump(mode="json")["topics"])
     page = unescape((room.workspace.home / f"site/coast/{room.today}.html").read_text())
@@ -63,7 +63,7 @@ async def test_a_run_can_be_reconstructed_from_sql(room):
     assert (request.outcome, request.reviewer, request.version) == ("approved", "editor", 1)
     assert request.checkpoint_id == run.checkpoints[-3].checkpoint_id
     manifest = run.manifest
-    assert (manifest.trigger_type, manifest.terminal_status) == ("manual", Status.COMPLETED)
+    assert (manifest.trigger_type, manifest.terminal_status) == ("manual", RunStatus.COMPLETED)
     assert (manifest.store_backend, manifest.graph_version) == (room.database.backend, "edition-1")
     assert manifest.domain_policy_version == run.checkpoints[-1].state.values["policy"]
     assert {trace.node: trace.tool_calls for trace in run.traces if trace.tool_calls} == {
@@ -82,7 +82,7 @@ async def test_a_run_is_legible_in_temporal(room, client):
     draft = await room.draft()
     await room.idle()
     state = await room.workflow.query("state", result_type=Position)
-    assert (state.run_id, state.status) == (draft.run_id, Status.WAITING_FOR_HUMAN)
+    assert (state.run_id, state.status) == (draft.run_id, RunStatus.WAITING_FOR_HUMAN)
     assert state.review.digest == draft.review.digest
     scheduled = [
         event.user_metadata.summary.data.decode().strip('"')
@@ -106,7 +106,7 @@ async def test_a_namespace_without_our_search_attributes_still_works(room, monke
     await room.stop_worker()
     monkeypatch.setattr("worker.register_search_attributes", not_allowed)
     await room.start_worker()
-    assert (await room.approve(await room.draft())).status is Status.COMPLETED
+    assert (await room.approve(await room.draft())).status is RunStatus.COMPLETED
     assert "NightdeskStatus" not in [pair.key.name for pair in (await room.workflow.describe()).typed_search_attributes]
 
 
@@ -155,4 +155,4 @@ async def test_the_subject_gate_leaves_a_gap_and_never_pads(room, policy):
     policy.set(about="Rowing and regattas")
     run = await room.approve(await room.draft())
     assert [topic.title for topic in run.topics] == ["Junior crew wins the harbour regatta by half a length"]
-    assert (run.status, kinds(run)) == (Status.COMPLETED_PARTIAL, ["too_few_topics"])
+    assert (run.status, kinds(run)) == (RunStatus.COMPLETED_PARTIAL, ["too_few_topics"])

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from briefing.failure import BadInput
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from nightdesk.acts import repairs
 from store import stops
 from store.delivery import withdrawals
@@ -50,11 +50,11 @@ async def test_withdrawing_what_has_reached_nobody_only_cancels_it(room, hook):
     assert (await room.act(withdrawals.withdraw, "editor")).reason == "unpublished"
     await room.database.write(stops.place, "publish", "", "editor")
     await room.answer(draft)
-    await room.until(Status.PUBLISHING)
+    await room.until(RunStatus.PUBLISHING)
     await room.act(withdrawals.withdraw, "editor")
     await room.database.write(stops.lift, "publish")
     run = await room.delivered()
-    assert (run.status, len(run.versions), hook.requests, room.site_pages()) == (Status.CANCELLED, 1, [], [])
+    assert (run.status, len(run.versions), hook.requests, room.site_pages()) == (RunStatus.CANCELLED, 1, [], [])
 
 
 @pytest.mark.thorough
@@ -148,7 +148,7 @@ async def test_a_target_that_was_filled_later_gets_corrections_and_withdrawals_t
 async def test_a_long_retry_after_is_kept_and_the_run_does_not_wait_for_it(room, hook, clock, asked, kept):
     hook.faults = [Reply(status=429, headers={"Retry-After": asked})]
     run = await room.approve(await room.draft())
-    assert (run.status, statuses(await room.delivered(), "hook")) == (Status.COMPLETED_PARTIAL, ["PLANNED"])
+    assert (run.status, statuses(await room.delivered(), "hook")) == (RunStatus.COMPLETED_PARTIAL, ["PLANNED"])
     assert (hook.methods, await room.letters()) == (["POST"], [])
     clock.advance(seconds=kept + 1)
     await room.sweep()

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from nightdesk.demo.outlets import Story
 from store.schema import open_database
 from tests.edition.newsroom import Newsroom, kinds, on_sqlite, told
@@ -28,7 +28,7 @@ async def test_a_truthful_models_text_is_published_in_two_languages_under_one_ap
     assert (draft.gaps, draft.flags, model.purposes) == ((), (), ["translate"] * 3 + ["write"] * 3)
     assert not any(asked.is_about("regatta") for asked in model.asked)
     run = await room.approve(draft)
-    assert (run.status, len(run.reviews), len(run.versions)) == (Status.COMPLETED, 1, 1)
+    assert (run.status, len(run.reviews), len(run.versions)) == (RunStatus.COMPLETED, 1, 1)
     (sent,) = hook.received
     assert (sent["digest"], sent["topics"]) == (draft.review.digest, json.loads(draft.model_dump_json())["topics"])
     site = room.site_text()
@@ -157,7 +157,11 @@ async def test_a_broken_model_costs_polish_and_not_the_edition(room, policy, mod
     model.script = lambda _: reply
     policy.set(languages=BOTH, review={"mode": "optional"}, topics=5)
     draft = await room.draft()
-    assert (draft.status, len(draft.topics), all(map(is_quoted, draft.topics))) == (Status.WAITING_FOR_HUMAN, 5, True)
+    assert (draft.status, len(draft.topics), all(map(is_quoted, draft.topics))) == (
+        RunStatus.WAITING_FOR_HUMAN,
+        5,
+        True,
+    )
     assert {"model_failed", "not_translated"} <= set(kinds(draft))
     assert "GARBLED" not in draft.model_dump_json()
     assert len(model.asked) <= 9

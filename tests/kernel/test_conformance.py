@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import update
 
 from kernel import plain
-from kernel.messages import Call
+from kernel.messages import ScriptCall
 from nightdesk.kernel import Conflict, Late, Run, Runs, workflow
 from nightdesk.kernel._catalogue import Catalogue
 from settle import Refused
@@ -56,7 +56,7 @@ async def test_a_stale_save_is_refused_and_changes_nothing(stored, database):
     with database.writing() as tx:
         held = runs.lock(tx, run_id)
         stale = held.stamp
-        row = calls.visit(held, Call(stamp=stale, slot="a", kind="action", name="fold")).row
+        row = calls.visit(held, ScriptCall(stamp=stale, slot="a", kind="action", name="fold")).row
     await stored.cancel(run_id)
     await stored.rerun(run_id)
     with database.writing() as tx:

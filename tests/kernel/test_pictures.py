@@ -3,11 +3,11 @@
 from collections import Counter
 from datetime import UTC, datetime
 
-from kernel.messages import Status
+from kernel.messages import ScriptStatus
 from nightdesk.cli.commands.graph import picture_of_run
 from nightdesk.kernel import Run, workflow
 from nightdesk.pictures import script_run
-from store.kernel.report import RunReport, Step
+from store.kernel.report import ScriptReport, ScriptStepReport
 from tests.edition.newsroom import on_sqlite
 from tests.kernel.bindery import book, fold, sew
 from tests.support.server import Reply
@@ -63,8 +63,8 @@ async def test_nested_branches_are_folded_and_still_counted(host):
 
 def report_of(status, steps):
     common = {"key": "", "revision": 1, "failures": 0, "error": None, "by": None, "at": datetime.now(UTC)}
-    steps = tuple(Step(**common | each) for each in steps)
-    return RunReport.model_construct(
+    steps = tuple(ScriptStepReport(**common | each) for each in steps)
+    return ScriptReport.model_construct(
         id="r", workflow="w", version=1, revision=1, status=status, error=None, steps=steps
     )
 
@@ -79,7 +79,7 @@ def a_thousand_branches():
 
 
 def test_a_thousand_branches_fold_into_a_few_and_the_odd_ones_keep_their_names():
-    picture = script_run.draw(report_of(Status.WAITING, a_thousand_branches()))
+    picture = script_run.draw(report_of(ScriptStatus.WAITING, a_thousand_branches()))
     assert picture.fitted() is picture
     assert Counter({box.mark: box.times for box in picture.boxes if box.mark}) == Counter(
         done=996, waiting=996, failed=1, refused=1, reused=1, running=1
@@ -89,5 +89,5 @@ def test_a_thousand_branches_fold_into_a_few_and_the_odd_ones_keep_their_names()
 
 
 def test_nothing_is_shown_as_under_way_in_a_run_that_has_ended():
-    picture = script_run.draw(report_of(Status.CANCELLED, a_thousand_branches()))
+    picture = script_run.draw(report_of(ScriptStatus.CANCELLED, a_thousand_branches()))
     assert {box.mark for box in picture.boxes} == {None, "done", "stopped", "failed", "refused", "reused"}

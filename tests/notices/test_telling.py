@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from activities.notices import phrases
-from activities.notices.notifier import Teller
+from activities.notices.notifier import Notifier
 from activities.notices.recipients import recipients_of
 from briefing.failure import BadInput
 from briefing.notices import Notice
@@ -53,7 +53,7 @@ class Desk:
             )
 
     async def tell(self):
-        return await Teller(self.workspace, self.database).tell("coast")
+        return await Notifier(self.workspace, self.database).tell("coast")
 
     @property
     def entries(self):
@@ -101,7 +101,7 @@ async def test_a_refusal_is_retried_for_that_address_alone_with_growing_pauses_t
 
 async def test_a_sender_that_dies_after_its_claim_loses_nothing(desk, phones, clock):
     desk.read(FEEDS[0], failing_hours=80)
-    assert await Teller(desk.workspace, desk.database).has_news("coast", desk.workspace.read_policy("coast"))
+    assert await Notifier(desk.workspace, desk.database).has_news("coast", desk.workspace.read_policy("coast"))
     assert await desk.database.write(log.claim, "coast", "EDITOR", [desk.entries[0].key])
     assert await desk.tell() == 0
     clock.advance(minutes=1)

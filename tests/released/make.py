@@ -16,7 +16,7 @@ from pathlib import Path
 from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from nightdesk.temporal.embedded import server
 from nightdesk.temporal.embedded.program import temporal_program
 from store.schema import open_database
@@ -44,7 +44,7 @@ async def make(workspace, temporal, kept):
             await room.idle()
         finally:
             await room.stop_worker()
-        assert (published.status, waiting.status) == (Status.COMPLETED, Status.WAITING_FOR_HUMAN)
+        assert (published.status, waiting.status) == (RunStatus.COMPLETED, RunStatus.WAITING_FOR_HUMAN)
         shown = {"published": await room.show(published.run_id), "waiting": await room.show()}
 
     kept.mkdir()

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from activities.sources.listings import getter
-from activities.sources.reader import Visitor
+from activities.sources.reader import SourceReader
 from activities.web.client import Web
 from briefing.failure import StepError
 from briefing.policy.sources import Source
@@ -42,7 +42,7 @@ async def visit(site, database):
 
         async def visit(reply=None, **settings):
             site.routes["/feed"] = reply or site.routes["/feed"]
-            visitor = await database.read(Visitor.recalled, "coast", Source(url=f"{site.url}/feed", **settings))
+            visitor = await database.read(SourceReader.recalled, "coast", Source(url=f"{site.url}/feed", **settings))
             try:
                 made = await visitor.read(getter(web.get, allow_private=True), InThisProcess())
             except StepError as error:

@@ -15,7 +15,7 @@ from temporalio.exceptions import ActivityError, CancelledError, WorkflowAlready
 
 from briefing.messages import TASK_TIMEOUT
 from kernel.errors import StepFailed
-from kernel.messages import SCRIPT_WORKFLOW, Call, Ending, Outcome, Stamp, task_queue, workflow_id
+from kernel.messages import SCRIPT_WORKFLOW, CallOutcome, Ending, ScriptCall, Stamp, task_queue, workflow_id
 from workflows.calls import outlasting, start
 from workflows.kernel.branches import Branch
 
@@ -38,7 +38,7 @@ class Pass:
         self.publication_names: set[tuple[str, str]] = set()
         self.declared: dict[tuple[str, str], object] = {}
         """The actions and targets that it has used, by the name that the journal knows them by."""
-        self.stirred: set[str] = set()
+        self.ready: set[str] = set()
         self.abandoned: list[str] = []
         self.lapsed = False
         self.forced_ending: Ending | None = None
@@ -48,13 +48,13 @@ class Pass:
 
     @property
     def idle(self) -> bool:
-        return not self.root.engaged and bool(self._waits) and self.stirred.isdisjoint(self._waits)
+        return not self.root.engaged and bool(self._waits) and self.ready.isdisjoint(self._waits)
 
-    async def perform(self, call: Call, *, seconds: float = 0, attempts: int = 1) -> Outcome:
+    async def perform(self, call: ScriptCall, *, seconds: float = 0, attempts: int = 1) -> CallOutcome:
         """Returns what is done, or raises StepFailed. Once the run has ended it does neither."""
         branch, key = BRANCH.get(), ""
         while True:
-            self.stirred.discard(key)
+            self.ready.discard(key)
             outcome = await self._look(branch, call, seconds, attempts)
             self.progress += 1
             if call.place and outcome.state != "waiting":
@@ -73,7 +73,7 @@ class Pass:
             del self._waits[key]
             self.abandoned.append(key)
 
-    async def _look(self, branch: Branch, call: Call, seconds: float, attempts: int) -> Outcome:
+    async def _look(self, branch: Branch, call: ScriptCall, seconds: float, attempts: int) -> CallOutcome:
         if self.lapsed or branch.abandoned:
             await self._stop()
         info = workflow.info()
@@ -85,13 +85,13 @@ class Pass:
         async with branch.turn():
             try:
                 outcome = await outlasting(
-                    lambda: start("script_call", call, Outcome, summary=summary, seconds=limit, attempts=attempts),
+                    lambda: start("script_call", call, CallOutcome, summary=summary, seconds=limit, attempts=attempts),
                     may_time_out=call.kind in ("action", "query"),
                 )
             except ActivityError as error:
                 if isinstance(error.cause, CancelledError):
                     raise asyncio.CancelledError from None
-                return Outcome(state="failed", cause="TimedOut", detail=f"no attempt finished: {error.cause}")
+                return CallOutcome(state="failed", cause="TimedOut", detail=f"no attempt finished: {error.cause}")
             if outcome.start and call.child:
                 await _start_child(outcome.start, call.child.reference)
         if outcome.state == "lapsed":
@@ -111,14 +111,14 @@ class Pass:
             await asyncio.Future[None]()
         raise asyncio.CancelledError
 
-    async def _wait(self, branch: Branch, call: Call, key: str, seconds: float | None) -> None:
+    async def _wait(self, branch: Branch, call: ScriptCall, key: str, seconds: float | None) -> None:
         self._waits[key] = branch
         if branch.abandoned:
             self.leave_abandoned_waits()
         try:
             with suppress(TimeoutError):
                 await workflow.wait_condition(
-                    lambda: key in self.stirred,
+                    lambda: key in self.ready,
                     timeout=None if seconds is None else timedelta(seconds=seconds),
                     timeout_summary=f"{call.kind} {call.name:.100}",
                 )

@@ -10,10 +10,10 @@ from typing import Any, Literal, ParamSpec, TypeVar, cast, overload
 
 from briefing.failure import BadInput
 from kernel import plain
-from kernel.definitions import Action, Definition, Target
-from kernel.messages import Call, Kind, check_signal_name
+from kernel.definitions import Action, Definition, ScriptTarget
+from kernel.messages import Kind, ScriptCall, check_signal_name
 from settle import fingerprint
-from workflows.kernel.forks import Limb, fork
+from workflows.kernel.forks import BranchWork, fork
 from workflows.kernel.passes import BRANCH, Pass
 
 P = ParamSpec("P")
@@ -30,7 +30,7 @@ _NOTES: tuple[Kind, ...] = ("event", "log", "progress", "checkpoint")
 _LABEL_CHARACTERS = 60
 
 
-class Run:
+class ScriptRun:
     def __init__(self, current: Pass, context: str) -> None:
         self._pass, self._context = current, context
 
@@ -88,14 +88,14 @@ class Run:
     ) -> list[B]:
         """`work` for each item, with the results in order. A branch is known by its item, or by `key(item)`."""
         each: Any = (lambda item: self.call(work, item)) if isinstance(work, Action) else work
-        limbs = []
+        branches = []
         for index, item in enumerate(items):
             if index == MOST_ITEMS:
                 raise BadInput(f"a map takes at most {MOST_ITEMS:,} items: divide them among child workflows")
             text = plain.to_json(key(item) if key else item, f"items[{index}]")
-            limbs.append(Limb(fingerprint(text), text.strip('"')[:_LABEL_CHARACTERS], partial(each, item)))
+            branches.append(BranchWork(fingerprint(text), text.strip('"')[:_LABEL_CHARACTERS], partial(each, item)))
         name = work.name if isinstance(work, Action) else getattr(work, "__name__", "").strip("<>")
-        return await fork(self._pass, f"map {name}".strip(), limbs, _checked_at_once(at_once))
+        return await fork(self._pass, f"map {name}".strip(), branches, _checked_at_once(at_once))
 
     @overload
     async def all(self, a: Awaitable[A], b: Awaitable[B], /, *, at_once: int = 4) -> tuple[A, B]: ...
@@ -108,12 +108,12 @@ class Run:
     async def all(self, *work: Awaitable[Any], at_once: int = 4) -> tuple[Any, ...]:
         """Different things at once, with the results in order."""
         names = [getattr(each, "__qualname__", "") for each in work]
-        limbs = [
-            Limb(name, name.split(" ")[0].rpartition(".")[2], partial(_itself, each), is_item=False)
+        branches = [
+            BranchWork(name, name.split(" ")[0].rpartition(".")[2], partial(_itself, each), is_item=False)
             for name, each in zip(names, work, strict=True)
         ]
         try:
-            return tuple(await fork(self._pass, "all", limbs, _checked_at_once(at_once)))
+            return tuple(await fork(self._pass, "all", branches, _checked_at_once(at_once)))
         finally:
             for each in work:
                 if inspect.iscoroutine(each) and inspect.getcoroutinestate(each) == inspect.CORO_CREATED:
@@ -172,9 +172,9 @@ class Run:
 
     # Effects and events
 
-    async def publish(self, target: Target[A], payload: A, *, name: str | None = None) -> str:
+    async def publish(self, target: ScriptTarget[A], payload: A, *, name: str | None = None) -> str:
         """Sends it once, through the ledger, and returns the receipt. With a `name`, a new payload is a correction."""
-        if not isinstance(target, Target):
+        if not isinstance(target, ScriptTarget):
             raise BadInput(f"{getattr(target, '__name__', target)!r} is not declared with @target")
         self._claim_name("target", target)
         if name is not None:
@@ -195,11 +195,11 @@ class Run:
     async def progress(self, done: int, total: int, what: str = "progress") -> None:
         await self._pass.perform(self._call("progress", what, plain.to_json({"done": done, "total": total}, what)))
 
-    def _claim_name(self, what: str, declared: Action[..., Any] | Target[Any]) -> None:
+    def _claim_name(self, what: str, declared: Action[..., Any] | ScriptTarget[Any]) -> None:
         if self._pass.declared.setdefault((what, declared.name), declared) is not declared:
             raise BadInput(f"two different {what}s are called {declared.name}: give each a `name` of its own")
 
-    def _child(self, workflow: Definition[Any], given: object, on_cancel: str, *, detached: bool = False) -> Call:
+    def _child(self, workflow: Definition[Any], given: object, on_cancel: str, *, detached: bool = False) -> ScriptCall:
         if not isinstance(workflow, Definition) or on_cancel not in ("propagate", "abandon"):
             raise BadInput("a child is declared with @workflow, and on_cancel is propagate or abandon")
         text = plain.checked(given, workflow.input, "input")
@@ -216,7 +216,7 @@ class Run:
         *,
         ordered: bool = False,
         **more: Any,
-    ) -> Call:
+    ) -> ScriptCall:
         if not isinstance(name, str) or not 0 < len(name) <= LONGEST_NAME:
             raise BadInput(f"the name or text of a {kind} should have from 1 to {LONGEST_NAME:,} characters")
         plain.to_json(name, f"the name of a {kind}")
@@ -225,7 +225,7 @@ class Run:
         place = branch.next_place("ordered") if ordered else None
         if kind not in _NOTES:  # So that a new line of logging redoes nothing.
             branch.follow(slot)
-        return Call(
+        return ScriptCall(
             stamp=self._pass.stamp,
             slot=branch.chain if ordered else slot,
             kind=kind,
@@ -237,7 +237,7 @@ class Run:
             **more,
         )
 
-    async def _value(self, call: Call, kind: Any) -> Any:
+    async def _value(self, call: ScriptCall, kind: Any) -> Any:
         """What an outsider gave may fit the JSON Schema and still fail a validator. The wait then begins again."""
         while True:
             outcome = await self._pass.perform(call)

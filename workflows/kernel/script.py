@@ -13,12 +13,10 @@ from briefing.messages import WAKE_SIGNAL
 from kernel import plain
 from kernel.definitions import Definition
 from kernel.errors import StepFailed
-from kernel.messages import SCRIPT_WORKFLOW, Ending, Opened, Signal, Status, Sync, Synced, task_queue
+from kernel.messages import SCRIPT_WORKFLOW, Ending, Opened, ScriptStatus, ScriptSync, ScriptSynced, Signal, task_queue
 from workflows.calls import call, outlasting
 from workflows.kernel.passes import BRANCH, Pass
-from workflows.kernel.run import Run
-
-__all__ = ["LOADED", "Run", "ScriptWorkflow"]
+from workflows.kernel.run import ScriptRun
 
 LOADED: dict[str, Definition[Any]] = {}
 """By manifest."""
@@ -36,7 +34,7 @@ class ScriptWorkflow:
         self._woken = self._cancelled = False
 
     @workflow.run
-    async def run(self, run_id: str) -> Status:
+    async def run(self, run_id: str) -> ScriptStatus:
         # In a task of its own, so that Temporal's cancel lands here and never inside the script.
         walk = asyncio.create_task(self._walk(run_id))
         try:
@@ -47,7 +45,7 @@ class ScriptWorkflow:
         status, reference = walk.result()
         if not status.ended:
             workflow.continue_as_new(run_id, task_queue=task_queue(reference))
-        if self._cancelled and status is Status.CANCELLED:
+        if self._cancelled and status is ScriptStatus.CANCELLED:
             raise asyncio.CancelledError
         return status
 
@@ -60,11 +58,11 @@ class ScriptWorkflow:
             payloads = [each.payload.data for each in arguments]
             self._inbox.append(Signal.received(name, payloads, execution, self._signals_seen))
 
-    async def _walk(self, run_id: str) -> tuple[Status, str]:
+    async def _walk(self, run_id: str) -> tuple[ScriptStatus, str]:
         """Returns when the run has ended, or has gone on to a revision that needs a pass of its own."""
         maybe: Any = Opened | None
         if not (opened := await outlasting(lambda: call("open_script", run_id, maybe, summary="read the run"))):
-            return Status.CANCELLED, ""
+            return ScriptStatus.CANCELLED, ""
         current = Pass(opened.stamp)
         ours = opened.ours
         script = asyncio.create_task(_perform(LOADED[opened.definition.manifest], opened, current)) if ours else None
@@ -90,11 +88,11 @@ class ScriptWorkflow:
                 if not self._woken:
                     return synced.status, synced.reference
 
-    async def _sync(self, current: Pass, *, idle: bool, ending: Ending | None) -> Synced:
+    async def _sync(self, current: Pass, *, idle: bool, ending: Ending | None) -> ScriptSynced:
         signals, self._inbox = self._inbox[:_SIGNALS_PER_SYNC], self._inbox[_SIGNALS_PER_SYNC:]
         abandoned, current.abandoned = current.abandoned, []
         self._woken = bool(self._inbox)
-        request = Sync(
+        request = ScriptSync(
             stamp=current.stamp,
             signals=tuple(signals),
             cancel=self._cancelled,
@@ -103,8 +101,8 @@ class ScriptWorkflow:
             ending=ending,
         )
         summary = "end it" if ending else "read its waits"
-        synced = await outlasting(lambda: call("sync_script", request, Synced, summary=summary))
-        current.stirred.update(synced.stirred)
+        synced = await outlasting(lambda: call("sync_script", request, ScriptSynced, summary=summary))
+        current.ready.update(synced.stirred)
         return synced
 
 
@@ -112,7 +110,7 @@ async def _perform(definition: Definition[Any], opened: Opened, current: Pass) -
     BRANCH.set(current.root)
     try:
         given = [plain.from_json(opened.input, definition.input, "input")] if definition.takes_input else []
-        result = await definition.script(Run(current, opened.context), *given)
+        result = await definition.script(ScriptRun(current, opened.context), *given)
         return Ending(result=plain.checked(result, definition.output, "result"))
     except (Exception, asyncio.CancelledError) as error:
         return Ending(error=_told(error, definition)[:_LONGEST_ERROR].encode(errors="replace").decode())

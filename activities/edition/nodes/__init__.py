@@ -1,12 +1,12 @@
 """The code of each node, by the name that the graph gives it."""
 
-from activities.edition.node import Node, NodeCode, Report
+from activities.edition.node import Node, NodeCode, NodeReport
 from activities.late_imports import imported
 
 
 def _in(module: str, name: str, version: int = 1) -> tuple[str, NodeCode]:
-    async def run(node: Node) -> Report:
-        report: Report = await getattr(await imported(f"{__name__}.{module}"), name)(node)
+    async def run(node: Node) -> NodeReport:
+        report: NodeReport = await getattr(await imported(f"{__name__}.{module}"), name)(node)
         return report
 
     return name, NodeCode(run, version)

@@ -5,7 +5,7 @@ from asyncio import to_thread
 from collections import defaultdict
 from collections.abc import Mapping
 
-from activities.edition.node import Node, Report
+from activities.edition.node import Node, NodeReport
 from activities.edition.nodes.pages import EXTRACT, Extracted, Extraction, examples, extract_from, keep, note_skipped
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.news import Article, Item, Page
@@ -17,7 +17,7 @@ from briefing.wording import count
 from store.values import Pruned
 
 
-async def extract_evidence(node: Node) -> Report:
+async def extract_evidence(node: Node) -> NodeReport:
     async def extract(wanted: Extraction) -> Extracted:
         page = await _page_or_its_article(node, wanted.page)
         if page is None:
@@ -59,7 +59,7 @@ async def extract_evidence(node: Node) -> Report:
         )
     await node.write(EVIDENCE, {url: found[url].article for url in items if url in found})
     full = count(len(found) - len(summaries), "full article")
-    return Report(f"{full}, and {len(summaries)} only in summary" if summaries else full)
+    return NodeReport(f"{full}, and {len(summaries)} only in summary" if summaries else full)
 
 
 async def _page_or_its_article(node: Node, ref: Ref) -> Page | Article | None:

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from activities.edition.node import Node, Report
-from activities.edition.nodes.translations import Passage, translate
+from activities.edition.node import Node, NodeReport
+from activities.edition.nodes.translations import _Lines, translate
 from briefing.edition import Briefing, Topic, Translator
 from briefing.editorial.checking import faults
 from briefing.editorial.line_up import topics_wanted
@@ -33,7 +33,7 @@ class _Proof:
     failures: dict[str, Failure] = field(default_factory=dict)
 
 
-async def package_output(node: Node) -> Report:
+async def package_output(node: Node) -> NodeReport:
     policy, evidence = await node.read(POLICY), await node.read(EVIDENCE)
     ranked, edits = await node.read(RANKED_EVENTS), await node.read(EDITS)
     paired = edits_by_event(edits, [*ranked.kept, *(each.event for each in ranked.left_out)])
@@ -66,11 +66,11 @@ async def package_output(node: Node) -> Report:
         site_url=policy.site_url and policy.site_url.rstrip("/") + "/",
         topics=topics,
     )
-    return Report(f"digest {(await node.write(BRIEFING, briefing))[:12]}")
+    return NodeReport(f"digest {(await node.write(BRIEFING, briefing))[:12]}")
 
 
 async def _translate(node: Node, policy: Policy, wanted: Sequence[tuple[_Proof, tuple[str, ...], str]]) -> None:
-    passages = [Passage(lines=lines, language=proof.topic.language, wanted=tag) for proof, lines, tag in wanted]
+    passages = [_Lines(lines=lines, language=proof.topic.language, wanted=tag) for proof, lines, tag in wanted]
     results = await translate(node, node.caller(policy, await node.read(READING)), passages) if passages else {}
     for (proof, _, tag), passage in zip(wanted, passages, strict=True):
         glossary = proof.glossaries.setdefault(tag, {})

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from activities.edition.journal import Step, as_step_error
-from activities.edition.node import Node, Report
+from activities.edition.node import Node, NodeReport
 from activities.sources import searxng
 from activities.sources.listings import getter
-from activities.sources.reader import Visitor
+from activities.sources.reader import SourceReader
 from activities.web.terms import Terms
 from briefing.editorial.filters import Filter
 from briefing.editorial.sufficiency import other_reports
@@ -35,14 +35,14 @@ from briefing.run.state import (
     Horizon,
     SourceHealth,
 )
-from briefing.sources import Visit, one_link_warning, rollover_warning
+from briefing.sources import SourceRead, one_link_warning, rollover_warning
 from briefing.sources.identity import canonical_url, host_of, identity_keys, url_key
 from briefing.sources.window import in_window, merge, period
 from briefing.wording import count
 from store import memory
 from store.memory import held_over
 from store.memory import sources as source_memory
-from store.runs import Desk
+from store.runs import LockedEdition
 
 
 class _Search(Record):
@@ -122,7 +122,7 @@ FETCHES_AT_ONCE = 32
 """A quarter of a worker's, so that an edition with slow sources leaves room for the others."""
 
 
-class _Read(Record):
+class _SourceRound(Record):
     """What the web says can change, so a read belongs to one round of one reading."""
 
     reading: str
@@ -131,25 +131,25 @@ class _Read(Record):
     allow_private: bool
 
 
-_READ_SOURCE = Step[Visit]("read_source", 2, Visit)
+_READ_SOURCE = Step[SourceRead]("read_source", 2, SourceRead)
 _FIND_HORIZON = Step[Horizon]("find_horizon", 1, Horizon)
 
 
-async def discover_candidates(node: Node) -> Report:
+async def discover_candidates(node: Node) -> NodeReport:
     """All that it reports and remembers comes from the journal, so running it again changes neither."""
     policy, reading = await node.read(POLICY), await node.read(READING)
     dropped = {*reading.dropped, *map(without_passwords, reading.dropped)}
     sources = [source for source in policy.sources if canonical_url(source.url) not in dropped]
     earlier, latest = await _visits(node, policy, reading, sources)
-    await _remember(node, [visit for visit in latest if isinstance(visit, Visit)])
+    await _remember(node, [visit for visit in latest if isinstance(visit, SourceRead)])
     health = tuple(_health(node, source, visit) for source, visit in zip(sources, latest, strict=True))
     await node.write(SOURCES, health)
     # Feeds roll over, so asking for more evidence keeps what the earlier rounds found. It also comes first, which
     # leaves the articles that are already in the draft exactly as they were.
-    visits = [*earlier, *(visit for visit in latest if isinstance(visit, Visit))]
+    visits = [*earlier, *(visit for visit in latest if isinstance(visit, SourceRead))]
     failures = [failure for visit in latest if (failure := _failure_of(visit))]
     if failures and all(visit.failure for visit in visits) and not reading.added:
-        return Report.failed(failures[0].model_copy(update={"detail": "no source could be read"}))
+        return NodeReport.failed(failures[0].model_copy(update={"detail": "no source could be read"}))
 
     horizon = await _horizon(node, reading)
     await node.write(HORIZON, horizon)
@@ -161,10 +161,10 @@ async def discover_candidates(node: Node) -> Report:
     candidates = await still_wanted(node, reading, horizon, identified)
     if len(candidates) > MAX_CANDIDATES:
         detail = f"{len(candidates):,} candidates are above the limit of {MAX_CANDIDATES:,}: shorten lookback_hours"
-        return Report.failed(Failure(error_class=ErrorClass.POLICY_VIOLATION, detail=detail))
+        return NodeReport.failed(Failure(error_class=ErrorClass.POLICY_VIOLATION, detail=detail))
     await node.write(DISCOVERED, candidates)
     sources_read = f"{len(latest) - len(failures)} of {count(len(latest), 'source')}"
-    return Report(f"{count(len(candidates), 'new item')} from {sources_read}")
+    return NodeReport(f"{count(len(candidates), 'new item')} from {sources_read}")
 
 
 async def still_wanted(
@@ -181,15 +181,15 @@ async def still_wanted(
 
 async def _visits(
     node: Node, policy: Policy, reading: Reading, sources: Sequence[Source]
-) -> tuple[list[Visit], list[Visit | Failure]]:
+) -> tuple[list[SourceRead], list[SourceRead | Failure]]:
     """Those of the earlier rounds, and this round's for each source."""
     private = policy.allow_private_hosts
     get = getter(node.fetch, allow_private=private, written=await node.written())
 
-    async def visit(wanted: _Read) -> Visit:
-        visitor = await node.recall(Visitor.recalled, node.edition.domain, wanted.source)
+    async def visit(wanted: _SourceRound) -> SourceRead:
+        reader = await node.recall(SourceReader.recalled, node.edition.domain, wanted.source)
         try:
-            made = await visitor.read(get, node.pool)
+            made = await reader.read(get, node.pool)
         except Breach:
             raise
         except Exception as raised:
@@ -197,45 +197,45 @@ async def _visits(
             if node.journal.pause_after(error) is not None:
                 raise
             # A value and not a failure of the step, because it too is something to remember of the source.
-            made = visitor.given_up(node.journal.given_up(error), error.retry_after)
+            made = reader.given_up(node.journal.given_up(error), error.retry_after)
         return made.for_edition(node.edition.id)
 
     *earlier_rounds, this_round = (
-        [_Read(reading=reading.id, round=number, source=each.as_read, allow_private=private) for each in sources]
+        [_SourceRound(reading=reading.id, round=number, source=each.as_read, allow_private=private) for each in sources]
         for number in reading.rounds_of()
     )
     latest = await node.journal.try_each(_READ_SOURCE, this_round, visit, at_once=FETCHES_AT_ONCE)
-    earlier: list[Visit] = []
+    earlier: list[SourceRead] = []
     for reads in earlier_rounds:
         found = await node.journal.values_so_far(_READ_SOURCE, reads)
         earlier += [found[read] for read in reads if read in found]
     return earlier, latest
 
 
-async def _remember(node: Node, visits: Sequence[Visit]) -> None:
+async def _remember(node: Node, visits: Sequence[SourceRead]) -> None:
     notes = await asyncio.to_thread(lambda: [source_memory.prepare(visit) for visit in visits])
 
-    def write(desk: Desk) -> None:
-        source_memory.note_visits(desk.tx, notes)
-        source_memory.drop_unused_copies(desk.tx, node.edition.domain)
+    def write(locked: LockedEdition) -> None:
+        source_memory.note_visits(locked.tx, notes)
+        source_memory.drop_unused_copies(locked.tx, node.edition.domain)
 
     node.record(write)
 
 
-def _failure_of(visit: Visit | Failure) -> Failure | None:
+def _failure_of(visit: SourceRead | Failure) -> Failure | None:
     return visit if isinstance(visit, Failure) else visit.failure
 
 
-def _health(node: Node, source: Source, visit: Visit | Failure) -> SourceHealth:
+def _health(node: Node, source: Source, visit: SourceRead | Failure) -> SourceHealth:
     warnings: tuple[str, ...] = ()
-    if isinstance(visit, Visit) and (missed := visit.record.rolled_over) and missed.reported_in == node.edition.id:
+    if isinstance(visit, SourceRead) and (missed := visit.record.rolled_over) and missed.reported_in == node.edition.id:
         warnings = (rollover_warning(missed),)
         node.gap("source_rolled_over", f"{source.url}: {warnings[0]}")
     if failure := _failure_of(visit):
         node.gap("source_failed", f"{source.url}: {failure.detail}", failure.error_class)
         node.give_up(source.url, failure)
         return SourceHealth(url=source.url, health="error", error=failure.detail, warnings=warnings)
-    assert isinstance(visit, Visit)
+    assert isinstance(visit, SourceRead)
     return SourceHealth(
         url=source.url,
         health="ok",

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
-from activities.edition.node import Node, Report
+from activities.edition.node import Node, NodeReport
 from activities.models.local import Embedder
 from briefing.editorial import sufficiency
 from briefing.editorial.diversity import overlap_of
@@ -59,13 +59,13 @@ async def _judge(node: Node, policy: Policy, rule: Callable[..., T], what: str) 
     return await to_thread(rule)
 
 
-async def normalize_events(node: Node) -> Report:
+async def normalize_events(node: Node) -> NodeReport:
     events = await grouped(node, await node.read(POLICY), await node.articles())
     await node.write(EVENTS, events)
-    return Report(count(len(events), "event"))
+    return NodeReport(count(len(events), "event"))
 
 
-async def dedupe_and_link(node: Node) -> Report:
+async def dedupe_and_link(node: Node) -> NodeReport:
     published = await node.recall(memory.published_events, node.edition)
     known = await node.load(published, KnownEvent)
     own = await node.recall(memory.own_events, node.edition)
@@ -80,10 +80,10 @@ async def dedupe_and_link(node: Node) -> Report:
     new = Selection(kept=tuple(sorted([*ours, *linked.kept], key=lambda event: event.urls)), left_out=linked.left_out)
     await node.write(KNOWN, published)
     await node.write(NEW_EVENTS, new)
-    return Report(f"{len(new.kept)} new, {len(new.left_out)} already published")
+    return NodeReport(f"{len(new.kept)} new, {len(new.left_out)} already published")
 
 
-async def domain_gate(node: Node) -> Report:
+async def domain_gate(node: Node) -> NodeReport:
     policy, articles, wanted = await node.read(POLICY), await node.articles(), await node.read(WANTED, Wanted())
     on_subject = await judge_subject(node, policy, (await node.read(NEW_EVENTS)).kept, articles)
     if wanted.first_evidence:
@@ -98,7 +98,7 @@ async def domain_gate(node: Node) -> Report:
         short = sufficiency.worth_more_evidence(ranked, {event.id for event in passed.kept}, articles, policy.topics)
     if not short:
         await node.write(WANTED, wanted)
-        return Report(summary)
+        return NodeReport(summary)
     can_search = policy.evidence.searxng_url is not None
     leads, shortfall = sufficiency.next_leads(short, articles, wanted.leads, can_search=can_search)
     for event in short:
@@ -106,10 +106,10 @@ async def domain_gate(node: Node) -> Report:
         node.mention(f"“{title}” might have been a topic, but too little of it could be read: {event.urls[0]}")
     first_evidence = wanted.first_evidence or node.ref(EVIDENCE)
     await node.write(WANTED, Wanted(leads=(*wanted.leads, *leads), first_evidence=first_evidence))
-    return Report(f"{summary}, {shortfall.detail}", shortfall=shortfall)
+    return NodeReport(f"{summary}, {shortfall.detail}", shortfall=shortfall)
 
 
-async def rank_candidates(node: Node) -> Report:
+async def rank_candidates(node: Node) -> NodeReport:
     policy, articles, edits = await node.read(POLICY), await node.articles(), await node.read(EDITS)
     events, held = (await node.read(ON_SUBJECT)).kept, set(await node.read(HELD))
     unfit, demoted = (await node.read(REPAIRS, Repairs())).unfit, await node.read(DEMOTIONS, Demotions())
@@ -126,11 +126,11 @@ async def rank_candidates(node: Node) -> Report:
     runners_up = [event for event in ranked if event.id not in taken]
     if not (overlap := await to_thread(overlap_of, chosen.kept, runners_up, articles, fixed)):
         await node.write(DEMOTIONS, demoted)
-        return Report(summary)
+        return NodeReport(summary)
     await node.write(DEMOTIONS, Demotions(reasons=demoted.reasons | overlap.demotions, overlap=overlap.amount))
     gain = max(0.0, 1 - overlap.amount / demoted.overlap) if demoted.overlap else None
     shortfall = Shortfall(detail=overlap.detail, can_try=bool(overlap.demotions), gain=gain)
-    return Report(f"{summary}; {overlap.detail}", shortfall=shortfall)
+    return NodeReport(f"{summary}; {overlap.detail}", shortfall=shortfall)
 
 
 def _ranked(events: Sequence[Event], articles: dict[str, Article], policy: Policy) -> tuple[Event, ...]:

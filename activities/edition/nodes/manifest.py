@@ -4,15 +4,15 @@ import asyncio
 from importlib.metadata import version
 
 from activities.edition.journal import Step
-from activities.edition.node import Node, Report
+from activities.edition.node import Node, NodeReport
 from briefing.failure import BadInput, ErrorClass, Failure, StepError
 from briefing.policy import Policy
 from briefing.policy.runs import Tool
 from briefing.run.state import EDITS, POLICY, READING
-from briefing.run.status import Cause
+from briefing.run.status import RunCause
 from briefing.wording import count
 from store import memory
-from store.runs import Desk, find_run
+from store.runs import LockedEdition, find_run
 
 _READ_POLICY = Step[Policy]("read_policy", 1, Policy)
 _PROFILE = {
@@ -21,16 +21,16 @@ _PROFILE = {
 }
 
 
-async def run_init(node: Node) -> Report:
+async def run_init(node: Node) -> NodeReport:
     inputs = (await node.recall(find_run, node.run_id)).inputs
     await node.write(READING, inputs.reading)
     await node.write(EDITS, inputs.topics)
     runtime = node.runtime | _PROFILE
-    node.record(lambda desk: desk.move_if_possible(Cause.STARTED, started_at=desk.tx.now, runtime=runtime))
-    return Report(f"run {node.run_id}")
+    node.record(lambda locked: locked.move_if_possible(RunCause.STARTED, started_at=locked.tx.now, runtime=runtime))
+    return NodeReport(f"run {node.run_id}")
 
 
-async def load_domain_policy(node: Node) -> Report:
+async def load_domain_policy(node: Node) -> NodeReport:
     async def read(_: str) -> Policy:
         try:
             return await asyncio.to_thread(node.read_policy_file)
@@ -43,15 +43,15 @@ async def load_domain_policy(node: Node) -> Report:
     else:
         (policy,) = await node.journal.try_each(_READ_POLICY, [reading.id], read)
     if isinstance(policy, Failure):
-        return Report.failed(policy)
+        return NodeReport.failed(policy)
     policy_version = await node.write(POLICY, policy)
 
-    def record(desk: Desk) -> None:
-        desk.update(policy=policy_version, runtime=(desk.run.runtime or {}) | _profiles(policy))
-        memory.note_policy(desk.tx, node.edition.domain, policy_version)
+    def record(locked: LockedEdition) -> None:
+        locked.update(policy=policy_version, runtime=(locked.run.runtime or {}) | _profiles(policy))
+        memory.note_policy(locked.tx, node.edition.domain, policy_version)
 
     node.record(record)
-    return Report(f"{count(len(policy.sources), 'source')}, {count(len(policy.targets), 'target')}")
+    return NodeReport(f"{count(len(policy.sources), 'source')}, {count(len(policy.targets), 'target')}")
 
 
 def _profiles(policy: Policy) -> dict[str, str]:

@@ -8,7 +8,7 @@ from functools import partial
 from hashlib import sha256
 
 from activities.edition.journal import Step
-from activities.edition.node import Node, Report
+from activities.edition.node import Node, NodeReport
 from activities.edition.nodes.candidates import FETCHES_AT_ONCE, still_wanted
 from activities.web.pages import read_article, read_linked_page
 from activities.web.response import MAX_PAGE_BYTES, Barred
@@ -78,7 +78,7 @@ class _Resolved(Record):
 _READ_PAGE = Step[_Resolved]("read_page", 2, _Resolved)
 
 
-async def resolve_sources(node: Node) -> Report:
+async def resolve_sources(node: Node) -> NodeReport:
     discovered, horizon = await node.read(DISCOVERED), await node.read(HORIZON)
     pages, first_reads = await _pages(node, discovered)
     discovered = tuple(_retitled(each, first_reads.get(each.item.url), pages[each.item.url]) for each in discovered)
@@ -86,14 +86,14 @@ async def resolve_sources(node: Node) -> Report:
     candidates = await still_wanted(node, await node.read(READING), horizon, resolved)
     await node.write(CANDIDATES, candidates)
     notes = _access_notes(discovered, pages)
-    node.record(lambda desk: note_access(desk.tx, node.edition.domain, notes, horizon.now))
+    node.record(lambda locked: note_access(locked.tx, node.edition.domain, notes, horizon.now))
     lost = {each.item.url: each.failure for each in candidates if each.failure and not each.has_stand_in}
     note_skipped(node, "fetched", lost)
     passing = next((failure for failure in lost.values() if failure.may_pass), None)
     read = sum(isinstance(page, _Resolved) and page.page is not None for page in pages.values())
     if passing and not read and not any(each.item.text for each in candidates):
-        return Report.failed(passing.model_copy(update={"detail": "no article could be fetched"}))
-    return Report(f"{read} of {count(len(pages), 'page')} read")
+        return NodeReport.failed(passing.model_copy(update={"detail": "no article could be fetched"}))
+    return NodeReport(f"{read} of {count(len(pages), 'page')} read")
 
 
 def note_skipped(node: Node, verb: str, failures: Mapping[str, Failure]) -> None:

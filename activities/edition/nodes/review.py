@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
 
-from activities.edition.node import Node, Report
+from activities.edition.node import Node, NodeReport
 from activities.models.local import load_entailment
 from briefing.edition import Topic
 from briefing.editorial.precedents import precedents_for
 from briefing.failure import ErrorClass
 from briefing.news import Article
-from briefing.run.contract import Outcome
+from briefing.run.contract import NodeOutcome
 from briefing.run.inputs import Inputs
 from briefing.run.risk import assess
 from briefing.run.state import BRIEFING, EDITS, EVIDENCE, POLICY, READING
-from briefing.run.status import Cause
+from briefing.run.status import RunCause
 from briefing.wording import count
 from settle.effects import DELIVERED, UNRESOLVED, Effect
 from settle.sql import current_authority, effects_in, versions_in
@@ -24,11 +24,11 @@ from store.database import Transaction
 from store.memory import feedback
 from store.reports import deliveries
 from store.reviews import approval, conflicts
-from store.runs import Desk, find_run, lifecycle
+from store.runs import LockedEdition, find_run, lifecycle
 from store.upkeep import recovery
 
 
-async def review_gate(node: Node) -> Report:
+async def review_gate(node: Node) -> NodeReport:
     policy, findings = await node.read(POLICY), await node.findings()
     published = await node.recall(reviews.published_request, node.edition)
     inputs = Inputs(reading=await node.read(READING), topics=await node.read(EDITS))
@@ -41,7 +41,7 @@ async def review_gate(node: Node) -> Report:
             node.gap("no_topics", "no topic could be made, but with the other gaps this may not have been a quiet day")
         else:
             node.gap("nothing_new", "every source was read, and none had anything new on the subject")
-        return Report("nothing to review", Outcome.NOTHING)
+        return NodeReport("nothing to review", NodeOutcome.NOTHING)
     digest = node.ref(BRIEFING)
     reopened = await node.recall(_was_just_reopened, node.run_id)
     evidence = await node.read(EVIDENCE)
@@ -58,20 +58,22 @@ async def review_gate(node: Node) -> Report:
     if reasons and policy.review.mode == "optional":
         node.mention(str(risk))
 
-    def ask(desk: Desk) -> None:
-        reviews.open_request(desk, node.checkpoint_id, digest, reasons, timedelta(hours=policy.review.expires_hours))
-        if (not reopened and approval.carry_over_if_unchanged(desk, digest)) or conflicts.redraft_if_overtaken(desk):
+    def ask(locked: LockedEdition) -> None:
+        reviews.open_request(locked, node.checkpoint_id, digest, reasons, timedelta(hours=policy.review.expires_hours))
+        if (not reopened and approval.carry_over_if_unchanged(locked, digest)) or conflicts.redraft_if_overtaken(
+            locked
+        ):
             return
         if reasons:
-            desk.move(Cause.ASKED)
+            locked.move(RunCause.ASKED)
         else:
-            approval.authorise(desk, "policy", "policy", str(risk))
+            approval.authorise(locked, "policy", "policy", str(risk))
 
     node.record(ask)
     standing = await node.recall(lambda tx: versions_in(tx.db, node.edition.id)[-1:])
     if [(each.digest, each.revoked) for each in standing] == [(digest, False)] and not reopened:
-        return Report("the text is the same as was published")
-    return Report("waiting for an editor" if reasons else "low risk, so the policy waives review")
+        return NodeReport("the text is the same as was published")
+    return NodeReport("waiting for an editor" if reasons else "low risk, so the policy waives review")
 
 
 async def _recall_precedents(node: Node, topics: Sequence[Topic], articles: dict[str, Article]) -> None:
@@ -87,23 +89,23 @@ def _was_just_reopened(tx: Transaction, run_id: str) -> bool:
     return authority is not None and run.inputs.reopened_in == authority.revision
 
 
-async def publish(node: Node) -> Report:
-    def plan(desk: Desk) -> None:
-        at = lifecycle.position(desk)
-        version = reviews.approved_version(desk.tx, at.run_id, at.revision, at.state.values[BRIEFING.name])
+async def publish(node: Node) -> NodeReport:
+    def plan(locked: LockedEdition) -> None:
+        at = lifecycle.position(locked)
+        version = reviews.approved_version(locked.tx, at.run_id, at.revision, at.state.values[BRIEFING.name])
         assert version, "the gate has checked this, and only a refused commit could follow a change to it"
-        desk.ledger.plan(version, by=f"{at.run_id} publish")
-        desk.move(Cause.PLANNED)
+        locked.ledger.plan(version, by=f"{at.run_id} publish")
+        locked.move(RunCause.PLANNED)
 
     node.record_intent(plan)
-    return Report("the approved version is in the outbox")
+    return NodeReport("the approved version is in the outbox")
 
 
-async def finalize_run(node: Node) -> Report:
+async def finalize_run(node: Node) -> NodeReport:
     if failure := node.failure:
         node.note("run_failed", failure)
-        node.record(lambda desk: lifecycle.stop(desk, Cause.FAILED, failure.detail))
-        return Report("the run failed")
+        node.record(lambda locked: lifecycle.stop(locked, RunCause.FAILED, failure.detail))
+        return NodeReport("the run failed")
 
     def own_effects(tx: Transaction) -> list[Effect]:
         versions = [request.version for request in reviews.requests_of(tx, node.run_id)][-1:]
@@ -123,11 +125,11 @@ async def finalize_run(node: Node) -> Report:
             )
     gaps = len((await node.findings()).gaps) + len(node.produced.gaps)
 
-    def finish(desk: Desk) -> None:
+    def finish(locked: LockedEdition) -> None:
         if gaps:
-            desk.move_if_possible(Cause.GAP)
-        desk.move(Cause.FINISHED)
+            locked.move_if_possible(RunCause.GAP)
+        locked.move(RunCause.FINISHED)
 
     node.record(finish)
     delivered = sum(effect.status in DELIVERED for effect in effects)
-    return Report(f"delivered to {count(delivered, 'target')}, {count(gaps, 'gap')}")
+    return NodeReport(f"delivered to {count(delivered, 'target')}, {count(gaps, 'gap')}")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from activities.edition.journal import Step
-from activities.edition.node import Node, Report
+from activities.edition.node import Node, NodeReport
 from activities.models.caller import CALLS_AT_ONCE, Caller
 from activities.models.local import load_entailment
 from briefing.edition import Topic
@@ -19,7 +19,7 @@ from briefing.news import Article, Event
 from briefing.policy import Policy
 from briefing.prompts import Unusable, read_reply
 from briefing.record import Record, Ref
-from briefing.run.loops import Repairs, Setback, Shortfall
+from briefing.run.loops import FailedTry, Repairs, Shortfall
 from briefing.run.state import EVIDENCE, KNOWN, POLICY, RANKED_EVENTS, READING, REPAIRS, TOPICS
 from briefing.wording import count
 
@@ -32,10 +32,10 @@ class _Assignment(Record):
     follows: dict[str, Ref]
 
 
-class _Order(Record):
+class _TopicOrder(Record):
     assignment: _Assignment
     quoted: Topic
-    setback: Setback | None
+    setback: FailedTry | None
     occasion: str
     entailment: str | None
 
@@ -44,7 +44,7 @@ _COMPOSE = Step[Topic]("compose_topic", 3, Topic)
 _DRAFT = Step[Draft]("draft_topic", 2, Draft)
 
 
-async def compose_topics(node: Node) -> Report:
+async def compose_topics(node: Node) -> NodeReport:
     policy, before = await node.read(POLICY), await node.read(REPAIRS, Repairs())
     evidence, known, events = await node.read(EVIDENCE), await node.read(KNOWN), (await node.read(RANKED_EVENTS)).kept
     articles = await node.load({url: evidence[url] for event in events for url in event.urls}, Article)
@@ -57,7 +57,7 @@ async def compose_topics(node: Node) -> Report:
         for event in events
     ]
     topics, unfit = await _quote(node, assignments, articles)
-    setbacks: dict[str, Setback] = {}
+    setbacks: dict[str, FailedTry] = {}
     if caller := node.caller(policy, await node.read(READING)):
         fit = [each for each in assignments if each.event_id in topics]
         topics, setbacks = await _draft(node, policy, caller, fit, topics, articles, before)
@@ -77,10 +77,10 @@ async def compose_topics(node: Node) -> Report:
     await node.write(REPAIRS, repairs)
     summary = f"{count(len(topics), 'topic')}, {count(sum(len(t.sentences) for t in topics.values()), 'sentence')}"
     if not failing:
-        return Report(summary)
+        return NodeReport(summary)
     gain = 1 - len(set(failing) & set(before.failing)) / len(before.failing) if before.failing else None
     shortfall = Shortfall(detail=f"{count(len(failing), 'topic')} failed the checks", gain=gain)
-    return Report(f"{summary}; {shortfall.detail}", shortfall=shortfall)
+    return NodeReport(f"{summary}; {shortfall.detail}", shortfall=shortfall)
 
 
 async def _quote(
@@ -112,20 +112,20 @@ async def _draft(
     quoted: dict[str, Topic],
     articles: dict[str, Article],
     before: Repairs,
-) -> tuple[dict[str, Topic], dict[str, Setback]]:
+) -> tuple[dict[str, Topic], dict[str, FailedTry]]:
     """Each topic as the model wrote it, or still as quoted, and what the model should mend."""
     entailment = await _entailment(node, policy)
 
-    async def write(order: _Order) -> Draft:
+    async def write(order: _TopicOrder) -> Draft:
         commission = await to_thread(Commission, order.quoted, articles, follow_up=bool(order.assignment.follows))
         try:
             answer, model = await caller.ask(commission.prompt(order.setback), partial(read_reply, shape=Answer))
         except Unusable as error:
-            return Draft(setback=Setback(faults=(str(error),)))
+            return Draft(setback=FailedTry(faults=(str(error),)))
         return await to_thread(commission.judge, answer, model, entailment)
 
     orders = [
-        _Order(
+        _TopicOrder(
             assignment=each,
             quoted=quoted[each.event_id],
             setback=before.setbacks.get(each.event_id),

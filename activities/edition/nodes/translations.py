@@ -17,7 +17,7 @@ from briefing.prompts import Unusable
 from briefing.record import Record
 
 
-class Passage(Record):
+class _Lines(Record):
     """Lines that are translated together."""
 
     lines: tuple[str, ...]
@@ -31,8 +31,8 @@ class Translation(NamedTuple):
     """None if the lines will do as they are."""
 
 
-class _Order(Record):
-    passage: Passage
+class _TranslationOrder(Record):
+    passage: _Lines
     occasion: str
 
 
@@ -41,21 +41,19 @@ _NO_MODEL = Failure(error_class=ErrorClass.DETERMINISTIC_VALIDATION, detail="the
 
 
 async def translate(
-    node: Node, caller: Caller | None, passages: Sequence[Passage]
-) -> dict[Passage, Translation | Failure]:
+    node: Node, caller: Caller | None, passages: Sequence[_Lines]
+) -> dict[_Lines, Translation | Failure]:
     foreign = [each for each in passages if not will_do(each.language, each.wanted)]
     by_model = await _by_model(node, caller, foreign) if caller else {}
-    results: dict[Passage, Translation | Failure] = {each: Translation(each.lines, None) for each in passages}
+    results: dict[_Lines, Translation | Failure] = {each: Translation(each.lines, None) for each in passages}
     for each in foreign:
         lines = by_model.get(each, _NO_MODEL)
         results[each] = (_without_a_model(each) or lines) if isinstance(lines, Failure) else Translation(lines, "model")
     return results
 
 
-async def _by_model(
-    node: Node, caller: Caller, passages: Sequence[Passage]
-) -> dict[Passage, tuple[str, ...] | Failure]:
-    async def ask(order: _Order) -> tuple[str, ...]:
+async def _by_model(node: Node, caller: Caller, passages: Sequence[_Lines]) -> dict[_Lines, tuple[str, ...] | Failure]:
+    async def ask(order: _TranslationOrder) -> tuple[str, ...]:
         lines, wanted = order.passage.lines, order.passage.wanted
         read, faults = partial(translating.read, lines, wanted), None
         for _ in ("first try", "with its faults named"):
@@ -65,11 +63,11 @@ async def _by_model(
                 faults = str(error)
         raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, f"the translation failed the checks. {faults}")
 
-    orders = [_Order(passage=each, occasion=caller.occasion) for each in passages]
+    orders = [_TranslationOrder(passage=each, occasion=caller.occasion) for each in passages]
     return dict(zip(passages, await node.journal.try_each(_TRANSLATE, orders, ask, at_once=CALLS_AT_ONCE), strict=True))
 
 
-def _without_a_model(passage: Passage) -> Translation | None:
+def _without_a_model(passage: _Lines) -> Translation | None:
     if converted := in_other_script(passage.lines, passage.language, passage.wanted):
         return Translation(converted, "converter")
     # A language that the rules cannot tell may well be the one that is wanted.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from activities.edition.attempt import state_after
 from activities.edition.journal import as_step_error
-from activities.edition.node import Produced, Report
+from activities.edition.node import NodeReport, Produced
 from activities.edition.nodes import NODES
 from activities.edition.replay.sandbox import ReplayNode, Sandbox
 from briefing.failure import BadInput
@@ -16,7 +16,7 @@ from briefing.run.contract import FIRST_NODE, NodeContract
 from briefing.run.loops import Loop, LoopState
 from briefing.run.state import BRIEFING, POLICY, READING, NodeResult, RunState
 from store.database import StoreUnavailable
-from store.runs.recordings import Passage, Recording
+from store.runs.recordings import RecordedNode, Recording
 from store.values import DamagedValue
 
 
@@ -25,7 +25,7 @@ class Replayed:
     node: str
     result: NodeResult
     state: RunState
-    recorded: Passage | None
+    recorded: RecordedNode | None
     """None if the run did not come this way as often."""
     seconds: float
     calls: int
@@ -99,7 +99,7 @@ class Walk:
         except (StoreUnavailable, DamagedValue):
             raise
         except Exception as error:
-            result = Produced().result(Report.failed(as_step_error(error).failure))
+            result = Produced().result(NodeReport.failed(as_step_error(error).failure))
         return result, node.produced.tool_calls
 
     async def _as_if_reloaded(self, state: RunState) -> RunState:
@@ -108,7 +108,7 @@ class Walk:
         return state.model_copy(update={"values": state.values | {READING.name: ref}})
 
     async def _arrive(
-        self, loop: Loop, state: RunState, result: NodeResult, recorded: Passage | None, seconds: float
+        self, loop: Loop, state: RunState, result: NodeResult, recorded: RecordedNode | None, seconds: float
     ) -> LoopState:
         """A lap that the run took costs what it cost then, so that a replay's speed does not buy it more laps."""
         current = state.loops.get(loop.name, LoopState())

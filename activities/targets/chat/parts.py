@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from activities.targets.chat.markup import Markup
-from activities.targets.outline import Line, Paragraph
+from activities.targets.outline import OutlineLine, Paragraph
 
 _WIDEST_COUNTER = "(999/999) "
 
@@ -41,7 +41,7 @@ def _packed(pieces: list[str], separator: str, fits: Callable[[str], bool]) -> l
     return packed
 
 
-def _cut(line: Line, fits: Callable[[Line], bool]) -> Iterator[Line]:
+def _cut(line: OutlineLine, fits: Callable[[OutlineLine], bool]) -> Iterator[OutlineLine]:
     if not fits(line):
         line = replace(line, url=None)  # Half a link leads nowhere.
     while len(line.text) > 1 and not fits(line):
@@ -51,7 +51,7 @@ def _cut(line: Line, fits: Callable[[Line], bool]) -> Iterator[Line]:
     yield line
 
 
-def _longest_start(line: Line, fits: Callable[[Line], bool]) -> int:
+def _longest_start(line: OutlineLine, fits: Callable[[OutlineLine], bool]) -> int:
     lengths = range(1, len(line.text))
     most = max(bisect_left(lengths, True, key=lambda end: not fits(replace(line, text=line.text[:end]))), 1)
     pause = max(line.text.rfind(mark, 0, most) for mark in " 。，！？；") + 1

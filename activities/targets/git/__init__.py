@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt, Target
-from activities.targets.git.branch import Branch, fetched
+from activities.targets.git.branch import RemoteBranch, fetched
 from activities.targets.git.formats import Html, Markdown
 from activities.targets.git.program import GitError
 from activities.targets.site import Records, SiteError, paths
@@ -89,7 +89,7 @@ class GitTarget(Target):
         with fetched(self._url, self._branch, self._seconds) as branch:
             return self._records(branch).oldest_first()
 
-    def _records(self, branch: Branch) -> Records:
+    def _records(self, branch: RemoteBranch) -> Records:
         folder = self._format.records
         files = branch.read(folder, paths.RECORD_SUFFIX)
         return Records(PurePosixPath(folder), branch.names(folder), files.__getitem__)

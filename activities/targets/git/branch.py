@@ -11,17 +11,17 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
-from activities.targets.git.program import ACCESS_REFUSED, REMOTE, Git, GitError, cause
+from activities.targets.git.program import ACCESS_REFUSED, REMOTE, GitError, GitProgram, cause
 
 _FETCHED = "refs/heads/fetched"
 _DRAFT = "refs/heads/draft"
 _REJECTED = re.compile(rb"^!\t\S+\t\[(?:remote )?rejected\](?: \(([a-z -]+)\)$)?", re.MULTILINE)
 
 
-class Branch:
+class RemoteBranch:
     """Any method may raise GitError."""
 
-    def __init__(self, git: Git, name: str) -> None:
+    def __init__(self, git: GitProgram, name: str) -> None:
         self._git = git
         self._ref = f"refs/heads/{name}"
         self.tip: str | None = None
@@ -83,11 +83,11 @@ class Branch:
 
 
 @contextmanager
-def fetched(url: str, name: str, seconds: float) -> Iterator[Branch]:
+def fetched(url: str, name: str, seconds: float) -> Iterator[RemoteBranch]:
     with TemporaryDirectory(prefix="nightdesk-git-", ignore_cleanup_errors=True) as scratch:
-        git = Git(Path(scratch), url, seconds)
+        git = GitProgram(Path(scratch), url, seconds)
         git.output("init", "--quiet", "--bare", "--template=")
-        branch = Branch(git, name)
+        branch = RemoteBranch(git, name)
         branch.fetch()
         yield branch
 

@@ -12,8 +12,8 @@ from activities.targets.site import Files, Records, paths, render
 from activities.targets.site.languages import find, languages_of
 from activities.targets.site.records import encode
 from activities.targets.site.text import inert_link, one_line
-from activities.targets.site.topics import Passage, Topic
-from activities.targets.site.views import Edition, Site, edition_of, notice_of, site_of, title_of
+from activities.targets.site.topics import PassageView, TopicView
+from activities.targets.site.views import EditionView, SiteView, edition_of, notice_of, site_of, title_of
 from briefing.edition import Parcel
 
 
@@ -81,13 +81,13 @@ class Markdown:
 _ACTIVE = re.compile(rf"(?!,|(?<=\w)-\w|(?<=[^\W\d])\.(?: |$))[{re.escape(string.punctuation)}]")
 
 
-def post(parcel: Parcel, site: Site | None = None) -> str:
+def post(parcel: Parcel, site: SiteView | None = None) -> str:
     site = site or site_of(parcel.briefing)
     edition = edition_of(parcel, site)
     return "\n\n".join([_front_matter(site, edition), *_blocks(edition, site)]) + "\n"
 
 
-def _front_matter(site: Site, edition: Edition) -> str:
+def _front_matter(site: SiteView, edition: EditionView) -> str:
     """It holds none of the sources' text, since a theme may print it unescaped."""
     # Both generators leave out a post from the future, which in the east an edition's own noon still is.
     noon = datetime.datetime.combine(edition.date, datetime.time(12), datetime.UTC)
@@ -108,7 +108,7 @@ def _front_matter(site: Site, edition: Edition) -> str:
     return "\n".join(["---", *lines, "---"])
 
 
-def _blocks(edition: Edition, site: Site) -> Iterator[str]:
+def _blocks(edition: EditionView, site: SiteView) -> Iterator[str]:
     # Relative links, since the posts' addresses are the generator's and not those under `site_url`.
     if translations := replace(site, url=None).translations(paths.page(edition.date)):
         yield " · ".join(
@@ -122,7 +122,7 @@ def _blocks(edition: Edition, site: Site) -> Iterator[str]:
         yield _text(edition.method)
 
 
-def _topic(topic: Topic, site: Site) -> Iterator[str]:
+def _topic(topic: TopicView, site: SiteView) -> Iterator[str]:
     yield f"## {_text(topic.title)}"
     yield from (f"*{_text(note)}*" for note in topic.notes)
     for passage in topic.passages:
@@ -134,14 +134,14 @@ def _topic(topic: Topic, site: Site) -> Iterator[str]:
     yield "\n".join(f"{each.number}. {_link(each.title, each.url)} · {_text(each.publisher)}" for each in topic.sources)
 
 
-def _original(quote: str, topic: Topic, site: Site) -> str:
+def _original(quote: str, topic: TopicView, site: SiteView) -> str:
     """Markdown has no word for a language. A generator that drops HTML still keeps the text between the tags."""
     if topic.quoted_language.lower() == site.language.lower():
         return _text(quote)
     return f'<span lang="{_text(topic.quoted_language)}">{_text(quote)}</span>'
 
 
-def _sentences(passage: Passage) -> str:
+def _sentences(passage: PassageView) -> str:
     number = f"[{passage.source.number}]"
     return "".join(
         each.space_before + _text(each.text) + (_link(number, each.url) if each.url else "")

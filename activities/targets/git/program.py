@@ -41,7 +41,7 @@ class GitError(Exception):
     """The message says why, and holds nothing of the address."""
 
 
-class Git:
+class GitProgram:
     def __init__(self, scratch: Path, url: str, seconds: float) -> None:
         self._scratch = scratch
         self._environment = _environment(url)

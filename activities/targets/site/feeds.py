@@ -10,7 +10,7 @@ from lxml import etree
 
 from activities.targets.site import paths
 from activities.targets.site.text import printable
-from activities.targets.site.views import Edition, Site, title_of
+from activities.targets.site.views import EditionView, SiteView, title_of
 from briefing.plain_text import without_bidi_controls
 
 _ATOM = "http://www.w3.org/2005/Atom"
@@ -18,12 +18,12 @@ _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 
 
 @dataclass(frozen=True)
-class Entry:
-    edition: Edition
+class FeedEntry:
+    edition: EditionView
     html: str
 
 
-def atom_feed(site: Site, entries: Sequence[Entry]) -> bytes:
+def atom_feed(site: SiteView, entries: Sequence[FeedEntry]) -> bytes:
     feed = etree.Element(f"{{{_ATOM}}}feed", {_XML_LANG: printable(site.language)}, nsmap={None: _ATOM})
     _add(feed, "id", _id(site))
     _add(feed, "title", site.name)
@@ -47,7 +47,7 @@ def atom_feed(site: Site, entries: Sequence[Entry]) -> bytes:
     return etree.tostring(feed, encoding="utf-8", xml_declaration=True, pretty_print=True)
 
 
-def json_feed(site: Site, entries: Sequence[Entry]) -> bytes:
+def json_feed(site: SiteView, entries: Sequence[FeedEntry]) -> bytes:
     # Unlike Atom, JSON Feed has no rule for relative addresses, so without a public one they are left out.
     items = [
         _present(
@@ -74,18 +74,18 @@ def json_feed(site: Site, entries: Sequence[Entry]) -> bytes:
     return without_bidi_controls(json.dumps(feed, ensure_ascii=False, indent=1)).encode() + b"\n"
 
 
-def _id(site: Site, date: datetime.date | None = None) -> str:
+def _id(site: SiteView, date: datetime.date | None = None) -> str:
     """Not made from the address or the version: neither a move nor a correction may look like a new edition."""
     language = paths.slug(site.language) if site.language in site.languages[1:] else None
     name = "/".join(str(part) for part in (site.id, site.domain, date, language) if part)
     return uuid5(NAMESPACE_URL, f"nightdesk:{name}").urn
 
 
-def _summary(site: Site, edition: Edition) -> str:
+def _summary(site: SiteView, edition: EditionView) -> str:
     return site.words.withdrawn if edition.withdrawn else edition.summary
 
 
-def _is_first(edition: Edition) -> bool:
+def _is_first(edition: EditionView) -> bool:
     """Only the first version's record says when the edition came out."""
     return not (edition.corrected or edition.withdrawn)
 

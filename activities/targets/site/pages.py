@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from activities.targets.site import paths
-from activities.targets.site.feeds import Entry, atom_feed, json_feed
+from activities.targets.site.feeds import FeedEntry, atom_feed, json_feed
 from activities.targets.site.languages import find, languages_of
 from activities.targets.site.records import encode
 from activities.targets.site.renderer import Templates
-from activities.targets.site.views import Edition, Month, Site, edition_of, site_of
+from activities.targets.site.views import EditionView, Month, SiteView, edition_of, site_of
 from briefing.edition import Parcel
 
 EDITIONS_IN_FEEDS = 20
@@ -66,7 +66,7 @@ def _months(dates: Collection[datetime.date]) -> list[datetime.date]:
 class _Pages:
     """One language's files, each as its name and its content."""
 
-    def __init__(self, records: Mapping[datetime.date, Parcel], templates: Templates, site: Site) -> None:
+    def __init__(self, records: Mapping[datetime.date, Parcel], templates: Templates, site: SiteView) -> None:
         self._records = records
         self._templates = templates
         self._site = site
@@ -104,7 +104,7 @@ class _Pages:
         site = self._site
         # A withdrawn edition keeps its entry, so that feed readers replace the text that they have.
         entries = [
-            Entry(edition, self._templates.entry(site, edition))
+            FeedEntry(edition, self._templates.entry(site, edition))
             for edition in self._editions(self._newest_first[:EDITIONS_IN_FEEDS])
         ]
         return [
@@ -112,12 +112,12 @@ class _Pages:
             (site.file(paths.JSON_FEED), json_feed(site, entries)),
         ]
 
-    def _editions(self, dates: list[datetime.date]) -> list[Edition]:
+    def _editions(self, dates: list[datetime.date]) -> list[EditionView]:
         return [edition_of(self._records[date], self._site) for date in dates]
 
     def _month(self, first_day: datetime.date) -> Month:
         return Month(first_day, self._site.link(paths.month(first_day)))
 
-    def _page(self, template: str, site: Site, name: str, **variables: object) -> tuple[str, bytes]:
+    def _page(self, template: str, site: SiteView, name: str, **variables: object) -> tuple[str, bytes]:
         variables |= {"canonical": site.address(name) if site.url else None, "translations": site.translations(name)}
         return site.file(name), self._templates.fill(template, site, **variables).encode()

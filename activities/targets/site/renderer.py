@@ -19,7 +19,7 @@ from jinja2.bccache import Bucket
 
 from activities.targets.site.errors import SiteError
 from activities.targets.site.text import printable
-from activities.targets.site.views import Edition, Site
+from activities.targets.site.views import EditionView, SiteView
 
 _BUILT_IN = Path(__file__).parent / "templates"
 
@@ -36,7 +36,7 @@ class Templates:
         self._environment = _environment(ChoiceLoader(loaders))
         self._built_in = _environment(built_in)
 
-    def fill(self, name: str, site: Site, **variables: object) -> str:
+    def fill(self, name: str, site: SiteView, **variables: object) -> str:
         variables |= {"site": site, "words": site.words}
         try:
             return printable(self._environment.get_template(name).render(variables))
@@ -45,7 +45,7 @@ class Templates:
                 return printable(self._built_in.get_template(name).render(variables))
             raise SiteError(f"the template {self._place(error) or name} is broken: {_cause(error)}") from error
 
-    def entry(self, site: Site, edition: Edition) -> str:
+    def entry(self, site: SiteView, edition: EditionView) -> str:
         return self.fill("withdrawn.html" if edition.withdrawn else "feed-entry.html", site, edition=edition)
 
     def _place(self, error: Exception) -> str | None:

@@ -17,7 +17,7 @@ _Translator = approved.Translator | Literal["unknown"]
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceView:
     number: int
     title: str
     publisher: str
@@ -25,7 +25,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Sentence:
+class SentenceView:
     text: str
     quote: str
     url: str | None
@@ -33,14 +33,14 @@ class Sentence:
 
 
 @dataclass(frozen=True)
-class Passage:
+class PassageView:
     """Consecutive sentences from one source, in one voice."""
 
-    source: Source
+    source: SourceView
     voice: Voice
     credit: str
     """Whose words these are. Only a quotation is credited with the publisher's name alone."""
-    sentences: tuple[Sentence, ...]
+    sentences: tuple[SentenceView, ...]
 
     @property
     def quoted(self) -> bool:
@@ -62,18 +62,18 @@ class Passage:
 
 
 @dataclass(frozen=True)
-class Topic:
+class TopicView:
     anchor: str
     title: str
     language: str
     quoted_language: str
     notes: tuple[str, ...]
     """Who wrote or translated it, or that it is not in the reader's language."""
-    passages: tuple[Passage, ...]
-    sources: tuple[Source, ...]
+    passages: tuple[PassageView, ...]
+    sources: tuple[SourceView, ...]
 
 
-def topic_of(given: approved.Topic, language: str, words: Words, *, promised: bool) -> Topic:
+def topic_of(given: approved.Topic, language: str, words: Words, *, promised: bool) -> TopicView:
     """`promised` is whether the reader was offered `language`, and so is owed a word if the topic is not in it."""
     tag = find(language, given.translations)
     topic = given.in_language(tag) if tag else given
@@ -90,12 +90,14 @@ def topic_of(given: approved.Topic, language: str, words: Words, *, promised: bo
             return "written", (translator or "unknown") if foreign else None
         return ("translated", translator or "unknown") if tag or foreign else ("written", None)
 
-    def credited(sentence: approved.Sentence) -> tuple[Source, Voice, str]:
+    def credited(sentence: approved.Sentence) -> tuple[SourceView, Voice, str]:
         source, (voice, translator) = sources[sentence.url], whose(sentence)
         return source, voice, _credit(voice, translator, words).format(publisher=source.publisher)
 
     sources = _sources(topic)
-    passages = tuple(Passage(*credit, (*_sentences(run),)) for credit, run in groupby(topic.sentences, key=credited))
+    passages = tuple(
+        PassageView(*credit, (*_sentences(run),)) for credit, run in groupby(topic.sentences, key=credited)
+    )
     # The editor's own sentences have their credit, and do not make the topic a translation.
     translators = {by for voice, by in map(whose, topic.sentences) if by and (foreign or voice != "edited")}
     if (foreign or translators) and (by := topic.translated_by.get(topic.language)):
@@ -104,7 +106,7 @@ def topic_of(given: approved.Topic, language: str, words: Words, *, promised: bo
     notes = list(_notes(topic.written_by, translators, original, words))
     if promised and topic.language != "und" and not alike(topic.language, language):
         notes.append(words.not_translated.format(language=name_of(language, words.language) or language))
-    return Topic(
+    return TopicView(
         anchor=f"topic-{quote(topic.id, safe='')}",
         title=topic.title,
         language=topic.language,
@@ -150,7 +152,7 @@ def _notes(writer: str | None, translators: set[_Translator], original: str | No
         yield words.translation_by_editor if translators == {"editor"} else words.partly_by_editor
 
 
-def _sources(topic: approved.Topic) -> dict[str, Source]:
+def _sources(topic: approved.Topic) -> dict[str, SourceView]:
     """Numbered in the order that a reader meets them, with the unquoted ones last."""
     citations = {citation.url: citation for citation in topic.sources}
     urls = dict.fromkeys([*(sentence.url for sentence in topic.sentences), *citations, *topic.urls])
@@ -158,7 +160,7 @@ def _sources(topic: approved.Topic) -> dict[str, Source]:
     for number, url in enumerate(urls, start=1):
         citation = citations.get(url) or approved.Citation(url=url, title="", publisher="")
         publisher = citation.publisher.strip() or host(url) or url
-        sources[url] = Source(number, citation.title.strip() or url, publisher, web_link(url))
+        sources[url] = SourceView(number, citation.title.strip() or url, publisher, web_link(url))
     return sources
 
 
@@ -168,10 +170,10 @@ def _is_verbatim(sentence: approved.Sentence, topic: approved.Topic) -> bool:
     return text == original if topic.written_by or topic.quoted_language else text in original
 
 
-def _sentences(run: Iterator[approved.Sentence]) -> Iterator[Sentence]:
+def _sentences(run: Iterator[approved.Sentence]) -> Iterator[SentenceView]:
     before = ""
     for sentence in run:
         text = sentence.text.strip()
         link = link_to_quote(sentence.url, sentence.quote)
-        yield Sentence(text, sentence.quote, link, space_between(before, text) if before else "")
+        yield SentenceView(text, sentence.quote, link, space_between(before, text) if before else "")
         before = text

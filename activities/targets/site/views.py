@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from activities.targets.site import paths
 from activities.targets.site.languages import find, languages_of, own_name
 from activities.targets.site.text import web_link
-from activities.targets.site.topics import Topic, topic_of
+from activities.targets.site.topics import TopicView, topic_of
 from activities.targets.site.words import Words, words_for
 from briefing import edition as approved
 
 
 @dataclass(frozen=True)
-class Translation:
+class TranslationView:
     """A page in one of the site's languages."""
 
     language: str
@@ -23,7 +23,7 @@ class Translation:
 
 
 @dataclass(frozen=True)
-class Site:
+class SiteView:
     """The site as the reader of one language sees it."""
 
     domain: str
@@ -53,20 +53,20 @@ class Site:
     def address(self, page: str) -> str:
         return self.home if page == paths.INDEX else self.link(page)
 
-    def in_each_language(self) -> list["Site"]:
+    def in_each_language(self) -> list["SiteView"]:
         return [replace(self, language=tag) for tag in self.languages]
 
-    def translations(self, page: str) -> list[Translation]:
+    def translations(self, page: str) -> list[TranslationView]:
         """The page in every language, this one too. None where there is no choice."""
         return [
-            Translation(each.language, own_name(each.language, self.languages), each.address(page), each == self)
+            TranslationView(each.language, own_name(each.language, self.languages), each.address(page), each == self)
             for each in self.in_each_language()
             if len(self.languages) > 1
         ]
 
 
 @dataclass(frozen=True)
-class Edition:
+class EditionView:
     date: datetime.date
     version: int
     corrected: bool
@@ -76,7 +76,7 @@ class Edition:
     json_url: str
     method: str
     """What readers are told of how its sentences stand to their sources."""
-    topics: tuple[Topic, ...]
+    topics: tuple[TopicView, ...]
 
     @property
     def edited(self) -> bool:
@@ -97,19 +97,19 @@ class Month:
     url: str
 
 
-def site_of(briefing: approved.Briefing, language: str | None = None, languages: Sequence[str] = ()) -> Site:
+def site_of(briefing: approved.Briefing, language: str | None = None, languages: Sequence[str] = ()) -> SiteView:
     """By default in the briefing's first language, on a site that has the briefing's languages."""
     url = web_link(briefing.site_url.rstrip("/") + "/") if briefing.site_url else None
     tags = tuple(languages) or languages_of(briefing)
     language = (find(language, tags) or language) if language else tags[0]
-    return Site(briefing.domain, briefing.name, briefing.about, url, language, tags)
+    return SiteView(briefing.domain, briefing.name, briefing.about, url, language, tags)
 
 
-def edition_of(parcel: approved.Parcel, site: Site) -> Edition:
+def edition_of(parcel: approved.Parcel, site: SiteView) -> EditionView:
     date, withdrawn = parcel.briefing.date, parcel.kind == "withdrawn"
     promised = site.languages != (site.language,)
     topics = tuple(topic_of(topic, site.language, site.words, promised=promised) for topic in parcel.briefing.topics)
-    return Edition(
+    return EditionView(
         date=date,
         version=parcel.version,
         corrected=parcel.corrected and not withdrawn,
@@ -122,7 +122,7 @@ def edition_of(parcel: approved.Parcel, site: Site) -> Edition:
     )
 
 
-def _method(topics: Sequence[Topic], words: Words) -> str:
+def _method(topics: Sequence[TopicView], words: Words) -> str:
     voices = {passage.voice for topic in topics for passage in topic.passages}
     if voices <= {"quoted", "edited"}:
         return words.with_edits if "edited" in voices else words.quoted
@@ -130,22 +130,22 @@ def _method(topics: Sequence[Topic], words: Words) -> str:
 
 
 @dataclass(frozen=True)
-class Notice:
+class NoticeView:
     """What readers are told of a correction or a withdrawal."""
 
     label: str
     text: str
 
 
-def notice_of(edition: Edition, words: Words) -> Notice | None:
+def notice_of(edition: EditionView, words: Words) -> NoticeView | None:
     time = words.time(edition.issued)
     if edition.withdrawn:
-        return Notice(words.withdrawn, words.withdrawal.format(time=time))
+        return NoticeView(words.withdrawn, words.withdrawal.format(time=time))
     if edition.corrected:
-        return Notice(words.corrected, words.correction.format(version=edition.version, time=time))
+        return NoticeView(words.corrected, words.correction.format(version=edition.version, time=time))
     return None
 
 
-def title_of(edition: Edition, site: Site) -> str:
+def title_of(edition: EditionView, site: SiteView) -> str:
     notice = notice_of(edition, site.words)
     return " · ".join([site.name, site.words.date(edition.date), *([notice.label] if notice else [])])

@@ -14,7 +14,7 @@ Name = Annotated[str, Argument(metavar="NAME")]
 Domains = Annotated[list[str] | None, Option("--domain", metavar="DOMAIN", help="Every domain by default.")]
 
 
-class Role(StrEnum):
+class RoleChoice(StrEnum):
     viewer = "viewer"
     reviewer = "reviewer"
     admin = "admin"
@@ -33,7 +33,7 @@ def console(
 
 
 @users.command()
-def add(name: Name, role: Annotated[Role, Option()], domains: Domains = None, json: Json = False) -> None:
+def add(name: Name, role: Annotated[RoleChoice, Option()], domains: Domains = None, json: Json = False) -> None:
     """Add a user, and print a link that signs them in once."""
     from nightdesk.cli.commands.users import add
 
@@ -41,7 +41,7 @@ def add(name: Name, role: Annotated[Role, Option()], domains: Domains = None, js
 
 
 @users.command()
-def grant(name: Name, role: Annotated[Role, Option()], domains: Domains = None, json: Json = False) -> None:
+def grant(name: Name, role: Annotated[RoleChoice, Option()], domains: Domains = None, json: Json = False) -> None:
     """Set a user's role. `none` takes it away."""
     from nightdesk.cli.commands.users import grant
 

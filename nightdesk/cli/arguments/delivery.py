@@ -16,7 +16,7 @@ Everything = Annotated[bool, Option("--all", help="Every domain's runs and sends
 Publishing = Annotated[bool, Option("--publish", help="Only sends, of every domain. Withdrawals still go out.")]
 
 
-class Verdict(StrEnum):
+class VerdictChoice(StrEnum):
     arrived = "arrived"
     resend = "resend"
     drop = "drop"
@@ -133,7 +133,7 @@ def list_effects(domain: AnyDomain = None, json: Json = False) -> None:
 @effects.command()
 def resolve(
     key: Key,
-    verdict: Annotated[Verdict, Argument(metavar="arrived|resend|drop")],
+    verdict: Annotated[VerdictChoice, Argument(metavar="arrived|resend|drop")],
     reload_policy: Annotated[bool, Option("--reload-policy", help="Refuse a target that has left the policy.")] = False,
     no_wait: NoWait = False,
     json: Json = False,

@@ -14,7 +14,7 @@ commands = group()
 RunOrDomain = Annotated[str, Argument(metavar="RUN", help="A run id, <domain>-<date>, or a domain for its latest run.")]
 
 
-class Action(StrEnum):
+class ActionChoice(StrEnum):
     approve = "approve"
     reject = "reject"
     edit = "edit"
@@ -81,7 +81,7 @@ def list_runs(
 @commands.command()
 def review(
     run: RunOrDomain,
-    action: Annotated[Action | None, Argument(metavar="[approve|reject|edit|more-evidence]")] = None,
+    action: Annotated[ActionChoice | None, Argument(metavar="[approve|reject|edit|more-evidence]")] = None,
     token: Annotated[str | None, Option(help="Names the request. Without it, the draft is shown first.")] = None,
     reviewer: Annotated[str | None, Option(help="The name for the record. Your login by default.")] = None,
     reason: Annotated[str | None, Option(help="Kept with the answer.")] = None,

@@ -14,7 +14,7 @@ from nightdesk.cli.arguments.common import Flags
 from nightdesk.cli.commands import pause
 from nightdesk.cli.commands.show import existing_database, known_domain
 from nightdesk.cli.exits import DONE
-from nightdesk.errors import Declined
+from nightdesk.errors import ActDeclined
 from store import stops
 from store.access import act_log
 from store.access.users import EVERY_DOMAIN, User
@@ -73,7 +73,7 @@ async def reconcile(
     said = None
     if domain is not None and target is not None:
         versions = dict(sorted(map(restores.parse_holding, has)))
-        said = restores.Testimony(domain=parse_domain(domain), target=target, versions=versions)
+        said = restores.Holdings(domain=parse_domain(domain), target=target, versions=versions)
     elif domain is not None or target is not None or has:
         raise BadInput("to speak for a target, give both DOMAIN and --target")
     if moved and (copied or said):
@@ -86,9 +86,9 @@ async def reconcile(
         for line in _how_to_let_in(await database.write(_treat_as_restored)):
             (display.note if flags.json else display.say)(line)
     if copy := await database.read(stops.of_a_copy):
-        raise Declined(_WHICH_IS_IT.format(origin=f" ({copy.reason})" if copy.reason else ""))
+        raise ActDeclined(_WHICH_IS_IT.format(origin=f" ({copy.reason})" if copy.reason else ""))
     if not await database.read(stops.after_restore):
-        raise Declined("refused: there is no restore to reconcile. `nightdesk effects list` shows what is in doubt")
+        raise ActDeclined("refused: there is no restore to reconcile. `nightdesk effects list` shows what is in doubt")
     states = await restores.reconcile(workspace, database, said, terminal.login())
     if all(state.established for state in states):
         await pause.release(workspace, database, "", wait=flags.wait)
@@ -110,7 +110,7 @@ async def reconcile(
 async def _go_on_after_move(workspace: Workspace, database: Database, flags: Flags) -> int:
     def lift(tx: Transaction) -> None:
         if not stops.lift(tx, "copy"):
-            raise Declined("refused: this workspace is not held as a copy")
+            raise ActDeclined("refused: this workspace is not held as a copy")
         act_log.record(tx, terminal.actor(), "reconcile", None, "the workspace was moved")
 
     await database.write(lift)

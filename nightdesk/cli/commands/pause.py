@@ -2,7 +2,7 @@
 
 from briefing.failure import BadInput
 from briefing.ids import parse_domain
-from nightdesk.acts import Office
+from nightdesk.acts import Acts
 from nightdesk.cli import display, follower, terminal
 from nightdesk.cli.arguments.common import Flags
 from nightdesk.cli.commands.show import known_domain, workspace_database
@@ -20,7 +20,7 @@ async def pause(domain: str | None, everything: bool, publishing: bool, reason: 
     database = workspace_database(workspace)
     if name:
         known_domain(workspace, name)
-    await Office(workspace, database, terminal.actor()).pause(kind, name, terminal.printable(reason, "--reason"))
+    await Acts(workspace, database, terminal.actor()).pause(kind, name, terminal.printable(reason, "--reason"))
     return await _print_holds(database, json)
 
 
@@ -28,7 +28,7 @@ async def resume(domain: str | None, everything: bool, publishing: bool, flags: 
     kind, name = _which(domain, everything, publishing)
     workspace = Workspace()
     database = workspace_database(workspace)
-    if not await Office(workspace, database, terminal.actor()).resume(kind, name):
+    if not await Acts(workspace, database, terminal.actor()).resume(kind, name):
         display.warn("there was no such pause")
     await release(workspace, database, name, wait=flags.wait)
     return await _print_holds(database, flags.json)

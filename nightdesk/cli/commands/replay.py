@@ -17,18 +17,18 @@ from briefing.policy import Policy
 from briefing.record import Record, Ref, Time
 from briefing.run import differences, state
 from briefing.run.contract import FIRST_NODE
-from briefing.run.state import BRIEFING, CANDIDATES, EVIDENCE, POLICY, RunState, Slot
+from briefing.run.state import BRIEFING, CANDIDATES, EVIDENCE, POLICY, RunState, StateSlot
 from briefing.wording import count
 from nightdesk.cli import display
 from nightdesk.cli.commands.show import existing_database
 from nightdesk.cli.exits import DONE
 from store.database import Database
-from store.runs.recordings import Passage, PastDatabase, Recording, recording_of
+from store.runs.recordings import PastDatabase, RecordedNode, Recording, recording_of
 from store.upkeep import retention
 from store.workspace import Workspace
 from workflows.graph import GRAPH, GRAPH_VERSION
 
-_SLOTS: dict[str, Slot[Any]] = {slot.name: slot for slot in vars(state).values() if isinstance(slot, Slot)}
+_SLOTS: dict[str, StateSlot[Any]] = {slot.name: slot for slot in vars(state).values() if isinstance(slot, StateSlot)}
 
 
 class NodeComparison(Record):
@@ -157,7 +157,7 @@ def _extracts(nodes: Sequence[NodeComparison]) -> bool:
     return any(each.replayed is not None and EVIDENCE.name in GRAPH[each.node].writes for each in nodes)
 
 
-def _skipped(passage: Passage, visit: int) -> NodeComparison:
+def _skipped(passage: RecordedNode, visit: int) -> NodeComparison:
     trace = passage.trace
     return NodeComparison(node=trace.node, visit=visit, result="only_in_run", recorded=trace.summary, replayed=None)
 
@@ -166,7 +166,7 @@ def _course(exit: str | None) -> str:
     return f"ends ({exit})" if exit else "takes another lap"
 
 
-async def _values(sandbox: Sandbox, slot: Slot[Any], *refs: Ref) -> list[Any]:
+async def _values(sandbox: Sandbox, slot: StateSlot[Any], *refs: Ref) -> list[Any]:
     sides = [await sandbox.load_one(ref, slot.type) for ref in refs]
     if slot is not EVIDENCE:
         return sides
@@ -174,7 +174,7 @@ async def _values(sandbox: Sandbox, slot: Slot[Any], *refs: Ref) -> list[Any]:
     return [await sandbox.load(dict(sorted(side.items() - common)), Article) for side in sides]
 
 
-async def _slot(sandbox: Sandbox, at: RunState, slot: Slot[Any]) -> Any:
+async def _slot(sandbox: Sandbox, at: RunState, slot: StateSlot[Any]) -> Any:
     return await sandbox.load_one(at.values[slot.name], slot.type) if slot.name in at.values else None
 
 
@@ -186,7 +186,7 @@ def _text(at: RunState, briefing: Briefing | None) -> Text | None:
     return Text(digest=at.values[BRIEFING.name], topics=briefing.topics) if briefing else None
 
 
-def _of_policy(stored: Policy | None, current: Policy | None, before: Sequence[Passage]) -> Iterator[str]:
+def _of_policy(stored: Policy | None, current: Policy | None, before: Sequence[RecordedNode]) -> Iterator[str]:
     if not (stored and current):
         return
     if not (keys := differences.changed_fields(stored, current)):

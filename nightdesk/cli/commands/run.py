@@ -5,17 +5,17 @@ from typing import Any
 
 from briefing.failure import BadInput
 from briefing.ids import Edition, parse_date, parse_domain, parse_run
-from briefing.run.status import Status
-from nightdesk.acts import Office
+from briefing.run.status import RunStatus
+from nightdesk.acts import Acts
 from nightdesk.cli import display, follower, terminal
 from nightdesk.cli.arguments.common import Flags
 from nightdesk.cli.commands.show import existing_database, print_run, read_run, run_meant
 from nightdesk.cli.display import run_display
 from nightdesk.cli.exits import DONE, FAILED
-from nightdesk.errors import Declined, Unreachable
+from nightdesk.errors import ActDeclined, Unreachable
 from nightdesk.temporal.connection import is_running
 from store.database import Database
-from store.reviews.approval import Refusal
+from store.reviews.approval import ActRefusal
 from store.runs import Run, checkpoints, find_run, newest_run
 from store.schema import open_database
 from store.workspace import Workspace
@@ -28,8 +28,8 @@ async def run(domain: str, date: str | None, flags: Flags) -> int:
     database = open_database(workspace)
     day = day or database.clock().astimezone(policy.zone).date()
     try:
-        run = await Office(workspace, database, terminal.actor()).start(domain, day)
-    except Declined:
+        run = await Acts(workspace, database, terminal.actor()).start(domain, day)
+    except ActDeclined:
         if existing := await database.read(newest_run, Edition(domain=domain, day=day)):
             print_run(await read_run(database, existing.id), flags.json, with_topics=False)
         elif flags.json:
@@ -49,17 +49,17 @@ async def review(name: str, token: str | None, fields: dict[str, Any], flags: Fl
             f"--{next(iter(fields['edit']))} goes with edit, and an edit comes before the answer to its result"
         )
     answer = terminal.make_answer(token or "", fields) if fields["action"] else None
-    workspace, database, run = await find(await run_meant(name, preferring=Status.WAITING_FOR_HUMAN))
+    workspace, database, run = await find(await run_meant(name, preferring=RunStatus.WAITING_FOR_HUMAN))
     if answer is None or token is None:
         if flags.json or not terminal.at_terminal():
             raise BadInput(f"give --token to name the draft that you have read. `nightdesk show {run.id}` prints both")
         if not (draft := await read_run(database, run.id)).review:
-            raise Declined(f"{run.id} is {draft.status}, and has no review open")
+            raise ActDeclined(f"{run.id} is {draft.status}, and has no review open")
         if not (answer := await terminal.ask(draft, fields)):
             run_display.what_next(draft)
             return DONE
     seen = await database.read(checkpoints.count_traces, run.id)
-    run, refusal = await Office(workspace, database, terminal.actor(answer.reviewer)).answer(run, answer)
+    run, refusal = await Acts(workspace, database, terminal.actor(answer.reviewer)).answer(run, answer)
     if refusal and refusal.reason == "bad_input":
         raise BadInput(refusal.detail)
     moved = refusal is None or refusal.reason == "conflict"
@@ -75,7 +75,7 @@ async def revise(
         raise BadInput("say what to change: --drop-url, --add-url, --reread-url, --reload-policy or --reopen")
     workspace, database, run = await find(name)
     seen = await database.read(checkpoints.count_traces, run.id)
-    revised, refusal = await Office(workspace, database, terminal.actor()).revise(
+    revised, refusal = await Acts(workspace, database, terminal.actor()).revise(
         run, drop=drop, add=add, reread=reread, reload_policy=reload_policy, reopen=reopen
     )
     going_on = (
@@ -86,14 +86,14 @@ async def revise(
 
 async def cancel(name: str, flags: Flags) -> int:
     workspace, database, run = await find(name)
-    run, refusal = await Office(workspace, database, terminal.actor()).cancel(run)
+    run, refusal = await Acts(workspace, database, terminal.actor()).cancel(run)
     going_on = None if refusal else go_on(workspace, database, run, flags, 0)
     return await finish(database, run, flags, going_on, refusal, with_topics=False)
 
 
 async def hold(name: str, runner_up: str, release: bool, json: bool) -> int:
     workspace, database, run = await find(name)
-    items = await Office(workspace, database, terminal.actor()).hold(run, runner_up, release=release)
+    items = await Acts(workspace, database, terminal.actor()).hold(run, runner_up, release=release)
     if json:
         display.as_json(await read_run(database, run.id))
     else:
@@ -129,7 +129,7 @@ async def finish(
     run: Run,
     flags: Flags,
     going_on: Awaitable[None] | None,
-    refusal: Refusal | None = None,
+    refusal: ActRefusal | None = None,
     *,
     with_topics: bool = True,
 ) -> int:
@@ -143,10 +143,10 @@ async def finish(
     report = await read_run(database, run.id)
     print_run(report, flags.json, with_topics=with_topics)
     if refusal:
-        raise Declined(f"refused: {refusal.detail}")
+        raise ActDeclined(f"refused: {refusal.detail}")
     if outage:
         raise outage
-    if report.status is Status.FAILED:
+    if report.status is RunStatus.FAILED:
         display.error(f"{report.run_id} failed: {report.ending}")
         return FAILED
     return DONE

@@ -2,7 +2,7 @@
 
 from briefing.failure import BadInput
 from briefing.ids import names_a_domain, parse_domain, parse_run
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from briefing.sources.identity import typed_url
 from nightdesk.cli import display
 from nightdesk.cli.display import run_display
@@ -50,7 +50,7 @@ async def read_run(database: Database, name: str) -> RunReport:
     return await database.read(lambda tx: report(tx, find_run(tx, name)))
 
 
-async def run_meant(name: str, *, preferring: Status | None = None) -> str:
+async def run_meant(name: str, *, preferring: RunStatus | None = None) -> str:
     """Where a person is about to read the run, a domain can stand for its latest one."""
     if not names_a_domain(name):
         return name
@@ -76,9 +76,9 @@ async def explain(name: str, url: str, json: bool) -> int:
 
 
 async def list_runs(domain: str | None, status: str | None, limit: int, json: bool) -> int:
-    if status and status.upper() not in list(Status):
-        raise BadInput(f"--status: {status!r} is not one of {', '.join(Status)}")
-    wanted = domain and parse_domain(domain), Status(status.upper()) if status else None
+    if status and status.upper() not in list(RunStatus):
+        raise BadInput(f"--status: {status!r} is not one of {', '.join(RunStatus)}")
+    wanted = domain and parse_domain(domain), RunStatus(status.upper()) if status else None
     workspace, found = Workspace(), []
     if not workspace.is_unused:
         with open_database(workspace).reading() as tx:

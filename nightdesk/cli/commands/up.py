@@ -106,16 +106,16 @@ def _stop_on_signal() -> asyncio.Event:
 
 
 async def _until(stop: asyncio.Event, connection: Connection, workspace: Workspace) -> None:
-    client, keeper = connection.client, connection.own_server
+    client, supervisor = connection.client, connection.own_server
     for second in itertools.count():
         with suppress(TimeoutError):
             await asyncio.wait_for(stop.wait(), 1)
-        if keeper and await keeper.restart_if_needed():
-            await prepare(client, keeper, workspace)
+        if supervisor and await supervisor.restart_if_needed():
+            await prepare(client, supervisor, workspace)
             await register_search_attributes(client)
             await schedules.sweep_from_now_on(client)
             display.note("The embedded Temporal server is running again.")
-        if keeper and (stop.is_set() or second % _SECONDS_BETWEEN_COPIES_OF_PAUSES == 0):
+        if supervisor and (stop.is_set() or second % _SECONDS_BETWEEN_COPIES_OF_PAUSES == 0):
             await schedule_pauses.note(client, workspace)
         if stop.is_set():
             return
@@ -124,7 +124,7 @@ async def _until(stop: asyncio.Event, connection: Connection, workspace: Workspa
             return
 
 
-def _print(results: list[schedules.Synced], *, json: bool = False) -> None:
+def _print(results: list[schedules.ScheduleResult], *, json: bool = False) -> None:
     for each in results:
         if each.result == "error":
             display.error(each.detail)

@@ -11,13 +11,13 @@ from activities.kernel import wake
 from briefing.failure import BadInput
 from kernel import plain
 from kernel.errors import Conflict, Late
-from kernel.messages import Status, task_queue, workflow_id
+from kernel.messages import ScriptStatus, task_queue, workflow_id
 from nightdesk import logs
 from nightdesk.cli import display, follower, terminal
 from nightdesk.cli.commands.show import existing_database
 from nightdesk.cli.display import script_display
 from nightdesk.cli.exits import DONE, FAILED
-from nightdesk.errors import Declined, Unreachable
+from nightdesk.errors import ActDeclined, Unreachable
 from nightdesk.kernel._catalogue import Catalogue
 from nightdesk.kernel._runs import Runs
 from nightdesk.temporal.connection import Connection, connect, is_running
@@ -46,14 +46,14 @@ class _Command:
             await (act or asyncio.sleep(0))
             await self._go_on(run_id, wait)
         except (Conflict, Late) as refusal:
-            problem = Declined(f"refused: {str(refusal).removeprefix('refused: ')}")
+            problem = ActDeclined(f"refused: {str(refusal).removeprefix('refused: ')}")
         except Unreachable as error:
             problem = Unreachable(f"{error}\nThe change is recorded, and a worker takes it up as soon as one runs.")
         run = await self.runs.show(run_id)
         display.as_json(run) if json else script_display.run(run)
         if problem:
             raise problem
-        return FAILED if run.status is Status.FAILED else DONE
+        return FAILED if run.status is ScriptStatus.FAILED else DONE
 
     async def _go_on(self, run_id: str, wait: bool) -> None:
         if not (wait or is_running(self.workspace)):
@@ -154,7 +154,7 @@ async def answer_for_effect(scope: str, say: Callable[[Any], object], wait: bool
     command, run_id = _Command(None), publications.run_of(scope)
 
     def record(tx: Transaction) -> object:
-        publications.stir(tx, run_id)
+        publications.mark_ready(tx, run_id)
         return say(publications.ledger_of(tx, scope))
 
     async def act() -> None:

@@ -9,23 +9,23 @@ from rich.text import Text
 
 from briefing.edition import Sentence, Topic
 from briefing.run.loops import Exit, LoopState
-from briefing.run.status import Status
+from briefing.run.status import RunStatus
 from briefing.wording import count
 from nightdesk.cli.display import err, out, plain, say, section
 from settle.effects import Status as EffectStatus
-from store.reports.runs import NodeWork, Revision, RunReport, RunSummary
+from store.reports.runs import NodeWork, RevisionReport, RunReport, RunSummary
 from store.runs.checkpoints import NodeTrace
-from store.runs.model_calls import Call
+from store.runs.model_calls import ModelCall
 
 _WIDEST = 110
 _REFUSALS_SHOWN = 5
 _RUNNERS_UP_SHOWN = 5
 _COLOURS = {
-    Status.WAITING_FOR_HUMAN: "cyan",
-    Status.COMPLETED: "green",
-    Status.COMPLETED_PARTIAL: "yellow",
-    Status.FAILED: "red",
-    Status.CANCELLED: "red",
+    RunStatus.WAITING_FOR_HUMAN: "cyan",
+    RunStatus.COMPLETED: "green",
+    RunStatus.COMPLETED_PARTIAL: "yellow",
+    RunStatus.FAILED: "red",
+    RunStatus.CANCELLED: "red",
 }
 _MARKS = {
     "committed": ("✓", "green"),
@@ -101,11 +101,11 @@ def runs(summaries: Sequence[RunSummary]) -> None:
     for each in summaries:
         remark = f"token {each.review.token}" if each.review else each.ending or each.held or ""
         status = _status(each.status)
-        status.pad_right(len(Status.WAITING_FOR_HUMAN) - len(status))
+        status.pad_right(len(RunStatus.WAITING_FOR_HUMAN) - len(status))
         out.print(Text.assemble(f"{each.run_id:<{width}}  ", status, "  ", plain(remark, "dim")), soft_wrap=True)
 
 
-def _cost_of(revision: Revision, *, in_full: bool) -> list[str]:
+def _cost_of(revision: RevisionReport, *, in_full: bool) -> list[str]:
     lines = [f"{revision.by}: {revision.change}"]
     lines += [f"refused  {each.node}: {each.why}" for each in revision.refused]
     if in_full and revision.reused:
@@ -129,7 +129,7 @@ def _laps(name: str, loop: LoopState) -> str:
     return f"{name}: {count(loop.attempts, 'lap')}, {ending}{f' ({loop.detail})' if loop.detail else ''}"
 
 
-def _spending(calls: Sequence[Call]) -> list[str]:
+def _spending(calls: Sequence[ModelCall]) -> list[str]:
     lines = []
     for model in dict.fromkeys(call.model for call in calls):
         its = [call for call in calls if call.model == model]
@@ -141,7 +141,7 @@ def _spending(calls: Sequence[Call]) -> list[str]:
     return lines
 
 
-def _status(status: Status) -> Text:
+def _status(status: RunStatus) -> Text:
     return Text(status, _COLOURS.get(status, "blue"))
 
 

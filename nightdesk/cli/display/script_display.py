@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 
 from nightdesk.cli import display
 from settle.effects import Status as EffectStatus
-from store.kernel.report import RunReport, RunSummary, Wait
+from store.kernel.report import ScriptReport, ScriptSummary, ScriptWait
 
 _EVENTS_SHOWN = 10
 _WAITS_SHOWN = 20
 _LONGEST_VALUE = 4_000
 
 
-def runs(summaries: Sequence[RunSummary]) -> None:
+def runs(summaries: Sequence[ScriptSummary]) -> None:
     width = max((len(each.id) for each in summaries), default=0)
     for each in summaries:
         display.say(
@@ -23,7 +23,7 @@ def runs(summaries: Sequence[RunSummary]) -> None:
         display.note("No runs.")
 
 
-def run(report: RunReport) -> None:
+def run(report: ScriptReport) -> None:
     ending = f" ({report.error})" if report.error else ""
     display.say(
         f"\n{report.id}  {report.status}{ending}\n{report.workflow}@{report.version}, revision {report.revision}"
@@ -51,7 +51,7 @@ def run(report: RunReport) -> None:
         display.say(f"\n…and {len(report.waits) - _WAITS_SHOWN:,} more waits, which --json lists.")
 
 
-def _what_next(report: RunReport, wait: Wait) -> Iterator[str]:
+def _what_next(report: ScriptReport, wait: ScriptWait) -> Iterator[str]:
     until = f" until {display.moment(wait.until, '')}" if wait.until else ""
     if wait.kind == "ask":
         yield wait.name

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 
 from briefing.failure import BadInput
-from nightdesk.acts import Attempt, accounts
+from nightdesk.acts import ActRequest, accounts
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import SignedIn, set_cookie
 from nightdesk.console.renderer import go_to, page
@@ -25,7 +25,7 @@ async def show(visit: SignedIn) -> Response:
 @router.post("/password")
 async def set_password(visit: SignedIn, current: Field = "", password: Field = "") -> Response:
     try:
-        await accounts.set_password(visit.database, visit.office.actor, visit.credential, current, password)
+        await accounts.set_password(visit.database, visit.acts.actor, visit.credential, current, password)
     except BadInput as error:
         return await _account(visit, 422, problem=str(error))
     return go_to("/account", "password")
@@ -42,8 +42,8 @@ async def choose_language(visit: SignedIn, language: Field = "") -> Response:
 async def make_token(
     visit: SignedIn, label: Field = "", days: Annotated[int | None, Form(ge=1, le=3650)] = None
 ) -> Response:
-    actor, name = visit.office.actor, visit.user.name
-    attempt = Attempt("make-token", subjects.of_tokens(name), f"for {name}", ascii((label, days)))
+    actor, name = visit.acts.actor, visit.user.name
+    attempt = ActRequest("make-token", subjects.of_tokens(name), f"for {name}", ascii((label, days)))
     secret = await visit.make_secret(
         "token", attempt, lambda tx, seed: accounts.make_token(tx, actor, name, label, days, seed)
     )

@@ -33,7 +33,7 @@ async def deliveries(visit: SignedIn) -> Response:
 async def answer_for_effect(
     visit: Admin, domain: str, key: str, answer: Annotated[Literal["arrived", "resend", "drop", "retry"], Form()]
 ) -> Response:
-    done = await visit.office.answer_for_effect(await visit.effect(domain, key), answer)
+    done = await visit.acts.answer_for_effect(await visit.effect(domain, key), answer)
     return await _after(visit, done, _ANSWERED[answer])
 
 
@@ -47,15 +47,15 @@ async def answer_for_letter(
     letter = await visit.letter(domain, number)
     if answer == "retry":
         done = "sent-again" if letter.node == dead_letters.DELIVERY else "drafted-again"
-        return await _after(visit, await visit.office.retry_letter(letter), done)
-    _, refusal = await visit.office.dismiss(letter)
+        return await _after(visit, await visit.acts.retry_letter(letter), done)
+    _, refusal = await visit.acts.dismiss(letter)
     return go_to("/deliveries", "unchanged" if refusal else "dismissed")
 
 
 @router.get("/sources")
 async def sources(visit: SignedIn, domain: str = "") -> Response:
     names = [await visit.domain(domain)] if domain else await visit.domains()
-    health = [await visit.database.read(source_health, visit.office.workspace, name) for name in names]
+    health = [await visit.database.read(source_health, visit.acts.workspace, name) for name in names]
     return page(visit.request, "sources", health=health, in_full=len(names) == 1)
 
 
@@ -68,7 +68,7 @@ async def stops(visit: SignedIn) -> Response:
 
 @router.post("/stops/{kind}/pause")
 async def pause_all(visit: Admin, kind: Stop, reason: Reason = "") -> Response:
-    await visit.office.pause(kind, "", reason)
+    await visit.acts.pause(kind, "", reason)
     return go_to("/stops", "paused")
 
 
@@ -79,7 +79,7 @@ async def resume_all(visit: Admin, kind: Stop) -> Response:
 
 @router.post("/domains/{domain}/pause")
 async def pause(visit: Admin, domain: str, reason: Reason = "") -> Response:
-    await visit.office.pause("domain", await visit.domain(domain), reason)
+    await visit.acts.pause("domain", await visit.domain(domain), reason)
     return go_to("/stops", "paused")
 
 

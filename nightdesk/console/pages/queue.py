@@ -8,8 +8,8 @@ from fastapi import APIRouter, Form, Query, Response
 
 from briefing.failure import BadInput
 from briefing.ids import Edition, parse_date
-from briefing.run.status import Status
-from nightdesk.acts import Office
+from briefing.run.status import RunStatus
+from nightdesk.acts import Acts
 from nightdesk.console.guards import Reviewer, SignedIn
 from nightdesk.console.renderer import go_to, page
 from nightdesk.console.views import shown_run
@@ -38,7 +38,7 @@ async def queue(visit: SignedIn) -> Response:
     def read(tx: Transaction) -> dict[str, object]:
         found = overview.latest(tx, visit.user.domains)
         latest = {name: shown_run(tx, found[name], visit.user) if name in found else None for name in names}
-        todays = {name: _today(tx, visit.office, name) for name in names if visit.user.may("reviewer", name)}
+        todays = {name: _today(tx, visit.acts, name) for name in names if visit.user.may("reviewer", name)}
         return {"waiting": overview.queue(tx, visit.user.domains), "domains": latest, "todays": todays}
 
     trouble = {"letters": await visit.letters(), "stops": await visit.stops()}
@@ -49,24 +49,24 @@ async def queue(visit: SignedIn) -> Response:
 async def runs(
     visit: SignedIn, domain: str = "", status: str = "", skip: Annotated[int, Query(ge=0, le=10**9)] = 0
 ) -> Response:
-    wanted = Status(status) if status in list(Status) else None
+    wanted = RunStatus(status) if status in list(RunStatus) else None
     found = await visit.history(domain, wanted, _RUNS_A_PAGE + 1, skip)
     older = skip + _RUNS_A_PAGE if found[_RUNS_A_PAGE:] else None
-    choices = {"domains": await visit.domains(), "domain": domain, "statuses": list(Status), "wanted": wanted}
+    choices = {"domains": await visit.domains(), "domain": domain, "statuses": list(RunStatus), "wanted": wanted}
     return page(visit.request, "runs", runs=found[:_RUNS_A_PAGE], older=older, **choices)
 
 
 @router.post("/domains/{domain}/runs")
 async def start(visit: Reviewer, domain: str, day: Annotated[str, Form()] = "") -> Response:
-    run = await visit.office.start(await visit.domain(domain), parse_date(day) if day else None)
+    run = await visit.acts.start(await visit.domain(domain), parse_date(day) if day else None)
     public = await visit.database.read(overview.public_versions, run.edition)
     done = "already-published" if public and run.status.ended else None
     return go_to(f"/runs/{run.id}/review", done, heard=await visit.see_through(run))
 
 
-def _today(tx: Transaction, office: Office, domain: str) -> _Today | None:
+def _today(tx: Transaction, acts: Acts, domain: str) -> _Today | None:
     try:
-        edition = Edition(domain=domain, day=office.day_of(domain, None))
+        edition = Edition(domain=domain, day=acts.day_of(domain, None))
     except BadInput:
         return _Today(None, None)  # The button then tells what is wrong with the policy.
     run = newest_run(tx, edition)

@@ -12,16 +12,16 @@ from activities.targets.site.pages import render
 from briefing.edition import Briefing, Parcel
 from briefing.failure import BadInput
 from briefing.plain_text import plain_line
-from briefing.run.review import Answer
+from briefing.run.review import ReviewAnswer
 from nightdesk.console import review_form
 from nightdesk.console.changes import compare
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import Reviewer, Viewer
 from nightdesk.console.renderer import go_to, page, was_heard
-from nightdesk.console.review_form import Line, one_line
+from nightdesk.console.review_form import FormLine, one_line
 from nightdesk.console.review_view import ReviewView, draft_named, review_view, stored_article
 from store import reviews, values
-from store.reviews.approval import Refusal
+from store.reviews.approval import ActRefusal
 from store.runs import Run
 
 router = APIRouter(prefix="/runs/{run}")
@@ -44,7 +44,7 @@ class _Posted:
     token: str
     seen: Briefing
     stale: bool
-    typed: Mapping[Line, str] = field(default_factory=dict)
+    typed: Mapping[FormLine, str] = field(default_factory=dict)
     url: str = ""
     reason: str = ""
 
@@ -71,7 +71,7 @@ async def answer(visit: Reviewer, run: str) -> Response:
     try:
         refusal, done = await _carry_out(visit, found, posted, button, form)
     except BadInput as error:
-        refusal, done = Refusal("bad_input", str(error)), None
+        refusal, done = ActRefusal("bad_input", str(error)), None
     changed = refusal.reason == "conflict" if refusal else done != "unchanged"
     heard = await visit.see_through(found) if changed else True
     # A redirect would lose what was typed and not saved.
@@ -114,7 +114,7 @@ async def preview(visit: Viewer, run: str, file: str) -> Response:
         briefing=draft.model_copy(update={"site_url": None}),
     )
     try:
-        files = await asyncio.to_thread(render, {day: parcel}, [day], visit.office.workspace.templates(draft.domain))
+        files = await asyncio.to_thread(render, {day: parcel}, [day], visit.acts.workspace.templates(draft.domain))
     except SiteError as error:
         raise BadInput(str(error)) from None
     kind = "text/css" if file == paths.STYLE else "text/html" if file.endswith(".html") else "text/plain"
@@ -125,25 +125,25 @@ async def preview(visit: Viewer, run: str, file: str) -> Response:
 
 async def _carry_out(
     visit: Visit, run: Run, posted: _Posted, button: str, form: Mapping[str, object]
-) -> tuple[Refusal | None, str | None]:
+) -> tuple[ActRefusal | None, str | None]:
     """With the name of the message for the next page."""
-    office, (act, _, subject) = visit.office, button.partition(":")
+    acts, (act, _, subject) = visit.acts, button.partition(":")
     reason = plain_line(posted.reason, "the reason", _LONGEST_REASON) or None
     # An approval is of the text that was shown, so whatever was typed has to be saved and read first.
     if act in _ANSWERS and (act == "reject" or not (posted.typed or posted.url)):
-        given = Answer.model_validate(
+        given = ReviewAnswer.model_validate(
             {"token": posted.token, "action": act, "reviewer": visit.user.name, "reason": reason}
         )
-        return (await office.answer(run, given))[1], _ANSWERS[act]
+        return (await acts.answer(run, given))[1], _ANSWERS[act]
     edits = [line.edit(text) for line, text in posted.typed.items()]
     edits += filter(None, [review_form.edit_of_button(button, form, posted.seen)])
     drop, add = [subject] if act == "drop-source" else [], posted.url.split()
     # Of a stale page nothing is taken, and it is `amend` that says why.
     if act in _HOLDS and not posted.stale:
-        await office.hold(run, subject, release=act == "release")
+        await acts.hold(run, subject, release=act == "release")
     if not (edits or drop or add or posted.stale):
         return None, _HOLDS.get(act, "unchanged")
-    _, refusal = await office.amend(run, posted.token, edits, drop, add, reason)
+    _, refusal = await acts.amend(run, posted.token, edits, drop, add, reason)
     return refusal, "saved-instead" if act in _ANSWERS else "edited"
 
 
@@ -153,7 +153,7 @@ def _review_page(
     done: str | None,
     heard: bool,
     posted: _Posted | None = None,
-    refusal: Refusal | None = None,
+    refusal: ActRefusal | None = None,
 ) -> Response:
     closed = {each.token: each for each in view.report.reviews if each.outcome}
     overtaken = closed.get(posted.token) if posted and refusal else None

@@ -24,7 +24,7 @@ Tick = Annotated[bool, Form()]
 async def show(visit: Viewer, run: str) -> Response:
     found = await visit.run(run)
     view = await visit.database.read(run_view, found.id, visit.user)
-    temporal = visit.console.bell.workflow_page(found.edition)
+    temporal = visit.console.waker.workflow_page(found.edition)
     return page(visit.request, "run", view=view, run=view.report, temporal=temporal)
 
 
@@ -47,26 +47,26 @@ async def revise(
     reopen: Tick = False,
 ) -> Response:
     found = await visit.run(run)
-    done = await visit.office.revise(
+    done = await visit.acts.revise(
         found, drop=drop.split(), add=add.split(), reread=reread.split(), reload_policy=reload_policy, reopen=reopen
     )
-    unchanged = await visit.database.read(subjects.edition_state, found.edition) == visit.office.seen
+    unchanged = await visit.database.read(subjects.edition_state, found.edition) == visit.acts.seen
     return await _after(visit, done, "unchanged" if unchanged else "revised", "/review")
 
 
 @router.post("/cancel")
 async def cancel(visit: Reviewer, run: str) -> Response:
-    return await _after(visit, await visit.office.cancel(await visit.run(run)), "cancelled")
+    return await _after(visit, await visit.acts.cancel(await visit.run(run)), "cancelled")
 
 
 @router.post("/withdraw")
 async def withdraw(visit: Reviewer, run: str) -> Response:
-    return await _after(visit, await visit.office.withdraw(await visit.run(run)), "withdrawn")
+    return await _after(visit, await visit.acts.withdraw(await visit.run(run)), "withdrawn")
 
 
 @router.post("/rollback")
 async def roll_back(visit: Reviewer, run: str, version: Annotated[int, Form(ge=1)]) -> Response:
-    return await _after(visit, await visit.office.roll_back(await visit.run(run), version), "rolled-back")
+    return await _after(visit, await visit.acts.roll_back(await visit.run(run), version), "rolled-back")
 
 
 async def _after(visit: Visit, outcome: Done, done: str | None, then: str = "") -> Response:

@@ -48,7 +48,7 @@ async def by_link(request: Request, key: Field = "") -> Response:
 
 @router.post("/sign-out")
 async def sign_out(visit: SignedIn) -> Response:
-    await visit.database.write(accounts.revoke, visit.office.actor, visit.credential)
+    await visit.database.write(accounts.revoke, visit.acts.actor, visit.credential)
     response = go_to("/sign-in", "signed-out")
     set_cookie(visit.request, response, SESSION_COOKIE, "")
     return response

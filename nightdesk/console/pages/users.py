@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Response
 
 from briefing.failure import BadInput
-from nightdesk.acts import Attempt, accounts
+from nightdesk.acts import ActRequest, accounts
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import Admin
 from nightdesk.console.renderer import go_to, page
@@ -29,7 +29,7 @@ async def show(visit: Admin, changed: str = "") -> Response:
 @router.post("")
 async def add(visit: Admin, role: Annotated[Role, Form()], where: Field, name: Field = "") -> Response:
     def work(tx: Transaction, seed: str) -> None:
-        accounts.make_link(tx, visit.office.actor, accounts.add(tx, visit.office.actor, name, role, [where]).name, seed)
+        accounts.make_link(tx, visit.acts.actor, accounts.add(tx, visit.acts.actor, name, role, [where]).name, seed)
 
     try:
         secret = await visit.make_secret("link", _attempt("add-user", name, role, where), work)
@@ -45,14 +45,14 @@ async def grant(visit: Admin, name: Field, role: Annotated[Role | Literal["none"
         _not_oneself(visit, name)
     given = None if role == "none" else role
     attempt = _attempt("grant", name, role, where)
-    await visit.office.once(attempt, lambda tx: accounts.grant(tx, visit.office.actor, name, given, [where]))
+    await visit.acts.once(attempt, lambda tx: accounts.grant(tx, visit.acts.actor, name, given, [where]))
     return go_to("/users", changed=users.folded(name))
 
 
 @router.post("/links")
 async def make_link(visit: Admin, name: Field) -> Response:
     secret = await visit.make_secret(
-        "link", _attempt("make-link", name), lambda tx, seed: accounts.make_link(tx, visit.office.actor, name, seed)
+        "link", _attempt("make-link", name), lambda tx, seed: accounts.make_link(tx, visit.acts.actor, name, seed)
     )
     return await _with_link(visit, name, secret)
 
@@ -60,7 +60,7 @@ async def make_link(visit: Admin, name: Field) -> Response:
 @router.post("/removals")
 async def remove(visit: Admin, name: Field) -> Response:
     _not_oneself(visit, name)
-    await visit.office.once(_attempt("remove-user", name), lambda tx: accounts.remove(tx, visit.office.actor, name))
+    await visit.acts.once(_attempt("remove-user", name), lambda tx: accounts.remove(tx, visit.acts.actor, name))
     return go_to("/users", "removed")
 
 
@@ -70,12 +70,12 @@ async def revoke(visit: Admin, credential: str) -> Response:
     return go_to("/users", "revoked")
 
 
-def _attempt(act: str, name: str, *choices: str) -> Attempt:
-    return Attempt(act, subjects.of_users(), users.parse_name(name), ascii(choices))
+def _attempt(act: str, name: str, *choices: str) -> ActRequest:
+    return ActRequest(act, subjects.of_users(), users.parse_name(name), ascii(choices))
 
 
 async def _with_link(visit: Visit, name: str, secret: str) -> Response:
-    console = visit.office.workspace.console_url or str(visit.request.base_url)
+    console = visit.acts.workspace.console_url or str(visit.request.base_url)
     link = console.rstrip("/") + accounts.link_path(secret)
     return await _users(visit, link=(users.folded(name), link), changed=users.folded(name))
 

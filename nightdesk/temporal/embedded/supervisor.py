@@ -24,7 +24,7 @@ class _Schema(Record):
     digest: str
 
 
-class Keeper:
+class Supervisor:
     running: server.Server
 
     def __init__(self, program: str, folder: Path, say: Callable[[str], None], *, with_ui: bool) -> None:
