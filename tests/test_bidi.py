@@ -25,7 +25,7 @@ from briefing.run.changes import Edit
 from briefing.run.inputs import SentenceEdit, TopicEdits
 from briefing.sources.evidence import stand_in
 from nightdesk.cli import display
-from tests.targets.parcels import DAY, parcel, topic
+from tests.activities.targets.parcels import DAY, parcel, topic
 
 NOW, URL = datetime(2026, 3, 2, tzinfo=UTC), "https://gazette.example/ferry"
 TWISTED, STRAIGHT = "Ferry for \u202e042 \u2067riders\u2069 \u202bsails\u202c", "Ferry for 042 riders sails"

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from contextlib import suppress
 
 from briefing.ids import Edition
-from tests.chaos.evidence import Dossier
 from tests.chaos.plans import GUARANTEES, WEBHOOKS
-from tests.chaos.sites import FolderReader, Receiver
+from tests.chaos.product.evidence import Dossier
+from tests.chaos.product.sites import FolderReader, Receiver
 
 _LOOK_AGAIN_SECONDS = 1
 _LOOK_AT_MOST_EVERY = 0.2

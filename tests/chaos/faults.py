@@ -9,8 +9,8 @@ from contextlib import suppress
 from temporalio.service import RPCError
 
 from tests.chaos.case import Missed
-from tests.chaos.desk import TIMEOUT_SECONDS
 from tests.chaos.plans import Fault
+from tests.chaos.product.desk import TIMEOUT_SECONDS
 
 # Longer than a claim (the site's timeout and 5 s), and than the 10 s after which Temporal gives up on a worker.
 _PAST_THE_DEADLINE = 12

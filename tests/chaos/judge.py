@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from tests.chaos.evidence import NOTHING
 from tests.chaos.plans import GUARANTEES
+from tests.chaos.product.evidence import NOTHING
 
 
 class Offence(StrEnum):

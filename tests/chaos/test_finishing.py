@@ -10,11 +10,11 @@ from briefing.run.status import RunStatus
 from nightdesk.acts import editions
 from store.tables import runs
 from tests.chaos.case import Case
-from tests.chaos.evidence import NOTHING, Approval, Arrival
 from tests.chaos.judge import Offence, violations
 from tests.chaos.patience import Patience, Stuck
 from tests.chaos.plans import DATABASES, Fault, deal
 from tests.chaos.product import Product
+from tests.chaos.product.evidence import NOTHING, Approval, Arrival
 from tests.chaos.trial import Trial
 
 

@@ -5,10 +5,10 @@ from datetime import date
 
 import pytest
 
-from tests.chaos.evidence import NOTHING, Approval, Arrival, Dossier, Question
 from tests.chaos.judge import Fate, Offence, fates, violations
 from tests.chaos.plans import BASELINE, DATABASES, SITES, Fault, deal
-from tests.chaos.sites import FolderReader, Receiver
+from tests.chaos.product.evidence import NOTHING, Approval, Arrival, Dossier, Question
+from tests.chaos.product.sites import FolderReader, Receiver
 from tests.chaos.summary import failures, tally
 
 LATER = 100

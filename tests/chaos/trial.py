@@ -16,12 +16,12 @@ from store.workspace import Workspace
 from tests.chaos import outages
 from tests.chaos.baseline import Baseline
 from tests.chaos.case import Case
-from tests.chaos.desk import TIMEOUT_SECONDS
-from tests.chaos.editor import Editor
 from tests.chaos.faults import strikes
 from tests.chaos.patience import Patience, Stuck
 from tests.chaos.plans import BASELINE
 from tests.chaos.product import Product
+from tests.chaos.product.desk import TIMEOUT_SECONDS
+from tests.chaos.product.editor import Editor
 from tests.chaos.temporal_server import TemporalServer
 from tests.chaos.wire import Wire
 from tests.chaos.workers import Fleet

@@ -14,7 +14,7 @@ from http import HTTPStatus
 from urllib.parse import urlsplit
 
 from nightdesk.demo.outlets import bundled_outlets
-from tests.chaos.sites import Receiver
+from tests.chaos.product.sites import Receiver
 
 
 @dataclass

@@ -23,11 +23,11 @@ from nightdesk.kernel.agents import Agents, Profile
 from store.database import StoreUnavailable
 from store.kernel import calls
 from store.kernel.tables import drafts, entries
-from tests.edition.newsroom import on_sqlite
 from tests.kernel.chandlery import clerk, respond, said, stocktake
 from tests.kernel.world import tell
 from tests.support.server import Reply, Server
 from tests.support.waiting import soon
+from tests.workflows.newsroom import on_sqlite
 
 
 def rows_of(host, table):

@@ -17,10 +17,10 @@ from store.kernel import runs, sessions
 from store.kernel.tables import sessions as table
 from store.schema import open_database
 from store.workspace import Workspace
-from tests.edition.newsroom import on_sqlite
 from tests.kernel.bindery import fold
 from tests.kernel.chandlery import clerk, said, stocktake
 from tests.support.waiting import soon
+from tests.workflows.newsroom import on_sqlite
 
 
 def all_sessions(database):

@@ -5,11 +5,11 @@ import asyncio
 import pytest
 
 from nightdesk.kernel import Refused, Run, StepFailed, action, query, workflow
-from tests.edition.newsroom import on_sqlite
 from tests.kernel.bindery import fold, print_cover, sew
 from tests.kernel.world import tell
 from tests.support.server import Reply
 from tests.support.waiting import soon
+from tests.workflows.newsroom import on_sqlite
 
 
 @query(version=1)

@@ -16,8 +16,8 @@ from kernel import plain
 from nightdesk.kernel import BadInput, Conflict, NotFound, Run, workflow
 from nightdesk.kernel._catalogue import Catalogue
 from store.workspace import Workspace
-from tests.edition.newsroom import HISTORIES, keep, on_sqlite
 from tests.kernel.bindery import book, fold, sew, ship
+from tests.workflows.newsroom import HISTORIES, keep, on_sqlite
 from workflows.kernel.script import ScriptWorkflow
 
 

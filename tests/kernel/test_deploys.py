@@ -6,9 +6,9 @@ import pytest
 from pydantic import BaseModel, field_validator
 
 from nightdesk.kernel import BadInput, Late, Run, StepFailed, target, workflow
-from tests.edition.newsroom import on_sqlite
 from tests.kernel.bindery import cover, ship
 from tests.kernel.world import tell
+from tests.workflows.newsroom import on_sqlite
 
 
 def family(child_version):

@@ -8,9 +8,9 @@ from temporalio.client import Client
 
 from nightdesk.kernel import Run, Runs, workflow
 from nightdesk.kernel._catalogue import Catalogue
-from tests.edition.newsroom import on_sqlite
 from tests.kernel.bindery import book, fold
 from tests.support.waiting import soon
+from tests.workflows.newsroom import on_sqlite
 
 
 @workflow("series", version=1)

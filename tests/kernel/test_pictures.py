@@ -8,9 +8,9 @@ from nightdesk.cli.commands.graph import picture_of_run
 from nightdesk.kernel import Run, workflow
 from nightdesk.pictures import script_run
 from store.kernel.report import ScriptReport, ScriptStepReport
-from tests.edition.newsroom import on_sqlite
 from tests.kernel.bindery import book, fold, sew
 from tests.support.server import Reply
+from tests.workflows.newsroom import on_sqlite
 
 
 def marks(picture, group):

@@ -6,11 +6,11 @@ from nightdesk.kernel import Refused, Run, current_step, query, target, workflow
 from store import stops
 from store.kernel import publications
 from store.upkeep import backup
-from tests.edition.newsroom import on_sqlite
 from tests.kernel.bindery import book
 from tests.kernel.test_waits import reset
 from tests.kernel.world import tell
 from tests.support.server import Reply
+from tests.workflows.newsroom import on_sqlite
 
 
 @query(version=1)

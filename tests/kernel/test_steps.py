@@ -9,10 +9,10 @@ from pydantic import BaseModel
 from nightdesk.kernel import Refused, Run, StepFailed, action, observer, query, workflow
 from store.database import StoreUnavailable
 from store.kernel import calls
-from tests.edition.newsroom import on_sqlite
 from tests.kernel.bindery import book
 from tests.kernel.world import tell
 from tests.support.waiting import soon
+from tests.workflows.newsroom import on_sqlite
 
 
 @query(version=1)

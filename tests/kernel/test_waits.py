@@ -11,11 +11,11 @@ from temporalio.client import WorkflowExecutionStatus
 
 from nightdesk.kernel import BadInput, Conflict, Late, NotFound, Run, StepFailed, workflow
 from store.kernel import calls, tables
-from tests.edition.newsroom import on_sqlite
 from tests.kernel.bindery import book, cover, fold, sew
 from tests.support.histories import everything_in
 from tests.support.server import Reply
 from tests.support.waiting import soon
+from tests.workflows.newsroom import on_sqlite
 
 
 class Order(BaseModel):

@@ -21,8 +21,8 @@ from nightdesk.temporal.embedded import server
 from nightdesk.temporal.embedded.program import temporal_program
 from store.schema import open_database
 from store.workspace import Workspace
-from tests.edition.newsroom import Newsroom, keep
 from tests.released.world import POLICY, outside_world
+from tests.workflows.newsroom import Newsroom, keep
 
 
 async def make(workspace, temporal, kept):

@@ -1,0 +1,112 @@
+"""Sources as they really are, from one edition to the next."""
+
+from datetime import timedelta
+from html import escape
+
+from briefing.news import Article
+from briefing.run.state import EVIDENCE
+from store import stops, values
+from store.memory.sources import source_records
+from store.reports.explanations import explain
+from store.runs import checkpoints, find_run
+from tests.support.server import Reply
+from tests.workflows.newsroom import kinds
+
+WORDS = "Die Seite benötigt Ihre Zustimmung, bevor der gewünschte Inhalt angezeigt werden kann. " * 6
+
+
+def html(text):
+    return Reply(
+        f"<html><head><meta charset=utf-8></head><body><article><p>{text}</p></article></body></html>".encode()
+    )
+
+
+def rss(*entries):
+    items = "".join(
+        f"<item><title>{title}</title><link>{link}</link><description>About {title}.</description>"
+        f"<c:encoded>{escape(''.join(f'<p>{line}</p>' for line in text))}</c:encoded></item>"
+        for title, link, text in entries
+    )
+    return Reply(f'<rss xmlns:c="http://purl.org/rss/1.0/modules/content/"><channel>{items}</channel></rss>'.encode())
+
+
+def evidence(tx, run_id):
+    refs = values.load_slot(tx, checkpoints.newest(tx, run_id).state, EVIDENCE)
+    return {url.rpartition("/")[2]: each for url, each in values.load_by_key(tx, refs, Article).items()}
+
+
+async def test_where_a_page_cannot_be_read_the_feed_stands_in_and_the_run_says_so(room, policy, outlets, monkeypatch):
+    site, text = outlets[0], outlets[0].stories[0].paragraphs
+    to_consent = Reply(status=302, headers={"Location": "/consent"})
+    pages = {
+        "full": Reply(status=404),
+        "gone": Reply(status=404),
+        "forbidden": Reply(status=403),
+        "disallowed": html(" ".join(text)),
+        "members": lambda request: html(" ".join(text)) if request.headers["Cookie"] == "s3cret" else Reply(status=401),
+        **dict.fromkeys(("sent-1", "sent-2"), to_consent),
+        **dict.fromkeys(("foreign-1", "foreign-2", "foreign-3"), html(WORDS)),
+    }
+    site.routes = {f"/{name}": reply for name, reply in pages.items()} | {
+        "/feed": rss(*((name, f"/{name}", text if name == "full" else []) for name in pages)),
+        "/consent": html("We use cookies."),
+        "/robots.txt": Reply(b"User-agent: *\nDisallow: /disallowed\nDisallow: /feed"),
+    }
+    monkeypatch.setenv("SESSION", "s3cret")
+    policy.set(sources=[{"url": site.feed, "headers_env": {"Cookie": "SESSION"}}], topics=1)
+    draft = await room.draft()
+
+    articles = await room.database.read(evidence, draft.run_id)
+    summaries = dict.fromkeys(set(pages) - {"full", "gone", "members"}, "summary")
+    assert {name: each.basis for name, each in articles.items()} == {"full": "feed", "members": "page", **summaries}
+    assert (articles["full"].text.splitlines(), articles["sent-1"].text) == (text, "About sent-1.")
+    assert (kinds(draft)[:2], site.hits["/disallowed"]) == (["skipped_candidates", "summary_only"], 0)
+    assert "s3cret" not in draft.model_dump_json()
+    why = await room.database.read(lambda tx: explain(tx, find_run(tx, draft.run_id), f"{site.url}/sent-2"))
+    assert "Only its summary could be read: the page is a consent page" in why.reason
+    assert (await room.database.read(source_records, "coast"))[site.feed].access_note == (
+        "the site barred 2 of the last 8 articles: "
+        "the server answered 403 Forbidden; the site's robots.txt disallows it"
+    )
+
+
+async def test_polls_reach_the_next_edition_which_alone_reports_what_they_may_have_missed(room, policy, outlets, clock):
+    site = outlets[0]
+    first, second = site.stories[:2], outlets[1].stories[-2:]
+    policy.set(sources=[{"url": site.feed, "poll_minutes": 30}], topics=1)
+
+    async def polled():
+        notes = await room.sweep()
+        if notes:
+            assert await room.client.get_workflow_handle("poll/coast").result() == 1
+        return bool(notes)
+
+    site.publish(room.today - timedelta(1), first)
+    assert [await polled(), await polled()] == [True, False]
+    await room.keep_history("poll", "poll/coast")
+    site.publish(room.today, second)
+    clock.advance(minutes=30)
+    await room.database.write(stops.place, "domain", "coast", "editor")
+    assert not await polled()
+    await room.database.write(stops.lift, "domain", "coast")
+    assert await polled()
+
+    site.publish(room.today, [])
+    draft = await room.draft()
+    assert {each.title for each in draft.candidates} == {story.title for story in first + second}
+    assert (kinds(draft), site.hits["/feed"]) == (["source_rolled_over"], 3)
+    await room.approve(draft)
+    assert kinds(await room.draft(room.today + timedelta(1))) == ["nothing_new"]
+
+
+async def test_a_revision_reads_no_source_again_and_reports_the_same(room, policy, outlets):
+    outlets[1].routes["/feed"] = rss(*((f"Story {n}", "/school-solar", []) for n in range(3)))
+    outlets[2].routes["/feed"] = Reply(status=410)
+    first = await room.draft()
+    policy.set(sources=[{"url": outlet.feed, "weight": 2} for outlet in outlets])
+    second = await room.revise(reload=True)
+
+    assert (second.revision, second.sources, second.gaps) == (2, first.sources, first.gaps)
+    assert (kinds(first), first.sources[1].health) == (["source_failed", "source_one_link"], "ok")
+    assert [outlet.hits["/feed"] for outlet in outlets] == [1, 1, 1]
+    assert (await room.database.read(source_records, "coast"))[outlets[2].feed].failures_in_a_row == 1
