@@ -48,7 +48,8 @@ from workflows.kernel.script import LOADED, ScriptWorkflow
 from workflows.publisher import PublisherWorkflow
 from workflows.schedules import WORKFLOWS as SCHEDULED_WORKFLOWS
 
-WORKFLOWS = [EditionWorkflow, PublisherWorkflow, CheckupWorkflow, *SCHEDULED_WORKFLOWS]
+DRAFTING_WORKFLOWS = [EditionWorkflow, CheckupWorkflow, *SCHEDULED_WORKFLOWS]
+PUBLISHING_WORKFLOWS = [PublisherWorkflow, CheckupWorkflow]
 DRAFTING_SLOTS = ResourceBasedSlotConfig(minimum_slots=8, maximum_slots=100, ramp_throttle=timedelta(seconds=0.25))
 
 
@@ -74,7 +75,7 @@ def _drafting(services: Services) -> Worker:
     return Worker(
         services.client,
         task_queue=TASK_QUEUE,
-        workflows=WORKFLOWS,
+        workflows=DRAFTING_WORKFLOWS,
         activities=[
             *EditionActivities(services).all(),
             *ScheduledActivities(services).all(),
@@ -108,7 +109,7 @@ def _publishing(services: Services) -> Worker:
     return Worker(
         services.client,
         task_queue=PUBLISHING_QUEUE,
-        workflows=[PublisherWorkflow, CheckupWorkflow],
+        workflows=PUBLISHING_WORKFLOWS,
         activities=[DeliveryActivities(services).deliver, _checkups(services).check_up],
         workflow_runner=workflow_runner(),
         # A send that is cut off may have arrived, and a person would have to find out.

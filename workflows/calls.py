@@ -30,14 +30,12 @@ def start(
     summary: str,
     seconds: float = 60,
     attempts: int = 1,
-    task_queue: str | None = None,
 ) -> workflow.ActivityHandle[T]:
     return workflow.start_activity(
         activity,
         args=[request] if request else [],
         result_type=result,
         summary=summary,
-        task_queue=task_queue,
         start_to_close_timeout=timedelta(seconds=seconds),
         heartbeat_timeout=HEARTBEAT_TIMEOUT,
         retry_policy=RetryPolicy(maximum_attempts=attempts + SPARE_ATTEMPTS, maximum_interval=timedelta(seconds=10)),

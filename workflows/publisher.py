@@ -7,7 +7,7 @@ from temporalio import workflow
 from temporalio.common import RawValue
 from temporalio.exceptions import FailureError
 
-from briefing.messages import MOVE_SECONDS, PUBLISHER_WORKFLOW, PUBLISHING_QUEUE, WAKE_SIGNAL, Progress, Route
+from briefing.messages import MOVE_SECONDS, PUBLISHER_WORKFLOW, WAKE_SIGNAL, Progress, Route
 from workflows import calls
 
 
@@ -34,11 +34,7 @@ class PublisherWorkflow:
 
     async def _move(self, route: Route) -> Progress:
         self._woken = False
-        summary = f"deliver to {route.target}"
-        # Named, as a publisher that an earlier release started is itself on the drafting queue.
-        return await calls.start(
-            "deliver", route, Progress, summary=summary, seconds=MOVE_SECONDS, task_queue=PUBLISHING_QUEUE
-        )
+        return await calls.start("deliver", route, Progress, summary=f"deliver to {route.target}", seconds=MOVE_SECONDS)
 
     @workflow.signal(dynamic=True)
     def on_signal(self, name: str, arguments: Sequence[RawValue]) -> None:

@@ -22,9 +22,10 @@ from store.delivery import dead_letters, outbox
 from store.reports.runs import report
 from store.runs import find_run, lock_edition, recent_runs
 from tests.support.waiting import soon
-from worker import WORKFLOWS, running_worker, workflow_runner
+from worker import DRAFTING_WORKFLOWS, PUBLISHING_WORKFLOWS, running_worker, workflow_runner
 
 HISTORIES = Path(__file__).parent.parent / "histories"
+WORKFLOWS = list(dict.fromkeys([*DRAFTING_WORKFLOWS, *PUBLISHING_WORKFLOWS]))
 
 on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 """For variations on a test that has already run its SQL on both databases."""

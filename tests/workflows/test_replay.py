@@ -4,8 +4,7 @@ import pytest
 from temporalio import workflow
 from temporalio.client import WorkflowHistory
 
-from tests.workflows.newsroom import HISTORIES, replayer
-from worker import WORKFLOWS
+from tests.workflows.newsroom import HISTORIES, WORKFLOWS, replayer
 
 RECORDED = {path.stem: WorkflowHistory.from_json(path.stem, path.read_text()) for path in HISTORIES.glob("*.json")}
 

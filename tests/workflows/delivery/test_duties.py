@@ -7,7 +7,7 @@ import pytest
 
 from activities import wake
 from briefing.failure import BadInput
-from briefing.messages import PUBLISHER_WORKFLOW, TASK_QUEUE, Route
+from briefing.messages import PUBLISHING_QUEUE, Route
 from briefing.run.status import RunStatus
 from nightdesk.servers import serving_health
 from store import database as databases
@@ -18,25 +18,15 @@ from worker import running_worker
 
 
 @on_sqlite
-async def test_only_a_publishing_worker_sends_even_for_a_publisher_on_the_drafting_queue(room, hook):
-    """An earlier release started its publishers there."""
+async def test_only_a_publishing_worker_sends(room, hook):
     await room.stop_worker()
     parts = room.client, room.workspace, room.database
     route = Route(edition=room.edition, target="hook")
     async with running_worker(*parts, ["drafting"]):
         await room.answer(await room.draft())
         await room.until(RunStatus.PUBLISHING)
-        await soon(lambda: wake.describe(room.client, route.workflow_id))
-        await room.client.get_workflow_handle(route.workflow_id).terminate()
-        earlier = await room.client.start_workflow(
-            PUBLISHER_WORKFLOW, route, id=route.workflow_id, task_queue=TASK_QUEUE
-        )
-
-        async def its_send():
-            return (await earlier.describe()).raw_description.pending_activities
-
-        (waiting,) = await soon(its_send)
-        assert (waiting.HasField("last_started_time"), hook.requests, room.site_text()) == (False, [], "")
+        publisher = await soon(lambda: wake.describe(room.client, route.workflow_id))
+        assert (publisher.task_queue, hook.requests, room.site_text()) == (PUBLISHING_QUEUE, [], "")
 
         async with running_worker(*parts, ["publishing"]):
             published = await room.until(RunStatus.COMPLETED)

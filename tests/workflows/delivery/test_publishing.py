@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from briefing.failure import ErrorClass
-from briefing.messages import PUBLISHER_WORKFLOW, TASK_QUEUE, Route
+from briefing.messages import PUBLISHER_WORKFLOW, PUBLISHING_QUEUE, Route
 from briefing.run.status import ENDED, RunStatus
 from tests.support.server import Reply
 from tests.support.waiting import soon
@@ -17,7 +17,9 @@ async def test_24_5_one_effect_run_many_times_has_one_outside_result(room, hook)
     route = Route(edition=room.edition, target="hook")
 
     async def rival(number):
-        return await room.client.start_workflow(PUBLISHER_WORKFLOW, route, id=f"rival-{number}", task_queue=TASK_QUEUE)
+        return await room.client.start_workflow(
+            PUBLISHER_WORKFLOW, route, id=f"rival-{number}", task_queue=PUBLISHING_QUEUE
+        )
 
     async def sleeping(handle):
         events = (await handle.fetch_history()).events

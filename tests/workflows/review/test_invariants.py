@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict
 
-from briefing.messages import PUBLISHER_WORKFLOW, TASK_QUEUE, Route
+from briefing.messages import PUBLISHER_WORKFLOW, PUBLISHING_QUEUE, Route
 from briefing.news import Article
 from briefing.policy import Policy
 from briefing.policy.runs import Loops
@@ -22,7 +22,7 @@ async def test_invariant_1_an_effects_key_reaches_the_outside_at_most_once(room,
     await room.until(*ENDED)
     await room.reset()
     route = Route(edition=room.edition, target="hook")
-    await room.client.execute_workflow(PUBLISHER_WORKFLOW, route, id="again", task_queue=TASK_QUEUE)
+    await room.client.execute_workflow(PUBLISHER_WORKFLOW, route, id="again", task_queue=PUBLISHING_QUEUE)
     await room.draft()
     await room.sweep()
     assert len(hook.keys) == 1
