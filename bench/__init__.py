@@ -1,5 +1,5 @@
 """Measurements, none of which is installed with the product.
 
-`make bench` runs `rows`, the speed of the whole product: see docs/performance.md. `settle_core` times that library
+`make bench` runs `rows`, the speed of the whole product: see bench/README.md. `settle_core` times that library
 alone, and `quality` scores the editorial rules.
 """

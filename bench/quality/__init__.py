@@ -1,1 +1,1 @@
-"""How well the editorial rules judge, on labelled data that you supply. See docs/choosing.md and docs/checks.md."""
+"""How well the editorial rules judge, on labelled data that you supply. See bench/README.md."""

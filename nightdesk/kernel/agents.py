@@ -1,4 +1,4 @@
-"""Agents and their sessions, for scripts. Each call is an action or a query of the run. See docs/agents.md."""
+"""Agents and their sessions, for scripts. Each call is an action or a query of the run. See docs/kernel.md."""
 
 import re
 from collections.abc import Coroutine, Iterator

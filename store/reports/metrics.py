@@ -1,4 +1,4 @@
-"""The five rates, cost and review time, counted from what runs left in SQL. docs/audit.md defines each."""
+"""The five rates, cost and review time, counted from what runs left in SQL. docs/commands.md defines each."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence

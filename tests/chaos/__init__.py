@@ -1,1 +1,1 @@
-"""Seeded editions under real faults, judged from the receiving sites' own records. See docs/chaos.md."""
+"""Seeded editions under real faults, judged from the receiving sites' own records. See bench/README.md."""

@@ -31,7 +31,7 @@ def at_least(least):
 
 
 def parser():
-    parser = argparse.ArgumentParser(prog="python -m tests.chaos", description="See docs/chaos.md.")
+    parser = argparse.ArgumentParser(prog="python -m tests.chaos", description="See bench/README.md.")
     add = parser.add_argument
     add("--editions", type=at_least(1), default=500, help="how many must be struck by a fault (500)")
     add("--seed", type=int, default=1, help="decides the faults of each edition (1)")

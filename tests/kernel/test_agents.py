@@ -327,7 +327,7 @@ async def test_a_reply_that_comes_after_a_cancel_changes_no_session_and_runs_no_
 
 @on_sqlite
 async def test_the_example_in_the_docs_works(host, workspace):
-    page = (Path(__file__).parents[2] / "docs/agents.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/kernel.md").read_text().partition("\n## Agents\n")[2]
     (script := workspace.home / "survey.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
     (logbook := workspace.home / "logbooks/tern.txt").parent.mkdir()
     logbook.write_text("The bilge pump runs hourly.")

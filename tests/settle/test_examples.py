@@ -70,9 +70,8 @@ def test_the_page_uses_the_pure_core(tmp_path):
     assert output_of(program, cwd=tmp_path) == promised
 
 
-def test_the_two_pages_list_every_public_name():
-    pages = PAGE + (Path(__file__).parents[2] / "docs/ledger.md").read_text()
-    mentioned = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", pages))))
+def test_the_page_lists_every_public_name():
+    mentioned = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", PAGE))))
     handles = (settle.Settler, settle.Resource, settle.Attempt, settle.Execution, settle.sql.Scope, settle.sql.Ledger)
     methods = {name for handle in handles for name in vars(handle) if not name.startswith("_")}
     assert {*settle.__all__, *settle.sql.__all__, *methods} - mentioned == {"UtcTime", "insert_into"}

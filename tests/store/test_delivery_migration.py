@@ -62,7 +62,7 @@ def test_an_old_delivery_knows_where_it_went_and_when_it_was_timed(workspace, cl
 
 
 def test_the_manuals_statements_upgrade_the_tables_of_a_program_that_uses_settle_alone(workspace, clock):
-    page = (Path(__file__).parents[2] / "docs/ledger.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/settle.md").read_text()
     workspace.state.mkdir(exist_ok=True)
     with closing(Database(database_url(workspace), clock)) as database, database.writing() as tx:
         if workspace.database_url:
