@@ -10,6 +10,20 @@ from datetime import datetime, timedelta
 from enum import Enum, StrEnum, auto
 from typing import Any
 
+__all__ = [
+    "TRANSITIONS",
+    "Address",
+    "Cause",
+    "Destination",
+    "Effect",
+    "Guarantee",
+    "Move",
+    "Recipient",
+    "Standing",
+    "Status",
+    "Version",
+]
+
 
 class Guarantee(StrEnum):
     FENCED = "fenced"

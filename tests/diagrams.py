@@ -36,17 +36,19 @@ def states(transitions, leaving_out=()):
     return "\n".join(["```mermaid", "stateDiagram-v2", *edges, "```"])
 
 
-def redrawn(page):
-    drawings = {
+def drawings():
+    return {
         "graph": fenced(declared.draw(GRAPH)),
         "contracts": contracts(),
         "restock calls": fenced(call_sites.draw(restock)),
         "run states": states(status.TRANSITIONS, leaving_out=(status.RunCause.FAILED, status.RunCause.CANCELLED)),
         "effect states": states(effects.TRANSITIONS),
     }
-    page, found = _PLACE.subn(lambda mark: f"{mark[1]}{drawings[mark[2]]}\n", page)
-    assert found, "the page has no place for a drawing"
-    return page
+
+
+def redrawn(page):
+    drawn = drawings()
+    return _PLACE.sub(lambda mark: f"{mark[1]}{drawn[mark[2]]}\n", page)
 
 
 if __name__ == "__main__":

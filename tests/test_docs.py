@@ -17,7 +17,15 @@ from tests import diagrams
 
 ROOT = Path(__file__).parent.parent
 COMMAND = get_command(app)
-PAGES = {page: page.read_text() for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+PAGES = {
+    page: page.read_text() for page in [ROOT / "README.md", ROOT / "bench/README.md", *sorted(ROOT.glob("docs/*.md"))]
+}
+SOURCE = ["starter.py", "worker.py", "nightdesk", "workflows", "activities", "store", "kernel", "briefing", "settle"]
+
+
+def files_under(*names):
+    paths = [path for name in names for path in (ROOT / name, *(ROOT / name).rglob("*"))]
+    return [path for path in paths if path.is_file() and "__pycache__" not in path.parts]
 
 
 def words_in_code_spans(page):
@@ -34,13 +42,14 @@ def names_under(command):
 
 def test_every_command_option_and_json_field_is_documented():
     names = {*names_under(COMMAND), *RunReport.model_fields} - {"--version"}
-    assert names.difference(*map(words_in_code_spans, ("commands.md", "kernel.md", "inspecting.md"))) == set()
+    pages = "commands.md", "reviewing.md", "operating.md", "kernel.md"
+    assert names.difference(*map(words_in_code_spans, pages)) == set()
 
 
 def unknown_words(line):
     """The subcommands and options of a `nightdesk` line that the command does not have."""
     command, words = COMMAND, line.partition("#")[0].split()
-    while hasattr(command, "commands") and words and re.fullmatch(r"[a-z]+", words[0]):
+    while hasattr(command, "commands") and words and re.fullmatch(r"[a-z][a-z-]*", words[0]):
         if (name := words.pop(0)) not in command.commands:
             return [name]
         command = command.commands[name]
@@ -54,12 +63,13 @@ def test_every_command_line_in_the_manual_has_real_commands_and_options():
     assert len(lines) > 50
     assert {line: words for line in lines if (words := unknown_words(line))} == {}
     assert (unknown_words("effects lst"), unknown_words("run coast --when today")) == (["lst"], ["--when"])
+    assert unknown_words("dead-letters list") == ["dead-letters"]
 
 
 def test_every_setting_is_documented_and_every_documented_one_is_read():
-    code = "".join(path.read_text() for part in ("nightdesk", "activities") for path in ROOT.glob(f"{part}/**/*.py"))
+    code = "".join(path.read_text() for path in files_under(*SOURCE) if path.suffix == ".py")
     read = {f"NIGHTDESK_{name.upper()}" for name in Workspace.model_fields}
-    read |= set(re.findall(r'environ\S+"(NIGHTDESK_\w+)"', code))
+    read |= set(re.findall(r'"(NIGHTDESK_\w+)"', code))
     assert {word for word in words_in_code_spans("commands.md") if word.startswith("NIGHTDESK_")} == read
 
 
@@ -70,7 +80,7 @@ def test_the_page_of_public_names_lists_what_each_module_exports():
     for name, cell in rows:
         module, listed = import_module(name), set(re.findall(r"`(\w+)`", cell))
         assert [each for each in listed if not hasattr(module, each)] == []
-        assert set(getattr(module, "__all__", listed)) - {"UtcTime", "insert_into"} == listed
+        assert set(module.__all__) - {"UtcTime", "insert_into"} == listed
 
 
 def test_no_summary_is_cut_short_in_the_help_on_a_terminal_of_80_columns():
@@ -80,13 +90,17 @@ def test_no_summary_is_cut_short_in_the_help_on_a_terminal_of_80_columns():
     assert all("Commands:" in text for text in helps)
 
 
+def subclasses_of(base):
+    for subclass in base.__subclasses__():
+        yield subclass
+        yield from subclasses_of(subclass)
+
+
 def test_every_policy_key_is_documented_and_the_example_is_valid():
-    keys = {key for section in Section.__subclasses__() for key in section.model_fields}
-    keys -= set(TargetSettings.model_fields)
-    assert (
-        keys.difference(*map(words_in_code_spans, ("policy.md", "sources.md", "models.md", "loops.md", "notices.md")))
-        == set()
-    )
+    sections = [section for section in subclasses_of(Section) if not issubclass(section, TargetSettings)]
+    keys = {key for section in sections for key in section.model_fields}
+    pages = "policy.md", "sources.md", "models.md", "reviewing.md", "operating.md"
+    assert keys.difference(*map(words_in_code_spans, pages)) == set()
     example = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/policy.md").read_text(), re.DOTALL)[1]
     assert parse_policy(example.encode(), "example", installed_kinds()).name == "Harbour Daily"
 
@@ -109,19 +123,38 @@ def test_every_policy_in_the_manual_is_valid():
 
 def test_the_readme_lists_every_page():
     listed = re.findall(r"\(docs/(\w+\.md)\)", PAGES[ROOT / "README.md"].partition("## Manual")[2])
-    assert sorted(listed) == sorted(page.name for page in ROOT.glob("docs/*.md"))
+    assert {page.name for page in ROOT.glob("docs/*.md")} - set(listed) == set()
 
 
 def test_the_diagrams_are_those_of_the_live_tables():
-    for page in (path.read_text() for path in diagrams.PAGES):
+    pages = [path.read_text() for path in diagrams.PAGES]
+    assert sorted(re.findall(r"(?m)^<!-- (.+) -->$", "".join(pages))) == sorted(diagrams.drawings())
+    for page in pages:
         assert page == diagrams.redrawn(page), "run: python -m tests.diagrams"
 
 
+def anchors_of(page):
+    # A comment in a block of code looks like a heading.
+    prose = re.sub(r"(?s)```.*?```", "", page.read_text())
+    return [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in re.findall(r"(?m)^#+ (.*)", prose)]
+
+
 def test_links_within_the_repository_lead_somewhere():
-    for page, text in PAGES.items():
-        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+    broken = []
+    for page in [*PAGES, ROOT / "CHANGELOG.md"]:
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page
-            assert target.exists(), f"{page.name}: {path}"
-            if anchor:
-                headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
-                assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], anchor
+            if not target.exists() or (anchor and anchor not in anchors_of(target)):
+                broken.append(f"{page.relative_to(ROOT)}: {path}#{anchor}")
+    assert broken == []
+
+
+def test_every_page_that_the_source_names_exists():
+    others = "examples", "bench", "tests/chaos", "Dockerfile", "Makefile", "docker-compose.yml", "pyproject.toml"
+    named = {
+        (str(path.relative_to(ROOT)), page)
+        for path in files_under(*SOURCE, *others)
+        for page in re.findall(r"\b(?:docs|bench)/[\w-]+\.md", path.read_text(errors="ignore"))
+    }
+    assert ("docker-compose.yml", "docs/deploying.md") in named
+    assert [(file, page) for file, page in named if not (ROOT / page).exists()] == []

@@ -25,6 +25,8 @@ from nightdesk.temporal.embedded.program import temporal_program
 from store.schema import open_database
 from store.workspace import Workspace
 
+__all__ = ["workflows"]
+
 
 @pytest.fixture(scope="session")
 def _nightdesk_server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[server.Server]:
