@@ -76,7 +76,7 @@ class ReviewTerms(Record):
     digest: str
     checkpoint_id: str
     reasons: tuple[str, ...]
-    reason_codes: tuple[str, ...] = ()
+    reason_codes: tuple[str, ...]
     allowed_actions: tuple[Action, ...] = get_args(Action)
     expires_at: Time
 

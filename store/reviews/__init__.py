@@ -28,7 +28,7 @@ class Request(Record):
     revision: int
     digest: Ref
     reasons: tuple[str, ...]
-    reason_codes: tuple[str, ...] = ()
+    reason_codes: tuple[str, ...]
     opened_at: Time
     expires_at: Time
     outcome: Outcome | None = None
