@@ -135,7 +135,3 @@ def describe(tag: str) -> str:
 def chinese_script(tag: str) -> str | None:
     """None for another language, and for bare `zh`."""
     return subtags(tag).script if subtags(tag).language == "zh" else None
-
-
-def region_of(tag: str) -> str | None:
-    return subtags(tag).region

@@ -9,7 +9,7 @@ import opencc
 from briefing.editorial.checks.language import is_only_simplified
 from briefing.editorial.checks.names import FOREIGN_SOUNDS, GIVEN_NAMES, OFFICES, SAYS, SURNAMES
 from briefing.editorial.text import HAN
-from briefing.languages import chinese_script, region_of
+from briefing.languages import chinese_script, subtags
 
 _SOUNDS = re.compile(f"[{FOREIGN_SOUNDS}]{{3,}}")
 # The checks leave these out as too often ordinary words. Here a mistake only leaves a character as it was.
@@ -28,7 +28,7 @@ def in_other_script(lines: Sequence[str], language: str, wanted: str) -> tuple[s
     # None of these has OpenCC's tables of regional words.
     if script == "Hans":
         return tuple(map(_converter("tw2s").convert, lines))
-    converter = _converter("s2hk" if region_of(wanted) in ("HK", "MO") else "s2tw")
+    converter = _converter("s2hk" if subtags(wanted).region in ("HK", "MO") else "s2tw")
     names = {match[match.lastindex or 0] for line in lines for match in _NAME_START.finditer(line)}
     return tuple(_with_names_kept(line, converter.convert(line), names) for line in lines)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from briefing.editorial.evidence import JOIN, Line, has_stop, reporting
 from briefing.editorial.profiles import TITLE_CHARACTERS
 from briefing.editorial.references import Introductions, leans_back
-from briefing.editorial.text import HAN, figures, is_unspaced, language_of, terms
+from briefing.editorial.text import HAN, figures, is_another_language, is_unspaced, language_of, terms
 from briefing.editorial.timing import is_background
 from briefing.editorial.voice import colour_of, is_attributed, is_confiding, is_mostly_quotation, is_personal
 from briefing.news import Article
@@ -128,8 +128,7 @@ def _is_clean(sentence: str, title: str) -> bool:
 
 
 def _is_in(language: str, sentence: str, article: Article) -> bool:
-    languages = {language_of(sentence)[:2], language[:2]} - {"un"}
-    return len(languages) < 2 and is_unspaced(sentence) == is_unspaced(article.text)
+    return is_unspaced(sentence) == is_unspaced(article.text) and not is_another_language(sentence, language)
 
 
 def _flaws(sentence: str, is_diary: bool) -> float:

@@ -4,17 +4,25 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache
+from threading import Lock
+from typing import Any
 
 import opencc
+import regex
 import sentencex
 
-from briefing.editorial.words import CHINESE_PARTICLES, CHINESE_STOP_WORDS, FUNCTION_WORDS, NUMBER_WORDS, STOP_WORDS
+from briefing.editorial.words import CHINESE_PARTICLES, CHINESE_STOP_WORDS, NUMBER_WORDS, STOP_WORDS
+from briefing.languages import best_match, normalised, subtags
 
 FULL_ARTICLE_WORDS = 50
 FULL_ARTICLE_CHARACTERS = 100
 STEM_LETTERS = 6
 _LANGUAGE_SAMPLE = 2000
 _LONGEST_KEPT = 4000
+_SURE = 0.9
+_PLAUSIBLE = 0.1
+_RULED_OUT = 0.001
+_LOADING = Lock()
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _KANA = "\u3041-\u30fa\u30fc"
@@ -23,8 +31,8 @@ VOWEL_SIGNS = "\u0900-\u0963\u0970-\u0dff"  # Indic scripts, whose vowels `\w` d
 
 _HAN_CHARACTER = re.compile(f"[{HAN}]")
 _HAN_RUN = re.compile(f"[{HAN}]+")
-_KANA_CHARACTER = re.compile(f"[{_KANA}]")
-_HANGUL_CHARACTER = re.compile("[\uac00-\ud7a3]")
+_NAME = regex.compile(r"(?<!^|\p{Lu})\p{Lu}[\p{Lu}\p{Ll}]*")
+_QUOTATION = re.compile('"[^"]*"|“[^”]*”|「[^」]*」|《[^》]*》')
 _UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
 _WORD = re.compile(rf"(?:[^\W\d_{UNSPACED}]|[{VOWEL_SIGNS}])+")
 _TOKEN = re.compile(rf"([{UNSPACED}]+)|(\d+(?:[.,]\d+)*)|({_WORD.pattern})")
@@ -58,29 +66,81 @@ def is_unspaced(text: str) -> bool:
 
 
 def language_of(text: str) -> str:
-    """A BCP 47 tag, or `und`. Chinese that reads the same in both scripts is `zh`."""
+    """A BCP 47 tag, or `und` unless the guesser is sure. Chinese that reads the same in both scripts is `zh`."""
     return _language_of(text[:_LANGUAGE_SAMPLE])
 
 
 @lru_cache(maxsize=4096)
 def _language_of(sample: str) -> str:
-    words = _WORD.findall(sample.lower())
-    han = "".join(_HAN_CHARACTER.findall(sample))
-    kana = len(_KANA_CHARACTER.findall(sample))
-    if len(_HANGUL_CHARACTER.findall(sample)) > len(words) + len(han):
-        return "ko"
-    if len(han) + kana > len(words):
-        return "ja" if kana > len(han) / 5 else _kind_of_chinese(han)
-    votes = sorted((sum(map(common.__contains__, words)), language) for language, common in FUNCTION_WORDS.items())
-    (second, _), (most, language) = votes[-2:]
-    return language if most >= max(2, 0.12 * len(words)) and most > 1.2 * second else "und"
+    language, chance = next(iter(_chances(sample).items()))
+    if language in ("zh", "ja") and is_unspaced(sample):
+        by_characters = _language_of_characters("".join(_HAN_CHARACTER.findall(sample)))
+        if language == "zh" or by_characters == "ja":
+            return by_characters
+    # `zxx` is no language, as in a table of figures. The model often takes Serbian in Latin letters for Bosnian.
+    if chance < _SURE or language in ("zxx", "bs"):
+        return "und"
+    letters = {script: len(regex.findall(rf"\p{{{script}}}", sample)) for script in ("Latn", "Cyrl")}
+    usual, used = subtags(language).script, max(letters, key=letters.__getitem__)
+    if usual in letters and letters[used] > 10 * letters[usual]:
+        return f"{language}-{used}"
+    return normalised(language)
 
 
-def _kind_of_chinese(han: str) -> str:
-    traditional, simple = (len(han.encode(charset, "ignore")) for charset in ("big5", "gb2312"))
+def _language_of_characters(han: str) -> str:
+    """By whose character set has most of them. The model knows no scripts, and takes a line of kanji for Chinese."""
+    traditional, simple, japanese = (len(han.encode(charset, "ignore")) for charset in ("big5", "gb2312", "shift_jis"))
+    if japanese > max(traditional, simple):
+        return "ja"
     if traditional == simple:
         return "zh"
     return "zh-TW" if traditional > simple else "zh-CN"
+
+
+def is_another_language(text: str, tag: str) -> bool:
+    """Only beyond doubt, since a line of few words is often guessed wrong. Scripts are not compared."""
+    odds = _odds(text, tag)
+    if odds is None:  # The guesser takes a language that it lacks for a neighbour, but seldom for English.
+        return subtags(tag).language != "und" and language_of(text) == "en"
+    return odds < _RULED_OUT
+
+
+def may_be_in(text: str, tag: str) -> bool:
+    """Whether that language is among the likeliest, or is one that the guesser lacks."""
+    odds = _odds(text, tag)
+    return odds is None or odds >= _PLAUSIBLE
+
+
+def _odds(text: str, tag: str) -> float | None:
+    """The chance of that language, where the likeliest has 1. Quotations may be in any language."""
+    if (label := _label_of(tag)) is None:
+        return None
+    chances = _chances(_QUOTATION.sub(" ", text[:_LANGUAGE_SAMPLE]))
+    return chances[label] / max(chances.values())
+
+
+def _chances(sample: str) -> dict[str, float]:
+    """The likeliest first. Names are left out, or "Lula da Silva Visits São Paulo" would be Portuguese."""
+    words = sample if sample.isupper() else _NAME.sub(" ", sample)
+    with _LOADING:  # Or each thread that came early would load a model of its own.
+        guesser = _guesser()
+    return dict(guesser.rank(" ".join(words.split())))
+
+
+@lru_cache(maxsize=256)
+def _label_of(tag: str) -> str | None:
+    return best_match([tag], _chances(""))
+
+
+@cache
+def _guesser() -> Any:
+    # Imported here, since the model takes a second and 100 MB, and most processes never guess.
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    guesser = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    # Those with longer codes, such as Wu and Nigerian Pidgin, would take half of the vote from Chinese and English.
+    guesser.set_languages([label for label in guesser.labels if len(label) == 2] + ["zxx"])
+    return guesser
 
 
 def simplified(text: str) -> str:
@@ -113,9 +173,9 @@ def sentences(text: str) -> list[str]:
     """The sentences in order. Each occurs verbatim in the text, and none spans two paragraphs."""
     found = []
     for paragraph in paragraphs(text):
-        language = language_of(paragraph)
         pieces: list[str] = []
-        for piece in sentencex.segment(language if language in FUNCTION_WORDS else "en", paragraph):
+        # The segmenter reads a language that it has no rules for as English.
+        for piece in sentencex.segment(subtags(language_of(paragraph)).language, paragraph):
             pieces.append(piece)
             # Two sentences left joined still read well; half of one, cut at "5 p.m.", does not.
             if not _ABBREVIATION_AT_END.search(piece[-12:]):

@@ -5,18 +5,6 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-FUNCTION_WORDS = {
-    "en": word_set("the of and to in that is for with on was has have at by from it its are will would said be a an"),
-    "de": word_set("der die das und den von zu mit ist im für auf nicht ein eine dem des sich auch nach wird in hat"),
-    "es": word_set("el la los las de del que y en un una por con para es se su al ha lo como más no a"),
-    "fr": word_set("le la les de des du et en un une que qui est dans pour sur au aux par pas il ce à a se"),
-    "it": word_set("il la le di del della che e in un una per con non è si ha dei gli nel alla sono al da a"),
-    "nl": word_set("de het een van en in is dat op te voor met zijn niet aan ook door heeft wordt naar die"),
-    "pt": word_set("o os as de do da dos das que e em um uma para com não no na por se ao foi é a"),
-    "ru": word_set("и в не на что с по как это из за от для к о был его также"),
-}
-"""The commonest words of each language that can be told by them."""
-
 STOP_WORDS = word_set(
     """
     about above according across added after again against ago all almost along already also although always am among
@@ -30,8 +18,14 @@ STOP_WORDS = word_set(
     towards under until up upon us ve very want wasn way we well were weren what when where whether which while who
     whom whose why within without won wouldn year years yet you your
     monday tuesday wednesday thursday friday saturday sunday today yesterday tomorrow week
+    the of and to in that is for with on was has have at by from it its are will would said be a an der das und den
+    von zu mit ist im für auf nicht ein eine dem des sich auch nach wird hat el la los las de del que y en un una por
+    con para es se su al ha lo como más no le les du et une qui est dans pour sur au aux par pas il ce à di della che
+    e per non è si dei gli nel alla sono da het een dat op te voor met zijn niet aan ook door heeft wordt naar o os as
+    do dos em um uma com não na ao foi é и в не на что с по как это из за от для к о был его также
     """
-).union(*FUNCTION_WORDS.values()) - {"die", "van"}
+)
+"""English ones, and the commonest of German, Spanish, French, Italian, Dutch, Portuguese and Russian."""
 
 CHINESE_PARTICLES = "的了是在也都就把被将等着吗呢这那他她它"
 """Characters that end a word, in Simplified form. A pair that spans one is an accident of word order."""

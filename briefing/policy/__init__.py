@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, Field, PrivateAttr, ValidationInfo, model_validator
 
+from briefing.languages import find, normalised
 from briefing.policy.fields import CronLine, Language, Section, Text, VariableName, WebAddress, Whole, ZoneName
 from briefing.policy.models import LocalModels, Writer
 from briefing.policy.notices import HeartbeatAddress, Notify
@@ -15,7 +16,7 @@ from briefing.policy.targets import THE_SITE, Targets
 
 
 def _each_once(tags: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple({tag.lower(): tag for tag in tags}.values())
+    return tuple({normalised(tag): tag for tag in tags}.values())
 
 
 class Policy(Section):
@@ -47,9 +48,8 @@ class Policy(Section):
 
     @model_validator(mode="after")
     def _targets_speak_its_languages(self, info: ValidationInfo) -> Self:
-        tags = [tag.lower() for tag in self.languages]
         for target in self.targets if info.context is not None else ():
-            if (wanted := getattr(target, "language", None)) and str(wanted).lower() not in tags:
+            if (wanted := getattr(target, "language", None)) and not find(str(wanted), self.languages):
                 raise ValueError(f"the target {target.id} wants {wanted}, which is not one of `languages`")
         return self
 

@@ -7,8 +7,9 @@ from typing import Annotated, Any
 from urllib.parse import urlsplit
 from zoneinfo import available_timezones
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
 
+from briefing.languages import is_tag
 from briefing.policy.cron import Cron
 from briefing.policy.passwords import without_passwords
 from briefing.record import Record
@@ -57,6 +58,14 @@ def _cron_line(line: str) -> str:
     return line
 
 
+def _language_tag(tag: str, info: ValidationInfo) -> str:
+    # Only a policy file comes with a context. Release 0.1.0 stored some malformed tags, and its runs must still open.
+    if info.context is not None and not is_tag(tag):
+        raise ValueError("should be a language tag such as en or zh-TW")
+    # Otherwise it stays as it is spelt, since it is in the site's file names and in digests.
+    return tag.replace("_", "-")
+
+
 def _matching(pattern: str, expected: str) -> AfterValidator:
     def check(text: str) -> str:
         # The text is not repeated in the message: people paste secrets where a variable's name belongs.
@@ -78,7 +87,7 @@ ZoneName = Annotated[str, AfterValidator(_zone_name)]
 Text = Annotated[str, Field(min_length=1, max_length=2_000), _matching(r"[^\x00-\x08\x0b-\x1f]*", "plain text")]
 VariableName = Annotated[str, _matching(r"[A-Za-z_][A-Za-z0-9_]*", "the name of an environment variable")]
 TargetId = Annotated[str, _matching(r"[A-Za-z0-9][A-Za-z0-9_-]{0,62}", "letters, digits, hyphens and underscores")]
-Language = Annotated[str, _matching(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*", "a language tag such as en or zh-TW")]
+Language = Annotated[str, AfterValidator(_language_tag)]
 CronLine = Annotated[str, AfterValidator(_cron_line)]
 Whole = Annotated[int, BeforeValidator(_not_a_switch)]
 Number = Annotated[float, BeforeValidator(_not_a_switch)]

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from briefing.edition import Briefing, Sentence, Topic
 from briefing.failure import BadInput
+from briefing.languages import find
 from briefing.news import Event
 from briefing.plain_text import without_bidi_controls
 from briefing.record import Record, Ref
@@ -139,9 +140,9 @@ class Edit(Record):
         return draft.model_copy(update={"topics": tuple(new if each is old else each for each in draft.topics)})
 
     def _translation_meant(self, draft: Briefing) -> str | None:
-        if self.language is None or self.language.lower() == draft.language.lower():
+        if self.language is None or find(self.language, [draft.language]):
             return None
-        if not (tag := next((each for each in draft.other_languages if each.lower() == self.language.lower()), None)):
+        if not (tag := find(self.language, draft.other_languages)):
             languages = ", ".join((draft.language, *draft.other_languages))
             raise BadInput(f"the draft is not in {self.language!r}. Its languages are: {languages}")
         return tag

@@ -1,6 +1,7 @@
 import pytest
 
 from briefing.failure import BadInput
+from briefing.policy import Policy
 from briefing.policy.file import MAX_POLICY_BYTES, parse_policy
 from store.target_kinds import installed_kinds
 
@@ -109,3 +110,17 @@ def test_a_secret_pasted_in_place_of_its_variable_is_not_repeated():
 def test_a_model_with_no_address_and_a_target_in_no_language_of_the_policy_are_refused(more, message):
     with pytest.raises(BadInput, match=message):
         parse_policy(f"sources: [https://example.org/feed]\n{more}".encode(), "policy.yaml", installed_kinds())
+
+
+def test_a_language_may_be_spelt_in_any_case_and_with_underscores():
+    target = "{id: chat, kind: chat, url_env: CHAT, language: PT_br}"
+    policy = parse(f"{SOURCES}languages: [zh-tw, zh_TW, sr-Cyrl, sr-Latn, zh-Hant-HK, pt-BR]\ntargets: [{target}]")
+    assert policy.languages == ("zh-TW", "sr-Cyrl", "sr-Latn", "zh-Hant-HK", "pt-BR")
+    assert policy.targets[0].language == "PT-br"
+
+
+def test_a_malformed_language_is_refused_in_a_file_but_opens_where_the_release_stored_it():
+    with pytest.raises(BadInput, match="should be a language tag such as en or zh-TW"):
+        parse(f"{SOURCES}languages: [zh-TW-Hant]")
+    stored = parse(SOURCES).model_dump() | {"languages": ["zh-TW-Hant"]}
+    assert Policy.model_validate(stored).languages == ("zh-TW-Hant",)

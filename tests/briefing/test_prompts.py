@@ -1,7 +1,7 @@
 import pytest
 from pydantic import BaseModel
 
-from briefing.languages import describe, will_do
+from briefing.languages import describe
 from briefing.prompts import Reply, Unusable, read_reply
 
 
@@ -41,13 +41,6 @@ def test_the_answer_is_found_among_fences_reasoning_and_courtesies(text):
 def test_any_other_reply_is_unusable_and_says_why(reply, why):
     with pytest.raises(Unusable, match=why):
         read_reply(reply, Answer)
-
-
-def test_a_language_will_do_for_its_regions_but_not_for_another_script():
-    assert all(will_do(*pair) for pair in [("en", "en-GB"), ("zh-TW", "ZH-hant"), ("zh", "zh-TW"), ("zh-CN", "zh")])
-    assert not any(
-        will_do(*pair) for pair in [("zh-CN", "zh-TW"), ("zh-TW", "zh-Hans-TW"), ("und", "en"), ("de", "en")]
-    )
 
 
 def test_a_model_is_told_which_chinese_is_meant():

@@ -40,8 +40,8 @@ class _TopicOrder(Record):
     entailment: str | None
 
 
-_COMPOSE = Step[Topic]("compose_topic", 3, Topic)
-_DRAFT = Step[Draft]("draft_topic", 2, Draft)
+_COMPOSE = Step[Topic]("compose_topic", 4, Topic)
+_DRAFT = Step[Draft]("draft_topic", 3, Draft)
 
 
 async def compose_topics(node: Node) -> NodeReport:

@@ -9,8 +9,9 @@ from activities.edition.node import Node
 from activities.models.caller import CALLS_AT_ONCE, Caller
 from briefing.edition import Translator
 from briefing.editorial import translating
+from briefing.editorial.checks.language import language_fault
 from briefing.editorial.converting import in_other_script
-from briefing.editorial.words import FUNCTION_WORDS
+from briefing.editorial.text import may_be_in
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.languages import will_do
 from briefing.prompts import Unusable
@@ -36,7 +37,7 @@ class _TranslationOrder(Record):
     occasion: str
 
 
-_TRANSLATE = Step[tuple[str, ...]]("translate", 2, tuple[str, ...])
+_TRANSLATE = Step[tuple[str, ...]]("translate", 3, tuple[str, ...])
 _NO_MODEL = Failure(error_class=ErrorClass.DETERMINISTIC_VALIDATION, detail="the policy has no `model` to translate it")
 
 
@@ -70,6 +71,7 @@ async def _by_model(node: Node, caller: Caller, passages: Sequence[_Lines]) -> d
 def _without_a_model(passage: _Lines) -> Translation | None:
     if converted := in_other_script(passage.lines, passage.language, passage.wanted):
         return Translation(converted, "converter")
-    # A language that the rules cannot tell may well be the one that is wanted.
-    told_apart = any(will_do(language, passage.wanted) for language in (*FUNCTION_WORDS, "zh", "ja", "ko"))
-    return Translation(passage.lines, None) if passage.language == "und" and not told_apart else None
+    # A language that could not be told may well be the one that is wanted.
+    text, wanted = " ".join(passage.lines), passage.wanted
+    will_pass = passage.language == "und" and may_be_in(text, wanted) and not language_fault(text, wanted)
+    return Translation(passage.lines, None) if will_pass else None

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from activities.targets.site import Files, Records, paths, render
-from activities.targets.site.languages import find, languages_of
 from activities.targets.site.records import encode
 from activities.targets.site.text import inert_link, one_line
 from activities.targets.site.topics import PassageView, TopicView
-from activities.targets.site.views import EditionView, SiteView, edition_of, notice_of, site_of, title_of
+from activities.targets.site.views import EditionView, SiteView, edition_of, languages_of, notice_of, site_of, title_of
 from briefing.edition import Parcel
+from briefing.languages import find
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ def _topic(topic: TopicView, site: SiteView) -> Iterator[str]:
 
 def _original(quote: str, topic: TopicView, site: SiteView) -> str:
     """Markdown has no word for a language. A generator that drops HTML still keeps the text between the tags."""
-    if topic.quoted_language.lower() == site.language.lower():
+    if find(topic.quoted_language, [site.language]):
         return _text(quote)
     return f'<span lang="{_text(topic.quoted_language)}">{_text(quote)}</span>'
 

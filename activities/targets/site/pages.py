@@ -7,11 +7,11 @@ from pathlib import Path
 
 from activities.targets.site import paths
 from activities.targets.site.feeds import FeedEntry, atom_feed, json_feed
-from activities.targets.site.languages import find, languages_of
 from activities.targets.site.records import encode
 from activities.targets.site.renderer import Templates
-from activities.targets.site.views import EditionView, Month, SiteView, edition_of, site_of
+from activities.targets.site.views import EditionView, Month, SiteView, edition_of, languages_of, site_of
 from briefing.edition import Parcel
+from briefing.languages import find
 
 EDITIONS_IN_FEEDS = 20
 EARLIER_EDITIONS_ON_INDEX = 7

@@ -6,10 +6,10 @@ from itertools import groupby
 from typing import Literal
 from urllib.parse import quote
 
-from activities.targets.site.languages import alike, find, name_of
 from activities.targets.site.text import host, link_to_quote, space_between, web_link
 from activities.targets.site.words import Words
 from briefing import edition as approved
+from briefing.languages import find, name_of, will_do
 
 Voice = Literal["quoted", "translated", "written", "edited"]
 _Translator = approved.Translator | Literal["unknown"]
@@ -78,7 +78,7 @@ def topic_of(given: approved.Topic, language: str, words: Words, *, promised: bo
     tag = find(language, given.translations)
     topic = given.in_language(tag) if tag else given
     quoted_language = topic.quoted_language or topic.language
-    foreign = quoted_language.lower() != topic.language.lower()
+    foreign = not find(quoted_language, [topic.language])
 
     def whose(sentence: approved.Sentence) -> tuple[Voice, _Translator | None]:
         translator = sentence.translated_by.get(topic.language)
@@ -104,7 +104,7 @@ def topic_of(given: approved.Topic, language: str, words: Words, *, promised: bo
         translators.add(by)
     original = name_of(quoted_language, words.language) if foreign else None
     notes = list(_notes(topic.written_by, translators, original, words))
-    if promised and topic.language != "und" and not alike(topic.language, language):
+    if promised and topic.language != "und" and not will_do(topic.language, language):
         notes.append(words.not_translated.format(language=name_of(language, words.language) or language))
     return TopicView(
         anchor=f"topic-{quote(topic.id, safe='')}",

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from activities.targets.site import paths
-from activities.targets.site.languages import find, languages_of, own_name
 from activities.targets.site.text import web_link
 from activities.targets.site.topics import TopicView, topic_of
 from activities.targets.site.words import Words, words_for
 from briefing import edition as approved
+from briefing.languages import find, own_name
 
 
 @dataclass(frozen=True)
@@ -95,6 +95,12 @@ class EditionView:
 class Month:
     date: datetime.date
     url: str
+
+
+def languages_of(briefing: approved.Briefing) -> tuple[str, ...]:
+    """Each once, and the first language first."""
+    tags = (briefing.language, *briefing.other_languages)
+    return tuple(dict.fromkeys(find(tag, tags) or tag for tag in tags))
 
 
 def site_of(briefing: approved.Briefing, language: str | None = None, languages: Sequence[str] = ()) -> SiteView:

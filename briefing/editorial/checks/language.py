@@ -1,49 +1,20 @@
 """Whether a text is in the language and the script that a tag asks for."""
 
 import re
-import unicodedata
 from collections import Counter
-from functools import cache, lru_cache
+from functools import cache
 
 import opencc
-from babel import Locale, UnknownLocaleError
-from babel.core import get_global
+import regex
 
 from briefing.editorial.checks.folding import excerpt, folded
-from briefing.editorial.text import HAN, language_of, simplified
-from briefing.editorial.words import FUNCTION_WORDS
+from briefing.editorial.text import HAN, is_another_language, simplified
+from briefing.languages import name_of, subtags
 
 _HAN = re.compile(f"[{HAN}]")
-_UNICODE_NAMES = {
-    "Latn": "LATIN",
-    "Cyrl": "CYRILLIC",
-    "Grek": "GREEK",
-    "Arab": "ARABIC",
-    "Hebr": "HEBREW",
-    "Deva": "DEVANAGARI",
-    "Beng": "BENGALI",
-    "Guru": "GURMUKHI",
-    "Gujr": "GUJARATI",
-    "Orya": "ORIYA",
-    "Taml": "TAMIL",
-    "Telu": "TELUGU",
-    "Knda": "KANNADA",
-    "Mlym": "MALAYALAM",
-    "Sinh": "SINHALA",
-    "Thai": "THAI",
-    "Laoo": "LAO",
-    "Khmr": "KHMER",
-    "Mymr": "MYANMAR",
-    "Tibt": "TIBETAN",
-    "Geor": "GEORGIAN",
-    "Armn": "ARMENIAN",
-    "Ethi": "ETHIOPIC",
-    "Thaa": "THAANA",
-    "Hans": "CJK",
-    "Hant": "CJK",
-    "Jpan": "CJK HIRAGANA KATAKANA KATAKANA-HIRAGANA",
-    "Kore": "HANGUL",
-}
+_WORD_OR_LETTER = regex.compile(r"(\p{Latn}+)|\p{L}")
+# Unicode knows every other script by its code in a tag.
+_UNICODE_SCRIPTS = {"Hans": ["Hani"], "Hant": ["Hani"], "Jpan": ["Hani", "Hira", "Kana"], "Kore": ["Hang"]}
 _IN_TAIWAN = dict(
     pair.split(">")
     for pair in (  # noqa: SIM905
@@ -67,95 +38,49 @@ _USED_IN_HONG_KONG = "温户悦兑税脱卧葱"
 _SIMPLIFIED_IN_PRACTICE = "么体与万听气机极确种价怀坏优异虫腊蜡胜圣构柜挂复党儿网离广厂宁惊据旧扰忧赶"
 
 
-def name_of(tag: str) -> str:
-    """For messages."""
-    locale = locale_of(tag)
-    if locale and locale.language == "zh" and script_of(tag):
-        return "Traditional Chinese" if script_of(tag) == "Hant" else "Simplified Chinese"
-    return (locale and Locale("en").languages.get(locale.language)) or excerpt(tag)
-
-
-def _subtags(tag: str) -> tuple[str, str, str]:
-    """Its language, script and region. The last two may be empty."""
-    language, *rest = re.split("-[a-z]-", tag.strip().lower().replace("_", "-"))[0].split("-")
-    script = next((each.title() for each in rest if len(each) == 4 and each.isalpha()), "")
-    return language, script, next((each.upper() for each in rest if len(each) == 2), "")
-
-
-@lru_cache(maxsize=64)
-def locale_of(tag: str) -> Locale | None:
-    language, script, region = _subtags(tag)
-    for parts in ((language, script, region), (language, script), (language,)):
-        try:
-            return None if language == "und" else Locale.parse("_".join(filter(None, parts)))
-        except (UnknownLocaleError, ValueError):
-            continue
-    return None
-
-
-def script_of(tag: str) -> str:
-    """Empty where it is not known. Bare `zh` allows either script."""
-    language, script, region = _subtags(tag)
-    if script or language == "und" or (language == "zh" and not region):
-        return script
-    likely = get_global("likely_subtags")
-    return _subtags(likely.get(f"{language}_{region}") or likely.get(language) or "")[1]
-
-
 def language_fault(text: str, tag: str, source: str = "") -> str | None:
     """`source` is the text that it was written from, whose names may be kept as they are."""
-    language, _, _ = _subtags(tag)
-    script = script_of(tag) or ("Hans" if language == "zh" else "")
-    if not _is_in_script(text, script, source) or _is_another_language(text, language):
-        return f"is not in {name_of(tag)}"
-    if script_of(tag) in ("Hans", "Hant") and (strays := _of_the_other_script(text, script)):
-        return f"is not in {name_of(tag)}: it has {'、'.join(strays[:5])}"
+    language, script, _ = subtags(tag)
+    fault = f"is not in {name_of(tag) or excerpt(tag)}"
+    letters = _letters_of(script or "Hani") if script or language == "zh" else None
+    if (letters and not _is_in_script(text, letters, source)) or is_another_language(text, tag):
+        return fault
+    if script in ("Hans", "Hant") and (strays := _of_the_other_script(text, script)):
+        return f"{fault}: it has {'、'.join(strays[:5])}"
     return None
 
 
 def mainland_words(text: str, tag: str) -> list[tuple[str, str]]:
     """Each with Taiwan's word for it, where the tag is Taiwan's."""
-    if _subtags(tag)[::2] != ("zh", "TW"):
+    if subtags(tag) != ("zh", "Hant", "TW"):
         return []
     rest = _FINE_IN_TAIWAN.sub(" ", text)
     return [(word, ours) for word, ours in _IN_TAIWAN.items() if word in rest]
 
 
-def _is_in_script(text: str, script: str, source: str) -> bool:
-    if script not in _UNICODE_NAMES:
-        return True
-    own = _UNICODE_NAMES[script].split()
+def _letters_of(script: str) -> regex.Pattern[str] | None:
+    """None for a script that Unicode does not know."""
+    try:
+        return regex.compile("|".join(rf"\p{{scx={each}}}" for each in _UNICODE_SCRIPTS.get(script, [script])))
+    except regex.error:
+        return None
+
+
+def _is_in_script(text: str, letters: regex.Pattern[str], source: str) -> bool:
     weights: Counter[bool] = Counter()
-    for word in re.findall(r"[A-Za-zÀ-ɏ]+|[^\W\d_]", folded(text)):
-        kind = unicodedata.name(word[0], "").partition(" ")[0]
-        if kind in own:
+    for match in _WORD_OR_LETTER.finditer(folded(text)):
+        word, is_latin = match[0], bool(match[1])
+        if letters.match(word):
             weights[True] += len(word)
-        elif kind != "LATIN":
+        elif not is_latin:
             weights[False] += 1 if word in folded(source) else 3
         elif word.islower():
             weights[False] += 2
     if not weights[True]:
         return not any(map(str.isalpha, text)) or (not weights[False] and len(text.split()) <= 2)
-    return weights[False] <= max(weights[True] / 2, 2 if script != "Latn" else 0) and not (
-        script == "Latn" and any(each not in source for each in _HAN.findall(text))
-    )
-
-
-def _is_another_language(text: str, language: str) -> bool:
-    kana, han = len(re.findall("[\u3041-\u30fa]", text)), len(_HAN.findall(text))
-    if language == "zh":
-        return kana > han / 5
-    if language == "ja":
-        return not kana and han > 20
-    words = re.findall(r"[^\W\d_]+", re.sub(r'"[^"]*"', " ", folded(text)))
-    small = [word.lower() for place, word in enumerate(words) if not place or word.islower()]
-    votes = {each: len(common.intersection(small)) for each, common in FUNCTION_WORDS.items()}
-    if language in votes:
-        return max(votes.values()) >= max(2, 2 * votes[language] + 1) and language_of(text) != language
-    # A language that we have no words of may share some with its neighbours, but few with English.
-    return (
-        len({"the", "and", "with", "that", "from", "said", "has", "have", "was", "will", "of"}.intersection(small)) >= 3
-    )
+    if letters.match("a"):
+        return weights[False] <= weights[True] / 2 and all(each in source for each in _HAN.findall(text))
+    return weights[False] <= max(weights[True] / 2, 2)
 
 
 def _of_the_other_script(text: str, script: str) -> list[str]:

@@ -10,10 +10,11 @@ from briefing.editorial.checks.dates import dates_in
 from briefing.editorial.checks.figures import CODE, Figure, figures_in
 from briefing.editorial.checks.folding import excerpt, folded
 from briefing.editorial.checks.form import is_cut_short, leftovers
-from briefing.editorial.checks.language import language_fault, locale_of, mainland_words
+from briefing.editorial.checks.language import language_fault, mainland_words
 from briefing.editorial.checks.links import new_links, without_links
 from briefing.editorial.checks.numerals import ENGLISH_OR_CHINESE, Notation, notation_of
 from briefing.editorial.text import HAN, language_of
+from briefing.languages import locale_of, same_language, subtags
 
 _DENSE = re.compile(f"[{HAN}\uac00-\ud7a3]")
 _SENTENCE_END = re.compile(r"(?:(?: [a-z]{2,20}|\d)\.|。)$")
@@ -47,7 +48,7 @@ def _faults(original: str, text: str, source: str, language: str) -> Iterator[st
         yield fault
     elif _length(original) > LENGTH_RATIO * _length(text) + 15:
         yield "is far shorter than its original"
-    elif _SENTENCE_END.search(original.strip()[-24:]) and language[:2] in ("en", "zh") and is_cut_short(text):
+    elif _has_lost_its_end(original, text, language):
         yield "is cut short"
     else:
         yield from (
@@ -64,9 +65,14 @@ def _length(text: str) -> int:
     return len(text) + 2 * len(_DENSE.findall(text))
 
 
+def _has_lost_its_end(original: str, text: str, language: str) -> bool:
+    is_sentence = bool(_SENTENCE_END.search(original.strip()[-24:]))
+    return is_sentence and subtags(language).language in ("en", "zh") and is_cut_short(text)
+
+
 def _is_untranslated(original: str, text: str, source: str, language: str) -> bool:
     """A name, or Chinese that is the same in both scripts, rightly stays as it is."""
-    if re.split("[-_]", language.lower())[0] == source.partition("-")[0] or _DENSE.search(text):
+    if same_language(language, source) or _DENSE.search(text):
         return False
     words = [re.findall(r"[^\W\d]+", each.casefold()) for each in (original, text)]
     return words[0] == words[1] and len(words[0]) > 3

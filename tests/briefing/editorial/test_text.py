@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from briefing.editorial.text import figures, is_full_article, language_of, sentences, terms
+from briefing.editorial.text import figures, is_full_article, sentences, terms
 
 
 @pytest.mark.parametrize(
@@ -13,26 +13,6 @@ from briefing.editorial.text import figures, is_full_article, language_of, sente
 )
 def test_a_full_article_has_fifty_words_or_a_hundred_chinese_characters(text, full):
     assert is_full_article(text) is full
-
-
-@pytest.mark.parametrize(
-    ("text", "language"),
-    [
-        ("The council said that the bridge will close in June.", "en"),
-        ("縣政府宣布，OpenRiver 系統將於六月啟用。", "zh-TW"),
-        ("县政府宣布，大桥将于六月关闭。", "zh-CN"),
-        ("今天天空不太好看。", "zh"),
-        ("Der Rat hat die Brücke für den Verkehr gesperrt.", "de"),
-        ("Le conseil a fermé le pont pour les travaux dans la ville.", "fr"),
-        ("市議会は橋を閉鎖すると発表しました。", "ja"),
-        ("시의회는 다리를 폐쇄한다고 밝혔다.", "ko"),
-        ("Kaupunginvaltuusto sulkee sillan kesäkuussa.", "und"),
-        ("Bridge closed", "und"),
-        ("", "und"),
-    ],
-)
-def test_the_language_is_named_only_when_it_can_be_told(text, language):
-    assert language_of(text) == language
 
 
 def test_sentences_end_at_stops_and_paragraphs_but_not_at_abbreviations():

@@ -121,6 +121,22 @@ async def test_a_reply_in_the_wrong_language_or_script_is_a_gap(room, policy, mo
 
 
 @on_sqlite
+async def test_ukrainian_news_needs_no_translation_into_ukrainian(room, policy, outlets, today):
+    text = (
+        "Міська рада у вівторок ухвалила рішення встановити сонячні панелі на дахах усіх шкіл міста за два роки. "
+        "На це місто візьме кредит, який планує повернути за дев'ять років з економії на оплаті електроенергії. "
+        "Роботи почнуться у квітні в трьох найбільших школах, а влітку надлишок енергії продаватимуть у мережу. "
+        "Директори шкіл підтримали цей план, але просять не проводити монтаж під час уроків та іспитів."
+    )
+    story = Story("solar", "Міська рада встановить сонячні панелі на всіх школах", [text])
+    for outlet in outlets:
+        outlet.publish(today, [story] if outlet is outlets[1] else [])
+    policy.set(languages=["uk_UA"], topics=1)
+    draft = await room.draft()
+    assert ([topic.language for topic in draft.topics], draft.gaps) == (["uk"], ())
+
+
+@on_sqlite
 async def test_without_a_model_chinese_is_still_put_into_the_policys_script(room, policy, outlets, today):
     text = (
         "北港市议会周二通过决议，将在两年内为全市二十七所学校安装屋顶太阳能板，并用软件记录每所学校的发电量。"

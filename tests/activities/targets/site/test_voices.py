@@ -146,6 +146,15 @@ def test_a_topic_that_was_only_taken_to_be_in_the_policys_language_is_no_transla
     assert seen(topic(quoted_language="und"), "en").topics[0].notes == ()
 
 
+@pytest.mark.parametrize(
+    ("written_in", "page", "notes"),
+    [("sr", "sr-Cyrl", 0), ("sr", "sr-Latn", 1), ("zh-TW", "zh-Hant-HK", 0), ("zh-CN", "zh_TW", 1), ("pt", "pt-BR", 0)],
+)
+def test_a_reader_is_told_that_a_topic_is_untranslated_only_in_another_language_or_script(written_in, page, notes):
+    edition = parcel(topic(language=written_in), other_languages=(page,))
+    assert len(edition_of(edition, site_of(edition.briefing, page)).topics[0].notes) == notes
+
+
 async def test_no_output_credits_a_model_with_the_editors_translation(desk):
     edition = parcel(put_into_chinese("editor").in_language("zh-TW"), language="zh-TW")
     await desk.publish(edition)
