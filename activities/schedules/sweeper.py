@@ -31,7 +31,6 @@ from briefing.policy import Policy
 from briefing.policy.cron import Cron
 from briefing.wording import count
 from store import stops
-from store.database import Transaction
 from store.delivery import outbox
 from store.kernel import publications
 from store.runs import Run, lifecycle, live_runs, wants_a_run
@@ -139,7 +138,8 @@ class _Sweep:
         if status is not WorkflowExecutionStatus.RUNNING:
             await wake.wake_run(self._client, self._database, run)
             return f"started a workflow for {run.id}"
-        if workflow and wake.is_idle(workflow) and await self._database.read(_has_work, run):
+        is_idle = workflow is not None and wake.is_idle(workflow)
+        if is_idle and not await lifecycle.is_at_rest(self._database, run, with_delivery=False):
             # An answer can reach SQL while its wake never reaches Temporal.
             await wake.wake_run(self._client, self._database, run)
             return f"woke {run.id}"
@@ -181,10 +181,6 @@ class _Sweep:
             if error.status is not RPCStatusCode.NOT_FOUND:
                 raise
             return False
-
-
-def _has_work(tx: Transaction, run: Run) -> bool:
-    return not run.status.at_rest and not stops.holding(tx, run.edition.domain, run.status)
 
 
 def _ended_after(workflow: WorkflowExecutionDescription, time: datetime) -> bool:

@@ -1,7 +1,6 @@
 """What a person can do to a run. Each is one transaction, and is complete before Temporal hears of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
@@ -25,11 +24,7 @@ from store.reviews import approval
 from store.reviews.approval import ActRefusal
 from store.runs import LockedEdition, Run, checkpoints, find_run, lifecycle, lock_edition, open_run, revisions
 
-
-@dataclass(frozen=True)
-class Triggered:
-    run: Run
-    outcome: Literal["started", "joined", "too_late", "repeat"]
+EventOutcome = Literal["started", "joined", "too_late", "repeat"]
 
 
 def start(tx: Transaction, domain: str, day: date, how: Literal["manual", "event"] = "manual") -> Run:
@@ -40,21 +35,21 @@ def start(tx: Transaction, domain: str, day: date, how: Literal["manual", "event
 
 def trigger(
     tx: Transaction, edition: Edition, key: str, day_given: date | None, urls: Sequence[str], by: str
-) -> Triggered:
+) -> tuple[Run, EventOutcome]:
     """An event never makes an edition's second run, and never changes what has been approved."""
     urls = [*map(typed_url, urls)]
     # The date as it was given, so that a repeat after midnight is still a repeat.
     if first := events.claim(tx, edition.domain, key, fingerprint([str(day_given), sorted(set(urls))])):
-        return Triggered(find_run(tx, first), "repeat")
+        return find_run(tx, first), "repeat"
     run = start(tx, edition.domain, edition.day, "event")
     events.led_to(tx, edition.domain, key, run.id)
     locked = lock_edition(tx, edition)
     if run.status.ended or any(each.version for each in reviews.requests_of(tx, run.id)):
-        return Triggered(run, "too_late")
+        return run, "too_late"
     # An editor's decision to leave an article out stands.
     wanted = tuple(url for url in urls if url not in run.inputs.reading.dropped)
     revisions.revise(locked, Amendment(add=wanted).applied_to, by)
-    return Triggered(locked.run, "started" if run.created_at == tx.now else "joined")
+    return locked.run, "started" if run.created_at == tx.now else "joined"
 
 
 def answer(

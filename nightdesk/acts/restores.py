@@ -9,9 +9,12 @@ from briefing.edition import Parcel
 from briefing.failure import BadInput
 from briefing.ids import Edition, parse_date
 from briefing.record import Record
+from nightdesk.errors import ActDeclined
 from settle.effects import Destination
 from store import stops
 from store.access import act_log
+from store.access.act_log import Actor
+from store.access.users import User
 from store.database import Database, Transaction
 from store.delivery import outbox
 from store.upkeep import recovery
@@ -38,6 +41,29 @@ def parse_holding(text: str) -> tuple[date, int]:
     if colon and not (version.isascii() and version.isdigit() and 0 < len(version) < 7 and int(version)):
         raise BadInput(f"--has: {text!r} should be a date, or a date and a version as in 2026-03-02:2")
     return parse_date(day), int(version or 1)
+
+
+def record_restore(tx: Transaction, actor: Actor, source: str, locked_out: Sequence[User]) -> None:
+    for user in locked_out:
+        for domain, role in user.roles.items():
+            act_log.record(tx, actor, "grant", None, f"{user.name}: no role in {domain}, where it was {role}")
+    act_log.record(tx, actor, "restore", None, source)
+
+
+def treat_as_moved(tx: Transaction, actor: Actor) -> None:
+    """A person says that the original of this copy has done nothing since."""
+    if not stops.lift(tx, "copy"):
+        raise ActDeclined("refused: this workspace is not held as a copy")
+    act_log.record(tx, actor, "reconcile", None, "the workspace was moved")
+
+
+def treat_as_restored(tx: Transaction, actor: Actor) -> list[User]:
+    """A person says that the original of this copy went on. Returns the users who are locked out by that."""
+    if stops.after_restore(tx) and not stops.of_a_copy(tx):
+        return []  # It has been, and users may have been let in since.
+    locked_out = recovery.begin_in_copy(tx, actor.by)
+    record_restore(tx, actor, "a copy of the workspace", locked_out)
+    return locked_out
 
 
 async def reconcile(workspace: Workspace, database: Database, said: Holdings | None, by: str) -> list[TargetState]:
@@ -96,7 +122,7 @@ class _Reconciler:
 
         def establish(tx: Transaction) -> None:
             recovery.establish(tx, domain, target, detail)
-            act_log.record(tx, act_log.Actor(by=self._by, via="command"), "reconcile", domain, f"{target}: {detail}")
+            act_log.record(tx, Actor(by=self._by, via="command"), "reconcile", domain, f"{target}: {detail}")
 
         await self._database.write(establish)
         return TargetState(domain=domain, target=target, established=True, detail=detail)

@@ -1,4 +1,4 @@
-"""The `nightdesk` command. `arguments/` declares the commands, and the modules beside it do their work."""
+"""The `nightdesk` command. `arguments/` declares the commands, and `commands/` does their work."""
 
 from typing import Annotated
 

@@ -1,26 +1,33 @@
-"""Sees a run through to its next rest: a person is needed, it is paused, or it has ended. Progress is read from SQL."""
+"""How a command acts, and then sees the run through to its next rest. Progress is read from SQL.
+
+Where no server is running, the command starts one, with a worker, for as long as that takes.
+"""
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
 
 from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.service import RPCError
 
-from activities.wake import is_idle, wake_publishers, wake_run
+from activities.wake import is_idle
+from briefing.ids import parse_run
 from briefing.messages import PUBLISHING_QUEUE, DomainNotices, Pruning, Route
 from briefing.run.status import RunStatus
 from nightdesk import logs
-from nightdesk.cli import display
+from nightdesk.acts.door import Acts, Done
+from nightdesk.cli import display, terminal
+from nightdesk.cli.arguments.common import Flags
 from nightdesk.cli.display import run_display
-from nightdesk.errors import Unreachable
-from nightdesk.temporal.connection import Connection, connect, is_running
+from nightdesk.cli.exits import DONE, FAILED
+from nightdesk.cli.lookup import existing_database, read_run
+from nightdesk.errors import ActDeclined, Unreachable
+from nightdesk.temporal.connection import Connection, connect
+from nightdesk.temporal.waker import Wake, Waker
 from settle.sql import effects_in
-from store import stops
 from store.database import Database
-from store.delivery import outbox
-from store.runs import Run, checkpoints, find_run, live_runs, lock_edition
+from store.runs import Run, checkpoints, find_run, lifecycle, live_runs
 from store.workspace import Workspace
 
 _POLL_SECONDS = 0.1
@@ -28,50 +35,92 @@ _SECONDS_BEFORE_WORRY = 8
 _WIND_DOWN_SECONDS = 20
 
 
-async def hand_over(workspace: Workspace, database: Database, run: Run) -> None:
-    """Tells Temporal about a change without waiting for what follows."""
-    if is_running(workspace):
-        async with connect(workspace, display.note) as connection:
-            await wake_run(connection.client, database, run)
-    elif not run.status.ended:
+def acts_in(workspace: Workspace, database: Database, name: str | None = None) -> Acts:
+    """Those of the person at the terminal, or of the one who is named."""
+    return Acts(workspace, database, Waker(workspace, database, display.note), terminal.actor(name))
+
+
+async def acts_on(run_name: str) -> tuple[Acts, Run]:
+    parse_run(run_name)
+    workspace = Workspace()
+    database = existing_database(workspace, f"run: {run_name}")
+    return acts_in(workspace, database), await database.read(find_run, run_name)
+
+
+async def finish(
+    acts: Acts,
+    done: Done,
+    flags: Flags,
+    *,
+    traces_seen: int | None = None,
+    with_delivery: bool = False,
+    with_topics: bool = True,
+) -> int:
+    """Prints the run whatever happened, and only then reports a refusal or an outage."""
+    outage = None
+    try:
+        await see_through(acts, done.wake, wait=flags.wait, traces_seen=traces_seen, with_delivery=with_delivery)
+    except Unreachable as error:
+        if done.run.status.ended and not with_delivery:
+            # SQL has the last word, so the run is over whether or not its workflow has heard.
+            display.warn(f"{error}. The run has ended all the same.")
+        else:
+            outage = Unreachable(f"{error}\nThe change is recorded, and a worker takes it up as soon as one runs.")
+    report = await read_run(acts.database, done.run.id)
+    run_display.print_run(report, flags.json, with_topics=with_topics)
+    if done.refusal:
+        raise ActDeclined(f"refused: {done.refusal.detail}")
+    if outage:
+        raise outage
+    if report.status is RunStatus.FAILED:
+        display.error(f"{report.run_id} failed: {report.ending}")
+        return FAILED
+    return DONE
+
+
+async def see_held_work_through(acts: Acts, wake: Wake, *, wait: bool) -> None:
+    """After a stop is lifted, which has been done whether or not Temporal can be reached."""
+    try:
+        await see_through(acts, wake, wait=wait, with_delivery=True)
+    except Unreachable as error:
+        display.warn(f"{error}. The work goes on as soon as a worker runs.")
+
+
+async def see_through(
+    acts: Acts, wake: Wake, *, wait: bool, with_delivery: bool, traces_seen: int | None = None
+) -> None:
+    """Progress is printed from after the first `traces_seen` attempts at nodes, or else from now."""
+    if wake.fault:
+        raise wake.fault
+    followers = []
+    for run in wake.runs:
+        seen = await acts.database.read(checkpoints.count_traces, run.id) if traces_seen is None else traces_seen
+        # With nothing running, nobody else is here to send what the act has released.
+        followers.append(Follower(acts.database, run, seen, with_delivery=with_delivery or not wake.heard))
+    if not wake.heard:
+        followers = [each for each in followers if not await each.rests()]
+    if wait:
+        await _follow(acts, followers, heard=wake.heard)
+    elif followers and not wake.heard:
         display.note("Recorded. Nothing is running, so it goes on with `nightdesk up` or the next `nightdesk run`.")
 
 
-async def see_through(workspace: Workspace, database: Database, run: Run, traces_seen: int) -> None:
-    await _follow_all(workspace, database, [Follower(database, run, traces_seen)])
-
-
-async def catch_up(workspace: Workspace, database: Database, runs: Sequence[Run], *, wait: bool) -> None:
-    """Sets going whatever these runs and their editions' publishers have to do, and waits for the first round."""
-    followers = []
-    for run in runs:
-        seen = await database.read(checkpoints.count_traces, run.id)
-        followers.append(Follower(database, run, seen, with_delivery=True))
-    if not is_running(workspace):
-        followers = [each for each in followers if not await each.rests()]
-        if followers and not wait:
-            display.note("Recorded. Nothing is running, so it goes on with the next `nightdesk up`.")
-            return
-    if wait:
-        await _follow_all(workspace, database, followers)
-    elif followers:
-        async with connect(workspace, display.note) as connection:
-            for follower in followers:
-                await follower.wake(connection.client)
-
-
-async def _follow_all(workspace: Workspace, database: Database, followers: list["Follower"]) -> None:
+async def _follow(acts: Acts, followers: list["Follower"], *, heard: bool) -> None:
+    """Goes round again if the command whose server this one borrowed ends first."""
+    workspace, database = acts.workspace, acts.database
     while followers:
         async with connect(workspace, display.note) as connection, worker_if_needed(connection, workspace, database):
             try:
-                for follower in followers:
-                    await follower.wake(connection.client)
+                if not heard:
+                    waker = Waker(workspace, database, display.note, connection)
+                    if fault := (await waker.wake([each.run for each in followers])).fault:
+                        raise fault
                 for follower in followers:
                     await follower.follow(connection)
-            except RPCError:
+            except (RPCError, Unreachable):
                 if not connection.host_left():
                     raise
-        followers = [each for each in followers if not each.at_rest]
+        followers, heard = [each for each in followers if not each.at_rest], False
 
 
 @asynccontextmanager
@@ -88,29 +137,18 @@ async def worker_if_needed(connection: Connection, workspace: Workspace, databas
 
 class Follower:
     def __init__(self, database: Database, run: Run, traces_seen: int = 0, *, with_delivery: bool = False) -> None:
-        self._database, self._run, self._traces_seen = database, run, traces_seen
+        self._database, self.run, self._traces_seen = database, run, traces_seen
         self._with_delivery = with_delivery
         self.at_rest = False
 
-    async def wake(self, client: Client) -> None:
-        await wake_run(client, self._database, self._run)
-        if self._with_delivery:
-            await wake_publishers(client, self._database, self._run.edition)
-
     async def rests(self) -> bool:
-        """Whether it has ended, or waits for a person, or is held by a pause."""
-        run, edition = self._run, self._run.edition
-        if not run.status.at_rest and not await self._database.read(stops.holding, edition.domain, run.status):
-            return False
-        return not self._with_delivery or not await self._database.write(
-            lambda tx: outbox.delivering(lock_edition(tx, edition), with_held=False)
-        )
+        return await lifecycle.is_at_rest(self._database, self.run, with_delivery=self._with_delivery)
 
     async def follow(self, connection: Connection) -> None:
         """Returns when the run is at rest, or the command whose server this is has ended."""
         last_news = time.monotonic()
         warned = False
-        with display.working(self._run.id):
+        with display.working(self.run.id):
             while not connection.host_left():
                 if await self._print_news():
                     last_news = time.monotonic()
@@ -125,40 +163,38 @@ class Follower:
             await self._wind_down(connection.client)
 
     async def _warn_of_missing_worker(self, connection: Connection) -> bool:
+        sends = self._with_delivery or self.run.status is RunStatus.PUBLISHING
         if not await connection.has_worker():
             display.warn("no worker is running. The run is saved, and waits for `nightdesk worker`.")
-        elif self._sends and not await connection.has_worker(PUBLISHING_QUEUE):
+        elif sends and not await connection.has_worker(PUBLISHING_QUEUE):
             display.warn("no worker publishes. The delivery waits for `nightdesk worker --only publishing`.")
         else:
             return False
         return True
 
-    @property
-    def _sends(self) -> bool:
-        return self._with_delivery or self._run.status is RunStatus.PUBLISHING
-
     async def _print_news(self) -> bool:
-        self._run, traces = await self._database.read(
-            lambda tx: (find_run(tx, self._run.id), checkpoints.traces_of(tx, self._run.id, skip=self._traces_seen))
+        # Asked first, so that no progress that led to the rest is left unprinted.
+        self.at_rest = await self.rests()
+        self.run, traces = await self._database.read(
+            lambda tx: (find_run(tx, self.run.id), checkpoints.traces_of(tx, self.run.id, skip=self._traces_seen))
         )
         for trace in traces:
             run_display.progress(trace)
         self._traces_seen += len(traces)
-        self.at_rest = await self.rests()
         return bool(traces)
 
     async def _check_workflow(self, connection: Connection) -> None:
         if connection.own_server:
             connection.own_server.check_alive()
-        status = (await connection.client.get_workflow_handle(self._run.edition.id).describe()).status
+        status = (await connection.client.get_workflow_handle(self.run.edition.id).describe()).status
         if status is not WorkflowExecutionStatus.RUNNING:
             await self._print_news()
-            if not self._run.status.ended and not self.at_rest:
+            if not self.run.status.ended and not self.at_rest:
                 ending = status.name.lower() if status else "closed"
                 raise Unreachable(f"the run's workflow is {ending}. `nightdesk run` goes on with the edition")
 
     async def _wind_down(self, client: Client) -> None:
-        edition = self._run.edition
+        edition = self.run.edition
         effects, live = await self._database.read(lambda tx: (effects_in(tx.db, edition.id), live_runs(tx)))
         # An approval can send another date's draft back, and nobody else is here to see that through.
         siblings = {run.edition.id for run in live if run.edition.domain == edition.domain}

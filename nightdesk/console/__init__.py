@@ -1,6 +1,7 @@
 """The console and the JSON API, served inside a running event loop, beside a worker or alone."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -16,6 +17,9 @@ from nightdesk.temporal.waker import Waker
 from store.database import Database
 from store.workspace import Workspace
 
+_log = logging.getLogger(__name__)
+
+_SECONDS_TO_WAKE = 5
 _SECONDS_TO_FINISH = 15
 _FROM_ANYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
@@ -40,7 +44,7 @@ async def serving_console(
     with listen("the console", host, port, or_any_port=or_any_port) as listener:
         url = (workspace.console_url or address(_FROM_ANYWHERE.get(host, host), listener)).rstrip("/")
         link = await database.write(accounts.first_link)
-        waker = Waker(workspace, database, connection)
+        waker = Waker(workspace, database, _log.info, connection, seconds_for_each=_SECONDS_TO_WAKE)
         # No access log, since the address of a sign-in link is its secret.
         config = uvicorn.Config(
             make_app(Console(workspace, database, waker)),
@@ -52,7 +56,8 @@ async def serving_console(
             timeout_graceful_shutdown=_SECONDS_TO_FINISH,
         )
         server = HttpServer(config)
-        serving, looking = asyncio.create_task(server.serve([listener])), asyncio.create_task(waker.wake())
+        serving = asyncio.create_task(server.serve([listener]))
+        looking = asyncio.create_task(waker.wake([]))  # Connecting tells it where Temporal's UI is, for links.
         try:
             yield ServedConsole(url, link and url + link)
         finally:

@@ -18,9 +18,11 @@ from briefing.record import Record
 from briefing.run.changes import MAX_ADDED_URLS, Edit
 from briefing.run.review import ReviewAnswer
 from briefing.run.status import RunStatus
-from nightdesk.acts import Done
+from nightdesk.acts.door import Done
+from nightdesk.acts.editions import EventOutcome
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import Guard
+from nightdesk.console.renderer import status_of
 from nightdesk.console.views import (
     DomainSources,
     ShownEffect,
@@ -134,7 +136,7 @@ class Pause(_Body):
 
 
 class TriggerResult(Record):
-    outcome: Literal["started", "joined", "too_late", "repeat"]
+    outcome: EventOutcome
     run: ShownRun
 
 
@@ -169,8 +171,8 @@ async def list_runs(
 @router.post("/domains/{domain}/runs", dependencies=_NAMES_STATE)
 async def start(visit: Reviewer, domain: str, body: Start | None = None) -> ShownRun:
     """Starts an edition, joins its live run, or reports the published one."""
-    run = await visit.acts.start(await visit.domain(domain), body.date if body else None)
-    return await _woken(visit, (run, None))
+    act = await visit.acts.start(await visit.domain(domain), body.date if body else None)
+    return await _shown(visit, act)
 
 
 @router.post("/domains/{domain}/events")
@@ -183,9 +185,9 @@ async def trigger(
 ) -> TriggerResult:
     """Starts the day's edition if it has no run, and adds `urls` to it unless it has been approved or has ended."""
     event = body or EventBody()
-    triggered = await visit.acts.trigger(await visit.domain(domain), idempotency_key, event.date, event.urls)
-    response.status_code = 201 if triggered.outcome == "started" else 200
-    return TriggerResult(outcome=triggered.outcome, run=await _woken(visit, (triggered.run, None)))
+    act, outcome = await visit.acts.trigger(await visit.domain(domain), idempotency_key, event.date, event.urls)
+    response.status_code = 201 if outcome == "started" else 200
+    return TriggerResult(outcome=outcome, run=await _shown(visit, act))
 
 
 @router.get("/runs/{run}")
@@ -202,29 +204,29 @@ async def show_audit(visit: Viewer, run: str) -> Audit:
 @router.post("/runs/{run}/review")
 async def review(visit: Reviewer, run: str, body: ReviewBody) -> ShownRun:
     given = ReviewAnswer(**dict(body), reviewer=visit.user.name)
-    return await _woken(visit, await visit.acts.answer(await visit.run(run), given))
+    return await _shown(visit, await visit.acts.answer(await visit.run(run), given))
 
 
 @router.post("/runs/{run}/revise", dependencies=_NAMES_STATE)
 async def revise(visit: Reviewer, run: str, body: RevisionBody) -> ShownRun:
     """Changes a run's input, or starts a correction. The answer is the run that has the change."""
-    return await _woken(visit, await visit.acts.revise(await visit.run(run), **dict(body)))
+    return await _shown(visit, await visit.acts.revise(await visit.run(run), **dict(body)))
 
 
 @router.post("/runs/{run}/cancel", dependencies=_NAMES_STATE)
 async def cancel(visit: Reviewer, run: str) -> ShownRun:
-    return await _woken(visit, await visit.acts.cancel(await visit.run(run)))
+    return await _shown(visit, await visit.acts.cancel(await visit.run(run)))
 
 
 @router.post("/runs/{run}/withdraw", dependencies=_NAMES_STATE)
 async def withdraw(visit: Reviewer, run: str) -> ShownRun:
-    return await _woken(visit, await visit.acts.withdraw(await visit.run(run)))
+    return await _shown(visit, await visit.acts.withdraw(await visit.run(run)))
 
 
 @router.post("/runs/{run}/rollback", dependencies=_NAMES_STATE)
 async def roll_back(visit: Reviewer, run: str, body: Rollback | None = None) -> ShownRun:
     """Needs `seen`."""
-    return await _woken(visit, await visit.acts.roll_back(await visit.run(run), body.to if body else None))
+    return await _shown(visit, await visit.acts.roll_back(await visit.run(run), body.to if body else None))
 
 
 @router.put("/runs/{run}/held/{runner_up}", status_code=204, dependencies=_NAMES_STATE)
@@ -247,7 +249,7 @@ async def list_effects(visit: Anyone) -> list[ShownEffect]:
 @router.post("/domains/{domain}/effects/{key}", dependencies=_NAMES_STATE)
 async def answer_for_effect(visit: Admin, domain: str, key: str, body: EffectAnswer) -> ShownRun:
     """Needs `seen`. What is sent again goes by the policy's present settings for the target."""
-    return await _woken(visit, await visit.acts.answer_for_effect(await visit.effect(domain, key), body.answer))
+    return await _shown(visit, await visit.acts.answer_for_effect(await visit.effect(domain, key), body.answer))
 
 
 @router.get("/dead-letters")
@@ -261,7 +263,7 @@ async def answer_for_letter(
 ) -> DeadLetter:
     letter = await visit.letter(domain, number)
     if body.answer == "retry":
-        await _woken(visit, await visit.acts.retry_letter(letter))
+        await _shown(visit, await visit.acts.retry_letter(letter))
     else:
         await visit.acts.dismiss(letter)
     return await visit.letter(domain, number)
@@ -284,7 +286,7 @@ async def pause_all(visit: Admin, kind: Stop, body: Pause | None = None) -> None
 
 @router.delete("/stops/{kind}", status_code=204, dependencies=_NAMES_STATE)
 async def resume_all(visit: Admin, kind: Stop) -> None:
-    await visit.resume(kind, "")
+    await visit.acts.resume(kind, "")
 
 
 @router.put("/domains/{domain}/stop", status_code=204, dependencies=_NAMES_STATE)
@@ -294,7 +296,7 @@ async def pause(visit: Admin, domain: str, body: Pause | None = None) -> None:
 
 @router.delete("/domains/{domain}/stop", status_code=204, dependencies=_NAMES_STATE)
 async def resume(visit: Admin, domain: str) -> None:
-    await visit.resume("domain", domain)
+    await visit.acts.resume("domain", domain)
 
 
 @router.get("/metrics")
@@ -304,10 +306,7 @@ async def show_metrics(
     return await visit.metrics(domain, days)
 
 
-async def _woken(visit: Visit, done: Done) -> ShownRun:
-    run, refusal = done
-    if not refusal or refusal.reason == "conflict":
-        await visit.console.waker.wake(run)
-    if refusal:
-        raise HTTPException(422 if refusal.reason == "bad_input" else 409, refusal.detail)
-    return await visit.database.read(lambda tx: shown_run(tx, summarise(tx, find_run(tx, run.id)), visit.user))
+async def _shown(visit: Visit, act: Done) -> ShownRun:
+    if act.refusal:
+        raise HTTPException(status_of(act.refusal), act.refusal.detail)
+    return await visit.database.read(lambda tx: shown_run(tx, summarise(tx, find_run(tx, act.run.id)), visit.user))

@@ -12,7 +12,8 @@ from fastapi import HTTPException, Request
 from briefing.failure import BadInput
 from briefing.ids import edition_named
 from briefing.run.status import RunStatus
-from nightdesk.acts import ActRequest, Acts, accounts, repairs
+from nightdesk.acts import accounts, repairs
+from nightdesk.acts.door import ActRequest, Acts
 from nightdesk.console.views import (
     ShownEffect,
     ShownLetter,
@@ -24,25 +25,26 @@ from nightdesk.console.views import (
     shown_stop,
 )
 from nightdesk.errors import Moved
-from nightdesk.temporal.waker import Waker
+from nightdesk.temporal.waker import Wake, Waker
 from settle.effects import Effect
 from store import stops
 from store.access import credentials, subjects
 from store.access.credentials import Credential
 from store.access.users import User
 from store.database import Database, Transaction
-from store.delivery import dead_letters, outbox
+from store.delivery import dead_letters
 from store.delivery.dead_letters import DeadLetter
 from store.reports import overview
 from store.reports.metrics import Metrics, measure
-from store.runs import Run, find_run, lock_edition
-from store.stops import Kind
+from store.runs import Run, find_run
+from store.runs.lifecycle import is_at_rest
 from store.workspace import Workspace
 
 MAX_BODY_BYTES = 2**20
 MAX_FORM_FIELDS = 5_000
 REQUESTS_A_MINUTE = 600
 SIGN_INS_A_MINUTE = 20
+_SECONDS_TO_REST = 8
 
 
 class RateLimit:
@@ -58,9 +60,6 @@ class RateLimit:
             raise HTTPException(
                 429, f"more than {self._most} requests in a minute", {"Retry-After": str(60 - now.second)}
             )
-
-
-_SECONDS_TO_SETTLE = 8
 
 
 @dataclass(frozen=True)
@@ -147,13 +146,11 @@ class Visit:
         )
 
     async def make_secret(
-        self, kind: credentials.Kind, attempt: ActRequest, issue: Callable[[Transaction, str], object]
+        self, kind: credentials.Kind, act: ActRequest, issue: Callable[[Transaction, str], object]
     ) -> str:
         """`issue` makes a credential from the seed that it is given. A repeat gets the same one, while that works."""
-        attempt = replace(
-            attempt, names=f"{self.seed} {attempt.names}", at_stake=lambda _: "a repeat would make another"
-        )
-        await self.acts.once(attempt, lambda tx: issue(tx, self.seed))
+        act = replace(act, names=f"{self.seed} {act.names}", at_stake=lambda _: "a repeat would make another")
+        await self.acts.once(act, lambda tx: issue(tx, self.seed))
         secret = credentials.secret_from(kind, self.seed)
         if not await self.database.read(credentials.presented, kind, secret):
             raise Moved("what this form made has since been used or revoked, so nothing was done")
@@ -173,22 +170,10 @@ class Visit:
         domains, now = [await self.domain(domain)] if domain else self.user.domains, self.database.clock()
         return await self.database.read(measure, domains, now - timedelta(days=days), now)
 
-    async def resume(self, kind: Kind, domain: str) -> bool:
-        """Whether Temporal heard."""
-        await self.acts.resume(kind, domain)
-        return await self.console.waker.wake(*await self.database.read(overview.with_work, domain))
-
-    async def see_through(self, run: Run) -> bool:
-        """Wakes the run, and gives it a few seconds, so that the next page can show the result. False if unheard."""
-        if heard := await self.console.waker.wake(run):
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_SECONDS_TO_SETTLE):
-                    while not await self.database.write(_has_settled, run):  # noqa: ASYNC110 - SQL has no event for it.
+    async def wait_for(self, wake: Wake) -> None:
+        """Gives the runs a few seconds to come to rest, so that the next page can show the result."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_SECONDS_TO_REST):
+                for run in wake.runs if wake.heard else ():
+                    while not await is_at_rest(self.database, run, with_delivery=True):  # noqa: ASYNC110 - SQL has no event.
                         await asyncio.sleep(0.2)
-        return heard
-
-
-def _has_settled(tx: Transaction, run: Run) -> bool:
-    locked = lock_edition(tx, run.edition)
-    resting = locked.run.status.at_rest or stops.holding(tx, run.edition.domain, locked.run.status)
-    return bool(resting) and not outbox.delivering(locked, with_held=False)

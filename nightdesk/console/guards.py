@@ -12,7 +12,7 @@ from fastapi import Depends, HTTPException, Request, Response
 
 from briefing.failure import BadInput
 from briefing.ids import edition_named, parse_domain
-from nightdesk.acts import Acts
+from nightdesk.acts.door import Acts
 from nightdesk.console.context import MAX_FORM_FIELDS, Visit, console_of
 from store.access import credentials, users
 from store.access.act_log import Actor
@@ -60,7 +60,8 @@ class Guard:
         given = request.query_params if self.via == "api" else getattr(request.state, "form", {})
         seen = str(given["seen"]) if "seen" in given else None
         seed = hmac.new(secret.encode(), ascii((given.get("nonce"), seen)).encode(), "sha256").hexdigest()
-        return Visit(request, user, credential, Acts(console.workspace, console.database, actor, seen), seed)
+        acts = Acts(console.workspace, console.database, console.waker, actor, seen)
+        return Visit(request, user, credential, acts, seed)
 
 
 SignedIn = Annotated[Visit, Depends(Guard("console", None))]

@@ -8,14 +8,16 @@ from hashlib import sha256
 from pathlib import Path
 from urllib.parse import urlencode
 
-from fastapi import Request
+from fastapi import HTTPException, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from activities.targets.site.text import host, link_to_quote, printable, web_link
-from nightdesk.console.context import console_of
+from nightdesk.acts.door import Done
+from nightdesk.console.context import Visit, console_of
 from nightdesk.console.guards import SESSION_COOKIE, form_token
 from nightdesk.console.words import LANGUAGE_COOKIE, LANGUAGES, Words, language_for, words_in
+from store.reviews.approval import ActRefusal
 
 TEMPLATES = Path(__file__).parent / "templates"
 STYLE = Path(__file__).parent / "static" / "console.css"
@@ -45,6 +47,18 @@ def go_to(path: str, done: str | None = None, *, heard: bool = True, **about: st
     """`done` names a fixed message for the next page. A second one says if Temporal did not hear of the act."""
     query = ({"done": done} if done else {}) | ({} if heard else {"unheard": "1"}) | about
     return RedirectResponse(f"{path}?{urlencode(query)}" if query else path, 303)
+
+
+async def go_on(visit: Visit, act: Done, path: str, done: str | None) -> RedirectResponse:
+    """After an act on an edition: its refusal, or else the next page once the run has had a moment to come to rest."""
+    if act.refusal:
+        raise HTTPException(status_of(act.refusal), act.refusal.detail)
+    await visit.wait_for(act.wake)
+    return go_to(path, done, heard=act.wake.heard)
+
+
+def status_of(refusal: ActRefusal) -> int:
+    return 422 if refusal.reason == "bad_input" else 409
 
 
 def was_heard(request: Request) -> bool:

@@ -6,7 +6,8 @@ from briefing.failure import BadInput
 from briefing.ids import edition_named
 from briefing.record import Record
 from briefing.sources import SourceRecord
-from nightdesk.acts import policy_of, repairs
+from nightdesk.acts import repairs
+from nightdesk.acts.door import policy_of
 from store.access import subjects
 from store.access.users import Role, User
 from store.database import Transaction

@@ -5,18 +5,21 @@ import json
 import os
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from briefing.failure import BadInput
 from briefing.run.status import RunStatus
 from nightdesk.acts import editions
+from nightdesk.acts.door import Acts
 from nightdesk.cli import display, terminal
-from nightdesk.cli.commands.show import read_run
 from nightdesk.cli.display import run_display
 from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.follower import Follower, worker_if_needed
+from nightdesk.cli.lookup import read_run
 from nightdesk.demo.outlets import SlowPage, serving_outlets
 from nightdesk.temporal.connection import USUAL_PORTS, embedded, is_held
+from nightdesk.temporal.waker import Waker
 from store.database import Database
 from store.reports.runs import RunReport
 from store.runs import Run
@@ -46,13 +49,14 @@ async def run_demo(as_json: bool) -> int:
             embedded(workspace, display.note, ports=USUAL_PORTS) as connection,
             worker_if_needed(connection, workspace, database),
         ):
-            run = await database.write(editions.start, DOMAIN, now.date())
+            waker = Waker(workspace, database, display.note, connection)
+            acts = Acts(workspace, database, waker, terminal.actor("demo"))
+            run = (await acts.start(DOMAIN, now.date())).run
             display.note(
                 f"Watch it in the Temporal UI: {connection.ui}/namespaces/default/workflows/{run.edition.id}\n"
             )
             follower = Follower(database, run)
             correcting = asyncio.create_task(_correct_while_it_is_slow(database, run, rumour))
-            await follower.wake(connection.client)
             await follower.follow(connection)
             correcting.cancel()
             while (draft := await read_run(database, run.id)).review:
@@ -65,8 +69,7 @@ async def run_demo(as_json: bool) -> int:
                     answer = terminal.make_answer(draft.review.token, {"action": "approve", "reviewer": "demo"})
                 if not answer:
                     break
-                await database.write(editions.answer, run, answer)
-                await follower.wake(connection.client)
+                await replace(acts, actor=terminal.actor(answer.reviewer)).answer(run, answer)
                 await follower.follow(connection)
     report = await read_run(database, run.id)
     if as_json:
@@ -82,6 +85,7 @@ async def _correct_while_it_is_slow(database: Database, run: Run, rumour: SlowPa
     await asyncio.sleep(_SLOW_SECONDS)
     display.note(f"\n  One page is slow, and meanwhile its story is retracted: revise --drop-url {rumour.url}")
     display.note("  When it does come it is refused, and the pages that were already read are reused.\n")
+    # With no wake, which would cancel the slow read before the demo could show it being refused.
     await database.write(editions.revise, run, [rumour.url], [], None, "demo")
     rumour.released.set()
 

@@ -1,9 +1,11 @@
-"""Tells Temporal of an act that SQL already has. The console works without it, since the sweeper does the same."""
+"""Tells Temporal of an act that SQL already has. If it cannot be told, nothing is lost: the sweeper does the same."""
 
 import asyncio
 import logging
 import os
+from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import dataclass
 from urllib.parse import quote
 
 from temporalio.service import RPCError
@@ -17,29 +19,54 @@ from store.database import Database
 from store.runs import Run
 from store.workspace import Workspace
 
-_SECONDS_FOR_EACH = 5
 _log = logging.getLogger(__name__)
+_log.addHandler(logging.NullHandler())  # A command keeps no log, and tells of the fault in its own words.
+
+
+@dataclass(frozen=True)
+class Wake:
+    """The runs that an act gave work to, and whether Temporal heard of that."""
+
+    runs: Sequence[Run] = ()
+    heard: bool = True
+    fault: Unreachable | BadInput | None = None
+    """Why it did not. None if that is only because no server is running."""
 
 
 class Waker:
-    def __init__(self, workspace: Workspace, database: Database, connection: Connection | None) -> None:
-        self._workspace, self._database, self._lasting = workspace, database, connection
-        self._last_used = connection
+    def __init__(
+        self,
+        workspace: Workspace,
+        database: Database,
+        say: Callable[[str], None],
+        connection: Connection | None = None,
+        *,
+        seconds_for_each: float | None = None,
+    ) -> None:
+        """Without `connection`, it is looked for each time. `seconds_for_each` is for connecting and each run."""
+        self._workspace, self._database, self._say = workspace, database, say
+        self._lasting = self._last_used = connection
+        self._seconds_for_each = seconds_for_each
 
-    async def wake(self, *runs: Run) -> bool:
-        """Whether Temporal heard."""
+    async def wake(self, runs: Sequence[Run]) -> Wake:
+        """Each run's workflow, and the publishers of its edition that have something to do."""
         if not (self._lasting or is_running(self._workspace)):
-            return False
+            return Wake(runs, heard=False)
+        limit = self._seconds_for_each * (1 + len(runs)) if self._seconds_for_each else None
         try:
-            async with asyncio.timeout(_SECONDS_FOR_EACH * (1 + len(runs))), self._connect() as connection:
+            async with asyncio.timeout(limit), self._connect() as connection:
                 self._last_used = connection
                 for run in runs:
                     await wake_run(connection.client, self._database, run)
                     await wake_publishers(connection.client, self._database, run.edition)
-        except (Unreachable, BadInput, RPCError, TimeoutError) as error:
-            _log.warning("Temporal cannot be told of changes, which wait for the sweeper: %s", error or "no answer")
-            return False
-        return True
+        except (Unreachable, BadInput) as error:
+            fault = error
+        except (RPCError, TimeoutError) as error:
+            fault = Unreachable(f"Temporal did not take the request: {str(error) or 'no answer'}")
+        else:
+            return Wake(runs)
+        _log.warning("Temporal cannot be told of changes, which wait for the sweeper: %s", fault)
+        return Wake(runs, heard=False, fault=fault)
 
     def workflow_page(self, edition: Edition) -> str | None:
         """In Temporal's own UI, if its address is known."""
@@ -49,4 +76,4 @@ class Waker:
         return ui and f"{ui.rstrip('/')}/namespaces/{quote(namespace, safe='')}/workflows/{edition.id}"
 
     def _connect(self) -> AbstractAsyncContextManager[Connection]:
-        return nullcontext(self._lasting) if self._lasting else connect(self._workspace, _log.info)
+        return nullcontext(self._lasting) if self._lasting else connect(self._workspace, self._say)

@@ -6,9 +6,9 @@ from briefing.run.contract import FIRST_NODE
 from briefing.run.state import RunState
 from briefing.run.status import RunCause, RunStatus
 from store import reviews, stops, values
-from store.database import Transaction
+from store.database import Database, Transaction
 from store.delivery import outbox
-from store.runs import LockedEdition, Run, checkpoints, lock_edition
+from store.runs import LockedEdition, Run, checkpoints, find_run, lock_edition
 
 TERMINATED = "its workflow was terminated"
 """The ending of a run that the sweeper closed."""
@@ -33,6 +33,23 @@ def position(locked: LockedEdition) -> Position:
         delivering=tuple(outbox.delivering(locked)) if run.status is RunStatus.PUBLISHING or run.status.ended else (),
         held=stops.holding(locked.tx, run.edition.domain, run.status),
     )
+
+
+async def is_at_rest(database: Database, run: Run, *, with_delivery: bool) -> bool:
+    """Whether it has ended, waits for a person or is held by a stop.
+
+    `with_delivery` asks too that its edition's first round of sends is over.
+    """
+
+    def rests(tx: Transaction) -> bool:
+        status = find_run(tx, run.id).status
+        return status.at_rest or stops.holding(tx, run.edition.domain, status) is not None
+
+    def is_delivering(tx: Transaction) -> bool:
+        return bool(outbox.delivering(lock_edition(tx, run.edition), with_held=False))
+
+    # The ledger is read under the edition's lock, which is not taken while the run is at work.
+    return await database.read(rests) and not (with_delivery and await database.write(is_delivering))
 
 
 def _proposal(tx: Transaction, request: reviews.Request) -> Proposal:

@@ -1,4 +1,4 @@
-"""The command that prints and exports an edition's audit."""
+"""`audit`: prints and exports an edition's whole record."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,8 +9,8 @@ from briefing.failure import BadInput
 from briefing.ids import parse_run
 from briefing.wording import count
 from nightdesk.cli import display
-from nightdesk.cli.commands.show import existing_database
 from nightdesk.cli.exits import DONE
+from nightdesk.cli.lookup import existing_database
 from settle.effects import DELIVERED
 from store.reports import audit as audits
 from store.reports.audit import Audit, AuditedRun, AuditedVersion, Retry

@@ -9,19 +9,20 @@ from briefing.failure import BadInput
 from briefing.ids import parse_domain
 from briefing.wording import count
 from nightdesk.acts import restores
+from nightdesk.acts.door import Acts
 from nightdesk.cli import display, terminal
 from nightdesk.cli.arguments.common import Flags
-from nightdesk.cli.commands import pause
-from nightdesk.cli.commands.show import existing_database, known_domain
 from nightdesk.cli.exits import DONE
+from nightdesk.cli.follower import acts_in, see_held_work_through
+from nightdesk.cli.lookup import existing_database, known_domain
 from nightdesk.errors import ActDeclined
 from store import stops
 from store.access import act_log
 from store.access.users import EVERY_DOMAIN, User
-from store.database import Database, StoreUnavailable, Transaction
+from store.database import StoreUnavailable
 from store.delivery import outbox
 from store.schema import open_database
-from store.upkeep import backup, recovery, retention
+from store.upkeep import backup, retention
 from store.workspace import Workspace
 
 _WHICH_IS_IT = """\
@@ -50,7 +51,7 @@ async def restore(file: Path, replace: bool, json: bool) -> int:
         raise StoreUnavailable(f"{error}. If it is damaged, move it aside and restore into an empty one") from None
     aside = workspace.state / f"before-restore-{database.clock():%Y%m%dT%H%M%S%f}.db"
     restored = backup.restore(database, file, terminal.login(), set_aside=aside if replace else None)
-    await database.write(_record, str(file), restored.locked_out)
+    await database.write(restores.record_restore, terminal.actor(), str(file), restored.locked_out)
     replaced = aside if aside.exists() else None
     if json:
         display.as_json({"file": file, "runs": restored.runs, "replaced": replaced, "locked_out": restored.locked_out})
@@ -80,10 +81,11 @@ async def reconcile(
         raise BadInput("--moved says that there is nothing to reconcile, so it takes neither --copied nor a target")
     workspace = Workspace()
     database = existing_database(workspace, "database")
+    acts = acts_in(workspace, database)
     if moved:
-        return await _go_on_after_move(workspace, database, flags)
+        return await _go_on_after_move(acts, flags)
     if copied:
-        for line in _how_to_let_in(await database.write(_treat_as_restored)):
+        for line in _how_to_let_in(await database.write(restores.treat_as_restored, acts.actor)):
             (display.note if flags.json else display.say)(line)
     if copy := await database.read(stops.of_a_copy):
         raise ActDeclined(_WHICH_IS_IT.format(origin=f" ({copy.reason})" if copy.reason else ""))
@@ -91,7 +93,7 @@ async def reconcile(
         raise ActDeclined("refused: there is no restore to reconcile. `nightdesk effects list` shows what is in doubt")
     states = await restores.reconcile(workspace, database, said, terminal.login())
     if all(state.established for state in states):
-        await pause.release(workspace, database, "", wait=flags.wait)
+        await see_held_work_through(acts, await acts.wake_held_work(), wait=flags.wait)
     if flags.json:
         display.as_json(states)
         return DONE
@@ -107,38 +109,16 @@ async def reconcile(
     return DONE
 
 
-async def _go_on_after_move(workspace: Workspace, database: Database, flags: Flags) -> int:
-    def lift(tx: Transaction) -> None:
-        if not stops.lift(tx, "copy"):
-            raise ActDeclined("refused: this workspace is not held as a copy")
-        act_log.record(tx, terminal.actor(), "reconcile", None, "the workspace was moved")
-
-    await database.write(lift)
-    await pause.release(workspace, database, "", wait=flags.wait)
+async def _go_on_after_move(acts: Acts, flags: Flags) -> int:
+    await acts.database.write(restores.treat_as_moved, acts.actor)
+    await see_held_work_through(acts, await acts.wake_held_work(), wait=flags.wait)
     if flags.json:
         display.as_json([])
         return DONE
-    for stop in await database.read(stops.in_force):
+    for stop in await acts.database.read(stops.in_force):
         display.say(f"Still held: {stop}")
     display.say("The copy's hold is lifted. Delete the original, which would not know what this one sends.")
     return DONE
-
-
-def _treat_as_restored(tx: Transaction) -> list[User]:
-    if stops.after_restore(tx) and not stops.of_a_copy(tx):
-        return []  # It has been, and users may have been let in since.
-    locked_out = recovery.begin_in_copy(tx, terminal.login())
-    _record(tx, "a copy of the workspace", locked_out)
-    return locked_out
-
-
-def _record(tx: Transaction, source: str, locked_out: Sequence[User]) -> None:
-    for user in locked_out:
-        for domain, role in user.roles.items():
-            act_log.record(
-                tx, terminal.actor(), "grant", None, f"{user.name}: no role in {domain}, where it was {role}"
-            )
-    act_log.record(tx, terminal.actor(), "restore", None, source)
 
 
 def _how_to_let_in(locked_out: Sequence[User]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Finds what would keep an edition from going out. Sources, models and targets are tried by the workers themselves."""
+"""`doctor`: finds what would keep an edition from going out. Sources, models and targets are tried by the workers."""
 
 import asyncio
 import shutil
@@ -21,8 +21,8 @@ from briefing.policy import Policy
 from briefing.policy.runs import ESSENTIAL_TOOLS, Tool
 from briefing.wording import count
 from nightdesk.cli import display
-from nightdesk.cli.commands.show import known_domain
 from nightdesk.cli.exits import DONE, FAILED
+from nightdesk.cli.lookup import known_domain
 from nightdesk.errors import Unreachable
 from nightdesk.temporal import schedules
 from nightdesk.temporal.connection import Connection, connect, is_external, is_held

@@ -4,13 +4,14 @@ from briefing.failure import BadInput
 from briefing.ids import parse_domain
 from briefing.wording import count
 from kernel.messages import is_of_a_script
-from nightdesk.acts import Acts, Done, repairs
-from nightdesk.cli import display, follower, terminal
+from nightdesk.acts import repairs
+from nightdesk.acts.door import Acts, Done
+from nightdesk.cli import display, terminal
 from nightdesk.cli.arguments.common import Flags
-from nightdesk.cli.commands.run import find, finish, go_on
-from nightdesk.cli.commands.show import existing_database, known_domain
 from nightdesk.cli.exits import DONE, FAILED
-from settle.effects import DELIVERED, Effect
+from nightdesk.cli.follower import acts_in, acts_on, finish, see_through
+from nightdesk.cli.lookup import existing_database, known_domain
+from settle.effects import DELIVERED
 from settle.sql import find_effect
 from store.database import Transaction
 from store.delivery import dead_letters
@@ -18,17 +19,14 @@ from store.delivery.dead_letters import DeadLetter
 from store.kernel import publications
 from store.reports import deliveries, overview
 from store.reports.runs import EffectReport
-from store.reviews.approval import ActRefusal
-from store.runs import checkpoints, editions_of
 from store.schema import open_database
 from store.workspace import Workspace
 
 
 async def withdraw(name: str, flags: Flags) -> int:
-    workspace, database, run = await find(name)
-    acts = Acts(workspace, database, terminal.actor())
-    await see_delivered(acts, await acts.withdraw(run), flags)
-    left = await database.read(deliveries.unfinished_withdrawals, run.edition.id) if flags.wait else []
+    acts, run = await acts_on(name)
+    await _see_delivered(acts, await acts.withdraw(run), flags)
+    left = await acts.database.read(deliveries.unfinished_withdrawals, run.edition.id) if flags.wait else []
     for effect in left:
         display.error(f"{effect.target} may still have the text: {effect.detail or 'the withdrawal is not sent yet'}")
     if left:
@@ -37,10 +35,9 @@ async def withdraw(name: str, flags: Flags) -> int:
 
 
 async def roll_back(name: str, version: int | None, flags: Flags) -> int:
-    workspace, database, run = await find(name)
-    acts = Acts(workspace, database, terminal.actor())
-    await see_delivered(acts, await acts.roll_back(run, version), flags)
-    for target in await database.read(deliveries.left_behind, run.edition.id):
+    acts, run = await acts_on(name)
+    await _see_delivered(acts, await acts.roll_back(run, version), flags)
+    for target in await acts.database.read(deliveries.left_behind, run.edition.id):
         display.warn(f"an earlier address of {target} keeps an earlier text. `withdraw` and then `rollback` clears it")
     return DONE
 
@@ -58,10 +55,10 @@ async def resolve(key: str, verdict: repairs.Verdict, reload_policy: bool, flags
         return await workflow.answer_for_effect(
             scope, lambda it: it.resolve(key, verdict, by=by), flags.wait, flags.json
         )
-    acts = Acts(workspace, database, terminal.actor())
+    acts = acts_in(workspace, database)
     if reload_policy:
-        return await see_delivered(acts, await acts.resolve_effect(effect, verdict, reload_policy=True), flags)
-    return await see_delivered(acts, await acts.answer_for_effect(effect, verdict), flags)
+        return await _see_delivered(acts, await acts.resolve_effect(effect, verdict, reload_policy=True), flags)
+    return await _see_delivered(acts, await acts.answer_for_effect(effect, verdict), flags)
 
 
 async def retry_effect(key: str, flags: Flags) -> int:
@@ -72,23 +69,20 @@ async def retry_effect(key: str, flags: Flags) -> int:
         raise BadInput(
             f"it is a script's effect, which `nightdesk workflow rerun {publications.run_of(scope)}` retries"
         )
-    acts = Acts(workspace, database, terminal.actor())
-    return await see_delivered(acts, await acts.retry_effect(effect), flags)
+    acts = acts_in(workspace, database)
+    return await _see_delivered(acts, await acts.retry_effect(effect), flags)
 
 
 async def republish(domain: str, target: str, flags: Flags) -> int:
     workspace = Workspace()
     to = repairs.fenced(repairs.destination_in(workspace.read_policy(parse_domain(domain)), domain, target))
     database = open_database(workspace)
-    editions = await database.read(editions_of, domain)
-    acts = Acts(workspace, database, terminal.actor())
-    outcomes = [await acts.republish(edition, to) for edition in editions]
-    planned = {outcome.key: run for run, outcome in outcomes if isinstance(outcome, Effect)}
-    await follower.catch_up(workspace, database, list(planned.values()), wait=flags.wait)
-    for _, outcome in outcomes:
-        if isinstance(outcome, ActRefusal):
-            display.warn(outcome.detail)
-    effects = await database.read(lambda tx: [effect for key in planned if (effect := find_effect(tx.db, key))])
+    acts = acts_in(workspace, database)
+    planned, refusals, wake = await acts.republish(domain, to)
+    await see_through(acts, wake, wait=flags.wait, with_delivery=True)
+    for refusal in refusals:
+        display.warn(refusal.detail)
+    effects = await database.read(lambda tx: [now for each in planned if (now := find_effect(tx.db, each.key))])
     if flags.json:
         display.as_json([EffectReport.model_validate(each, from_attributes=True) for each in effects])
         return DONE
@@ -120,10 +114,8 @@ async def list_effects(domain: str | None, json: bool) -> int:
     return DONE
 
 
-async def see_delivered(acts: Acts, done: Done, flags: Flags) -> int:
-    run, refusal = done
-    sending = None if refusal else follower.catch_up(acts.workspace, acts.database, [run], wait=flags.wait)
-    await finish(acts.database, run, flags, sending, refusal, with_topics=False)
+async def _see_delivered(acts: Acts, done: Done, flags: Flags) -> int:
+    await finish(acts, done, flags, with_delivery=True, with_topics=False)
     return DONE
 
 
@@ -148,20 +140,17 @@ async def retry_letter(number: int, flags: Flags) -> int:
     workspace = Workspace()
     database = existing_database(workspace, f"dead letter: {number}")
     letter = await database.read(dead_letters.find, number)
-    acts = Acts(workspace, database, terminal.actor())
-    run, refusal = done = await acts.retry_letter(letter)
+    acts = acts_in(workspace, database)
+    done = await acts.retry_letter(letter)
     if letter.node == dead_letters.DELIVERY:
-        return await see_delivered(acts, done, flags)
-    seen = await database.read(checkpoints.count_traces, run.id)
-    return await finish(
-        database, run, flags, None if refusal else go_on(workspace, database, run, flags, seen), refusal
-    )
+        return await _see_delivered(acts, done, flags)
+    return await finish(acts, done, flags)
 
 
 async def dismiss_letters(numbers: list[int], json: bool) -> int:
     workspace = Workspace()
     database = existing_database(workspace, f"dead letter: {numbers[0]}")
-    acts = Acts(workspace, database, terminal.actor())
+    acts = acts_in(workspace, database)
     for letter in await database.read(_find_each, numbers):
         await acts.dismiss(letter)
     _print_letters(await database.read(_find_each, numbers), json)

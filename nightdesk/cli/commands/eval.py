@@ -1,4 +1,4 @@
-"""Runs the editorial rules on labelled data, with no workspace."""
+"""`eval`: runs the editorial rules on labelled data, with no workspace."""
 
 from datetime import UTC, datetime
 from pathlib import Path

@@ -1,12 +1,12 @@
-"""The `graph` command."""
+"""`graph`: draws the edition's graph, a script or a run."""
 
 from contextlib import suppress
 
 from briefing.failure import BadInput
 from kernel.errors import NotFound
 from nightdesk.cli import display
-from nightdesk.cli.commands.show import existing_database
 from nightdesk.cli.exits import DONE
+from nightdesk.cli.lookup import existing_database
 from nightdesk.pictures import call_sites, declared, edition_run, script_run
 from nightdesk.pictures.picture import Picture
 from store.database import Transaction

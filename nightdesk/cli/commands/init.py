@@ -1,4 +1,4 @@
-"""The command that starts a domain."""
+"""`init`: starts a domain."""
 
 import asyncio
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The command that prints the metrics."""
+"""`metrics`: prints the rates, cost and review time."""
 
 from datetime import UTC, datetime, time, timedelta
 
@@ -6,8 +6,8 @@ from briefing.failure import BadInput
 from briefing.ids import parse_date
 from briefing.wording import count
 from nightdesk.cli import display
-from nightdesk.cli.commands.show import known_domain
 from nightdesk.cli.exits import DONE
+from nightdesk.cli.lookup import known_domain
 from store.database import system_clock
 from store.reports.metrics import Metrics, Rate, measure, no_data
 from store.schema import open_database

@@ -1,4 +1,4 @@
-"""The commands about notices."""
+"""`notices test` and `notices list`."""
 
 import asyncio
 
@@ -9,8 +9,8 @@ from briefing.ids import parse_domain
 from briefing.notices import Notice
 from briefing.wording import count
 from nightdesk.cli import display
-from nightdesk.cli.commands.show import known_domain
 from nightdesk.cli.exits import DONE, FAILED
+from nightdesk.cli.lookup import known_domain
 from store.notices import due, log
 from store.schema import open_database
 from store.workspace import Workspace

@@ -1,16 +1,14 @@
-"""The emergency stops."""
+"""`pause` and `resume`: the emergency stops."""
 
 from briefing.failure import BadInput
 from briefing.ids import parse_domain
-from nightdesk.acts import Acts
-from nightdesk.cli import display, follower, terminal
+from nightdesk.cli import display, terminal
 from nightdesk.cli.arguments.common import Flags
-from nightdesk.cli.commands.show import known_domain, workspace_database
 from nightdesk.cli.exits import DONE
-from nightdesk.errors import Unreachable
+from nightdesk.cli.follower import acts_in, see_held_work_through
+from nightdesk.cli.lookup import known_domain, workspace_database
 from store import stops
 from store.database import Database
-from store.reports import overview
 from store.workspace import Workspace
 
 
@@ -20,7 +18,7 @@ async def pause(domain: str | None, everything: bool, publishing: bool, reason: 
     database = workspace_database(workspace)
     if name:
         known_domain(workspace, name)
-    await Acts(workspace, database, terminal.actor()).pause(kind, name, terminal.printable(reason, "--reason"))
+    await acts_in(workspace, database).pause(kind, name, terminal.printable(reason, "--reason"))
     return await _print_holds(database, json)
 
 
@@ -28,23 +26,16 @@ async def resume(domain: str | None, everything: bool, publishing: bool, flags: 
     kind, name = _which(domain, everything, publishing)
     workspace = Workspace()
     database = workspace_database(workspace)
-    if not await Acts(workspace, database, terminal.actor()).resume(kind, name):
+    acts = acts_in(workspace, database)
+    lifted, wake = await acts.resume(kind, name)
+    if not lifted:
         display.warn("there was no such pause")
-    await release(workspace, database, name, wait=flags.wait)
+    await see_held_work_through(acts, wake, wait=flags.wait)
     return await _print_holds(database, flags.json)
 
 
-async def release(workspace: Workspace, database: Database, domain: str, *, wait: bool) -> None:
-    """Goes on with the work of a domain, or with all of it."""
-    runs = await database.read(overview.with_work, domain)
-    try:
-        await follower.catch_up(workspace, database, runs, wait=wait)
-    except Unreachable as error:
-        display.warn(f"{error}. The work goes on as soon as a worker runs.")
-
-
 def _which(domain: str | None, everything: bool, publishing: bool) -> tuple[stops.Kind, str]:
-    if (domain is not None) + everything + publishing != 1:
+    if [domain is not None, everything, publishing].count(True) != 1:
         raise BadInput("give one of DOMAIN, --all and --publish")
     if domain is not None:
         return "domain", parse_domain(domain)

@@ -20,8 +20,8 @@ from briefing.run.contract import FIRST_NODE
 from briefing.run.state import BRIEFING, CANDIDATES, EVIDENCE, POLICY, RunState, StateSlot
 from briefing.wording import count
 from nightdesk.cli import display
-from nightdesk.cli.commands.show import existing_database
 from nightdesk.cli.exits import DONE
+from nightdesk.cli.lookup import existing_database
 from store.database import Database
 from store.runs.recordings import PastDatabase, RecordedNode, Recording, recording_of
 from store.upkeep import retention

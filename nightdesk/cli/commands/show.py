@@ -1,61 +1,19 @@
-"""The commands that only read SQL."""
+"""`show`, `list` and `explain`, which only read SQL."""
 
 from briefing.failure import BadInput
-from briefing.ids import names_a_domain, parse_domain, parse_run
+from briefing.ids import parse_domain, parse_run
 from briefing.run.status import RunStatus
 from briefing.sources.identity import typed_url
 from nightdesk.cli import display
 from nightdesk.cli.display import run_display
+from nightdesk.cli.display.run_display import print_run
 from nightdesk.cli.exits import DONE
-from store.database import Database
+from nightdesk.cli.lookup import existing_database, read_run, run_meant
 from store.reports import explanations
-from store.reports.runs import RunReport, report, summarise
-from store.runs import editions_of, find_run, latest_of, recent_runs
+from store.reports.runs import summarise
+from store.runs import find_run, recent_runs
 from store.schema import open_database
 from store.workspace import Workspace
-
-
-def existing_database(workspace: Workspace, wanted: str) -> Database:
-    """Leaves no state behind in a folder that was never a workspace."""
-    if workspace.is_unused:
-        raise BadInput(f"no such {wanted}. Nothing has run in {workspace.home}: is that the right workspace?")
-    return open_database(workspace)
-
-
-def workspace_database(workspace: Workspace) -> Database:
-    if workspace.is_unused and not workspace.domain_folders():
-        raise BadInput(f"{workspace.home} has no policy and no database: is that the right workspace?")
-    return open_database(workspace)
-
-
-def known_domain(workspace: Workspace, name: str) -> str:
-    """A mistyped one must not look like a domain with nothing wrong. No policy is read, as it may be what is broken."""
-    domain, folders = parse_domain(name), workspace.domain_folders()
-    if domain not in folders:
-        with existing_database(workspace, f"domain: {domain}").reading() as tx:
-            if not editions_of(tx, domain):
-                raise BadInput(f"no such domain: {domain}. This workspace has: {', '.join(folders) or 'none'}")
-    return domain
-
-
-def print_run(run: RunReport, json: bool, *, with_topics: bool = True) -> None:
-    if json:
-        display.as_json(run)
-    else:
-        run_display.run(run, with_topics=with_topics)
-        run_display.what_next(run)
-
-
-async def read_run(database: Database, name: str) -> RunReport:
-    return await database.read(lambda tx: report(tx, find_run(tx, name)))
-
-
-async def run_meant(name: str, *, preferring: RunStatus | None = None) -> str:
-    """Where a person is about to read the run, a domain can stand for its latest one."""
-    if not names_a_domain(name):
-        return name
-    database = existing_database(Workspace(), f"run: {name!r}")
-    return (await database.read(lambda tx: latest_of(tx, name, preferring=preferring))).id
 
 
 async def show(name: str, json: bool) -> int:

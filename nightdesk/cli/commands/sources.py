@@ -1,4 +1,4 @@
-"""The commands that look at sources."""
+"""`sources check` and `sources list`."""
 
 import asyncio
 from contextlib import suppress
@@ -18,8 +18,8 @@ from briefing.record import Record, Time
 from briefing.sources import Kind, Listing, SourceRecord, one_link_warning, rollover_warning
 from briefing.wording import count
 from nightdesk.cli import display
-from nightdesk.cli.commands.show import known_domain
 from nightdesk.cli.exits import DONE, FAILED
+from nightdesk.cli.lookup import known_domain
 from nightdesk.cli.scaffold import is_local
 from store.memory.sources import source_records
 from store.schema import open_database

@@ -1,4 +1,4 @@
-"""The commands that keep editions coming."""
+"""`up`, `worker` and `schedule sync`, which keep editions coming."""
 
 import asyncio
 import itertools

@@ -1,4 +1,4 @@
-"""The commands for the console and its users."""
+"""`users`, `tokens` and `console`."""
 
 import asyncio
 import signal
@@ -8,8 +8,8 @@ from briefing.failure import BadInput
 from nightdesk import logs
 from nightdesk.acts import accounts
 from nightdesk.cli import display, terminal
-from nightdesk.cli.commands.show import known_domain, workspace_database
 from nightdesk.cli.exits import DONE
+from nightdesk.cli.lookup import known_domain, workspace_database
 from store.access import credentials, users
 from store.access.credentials import Credential
 from store.access.users import EVERY_DOMAIN, Role, User

@@ -1,4 +1,4 @@
-"""The commands for users' own workflows: record the act in SQL, tell Temporal, follow, and print."""
+"""`workflow`, for users' own scripts: each command records its act in SQL, tells Temporal, follows, and prints."""
 
 import asyncio
 import sys
@@ -14,9 +14,9 @@ from kernel.errors import Conflict, Late
 from kernel.messages import ScriptStatus, task_queue, workflow_id
 from nightdesk import logs
 from nightdesk.cli import display, follower, terminal
-from nightdesk.cli.commands.show import existing_database
 from nightdesk.cli.display import script_display
 from nightdesk.cli.exits import DONE, FAILED
+from nightdesk.cli.lookup import existing_database
 from nightdesk.errors import ActDeclined, Unreachable
 from nightdesk.kernel._catalogue import Catalogue
 from nightdesk.kernel._runs import Runs

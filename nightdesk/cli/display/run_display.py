@@ -11,7 +11,7 @@ from briefing.edition import Sentence, Topic
 from briefing.run.loops import Exit, LoopState
 from briefing.run.status import RunStatus
 from briefing.wording import count
-from nightdesk.cli.display import err, out, plain, say, section
+from nightdesk.cli.display import as_json, err, out, plain, say, section
 from settle.effects import Status as EffectStatus
 from store.reports.runs import NodeWork, RevisionReport, RunReport, RunSummary
 from store.runs.checkpoints import NodeTrace
@@ -167,3 +167,11 @@ def _sentence(sentence: Sentence) -> Text:
     if not verbatim:
         lines.append(plain(f"({'the editor’s, for' if sentence.edited else 'from'} “{sentence.quote}”)", "dim"))
     return Text("\n").join(lines)
+
+
+def print_run(report: RunReport, json: bool, *, with_topics: bool = True) -> None:
+    if json:
+        as_json(report)
+    else:
+        run(report, with_topics=with_topics)
+        what_next(report)

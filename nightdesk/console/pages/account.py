@@ -5,7 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 
 from briefing.failure import BadInput
-from nightdesk.acts import ActRequest, accounts
+from nightdesk.acts import accounts
+from nightdesk.acts.door import ActRequest
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import SignedIn, set_cookie
 from nightdesk.console.renderer import go_to, page
@@ -43,9 +44,9 @@ async def make_token(
     visit: SignedIn, label: Field = "", days: Annotated[int | None, Form(ge=1, le=3650)] = None
 ) -> Response:
     actor, name = visit.acts.actor, visit.user.name
-    attempt = ActRequest("make-token", subjects.of_tokens(name), f"for {name}", ascii((label, days)))
+    request = ActRequest("make-token", subjects.of_tokens(name), f"for {name}", ascii((label, days)))
     secret = await visit.make_secret(
-        "token", attempt, lambda tx, seed: accounts.make_token(tx, actor, name, label, days, seed)
+        "token", request, lambda tx, seed: accounts.make_token(tx, actor, name, label, days, seed)
     )
     return await _account(visit, secret=secret)
 

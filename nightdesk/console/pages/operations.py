@@ -2,16 +2,16 @@
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Form, HTTPException, Path, Response
+from fastapi import APIRouter, Form, Path, Response
 
 from kernel.messages import is_of_a_script
-from nightdesk.acts import Done
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import Admin, SignedIn
-from nightdesk.console.renderer import go_to, page
+from nightdesk.console.renderer import go_on, go_to, page
 from nightdesk.console.views import source_health
 from store.access import subjects
 from store.delivery import dead_letters
+from store.stops import Kind
 
 router = APIRouter()
 
@@ -33,8 +33,8 @@ async def deliveries(visit: SignedIn) -> Response:
 async def answer_for_effect(
     visit: Admin, domain: str, key: str, answer: Annotated[Literal["arrived", "resend", "drop", "retry"], Form()]
 ) -> Response:
-    done = await visit.acts.answer_for_effect(await visit.effect(domain, key), answer)
-    return await _after(visit, done, _ANSWERED[answer])
+    act = await visit.acts.answer_for_effect(await visit.effect(domain, key), answer)
+    return await go_on(visit, act, "/deliveries", _ANSWERED[answer])
 
 
 @router.post("/domains/{domain}/dead-letters/{number}")
@@ -47,9 +47,9 @@ async def answer_for_letter(
     letter = await visit.letter(domain, number)
     if answer == "retry":
         done = "sent-again" if letter.node == dead_letters.DELIVERY else "drafted-again"
-        return await _after(visit, await visit.acts.retry_letter(letter), done)
-    _, refusal = await visit.acts.dismiss(letter)
-    return go_to("/deliveries", "unchanged" if refusal else "dismissed")
+        return await go_on(visit, await visit.acts.retry_letter(letter), "/deliveries", done)
+    act = await visit.acts.dismiss(letter)
+    return go_to("/deliveries", "unchanged" if act.refusal else "dismissed")
 
 
 @router.get("/sources")
@@ -74,7 +74,7 @@ async def pause_all(visit: Admin, kind: Stop, reason: Reason = "") -> Response:
 
 @router.post("/stops/{kind}/resume")
 async def resume_all(visit: Admin, kind: Stop) -> Response:
-    return go_to("/stops", "resumed", heard=await visit.resume(kind, ""))
+    return await _resume(visit, kind, "")
 
 
 @router.post("/domains/{domain}/pause")
@@ -85,11 +85,9 @@ async def pause(visit: Admin, domain: str, reason: Reason = "") -> Response:
 
 @router.post("/domains/{domain}/resume")
 async def resume(visit: Admin, domain: str) -> Response:
-    return go_to("/stops", "resumed", heard=await visit.resume("domain", domain))
+    return await _resume(visit, "domain", domain)
 
 
-async def _after(visit: Visit, outcome: Done, done: str) -> Response:
-    run, refusal = outcome
-    if refusal:
-        raise HTTPException(409, refusal.detail)
-    return go_to("/deliveries", done, heard=await visit.see_through(run))
+async def _resume(visit: Visit, kind: Kind, domain: str) -> Response:
+    _, wake = await visit.acts.resume(kind, domain)
+    return go_to("/stops", "resumed", heard=wake.heard)

@@ -9,9 +9,9 @@ from fastapi import APIRouter, Form, Query, Response
 from briefing.failure import BadInput
 from briefing.ids import Edition, parse_date
 from briefing.run.status import RunStatus
-from nightdesk.acts import Acts
+from nightdesk.acts.door import Acts
 from nightdesk.console.guards import Reviewer, SignedIn
-from nightdesk.console.renderer import go_to, page
+from nightdesk.console.renderer import go_on, page
 from nightdesk.console.views import shown_run
 from store.access import subjects
 from store.database import Transaction
@@ -58,10 +58,10 @@ async def runs(
 
 @router.post("/domains/{domain}/runs")
 async def start(visit: Reviewer, domain: str, day: Annotated[str, Form()] = "") -> Response:
-    run = await visit.acts.start(await visit.domain(domain), parse_date(day) if day else None)
-    public = await visit.database.read(overview.public_versions, run.edition)
-    done = "already-published" if public and run.status.ended else None
-    return go_to(f"/runs/{run.id}/review", done, heard=await visit.see_through(run))
+    act = await visit.acts.start(await visit.domain(domain), parse_date(day) if day else None)
+    public = await visit.database.read(overview.public_versions, act.run.edition)
+    done = "already-published" if public and act.run.status.ended else None
+    return await go_on(visit, act, f"/runs/{act.run.id}/review", done)
 
 
 def _today(tx: Transaction, acts: Acts, domain: str) -> _Today | None:

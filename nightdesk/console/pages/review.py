@@ -13,13 +13,15 @@ from briefing.edition import Briefing, Parcel
 from briefing.failure import BadInput
 from briefing.plain_text import plain_line
 from briefing.run.review import ReviewAnswer
+from nightdesk.acts.door import Done
 from nightdesk.console import review_form
 from nightdesk.console.changes import compare
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import Reviewer, Viewer
-from nightdesk.console.renderer import go_to, page, was_heard
+from nightdesk.console.renderer import go_to, page, status_of, was_heard
 from nightdesk.console.review_form import FormLine, one_line
 from nightdesk.console.review_view import ReviewView, draft_named, review_view, stored_article
+from nightdesk.temporal.waker import Wake
 from store import reviews, values
 from store.reviews.approval import ActRefusal
 from store.runs import Run
@@ -69,11 +71,11 @@ async def answer(visit: Reviewer, run: str) -> Response:
     typed = review_form.typed_in(form, seen, request.revision)
     posted = _Posted(token, seen, request.outcome is not None, typed, url, reason)
     try:
-        refusal, done = await _carry_out(visit, found, posted, button, form)
+        act, done = await _carry_out(visit, found, posted, button, form)
     except BadInput as error:
-        refusal, done = ActRefusal("bad_input", str(error)), None
-    changed = refusal.reason == "conflict" if refusal else done != "unchanged"
-    heard = await visit.see_through(found) if changed else True
+        act, done = Done(found, ActRefusal("bad_input", str(error)), Wake()), None
+    await visit.wait_for(act.wake)
+    refusal, heard = act.refusal, act.wake.heard
     # A redirect would lose what was typed and not saved.
     if done == "rejected" and not refusal:
         posted = replace(posted, reason="")
@@ -125,26 +127,28 @@ async def preview(visit: Viewer, run: str, file: str) -> Response:
 
 async def _carry_out(
     visit: Visit, run: Run, posted: _Posted, button: str, form: Mapping[str, object]
-) -> tuple[ActRefusal | None, str | None]:
+) -> tuple[Done, str | None]:
     """With the name of the message for the next page."""
-    acts, (act, _, subject) = visit.acts, button.partition(":")
+    act, _, subject = button.partition(":")
     reason = plain_line(posted.reason, "the reason", _LONGEST_REASON) or None
     # An approval is of the text that was shown, so whatever was typed has to be saved and read first.
     if act in _ANSWERS and (act == "reject" or not (posted.typed or posted.url)):
         given = ReviewAnswer.model_validate(
             {"token": posted.token, "action": act, "reviewer": visit.user.name, "reason": reason}
         )
-        return (await acts.answer(run, given))[1], _ANSWERS[act]
+        return await visit.acts.answer(run, given), _ANSWERS[act]
     edits = [line.edit(text) for line, text in posted.typed.items()]
-    edits += filter(None, [review_form.edit_of_button(button, form, posted.seen)])
-    drop, add = [subject] if act == "drop-source" else [], posted.url.split()
+    if pressed := review_form.edit_of_button(button, form, posted.seen):
+        edits.append(pressed)
+    drop = [subject] if act == "drop-source" else []
+    add = posted.url.split()
     # Of a stale page nothing is taken, and it is `amend` that says why.
     if act in _HOLDS and not posted.stale:
-        await acts.hold(run, subject, release=act == "release")
+        await visit.acts.hold(run, subject, release=act == "release")
     if not (edits or drop or add or posted.stale):
-        return None, _HOLDS.get(act, "unchanged")
-    _, refusal = await acts.amend(run, posted.token, edits, drop, add, reason)
-    return refusal, "saved-instead" if act in _ANSWERS else "edited"
+        return Done(run, None, Wake()), _HOLDS.get(act, "unchanged")
+    amended = await visit.acts.amend(run, posted.token, edits, drop, add, reason)
+    return amended, "saved-instead" if act in _ANSWERS else "edited"
 
 
 def _review_page(
@@ -161,7 +165,7 @@ def _review_page(
     response = page(
         visit.request,
         "review",
-        200 if not refusal else 422 if refusal.reason == "bad_input" else 409,
+        status_of(refusal) if refusal else 200,
         view=view,
         run=view.report,
         most_runners_up=_RUNNERS_UP_SHOWN,

@@ -3,13 +3,13 @@
 import asyncio
 from typing import Annotated
 
-from fastapi import APIRouter, Form, HTTPException, Response
+from fastapi import APIRouter, Form, Response
 from pydantic_core import to_json
 
-from nightdesk.acts import Done
+from nightdesk.acts.door import Done
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import Reviewer, Viewer
-from nightdesk.console.renderer import go_to, page
+from nightdesk.console.renderer import go_on, page
 from nightdesk.console.run_view import run_view
 from store.access import subjects
 from store.reports.audit import audit
@@ -47,30 +47,27 @@ async def revise(
     reopen: Tick = False,
 ) -> Response:
     found = await visit.run(run)
-    done = await visit.acts.revise(
+    act = await visit.acts.revise(
         found, drop=drop.split(), add=add.split(), reread=reread.split(), reload_policy=reload_policy, reopen=reopen
     )
     unchanged = await visit.database.read(subjects.edition_state, found.edition) == visit.acts.seen
-    return await _after(visit, done, "unchanged" if unchanged else "revised", "/review")
+    return await go_on(visit, act, f"/runs/{act.run.id}/review", "unchanged" if unchanged else "revised")
 
 
 @router.post("/cancel")
 async def cancel(visit: Reviewer, run: str) -> Response:
-    return await _after(visit, await visit.acts.cancel(await visit.run(run)), "cancelled")
+    return await _back_to_run(visit, await visit.acts.cancel(await visit.run(run)), "cancelled")
 
 
 @router.post("/withdraw")
 async def withdraw(visit: Reviewer, run: str) -> Response:
-    return await _after(visit, await visit.acts.withdraw(await visit.run(run)), "withdrawn")
+    return await _back_to_run(visit, await visit.acts.withdraw(await visit.run(run)), "withdrawn")
 
 
 @router.post("/rollback")
 async def roll_back(visit: Reviewer, run: str, version: Annotated[int, Form(ge=1)]) -> Response:
-    return await _after(visit, await visit.acts.roll_back(await visit.run(run), version), "rolled-back")
+    return await _back_to_run(visit, await visit.acts.roll_back(await visit.run(run), version), "rolled-back")
 
 
-async def _after(visit: Visit, outcome: Done, done: str | None, then: str = "") -> Response:
-    run, refusal = outcome
-    if refusal:
-        raise HTTPException(409, refusal.detail)
-    return go_to(f"/runs/{run.id}{then}", done, heard=await visit.see_through(run))
+async def _back_to_run(visit: Visit, act: Done, done: str) -> Response:
+    return await go_on(visit, act, f"/runs/{act.run.id}", done)

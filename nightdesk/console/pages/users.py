@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Response
 
 from briefing.failure import BadInput
-from nightdesk.acts import ActRequest, accounts
+from nightdesk.acts import accounts
+from nightdesk.acts.door import ActRequest
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import Admin
 from nightdesk.console.renderer import go_to, page
@@ -32,7 +33,7 @@ async def add(visit: Admin, role: Annotated[Role, Form()], where: Field, name: F
         accounts.make_link(tx, visit.acts.actor, accounts.add(tx, visit.acts.actor, name, role, [where]).name, seed)
 
     try:
-        secret = await visit.make_secret("link", _attempt("add-user", name, role, where), work)
+        secret = await visit.make_secret("link", _request("add-user", name, role, where), work)
     except (BadInput, Moved) as error:
         status = 409 if isinstance(error, Moved) else 422
         return await _users(visit, status, problem=str(error), adding={"name": name, "role": role, "where": where})
@@ -44,15 +45,15 @@ async def grant(visit: Admin, name: Field, role: Annotated[Role | Literal["none"
     if where == EVERY_DOMAIN:
         _not_oneself(visit, name)
     given = None if role == "none" else role
-    attempt = _attempt("grant", name, role, where)
-    await visit.acts.once(attempt, lambda tx: accounts.grant(tx, visit.acts.actor, name, given, [where]))
+    request = _request("grant", name, role, where)
+    await visit.acts.once(request, lambda tx: accounts.grant(tx, visit.acts.actor, name, given, [where]))
     return go_to("/users", changed=users.folded(name))
 
 
 @router.post("/links")
 async def make_link(visit: Admin, name: Field) -> Response:
     secret = await visit.make_secret(
-        "link", _attempt("make-link", name), lambda tx, seed: accounts.make_link(tx, visit.acts.actor, name, seed)
+        "link", _request("make-link", name), lambda tx, seed: accounts.make_link(tx, visit.acts.actor, name, seed)
     )
     return await _with_link(visit, name, secret)
 
@@ -60,7 +61,7 @@ async def make_link(visit: Admin, name: Field) -> Response:
 @router.post("/removals")
 async def remove(visit: Admin, name: Field) -> Response:
     _not_oneself(visit, name)
-    await visit.acts.once(_attempt("remove-user", name), lambda tx: accounts.remove(tx, visit.acts.actor, name))
+    await visit.acts.once(_request("remove-user", name), lambda tx: accounts.remove(tx, visit.acts.actor, name))
     return go_to("/users", "removed")
 
 
@@ -70,7 +71,7 @@ async def revoke(visit: Admin, credential: str) -> Response:
     return go_to("/users", "revoked")
 
 
-def _attempt(act: str, name: str, *choices: str) -> ActRequest:
+def _request(act: str, name: str, *choices: str) -> ActRequest:
     return ActRequest(act, subjects.of_users(), users.parse_name(name), ascii(choices))
 
 

@@ -11,7 +11,7 @@ from nightdesk.acts import restores
 from nightdesk.cli import terminal
 from nightdesk.cli.commands.backup import restore
 from nightdesk.console.changes import compare
-from nightdesk.temporal.waker import Waker
+from nightdesk.temporal.waker import Wake, Waker
 from store.access import act_log
 from store.upkeep import backup, recovery
 from tests.nightdesk.console.visitors import tree, words
@@ -140,7 +140,7 @@ async def test_the_page_after_an_answer_says_what_became_of_it(room, editor, pre
 
     title = {f"line:{redraft.topics[0].id}:0:": "My title"}
     with monkeypatch.context() as patch:
-        patch.setattr(Waker, "ring", AsyncMock(return_value=False))
+        patch.setattr(Waker, "wake", AsyncMock(return_value=Wake(heard=False)))
         unheard = words(await press("approve", page, **title))
     assert ("answer again" in unheard, "Temporal cannot be reached" in unheard) == (True, True)
     await room.wake()

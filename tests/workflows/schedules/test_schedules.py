@@ -12,9 +12,9 @@ from briefing.failure import BadInput
 from briefing.ids import SWEEPER_SCHEDULE
 from briefing.messages import Trigger
 from briefing.run.status import ENDED, RunStatus
-from nightdesk.acts import Acts, editions
+from nightdesk.acts import editions
+from nightdesk.cli.follower import acts_in
 from nightdesk.temporal import schedules
-from store.access.act_log import Actor
 from tests.support.waiting import soon
 from tests.workflows.newsroom import kinds, on_sqlite
 
@@ -191,7 +191,7 @@ async def test_nobody_waits_for_a_workflow_that_was_terminated_in_the_middle_of_
 @on_sqlite
 async def test_no_date_after_tomorrow_gets_a_run(room, policy, sync, schedule):
     policy.set(schedule="0 12 * * *")
-    acts, later = Acts(room.workspace, room.database, Actor(by="editor", via="command")), room.today + timedelta(2)
+    acts, later = acts_in(room.workspace, room.database, "editor"), room.today + timedelta(2)
     with pytest.raises(BadInput, match=f"{later} is after tomorrow"):
         await acts.start("coast", later)
     with pytest.raises(BadInput, match="after tomorrow"):
