@@ -26,6 +26,8 @@ REMEMBERED_ARTICLES = 24
 REMEMBERED_SENTENCES = 120
 _TERM_HASH = 3
 _SENTENCE_HASH = 5
+_SPLIT_AS = "en"
+"""For every language. Stored hashes then outlast the guesser, and an approval does not load it under its locks."""
 
 RELATED = 0.3
 CLOSE = 0.45
@@ -79,7 +81,7 @@ def remember(event: Event, articles: Mapping[str, Article]) -> KnownEvent:
     places = []
     turns: set[str] = set()
     for article in sample:
-        lines = [article.title[:TITLE_CHARACTERS], *sentences(body_of(article)[: 2 * BODY_CHARACTERS])]
+        lines = [article.title[:TITLE_CHARACTERS], *sentences(body_of(article)[: 2 * BODY_CHARACTERS], _SPLIT_AS)]
         turns |= turns_in(" ".join(lines[:2]))
         for place, line in enumerate(lines):
             places.append((place, _sentence_hash(line)))
@@ -127,7 +129,7 @@ class _Opening(NamedTuple):
 
 
 def _opening_of(article: Article) -> _Opening:
-    first = sentences(body_of(article)[:BODY_CHARACTERS])[:OPENING_SENTENCES]
+    first = sentences(body_of(article)[:BODY_CHARACTERS], _SPLIT_AS)[:OPENING_SENTENCES]
     is_summary = article.basis == "summary"
     # A feed cuts its summary anywhere, and half of a published sentence is not a new one.
     if is_summary and first[1:] and first[-1].rstrip("] ").endswith(("…", "...")):

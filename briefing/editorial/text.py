@@ -169,13 +169,16 @@ def paragraphs(text: str) -> list[str]:
     return [paragraph for line in _PARAGRAPH.findall(text) if (paragraph := line.strip())]
 
 
-def sentences(text: str) -> list[str]:
-    """The sentences in order. Each occurs verbatim in the text, and none spans two paragraphs."""
+def sentences(text: str, language: str | None = None) -> list[str]:
+    """The sentences in order. Each occurs verbatim in the text, and none spans two paragraphs.
+
+    With no `language`, each paragraph's is guessed.
+    """
     found = []
     for paragraph in paragraphs(text):
         pieces: list[str] = []
         # The segmenter reads a language that it has no rules for as English.
-        for piece in sentencex.segment(subtags(language_of(paragraph)).language, paragraph):
+        for piece in sentencex.segment(subtags(language or language_of(paragraph)).language, paragraph):
             pieces.append(piece)
             # Two sentences left joined still read well; half of one, cut at "5 p.m.", does not.
             if not _ABBREVIATION_AT_END.search(piece[-12:]):

@@ -89,10 +89,15 @@ def test_a_language_that_the_guesser_lacks_is_not_ruled_out_by_a_neighbour():
     assert not is_another_language(all_in("en"), "und")
 
 
-def test_the_model_is_loaded_only_by_a_guess():
+def test_the_model_is_loaded_by_a_guess_and_not_by_imports_or_the_work_of_an_approval():
     program = """
 import sys, starter, worker, nightdesk.console.app
-from briefing.editorial import checks, text
+from briefing.editorial import checks, memory, text
+from briefing.news import Article, Event
+
+article = Article.model_construct(title="Brücke gesperrt", text="Der Rat hat die Brücke gesperrt. " * 9, basis="page")
+event, articles = Event(id="bridge", urls=("url",)), {"url": article}
+assert memory.link([event], articles, [memory.remember(event, articles)]).left_out
 print("py3langid" in sys.modules, text.language_of(""), "py3langid" in sys.modules)
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False und True\n"
