@@ -55,7 +55,7 @@ DRAFTING_SLOTS = ResourceBasedSlotConfig(minimum_slots=8, maximum_slots=100, ram
 
 def workflow_runner() -> SandboxedWorkflowRunner:
     """Pure modules are passed through, as importing them afresh for each workflow would be most of its cost."""
-    pure = ("briefing", "kernel", "workflows.graph", "pydantic", "pydantic_core")
+    pure = ("briefing", "kernel", "pydantic", "pydantic_core")
     return SandboxedWorkflowRunner(restrictions=SandboxRestrictions.default.with_passthrough_modules(*pure))
 
 

@@ -4,19 +4,21 @@ import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
+from importlib import import_module
 from importlib.metadata import version
 
 from temporalio import activity
 
 from activities.delivery import sends
-from activities.late_imports import imported
+from activities.late_imports import import_late
+from activities.services import implements
 from activities.sources import searxng
 from activities.sources.listings import getter, parse_listing, read_parts, terms_for
 from activities.sources.sitemaps import SitemapIndex
 from activities.targets import open_target
 from activities.web.client import Web
 from activities.web.pool import Pool
-from briefing.checkup import Checkup, Finding, Setup, fault, ok, warning
+from briefing.checkup import CHECK_UP, Checkup, Finding, Setup, fault, ok, warning
 from briefing.failure import BadInput, StepError
 from briefing.policy import Policy
 from briefing.policy.sources import Source
@@ -42,7 +44,7 @@ class Checkups:
     def __init__(self, workspace: Workspace, database: Database | None, web: Web, pool: Pool) -> None:
         self._workspace, self._database, self._web, self._pool = workspace, database, web, pool
 
-    @activity.defn
+    @implements(CHECK_UP)
     async def check_up(self, checkup: Checkup) -> list[Finding]:
         by = activity.client().identity
         return [finding.model_copy(update={"checked_by": by}) for finding in await self.findings(checkup)]
@@ -58,8 +60,10 @@ class Checkups:
         if checkup.part == "targets":
             return await check_targets(self._workspace, domain, policy)
         if checkup.part == "models":
-            models = await imported("activities.models.checkup")
-            return list(await models.check_models(self._workspace.home, domain, policy))
+            await import_late(import_module, "activities.models.checkup")
+            from activities.models.checkup import check_models
+
+            return list(await check_models(self._workspace.home, domain, policy))
         known = {}
         if self._database:
             with suppress(StoreUnavailable):  # That has a finding of its own.

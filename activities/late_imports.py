@@ -2,20 +2,25 @@
 
 import asyncio
 import threading
-from importlib import import_module
-from types import ModuleType
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+Key = TypeVar("Key", bound=Hashable)
+T = TypeVar("T")
 
 # Two threads that enter one package's circle of imports from different sides can be handed half a module.
 _one_at_a_time = threading.Lock()
-_loaded: dict[str, ModuleType] = {}
+_loaded: dict[Hashable, Any] = {}
 
 
-async def imported(name: str) -> ModuleType:
-    """In a thread, because heartbeats must go on meanwhile."""
-    return _loaded.get(name) or await asyncio.to_thread(_import, name)
+async def import_late(importer: Callable[[Key], T], key: Key) -> T:
+    """`importer(key)`, worked out once. It runs in a thread, because heartbeats must go on meanwhile."""
 
+    def load() -> T:
+        with _one_at_a_time:
+            return importer(key)
 
-def _import(name: str) -> ModuleType:
-    with _one_at_a_time:
-        _loaded[name] = import_module(name)
-        return _loaded[name]
+    if key not in _loaded:
+        _loaded[key] = await asyncio.to_thread(load)
+    loaded: T = _loaded[key]
+    return loaded

@@ -11,10 +11,10 @@ from activities.edition.nodes import NODES
 from activities.services import Services
 from bench.rig import Rig
 from briefing.messages import NodeCall, Route
+from briefing.run.graph import GRAPH, GRAPH_VERSION
 from briefing.run.status import RunCause
 from nightdesk.acts import editions
 from store.runs import Run, lifecycle, lock_edition
-from workflows.graph import GRAPH, GRAPH_VERSION
 
 
 async def publish(rig: Rig, services: Services, domain: str, day: date) -> Run:

@@ -12,7 +12,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import END, START, StateGraph
 
 from bench import remote
-from workflows.graph import GRAPH
+from briefing.run.graph import GRAPH
 
 
 class State(TypedDict):

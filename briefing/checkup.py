@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from briefing.messages import Activity
 from briefing.record import Record
 
 CHECKUP_WORKFLOW = "checkup"
@@ -33,6 +34,9 @@ class Checkup(Record):
     subject: str
     """A domain, or for `workers` a duty."""
     asker: Setup | None = None
+
+
+CHECK_UP = Activity[Checkup, list[Finding]]("check_up", list[Finding])
 
 
 def ok(part: Part, subject: str, detail: str) -> Finding:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import timedelta
 from hashlib import sha256
-from typing import Literal, Self, get_args
+from typing import Any, Generic, Literal, Self, TypeVar, get_args
 from uuid import uuid4
 
 from pydantic import Field
@@ -231,3 +232,28 @@ class ScheduledDomain(Record):
 class Firing(Record):
     schedule: ScheduledDomain
     trigger: Trigger
+
+
+Request = TypeVar("Request")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Activity(Generic[Request, Result]):
+    """A workflow calls this and an activity implements it, so mypy checks both sides, and neither imports the other."""
+
+    name: str
+    result_type: Any
+
+
+SYNC_EDITION = Activity[Sync, Synced]("sync_edition", Synced)
+RUN_NODE = Activity[NodeCall, Position]("run_node", Position)
+ABANDON_NODE = Activity[Abandonment, None]("abandon_node", type(None))
+REOPEN_RIVALS = Activity[Edition, None]("reopen_rivals", type(None))
+WAKE_PUBLISHERS = Activity[Edition, None]("wake_publishers", type(None))
+DELIVER = Activity[Route, Progress]("deliver", Progress)
+START_EDITION = Activity[Firing, str]("start_edition", str)
+SWEEP = Activity[None, list[str]]("sweep", list[str])
+POLL_SOURCES = Activity[Poll, int]("poll_sources", int)
+SEND_NOTICES = Activity[DomainNotices, int]("send_notices", int)
+PRUNE_PAGES = Activity[Pruning, int]("prune_pages", int)

@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import Any, Literal
 
 from briefing.failure import BadInput
-from briefing.messages import WAKE_SIGNAL, signal_id
+from briefing.messages import WAKE_SIGNAL, Activity, signal_id
 from briefing.record import Record
 
 SCRIPT_WORKFLOW = "script"
@@ -153,3 +153,8 @@ class ScriptSynced(Record):
     stirred: tuple[str, ...] = ()
     """The keys of the waits that are ready to be looked at again. Histories hold the field under this name."""
     """The keys of waits for which something has come."""
+
+
+OPEN_SCRIPT = Activity[str, Opened | None]("open_script", Opened | None)
+SCRIPT_CALL = Activity[ScriptCall, CallOutcome]("script_call", CallOutcome)
+SYNC_SCRIPT = Activity[ScriptSync, ScriptSynced]("sync_script", ScriptSynced)

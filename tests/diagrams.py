@@ -5,10 +5,10 @@ from collections import defaultdict
 from pathlib import Path
 
 from briefing.run import status
+from briefing.run.graph import GRAPH
 from examples.restock import restock
 from nightdesk.pictures import call_sites, declared
 from settle import effects
-from workflows.graph import GRAPH
 
 ROOT = Path(__file__).parent.parent
 _PLACE = re.compile(r"^(<!-- (.+) -->\n)(?:.+\n)*", re.MULTILINE)

@@ -24,6 +24,7 @@ from briefing.policy.notices import Notify
 from briefing.policy.runs import LowRisk
 from briefing.policy.sources import Selectors
 from briefing.run import changes
+from briefing.run.graph import GRAPH
 from briefing.run.review import ReviewAnswer
 from briefing.sources import MOST_DEPARTED
 from kernel import plain
@@ -34,7 +35,6 @@ from store.kernel.runs import DEEPEST_CHILD
 from store.memory.sources import MAX_COPY_BYTES
 from tests.past_limits import CASES, reply, source
 from worker import DRAFTING_SLOTS
-from workflows.graph import GRAPH
 from workflows.kernel import passes, run
 
 ROOT = Path(__file__).parent.parent

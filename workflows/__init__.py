@@ -1,1 +1,1 @@
-"""Deterministic code: the graph, and the workflows that walk it, publish, trigger and sweep."""
+"""Deterministic code: the workflows that walk the graph, publish, trigger and sweep, and the one that runs scripts."""

@@ -1,4 +1,4 @@
-"""Starts activities by name, always with a heartbeat, a time limit and a bound on attempts."""
+"""How every workflow starts an activity: always with a heartbeat, a time limit and a bound on attempts."""
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -11,8 +11,7 @@ from temporalio.exceptions import ActivityError, ApplicationError, CancelledErro
 from temporalio.exceptions import TimeoutError as ActivityTimeout
 
 from briefing.failure import ErrorClass, Failure, outage_pauses
-from briefing.messages import STORE_UNAVAILABLE
-from briefing.record import Record
+from briefing.messages import STORE_UNAVAILABLE, Activity, Request, Result
 
 T = TypeVar("T")
 
@@ -23,18 +22,17 @@ SPARE_ATTEMPTS = 7
 
 
 def start(
-    activity: str,
-    request: Record | str | None,
-    result: type[T],
+    activity: Activity[Request, Result],
+    request: Request,
     *,
     summary: str,
     seconds: float = 60,
     attempts: int = 1,
-) -> workflow.ActivityHandle[T]:
+) -> workflow.ActivityHandle[Result]:
     return workflow.start_activity(
-        activity,
-        args=[request] if request else [],
-        result_type=result,
+        activity.name,
+        args=[] if request is None else [request],
+        result_type=activity.result_type,
         summary=summary,
         start_to_close_timeout=timedelta(seconds=seconds),
         heartbeat_timeout=HEARTBEAT_TIMEOUT,
@@ -42,16 +40,16 @@ def start(
     )
 
 
-async def call(activity: str, request: Record | str | None, result: type[T], *, summary: str, seconds: float = 60) -> T:
-    return await start(activity, request, result, summary=summary, seconds=seconds)
+async def call(activity: Activity[Request, Result], request: Request, *, summary: str, seconds: float = 60) -> Result:
+    return await start(activity, request, summary=summary, seconds=seconds)
 
 
-async def outlasting(
+async def retry_through_outage(
     attempt: Callable[[], Awaitable[T]], *, sooner: Callable[[], bool] = lambda: False, may_time_out: bool = False
 ) -> T:
-    """For an activity that returns its work's failures. Whatever it raises is an outage, and is outlasted.
+    """For an activity that returns its work's failures. Whatever it raises is an outage, so it is tried again.
 
-    `sooner` cuts a pause short.
+    The pauses grow to a minute and never run out. `sooner` cuts one short.
     """
     pauses = outage_pauses()
     while True:

@@ -2,7 +2,7 @@
 
 from temporalio import workflow
 
-from briefing.checkup import CHECKUP_WORKFLOW, Checkup, Finding
+from briefing.checkup import CHECK_UP, CHECKUP_WORKFLOW, Checkup, Finding
 from workflows import calls
 
 
@@ -11,4 +11,4 @@ class CheckupWorkflow:
     @workflow.run
     async def run(self, checkup: Checkup) -> list[Finding]:
         summary = f"check {checkup.part}: {checkup.subject}"
-        return await calls.call("check_up", checkup, list[Finding], summary=summary, seconds=3600)
+        return await calls.call(CHECK_UP, checkup, summary=summary, seconds=3600)

@@ -16,26 +16,31 @@ from temporalio.exceptions import ActivityError, RetryState
 
 from briefing.ids import Edition
 from briefing.messages import (
+    ABANDON_NODE,
     DATE_ATTRIBUTE,
     DOMAIN_ATTRIBUTE,
     EDITION_WORKFLOW,
+    REOPEN_RIVALS,
+    RUN_NODE,
     STATUS_ATTRIBUTE,
+    SYNC_EDITION,
+    WAKE_PUBLISHERS,
     WAKE_SIGNAL,
     Abandonment,
+    Activity,
     Cancel,
     NodeCall,
     Position,
     Proposal,
     RawSignal,
     RefusedAnswer,
+    Request,
     State,
     Sync,
-    Synced,
 )
-from briefing.record import Record
+from briefing.run.graph import GRAPH, GRAPH_VERSION
 from briefing.run.status import RunStatus
 from workflows import calls
-from workflows.graph import GRAPH, GRAPH_VERSION
 
 # Keeps a flood of large signals below Temporal's limit for one payload.
 _SIGNALS_PER_SYNC = 10
@@ -119,14 +124,14 @@ class EditionWorkflow:
 
     async def _sync(self) -> None:
         # A cancel or an answer exists only here until SQL has it.
-        await calls.outlasting(self._tell_sql, sooner=lambda: self._woken)
+        await calls.retry_through_outage(self._tell_sql, sooner=lambda: self._woken)
 
     async def _tell_sql(self) -> None:
         signals, self._woken = self._inbox[:_SIGNALS_PER_SYNC], False
         cancel = None if self._cancel_recorded else self._cancel
         request = Sync(edition=self._edition, signals=tuple(signals), cancel=cancel)
         summary = "cancel the run" if cancel else "record an answer" if signals else "read the run's position"
-        synced = await calls.call("sync_edition", request, Synced, summary=summary)
+        synced = await calls.call(SYNC_EDITION, request, summary=summary)
         del self._inbox[: len(signals)]
         self._woken |= bool(self._inbox)
         self._cancel_recorded |= cancel is not None
@@ -145,7 +150,7 @@ class EditionWorkflow:
             contract=contract,
         )
         seconds, attempts = contract.timeout_seconds, contract.retry.attempts
-        node = calls.start("run_node", call, Position, summary=name, seconds=seconds, attempts=attempts)
+        node = calls.start(RUN_NODE, call, summary=name, seconds=seconds, attempts=attempts)
         node.add_done_callback(_mark_seen)
         while not node.done():
             await workflow.wait_condition(lambda: node.done() or self._woken)
@@ -163,11 +168,11 @@ class EditionWorkflow:
             if failure := calls.failure_of(error):
                 if error.retry_state is RetryState.MAXIMUM_ATTEMPTS_REACHED:
                     failure = failure.model_copy(update={"attempts": attempts + calls.SPARE_ATTEMPTS})
-                await _ask("abandon_node", Abandonment(call=call, failure=failure), f"give up on {name}")
+                await _call_best_effort(ABANDON_NODE, Abandonment(call=call, failure=failure), f"give up on {name}")
             self._woken = True
 
     async def _await_delivery(self) -> None:
-        await _ask("reopen_rivals", self._edition, "take its events out of other open drafts")
+        await _call_best_effort(REOPEN_RIVALS, self._edition, "take its events out of other open drafts")
         await self._wake_publishers()
         while (at := self._position) and at.status is RunStatus.PUBLISHING and at.delivering:
             if not await self._wait_for_wake(
@@ -177,7 +182,7 @@ class EditionWorkflow:
             await self._sync()
 
     async def _wake_publishers(self) -> None:
-        await _ask("wake_publishers", self._edition, "start the publishers")
+        await _call_best_effort(WAKE_PUBLISHERS, self._edition, "start the publishers")
 
     async def _wait_for_wake(self, longest: timedelta, summary: str) -> bool:
         """True if something woke it, and False if the time ran out. Either way it is time to ask SQL."""
@@ -203,10 +208,10 @@ class EditionWorkflow:
             workflow.upsert_search_attributes(stale)
 
 
-async def _ask(activity: str, request: Record, summary: str) -> None:
+async def _call_best_effort(activity: Activity[Request, None], request: Request, summary: str) -> None:
     """For a chore that SQL goes on asking for until it is done. Failing the workflow over it could lose a cancel."""
     with suppress(ActivityError):
-        await calls.call(activity, request, type(None), summary=summary)
+        await calls.call(activity, request, summary=summary)
 
 
 def _mark_seen(node: asyncio.Future[Any]) -> None:

@@ -7,7 +7,7 @@ from temporalio import workflow
 from temporalio.common import RawValue
 from temporalio.exceptions import FailureError
 
-from briefing.messages import MOVE_SECONDS, PUBLISHER_WORKFLOW, WAKE_SIGNAL, Progress, Route
+from briefing.messages import DELIVER, MOVE_SECONDS, PUBLISHER_WORKFLOW, WAKE_SIGNAL, Progress, Route
 from workflows import calls
 
 
@@ -19,7 +19,7 @@ class PublisherWorkflow:
     @workflow.run
     async def run(self, route: Route) -> None:
         while not workflow.info().is_continue_as_new_suggested():
-            progress = await calls.outlasting(lambda: self._move(route), sooner=lambda: self._woken)
+            progress = await calls.retry_through_outage(lambda: self._move(route), sooner=lambda: self._woken)
             if progress.round_over:
                 with suppress(FailureError):  # The run has ended, and nobody waits.
                     await workflow.get_external_workflow_handle(route.edition.id).signal(WAKE_SIGNAL)
@@ -34,7 +34,7 @@ class PublisherWorkflow:
 
     async def _move(self, route: Route) -> Progress:
         self._woken = False
-        return await calls.start("deliver", route, Progress, summary=f"deliver to {route.target}", seconds=MOVE_SECONDS)
+        return await calls.start(DELIVER, route, summary=f"deliver to {route.target}", seconds=MOVE_SECONDS)
 
     @workflow.signal(dynamic=True)
     def on_signal(self, name: str, arguments: Sequence[RawValue]) -> None:

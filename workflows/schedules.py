@@ -6,8 +6,13 @@ from temporalio.common import SearchAttributeKey
 from briefing.ids import schedule_id
 from briefing.messages import (
     NOTICES_WORKFLOW,
+    POLL_SOURCES,
     POLL_WORKFLOW,
+    PRUNE_PAGES,
     PRUNING_WORKFLOW,
+    SEND_NOTICES,
+    START_EDITION,
+    SWEEP,
     SWEEPER_WORKFLOW,
     TRIGGER_WORKFLOW,
     WAKE_SIGNAL,
@@ -34,8 +39,8 @@ class TriggerWorkflow:
         due = info.typed_search_attributes.get(_NOMINAL_TIME) or info.workflow_start_time
         trigger = Trigger(type="cron", time=due, scheduler_id=schedule_id(schedule.domain))
         firing = Firing(schedule=schedule, trigger=trigger)
-        return await calls.outlasting(
-            lambda: calls.call("start_edition", firing, str, summary=f"start {schedule.domain}")
+        return await calls.retry_through_outage(
+            lambda: calls.call(START_EDITION, firing, summary=f"start {schedule.domain}")
         )
 
 
@@ -43,7 +48,7 @@ class TriggerWorkflow:
 class SweeperWorkflow:
     @workflow.run
     async def run(self) -> list[str]:
-        return await calls.call("sweep", None, list[str], summary="find missed and stalled work", seconds=600)
+        return await calls.call(SWEEP, None, summary="find missed and stalled work", seconds=600)
 
 
 @workflow.defn(name=POLL_WORKFLOW)
@@ -52,7 +57,7 @@ class PollWorkflow:
 
     @workflow.run
     async def run(self, poll: Poll) -> int:
-        return await calls.call("poll_sources", poll, int, summary=f"poll {poll.domain}", seconds=3600)
+        return await calls.call(POLL_SOURCES, poll, summary=f"poll {poll.domain}", seconds=3600)
 
 
 @workflow.defn(name=NOTICES_WORKFLOW)
@@ -67,7 +72,7 @@ class NoticesWorkflow:
         sent = 0
         while self._woken and not workflow.info().is_continue_as_new_suggested():
             self._woken = False
-            sent += await calls.call("send_notices", telling, int, summary=f"tell {telling.domain}", seconds=600)
+            sent += await calls.call(SEND_NOTICES, telling, summary=f"tell {telling.domain}", seconds=600)
         return sent
 
     @workflow.signal(name=WAKE_SIGNAL)
@@ -81,7 +86,7 @@ class PruningWorkflow:
 
     @workflow.run
     async def run(self, pruning: Pruning) -> int:
-        return await calls.call("prune_pages", pruning, int, summary=f"prune {pruning.domain}", seconds=3600)
+        return await calls.call(PRUNE_PAGES, pruning, summary=f"prune {pruning.domain}", seconds=3600)
 
 
 WORKFLOWS = [TriggerWorkflow, SweeperWorkflow, PollWorkflow, NoticesWorkflow, PruningWorkflow]

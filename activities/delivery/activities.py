@@ -9,16 +9,14 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from weakref import WeakValueDictionary
 
-from temporalio import activity
-
 from activities import wake
 from activities.delivery import sends
 from activities.delivery.addresses import Addresses
-from activities.services import Services
+from activities.services import Services, implements
 from activities.targets.base import NoAnswer, NotDelivered, Receipt
 from activities.telemetry.spans import Attributes, Span, timing
 from briefing.edition import Parcel
-from briefing.messages import Progress, Route
+from briefing.messages import DELIVER, Progress, Route
 from settle.effects import Effect, Guarantee, Move
 from settle.sql import Ledger, Order, effects_in
 from store.database import Transaction
@@ -34,7 +32,7 @@ class DeliveryActivities:
         self._database, self._workspace, self._client = services.database, services.workspace, services.client
         self._turns: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
-    @activity.defn
+    @implements(DELIVER)
     async def deliver(self, route: Route) -> Progress:
         due = await self._database.write(_peek, route)
         if isinstance(due, Progress):

@@ -10,11 +10,24 @@ from temporalio.service import TLSConfig
 from activities import wake
 from activities.edition.attempt import NodeAttempt
 from activities.edition.nodes import NODES
-from activities.services import Services
+from activities.services import Services, implements
 from activities.wake import follow_up
 from briefing.failure import BadInput
 from briefing.ids import Edition
-from briefing.messages import Abandonment, NodeCall, Position, RawSignal, RefusedAnswer, Sync, Synced
+from briefing.messages import (
+    ABANDON_NODE,
+    REOPEN_RIVALS,
+    RUN_NODE,
+    SYNC_EDITION,
+    WAKE_PUBLISHERS,
+    Abandonment,
+    NodeCall,
+    Position,
+    RawSignal,
+    RefusedAnswer,
+    Sync,
+    Synced,
+)
 from briefing.run.review import read_signal
 from briefing.run.status import RunCause, RunStatus
 from settle.sql import refusals_in
@@ -38,7 +51,7 @@ class EditionActivities:
     def all(self) -> list[Callable[..., Any]]:
         return [self.sync_edition, self.run_node, self.abandon_node, self.wake_publishers, self.reopen_rivals]
 
-    @activity.defn
+    @implements(SYNC_EDITION)
     async def sync_edition(self, request: Sync) -> Synced:
         database = self._services.database
         for signal in request.signals:
@@ -57,22 +70,22 @@ class EditionActivities:
         shown = position and await self._as_shown(position)
         return Synced(position=shown, searchable=self._services.searchable, refusals=refusals)
 
-    @activity.defn
+    @implements(RUN_NODE)
     async def run_node(self, call: NodeCall) -> Position:
         position = await NodeAttempt(self._services, call, activity.info().attempt).run(NODES[call.contract.name])
         if position.status.at_rest:
             await follow_up(self._services, position.run_id)
         return await self._as_shown(position)
 
-    @activity.defn
+    @implements(ABANDON_NODE)
     async def abandon_node(self, abandonment: Abandonment) -> None:
         await NodeAttempt(self._services, abandonment.call, attempt=None).abandon(abandonment.failure)
 
-    @activity.defn
+    @implements(WAKE_PUBLISHERS)
     async def wake_publishers(self, edition: Edition) -> None:
         await wake.wake_publishers(self._services.client, self._services.database, edition)
 
-    @activity.defn
+    @implements(REOPEN_RIVALS)
     async def reopen_rivals(self, edition: Edition) -> None:
         """Sends back the other dates' drafts that share an event with this edition, now that it is approved."""
         client, database = self._services.client, self._services.database

@@ -146,8 +146,8 @@ class NodeAttempt:
             traces = checkpoints.traces_of(tx, self._call.run_id)
             self._journal.attempt += sum((each.node, each.revision, each.result) == this_retried for each in traces)
         given: dict[str, object] = dict(self._inputs())
-        if FINDINGS in self._contract.reads:
-            given[FINDINGS] = self._state.findings
+        if FINDINGS.name in self._contract.reads:
+            given[FINDINGS.name] = self._state.findings
         if not self._contract.pure:
             # The world may have changed, so the node itself is redone. The steps inside it can still be reused.
             given["at"] = [self._call.run_id, self._call.revision, self._call.after_checkpoint]

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Concatenate, ParamSpec, Protocol, TypeVar
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 from activities.edition.journal import Journal
 from activities.edition.permissions import confined
@@ -148,11 +148,11 @@ class Node:
         return self._state.failure
 
     def ref(self, slot: StateSlot[T]) -> Ref:
-        self._require_read(slot.name)
+        self._require_read(slot)
         return self._state.values[slot.name]
 
     async def read(self, slot: StateSlot[T], default: T | None = None) -> T:
-        self._require_read(slot.name)
+        self._require_read(slot)
         if default is not None and slot.name not in self._state.values:
             return default
         value: T = await self.load_one(self._state.values[slot.name], slot.type)
@@ -284,8 +284,8 @@ class Node:
         self._require(self._contract.side_effect, "have a side effect")
         self.produced.records.append(plan)
 
-    def _require_read(self, name: str) -> None:
-        self._require(name in self._contract.reads, f"read {name}")
+    def _require_read(self, slot: StateSlot[Any]) -> None:
+        self._require(slot.name in self._contract.reads, f"read {slot.name}")
 
     def _require_use(self, permission: Permission, tool: Tool | None = None) -> None:
         self._require(permission in self._contract.permissions, f"use {permission}")
@@ -303,11 +303,14 @@ class Node:
             raise self.breach
 
 
+NodeFunction = Callable[[Node], Awaitable[NodeReport]]
+
+
 @dataclass(frozen=True)
 class NodeCode:
-    """Raise `version` when the same reads would now give a different result."""
+    """A node's function, with the version under which the journal keeps its results."""
 
-    run: Callable[[Node], Awaitable[NodeReport]]
+    run: NodeFunction
     version: int = 1
 
     async def carry_out(self, node: Node, contract: NodeContract) -> NodeReport:

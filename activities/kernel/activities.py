@@ -6,14 +6,25 @@ from collections.abc import Callable, Iterable, Sequence
 from importlib.util import find_spec
 from typing import Any
 
-from temporalio import activity
 from temporalio.client import Client
 
 from activities.kernel import wake
 from activities.kernel.calls import CallAttempt
 from activities.kernel.context import CallContext
+from activities.services import implements
 from kernel.definitions import Observer
-from kernel.messages import CallOutcome, Identity, Opened, ScriptCall, ScriptStatus, ScriptSync, ScriptSynced
+from kernel.messages import (
+    OPEN_SCRIPT,
+    SCRIPT_CALL,
+    SYNC_SCRIPT,
+    CallOutcome,
+    Identity,
+    Opened,
+    ScriptCall,
+    ScriptStatus,
+    ScriptSync,
+    ScriptSynced,
+)
 from store import values
 from store.database import Database, Transaction
 from store.kernel import lifecycle, runs, sync, tables
@@ -47,11 +58,11 @@ class ScriptActivities:
     def all(self) -> list[Callable[..., Any]]:
         return [self.open_script, self.script_call, self.sync_script]
 
-    @activity.defn
+    @implements(OPEN_SCRIPT)
     async def open_script(self, run_id: str) -> Opened | None:
         return await self._database.write(self._open, run_id)
 
-    @activity.defn
+    @implements(SCRIPT_CALL)
     async def script_call(self, call: ScriptCall) -> CallOutcome:
         with CallContext(self._database, self._workspace, call).granted():
             outcome = await CallAttempt(self._database, self._observers, call).outcome()
@@ -59,7 +70,7 @@ class ScriptActivities:
             await wake.tell_family(self._client, self._database, call.stamp.run_id)
         return outcome
 
-    @activity.defn
+    @implements(SYNC_SCRIPT)
     async def sync_script(self, request: ScriptSync) -> ScriptSynced:
         synced = await self._database.write(sync.sync, request)
         if synced.status.ended:

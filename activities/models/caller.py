@@ -5,11 +5,12 @@ import os
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager, nullcontext
 from datetime import timedelta
+from importlib import import_module
 from typing import Protocol, TypeVar
 
 from pydantic_core import to_jsonable_python
 
-from activities.late_imports import imported
+from activities.late_imports import import_late
 from activities.models.errors import CallFailed
 from activities.telemetry.spans import CURRENT, Attributes, timing
 from briefing.failure import ErrorClass, StepError
@@ -70,7 +71,7 @@ class Caller:
     async def _call(self, model: Model, request: str, prompt: Prompt, read: Callable[[Reply], T]) -> T:
         api_key = api_key_of(model)
         as_written = model.as_written(await self._written()) if self._written and model.base_url else model
-        await imported("activities.models.providers")
+        await import_late(import_module, "activities.models.providers")
         from activities.models import prices
 
         longest = len(prompt.model_dump_json().encode()) + _FRAMING_TOKENS

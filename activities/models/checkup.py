@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 
-from activities.late_imports import imported
+from activities.late_imports import import_late
 from activities.models.caller import api_key_of
 from activities.models.errors import CallFailed
 from activities.models.local import Embedder, load_entailment
@@ -47,7 +48,10 @@ async def _ask(subject: str, model: Model) -> Finding:
         return fault("models", subject, str(error), "Set the variable for the drafting worker, and restart it.")
     if failed := await _failure_of(model, key):
         return fault("models", subject, str(failed), await _cure_for(failed, model, key))
-    if (await imported("activities.models.prices")).may_cost_unseen(model):
+    await import_late(import_module, "activities.models.prices")
+    from activities.models import prices
+
+    if prices.may_cost_unseen(model):
         detail = "it answers, but its price is not known, so the caps in dollars do not hold it"
         return warning("models", subject, detail, "Give its `price`, with 0 for both if it is free.")
     return ok("models", subject, "it answers")
@@ -55,7 +59,9 @@ async def _ask(subject: str, model: Model) -> Finding:
 
 async def _failure_of(model: Model, key: str) -> CallFailed | None:
     """With the policy's own `max_tokens`: a server may refuse that, and a reasoning model needs room to think."""
-    providers = await imported("activities.models.providers")
+    await import_late(import_module, "activities.models.providers")
+    from activities.models import providers
+
     try:
         await providers.request(model, key, _QUESTION)
     except CallFailed as error:

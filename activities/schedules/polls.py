@@ -3,14 +3,12 @@
 import asyncio
 from collections.abc import Sequence
 
-from temporalio import activity
-
 from activities.edition.journal import as_step_error
-from activities.services import Services
+from activities.services import Services, implements
 from activities.sources.listings import getter
 from activities.sources.reader import SourceReader
 from briefing.failure import BadInput
-from briefing.messages import Poll
+from briefing.messages import POLL_SOURCES, Poll
 from briefing.policy import Policy
 from briefing.policy.runs import Tool
 from briefing.policy.sources import Source
@@ -35,7 +33,7 @@ class PollingActivities:
     def __init__(self, services: Services) -> None:
         self._services, self._database = services, services.database
 
-    @activity.defn
+    @implements(POLL_SOURCES)
     async def poll_sources(self, poll: Poll) -> int:
         """Each source is committed by itself and is then no longer due, so another attempt reads only the rest."""
         try:

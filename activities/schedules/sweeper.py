@@ -6,7 +6,6 @@ from collections.abc import Awaitable
 from contextlib import suppress
 from datetime import datetime
 
-from temporalio import activity
 from temporalio.client import WorkflowExecutionDescription, WorkflowExecutionStatus
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
@@ -15,13 +14,14 @@ from activities import wake
 from activities.kernel import wake as scripts
 from activities.notices.notifier import Notifier
 from activities.schedules.polls import due_sources
-from activities.services import Services
+from activities.services import Services, implements
 from activities.wake import wake_notifier
 from briefing.failure import BadInput
 from briefing.ids import SWEEPER_SCHEDULE, Edition, schedule_id
 from briefing.messages import (
     EDITION_WORKFLOW,
     POLL_WORKFLOW,
+    SWEEP,
     TASK_QUEUE,
     WAKE_SIGNAL,
     Poll,
@@ -44,8 +44,8 @@ class Sweeper:
     def __init__(self, services: Services) -> None:
         self._services = services
 
-    @activity.defn
-    async def sweep(self) -> list[str]:
+    @implements(SWEEP)
+    async def sweep(self, request: None = None) -> list[str]:
         return (await _Sweep(self._services).notes())[:_MOST_NOTES]
 
 

@@ -6,14 +6,12 @@ from collections.abc import Callable
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from temporalio import activity
-
 from activities import wake
 from activities.notices.notifier import Notifier
-from activities.services import Services
+from activities.services import Services, implements
 from briefing.failure import BadInput
 from briefing.ids import Edition, begun_or_next
-from briefing.messages import DomainNotices, Firing, Pruning
+from briefing.messages import PRUNE_PAGES, SEND_NOTICES, START_EDITION, DomainNotices, Firing, Pruning
 from briefing.policy.runs import Retention
 from briefing.wording import count
 from store.database import Database
@@ -28,7 +26,7 @@ class ScheduledActivities:
     def all(self) -> list[Callable[..., Any]]:
         return [self.start_edition, self.send_notices, self.prune_pages]
 
-    @activity.defn
+    @implements(START_EDITION)
     async def start_edition(self, firing: Firing) -> str:
         zone = ZoneInfo(firing.schedule.timezone)
         day, today = (time.astimezone(zone).date() for time in (firing.trigger.time, self._database.clock()))
@@ -39,11 +37,11 @@ class ScheduledActivities:
         edition = Edition(domain=firing.schedule.domain, day=day)
         return await wake.start_run(self._client, self._database, edition, firing.trigger)
 
-    @activity.defn
+    @implements(SEND_NOTICES)
     async def send_notices(self, telling: DomainNotices) -> int:
         return await self._notifier.tell(telling.domain)
 
-    @activity.defn
+    @implements(PRUNE_PAGES)
     async def prune_pages(self, request: Pruning) -> int:
         try:
             policy = await asyncio.to_thread(self._workspace.read_policy, request.domain)

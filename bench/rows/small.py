@@ -14,8 +14,8 @@ from bench.measuring import MB, Line, compared, profile, resident_bytes, spread,
 from bench.remote import Remote
 from bench.rig import NIGHTDESK, UNREVIEWED, Rig, rigged, until
 from bench.sizes import Sizes
+from briefing.run.graph import GRAPH
 from store.runs import Run
-from workflows.graph import GRAPH
 
 _TINY = 3
 _EMPTY_WORKER = (sys.executable, "-m", "bench.empty_temporal")

@@ -1,4 +1,4 @@
-"""What a node of the graph declares. The runner holds it to every line."""
+"""What a node of the graph declares. `activities/edition/node.py` holds the node's code to it."""
 
 from enum import StrEnum
 
@@ -40,6 +40,8 @@ class Breach(Exception):
 
 
 class NodeContract(Record):
+    """As it goes into Temporal's history with each call of the node. `graph.py` makes one for each."""
+
     name: str
     reads: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()

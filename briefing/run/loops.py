@@ -3,16 +3,27 @@
 from enum import StrEnum
 from typing import Any, Literal, Self
 
-from briefing.policy.runs import Budget
+from briefing.policy.runs import Budget, Loops
 from briefing.record import Record, Ref, Time
+
+LoopName = Literal["evidence", "diversity", "repair"]
 
 
 class Loop(Record):
-    name: Literal["evidence", "diversity", "repair"]
+    name: LoopName
     """Which of the policy's budgets it has, in each revision."""
     to: str
     carries: str
     """The slot that says what the next lap should do differently. It is kept only if that lap is taken."""
+
+    def budget_in(self, loops: Loops) -> Budget:
+        match self.name:
+            case "evidence":
+                return loops.evidence
+            case "diversity":
+                return loops.diversity
+            case "repair":
+                return loops.repair
 
 
 class Exit(StrEnum):

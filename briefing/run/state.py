@@ -132,5 +132,5 @@ WANTED = StateSlot[Wanted]("wanted", Wanted)
 DEMOTIONS = StateSlot[Demotions]("demotions", Demotions)
 REPAIRS = StateSlot[Repairs]("repairs", Repairs)
 BRIEFING = StateSlot[Briefing]("briefing", Briefing, is_draft=True)
-FINDINGS = "findings"
-"""Not a value of its own: a node that reads this is shown every earlier node's gaps and flags."""
+FINDINGS = StateSlot[Findings]("findings", Findings)
+"""No node writes it. One that declares it may call `Node.findings`, for every earlier node's gaps and flags."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from briefing.edition import Briefing
+from briefing.run.graph import GRAPH
 from nightdesk.console.views import ShownReport, shown_report
 from nightdesk.pictures import edition_run
 from nightdesk.pictures.picture import Box
@@ -17,7 +18,6 @@ from store.reports import deliveries, overview
 from store.reports.runs import report
 from store.runs import find_run
 from store.runs.checkpoints import NodeTrace
-from workflows.graph import GRAPH
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, insert, select, update
 from briefing.failure import BadInput, ErrorClass, Failure
 from briefing.ids import checkpoint_id
 from briefing.record import Record, Time
+from briefing.run.graph import Graph
 from settle.effects import Effect, Status
 from store.database import Transaction
 from store.runs import LockedEdition, checkpoints
@@ -15,7 +16,6 @@ from store.tables import dead_letters, sources
 
 DELIVERY = "delivery"
 """Stands for the node in a letter about an effect, whose key is then the subject."""
-_READS_SOURCES = "discover_candidates"
 
 Action = Literal["retry", "fix_and_retry", "human_review", "resolve_effect"]
 Outcome = Literal["resolved", "retried", "dismissed"]
@@ -104,7 +104,7 @@ def find(tx: Transaction, number: int) -> DeadLetter:
 
 
 def _recovered(tx: Transaction, domain: str, condition: ColumnElement[bool]) -> list[DeadLetter]:
-    of_sources = select(dead_letters).filter_by(domain=domain, node=_READS_SOURCES).where(condition)
+    of_sources = select(dead_letters).filter_by(domain=domain, node=Graph.discover_candidates.name).where(condition)
     if not (rows := tx.db.execute(of_sources.order_by(dead_letters.c.id)).all()):
         return []
     healthy = select(sources.c.url, sources.c.last_seen).filter_by(domain=domain, failures_in_a_row=0)

@@ -23,7 +23,7 @@ def arrive(locked: LockedEdition, state: RunState, loop: Loop, shortfall: Shortf
         lap = [each for each in traces[before.lap_began :] if each.revision == locked.scope.revision]
         seconds = (locked.tx.now - traces[before.lap_began - 1].finished_at).total_seconds()
         current = before.after_spending(seconds, sum(each.tool_calls for each in lap), sum(each.usd for each in lap))
-    budget: Budget = getattr(values.load_slot(locked.tx, state, POLICY).loops, loop.name)
+    budget = loop.budget_in(values.load_slot(locked.tx, state, POLICY).loops)
     after = current.decided(shortfall, budget).model_copy(update={"lap_began": len(traces)})
     if after.exit not in (None, Exit.TIME, Exit.COST):
         return after

@@ -10,6 +10,7 @@ from sqlalchemy.exc import DBAPIError
 from activities.edition.nodes import events, topics
 from activities.edition.replay import replayable
 from briefing.failure import BadInput
+from briefing.run.graph import GRAPH
 from briefing.run.status import RunStatus
 from nightdesk.cli.commands.replay import recompute
 from store import tables, values
@@ -19,7 +20,6 @@ from tests.support.models import SearchEngine, lying, truthful
 from tests.support.server import Reply
 from tests.support.world import TIDAL
 from tests.workflows.newsroom import on_sqlite, told
-from workflows.graph import GRAPH
 
 
 @pytest.fixture

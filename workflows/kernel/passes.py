@@ -15,8 +15,17 @@ from temporalio.exceptions import ActivityError, CancelledError, WorkflowAlready
 
 from briefing.messages import TASK_TIMEOUT
 from kernel.errors import StepFailed
-from kernel.messages import SCRIPT_WORKFLOW, CallOutcome, Ending, ScriptCall, Stamp, task_queue, workflow_id
-from workflows.calls import outlasting, start
+from kernel.messages import (
+    SCRIPT_CALL,
+    SCRIPT_WORKFLOW,
+    CallOutcome,
+    Ending,
+    ScriptCall,
+    Stamp,
+    task_queue,
+    workflow_id,
+)
+from workflows.calls import retry_through_outage, start
 from workflows.kernel.branches import Branch
 
 BRANCH: ContextVar[Branch] = ContextVar("branch")
@@ -84,8 +93,8 @@ class Pass:
         summary, limit = f"{call.kind} {call.name:.100}", seconds + _BOOKKEEPING_SECONDS
         async with branch.turn():
             try:
-                outcome = await outlasting(
-                    lambda: start("script_call", call, CallOutcome, summary=summary, seconds=limit, attempts=attempts),
+                outcome = await retry_through_outage(
+                    lambda: start(SCRIPT_CALL, call, summary=summary, seconds=limit, attempts=attempts),
                     may_time_out=call.kind in ("action", "query"),
                 )
             except ActivityError as error:

@@ -13,8 +13,19 @@ from briefing.messages import WAKE_SIGNAL
 from kernel import plain
 from kernel.definitions import Definition
 from kernel.errors import StepFailed
-from kernel.messages import SCRIPT_WORKFLOW, Ending, Opened, ScriptStatus, ScriptSync, ScriptSynced, Signal, task_queue
-from workflows.calls import call, outlasting
+from kernel.messages import (
+    OPEN_SCRIPT,
+    SCRIPT_WORKFLOW,
+    SYNC_SCRIPT,
+    Ending,
+    Opened,
+    ScriptStatus,
+    ScriptSync,
+    ScriptSynced,
+    Signal,
+    task_queue,
+)
+from workflows.calls import call, retry_through_outage
 from workflows.kernel.passes import BRANCH, Pass
 from workflows.kernel.run import ScriptRun
 
@@ -60,8 +71,8 @@ class ScriptWorkflow:
 
     async def _walk(self, run_id: str) -> tuple[ScriptStatus, str]:
         """Returns when the run has ended, or has gone on to a revision that needs a pass of its own."""
-        maybe: Any = Opened | None
-        if not (opened := await outlasting(lambda: call("open_script", run_id, maybe, summary="read the run"))):
+        opened = await retry_through_outage(lambda: call(OPEN_SCRIPT, run_id, summary="read the run"))
+        if not opened:
             return ScriptStatus.CANCELLED, ""
         current = Pass(opened.stamp)
         ours = opened.ours
@@ -101,7 +112,7 @@ class ScriptWorkflow:
             ending=ending,
         )
         summary = "end it" if ending else "read its waits"
-        synced = await outlasting(lambda: call("sync_script", request, ScriptSynced, summary=summary))
+        synced = await retry_through_outage(lambda: call(SYNC_SCRIPT, request, summary=summary))
         current.ready.update(synced.stirred)
         return synced
 

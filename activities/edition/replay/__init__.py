@@ -117,5 +117,6 @@ class Walk:
         elif loop.name in state.loops and current.exit is None:
             lap = self._done[current.lap_began :]
             current = current.after_spending(seconds + sum(n.seconds for n in lap), sum(n.calls for n in lap), 0)
-        budget = getattr((await self._sandbox.load_one(state.values[POLICY.name], POLICY.type)).loops, loop.name)
+        policy = await self._sandbox.load_one(state.values[POLICY.name], POLICY.type)
+        budget = loop.budget_in(policy.loops)
         return current.decided(result.shortfall, budget).model_copy(update={"lap_began": len(self._done) + 1})

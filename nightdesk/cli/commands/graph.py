@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from briefing.failure import BadInput
+from briefing.run.graph import GRAPH
 from kernel.errors import NotFound
 from nightdesk.cli import display
 from nightdesk.cli.exits import DONE
@@ -13,7 +14,6 @@ from store.database import Transaction
 from store.kernel.report import report
 from store.runs import find_run
 from store.workspace import Workspace
-from workflows.graph import GRAPH
 
 
 async def graph(run: str | None, script: str | None, phases: bool, json: bool) -> int:

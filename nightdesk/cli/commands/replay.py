@@ -15,8 +15,9 @@ from briefing.ids import parse_run
 from briefing.news import Article
 from briefing.policy import Policy
 from briefing.record import Record, Ref, Time
-from briefing.run import differences, state
+from briefing.run import differences
 from briefing.run.contract import FIRST_NODE
+from briefing.run.graph import GRAPH, GRAPH_VERSION, Graph
 from briefing.run.state import BRIEFING, CANDIDATES, EVIDENCE, POLICY, RunState, StateSlot
 from briefing.wording import count
 from nightdesk.cli import display
@@ -26,9 +27,8 @@ from store.database import Database
 from store.runs.recordings import PastDatabase, RecordedNode, Recording, recording_of
 from store.upkeep import retention
 from store.workspace import Workspace
-from workflows.graph import GRAPH, GRAPH_VERSION
 
-_SLOTS: dict[str, StateSlot[Any]] = {slot.name: slot for slot in vars(state).values() if isinstance(slot, StateSlot)}
+_SLOTS = {slot.name: slot for member in Graph for slot in member.value.writes}
 
 
 class NodeComparison(Record):

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from briefing.run.graph import GRAPH
 from nightdesk.pictures import declared
 from nightdesk.pictures.picture import Picture, escaped
-from workflows.graph import GRAPH
 
 HOSTILE = [
     'say "hi"] --> x["y',

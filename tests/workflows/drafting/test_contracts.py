@@ -1,30 +1,44 @@
 """A node gets what its contract declares and nothing else, and the graph does the routing."""
 
 import json
+from base64 import b64decode
 
 import pytest
 from temporalio.exceptions import ApplicationError
 
 from activities.edition.attempt import NodeAttempt
 from activities.edition.node import NodeCode, NodeReport
-from activities.edition.nodes import NODES
+from activities.edition.nodes import NODES, _import_function
 from briefing.failure import ErrorClass, StepError
-from briefing.run.contract import FIRST_NODE, LAST_NODE, Permission
+from briefing.run.contract import FIRST_NODE, GATE_NODE, LAST_NODE, Permission
+from briefing.run.graph import GRAPH, Graph
 from briefing.run.state import BRIEFING, EDITS, EVENTS, FINDINGS
 from briefing.run.status import RunStatus
-from tests.workflows.newsroom import kinds
-from workflows.graph import GRAPH
+from tests.workflows.newsroom import HISTORIES, kinds
 
 
 def test_the_graph_is_one_chain_whose_nodes_read_only_what_is_written():
-    chain, written = [FIRST_NODE], {FINDINGS}
+    chain, written = [FIRST_NODE], {FINDINGS.name}
     while then := GRAPH[chain[-1]].then:
         chain.append(then)
-    assert (chain, chain[-1], len(chain)) == (list(NODES), LAST_NODE, 14)
+    assert (chain, chain[-1]) == (list(NODES), LAST_NODE)
+    assert GRAPH[GRAPH[GATE_NODE].then].needs_approval
     carried_by_loops = {node.loop.carries for node in GRAPH.values() if node.loop}
     for node in GRAPH.values():
         assert set(node.reads) <= written | carried_by_loops, node.name
         written |= set(node.writes)
+
+
+def test_each_node_is_given_the_function_of_its_own_name():
+    assert [_import_function(member).__name__ for member in Graph] == list(GRAPH)
+
+
+def test_no_node_that_a_recorded_history_calls_has_been_renamed():
+    events = json.loads((HISTORIES / "edition-approved-by-signal.json").read_text())["events"]
+    scheduled = [each for event in events if (each := event.get("activityTaskScheduledEventAttributes"))]
+    inputs = [each["input"]["payloads"][0]["data"] for each in scheduled if each["activityType"]["name"] == "run_node"]
+    recorded = {json.loads(b64decode(each))["contract"]["name"] for each in inputs}
+    assert (len(recorded), recorded - set(NODES)) == (14, set())
 
 
 def test_only_a_gated_node_that_reads_no_text_may_publish():

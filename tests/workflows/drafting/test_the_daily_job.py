@@ -11,6 +11,7 @@ from activities.edition.nodes import NODES
 from briefing.edition import Briefing
 from briefing.messages import Position
 from briefing.news import Article
+from briefing.run.graph import GRAPH
 from briefing.run.state import EVIDENCE
 from briefing.run.status import RunStatus
 from nightdesk.demo.outlets import Story
@@ -21,7 +22,6 @@ from tests.support.server import Reply
 from tests.support.waiting import soon
 from tests.support.world import BATTERY, SOLAR, TIDAL
 from tests.workflows.newsroom import kinds, told
-from workflows.graph import GRAPH
 
 
 async def test_what_was_approved_is_what_is_published(room, hook):

@@ -8,11 +8,11 @@ from briefing.news import Article
 from briefing.policy import Policy
 from briefing.policy.runs import Loops
 from briefing.run.contract import LAST_NODE, NodeOutcome
+from briefing.run.graph import GRAPH, GRAPH_VERSION
 from briefing.run.loops import Exit, LoopState, Shortfall
 from briefing.run.state import EVIDENCE
 from briefing.run.status import ENDED, RunStatus
 from store import values
-from workflows.graph import GRAPH, GRAPH_VERSION
 
 
 async def test_invariant_1_an_effects_key_reaches_the_outside_at_most_once(room, hook):

@@ -7,12 +7,12 @@ from collections import Counter
 
 import pytest
 
+from briefing.run.graph import GRAPH
 from store.runs import find_run
 from tests.nightdesk.cli.conftest import CHECKOUT
 from tests.support.collector import Collector
 from tests.support.models import LanguageModel
 from tests.support.waiting import eventually
-from workflows.graph import GRAPH
 
 
 @pytest.mark.thorough
