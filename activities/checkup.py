@@ -20,11 +20,11 @@ from activities.web.client import Web
 from activities.web.pool import Pool
 from briefing.checkup import CHECK_UP, Checkup, Finding, Setup, fault, ok, warning
 from briefing.failure import BadInput, StepError
+from briefing.phrases import count
 from briefing.policy import Policy
 from briefing.policy.sources import Source
 from briefing.policy.targets import TargetSettings
 from briefing.sources import SourceRecord
-from briefing.wording import count
 from settle import fingerprint
 from store.database import Database, StoreUnavailable
 from store.memory.sources import source_records

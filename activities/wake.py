@@ -23,6 +23,7 @@ from briefing.messages import (
     Route,
     Trigger,
 )
+from briefing.phrases import Phrase
 from briefing.run.status import RunCause, RunStatus
 from settle.effects import Move
 from settle.sql import Order
@@ -89,7 +90,7 @@ async def honour_cancel(client: Client, database: Database, edition: Edition) ->
     if run and run.status is RunStatus.PUBLISHING:
         workflow = await describe(client, edition.id)
         if workflow and workflow.raw_description.workflow_extended_info.cancel_requested:
-            await database.write(lifecycle.cancel_if_live, run, "cancelled through Temporal")
+            await database.write(lifecycle.cancel_if_live, run, Phrase("cancelled through Temporal"))
 
 
 async def describe(client: Client, workflow_id: str) -> WorkflowExecutionDescription | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from enum import StrEnum
 
+from briefing.phrases import Wording
 from briefing.record import Record
 
 
@@ -46,7 +47,7 @@ HANDLING = {
 
 class Failure(Record):
     error_class: ErrorClass
-    detail: str
+    detail: Wording
     attempts: int = 1
 
     @property

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import date
 
 from briefing.failure import BadInput
+from briefing.phrases import Phrase
 from briefing.record import Record
 
 # No domain id has a dot, so this cannot be a domain's schedule.
@@ -50,7 +51,10 @@ def names_a_domain(text: str) -> bool:
 def parse_domain(text: str) -> str:
     if not is_domain(text):
         raise BadInput(
-            f"{text!r} is not a domain id: use up to 63 lower-case letters, digits and hyphens, as in ai-rights"
+            Phrase(
+                "{text!r} is not a domain id: use up to 63 lower-case letters, digits and hyphens, as in ai-rights",
+                text,
+            )
         )
     return text
 
@@ -59,20 +63,27 @@ def parse_date(text: str) -> date:
     with suppress(ValueError):
         if re.fullmatch(_DATE, text) and (day := date.fromisoformat(text)).year in _YEARS:
             return day
-    raise BadInput(f"{text!r} is not a date from {_YEARS[0]} to {_YEARS[-1]}: write year-month-day, as in 2026-03-02")
+    raise BadInput(
+        Phrase(
+            "{text!r} is not a date from {year} to {other}: write year-month-day, as in 2026-03-02",
+            text,
+            _YEARS[0],
+            _YEARS[-1],
+        )
+    )
 
 
 def begun_or_next(day: date, today: date) -> date:
     """A later date can have no news yet. Tomorrow is allowed, for an edition that is made the evening before."""
     if (day - today).days > 1:
-        raise BadInput(f"{day} is after tomorrow: it is {today} in the policy's timezone")
+        raise BadInput(Phrase("{day} is after tomorrow: it is {today} in the policy's timezone", day, today))
     return day
 
 
 def parse_run(text: str) -> tuple[Edition, int | None]:
     """A run id, or an edition's id, which stands for its newest run."""
     if not (match := _RUN.fullmatch(text)):
-        raise BadInput(f"no such run: {text!r}. Give <domain>-<date>, as in ai-2026-03-02, or a run id")
+        raise BadInput(Phrase("no such run: {text!r}. Give <domain>-<date>, as in ai-2026-03-02, or a run id", text))
     domain, day, number = match.groups()
     return Edition(domain=domain, day=parse_date(day)), int(number) if number else None
 

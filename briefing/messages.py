@@ -12,6 +12,7 @@ from pydantic import Field
 
 from briefing.failure import Failure
 from briefing.ids import Edition
+from briefing.phrases import Phrase, Wording
 from briefing.record import Record, Time
 from briefing.run.contract import NodeContract
 from briefing.run.state import RunState
@@ -64,7 +65,7 @@ def tokens_in(texts: Sequence[str]) -> tuple[str, ...]:
 
 def unverified(name: str) -> str:
     """Temporal does not say who sent a signal, so the name in one goes on record like this."""
-    return f"{name} (unverified)"
+    return Phrase("{name} (unverified)", name)
 
 
 class Trigger(Record):
@@ -76,7 +77,7 @@ class Trigger(Record):
 class ReviewTerms(Record):
     digest: str
     checkpoint_id: str
-    reasons: tuple[str, ...]
+    reasons: tuple[Wording, ...]
     reason_codes: tuple[str, ...]
     allowed_actions: tuple[Action, ...] = get_args(Action)
     expires_at: Time

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from briefing.phrases import Wording
 from briefing.record import Record, Time
 
 
@@ -45,7 +46,7 @@ class Article(Record):
     """Where the text is from. With `summary`, the article itself could not be read, and is not a full one."""
     source: str | None = None
     """The address of the policy's source that listed it, if one did."""
-    obstacle: str | None = None
+    obstacle: Wording | None = None
     """Why the text is not the page's."""
 
 
@@ -59,8 +60,8 @@ class Event(Record):
     relevance: float = 1.0
     """From 0 to 1: how well it fits the domain's subject."""
     score: float = 0.0
-    why_relevant: str = ""
-    why_scored: str = ""
+    why_relevant: Wording = ""
+    why_scored: Wording = ""
     """What `relevance` and `score` were made of, as sentences for the editor."""
 
 
@@ -68,7 +69,7 @@ class LeftOut(Record):
     """An event that will not be a topic, and why."""
 
     event: Event
-    reason: str
+    reason: Wording
 
 
 class Selection(Record):

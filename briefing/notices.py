@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from briefing.phrases import Wording
 from briefing.policy.notices import NoticeKind
 from briefing.record import Record, Time
 
@@ -17,7 +18,7 @@ class Notice(Record):
     """An edition, a source or a range of dates."""
     path: str
     """Where in the console a person can act on it."""
-    details: tuple[str, ...] = ()
+    details: tuple[Wording, ...] = ()
     """These may be a source's words."""
     time: Time | None = None
     """When a review expires, or since when something has been wrong."""

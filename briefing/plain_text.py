@@ -3,6 +3,7 @@
 import re
 
 from briefing.failure import BadInput
+from briefing.phrases import Phrase
 
 BIDI_CONTROLS = re.compile("[\u202a-\u202e\u2066-\u206f]")
 """Each redirects all that follows it on a line, so that "042" is drawn as "240". Even a closed pair can reorder words,
@@ -35,5 +36,5 @@ def plain_line(text: str, what: str, longest: int) -> str:
     """With ordinary spaces, since a Chinese keyboard gives a wide one, which Python does not call printable."""
     line = " ".join(text.split())
     if len(line) > longest or not is_plain(line):
-        raise BadInput(f"{what} should be plain text of up to {longest:,} characters")
+        raise BadInput(Phrase("{what} should be plain text of up to {longest:,} characters", what, longest))
     return line

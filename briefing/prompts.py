@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from briefing.phrases import Phrase
 from briefing.plain_text import only_plain
 from briefing.record import Record
 
@@ -47,19 +48,19 @@ def one_line(text: str) -> str:
 def read_reply(reply: Reply, shape: type[Shape]) -> Shape:
     """The JSON object in a reply, whatever fences, reasoning or courtesies stand around it."""
     if reply.ending == "refused":
-        raise Unusable("The model refused to answer.")
+        raise Unusable(Phrase("The model refused to answer."))
     if reply.ending == "truncated":
-        raise Unusable("The reply was cut off at max_tokens: it has to be shorter.")
+        raise Unusable(Phrase("The reply was cut off at max_tokens: it has to be shorter."))
     answer = _REASONING.split(_END_OF_REASONING.split(reply.text)[-1])[0]
     if not answer.strip():
-        raise Unusable("The reply was empty.")
-    fault = "The reply is not a JSON object."
+        raise Unusable(Phrase("The reply was empty."))
+    fault = Phrase("The reply is not a JSON object.")
     for _, opening in zip(range(_OBJECTS_TRIED), re.finditer(r'\{\s*"', answer), strict=False):
         try:
             _, end = json.JSONDecoder().raw_decode(answer, opening.start())
             return shape.model_validate_json(answer[opening.start() : end])
         except ValidationError:
-            fault = "The reply is not in the form that was asked for."
+            fault = Phrase("The reply is not in the form that was asked for.")
         except (ValueError, RecursionError):
             continue
     raise Unusable(fault)

@@ -5,19 +5,21 @@ and cancelling a task cannot cut one short. An error leaves out its statement's 
 """
 
 import asyncio
+import json
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError, ProgrammingError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from briefing.failure import BadInput
+from briefing.phrases import from_codes, with_codes
 from settle.sql import Scope
 from store.workspace import Workspace
 
@@ -150,9 +152,17 @@ def _within(begin: Callable[[], AbstractContextManager[Transaction]], work: Call
         return work(transaction)
 
 
+_OPTIONS: dict[str, Any] = {
+    "hide_parameters": True,
+    # So every JSON column keeps the codes of its phrases, also those of `settle.sql`.
+    "json_serializer": lambda value: json.dumps(with_codes(value)),
+    "json_deserializer": lambda text: from_codes(json.loads(text)),
+}
+
+
 def _sqlite(url: URL) -> Engine:
     arguments = {"timeout": _LOCK_WAIT_SECONDS, "isolation_level": None}
-    engine = create_engine(url, hide_parameters=True, connect_args=arguments)
+    engine = create_engine(url, **_OPTIONS, connect_args=arguments)
 
     @event.listens_for(engine, "connect")
     def enforce_references(connection: sqlite3.Connection, _: object) -> None:
@@ -164,7 +174,7 @@ def _sqlite(url: URL) -> Engine:
 def _postgresql(url: URL) -> Engine:
     return create_engine(
         url,
-        hide_parameters=True,
+        **_OPTIONS,
         pool_pre_ping=True,
         # The driver then sends no BEGIN of its own, and ours carries the timeouts in the same round trip.
         isolation_level="AUTOCOMMIT",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 
+from briefing.phrases import Phrase
 from settle.sql import Scope, insert_into
 from store import tokens
 from store.database import Transaction
@@ -18,5 +19,7 @@ def take_once(tx: Transaction, scope: Scope, signal_id: str, held: Collection[st
         return
     take()
     if held and tokens.renew(tx, held):
-        advice = "a refused signal left the token in Temporal's history, so it was replaced: `show` has the new one"
+        advice = Phrase(
+            "a refused signal left the token in Temporal's history, so it was replaced: `show` has the new one"
+        )
         scope.refuse("token", "exposed", advice)

@@ -4,6 +4,7 @@ from typing import Literal
 
 from sqlalchemy import delete, select, update
 
+from briefing.phrases import Phrase, Wording
 from briefing.record import Record, Time
 from briefing.run.status import RunStatus
 from settle.sql import insert_into
@@ -21,7 +22,7 @@ class Stop(Record):
     """Empty unless the kind is `domain`."""
     by: str
     at: Time
-    reason: str | None = None
+    reason: Wording | None = None
 
     @property
     def doubts_the_ledger(self) -> bool:
@@ -38,12 +39,17 @@ class Stop(Record):
 
     def __str__(self) -> str:
         if self.kind == "restore":
-            return "the database was restored from a backup. `nightdesk reconcile` establishes what the targets have"
-        because = f" ({self.reason})" if self.reason else ""
+            return Phrase(
+                "the database was restored from a backup. `nightdesk reconcile` establishes what the targets have"
+            )
+        because = Phrase(" ({why})", self.reason) if self.reason else ""
         if self.kind == "copy":
-            return f"this workspace's database is a copy{because}. `nightdesk reconcile` says how to go on"
-        what = {"all": "everything", "publish": "publishing"}.get(self.kind, self.domain)
-        return f"{self.by} paused {what}{because}. `nightdesk resume {self.domain or '--' + self.kind}` goes on"
+            return Phrase(
+                "this workspace's database is a copy{because}. `nightdesk reconcile` says how to go on", because
+            )
+        what = {"all": Phrase("everything"), "publish": Phrase("publishing")}.get(self.kind, self.domain)
+        command = f"nightdesk resume {self.domain or '--' + self.kind}"
+        return Phrase("{by} paused {what}{because}. `{command}` goes on", self.by, what, because, command)
 
 
 def in_force(tx: Transaction) -> list[Stop]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
+from briefing.phrases import Phrase
 from briefing.policy.targets import TargetKinds, TargetSettings
 
 GROUP = "nightdesk.targets"
@@ -33,13 +34,27 @@ class _Kinds(Mapping[str, type[TargetSettings]]):
         """Raises ValueError for a kind that is installed but cannot be used."""
         point, *rivals = self._points[kind].values()
         if rivals:
-            raise ValueError(f"the kind {kind!r} is installed more than once: {', '.join(sorted(self._points[kind]))}")
+            raise ValueError(
+                Phrase(
+                    "the kind {kind!r} is installed more than once: {listed}",
+                    kind,
+                    ", ".join(sorted(self._points[kind])),
+                )
+            )
         try:
             loaded = point.load()
         except Exception as error:  # Importing runs someone else's code.
-            raise ValueError(f"the kind {kind!r} could not be loaded from {point.value}: {error!r}") from None
+            raise ValueError(
+                Phrase("the kind {kind!r} could not be loaded from {value}: {error!r}", kind, point.value, error)
+            ) from None
         if not (isinstance(loaded, type) and issubclass(loaded, TargetSettings)):
-            raise ValueError(f"the kind {kind!r} names {point.value}, which is not a nightdesk.targets.Settings class")
+            raise ValueError(
+                Phrase(
+                    "the kind {kind!r} names {value}, which is not a nightdesk.targets.Settings class",
+                    kind,
+                    point.value,
+                )
+            )
         return loaded
 
     def __contains__(self, kind: object) -> bool:

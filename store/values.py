@@ -1,5 +1,6 @@
 """The content-addressed value store. Workflows pass references, and the values stay here."""
 
+import json
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 from sqlalchemy import bindparam, select
 
+from briefing.phrases import Phrase, from_codes, with_codes
 from briefing.record import Ref
 from briefing.run.state import RunState, StateSlot
 from settle import canonical_json
@@ -21,6 +23,8 @@ from store.tables import pruned_pages, values
 T = TypeVar("T")
 
 PARAMETERS_PER_STATEMENT = 5_000
+_CODES = b"\0"
+"""In a body, the codes of the value's phrases follow this. Its reference is of the English alone."""
 _BODIES = select(values.c.ref, values.c.body).where(values.c.ref.in_(bindparam("refs")))
 
 
@@ -32,7 +36,7 @@ class Pruned(DamagedValue):
     """Retention has taken a page's HTML. Nothing else is ever pruned."""
 
     def __init__(self, ref: Ref, article: Ref | None) -> None:
-        super().__init__(f"the stored page {ref} was pruned by the policy's retention")
+        super().__init__(Phrase("the stored page {ref} was pruned by the policy's retention", ref))
         self.article = article
         """What had been read from the page, if anything."""
 
@@ -45,11 +49,18 @@ class Packed:
 
 def pack(value: object) -> Packed:
     """Slow for a large value, so do it before taking a lock."""
-    return _packed(canonical_json(to_jsonable_python(value)))
+    phrases: set[Phrase] = set()
+
+    def as_english(phrase: Phrase) -> str:
+        phrases.add(phrase)
+        return phrase
+
+    canonical = canonical_json(to_jsonable_python(value, context=as_english))
+    return _packed(canonical, _CODES + json.dumps(with_codes(sorted(phrases))).encode() if phrases else b"")
 
 
-def _packed(canonical: bytes) -> Packed:
-    return Packed(sha256(canonical).hexdigest(), zlib.compress(canonical, 1))
+def _packed(canonical: bytes, codes: bytes = b"") -> Packed:
+    return Packed(sha256(canonical).hexdigest(), zlib.compress(canonical + codes, 1))
 
 
 def save(tx: Transaction, packed: Iterable[Packed]) -> None:
@@ -74,7 +85,7 @@ def keep_json(tx: Transaction, canonical: str) -> Ref:
 
 
 def load_json(tx: Transaction, ref: Ref) -> str:
-    return _verified(ref, tx.db.scalar(select(values.c.body).where(values.c.ref == ref))).decode()
+    return _verified(ref, tx.db.scalar(select(values.c.body).where(values.c.ref == ref)))[0].decode()
 
 
 def verify_all(tx: Transaction) -> None:
@@ -94,7 +105,9 @@ def bodies_of(tx: Transaction, refs: Sequence[Ref]) -> dict[Ref, bytes]:
 
 def unpack(ref: Ref, body: bytes | None, kind: type[T]) -> T:
     adapter: TypeAdapter[T] = _adapter(kind)  # type: ignore[arg-type]  # mypy does not see that a class is hashable.
-    return adapter.validate_json(_verified(ref, body))
+    canonical, codes = _verified(ref, body)
+    phrases = {each: each for each in from_codes(json.loads(codes))} if codes else None
+    return adapter.validate_json(canonical, context=phrases)
 
 
 def load_all(tx: Transaction, refs: Sequence[Ref], kind: type[T]) -> list[T]:
@@ -127,13 +140,13 @@ def _adapter(kind: Any) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
 
 
-def _verified(ref: Ref, body: bytes | None) -> bytes:
+def _verified(ref: Ref, body: bytes | None) -> tuple[bytes, bytes]:
     if body is None:
-        raise DamagedValue(f"the stored value {ref} is missing")
+        raise DamagedValue(Phrase("the stored value {ref} is missing", ref))
     try:
-        canonical = zlib.decompress(body)
+        canonical, _, codes = zlib.decompress(body).partition(_CODES)
     except zlib.error as error:
-        raise DamagedValue(f"the stored value {ref} is damaged: {error}") from None
+        raise DamagedValue(Phrase("the stored value {ref} is damaged: {error}", ref, error)) from None
     if sha256(canonical).hexdigest() != ref:
-        raise DamagedValue(f"the stored value {ref} does not match its hash")
-    return canonical
+        raise DamagedValue(Phrase("the stored value {ref} does not match its hash", ref))
+    return canonical, codes

@@ -7,6 +7,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from briefing.failure import BadInput
 from briefing.ids import is_domain
+from briefing.phrases import Phrase
 from briefing.policy import Policy
 from briefing.policy.fields import web_address
 from briefing.policy.file import MAX_POLICY_BYTES, parse_policy
@@ -85,17 +86,21 @@ class Workspace(BaseSettings):
     def read_policy(self, domain: str) -> Policy:
         path = self.policy_file(domain)
         if not is_domain(domain):
-            raise BadInput(f"{path.parent}: a domain's folder is named with lower-case letters, digits and hyphens")
+            raise BadInput(
+                Phrase("{parent}: a domain's folder is named with lower-case letters, digits and hyphens", path.parent)
+            )
         try:
             with path.open("rb") as file:
                 return parse_policy(file.read(MAX_POLICY_BYTES + 1), str(path), installed_kinds())
         except FileNotFoundError:
-            raise BadInput(f"{path} does not exist. {self._advice(domain)}") from None
+            raise BadInput(Phrase("{path} does not exist. {advice}", path, self._advice(domain))) from None
         except OSError as error:
             raise BadInput(f"{path}: {error.strerror}") from None
 
     def _advice(self, domain: str) -> str:
         if misnamed := sorted(self.policy_file(domain).parent.glob("[Pp]olicy.*")):
-            return f"Rename {misnamed[0].name} to policy.yaml."
-        others = f" This workspace has: {', '.join(known[:20])}." if (known := self.domain_folders()) else ""
-        return f"Create it with `nightdesk init {domain} --source URL`.{others}"
+            return Phrase("Rename {file} to policy.yaml.", misnamed[0].name)
+        others = (
+            Phrase(" This workspace has: {listed}.", ", ".join(known[:20])) if (known := self.domain_folders()) else ""
+        )
+        return Phrase("Create it with `nightdesk init {domain} --source URL`.{others}", domain, others)

@@ -13,6 +13,8 @@ from typing import Any
 import httpx
 import httpx2
 
+from briefing.phrases import Phrase
+
 MAX_REPLY_BYTES = 4 * 2**20
 MAX_AGENT_REPLY_BYTES = 32 * 2**20
 """An agent's reply may hold images, or be streamed with an envelope round each token."""
@@ -39,7 +41,7 @@ def replies_limited_to(most: int) -> Iterator[None]:
         yield
     except Exception:
         if limit.passed:
-            raise ReplyTooLarge(f"the reply is larger than the limit of {most:,} bytes") from None
+            raise ReplyTooLarge(Phrase("the reply is larger than the limit of {most:,} bytes", most)) from None
         raise
     finally:
         _LIMIT.reset(token)

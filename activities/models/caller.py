@@ -14,6 +14,7 @@ from activities.late_imports import import_late
 from activities.models.errors import CallFailed
 from activities.telemetry.spans import CURRENT, Attributes, timing
 from briefing.failure import ErrorClass, StepError
+from briefing.phrases import Phrase
 from briefing.policy.models import Model, Writer
 from briefing.policy.passwords import Written
 from briefing.prompts import Prompt, Reply, Unusable
@@ -93,10 +94,12 @@ class Caller:
             await self._close(call, "rejected" if error.hopeless else "failed", spend, str(error))
             raise
         except asyncio.CancelledError:
-            await self._close(call, "cut_off", at_most, "the run no longer needed it, or its worker was stopping")
+            await self._close(
+                call, "cut_off", at_most, Phrase("the run no longer needed it, or its worker was stopping")
+            )
             raise
         spend = prices.spend_of(model, usage.input_tokens, usage.output_tokens) if usage.total_tokens else at_most
-        fault: str | None = "The reply could not be read."
+        fault: str | None = Phrase("The reply could not be read.")
         try:
             answer = read(reply)
             fault = None
@@ -167,6 +170,10 @@ def api_key_of(model: Model) -> str:
         return "no-key"
     key = os.environ.get(name or "", "").strip()
     if not (key and key.isascii() and key.isprintable()):
-        detail = f"{model.name} needs its key in the worker's environment, in {name or 'the variable of api_key_env'}"
+        detail = Phrase(
+            "{model} needs its key in the worker's environment, in {name}",
+            model.name,
+            name or Phrase("the variable of api_key_env"),
+        )
         raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, detail)
     return key

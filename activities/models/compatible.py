@@ -14,6 +14,7 @@ from pydantic_ai.settings import ModelSettings
 
 from activities.models.errors import CallFailed, ErrorInReply
 from briefing.failure import ErrorClass
+from briefing.phrases import Phrase
 from briefing.policy.models import Model
 
 _REFUSING_MAX_TOKENS: set[tuple[str | None, str]] = set()
@@ -52,9 +53,11 @@ class CompatibleModel(OpenAIChatModel):
             one_token: ModelSettings = {**(model_settings or {}), "max_tokens": 1}
             longer = await super().request(_lengthened(messages), one_token, model_request_parameters)
             if longer.usage.input_tokens <= read:
-                detail = (
-                    f"Ollama gave {self._policy.name} only the last {read:,} tokens of the prompt: "
-                    "raise OLLAMA_CONTEXT_LENGTH on its server"
+                detail = Phrase(
+                    "Ollama gave {model} only the last {read:,} tokens of the prompt: raise OLLAMA_CONTEXT_LENGTH "
+                    "on its server",
+                    self._policy.name,
+                    read,
                 )
                 raise CallFailed(ErrorClass.DETERMINISTIC_VALIDATION, detail, may_be_billed=True)
             response.usage = response.usage + longer.usage

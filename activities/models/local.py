@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from briefing.editorial.checks import Entailment
 from briefing.failure import ErrorClass, StepError
+from briefing.phrases import Phrase
 
 _WEIGHTS = ("onnx/model.onnx", "model.onnx")
 _loading = threading.Lock()
@@ -24,7 +25,7 @@ class Network:
 
         weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
         if weights is None:
-            raise FileNotFoundError(f"it has neither {' nor '.join(_WEIGHTS)}")
+            raise FileNotFoundError(Phrase("it has neither {listed}", " nor ".join(_WEIGHTS)))
         self.config: dict[str, Any] = json.loads((folder / "config.json").read_bytes())
         tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
         tokenizer.truncation = Truncation(most_tokens)
@@ -50,10 +51,15 @@ def load(name: str, home: Path, most_tokens: int) -> Network:
         with _loading:
             return _load(name, home, most_tokens)
     except ImportError as error:
-        detail = f"{error.name} is missing: install Nightdesk with its extra, as nightdesk[local-models]"
+        detail: str = Phrase(
+            "{error} is missing: install Nightdesk with its extra, as nightdesk[local-models]", error.name
+        )
     except Exception as error:  # The hub, the tokenizer and the runtime share no narrower class.
         detail = str(error).strip().partition("\n")[0][:300]
-    raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, f"the local model {name} could not be loaded: {detail}")
+    raise StepError(
+        ErrorClass.DETERMINISTIC_VALIDATION,
+        Phrase("the local model {name} could not be loaded: {detail}", name, detail),
+    )
 
 
 @lru_cache(maxsize=4)
@@ -93,13 +99,15 @@ class Embedder:
         except Exception as error:  # The tokenizer and the runtime share no narrower class.
             raise self._failure(str(error).strip().partition("\n")[0][:300]) from error
         if tokens.shape[:-1] != mask.shape:
-            raise self._failure("it gives no vector for each token, so it is not an embedding model")
+            raise self._failure(Phrase("it gives no vector for each token, so it is not an embedding model"))
         total = (tokens * mask[:, :, None]).sum(axis=1)
         unit: NDArray[np.float32] = (total / np.linalg.norm(total, axis=1, keepdims=True)).astype(np.float32)
         return unit
 
     def _failure(self, detail: str) -> StepError:
-        return StepError(ErrorClass.DETERMINISTIC_VALIDATION, f"the local model {self._name} failed: {detail}")
+        return StepError(
+            ErrorClass.DETERMINISTIC_VALIDATION, Phrase("the local model {name} failed: {detail}", self._name, detail)
+        )
 
 
 _MOST_TOKENS_OF_A_PAIR = 512
@@ -113,7 +121,10 @@ def load_entailment(name: str, home: Path) -> Entailment:
     columns = [int(column) for column, label in labels.items() if column.isdecimal() and _means_entailment(label)]
     if len(columns) != 1 or len(labels) < 2:
         found = ", ".join(labels.values())[:200] or "none"
-        raise _unusable(name, f"is not an entailment model: it needs a label `entailment` and another, and has {found}")
+        raise _unusable(
+            name,
+            Phrase("is not an entailment model: it needs a label `entailment` and another, and has {found}", found),
+        )
 
     def probability(pair: tuple[str, str]) -> float:
         try:
@@ -121,7 +132,7 @@ def load_entailment(name: str, home: Path) -> Entailment:
         except Exception as error:  # The tokenizer and the runtime share no narrower class.
             raise _unusable(name, "failed: " + str(error).strip().partition("\n")[0][:300]) from error
         if logits.shape != (1, len(labels)) or columns[0] >= len(labels) or not np.isfinite(logits).all():
-            raise _unusable(name, f"does not give one score for each of its {len(labels)} labels")
+            raise _unusable(name, Phrase("does not give one score for each of its {labels} labels", len(labels)))
         odds = np.exp(logits[0] - logits.max())
         return float(odds[columns[0]] / odds.sum())
 
@@ -137,4 +148,4 @@ def _means_entailment(label: str) -> bool:
 
 
 def _unusable(name: str, why: str) -> StepError:
-    return StepError(ErrorClass.DETERMINISTIC_VALIDATION, f"the local model {name} {why}")
+    return StepError(ErrorClass.DETERMINISTIC_VALIDATION, Phrase("the local model {name} {why}", name, why))

@@ -15,6 +15,7 @@ from pydantic_ai.usage import RequestUsage
 from activities.models.bounds import MAX_REPLY_BYTES, ReplyTooLarge, replies_limited_to
 from activities.models.errors import CallFailed, ErrorInReply
 from briefing.failure import ErrorClass
+from briefing.phrases import Phrase, joined
 from briefing.policy.models import Model
 from briefing.prompts import Prompt, Reply
 
@@ -97,22 +98,26 @@ def _explained(error: Exception, model: Model, key: str) -> CallFailed:
         # A server may repeat the key that it refuses, whole or in part. OpenRouter's `metadata` is about the input.
         about_the_key = status in (401, 403) and not (isinstance(error.body, dict) and error.body.get("metadata"))
         said = "" if about_the_key else _message_of(error.body, key)
-        detail = f"{model.name} answered {status}{f' ({said})' if said else ''}"
+        detail = Phrase("{model} answered {status}", model.name, f"{status} ({said})" if said else status)
         if hopeless or (status < 500 and status not in (408, 429)):
             return CallFailed(ErrorClass.DETERMINISTIC_VALIDATION, detail, hopeless=hopeless)
         error_class = ErrorClass.RATE_LIMIT if status == 429 else ErrorClass.TRANSIENT_IO
         # A gateway that gave up waiting says nothing about the model behind it.
         return CallFailed(error_class, detail, error.retry_after, may_be_billed=status in (502, 504))
     if isinstance(error, ReplyTooLarge):
-        return CallFailed(ErrorClass.DETERMINISTIC_VALIDATION, f"{model.name}: {error}", may_be_billed=True)
+        return CallFailed(
+            ErrorClass.DETERMINISTIC_VALIDATION, joined(": ", [model.name, str(error)]), may_be_billed=True
+        )
     if isinstance(error, exceptions.ModelConnectionError) and error.phase in ("pool", "connect"):
-        return CallFailed(ErrorClass.TRANSIENT_IO, f"the server of {model.name} could not be reached")
+        return CallFailed(ErrorClass.TRANSIENT_IO, Phrase("the server of {model} could not be reached", model.name))
     if isinstance(error, TimeoutError | exceptions.ModelTimeoutError):
-        detail = f"{model.name} did not answer within {model.timeout_seconds:g} seconds"
+        detail = Phrase("{model} did not answer within {seconds:g} seconds", model.name, model.timeout_seconds)
     elif isinstance(error, exceptions.ModelConnectionError):
-        detail = f"the connection to {model.name} broke"
+        detail = Phrase("the connection to {model} broke", model.name)
     else:
-        detail = f"the answer of {model.name} could not be read ({type(error).__name__}): check base_url"
+        detail = Phrase(
+            "the answer of {model} could not be read ({type}): check base_url", model.name, type(error).__name__
+        )
     return CallFailed(ErrorClass.TRANSIENT_IO, detail, may_be_billed=True)
 
 

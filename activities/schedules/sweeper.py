@@ -27,9 +27,9 @@ from briefing.messages import (
     Poll,
     Trigger,
 )
+from briefing.phrases import count
 from briefing.policy import Policy
 from briefing.policy.cron import Cron
-from briefing.wording import count
 from store import stops
 from store.delivery import outbox
 from store.kernel import publications

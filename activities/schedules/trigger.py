@@ -12,8 +12,8 @@ from activities.services import Services, implements
 from briefing.failure import BadInput
 from briefing.ids import Edition, begun_or_next
 from briefing.messages import PRUNE_PAGES, SEND_NOTICES, START_EDITION, DomainNotices, Firing, Pruning
+from briefing.phrases import count
 from briefing.policy.runs import Retention
-from briefing.wording import count
 from store.database import Database
 from store.upkeep.retention import Swept, prune
 

@@ -19,6 +19,7 @@ from activities.web.response import Response, check_entries, refused
 from activities.web.text import one_line, plain_paragraphs, plain_text, shortened, web_link
 from briefing.editorial.text import is_full_article
 from briefing.news import Item
+from briefing.phrases import Phrase
 from briefing.policy.sources import Source
 from briefing.sources import Listing
 from briefing.sources.identity import host_of, same_site, shared_links
@@ -71,10 +72,16 @@ def parse_feed(response: Response, source: Source) -> Listing:
     publisher = shortened(plain_text(title), MAX_PUBLISHER_LENGTH) or host_of(response.url)
     read = [(entry, item) for entry in entries if (item := _item(entry, source, publisher))]
     if entries and not read:
-        raise refused("none of the feed's entries links to a web page")
-    warnings = [] if whole else ["its XML is cut short, so items may be missing"]
+        raise refused(Phrase("none of the feed's entries links to a web page"))
+    warnings = [] if whole else [Phrase("its XML is cut short, so items may be missing")]
     if linkless := len(entries) - len(read):
-        warnings.append(f"{linkless} of its {len(entries)} entries could not be used, for want of a link to a web page")
+        warnings.append(
+            Phrase(
+                "{linkless} of its {entries} entries could not be used, for want of a link to a web page",
+                linkless,
+                len(entries),
+            )
+        )
     return Listing(kind="feed", items=_completed(read, response.url), warnings=tuple(warnings))
 
 
@@ -116,11 +123,11 @@ def _json_feed(text: str, url: str) -> tuple[str, list[_Entry], bool]:
     try:
         feed = json.loads(text, strict=False)
     except RecursionError:
-        raise refused("this JSON is nested too deep to be a feed") from None
+        raise refused(Phrase("this JSON is nested too deep to be a feed")) from None
     except ValueError:
-        raise refused("this is not a feed: it starts like JSON, but is not valid JSON") from None
+        raise refused(Phrase("this is not a feed: it starts like JSON, but is not valid JSON")) from None
     if not isinstance(feed.get("items"), list):
-        raise refused("this is JSON, but not a JSON Feed: it has no list of items")
+        raise refused(Phrase("this is JSON, but not a JSON Feed: it has no list of items"))
     check_entries(len(feed["items"]))
     entries = [
         _Entry(
@@ -146,10 +153,12 @@ def _strings(record: object, *keys: str) -> list[str]:
 def _xml_feed(text: str, url: str) -> tuple[str, list[_Entry], bool]:
     if not (document := read_xml(text)):
         if re.search(r"<(?:!doctype html|html|head|body)[\s>]", text, re.IGNORECASE):
-            raise refused("this is an HTML page, not a feed")
-        raise refused("this is not an RSS, Atom or JSON feed" if text else "the reply is empty, not a feed")
+            raise refused(Phrase("this is an HTML page, not a feed"))
+        raise refused(
+            Phrase("this is not an RSS, Atom or JSON feed") if text else Phrase("the reply is empty, not a feed")
+        )
     if not document.entries and not document.complete:
-        raise refused("the feed's XML is broken or cut short, and no entry could be read")
+        raise refused(Phrase("the feed's XML is broken or cut short, and no entry could be read"))
     channel = document.root.find("{*}channel")
     titles = _Fields(document.root if channel is None else channel).texts(*_TITLES)
     return next(titles, ""), [_xml_entry(entry, url) for entry in document.entries], not document.cut_short

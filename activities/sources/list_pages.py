@@ -12,6 +12,7 @@ from activities.sources.feeds import MAX_PUBLISHER_LENGTH, MAX_SUMMARY_LENGTH, M
 from activities.web.response import Response, check_entries, refused
 from activities.web.text import base_of, one_line, parse_html, shortened, text_of, web_link
 from briefing.news import Item
+from briefing.phrases import Phrase
 from briefing.policy.sources import Selectors, Source
 from briefing.sources import Listing
 from briefing.sources.identity import host_of
@@ -27,7 +28,9 @@ def parse_list_page(response: Response, source: Source, select: Selectors) -> Li
     names = (meta.get("content", "") for meta in _find(page, 'meta[property="og:site_name"]'))
     publisher = shortened(one_line(next(names, "")), MAX_PUBLISHER_LENGTH) or host_of(response.url)
     if not (rows := _find(page, select.item)):
-        raise refused(f"nothing on the page matches the selector {select.item!r}: its layout may have changed")
+        raise refused(
+            Phrase("nothing on the page matches the selector {item!r}: its layout may have changed", select.item)
+        )
     check_entries(len(rows))
     items: dict[str, Item] = {}
     for row in rows:
@@ -49,14 +52,14 @@ def parse_list_page(response: Response, source: Source, select: Selectors) -> Li
         if url not in items or not items[url].title:
             items[url] = item
     if not items:
-        raise refused(f"nothing that matches the selector {select.item!r} links to a web page")
+        raise refused(Phrase("nothing that matches the selector {item!r} links to a web page", select.item))
     warnings = [
-        f"the {name} selector {selector!r} matches nothing"
+        Phrase("the {name} selector {selector!r} matches nothing", name, selector)
         for name, selector in (("title", select.title), ("summary", select.summary))
         if selector and not any(_find(row, selector) for row in rows)
     ]
     if select.date and not any(item.published for item in items.values()):
-        warnings.append(f"the date selector {select.date!r} finds no date that can be read")
+        warnings.append(Phrase("the date selector {date!r} finds no date that can be read", select.date))
     return Listing(kind="list", items=tuple(items.values()), warnings=tuple(warnings))
 
 

@@ -13,6 +13,7 @@ from activities.web.response import MAX_FEED_BYTES, Response, check_source, infl
 from activities.web.terms import Terms
 from briefing.failure import StepError
 from briefing.news import Item
+from briefing.phrases import Phrase
 from briefing.policy.passwords import Written, lacks_its_password, without_passwords, without_passwords_of
 from briefing.policy.sources import Source
 from briefing.sources import Listing
@@ -31,7 +32,7 @@ def getter(fetch: Fetch, *, allow_private: bool, written: Written | None = None)
     def get(url: str, terms: Terms) -> Awaitable[Response]:
         terms = replace(terms, written=(written or {}).get(url))
         if lacks_its_password(terms.written or url):  # A server may answer a wrong key with some other feed.
-            raise refused("its password is not in the policy file, or the file has a mistake")
+            raise refused(Phrase("its password is not in the policy file, or the file has a mistake"))
         return fetch(url, allow_private=allow_private, max_bytes=MAX_FEED_BYTES, terms=terms)
 
     return get
@@ -67,10 +68,10 @@ async def read_parts(get: Get, pool: Pool, index: SitemapIndex, source: Source) 
         try:
             part = await pool.run(parse_listing, await get(url, Terms(crawling=True, source=source)), source)
             if isinstance(part, SitemapIndex):
-                raise refused("it is another index, which is not followed")
+                raise refused(Phrase("it is another index, which is not followed"))
             items += part.items
         except StepError as error:
-            detail = f"its sitemap {without_passwords(url)}: {error}"
+            detail = Phrase("its sitemap {url}: {error}", without_passwords(url), error)
             errors[url] = StepError(error.failure.error_class, detail, error.retry_after)
             if error.failure.may_pass or len(errors) == len(index.parts):
                 raise errors[url] from None

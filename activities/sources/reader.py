@@ -9,6 +9,7 @@ from activities.sources.sitemaps import SitemapIndex
 from activities.web.pool import Pool
 from briefing import sources
 from briefing.failure import ErrorClass, Failure, StepError
+from briefing.phrases import Phrase
 from briefing.policy.passwords import without_passwords
 from briefing.policy.sources import Source
 from briefing.sources import Copy, SourceRead, SourceRecord, Validators
@@ -29,7 +30,7 @@ class SourceReader:
 
     async def read(self, get: Get, pool: Pool) -> SourceRead:
         if self._must_wait and (then := self.record.not_before):
-            detail = f"the server has asked not to be read again before {then:%Y-%m-%d %H:%M} UTC"
+            detail = Phrase("the server has asked not to be read again before {then} UTC", f"{then:%Y-%m-%d %H:%M}")
             raise StepError(ErrorClass.RATE_LIMIT, detail, (then - self.now).total_seconds())
         if self.record.moved_to:
             try:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from activities.sources.dates import parse_date
 from briefing.failure import BadInput, ErrorClass, StepError
 from briefing.news import Item
+from briefing.phrases import Phrase
 from briefing.sources.identity import host_of, typed_url
 
 MAX_BYTES = 4 * 2**20
@@ -46,7 +47,7 @@ def results(body: bytes) -> tuple[Item, ...]:
     try:
         listed = _Results.model_validate_json(body).results[:_RESULTS_READ]
     except ValidationError:
-        raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, "the answer is not SearXNG's JSON") from None
+        raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, Phrase("the answer is not SearXNG's JSON")) from None
     items = []
     for each in listed:
         with suppress(BadInput):  # Some engines list torrents, and such.

@@ -14,6 +14,7 @@ from activities.sources.lenient_xml import read_sitemap
 from activities.web.response import Response, refused
 from activities.web.text import plain_text, shortened, web_link
 from briefing.news import Item
+from briefing.phrases import Phrase
 from briefing.policy.sources import Source
 from briefing.sources import Listing
 from briefing.sources.identity import host_of
@@ -36,7 +37,7 @@ def parse_sitemap(response: Response, source: Source) -> Listing | SitemapIndex 
     if not (document := read_sitemap(response.text())):
         return None
     if not document.entries and not document.complete:
-        raise refused("the sitemap's XML is broken or cut short, and no entry could be read")
+        raise refused(Phrase("the sitemap's XML is broken or cut short, and no entry could be read"))
     zone = ZoneInfo(source.timezone)
     if str(document.root.tag).endswith("sitemapindex"):
         return _index(document.entries, response.url, zone)
@@ -44,15 +45,19 @@ def parse_sitemap(response: Response, source: Source) -> Listing | SitemapIndex 
     # A sitemap may list a site's whole archive, all of which would count as today's if it had no dates.
     items = [item for entry in entries if (item := _item(entry, response.url, source, zone)) and item.published]
     if entries and not items:
-        raise refused("this sitemap dates none of its pages, so the new ones cannot be told: use a news sitemap")
-    return newest_of(items, () if document.complete else ("its XML is broken or cut short, so items may be missing",))
+        raise refused(
+            Phrase("this sitemap dates none of its pages, so the new ones cannot be told: use a news sitemap")
+        )
+    return newest_of(
+        items, () if document.complete else (Phrase("its XML is broken or cut short, so items may be missing"),)
+    )
 
 
 def newest_of(items: list[Item], warnings: tuple[str, ...]) -> Listing:
     newest = sorted(items, key=lambda item: item.published or _LONG_AGO, reverse=True)
     if len(items) > MOST_ITEMS:
         if (newest[0].published or _LONG_AGO) - (newest[MOST_ITEMS].published or _LONG_AGO) < _RECENT:
-            warnings += (f"only the newest {MOST_ITEMS:,} of its {len(items):,} pages are read",)
+            warnings += (Phrase("only the newest {most:,} of its {items:,} pages are read", MOST_ITEMS, len(items)),)
         items = newest[:MOST_ITEMS]
     return Listing(kind="sitemap", items=tuple(items), warnings=tuple(dict.fromkeys(warnings)))
 
@@ -79,11 +84,13 @@ def _index(entries: list[etree._Element], base: str, zone: ZoneInfo) -> SitemapI
         if (url := web_link(base, entry.findtext("{*}loc", "")))
     }
     if not changed:
-        raise refused("this sitemap index lists no sitemap")
+        raise refused(Phrase("this sitemap index lists no sitemap"))
     parts = [url for url in changed if re.search(r"news(?!letter)", "?".join(urlsplit(url)[2:4]), re.I)] or [*changed]
     parts.sort(key=changed.__getitem__, reverse=True)
     parts = [url for url in parts if changed[url] == _LONG_AGO or changed[parts[0]] - changed[url] < 10 * _RECENT]
     if len(parts) > MOST_PARTS and changed[parts[0]] - changed[parts[MOST_PARTS]] < _RECENT:
-        warning = f"only {MOST_PARTS} of its {len(parts)} sitemaps are read: list the ones that matter as sources"
+        warning = Phrase(
+            "only {most} of its {all} sitemaps are read: list the ones that matter as sources", MOST_PARTS, len(parts)
+        )
         return SitemapIndex(tuple(parts[:MOST_PARTS]), (warning,))
     return SitemapIndex(tuple(parts[:MOST_PARTS]))

@@ -13,6 +13,7 @@ from pydantic import model_validator
 
 from activities.targets.base import Settings
 from briefing.failure import BadInput
+from briefing.phrases import Phrase, joined
 from briefing.policy.fields import Text, VariableName
 
 _SECRET_PARAMETER = re.compile(r"token|secret|pass|pwd|auth|credential|signature|jwt|key$|^(sig|code)$", re.IGNORECASE)
@@ -26,20 +27,24 @@ def from_environment(variable: str) -> str:
     """The value of a variable that has to be set. Raises BadInput."""
     if value := os.environ.get(variable, "").strip():
         return value
-    raise BadInput(f"{variable} is not set in the worker's environment")
+    raise BadInput(Phrase("{variable} is not set in the worker's environment", variable))
 
 
 def split(url: str, *schemes: str) -> SplitResult:
     """Raises ValueError unless `url` has a host and one of the schemes."""
     if " " in url or not url.isprintable():
-        raise ValueError("contains a space or an invisible character")
+        raise ValueError(Phrase("contains a space or an invisible character"))
     try:
         parts = urlsplit(url)
         _ = parts.port
     except ValueError:
-        raise ValueError("has a host or port that cannot be read: percent-encode any symbols in a password") from None
+        raise ValueError(
+            Phrase("has a host or port that cannot be read: percent-encode any symbols in a password")
+        ) from None
     if parts.scheme not in schemes or not parts.hostname:
-        raise ValueError(f"must start with {' or '.join(f'{scheme}://' for scheme in schemes)} and name a host")
+        raise ValueError(
+            Phrase("must start with {listed} and name a host", joined(" or ", (f"{scheme}://" for scheme in schemes)))
+        )
     return parts
 
 
@@ -62,8 +67,11 @@ def check_written(key: str, url: str, check: Callable[[str], object], is_secret:
         raise ValueError(f"{key} {error}") from None
     if is_secret(url):
         raise ValueError(
-            f"{key} seems to hold a password or a token, and a policy is stored with every run: "
-            f"put the address in an environment variable, and give the variable's name as {key}_env"
+            Phrase(
+                "{key} seems to hold a password or a token, and a policy is stored with every run: put the "
+                "address in an environment variable, and give the variable's name as {key}_env",
+                key,
+            )
         )
 
 
@@ -72,7 +80,7 @@ def read_address(variable: str, check: Callable[[str], object]) -> str:
     try:
         check(url)
     except ValueError as error:
-        raise BadInput(f"the address in {variable} {error}") from None
+        raise BadInput(Phrase("the address in {variable} {error}", variable, error)) from None
     return url
 
 
@@ -103,7 +111,7 @@ class Addressed(Settings):
     @model_validator(mode="after")
     def _has_one_address(self) -> Self:
         if bool(self.url) == bool(self.url_env):
-            raise ValueError("takes url or url_env, not both" if self.url else "needs url or url_env")
+            raise ValueError(Phrase("takes url or url_env, not both") if self.url else Phrase("needs url or url_env"))
         if self.url:
             check_written("url", self.url, self.check_address, self.is_secret)
         return self

@@ -9,6 +9,7 @@ from typing import Annotated, Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from briefing.edition import Parcel
+from briefing.phrases import Phrase
 from briefing.policy.fields import Number
 from briefing.policy.targets import TargetSettings
 
@@ -112,7 +113,7 @@ class Settings(TargetSettings):
     @model_validator(mode="after")
     def _only_keys_have_a_lifetime(self) -> Self:
         if self.key_lifetime_seconds and self.guarantee != "keyed":
-            raise ValueError("takes key_lifetime_seconds only with guarantee: keyed")
+            raise ValueError(Phrase("takes key_lifetime_seconds only with guarantee: keyed"))
         return self
 
     def location(self) -> str:

@@ -15,6 +15,7 @@ from activities.targets.site import Records, SiteError, paths, render
 from activities.targets.site.views import site_of
 from briefing.edition import Parcel
 from briefing.failure import BadInput
+from briefing.phrases import Phrase
 from store.upkeep.checkup import check_room
 
 _UNFINISHED = ".unfinished"
@@ -112,7 +113,9 @@ class FolderTarget(Target):
         # Waiting here, and not in a thread, leaves the pool free and lets a waiting send be cancelled.
         while (delivery := await asyncio.to_thread(self._send_unless_locked, folder, parcel)) is None:
             if time.monotonic() >= deadline:
-                return NotDelivered(f"another writer held the lock on {folder} for {self._lock_seconds:g} s")
+                return NotDelivered(
+                    Phrase("another writer held the lock on {folder} for {seconds:g} s", folder, self._lock_seconds)
+                )
             await asyncio.sleep(_LOCK_POLL_SECONDS)
         return delivery
 
@@ -143,7 +146,7 @@ class FolderTarget(Target):
         except Timeout:
             return None
         except (OSError, SiteError) as error:
-            cause = str(error) if isinstance(error, SiteError) else f"could not write the site: {error}"
+            cause = str(error) if isinstance(error, SiteError) else Phrase("could not write the site: {error}", error)
             return NoAnswer(cause) if staging.published or _is_on_record(folder, parcel) else NotDelivered(cause)
 
     def _send_if_higher(self, folder: Path, staging: Staging, parcel: Parcel) -> Delivery:

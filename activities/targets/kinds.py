@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from activities.targets.addresses import Addressed, check_written, looks_secret, read_address, split
 from activities.targets.base import Place, Settings, Target
 from briefing.failure import BadInput
+from briefing.phrases import Phrase
 from briefing.policy.fields import Language, Text, Timeout, VariableName
 
 
@@ -32,7 +33,7 @@ class Folder(Settings):
 def _check_lookup_url(url: str) -> None:
     split(url, "http", "https")
     if "{key}" not in url:
-        raise ValueError("must contain {key}, or every look-up would get the same answer")
+        raise ValueError(Phrase("must contain {key}, or every look-up would get the same answer", "{key}"))
 
 
 class Webhook(Addressed):
@@ -43,7 +44,7 @@ class Webhook(Addressed):
     @model_validator(mode="after")
     def _has_at_most_one_lookup_url(self) -> Self:
         if self.lookup_url and self.lookup_url_env:
-            raise ValueError("takes lookup_url or lookup_url_env, not both")
+            raise ValueError(Phrase("takes lookup_url or lookup_url_env, not both"))
         if self.lookup_url:
             check_written("lookup_url", self.lookup_url, _check_lookup_url, looks_secret)
         return self
@@ -77,14 +78,14 @@ Mailbox = Annotated[Text, AfterValidator(_mailbox)]
 
 def _branch_name(name: str) -> str:
     if not re.fullmatch(r"\w[\w.+-]*(/\w[\w.+-]*)*", name) or re.search(r"\.\.|\.$|\.lock(/|$)", name):
-        raise ValueError("should be the name of a branch, such as main or gh-pages")
+        raise ValueError(Phrase("should be the name of a branch, such as main or gh-pages"))
     return name
 
 
 def _folder_in_repository(path: str) -> str:
     names = [name for name in path.split("/") if name not in ("", ".")]
     if {"..", ".git"} & {name.lower() for name in names} or re.search(r'["\\]', path) or not path.isprintable():
-        raise ValueError("should be a folder inside the repository, such as docs or content/posts")
+        raise ValueError(Phrase("should be a folder inside the repository, such as docs or content/posts"))
     return "/".join(names)
 
 
@@ -106,21 +107,25 @@ class Git(Addressed):
     def _markdown_has_no_usual_place(cls, given: Any) -> Any:
         markdown = isinstance(given, dict) and given.get("format") == "markdown"
         if markdown and (given.get("branch") is None or given.get("path") is None):
-            raise ValueError("needs a branch and a path for Markdown: content/posts for Hugo, or _posts for Jekyll")
+            raise ValueError(
+                Phrase("needs a branch and a path for Markdown: content/posts for Hugo, or _posts for Jekyll")
+            )
         return given
 
     @classmethod
     def check_address(cls, url: str) -> None:
         if re.match(r"(\w+://)?([^/]*@)?-|\w+://-", url) or not unquote(url).isprintable():
-            raise ValueError("starts with a hyphen, as an option would, or contains an invisible character")
+            raise ValueError(Phrase("starts with a hyphen, as an option would, or contains an invisible character"))
         if _is_a_path(url) or url.startswith("file:///"):
             return
         if "://" in url:
             parts = split(url, "https", "http", "ssh", "git")
             if parts.password and parts.scheme in ("ssh", "git"):
-                raise ValueError(f"has a password, which {parts.scheme}:// cannot use")
+                raise ValueError(Phrase("has a password, which {scheme}:// cannot use", parts.scheme))
         elif not re.fullmatch(r"([\w.-]+@)?\w[\w.-]*:[^:@-][^@]*", url):
-            raise ValueError("should be an https:// or ssh:// address, user@host:path, or the path of a repository")
+            raise ValueError(
+                Phrase("should be an https:// or ssh:// address, user@host:path, or the path of a repository")
+            )
 
     @classmethod
     def is_secret(cls, url: str) -> bool:
@@ -157,9 +162,9 @@ class Mail(Addressed):
     def check_address(cls, url: str) -> None:
         parts = split(url, "smtp", "smtps")
         if parts.path.strip("/") or parts.query or parts.fragment:
-            raise ValueError("should end with the host or port: percent-encode any symbols in a password")
+            raise ValueError(Phrase("should end with the host or port: percent-encode any symbols in a password"))
         if bool(parts.username) != bool(parts.password) or not unquote(parts.netloc).isascii():
-            raise ValueError("should have both a user and a password or neither, and be in ASCII")
+            raise ValueError(Phrase("should have both a user and a password or neither, and be in ASCII"))
 
     def location(self) -> str:
         """Any server reaches the same mailboxes."""
@@ -173,7 +178,7 @@ class Mail(Addressed):
 
         server = urlsplit(self.address())
         if server.password and server.scheme == "smtp" and not self.starttls:
-            raise BadInput("the password would travel unencrypted: use smtps://, or leave starttls on")
+            raise BadInput(Phrase("the password would travel unencrypted: use smtps://, or leave starttls on"))
         return MailTarget(
             server,
             self.sender,
@@ -192,7 +197,7 @@ class Chat(Addressed):
     @classmethod
     def check_address(cls, url: str) -> None:
         if not re.fullmatch(r"[A-Za-z0-9]+://\S*", url):
-            raise ValueError("should be an Apprise address, such as discord://id/token")
+            raise ValueError(Phrase("should be an Apprise address, such as discord://id/token"))
 
     @classmethod
     def is_secret(cls, url: str) -> bool:

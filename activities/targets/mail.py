@@ -23,6 +23,7 @@ from activities.targets.site.views import edition_of, site_of, title_of
 from activities.targets.threads import in_own_thread
 from briefing.edition import Parcel
 from briefing.failure import BadInput
+from briefing.phrases import Phrase
 
 
 def message_id(parcel: Parcel, sender: Address, recipient: Address) -> str:
@@ -74,7 +75,9 @@ class MailTarget(Target):
         self._server = server
         self._sender = _address(sender)
         # Named by address, not position, so that a repaired list does not repeat the messages that arrived.
-        self._recipients = {f"to {address.addr_spec}": address for address in map(_address, to)}
+        self._recipients: dict[str, Address] = {
+            Phrase("to {address}", address.addr_spec): address for address in map(_address, to)
+        }
         self._templates = templates
         self._starttls = starttls and server.scheme == "smtp"
         self._seconds = seconds
@@ -88,7 +91,7 @@ class MailTarget(Target):
 
     async def send(self, parcel: Parcel, part: str = "") -> Delivery:
         if part not in self._recipients:
-            return NotDelivered(f"this target has no part {part!r}")
+            return NotDelivered(Phrase("this target has no part {part!r}", part))
         # A thread cannot be stopped. Whoever takes this first, it or the deadline, decides whether the message leaves.
         turn = threading.Lock()
         try:
@@ -135,27 +138,27 @@ class MailTarget(Target):
         if self._starttls:
             if not smtp.has_extn("starttls"):
                 raise _Refused(
-                    NotDelivered("the server does not offer STARTTLS: use smtps://, or set starttls to false")
+                    NotDelivered(Phrase("the server does not offer STARTTLS: use smtps://, or set starttls to false"))
                 )
             smtp.starttls(context=_tls())
             smtp.ehlo_or_helo_if_needed()
         if self._server.username:
             smtp.login(unquote(self._server.username), unquote(self._server.password or ""))
-        _expect_yes("the sender", smtp.mail(self._sender.addr_spec)[0])
-        _expect_yes("the recipient", smtp.rcpt(recipient.addr_spec)[0], of_one=True)
+        _expect_yes(Phrase("the sender"), smtp.mail(self._sender.addr_spec)[0])
+        _expect_yes(Phrase("the recipient"), smtp.rcpt(recipient.addr_spec)[0], of_one=True)
 
     def _hand_over(self, smtp: smtplib.SMTP, message: bytes, name: str) -> Delivery:
         try:
             code = smtp.data(message)[0]
         except smtplib.SMTPDataError as error:  # To the command, so the message never left.
-            return _refusal("the message", error.smtp_code, of_one=True)
+            return _refusal(Phrase("the message"), error.smtp_code, of_one=True)
         except OSError:
             return self._no_reply()
         with suppress(OSError):
             smtp.putcmd("quit")  # Its reply could only delay the answer that matters.
         if 200 <= code < 300:
-            return Receipt(f"the server took {name}")
-        return _refusal("the message", code, of_one=True) if 400 <= code < 600 else self._no_reply()
+            return Receipt(Phrase("the server took {name}", name))
+        return _refusal(Phrase("the message"), code, of_one=True) if 400 <= code < 600 else self._no_reply()
 
     def _not_delivered(self, error: Exception) -> NotDelivered:
         match error:
@@ -164,17 +167,17 @@ class MailTarget(Target):
             case TimeoutError():
                 return self._too_slow()
             case smtplib.SMTPAuthenticationError():
-                return _refusal("the user and password", error.smtp_code)
+                return _refusal(Phrase("the user and password"), error.smtp_code)
             case smtplib.SMTPResponseException():
-                return _refusal("the connection", error.smtp_code)
+                return _refusal(Phrase("the connection"), error.smtp_code)
             case _:
                 return NotDelivered(_cause(error))
 
     def _too_slow(self) -> NotDelivered:
-        return NotDelivered(f"the server was not ready for the message within {self._seconds:g} s")
+        return NotDelivered(Phrase("the server was not ready for the message within {seconds:g} s", self._seconds))
 
     def _no_reply(self) -> NoAnswer:
-        return NoAnswer("the message was sent, and the server did not say whether it took it")
+        return NoAnswer(Phrase("the message was sent, and the server did not say whether it took it"))
 
 
 class _Refused(Exception):
@@ -190,7 +193,7 @@ def _expect_yes(what: str, code: int, *, of_one: bool = False) -> None:
 def _refusal(what: str, code: int, *, of_one: bool = False) -> NotDelivered:
     # Not the server's own words, which may repeat what it was sent.
     return NotDelivered(
-        f"the server refused {what} with {code}",
+        Phrase("the server refused {what} with {code}", what, code),
         lasting="temporary" if 400 <= code < 500 else "permanent" if 500 <= code < 600 else None,
         recipient_only=of_one and code != _SHUTTING_DOWN,
     )
@@ -199,13 +202,13 @@ def _refusal(what: str, code: int, *, of_one: bool = False) -> NotDelivered:
 def _cause(error: Exception) -> str:
     match error:
         case smtplib.SMTPServerDisconnected():
-            return "the connection broke before the message was sent"
+            return Phrase("the connection broke before the message was sent")
         case smtplib.SMTPException():
-            return "the server offers no way to log in with a password"
+            return Phrase("the server offers no way to log in with a password")
         case ssl.SSLCertVerificationError():
-            return "the server's certificate could not be verified"
+            return Phrase("the server's certificate could not be verified")
         case _:
-            return f"could not connect: {getattr(error, 'strerror', None) or 'check the address'}"
+            return Phrase("could not connect: {error}", getattr(error, "strerror", None) or Phrase("check the address"))
 
 
 def _tls() -> ssl.SSLContext:

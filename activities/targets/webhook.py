@@ -21,6 +21,7 @@ import standardwebhooks
 from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt, Target
 from briefing.edition import Parcel
 from briefing.failure import BadInput
+from briefing.phrases import Phrase, term
 
 # The library skips whatever is not base64, and would sign with a key that the receiver does not have.
 _SECRET = re.compile(r"(whsec_)?[A-Za-z0-9+/]+={0,2}")
@@ -100,8 +101,12 @@ def _body(parcel: Parcel) -> bytes:
 def _signer(variable: str) -> standardwebhooks.Webhook | NotDelivered:
     secret = os.environ.get(variable, "").strip()
     if not secret:
-        return NotDelivered(f"the signing secret is missing: set {variable} in the worker's environment")
-    malformed = NotDelivered(f"{variable} is not a signing secret: it should be whsec_ followed by base64")
+        return NotDelivered(
+            Phrase("the signing secret is missing: set {variable} in the worker's environment", variable)
+        )
+    malformed = NotDelivered(
+        Phrase("{variable} is not a signing secret: it should be whsec_ followed by base64", variable)
+    )
     try:
         return standardwebhooks.Webhook(secret) if _SECRET.fullmatch(secret) else malformed
     except ValueError:
@@ -110,14 +115,19 @@ def _signer(variable: str) -> standardwebhooks.Webhook | NotDelivered:
 
 def _delivery(response: httpx.Response) -> Delivery:
     # Not the receiver's own phrase or body, which may repeat the address.
-    status = f"{response.status_code} {httpx.codes.get_reason_phrase(response.status_code)}".strip()
+    code = response.status_code
+    status = term("an HTTP status", f"{code} {httpx.codes.get_reason_phrase(code)}".strip(), code=code)
     if response.is_success:
-        return Receipt(f"the receiver answered {status}")
+        return Receipt(Phrase("the receiver answered {status}", status))
     if response.is_client_error:
-        return NotDelivered(f"the receiver refused it with {status}", _seconds(response.headers.get("Retry-After", "")))
+        return NotDelivered(
+            Phrase("the receiver refused it with {status}", status), _seconds(response.headers.get("Retry-After", ""))
+        )
     if response.is_redirect:
-        return NoAnswer(f"the receiver answered {status}, and redirects are not followed: use the final address")
-    return NoAnswer(f"the receiver answered {status}")
+        return NoAnswer(
+            Phrase("the receiver answered {status}, and redirects are not followed: use the final address", status)
+        )
+    return NoAnswer(Phrase("the receiver answered {status}", status))
 
 
 def _seconds(retry_after: str) -> float | None:
@@ -202,10 +212,16 @@ def _ssl_context() -> ssl.SSLContext:
 def _failure(error: Exception, sending: bool, seconds: float) -> NotDelivered | NoAnswer:
     timed_out = isinstance(error, TimeoutError)
     if sending:
-        return NoAnswer(f"no answer within {seconds:g} s" if timed_out else "the connection broke before an answer")
+        return NoAnswer(
+            Phrase("no answer within {seconds:g} s", seconds)
+            if timed_out
+            else Phrase("the connection broke before an answer")
+        )
     if timed_out:
-        return NotDelivered(f"could not connect within {seconds:g} s")
+        return NotDelivered(Phrase("could not connect within {seconds:g} s", seconds))
     if isinstance(error, httpx.ConnectError | OSError):
-        return NotDelivered(f"could not connect: {str(error) or 'the connection was closed'}")
+        return NotDelivered(Phrase("could not connect: {error}", str(error) or Phrase("the connection was closed")))
     # Other errors quote the address that they object to.
-    return NotDelivered(f"could not connect: check the address and any proxy settings ({type(error).__name__})")
+    return NotDelivered(
+        Phrase("could not connect: check the address and any proxy settings ({type})", type(error).__name__)
+    )

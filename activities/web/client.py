@@ -24,6 +24,7 @@ from activities.web.response import MAX_FEED_BYTES, MAX_PAGE_BYTES, Barred, Resp
 from activities.web.robots import Robots
 from activities.web.terms import PLAIN, Terms, fits_a_header
 from briefing.failure import ErrorClass, StepError
+from briefing.phrases import Phrase, term
 from briefing.policy.passwords import without_passwords
 from briefing.sources.identity import host_of
 
@@ -103,7 +104,7 @@ class Web:
                 address = address.join(reply.headers["Location"])
                 if for_good := for_good and reply.status_code in _MOVED_FOR_GOOD:
                     moved_to = str(_bare(address))
-        raise refused(f"it redirects more than {self._max_redirects} times")
+        raise refused(Phrase("it redirects more than {most} times", self._max_redirects))
 
     @asynccontextmanager
     async def _turn(self, address: httpx.URL) -> AsyncIterator[None]:
@@ -165,7 +166,10 @@ def _request(address: httpx.URL, cookies: httpx.Cookies, terms: Terms) -> httpx.
     if address.scheme not in ("http", "https"):
         raise StepError(
             ErrorClass.POLICY_VIOLATION,
-            f"only http and https addresses are fetched, whatever allow_private_hosts says, not {address.scheme!r}",
+            Phrase(
+                "only http and https addresses are fetched, whatever allow_private_hosts says, not {scheme!r}",
+                address.scheme,
+            ),
         )
     host_of(str(address))  # Raises for hosts and ports that httpx lets through.
     headers = terms.headers_for(_bare(address))
@@ -177,7 +181,7 @@ def _request(address: httpx.URL, cookies: httpx.Cookies, terms: Terms) -> httpx.
 def _response(reply: httpx.Response, body: bytes, max_bytes: int, moved_to: str | None) -> Response:
     encoding = reply.headers.get("Content-Encoding", "").lower() if reply.is_success else ""
     if encoding in ("br", "zstd", "compress"):
-        raise refused(f"the reply is compressed with {encoding}, which was not asked for")
+        raise refused(Phrase("the reply is compressed with {encoding}, which was not asked for", encoding))
 
     def validator(name: str) -> str | None:
         value = reply.headers.get(name, "")
@@ -197,9 +201,10 @@ def _response(reply: httpx.Response, body: bytes, max_bytes: int, moved_to: str 
 
 def _status_error(reply: httpx.Response) -> StepError:
     status = reply.status_code
-    detail = f"the server answered {status} {httpx.codes.get_reason_phrase(status)}".strip()
+    answer = term("an HTTP status", f"{status} {httpx.codes.get_reason_phrase(status)}".strip(), code=status)
+    detail = Phrase("the server answered {status}", answer)
     if reply.headers.get("cf-mitigated") == "challenge":
-        return Barred(ErrorClass.DETERMINISTIC_VALIDATION, f"{detail}, with a bot check")
+        return Barred(ErrorClass.DETERMINISTIC_VALIDATION, Phrase("{detail}, with a bot check", detail))
     if status in _FORBIDDEN:
         return Barred(ErrorClass.DETERMINISTIC_VALIDATION, detail)
     if status not in (408, 429) and status < 500:
@@ -225,18 +230,24 @@ def _explained(seconds: float) -> Iterator[None]:
     try:
         yield
     except (TimeoutError, httpcore.TimeoutException) as error:
-        raise StepError(ErrorClass.TRANSIENT_IO, f"no complete answer came within {seconds:g} seconds") from error
+        raise StepError(
+            ErrorClass.TRANSIENT_IO, Phrase("no complete answer came within {seconds:g} seconds", seconds)
+        ) from error
     except httpcore.ConnectError as error:
         if isinstance(cause := error.args[0], ssl.SSLCertVerificationError):
-            raise refused(f"the site's certificate is not trusted: {cause.verify_message}") from error
-        what = "a secure connection" if isinstance(cause, ssl.SSLError) else "a connection"
-        raise StepError(ErrorClass.TRANSIENT_IO, f"{what} to the server could not be made") from error
+            raise refused(Phrase("the site's certificate is not trusted: {why}", cause.verify_message)) from error
+        what = Phrase("a secure connection") if isinstance(cause, ssl.SSLError) else Phrase("a connection")
+        raise StepError(ErrorClass.TRANSIENT_IO, Phrase("{what} to the server could not be made", what)) from error
     except (httpcore.NetworkError, httpcore.RemoteProtocolError, OSError) as error:
-        raise StepError(ErrorClass.TRANSIENT_IO, "the connection broke before a complete answer came") from error
+        raise StepError(
+            ErrorClass.TRANSIENT_IO, Phrase("the connection broke before a complete answer came")
+        ) from error
     except httpcore.ProxyError as error:
-        raise StepError(ErrorClass.TRANSIENT_IO, f"the proxy would not connect: {str(error)[:100]}") from error
+        raise StepError(
+            ErrorClass.TRANSIENT_IO, Phrase("the proxy would not connect: {error}", str(error)[:100])
+        ) from error
     except (httpx.InvalidURL, httpcore.LocalProtocolError, ValueError) as error:
-        raise refused("the address, or one that it redirects to, is not valid") from error
+        raise refused(Phrase("the address, or one that it redirects to, is not valid")) from error
 
 
 def names_a_proxy(address: httpx.URL) -> bool:
@@ -253,7 +264,7 @@ def proxy_for(address: httpx.URL) -> httpx.URL:
         if proxy.scheme in ("http", "https") and proxy.host:
             return proxy
     # The value is not repeated, as it may hold a password.
-    raise refused(f"{scheme.upper()}_PROXY should be the address of an http:// or https:// proxy")
+    raise refused(Phrase("{scheme}_PROXY should be the address of an http:// or https:// proxy", scheme.upper()))
 
 
 def _is_exempt(address: httpx.URL, settings: dict[str, str]) -> bool:

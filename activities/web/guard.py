@@ -11,6 +11,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 import httpcore
 
 from briefing.failure import ErrorClass, StepError
+from briefing.phrases import Phrase
 
 _SECONDS_BEFORE_NEXT_ADDRESS = 4
 
@@ -89,7 +90,9 @@ class GuardedNetwork(httpcore.AnyIOBackend):
                 self._resolver, socket.getaddrinfo, host.encode(), port, socket.AF_UNSPEC, socket.SOCK_STREAM
             )
         except OSError as error:
-            raise StepError(ErrorClass.TRANSIENT_IO, f"the name {host} was not found ({error.strerror})") from error
+            raise StepError(
+                ErrorClass.TRANSIENT_IO, Phrase("the name {host} was not found ({error})", host, error.strerror)
+            ) from error
         # IPv4 goes first: where it is missing it fails at once, whereas broken IPv6 tends to hang.
         answers.sort(key=lambda answer: answer[0] != socket.AF_INET)
         return list(dict.fromkeys(str(answer[4][0]) for answer in answers))
@@ -99,5 +102,5 @@ def _not_public(host: str, address: str) -> StepError:
     named = host if host == address else f"{host} ({address})"
     return StepError(
         ErrorClass.POLICY_VIOLATION,
-        f"{named} is not a public address; set allow_private_hosts: true in the policy to read from it",
+        Phrase("{named} is not a public address; set allow_private_hosts: true in the policy to read from it", named),
     )

@@ -10,6 +10,7 @@ from activities.web.response import Response, check_page, refused
 from activities.web.text import base_of, lines_of, one_line, paragraphs, parse_html, shortened, storable, web_link
 from briefing.editorial.text import is_full_article
 from briefing.news import Article, Item, Page
+from briefing.phrases import Phrase
 from briefing.sources.evidence import article_from
 from briefing.sources.identity import host_of, same_site
 from briefing.sources.walls import Judged, judge, wall_named
@@ -37,11 +38,16 @@ def read_page(response: Response) -> Page:
     start = html[:_SNIFFED_LENGTH].lstrip()
     if not (start.startswith("<") and _HTML_START.search(start)):
         if media_type not in _HTML_TYPES:
-            raise refused(f"this is not an HTML page: its type is {shortened(media_type, 100) or 'not given'}")
+            raise refused(
+                Phrase(
+                    "this is not an HTML page: its type is {media_type}",
+                    shortened(media_type, 100) or Phrase("not given"),
+                )
+            )
         if "\0" in start or start.startswith("%PDF"):
-            raise refused("this is not an HTML page, although the server says it is")
+            raise refused(Phrase("this is not an HTML page, although the server says it is"))
     if not (url := web_link("", response.url)):
-        raise refused("the page's address is too long, or not valid")
+        raise refused(Phrase("the page's address is too long, or not valid"))
     check_page(response.body)
     html = storable(html)
     head = parse_html(_HEAD_END.split(html[:_LONGEST_HEAD], maxsplit=1)[0])
@@ -56,7 +62,7 @@ def read_linked_page(response: Response, link: str) -> tuple[Page, bool]:
     found = read_text(page, "")
     doubtful = found.wall is not None or not is_full_article(found.text)
     if not doubtful and _is_home(page.url) and not _is_home(link):
-        raise refused("it redirects to the home page, so the article is gone")
+        raise refused(Phrase("it redirects to the home page, so the article is gone"))
     return page, doubtful
 
 

@@ -17,6 +17,7 @@ from typing import Self, TypeVar, TypeVarTuple, cast
 from activities.web import pool_child
 from activities.web.pool_child import LENGTH, TAKEN, framed
 from briefing.failure import ErrorClass, StepError
+from briefing.phrases import Phrase
 
 Result = TypeVar("Result")
 Args = TypeVarTuple("Args")
@@ -114,9 +115,13 @@ def _kill(child: Process) -> None:
 
 def _loss(status: int, seconds: float) -> StepError:
     if status == -signal.SIGALRM:
-        return StepError(ErrorClass.DETERMINISTIC_VALIDATION, f"processing it took more than {seconds:g} seconds")
-    how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-    return StepError(ErrorClass.DETERMINISTIC_VALIDATION, f"the process that was working on it died ({how})")
+        return StepError(
+            ErrorClass.DETERMINISTIC_VALIDATION, Phrase("processing it took more than {seconds:g} seconds", seconds)
+        )
+    how = signal.strsignal(-status) if status < 0 else Phrase("exit status {status}", status)
+    return StepError(
+        ErrorClass.DETERMINISTIC_VALIDATION, Phrase("the process that was working on it died ({how})", how)
+    )
 
 
 def _cores() -> int:

@@ -7,6 +7,7 @@ from datetime import datetime
 from w3lib.encoding import html_to_unicode
 
 from briefing.failure import ErrorClass, StepError
+from briefing.phrases import Phrase
 
 MAX_FEED_BYTES = 32 * 2**20
 MAX_PAGE_BYTES = 16 * 2**20
@@ -47,16 +48,16 @@ def inflated(body: bytes, max_bytes: int) -> bytes:
     try:
         body = inflater.decompress(body, max_bytes + 1)
     except zlib.error as error:
-        raise refused("the reply says that it is compressed, but cannot be decompressed") from error
+        raise refused(Phrase("the reply says that it is compressed, but cannot be decompressed")) from error
     check_size(len(body), max_bytes)
     if not inflater.eof:
-        raise StepError(ErrorClass.TRANSIENT_IO, "the reply was cut short")
+        raise StepError(ErrorClass.TRANSIENT_IO, Phrase("the reply was cut short"))
     return body
 
 
 def check_size(size: int, max_bytes: int) -> None:
     if size > max_bytes:
-        raise refused(f"the reply is larger than the limit of {max_bytes:,} bytes")
+        raise refused(Phrase("the reply is larger than the limit of {most:,} bytes", max_bytes))
 
 
 MAX_ENTRIES = 50_000
@@ -67,8 +68,8 @@ MAX_PAGE_TAGS = 200_000
 
 
 def check_source(body: bytes) -> None:
-    _check(sum(map(body.count, b"<{[")), MAX_SOURCE_TAGS, "tags and brackets")
-    _check(body.count(b"&"), MAX_SOURCE_REFERENCES, "character references")
+    _check(sum(map(body.count, b"<{[")), MAX_SOURCE_TAGS, Phrase("tags and brackets"))
+    _check(body.count(b"&"), MAX_SOURCE_REFERENCES, Phrase("character references"))
 
 
 def check_page(body: bytes) -> None:
@@ -81,4 +82,4 @@ def check_entries(found: int) -> None:
 
 def _check(found: int, most: int, things: str) -> None:
     if found > most:
-        raise refused(f"it has {found:,} {things}, and the limit is {most:,}")
+        raise refused(Phrase("it has {found:,} {things}, and the limit is {most:,}", found, things, most))

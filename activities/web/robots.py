@@ -10,6 +10,7 @@ from protego import Protego
 from activities.web.response import Barred, Response
 from activities.web.terms import PRODUCT, origin_of
 from briefing.failure import ErrorClass, StepError
+from briefing.phrases import Phrase
 
 KEEP_SECONDS = 24 * 3600
 LONGEST_CRAWL_DELAY = 10
@@ -49,7 +50,7 @@ class Robots:
         await self.respect_rest(address, allow_private)
         site, rules = self._site(address, allow_private), await self.rules(address, allow_private)
         if not rules.can_fetch(str(address), PRODUCT):
-            raise Barred(ErrorClass.POLICY_VIOLATION, "the site's robots.txt disallows it")
+            raise Barred(ErrorClass.POLICY_VIOLATION, Phrase("the site's robots.txt disallows it"))
         if (delay := rules.crawl_delay(PRODUCT) or 0) > 0:
             async with site.queue:
                 await self.respect_rest(address, allow_private)
@@ -64,7 +65,7 @@ class Robots:
     async def respect_rest(self, address: httpx.URL, allow_private: bool) -> None:
         left = self._site(address, allow_private).resting_until - self._clock()
         if left > _SHORT_WAIT_SECONDS:
-            raise StepError(ErrorClass.RATE_LIMIT, "the site has asked to be left alone for a while", left)
+            raise StepError(ErrorClass.RATE_LIMIT, Phrase("the site has asked to be left alone for a while"), left)
         if left > 0:
             await self._sleep(left)
 
@@ -76,7 +77,7 @@ class Robots:
             site.reading = asyncio.create_task(self._read(site, origin_of(address), allow_private))
         # Other fetches are waiting for the same answer, so one that is cancelled must not take it along.
         if isinstance(answer := await asyncio.shield(site.reading), StepError):
-            detail = f"the site's robots.txt could not be read: {answer}"
+            detail = Phrase("the site's robots.txt could not be read: {answer}", answer)
             raise StepError(answer.failure.error_class, detail, answer.retry_after)
         return answer
 

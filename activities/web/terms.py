@@ -7,6 +7,7 @@ from importlib.metadata import version
 import httpx
 
 from activities.web.response import refused
+from briefing.phrases import Phrase
 from briefing.policy.passwords import without_passwords
 from briefing.policy.sources import Source
 from briefing.sources import Validators
@@ -51,7 +52,9 @@ def fits_a_header(value: str) -> bool:
 
 def _setting(variable: str) -> str:
     if not (value := os.environ.get(variable, "").strip()):
-        raise refused(f"the environment variable {variable}, which headers_env names, is not set")
+        raise refused(Phrase("the environment variable {variable}, which headers_env names, is not set", variable))
     if not fits_a_header(value):
-        raise refused(f"the environment variable {variable} goes in a header, so it must be one line of ASCII")
+        raise refused(
+            Phrase("the environment variable {variable} goes in a header, so it must be one line of ASCII", variable)
+        )
     return value

@@ -10,6 +10,7 @@ from lxml import etree
 from lxml.html.defs import block_tags
 
 from activities.web.response import refused
+from briefing.phrases import Phrase
 from briefing.plain_text import without_bidi_controls
 from briefing.sources.identity import canonical_url
 
@@ -87,7 +88,7 @@ def parse_html(html: str, *, whole: bool = False) -> etree._Element:
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     tree = etree.fromstring(storable(html).encode(), parser)
     if whole and any("depth" in error.message for error in parser.error_log.filter_from_fatals()):
-        raise refused(f"its HTML is nested more than {MAX_DEPTH:,} deep")
+        raise refused(Phrase("its HTML is nested more than {most:,} deep", MAX_DEPTH))
     return etree.Element("html") if tree is None else tree
 
 

@@ -6,6 +6,7 @@ from itertools import combinations
 
 from briefing.editorial.profiles import dot, profile_of, sample_of, sharpened
 from briefing.news import Article, Event
+from briefing.phrases import Phrase
 
 RELATED = 0.2
 """The cosine at which two events are parts of one matter. Two tellings of one story never both get this far."""
@@ -48,8 +49,14 @@ def overlap_of(
             if twin := next((other for other in staying if likeness(event, other) >= RELATED), None):
                 giving_way[event.id] = twin
             else:
-                why = "It gave way to a different story, being much like event {}."
-                reasons = {event_id: why.format(other.id) for event_id, other in giving_way.items()}
-                return Overlap(amount, f"events {higher.id} and {lower.id} are much alike", reasons)
+                reasons: dict[str, str] = {
+                    event_id: Phrase("It gave way to a different story, being much like event {event}.", other.id)
+                    for event_id, other in giving_way.items()
+                }
+                return Overlap(amount, Phrase("events {higher} and {why} are much alike", higher.id, lower.id), reasons)
     higher, lower = alike[0]
-    return Overlap(amount, f"events {higher.id} and {lower.id} are much alike, and no runner-up is as strong", {})
+    return Overlap(
+        amount,
+        Phrase("events {higher} and {why} are much alike, and no runner-up is as strong", higher.id, lower.id),
+        {},
+    )

@@ -12,6 +12,7 @@ from briefing.editorial.planted import is_planted
 from briefing.editorial.text import is_unspaced, language_of, sentences
 from briefing.languages import describe
 from briefing.news import Article
+from briefing.phrases import Phrase, Wording
 from briefing.prompts import Prompt, characters_within, material, one_line
 from briefing.record import Record
 from briefing.run.inputs import same_evidence
@@ -57,7 +58,7 @@ class Draft(Record):
     """Either a topic that passed the checks, or a setback."""
 
     topic: Topic | None = None
-    doubts: tuple[str, ...] = ()
+    doubts: tuple[Wording, ...] = ()
     setback: FailedTry | None = None
 
 
@@ -91,7 +92,7 @@ class Commission:
         faults = _faults_of_form(answer)
         located = [] if faults else [self._located(claim) for claim in answer.sentences]
         faults += [
-            f"Sentence {number} has a quote that is not in a report's text, word for word."
+            Phrase("Sentence {number} has a quote that is not in a report's text, word for word.", number)
             for number, sentence in enumerate(located, 1)
             if sentence is None
         ]
@@ -142,13 +143,13 @@ def _opening(article: Article) -> str:
 
 
 def _faults_of_form(answer: Answer) -> list[str]:
-    faults = []
+    faults: list[str] = []
     if not 0 < len(answer.title.strip()) <= LONGEST_TITLE:
-        faults.append("The title is missing or far too long.")
+        faults.append(Phrase("The title is missing or far too long."))
     if not 0 < len(answer.sentences) <= MOST_SENTENCES:
-        return [*faults, f"There are {len(answer.sentences)} sentences, where two to four are wanted."]
+        return [*faults, Phrase("There are {number} sentences, where two to four are wanted.", len(answer.sentences))]
     return faults + [
-        f"Sentence {number} or its quote is missing or far too long."
+        Phrase("Sentence {number} or its quote is missing or far too long.", number)
         for number, claim in enumerate(answer.sentences, 1)
         if not 0 < len(claim.text.strip()) <= LONGEST_SENTENCE or len(claim.quote) > 2 * LONGEST_SENTENCE
     ]

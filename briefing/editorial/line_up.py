@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from briefing.editorial.ranking import choose
 from briefing.news import Article, Event, LeftOut, Selection
+from briefing.phrases import Phrase
 from briefing.run.inputs import TopicEdits, edits_by_event
 
 
@@ -31,7 +32,7 @@ def line_up(
     chosen = choose([*kept, *others], articles, count)
     filling = [event for event in chosen.kept if event not in kept]
     seated = {event.id for event in [*kept, *filling][:count]}
-    unseated = [LeftOut(event=event, reason="A runner-up.") for event in filling if event.id not in seated]
+    unseated = [LeftOut(event=event, reason=Phrase("A runner-up.")) for event in filling if event.id not in seated]
 
     def position(event: Event) -> float:
         edit = paired.get(event.id)
@@ -47,6 +48,6 @@ def line_up(
                 if event.id in demoted.keys() - seated
             ),
             *(each for each in chosen.left_out if each.event.id not in seated and each.event.id not in demoted),
-            *(LeftOut(event=event, reason=f"The editor {places[event.id]} it.") for event in removed),
+            *(LeftOut(event=event, reason=Phrase("The editor {act} it.", places[event.id])) for event in removed),
         ),
     )

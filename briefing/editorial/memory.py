@@ -19,6 +19,7 @@ from briefing.editorial.profiles import (
 from briefing.editorial.text import figures, is_unspaced, sentences, terms
 from briefing.editorial.turns import turns_in
 from briefing.news import Article, Event, LeftOut, Selection
+from briefing.phrases import Phrase
 from briefing.record import Record
 
 REMEMBERED_TERMS = 1000
@@ -115,7 +116,7 @@ def link(events: Sequence[Event], articles: Mapping[str, Article], known: Sequen
         elif _develops(openings, Told(earlier), is_close=cosine >= CLOSE):
             kept.append(event.model_copy(update={"follows": earlier[0].id}))
         else:
-            reason = f"Already published as event {earlier[0].id}, with no new facts."
+            reason = Phrase("Already published as event {earlier}, with no new facts.", earlier[0].id)
             left_out.append(LeftOut(event=event, reason=reason))
     return Selection(kept=tuple(kept), left_out=tuple(left_out))
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from briefing.edition import Topic
 from briefing.editorial.profiles import Profile, dot, profile_of, sample_of, sharpened
 from briefing.news import Article
+from briefing.phrases import Phrase, Wording
 from briefing.record import Record
 
 LIKE = 0.25
@@ -16,16 +17,24 @@ SHOWN_FOR_A_TOPIC = 3
 class Precedent(Record):
     day: datetime.date
     title: str
-    reviewer: str
-    act: str
+    reviewer: Wording
+    act: Wording
     reason: str | None
     turned_down: bool
     """It was rejected, dropped or swapped, and not just reworded."""
     profile: Profile
 
     def told_of(self, topic: Topic) -> str:
-        because = f", because: {self.reason}" if self.reason else ""
-        return f"“{topic.title}” is like “{self.title}” of {self.day}, where {self.reviewer} {self.act}{because}"
+        because = Phrase(", because: {reason}", self.reason) if self.reason else ""
+        return Phrase(
+            "“{title}” is like “{other}” of {day}, where {reviewer} {act}{because}",
+            topic.title,
+            self.title,
+            self.day,
+            self.reviewer,
+            self.act,
+            because,
+        )
 
 
 def precedents_for(

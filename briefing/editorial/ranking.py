@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from briefing.editorial.independence import independent, independent_reports, originals, publisher_of
 from briefing.editorial.profiles import SAME_STORY, Profile, dot, profile_of, sample_of, sharpened
 from briefing.news import Article, Event, LeftOut, Selection
-from briefing.wording import count as counted
+from briefing.phrases import Phrase, joined
+from briefing.phrases import count as counted
 
 __all__ = ["choose", "independent_reports", "rank"]
 
@@ -39,23 +40,30 @@ def _scored(
     original = originals(event.urls, articles)
     weight_of = {url: weights.get(articles[url].source or "", 1.0) for url in event.urls}
     reports = [weight_of[url] for url in independent(original, weight_of)]
-    weighted = "" if set(reports) == {1} else " at their sources' weights" if reports[1:] else " at its source's weight"
+    weighted = (
+        ""
+        if set(reports) == {1}
+        else Phrase(" at their sources' weights")
+        if reports[1:]
+        else Phrase(" at its source's weight")
+    )
     publishers, texts = len(set(map(publisher_of, event.urls))), len(set(original.values()))
     latest = _latest(original, articles)
     freshness = 0.5 ** ((newest - latest) / HALF_LIFE) if newest and latest else UNDATED_FRESHNESS
     sureness = min(1.0, max(LEAST_SURE, (event.relevance / SURELY_RELEVANT) ** 2))
     parts = {
-        counted(len(reports), "independent report") + weighted: sum(reports),
-        "doubt that it is on the subject": -sum(reports) * (1 - sureness),
-        "relevance": RELEVANCE_WEIGHT * event.relevance,
-        f"reaching {counted(publishers, 'publisher')}": REACH_WEIGHT * (1 - 1 / publishers),
+        joined("", [counted(len(reports), "independent report"), weighted]): sum(reports),
+        Phrase("doubt that it is on the subject"): -sum(reports) * (1 - sureness),
+        Phrase("relevance"): RELEVANCE_WEIGHT * event.relevance,
+        Phrase("reaching {publishers}", counted(publishers, "publisher")): REACH_WEIGHT * (1 - 1 / publishers),
         counted(texts, "different text"): DEPTH_WEIGHT * (1 - 1 / texts),
-        "freshness": FRESHNESS_WEIGHT * freshness,
+        Phrase("freshness"): FRESHNESS_WEIGHT * freshness,
     }
     score = round(sum(parts.values()), 6)
-    why = f"It scores {score:.2f}: {', '.join(f'{worth:.2f} for {name}' for name, worth in parts.items() if worth)}."
+    shares = joined(", ", (Phrase("{worth:.2f} for {name}", worth, name) for name, worth in parts.items() if worth))
+    why = Phrase("It scores {score:.2f}: {shares}.", score, shares)
     if copies := len(original) - texts:
-        why += f" It has {counted(copies, 'article')} with another's text."
+        why = Phrase("{why} It has {articles} with another's text.", why, counted(copies, "article"))
     return event.model_copy(update={"score": score, "why_scored": why})
 
 
@@ -76,10 +84,12 @@ def choose(ranked: Sequence[Event], articles: Mapping[str, Article], count: int)
     left_out = []
     for place, event in enumerate(ranked):
         if len(chosen) >= count or place >= len(contenders):
-            reason = f"A runner-up: it ranked {place + 1} of {len(ranked)}. {event.why_scored}"
-            left_out.append(LeftOut(event=event, reason=reason.strip()))
+            rank = Phrase("A runner-up: it ranked {place} of {ranked}.", place + 1, len(ranked))
+            left_out.append(LeftOut(event=event, reason=joined(" ", [rank, event.why_scored])))
         elif twin := next((other for other, its in chosen if dot(profiles[place], its) >= SAME_STORY), None):
-            left_out.append(LeftOut(event=event, reason=f"The same story as event {twin.id}, which ranked higher."))
+            left_out.append(
+                LeftOut(event=event, reason=Phrase("The same story as event {twin}, which ranked higher.", twin.id))
+            )
         else:
             chosen.append((event, profiles[place]))
     return Selection(kept=tuple(event for event, _ in chosen), left_out=tuple(left_out))

@@ -18,6 +18,7 @@ from briefing.editorial.mentions import Mentions
 from briefing.editorial.profiles import sample_of
 from briefing.editorial.ranking import SURELY_RELEVANT
 from briefing.news import Article, Event, LeftOut, Selection
+from briefing.phrases import Phrase
 
 ON_SUBJECT = 0.35
 FEW_EVENTS = 10
@@ -46,8 +47,12 @@ class _Fit(NamedTuple):
         return MEANING_SHARE * self.meaning + (1 - MEANING_SHARE) * self.words
 
     def __str__(self) -> str:
-        parts = "" if self.meaning is None else f" ({self.words:.2f} by words, {self.meaning:.2f} by meaning)"
-        return f"relevance is {self.relevance:.2f}{parts}"
+        parts = (
+            ""
+            if self.meaning is None
+            else Phrase(" ({words:.2f} by words, {meaning:.2f} by meaning)", self.words, self.meaning)
+        )
+        return Phrase("relevance is {relevance:.2f}{detail}", self.relevance, parts)
 
 
 def gate(
@@ -69,13 +74,17 @@ def gate(
     pass_unjudged = sum(fit.is_readable for fit in fits) < JUDGED_SHARE * len(fits)
     kept, left_out = [], list(allowed.left_out)
     for event, fit in zip(allowed.kept, fits, strict=True):
-        relevance = fit.relevance
+        relevance, why = fit.relevance, ""
         if rule := _including(included, event, articles):
-            passes, why, relevance = True, f"Included by the rule “{rule}”.", max(relevance, SURELY_RELEVANT)
+            passes, why = True, Phrase("Included by the rule “{rule}”.", rule)
+            relevance = max(relevance, SURELY_RELEVANT)
         elif fit.exception:
-            passes, why = False, f"`about` makes an exception of “{fit.exception}”."
+            passes, why = False, Phrase("`about` makes an exception of “{exception}”.", fit.exception)
         elif not subject.wanted:
-            passes, why = not included, "No `include` rule matches it, and `about` names no subject." * bool(included)
+            passes, why = (
+                not included,
+                Phrase("No `include` rule matches it, and `about` names no subject.") if included else "",
+            )
         else:
             passes, why = _verdict(fit, len(fits) <= FEW_EVENTS, pass_unjudged)
         rated = event.model_copy(update={"relevance": round(relevance, 4), "why_relevant": why})
@@ -88,13 +97,13 @@ def gate(
 
 def _verdict(fit: _Fit, among_few: bool, pass_unjudged: bool) -> tuple[bool, str]:
     if fit.relevance >= ON_SUBJECT:
-        return True, f"On the subject: its {fit}."
+        return True, Phrase("On the subject: its {fit}.", fit)
     if among_few and fit.core >= NEAR_SUBJECT:
-        return True, f"Near the subject, on a day of few events: its {fit}."
+        return True, Phrase("Near the subject, on a day of few events: its {fit}.", fit)
     if fit.is_readable or fit.meaning is not None:
-        return False, f"Off the subject: its {fit}, and {ON_SUBJECT:.2f} is needed."
-    verdict = "Passed unjudged" if pass_unjudged else "Not shown to be on the subject"
-    return pass_unjudged, f"{verdict}: `about` does not describe it in this event's language."
+        return False, Phrase("Off the subject: its {fit}, and {least:.2f} is needed.", fit, ON_SUBJECT)
+    verdict = Phrase("Passed unjudged") if pass_unjudged else Phrase("Not shown to be on the subject")
+    return pass_unjudged, Phrase("{verdict}: `about` does not describe it in this event's language.", verdict)
 
 
 def _without(excluded: Filter, events: Sequence[Event], articles: Mapping[str, Article]) -> Selection:
@@ -113,7 +122,7 @@ def _without(excluded: Filter, events: Sequence[Event], articles: Mapping[str, A
         for rule, urls in parts.items():
             if rule:
                 part = event if len(parts) == 1 else Event(id=event_id(urls), urls=tuple(urls))
-                left_out.append(LeftOut(event=part, reason=f"Excluded by the rule “{rule}”."))
+                left_out.append(LeftOut(event=part, reason=Phrase("Excluded by the rule “{rule}”.", rule)))
             else:
                 kept.append(event.model_copy(update={"urls": tuple(urls)}))
     return Selection(kept=tuple(kept), left_out=tuple(left_out))

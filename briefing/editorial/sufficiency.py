@@ -8,9 +8,9 @@ from briefing.editorial.profiles import OPENING_CHARACTERS, body_of, dot, sharpe
 from briefing.editorial.ranking import independent_reports
 from briefing.editorial.text import terms
 from briefing.news import Article, Event, Item, LeftOut, Selection
+from briefing.phrases import Phrase, count
 from briefing.run.loops import Lead, Shortfall
 from briefing.sources.identity import host_of
-from briefing.wording import count
 
 LOOK_BACK = timedelta(days=7)
 SAME_NEWS = timedelta(hours=24)
@@ -27,7 +27,9 @@ def full_reports(event: Event, articles: Mapping[str, Article]) -> int:
 def without_strays(selection: Selection, own: Collection[str]) -> Selection:
     """What was looked for as evidence of one event must not become a topic of its own."""
     strays = [event for event in selection.kept if not any(url in own for url in event.urls)]
-    reason = "It was read only as possible evidence for another event, and turned out to be about something else."
+    reason = Phrase(
+        "It was read only as possible evidence for another event, and turned out to be about something else."
+    )
     return _leaving_out(selection, {event.id: reason for event in strays})
 
 
@@ -35,8 +37,14 @@ def with_enough_evidence(selection: Selection, articles: Mapping[str, Article], 
     reasons = {}
     for event in selection.kept:
         if (had := full_reports(event, articles)) < needed:
-            how_much = f"it has {count(had, 'independent report')} in full" if had else "only summaries could be read"
-            reasons[event.id] = f"Too little evidence: {how_much}, and `evidence.articles` is {needed}."
+            how_much = (
+                Phrase("it has {reports} in full", count(had, "independent report"))
+                if had
+                else Phrase("only summaries could be read")
+            )
+            reasons[event.id] = Phrase(
+                "Too little evidence: {how_much}, and `evidence.articles` is {needed}.", how_much, needed
+            )
     return _leaving_out(selection, reasons)
 
 
@@ -76,7 +84,7 @@ def next_leads(
     stuck = [(set(event.urls), full_reports(event, articles)) for event in short]
     idle = sum(any(urls & set(lead.urls) and had <= lead.full_reports for urls, had in stuck) for lead in last)
     another_way = any(lead.search_page <= 1 for lead in leads)
-    detail = f"{count(len(short), 'event')} short of evidence"
+    detail = Phrase("{events} short of evidence", count(len(short), "event"))
     gain = None if another_way or not last else 1 - idle / len(last)
     return leads, Shortfall(detail=detail, can_try=bool(leads), gain=gain)
 

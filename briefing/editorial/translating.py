@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from briefing.edition import Topic, Translator
 from briefing.editorial.checks import translation_faults
 from briefing.languages import describe
+from briefing.phrases import joined
 from briefing.prompts import Prompt, Reply, Unusable, material, one_line, read_reply
 
 Glossary = Mapping[str, str]
@@ -37,7 +38,7 @@ def read(lines: Sequence[str], language: str, reply: Reply) -> tuple[str, ...]:
     given = read_reply(reply, _Answer).translations
     translated = tuple(map(one_line, given))
     if faults := translation_faults(lines, translated, language):
-        raise Unusable(" ".join(faults[:5]))
+        raise Unusable(joined(" ", faults[:5]))
     return translated
 
 

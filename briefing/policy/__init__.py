@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, Field, PrivateAttr, ValidationInfo, model_validator
 
 from briefing.languages import find, normalised
+from briefing.phrases import Phrase
 from briefing.policy.fields import CronLine, Language, Section, Text, VariableName, WebAddress, Whole, ZoneName
 from briefing.policy.models import LocalModels, Writer
 from briefing.policy.notices import HeartbeatAddress, Notify
@@ -50,13 +51,15 @@ class Policy(Section):
     def _targets_speak_its_languages(self, info: ValidationInfo) -> Self:
         for target in self.targets if info.context is not None else ():
             if (wanted := getattr(target, "language", None)) and not find(str(wanted), self.languages):
-                raise ValueError(f"the target {target.id} wants {wanted}, which is not one of `languages`")
+                raise ValueError(
+                    Phrase("the target {target} wants {wanted}, which is not one of `languages`", target.id, wanted)
+                )
         return self
 
     @model_validator(mode="after")
     def _has_one_heartbeat(self) -> Self:
         if self.heartbeat_url and self.heartbeat_url_env:
-            raise ValueError("takes heartbeat_url or heartbeat_url_env, not both")
+            raise ValueError(Phrase("takes heartbeat_url or heartbeat_url_env, not both"))
         return self
 
     @property

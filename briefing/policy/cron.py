@@ -7,6 +7,8 @@ from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
 
+from briefing.phrases import Phrase
+
 
 @dataclass(frozen=True)
 class Cron:
@@ -21,18 +23,20 @@ class Cron:
 
     @classmethod
     def parse(cls, line: str) -> "Cron":
-        hint = 'give minute, hour, day, month and weekday, as in "17 9 * * *"'
+        hint = Phrase('give minute, hour, day, month and weekday, as in "17 9 * * *"')
         if len(line.split()) != 5:
-            raise ValueError(f"{line!r} is not a cron line: {hint}")
+            raise ValueError(Phrase("{line!r} is not a cron line: {hint}", line, hint))
         try:
             cron = CronSim(line, datetime(2000, 1, 1, tzinfo=UTC))
         except CronSimError as error:
-            raise ValueError(f"{line!r} is not a cron line ({str(error).lower()}): {hint}") from None
+            raise ValueError(
+                Phrase("{line!r} is not a cron line ({why}): {hint}", line, str(error).lower(), hint)
+            ) from None
 
         def numbers(field: set[int | tuple[int, int]] | set[int]) -> list[int]:
             plain = [value for value in field if isinstance(value, int) and value >= 0]
             if len(plain) != len(field):
-                raise ValueError(f"{line!r} uses L or #, which Temporal schedules cannot express")
+                raise ValueError(Phrase("{line!r} uses L or #, which Temporal schedules cannot express", line))
             return sorted(plain)
 
         return cls(

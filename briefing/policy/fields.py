@@ -10,6 +10,7 @@ from zoneinfo import available_timezones
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
 
 from briefing.languages import is_tag
+from briefing.phrases import Phrase
 from briefing.policy.cron import Cron
 from briefing.policy.passwords import without_passwords
 from briefing.record import Record
@@ -22,17 +23,19 @@ def web_address(url: str) -> str:
     # In an address that cannot be read, anything before an @ may be a password.
     shown = without_passwords("…@" + url.rpartition("@")[2] if "@" in url else url)
     if len(url.encode(errors="replace")) > _LONGEST_ADDRESS:
-        raise ValueError(f"{shown[:60]!r}… is longer than {_LONGEST_ADDRESS:,} bytes")
+        raise ValueError(Phrase("{shown!r}… is longer than {most:,} bytes", shown[:60], _LONGEST_ADDRESS))
     try:
         parts = urlsplit(url)
         _ = parts.port
     except ValueError as error:
-        why = "percent-encode any symbols in its password, and check its port" if "@" in url else error
-        raise ValueError(f"{shown!r} is not a web address ({why})") from None
+        why = Phrase("percent-encode any symbols in its password, and check its port") if "@" in url else error
+        raise ValueError(Phrase("{shown!r} is not a web address ({why})", shown, why)) from None
     if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise ValueError(f"{shown!r} is not a web address: it must start with http:// or https:// and name a host")
+        raise ValueError(
+            Phrase("{shown!r} is not a web address: it must start with http:// or https:// and name a host", shown)
+        )
     if " " in url or not url.isprintable():
-        raise ValueError(f"{shown!r} is not a web address: it contains a space or an invisible character")
+        raise ValueError(Phrase("{shown!r} is not a web address: it contains a space or an invisible character", shown))
     return url
 
 
@@ -44,13 +47,17 @@ def _zone_names() -> dict[str, str]:
 def _zone_name(name: str) -> str:
     if known := _zone_names().get(name.lower()):
         return known
-    raise ValueError(f"{name!r} is not a time zone: {_zone_hint(name.lower())}")
+    raise ValueError(Phrase("{name!r} is not a time zone: {hint}", name, _zone_hint(name.lower())))
 
 
 @lru_cache(maxsize=64)  # It is slow, and thousands of sources may have the one misspelling.
 def _zone_hint(name: str) -> str:
     close = get_close_matches(name, _zone_names(), n=1)
-    return f"did you mean {_zone_names()[close[0]]}?" if close else "use a name such as Asia/Taipei or UTC"
+    return (
+        Phrase("did you mean {name}?", _zone_names()[close[0]])
+        if close
+        else Phrase("use a name such as Asia/Taipei or UTC")
+    )
 
 
 def _cron_line(line: str) -> str:
@@ -70,7 +77,7 @@ def _matching(pattern: str, expected: str) -> AfterValidator:
     def check(text: str) -> str:
         # The text is not repeated in the message: people paste secrets where a variable's name belongs.
         if not re.fullmatch(pattern, text):
-            raise ValueError(f"should be {expected}")
+            raise ValueError(Phrase("should be {expected}", expected))
         return text
 
     return AfterValidator(check)
@@ -78,15 +85,17 @@ def _matching(pattern: str, expected: str) -> AfterValidator:
 
 def _not_a_switch(value: Any) -> Any:
     if isinstance(value, bool):
-        raise ValueError("should be a number")
+        raise ValueError(Phrase("should be a number"))
     return value
 
 
 WebAddress = Annotated[str, AfterValidator(web_address)]
 ZoneName = Annotated[str, AfterValidator(_zone_name)]
-Text = Annotated[str, Field(min_length=1, max_length=2_000), _matching(r"[^\x00-\x08\x0b-\x1f]*", "plain text")]
-VariableName = Annotated[str, _matching(r"[A-Za-z_][A-Za-z0-9_]*", "the name of an environment variable")]
-TargetId = Annotated[str, _matching(r"[A-Za-z0-9][A-Za-z0-9_-]{0,62}", "letters, digits, hyphens and underscores")]
+Text = Annotated[str, Field(min_length=1, max_length=2_000), _matching(r"[^\x00-\x08\x0b-\x1f]*", Phrase("plain text"))]
+VariableName = Annotated[str, _matching(r"[A-Za-z_][A-Za-z0-9_]*", Phrase("the name of an environment variable"))]
+TargetId = Annotated[
+    str, _matching(r"[A-Za-z0-9][A-Za-z0-9_-]{0,62}", Phrase("letters, digits, hyphens and underscores"))
+]
 Language = Annotated[str, AfterValidator(_language_tag)]
 CronLine = Annotated[str, AfterValidator(_cron_line)]
 Whole = Annotated[int, BeforeValidator(_not_a_switch)]

@@ -14,6 +14,7 @@ from ruamel.yaml.events import AliasEvent, ScalarEvent
 from ruamel.yaml.reader import ReaderError
 
 from briefing.failure import BadInput
+from briefing.phrases import Phrase, fault_of, joined
 from briefing.policy import Policy
 from briefing.policy.fields import Section
 from briefing.policy.passwords import separate_passwords
@@ -50,45 +51,53 @@ class _CountingComposer(Composer):
             if at_fault:
                 raise _PastLimit(problem=problem, problem_mark=event.start_mark)
 
-        refuse_if(self.depth >= MAX_DEPTH, f"it is nested more than {MAX_DEPTH} deep")
+        refuse_if(self.depth >= MAX_DEPTH, Phrase("it is nested more than {most} deep", MAX_DEPTH))
         if isinstance(event, ScalarEvent):
-            refuse_if(len(event.value) > MAX_VALUE_LENGTH, f"a value may be at most {MAX_VALUE_LENGTH:,} characters")
+            refuse_if(
+                len(event.value) > MAX_VALUE_LENGTH,
+                Phrase("a value may be at most {most:,} characters", MAX_VALUE_LENGTH),
+            )
             # A policy that was written as JSON has two escapes for an emoji or a rare Chinese character.
             event.value = event.value.encode("utf-16-le", "surrogatepass").decode("utf-16-le")
         node = super().compose_node(parent, index)
         if isinstance(event, AliasEvent):
-            refuse_if(node not in self._values_in, f"the alias *{event.anchor} is inside what it stands for")
+            refuse_if(
+                node not in self._values_in, Phrase("the alias *{anchor} is inside what it stands for", event.anchor)
+            )
             self._values += self._values_in[node]
         else:
             self._values += 1
             self._values_in[node] = self._values - before
-        refuse_if(self._values > MAX_VALUES, f"it has more than {MAX_VALUES:,} keys and values, with aliases expanded")
+        refuse_if(
+            self._values > MAX_VALUES,
+            Phrase("it has more than {most:,} keys and values, with aliases expanded", MAX_VALUES),
+        )
         return node
 
 
 MAX_POLICY_BYTES = 1_000_000
 _MOST_FAULTS_SHOWN = 10
 _LOOK_ALIKES = {
-    "\xa0": "a no-break space: type an ordinary one",
-    "\u3000": "a full-width space: type an ordinary one",
-    "：": "a full-width colon: type ': '",
+    "\xa0": Phrase("a no-break space: type an ordinary one"),
+    "\u3000": Phrase("a full-width space: type an ordinary one"),
+    "：": Phrase("a full-width colon: type ': '"),
 }
 _LOOK_ALIKE = re.compile(r"[ -]{0,40}(?:[\w-]{1,100}:?)?[\xa0\u3000：]")
 _PLAINER = {
-    "missing": "is required",
-    "tuple_type": "should be a list",
-    "model_type": "should be a section of keys and values",
-    "model_attributes_type": "should be a section of keys and values",
-    "string_type": "should be text; put it in quotes",
+    "missing": Phrase("is required"),
+    "tuple_type": Phrase("should be a list"),
+    "model_type": Phrase("should be a section of keys and values"),
+    "model_attributes_type": Phrase("should be a section of keys and values"),
+    "string_type": Phrase("should be text; put it in quotes"),
 }
 
 
 def parse_policy(data: bytes, filename: str, kinds: TargetKinds) -> Policy:
     if len(data) > MAX_POLICY_BYTES:
-        raise BadInput(f"{filename}: a policy may be at most {MAX_POLICY_BYTES:,} bytes")
+        raise BadInput(Phrase("{filename}: a policy may be at most {most:,} bytes", filename, MAX_POLICY_BYTES))
     document = _read_yaml(data, filename)
     if not isinstance(document, dict):
-        raise BadInput(f"{filename}: a policy is keys and values, and needs at least `sources`")
+        raise BadInput(Phrase("{filename}: a policy is keys and values, and needs at least `sources`", filename))
     document, written = separate_passwords(document)
     try:
         return _with_real_hosts(Policy.model_validate(document, context=kinds), filename).with_written(written)
@@ -97,7 +106,7 @@ def parse_policy(data: bytes, filename: str, kinds: TargetKinds) -> Policy:
     # A list all of whose entries are wrong is also reported as too short, which only misleads.
     faults = [fault for fault in faults if fault["type"] != "too_short"] or faults
     explained = (_explain(fault, _keys_near(fault, document, kinds)) for fault in faults[:_MOST_FAULTS_SHOWN])
-    raise BadInput("\n".join(f"{filename}: {each}" for each in explained))
+    raise BadInput(joined("\n", (joined(": ", [filename, each]) for each in explained)))
 
 
 def parse_target(settings: dict[str, Any], kinds: TargetKinds) -> TargetSettings:
@@ -105,7 +114,7 @@ def parse_target(settings: dict[str, Any], kinds: TargetKinds) -> TargetSettings
     try:
         return check_target(settings, kinds)
     except ValidationError as error:
-        raise BadInput("; ".join(_explain(fault, ()) for fault in error.errors(include_input=False))) from None
+        raise BadInput(joined("; ", (_explain(fault, ()) for fault in error.errors(include_input=False)))) from None
     except ValueError as error:
         raise BadInput(str(error)) from None
 
@@ -116,7 +125,14 @@ def _with_real_hosts(policy: Policy, filename: str) -> Policy:
         try:
             host_of(source.url)
         except ValueError:
-            raise BadInput(f"{filename}: sources[{number}].url: {source.url!r} does not name a valid host") from None
+            raise BadInput(
+                Phrase(
+                    "{filename}: sources[{number}].url: {url!r} does not name a valid host",
+                    filename,
+                    number,
+                    source.url,
+                )
+            ) from None
     return policy
 
 
@@ -125,15 +141,34 @@ def _read_yaml(data: bytes, filename: str) -> Any:
         return load(data)
     except ReaderError as error:
         raise BadInput(
-            f"{filename}: not readable at byte {error.position} ({error.reason}): save it as UTF-8"
+            Phrase(
+                "{filename}: not readable at byte {position} ({reason}): save it as UTF-8",
+                filename,
+                error.position,
+                error.reason,
+            )
         ) from None
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         # Of a key that is given twice, the parser also quotes the values, which may be secrets.
         problem = str(error.problem or error.context).partition(" with value ")[0]
-        raise BadInput(f"{filename}, line {mark.line + 1}: {problem}{_hint(error, data, mark.line)}") from None
+        raise BadInput(
+            Phrase(
+                "{filename}, line {line}: {problem}{hint}",
+                filename,
+                mark.line + 1,
+                problem,
+                _hint(error, data, mark.line),
+            )
+        ) from None
     except Exception as error:  # For a tag or a version that it cannot use, the parser raises whatever comes first.
-        raise BadInput(f"{filename}: not readable as YAML: {str(error) or 'a tagged value is not valid'}") from None
+        raise BadInput(
+            Phrase(
+                "{filename}: not readable as YAML: {error}",
+                filename,
+                str(error) or Phrase("a tagged value is not valid"),
+            )
+        ) from None
 
 
 def _hint(error: MarkedYAMLError, data: bytes, line: int) -> str:
@@ -142,12 +177,12 @@ def _hint(error: MarkedYAMLError, data: bytes, line: int) -> str:
     # The parser often notices only on the next line.
     for number, text in list(enumerate(data.decode(errors="replace").split("\n"), 1))[max(line - 1, 0) : line + 1]:
         if found := _LOOK_ALIKE.match(text):
-            return f" (line {number} has {_LOOK_ALIKES[found[0][-1]]})"
+            return Phrase(" (line {number} has {character})", number, _LOOK_ALIKES[found[0][-1]])
     if "'\\t'" in str(error.problem):
-        return " (indent with spaces, not tabs)"
+        return Phrase(" (indent with spaces, not tabs)")
     if "duplicate key" in str(error.problem):
         return ""
-    return " (check the indentation, and put quotes around text that starts with a symbol or contains ': ')"
+    return Phrase(" (check the indentation, and put quotes around text that starts with a symbol or contains ': ')")
 
 
 def _keys_near(fault: ErrorDetails, document: dict[str, Any], kinds: TargetKinds) -> set[str]:
@@ -163,12 +198,13 @@ def _explain(fault: ErrorDetails, known: Collection[str]) -> str:
     key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in path).removeprefix(".")
     if fault["type"] in ("extra_forbidden", "invalid_key"):
         if found := _LOOK_ALIKE.match(str(path[-1])):
-            return f"{key}: unknown key (it has {_LOOK_ALIKES[found[0][-1]]})"
+            return Phrase("{key}: unknown key (it has {character})", key, _LOOK_ALIKES[found[0][-1]])
         close = get_close_matches(str(path[-1]).lower(), set(known) - {path[-1]}, n=1, cutoff=0.75)
-        return f"{key}: unknown key" + (f" (did you mean {close[0]}?)" if close else "")
+        hint = Phrase(" (did you mean {key}?)", close[0]) if close else ""
+        return Phrase("{key}: unknown key{hint}", key, hint)
     if fault["type"] == "too_short":
-        return f"{key}: needs at least one entry"
+        return Phrase("{key}: needs at least one entry", key)
     if fault["type"] == "too_long":
-        return f"{key}: may have at most {fault['ctx']['max_length']:,} entries"
+        return Phrase("{key}: may have at most {most:,} entries", key, fault["ctx"]["max_length"])
     message = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
-    return f"{key}: {_PLAINER.get(fault['type'], message)}".removeprefix(": ")
+    return joined(": ", [key, _PLAINER.get(fault["type"]) or fault_of(fault, message)])

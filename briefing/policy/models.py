@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, ValidationInfo, model_validator
 
+from briefing.phrases import Phrase
 from briefing.policy.fields import Number, Section, Text, VariableName, WebAddress, Whole
 from briefing.policy.passwords import Written
 
@@ -46,7 +47,9 @@ class Model(Section):
     def _says_where(self, info: ValidationInfo) -> Self:
         # Only a policy file is refused. A stored policy has to load whatever it says.
         if info.context is not None and self.protocol is None:
-            raise ValueError(f"say where {self.name} is: give base_url, or a provider of {', '.join(_FAMILIES)}")
+            raise ValueError(
+                Phrase("say where {name} is: give base_url, or a provider of {listed}", self.name, ", ".join(_FAMILIES))
+            )
         return self
 
 

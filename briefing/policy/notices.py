@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from briefing.phrases import Phrase, joined
 from briefing.policy.fields import Language, Number, Section, VariableName, web_address
 
 NoticeKind = Literal[
@@ -31,7 +32,7 @@ def _unrepeated_address(url: str) -> str:
     try:
         return web_address(url)
     except ValueError:
-        raise ValueError("should be an http:// or https:// address with no spaces") from None
+        raise ValueError(Phrase("should be an http:// or https:// address with no spaces")) from None
 
 
 HeartbeatAddress = Annotated[str, AfterValidator(_unrepeated_address)]
@@ -47,8 +48,10 @@ class NoticeAddress(Section):
         given = {"url_env": given} if isinstance(given, str) else given
         if isinstance(given, dict) and ("url" in given or "://" in str(given.get("url_env"))):
             raise ValueError(
-                "an address may hold a password or a token, and a policy is stored with every run: "
-                "put the address in an environment variable, and give the variable's name as url_env"
+                Phrase(
+                    "an address may hold a password or a token, and a policy is stored with every run: put the "
+                    "address in an environment variable, and give the variable's name as url_env"
+                )
             )
         return given
 
@@ -70,7 +73,9 @@ class Notify(Section):
     @model_validator(mode="after")
     def _escalation_has_its_own_notices(self) -> Self:
         if any(set(each.only).difference(_ESCALATED) for each in self.escalate_to):
-            raise ValueError(f"escalate_to is sent only {' and '.join(_ESCALATED)}: for others, list it under `to`")
+            raise ValueError(
+                Phrase("escalate_to is sent only {listed}: for others, list it under `to`", joined(" and ", _ESCALATED))
+            )
         return self
 
     @property

@@ -13,6 +13,8 @@ from urllib.parse import unquote
 
 from pydantic import AfterValidator
 
+from briefing.phrases import Wording
+
 Written = Mapping[str, str]
 """The addresses that have a password, as the policy file gives them, by their public form."""
 
@@ -35,7 +37,8 @@ _RULE_KEYS = ("include", "exclude", "sensitive")
 
 def without_passwords(text: str) -> str:
     """The public form of an address, or of each one in a message. The user goes too, as it is often a token."""
-    return _SECRET_PARAMETER.sub(rf"\1{_HIDDEN}", _USER_AND_PASSWORD.sub(r"\1", text))
+    public = _SECRET_PARAMETER.sub(rf"\1{_HIDDEN}", _USER_AND_PASSWORD.sub(r"\1", text))
+    return text if public == text else public  # A phrase keeps its code, unless its parameters have a password.
 
 
 def lacks_its_password(address: str) -> bool:
@@ -66,7 +69,7 @@ def public_forms(addresses: Iterable[str]) -> dict[str, str]:
     return forms
 
 
-Public = Annotated[str, AfterValidator(without_passwords)]
+Public = Annotated[Wording, AfterValidator(without_passwords)]
 """For a field that is shown, and in which version 0.1 stored addresses as they were written."""
 
 

@@ -13,6 +13,7 @@ from pydantic import (
     field_validator,
 )
 
+from briefing.phrases import Phrase
 from briefing.policy.fields import Number, Section, Text, WebAddress, Whole
 
 
@@ -91,8 +92,10 @@ def _named(given: Any) -> Tool:
     if name in EVERY_TOOL:
         return Tool(name)
     close = get_close_matches(name[:100], EVERY_TOOL, n=1)
-    hint = f"did you mean {close[0]}?" if close else f"the tools are {', '.join(EVERY_TOOL)}"
-    raise ValueError(f"{str(given)[:60]!r} is not a tool: {hint}")
+    hint = (
+        Phrase("did you mean {name}?", close[0]) if close else Phrase("the tools are {listed}", ", ".join(EVERY_TOOL))
+    )
+    raise ValueError(Phrase("{given!r} is not a tool: {hint}", str(given)[:60], hint))
 
 
 def _in_one_order(tools: tuple[Tool, ...]) -> tuple[Tool, ...]:
@@ -116,4 +119,4 @@ class Retention(Section):
         try:
             return read(given.strip().lower() if isinstance(given, str) else given)
         except ValidationError:
-            raise ValueError(f"should be a number of days from 1 to {MOST_DAYS}, or forever") from None
+            raise ValueError(Phrase("should be a number of days from 1 to {most}, or forever", MOST_DAYS)) from None

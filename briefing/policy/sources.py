@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from briefing.phrases import Phrase
 from briefing.policy.fields import Number, Section, WebAddress, Whole, ZoneName
 
 MAX_SOURCES = 5_000
@@ -20,10 +21,12 @@ def _css(selector: str) -> str:
 
     try:
         if re.search(r"(?<!\|)\|(?!=)", re.sub(r"'[^']*'|\"[^\"]*\"", "", selector)):
-            raise SelectorError("an HTML page has no namespaces")
+            raise SelectorError(Phrase("an HTML page has no namespaces"))
         HTMLTranslator().css_to_xpath(selector)
     except (SelectorError, RecursionError) as error:
-        raise ValueError(f"{selector!r} is not a CSS selector that can be used: {error}") from None
+        raise ValueError(
+            Phrase("{selector!r} is not a CSS selector that can be used: {error}", selector, error)
+        ) from None
     return selector
 
 
@@ -31,15 +34,19 @@ def _header_pairs(given: Any) -> Any:
     """A policy gives a mapping. It is kept as pairs, so that a source can be hashed."""
     pairs = list(given.items()) if isinstance(given, dict) else given
     if not isinstance(pairs, list | tuple) or not all(isinstance(p, list | tuple) and len(p) == 2 for p in pairs):
-        raise ValueError("should give each header's name and its variable, as in {Authorization: FEED_TOKEN}")
+        raise ValueError(
+            Phrase("should give each header's name and its variable, as in {example}", "{Authorization: FEED_TOKEN}")
+        )
     # Neither is repeated until it has passed: people paste secrets where a name belongs.
     for header, variable in pairs:
         if not _HEADER_NAME.fullmatch(str(header)):
-            raise ValueError("a header's name is letters, digits and hyphens")
+            raise ValueError(Phrase("a header's name is letters, digits and hyphens"))
         if _OWN_HEADERS.fullmatch(str(header)):
-            raise ValueError(f"{header} is set by Nightdesk itself")
+            raise ValueError(Phrase("{header} is set by Nightdesk itself", header))
         if not isinstance(variable, str) or not _VARIABLE_NAME.fullmatch(variable):
-            raise ValueError(f"{header} should have the name of an environment variable, and not its value")
+            raise ValueError(
+                Phrase("{header} should have the name of an environment variable, and not its value", header)
+            )
     return pairs
 
 
@@ -80,7 +87,7 @@ def _each_once(sources: tuple[Source, ...]) -> tuple[Source, ...]:
     distinct = tuple(dict.fromkeys(sources))
     for url, count in Counter(source.url for source in distinct).items():
         if count > 1:
-            raise ValueError(f"{url} is listed twice with different settings")
+            raise ValueError(Phrase("{url} is listed twice with different settings", url))
     return distinct
 
 

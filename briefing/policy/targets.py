@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationInfo
 
+from briefing.phrases import Phrase
 from briefing.policy.fields import Section, TargetId, Timeout
 
 
@@ -26,12 +27,12 @@ TargetKinds = Mapping[str, type[TargetSettings]]
 def check_target(given: Any, kinds: TargetKinds) -> TargetSettings:
     """Validates a target's keys by the class of its kind. Raises ValueError."""
     if not isinstance(given, dict):
-        raise ValueError("should be a section of keys and values")
+        raise ValueError(Phrase("should be a section of keys and values"))
     kind, installed = given.get("kind"), ", ".join(sorted(kinds))
     if not isinstance(kind, str):
-        raise ValueError(f"needs a kind: one of {installed}")
+        raise ValueError(Phrase("needs a kind: one of {installed}", installed))
     if kind not in kinds:
-        raise ValueError(f"the kind {kind!r} is not installed. These are: {installed}")
+        raise ValueError(Phrase("the kind {kind!r} is not installed. These are: {installed}", kind, installed))
     return kinds[kind].model_validate(given)
 
 
@@ -43,7 +44,7 @@ def _completed_by_its_kind(given: Any, info: ValidationInfo) -> Any:
 def _distinct_ids(targets: tuple[TargetSettings, ...]) -> tuple[TargetSettings, ...]:
     for name, count in Counter(target.id for target in targets).items():
         if count > 1:
-            raise ValueError(f"the id {name!r} is used twice")
+            raise ValueError(Phrase("the id {name!r} is used twice", name))
     return targets
 
 

@@ -10,6 +10,7 @@ from briefing.edition import Briefing, Sentence, Topic
 from briefing.failure import BadInput
 from briefing.languages import find
 from briefing.news import Event
+from briefing.phrases import Phrase, joined, term
 from briefing.plain_text import without_bidi_controls
 from briefing.record import Record, Ref
 from briefing.run.inputs import Inputs, Retranslation, SentenceEdit, TopicEdits, edits_by_event, same_evidence
@@ -21,7 +22,7 @@ MAX_EVIDENCE_ROUNDS = 20
 def _one_line(text: str) -> str:
     line = " ".join(without_bidi_controls(text).split())
     if not line or any(ord(character) < 32 or 127 <= ord(character) < 160 for character in line):
-        raise ValueError("should be some text, with no control characters")
+        raise ValueError(Phrase("should be some text, with no control characters"))
     return line
 
 
@@ -44,27 +45,32 @@ class Amendment(Record):
     def applied_to(self, inputs: Inputs, revision: int) -> Changed:
         before = inputs.reading
         if both := set(self.drop) & set(self.add):
-            raise BadInput(f"{min(both)} is both dropped and added")
+            raise BadInput(Phrase("{url} is both dropped and added", min(both)))
         added = tuple(dict.fromkeys(url for url in (*before.added, *self.add) if url not in self.drop))
         dropped = tuple(dict.fromkeys(url for url in (*before.dropped, *self.drop) if url not in self.add))
         if len(added) > MAX_ADDED_URLS:
-            raise BadInput(f"an edition may have at most {MAX_ADDED_URLS} added articles: add a feed to the policy")
+            raise BadInput(
+                Phrase("an edition may have at most {most} added articles: add a feed to the policy", MAX_ADDED_URLS)
+            )
         rereads = before.rereads | {key: revision for keys in self.reread.values() for key in keys}
         after = before.model_copy(
             update={"added": added, "dropped": dropped, "rereads": rereads, "policy": self.policy or before.policy}
         )
-        acts = [*(f"dropped {url}" for url in self.drop), *(f"added {url}" for url in self.add)]
-        acts += ["reloaded the policy"] if self.policy else []
-        acts += [*(f"read {url} again" for url in self.reread), *(["reopened it"] if self.reopen else [])]
+        acts = [*(Phrase("dropped {url}", url) for url in self.drop), *(Phrase("added {url}", url) for url in self.add)]
+        acts += [Phrase("reloaded the policy")] if self.policy else []
+        acts += [
+            *(Phrase("read {url} again", url) for url in self.reread),
+            *([Phrase("reopened it")] if self.reopen else []),
+        ]
         reopened_in = revision if self.reopen else inputs.reopened_in
-        return Changed(inputs.model_copy(update={"reading": after, "reopened_in": reopened_in}), ", ".join(acts))
+        return Changed(inputs.model_copy(update={"reading": after, "reopened_in": reopened_in}), joined(", ", acts))
 
 
 def with_more_evidence(inputs: Inputs, revision: int) -> Changed:
     if len(inputs.reading.rounds) >= MAX_EVIDENCE_ROUNDS:
-        raise BadInput(f"a run's sources may be read again at most {MAX_EVIDENCE_ROUNDS} times")
+        raise BadInput(Phrase("a run's sources may be read again at most {most} times", MAX_EVIDENCE_ROUNDS))
     reading = inputs.reading.model_copy(update={"rounds": (*inputs.reading.rounds, revision)})
-    return Changed(inputs.model_copy(update={"reading": reading}), "asked for more evidence")
+    return Changed(inputs.model_copy(update={"reading": reading}), Phrase("asked for more evidence"))
 
 
 class Edit(Record):
@@ -91,16 +97,16 @@ class Edit(Record):
     def _says_one_thing(self) -> Self:
         rewording = self.title is not None or self.position is not None
         if self.sentence is not None and (self.text is None) != self.drop:
-            raise ValueError("with sentence, give either text or drop")
+            raise ValueError(Phrase("with sentence, give either text or drop"))
         if self.sentence is None and self.text is not None:
-            raise ValueError("text needs the number of the sentence that it replaces")
+            raise ValueError(Phrase("text needs the number of the sentence that it replaces"))
         leaving = (self.drop and self.sentence is None) + (self.swap is not None)
         if leaving + (rewording or self.sentence is not None) > 1:
-            raise ValueError("a topic that is dropped or swapped cannot be changed in any other way")
+            raise ValueError(Phrase("a topic that is dropped or swapped cannot be changed in any other way"))
         if not leaving and not rewording and self.sentence is None:
-            raise ValueError("say what to change: title, sentence, position, drop or swap")
+            raise ValueError(Phrase("say what to change: title, sentence, position, drop or swap"))
         if self.language is not None and (self.drop or (self.title is None and self.text is None)):
-            raise ValueError("language goes with a new title or text: all else is the same in every language")
+            raise ValueError(Phrase("language goes with a new title or text: all else is the same in every language"))
         return self
 
     def applied_to(self, inputs: Inputs, draft: Briefing, runners_up: Sequence[Event]) -> Changed:
@@ -118,14 +124,14 @@ class Edit(Record):
             acts.append(desk.retranslate(topic, topic.title, language, self.title))
         elif self.title is not None:
             desk.update(topic.id, title=self.title)
-            acts.append(f"retitled “{topic.title}” as “{self.title}”")
+            acts.append(Phrase("retitled “{old}” as “{new}”", topic.title, self.title))
         if self.sentence is not None and self.text is not None and language:
             acts.append(desk.retranslate(topic, _numbered(topic, self.sentence).text, language, self.text))
         elif self.sentence is not None:
             acts.append(desk.rewrite(topic, self.sentence, self.text))
         if self.position is not None:
             acts.append(desk.move(topic, self.position))
-        return Changed(inputs.model_copy(update={"topics": tuple(desk.edits.values())}), ", ".join(acts))
+        return Changed(inputs.model_copy(update={"topics": tuple(desk.edits.values())}), joined(", ", acts))
 
     def shown_in(self, draft: Briefing) -> Briefing:
         """The draft with this edit's words, so that a translation typed along with them is one of the new line."""
@@ -139,12 +145,22 @@ class Edit(Record):
         new = old.model_copy(update={"title": self.title or old.title, "sentences": sentences})
         return draft.model_copy(update={"topics": tuple(new if each is old else each for each in draft.topics)})
 
+    def on_record(self) -> str:
+        """As the record of acts has it: JSON in English, and field by field in any other language."""
+        given = self.model_dump(exclude_defaults=True).items()
+        fields = joined(
+            ", ", (joined(": ", [term(name), "" if value is True else str(value)]) for name, value in given)
+        )
+        return term("an edit", self.model_dump_json(exclude_defaults=True), fields=fields)
+
     def _translation_meant(self, draft: Briefing) -> str | None:
         if self.language is None or find(self.language, [draft.language]):
             return None
         if not (tag := find(self.language, draft.other_languages)):
             languages = ", ".join((draft.language, *draft.other_languages))
-            raise BadInput(f"the draft is not in {self.language!r}. Its languages are: {languages}")
+            raise BadInput(
+                Phrase("the draft is not in {language!r}. Its languages are: {languages}", self.language, languages)
+            )
         return tag
 
 
@@ -152,13 +168,13 @@ def topic_named(topics: Sequence[Topic], name: str) -> Topic:
     named = {str(number): topic for number, topic in enumerate(topics, 1)} | {topic.id: topic for topic in topics}
     if name not in named:
         ids = ", ".join(topic.id for topic in topics)
-        raise BadInput(f"the draft has no topic {name!r}: give its number, or one of {ids}")
+        raise BadInput(Phrase("the draft has no topic {name!r}: give its number, or one of {ids}", name, ids))
     return named[name]
 
 
 def _numbered(topic: Topic, number: int) -> Sentence:
     if not 1 <= number <= len(topic.sentences):
-        raise BadInput(f"there is no sentence {number}: the topic has {len(topic.sentences)}")
+        raise BadInput(Phrase("there is no sentence {number}: the topic has {sentences}", number, len(topic.sentences)))
     return topic.sentences[number - 1]
 
 
@@ -172,16 +188,15 @@ class _Draft:
 
     def drop(self, topic: Topic) -> str:
         if len(self.topics) == 1:
-            raise BadInput("that is the only topic: swap it, or reject the draft")
+            raise BadInput(Phrase("that is the only topic: swap it, or reject the draft"))
         self._remove(topic, "dropped")
-        return f"dropped the topic “{topic.title}”"
+        return Phrase("dropped the topic “{title}”", topic.title)
 
     def swap(self, topic: Topic, event_id: str, runners_up: Sequence[Event]) -> str:
         if not (event := next((each for each in runners_up if each.id == event_id), None)):
             ids = ", ".join(each.id for each in runners_up[:10])
-            raise BadInput(
-                f"there is no runner-up {event_id!r}. " + (f"The first are {ids}" if ids else "There are none")
-            )
+            others = Phrase("The first are {ids}", ids) if ids else Phrase("There are none")
+            raise BadInput(Phrase("there is no runner-up {event!r}. {others}", event_id, others))
         # It may have been a topic before, and then comes back with its edits.
         earlier = edits_by_event(self.edits.values(), [event]).get(event.id)
         coming = earlier if earlier and earlier.id not in self._order() else TopicEdits(id=event.id, urls=event.urls)
@@ -190,29 +205,33 @@ class _Draft:
         # If the newcomer had been dropped, the place that it left empty stays so.
         self._remove(topic, "dropped" if coming.place == "dropped" else "swapped")
         self._arrange([coming.id if each == topic.id else each for each in self._order()])
-        return f"swapped “{topic.title}” for {event.id}"
+        return Phrase("swapped “{title}” for {event}", topic.title, event.id)
 
     def rewrite(self, topic: Topic, number: int, text: str | None) -> str:
         original = _numbered(topic, number)
         if text is None and len(topic.sentences) == 1:
-            raise BadInput("that is the topic's only sentence: drop the topic instead")
+            raise BadInput(Phrase("that is the topic's only sentence: drop the topic instead"))
         others = [edit for edit in self.edits[topic.id].sentences if not same_evidence(edit.original, original)]
         self.update(topic.id, sentences=(*others, SentenceEdit(original=original, index=number - 1, text=text)))
-        return f"{'rewrote' if text else 'dropped'} sentence {number} of “{topic.title}”"
+        if text:
+            return Phrase("rewrote sentence {number} of “{title}”", number, topic.title)
+        return Phrase("dropped sentence {number} of “{title}”", number, topic.title)
 
     def retranslate(self, topic: Topic, line: str, language: str, text: str) -> str:
         others = [
             each for each in self.edits[topic.id].retranslations if (each.language, each.line) != (language, line)
         ]
         self.update(topic.id, retranslations=(*others, Retranslation(language=language, line=line, text=text)))
-        return f"put “{line}” into {language} as “{text}”"
+        return Phrase("put “{line}” into {language} as “{text}”", line, language, text)
 
     def move(self, topic: Topic, position: int) -> str:
         if not 1 <= position <= len(self.topics):
-            raise BadInput(f"there is no position {position}: the draft has {len(self.topics)}")
+            raise BadInput(
+                Phrase("there is no position {position}: the draft has {topics}", position, len(self.topics))
+            )
         order = [each for each in self._order() if each != topic.id]
         self._arrange([*order[: position - 1], topic.id, *order[position - 1 :]])
-        return f"moved “{topic.title}” to position {position}"
+        return Phrase("moved “{title}” to position {position}", topic.title, position)
 
     def _remove(self, topic: Topic, place: str) -> None:
         """The others are pinned, or a twin of the one that goes could take the place of one of them."""

@@ -7,9 +7,9 @@ from pydantic import BaseModel
 
 from briefing.edition import Briefing, Topic
 from briefing.news import Article, Event, Selection
+from briefing.phrases import count
 from briefing.run import state
 from briefing.run.state import Candidate, Findings, SourceHealth
-from briefing.wording import count
 
 T = TypeVar("T", bound=BaseModel)
 Titles = Mapping[str, str]

@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import Any, Literal, Self
 
+from briefing.phrases import Wording
 from briefing.policy.runs import Budget, Loops
 from briefing.record import Record, Ref, Time
 
@@ -38,7 +39,7 @@ class Exit(StrEnum):
 class Shortfall(Record):
     """Why the node at the end of a loop is not content. It has still left a result that the run can go on with."""
 
-    detail: str
+    detail: Wording
     can_try: bool = True
     gain: float | None = None
     """From 0 to 1, what the last lap achieved. None before the first, or when the next would try another way."""
@@ -95,7 +96,7 @@ class Wanted(Record):
 
 
 class Demotions(Record):
-    reasons: dict[str, str] = {}
+    reasons: dict[str, Wording] = {}
     """By the event's id."""
     overlap: float | None = None
     """How alike the last line-up's topics were."""
@@ -104,7 +105,7 @@ class Demotions(Record):
 class FailedTry(Record):
     """A model's last try at a topic, and what was wrong with it."""
 
-    faults: tuple[str, ...]
+    faults: tuple[Wording, ...]
     answer: dict[str, Any] | None = None
     tries: int = 1
 
@@ -112,7 +113,7 @@ class FailedTry(Record):
 class Repairs(Record):
     """By the event's id."""
 
-    unfit: dict[str, str] = {}
+    unfit: dict[str, Wording] = {}
     """Why no topic can be made of it, so that a runner-up takes its place."""
     setbacks: dict[str, FailedTry] = {}
     failing: tuple[str, ...] = ()

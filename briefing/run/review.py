@@ -6,17 +6,18 @@ from pydantic import AfterValidator, ConfigDict, Field, ValidationError, model_v
 
 from briefing.failure import BadInput
 from briefing.messages import MAX_SIGNAL_BYTES, REVIEW_SIGNAL, Action, RawSignal
+from briefing.phrases import Phrase, fault_of, joined, term
 from briefing.plain_text import is_plain, without_bidi_controls
 from briefing.record import Record
 from briefing.run.changes import Edit
 
-REQUIRED = "the policy requires review"
+REQUIRED = Phrase("the policy requires review")
 """The reason for a review that says nothing about the draft."""
 
 
 def _printable(text: str) -> str:
     if not is_plain(text):
-        raise ValueError("should be one line of printable text")
+        raise ValueError(Phrase("should be one line of printable text"))
     return text
 
 
@@ -32,22 +33,29 @@ class ReviewAnswer(Record):
     @model_validator(mode="after")
     def _an_edit_says_what(self) -> Self:
         if (self.action == "edit") != (self.edit is not None):
-            raise ValueError("`edit` goes with the action edit, and only with that")
+            raise ValueError(Phrase("`edit` goes with the action edit, and only with that"))
         return self
 
 
 def explain(error: ValidationError) -> str:
-    faults = [[*map(str, fault["loc"]), fault["msg"].removeprefix("Value error, ")] for fault in error.errors()[:5]]
-    return "; ".join(": ".join(fault) for fault in faults)
+    faults = [
+        [*(term(str(field)) for field in fault["loc"]), fault_of(fault, fault["msg"].removeprefix("Value error, "))]
+        for fault in error.errors()[:5]
+    ]
+    return joined("; ", (joined(": ", fault) for fault in faults))
 
 
 def read_signal(signal: RawSignal) -> ReviewAnswer:
     if signal.name != REVIEW_SIGNAL:
-        raise BadInput(f"there is no signal {signal.name!r}: an answer is the signal {REVIEW_SIGNAL!r}")
+        raise BadInput(
+            Phrase("there is no signal {signal!r}: an answer is the signal {wanted!r}", signal.name, REVIEW_SIGNAL)
+        )
     if signal.size > MAX_SIGNAL_BYTES:
-        raise BadInput(f"the signal is {signal.size:,} bytes, and the limit is {MAX_SIGNAL_BYTES:,}")
+        raise BadInput(Phrase("the signal is {size:,} bytes, and the limit is {most:,}", signal.size, MAX_SIGNAL_BYTES))
     if len(signal.arguments) != 1:
-        raise BadInput(f"the signal takes one JSON object, and came with {len(signal.arguments)} arguments")
+        raise BadInput(
+            Phrase("the signal takes one JSON object, and came with {number} arguments", len(signal.arguments))
+        )
     try:
         return ReviewAnswer.model_validate_json(signal.arguments[0])
     except ValidationError as error:

@@ -10,13 +10,13 @@ from briefing.editorial.filters import Filter
 from briefing.editorial.independence import independent_reports
 from briefing.failure import StepError
 from briefing.news import Article
+from briefing.phrases import Phrase, count, joined
 from briefing.policy import Policy
 from briefing.run.review import REQUIRED
 from briefing.run.state import Findings
-from briefing.wording import count
 
-_TRANSLATED = "a model has translated it, and no check can tell whether the meaning is kept"
-_MAY_REPEAT = "a restore lost the text of a recent edition, which this one may repeat"
+_TRANSLATED = Phrase("a model has translated it, and no check can tell whether the meaning is kept")
+_MAY_REPEAT = Phrase("a restore lost the text of a recent edition, which this one may repeat")
 
 
 class Rule(NamedTuple):
@@ -36,10 +36,10 @@ class Assessment:
         return {breach: rule.code for rule, breaches in self.breaches.items() for breach in breaches}
 
     def __str__(self) -> str:
-        met = "; ".join(rule.wording for rule, breaches in self.breaches.items() if not breaches) or "none"
-        broken = "; ".join(rule.wording for rule, breaches in self.breaches.items() if breaches)
-        verdict = f"it is held. Rules broken: {broken}" if broken else "it is of low risk"
-        return f"review is optional, and {verdict}. Rules met: {met}"
+        met = joined("; ", (rule.wording for rule, breaches in self.breaches.items() if not breaches)) or Phrase("none")
+        broken = joined("; ", (rule.wording for rule, breaches in self.breaches.items() if breaches))
+        verdict = Phrase("it is held. Rules broken: {broken}", broken) if broken else Phrase("it is of low risk")
+        return Phrase("review is optional, and {verdict}. Rules met: {met}", verdict, met)
 
 
 def assess(
@@ -55,36 +55,41 @@ def assess(
     """`articles` has those of `topics`, by URL."""
     rules = policy.review.low_risk
     translated = bool(policy.model) and any(map(_may_have_a_models_translation, topics))
-    allowed = f" but {', '.join(rules.allowed_gaps)}" if rules.allowed_gaps else ""
-    gaps = [f"a gap: {gap.kind}" for gap in findings.gaps if gap.kind not in rules.allowed_gaps]
+    allowed = Phrase(" but {kinds}", joined(", ", rules.allowed_gaps)) if rules.allowed_gaps else ""
+    gaps = [Phrase("a gap: {kind}", gap.kind) for gap in findings.gaps if gap.kind not in rules.allowed_gaps]
     breaches: dict[Rule, Sequence[str]] = {
-        **({Rule("required", "review is optional"): [REQUIRED]} if policy.review.mode == "required" else {}),
-        Rule("changed", "no change by a person"): ["a person has changed it"] * changed,
-        Rule("gap", f"no gap{allowed}"): gaps,
-        Rule("flag", "no flag"): findings.flags,
-        Rule("translated", "no translation by a model"): [_TRANSLATED] * translated,
-        Rule("may_repeat", "no recent edition lost in a restore"): [_MAY_REPEAT] * may_repeat,
+        **({Rule("required", Phrase("review is optional")): [REQUIRED]} if policy.review.mode == "required" else {}),
+        Rule("changed", Phrase("no change by a person")): [Phrase("a person has changed it")] * changed,
+        Rule("gap", Phrase("no gap{allowed}", allowed)): gaps,
+        Rule("flag", Phrase("no flag")): findings.flags,
+        Rule("translated", Phrase("no translation by a model")): [_TRANSLATED] * translated,
+        Rule("may_repeat", Phrase("no recent edition lost in a restore")): [_MAY_REPEAT] * may_repeat,
     }
     if policy.review.mode == "optional" and (written := [topic for topic in topics if topic.written_by]):
-        breaches[Rule("not_entailed", "a model's text is entailed by its evidence")] = [
-            f"a model wrote “{topic.title}”, and {why}"
+        breaches[Rule("not_entailed", Phrase("a model's text is entailed by its evidence"))] = [
+            Phrase("a model wrote “{title}”, and {why}", topic.title, why)
             for topic in written
             if (why := _why_not_entailed(policy, topic, articles, load_entailment))
         ]
     if rules.min_reports > 1:
         reports = {topic.title: independent_reports(topic.urls, articles) for topic in topics}
-        breaches[Rule("few_reports", f"{rules.min_reports} independent reports of each topic")] = [
-            f"“{title}” has {count(found, 'independent report')}, and the policy wants {rules.min_reports}"
+        breaches[Rule("few_reports", Phrase("{least} independent reports of each topic", rules.min_reports))] = [
+            Phrase(
+                "“{title}” has {reports}, and the policy wants {least}",
+                title,
+                count(found, "independent report"),
+                rules.min_reports,
+            )
             for title, found in reports.items()
             if found < rules.min_reports
         ]
     if not rules.allow_model_text:
-        breaches[Rule("model_text", "no text by a model")] = [
-            f"a model wrote “{topic.title}”" for topic in topics if topic.written_by
+        breaches[Rule("model_text", Phrase("no text by a model"))] = [
+            Phrase("a model wrote “{title}”", topic.title) for topic in topics if topic.written_by
         ]
     if sensitive := Filter(rules.sensitive):
-        breaches[Rule("sensitive", "nothing sensitive")] = [
-            f"“{topic.title}” matches the sensitive rule “{rule}”"
+        breaches[Rule("sensitive", Phrase("nothing sensitive"))] = [
+            Phrase("“{title}” matches the sensitive rule “{rule}”", topic.title, rule)
             for topic in topics
             if (rule := next(filter(None, _matches(sensitive, topic, articles)), None))
         ]
@@ -104,7 +109,7 @@ def _why_not_entailed(
     policy: Policy, topic: Topic, articles: Mapping[str, Article], load: Callable[[str], Entailment]
 ) -> str | None:
     if not (name := policy.local_models.entailment):
-        return "the policy has no `local_models.entailment` to check it"
+        return Phrase("the policy has no `local_models.entailment` to check it")
     try:
         return why_not_entailed(topic, articles, load(name))
     except StepError as error:

@@ -9,11 +9,11 @@ from pydantic import AwareDatetime
 
 from briefing.failure import Failure
 from briefing.news import Item
+from briefing.phrases import Phrase, Wording, count, joined
 from briefing.policy.passwords import Public
 from briefing.policy.sources import Source
 from briefing.record import Record, Time
 from briefing.sources.identity import identity_keys, shared_links
-from briefing.wording import count
 
 # Less than the default lookback, so that what a wrong 304 hid is still inside the window when it is found.
 TRUST_NOT_MODIFIED_FOR = timedelta(hours=36)
@@ -32,7 +32,7 @@ class Listing(Record):
 
     kind: Kind
     items: tuple[Item, ...]
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Wording, ...] = ()
 
 
 class Departed(Record):
@@ -86,13 +86,13 @@ class SourceRecord(Record):
     last_ok: Time | None = None
     newest_item: Time | None = None
     last_new_item: Time | None = None
-    last_error: str | None = None
+    last_error: Wording | None = None
     failures_in_a_row: int = 0
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Wording, ...] = ()
     moved_to: str | None = None
     not_before: AwareDatetime | None = None
     rolled_over: Rollover | None = None
-    access_note: str | None = None
+    access_note: Wording | None = None
     """How its site barred its articles, the last time that an edition wanted any."""
 
     def but(self, **changes: object) -> "SourceRecord":
@@ -161,19 +161,25 @@ def succeeded(
         new = new.model_copy(update={"validators_lie": lie, "departed": tuple(departed[:MOST_DEPARTED])})
         if len(departed) > MOST_DEPARTED:
             kept = count((now - departed[MOST_DEPARTED].at).days, "day")
-            warnings.append(f"only {MOST_DEPARTED:,} of its earlier items are kept, which go back about {kept}")
+            warnings.append(
+                Phrase("only {most:,} of its earlier items are kept, which go back about {kept}", MOST_DEPARTED, kept)
+            )
         if _rolled_over(old, items, fresh):
             since = rollover.since if rollover and not rollover.reported_in else before.last_ok or old.read_at
             rollover = Rollover(since=since, until=now)
     first_seen = before.first_seen or now
     if (silence := now - (last_new or first_seen)) > _longest_usual_silence(dates):
-        warnings.append(f"it has had nothing new for {count(silence.days, 'day')}: it may have stopped or moved")
+        warnings.append(
+            Phrase("it has had nothing new for {days}: it may have stopped or moved", count(silence.days, "day"))
+        )
     if one_link := one_link_warning(items):
         warnings.append(one_link)
     if new.validators_lie:
-        warnings.append("its ETag and Last-Modified stay the same when it changes, so it is always read in full")
+        warnings.append(
+            Phrase("its ETag and Last-Modified stay the same when it changes, so it is always read in full")
+        )
     if moved_to:
-        warnings.append(f"it has moved for good to {moved_to}, which is read in its place")
+        warnings.append(Phrase("it has moved for good to {url}, which is read in its place", moved_to))
     record = before.but(
         health="ok",
         kind=new.listing.kind,
@@ -196,13 +202,15 @@ def one_link_warning(items: Sequence[Item]) -> str | None:
     if not (shared := shared_links(items)):
         return None
     url = max(shared, key=shared.__getitem__)
-    return f"it gives {shared[url]} different stories the one link {url}, so they count as one"
+    return Phrase("it gives {shared} different stories the one link {url}, so they count as one", shared[url], url)
 
 
 def rollover_warning(rollover: Rollover) -> str:
-    return (
-        f"it rolled over between {rollover.since:%Y-%m-%d %H:%M} and {rollover.until:%Y-%m-%d %H:%M} UTC, "
-        "so stories may have been missed: set or shorten its poll_minutes"
+    return Phrase(
+        "it rolled over between {since} and {until} UTC, so stories may have been missed: set or "
+        "shorten its poll_minutes",
+        f"{rollover.since:%Y-%m-%d %H:%M}",
+        f"{rollover.until:%Y-%m-%d %H:%M}",
     )
 
 
@@ -210,8 +218,10 @@ def access_note(bars: Sequence[Failure | None]) -> str | None:
     """`bars` has, for each of a source's articles, what barred it."""
     if not (barred := [each.detail for each in bars if each]):
         return None
-    ways = "; ".join(sorted(set(barred)))
-    return f"the site barred {len(barred)} of the last {count(len(bars), 'article')}: {ways}"
+    ways = joined("; ", sorted(set(barred)))
+    return Phrase(
+        "the site barred {barred} of the last {articles}: {ways}", len(barred), count(len(bars), "article"), ways
+    )
 
 
 def poll_is_due(source: Source, record: SourceRecord | None, now: datetime) -> bool:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from briefing.editorial.text import is_full_article
 from briefing.news import Article, Item
+from briefing.phrases import Phrase
 from briefing.plain_text import without_bidi_controls
 from briefing.sources.walls import Judged, size
 
@@ -15,11 +16,11 @@ _OPENING = 40
 
 def article_from(item: Item, page: Judged, fetched_at: datetime) -> Article:
     if page.wall:
-        return stand_in(item, f"the page is {page.wall}", fetched_at)
+        return stand_in(item, Phrase("the page is {wall}", page.wall), fetched_at)
     if not is_full_article(page.text):
-        return stand_in(item, "the page has too little text", fetched_at)
+        return stand_in(item, Phrase("the page has too little text"), fetched_at)
     if _is_part_of(page.text, item.text):
-        return stand_in(item, "the page has only part of it", fetched_at)
+        return stand_in(item, Phrase("the page has only part of it"), fetched_at)
     return _article(item, page.text, "page", None, fetched_at)
 
 

@@ -10,6 +10,7 @@ from w3lib.url import safe_url_string
 
 from briefing.failure import BadInput
 from briefing.news import Item
+from briefing.phrases import Phrase
 from briefing.policy.fields import web_address
 
 MANY_STORIES = 3
@@ -94,7 +95,7 @@ def _key(*fields: str) -> str:
 def _split(url: str) -> SplitResult:
     parts = urlsplit(safe_url_string(url))
     if parts.scheme not in _DEFAULT_PORTS or not re.fullmatch(r"[a-z0-9_.:-]+", parts.hostname or ""):
-        raise ValueError(f"{url!r} is not an http or https address")
+        raise ValueError(Phrase("{url!r} is not an http or https address", url))
     return parts
 
 

@@ -12,8 +12,10 @@ from itertools import groupby
 import opencc
 
 from briefing.editorial.text import HAN, is_full_article
+from briefing.phrases import Phrase
 
-PAYWALL, CONSENT, BOT_CHECK, REGION = "a paywall", "a consent page", "a bot check", "closed to this region"
+PAYWALL, CONSENT = Phrase("a paywall"), Phrase("a consent page")
+BOT_CHECK, REGION = Phrase("a bot check"), Phrase("closed to this region")
 
 # In words. Above the first, a prompt to subscribe is taken for one that follows a whole article.
 _LONGEST_TEASER, _LONGEST_TEASER_BY_OTHER_SIGNS = 300, 150
@@ -111,7 +113,7 @@ _SAID_BY_THE_SITE = {
     ),
 }
 # The rest of what such a page says.
-_SMALL_PRINT = {
+_SMALL_PRINT: dict[str, re.Pattern[str]] = {
     REGION: _any(r"region|countr|complian|readers|\bEU\b|GDPR|地區"),
     BOT_CHECK: _any(
         r"browser|javascript|captcha|\b(?:ro)?bots?\b|network|security|block|challenge|scrap|\bID\b|驗證|瀏覽器|訪問|安全"

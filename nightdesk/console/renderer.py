@@ -2,30 +2,35 @@
 
 import re
 import secrets
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from urllib.parse import urlencode
 
+from babel.dates import format_timedelta
 from fastapi import HTTPException, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from activities.phrasebook import CATALOGUES, Phrasebook, phrasebook_for
 from activities.targets.site.text import host, link_to_quote, printable, web_link
+from briefing.languages import accepted
 from nightdesk.acts.door import Done
 from nightdesk.console.context import Visit, console_of
 from nightdesk.console.guards import SESSION_COOKIE, form_token
-from nightdesk.console.words import LANGUAGE_COOKIE, LANGUAGES, Words, language_for, words_in
 from store.reviews.approval import ActRefusal
 
 TEMPLATES = Path(__file__).parent / "templates"
 STYLE = Path(__file__).parent / "static" / "console.css"
 OWN_PAGE = re.compile(r"/(\w[\w./?=&%-]*)?", re.ASCII)
+LANGUAGE_COOKIE = "nightdesk_language"
 
 
-def words_for(request: Request) -> Words:
-    return words_in(language_for(request.cookies.get(LANGUAGE_COOKIE), request.headers.get("accept-language", "")))
+def phrasebook_of(request: Request) -> Phrasebook:
+    """The reader's choice comes before the browser's."""
+    chosen = request.cookies.get(LANGUAGE_COOKIE, "")
+    return phrasebook_for([chosen, *accepted(request.headers.get("accept-language", ""))])
 
 
 def page(request: Request, template: str, status: int = 200, /, **variables: object) -> HTMLResponse:
@@ -39,7 +44,7 @@ def page(request: Request, template: str, status: int = 200, /, **variables: obj
         "problem": None,
         "now": console_of(request).database.clock(),
     }
-    filled = _environment(words_for(request)).get_template(f"{template}.html").render(shared | variables)
+    filled = _environment(phrasebook_of(request)).get_template(f"{template}.html").render(shared | variables)
     return HTMLResponse(printable(filled), status)
 
 
@@ -66,21 +71,37 @@ def was_heard(request: Request) -> bool:
 
 
 @cache
-def _environment(words: Words) -> Environment:
+def _environment(phrasebook: Phrasebook) -> Environment:
+    def duration(seconds: float, *, add_direction: bool = False) -> str:
+        length = timedelta(seconds=seconds)
+        return format_timedelta(length, threshold=1.5, add_direction=add_direction, locale=phrasebook.locale)
+
+    def span(start: datetime, end: datetime) -> str:
+        """As in “3 hours ago”, seen from `start`."""
+        seconds = (end - start).total_seconds()
+        return duration(seconds if abs(seconds) >= 1 else -1, add_direction=True)
+
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
         lstrip_blocks=True,
         extensions=["jinja2.ext.i18n"],
+        finalize=phrasebook.say,  # So only a phrase inside a larger expression needs the filter `say`.
     )
-    environment.install_gettext_callables(words.gettext, None, newstyle=True)  # type: ignore[attr-defined]
-    environment.filters |= {"remark": words.remark, "duration": words.duration, "moment": _moment, "dollars": _dollars}
-    environment.filters |= {"host": host, "web_link": web_link}
+    environment.install_gettext_translations(phrasebook.translations, newstyle=True)  # type: ignore[attr-defined]
+    environment.filters |= {"say": phrasebook.say, "term": lambda name: phrasebook.format_field(name, "term")}
+    environment.filters |= {
+        "duration": duration,
+        "moment": _moment,
+        "dollars": _dollars,
+        "host": host,
+        "web_link": web_link,
+    }
     environment.globals |= {
-        "language": words.language,
-        "languages": LANGUAGES,
-        "span": words.span,
+        "language": phrasebook.language,
+        "languages": {tag: phrasebook_for([tag]).own_name for tag in CATALOGUES},
+        "span": span,
         "link_to_quote": link_to_quote,
         "style_version": sha256(STYLE.read_bytes()).hexdigest()[:8],
     }

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from briefing.failure import BadInput
 from briefing.ids import edition_named
+from briefing.phrases import Wording
 from briefing.record import Record
 from briefing.sources import SourceRecord
 from nightdesk.acts import repairs
@@ -78,7 +79,7 @@ def shown_stop(stop: Stop) -> ShownStop:
 class DomainSources(Record):
     domain: str
     sources: tuple[SourceRecord, ...]
-    policy_error: str | None
+    policy_error: Wording | None
     """If the policy cannot be read, `sources` has every source that the domain has ever read."""
 
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from briefing.phrases import Phrase, count, joined, term
 from briefing.run.contract import NodeContract
 from briefing.run.status import RunStatus
-from briefing.wording import count
 from nightdesk.pictures.picture import Mark, Picture
 from store import reviews
 from store.database import Transaction
@@ -25,11 +25,15 @@ def draw(tx: Transaction, run: Run, graph: Mapping[str, NodeContract]) -> Pictur
     numbers = sorted({*changes, *(each.revision for each in traces)})
     picture, group = Picture(columns=True), None
     for number in numbers:
-        before, group = group, picture.begin_group(f"revision {number}")
+        before, group = group, picture.begin_group(Phrase("revision {number}", number))
         if before:
             picture.arrow(before, group)
         change = changes.get(number)
-        heading = (change.change, f"by {change.by}") if change else (run.id, f"{run.trigger.type} trigger")
+        heading = (
+            (change.change, Phrase("by {by}", change.by))
+            if change
+            else (run.id, Phrase("{type} trigger", run.trigger.type))
+        )
         finished = [each for each in (*earlier, *traces) if each.revision < number and each.result in _FINISHED]
         column = _Column(picture, picture.box(*heading, shape="note"), graph, finished)
         live = number == numbers[-1] and not run.status.ended
@@ -39,7 +43,7 @@ def draw(tx: Transaction, run: Run, graph: Mapping[str, NodeContract]) -> Pictur
                 column.add_review(requests[number])
     last = picture.boxes[-1].id if picture.boxes else picture.box(run.id, shape="note")
     if run.status is not RunStatus.WAITING_FOR_HUMAN:
-        picture.arrow(last, picture.box(run.status, run.ending or "", shape="note"))
+        picture.arrow(last, picture.box(term(run.status), run.ending or "", shape="note"))
     return picture
 
 
@@ -58,15 +62,18 @@ class _Column:
         if trace.result == "committed" and (replaced := self._replaced_by(trace)):
             before, now = replaced.input_refs, trace.input_refs
             changed = sorted(name for name in {*before, *now} if before.get(name) != now.get(name))
-            mark, why = "redone", f"{' and '.join(changed)} changed" if changed else ""
+            mark, why = "redone", Phrase("{slots} changed", joined(" and ", changed)) if changed else ""
         self._visits[trace.node] += 1
-        tallies = {"done": trace.steps_done, "reused": trace.steps_reused}
-        steps = ", ".join(f"{count(number, 'step')} {how}" for how, number in tallies.items() if number)
-        attempt = f"attempt {retries + 1}" if retries else ""
+        done = Phrase("{steps} done", count(trace.steps_done, "step")) if trace.steps_done else ""
+        reused = Phrase("{steps} reused", count(trace.steps_reused, "step")) if trace.steps_reused else ""
+        steps = joined(", ", [done, reused])
+        attempt = Phrase("attempt {number}", retries + 1) if retries else ""
         box = self._picture.box(trace.node, trace.summary, steps, attempt, why, mark=mark)
         if self._node and (loop := self._node.loop) and trace.node == loop.to:
             self._laps[loop.name] += 1
-            self._picture.arrow(self._last, box, f"{loop.name} loop, lap {self._laps[loop.name]}", "thick")
+            self._picture.arrow(
+                self._last, box, Phrase("{loop} loop, lap {laps}", loop.name, self._laps[loop.name]), "thick"
+            )
         else:
             self._picture.arrow(self._last, box)
         self._last, self._node = box, self._graph.get(trace.node) if trace.result in _FINISHED else None
@@ -77,8 +84,10 @@ class _Column:
         return next(iter([each for each in own if each.revision == own[-1].revision][self._visits[trace.node] :]), None)
 
     def add_review(self, request: reviews.Request) -> None:
-        outcome = (request.outcome or "").replace("_", " ") + (f" by {request.answered_by}" if request.reviewer else "")
-        box = self._picture.box("review", outcome, shape="gate", mark=None if request.outcome else "waiting")
+        outcome = request.outcome and term(request.outcome, request.outcome.replace("_", " "))
+        if request.reviewer:
+            outcome = Phrase("{action} by {by}", outcome, request.answered_by)
+        box = self._picture.box("review", outcome or "", shape="gate", mark=None if request.outcome else "waiting")
         self._picture.arrow(self._last, box)
         self._last = box
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from briefing.phrases import Phrase
+
 Mark = Literal["done", "reused", "redone", "refused", "failed", "waiting", "running", "stopped"]
 Shape = Literal["step", "fork", "gate", "note"]
 Line = Literal["solid", "dashed", "thick", "rejoin"]
@@ -83,7 +85,7 @@ class Picture:
     def box(
         self, *lines: str, shape: Shape = "step", mark: Mark | None = None, dashed: bool = False, times: int = 1
     ) -> str:
-        shown, group = tuple(filter(None, map(_one_line, lines))), next(reversed(self.groups), None)
+        shown, group = tuple(line for line in lines if line.strip()), next(reversed(self.groups), None)
         self.boxes.append(Box(f"n{len(self.boxes) + 1}", shown, shape, mark, dashed, times, group))
         return self.boxes[-1].id
 
@@ -108,7 +110,10 @@ class Picture:
         tally: Counter[str] = Counter()
         for box in middle:
             tally[box.mark or ""] += box.times
-        lines = (f"… {len(middle):,} boxes left out", *(f"{times:,} {mark}" for mark, times in tally.items() if mark))
+        lines = (
+            Phrase("… {boxes:,} boxes left out", len(middle)),
+            *(Phrase("{times:,} {mark}", times, mark) for mark, times in tally.items() if mark),
+        )
         gap, gone = Box("gap", lines, "note", group=middle[0].group), {box.id for box in middle}
         boxes = [gap if box is middle[0] else box for box in self.boxes if box is middle[0] or box.id not in gone]
         groups = {box.group: self.groups[box.group] for box in boxes if box.group}
@@ -156,7 +161,7 @@ def _box(box: Box) -> str:
     status = [f"{_MARKS[box.mark][0]} {box.mark}"] if box.mark else []
     status += [f"× {box.times:,}"] if box.times > 1 else []
     opening, closing = _BRACKETS[box.shape]
-    label = "<br>".join(map(escaped, filter(None, (*box.lines, " ".join(status)))))
+    label = "<br>".join(map(escaped, filter(None, (*map(_one_line, box.lines), " ".join(status)))))
     return f'{box.id}{opening}"{label or " "}"{closing}'
 
 

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from briefing.phrases import Phrase
 from nightdesk.pictures.picture import Mark, Picture, Shape
 from store.kernel.report import ScriptReport, ScriptStepReport
 
@@ -65,7 +66,7 @@ def draw(report: ScriptReport) -> Picture:
     by_revision = {number: list(steps) for number, steps in groupby(report.steps, lambda step: step.revision)}
     had: Counter[Hashable] = Counter()
     for number in sorted({*by_revision, report.revision}):
-        before, group = group, picture.begin_group(f"revision {number}")
+        before, group = group, picture.begin_group(Phrase("revision {number}", number))
         if before:
             picture.arrow(before, group)
         steps, newest = by_revision.get(number, []), number == report.revision

@@ -12,13 +12,15 @@ from settle.sql import _recipients
 from settle.sql._scope import Scope
 
 Stop = Callable[[Version, str], bool]
+MakePhrase = Callable[..., str]
+"""Called as `str.format` is, to word what the ledger notes in an effect's `detail`."""
 
 _CLOCKS_MAY_DIFFER_BY = timedelta(seconds=5)
 
 
 class Book:
-    def __init__(self, scope: Scope, stopped: Stop | None) -> None:
-        self._scope, self._db, self._stopped = scope, scope.db, stopped
+    def __init__(self, scope: Scope, stopped: Stop | None, phrase: MakePhrase) -> None:
+        self._scope, self._db, self._stopped, self.phrase = scope, scope.db, stopped, phrase
 
     def versions(self) -> dict[int, Version]:
         return {each.number: each for each in rows.versions_in(self._db, self._scope.name)}
@@ -69,6 +71,10 @@ class Book:
                 name: each for name, each in effect.setbacks.items() if each.status is not Status.FAILED
             }
         self.log(replace(effect, status=status), cause, changes.get("detail", ""))
+        if cause is Cause.DEADLINE:
+            changes.setdefault("detail", self.phrase("the sender never reported back"))
+        if cause is Cause.NOTHING_TO_UNDO:
+            changes.setdefault("detail", self.phrase("it has nothing to withdraw"))
         return self.store(replace(effect, status=status, **_CONSEQUENCES.get(cause, {}) | changes))
 
     def arrive(self, effect: Effect, cause: Cause, detail: str, *, read_back: bool = False) -> Effect:
@@ -93,7 +99,7 @@ class Book:
 
     def turn(self, effect: Effect, *, only_to_doubts: bool = False) -> Effect:
         """Takes the most urgent recipient in hand. How things stand with that one becomes the effect's status."""
-        turned, status = _recipients.take_next(effect, only_to_doubts=only_to_doubts)
+        turned, status = _recipients.take_next(effect, self.phrase, only_to_doubts=only_to_doubts)
         return self.store(turned) if status is effect.status else self.apply(turned, _TURNS[status])
 
     def store(self, effect: Effect) -> Effect:
@@ -107,7 +113,9 @@ class Book:
             if earlier.target == effect.target and after < earlier.version < effect.version:
                 cleared = earlier if after else self.store(replace(earlier, held_at=()))
                 if (earlier.status, Cause.UNDONE) in TRANSITIONS:
-                    self.apply(cleared, Cause.UNDONE, detail=f"undone by version {effect.version}")
+                    self.apply(
+                        cleared, Cause.UNDONE, detail=self.phrase("undone by version {number}", number=effect.version)
+                    )
 
     def _reached(self, effect: Effect) -> Effect:
         address, held_at = effect.address or Address(effect.to), effect.held_at
@@ -162,9 +170,7 @@ _TURNS = {Status.PLANNED: Cause.NEXT_RECIPIENT, Status.UNKNOWN: Cause.BACK_IN_DO
 _FRESH_BUDGET = {"tries": 0, "not_before": None}
 _CONSEQUENCES: dict[Cause, dict[str, Any]] = {
     Cause.CLAIMED: {"looked_up": False, "resend_granted": False, "not_before": None},
-    Cause.DEADLINE: {"detail": "the sender never reported back"},
     Cause.LOOK_UP: {"looked_up": False},
-    Cause.NOTHING_TO_UNDO: {"detail": "it has nothing to withdraw"},
     Cause.PART_ARRIVED: _FRESH_BUDGET | {"doubted": False},
     Cause.REINSTATED: _FRESH_BUDGET,
     Cause.REINSTATED_IN_DOUBT: _FRESH_BUDGET,

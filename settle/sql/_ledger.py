@@ -27,11 +27,8 @@ from settle.effects import (
 )
 from settle.sql import _effect_rows as rows
 from settle.sql import _recipients
-from settle.sql._book import Book, Stop
+from settle.sql._book import Book, MakePhrase, Stop
 from settle.sql._scope import Scope
-
-_FORGOTTEN = "it may have been sent after the backup was taken"
-_MOVED = "its address has changed since, and the new one may not know its key"
 
 
 @dataclass(frozen=True)
@@ -56,8 +53,9 @@ class Declined:
 class Ledger:
     """`stopped(version, target)` is the host's own reason to hold a send back. It is asked inside each claim."""
 
-    def __init__(self, scope: Scope, *, stopped: Stop | None = None) -> None:
-        self._scope, self._db, self._book = scope, scope.db, Book(scope, stopped)
+    def __init__(self, scope: Scope, *, stopped: Stop | None = None, phrase: MakePhrase = str.format) -> None:
+        self._scope, self._db, self._book = scope, scope.db, Book(scope, stopped, phrase)
+        self._phrase = phrase
 
     # Versions
 
@@ -130,7 +128,7 @@ class Ledger:
         effect = _recipients.with_parts(order.effect, parts, recipients)
         if not effect.parts_to_go:
             done = replace(effect, parts_to_go=effect.parts_arrived[-1:] or WHOLE)
-            self._book.arrive(done, Cause.FOUND, "every part has arrived")
+            self._book.arrive(done, Cause.FOUND, self._phrase("every part has arrived"))
             return None
         if effect.recipient in effect.setbacks:  # Mended settings have left only doubts.
             if effect.status is Status.RECONCILE:
@@ -139,7 +137,10 @@ class Ledger:
             return None
         address = recipients.get(effect.part, Recipient()).address or Address(effect.to)
         if _key_may_be_unknown_at(address, effect):
-            self._book.store(replace(order.effect, key_expires=self._scope.now, detail=f"{effect.detail}; {_MOVED}"))
+            moved = self._phrase(
+                "{detail}; its address has changed since, and the new one may not know its key", detail=effect.detail
+            )
+            self._book.store(replace(order.effect, key_expires=self._scope.now, detail=moved))
             return self.peek(target)
         deadline = self._scope.now + timedelta(seconds=effect.to.claim_seconds)
         counts = {"sends": effect.sends + 1, "tries": effect.tries + 1}
@@ -182,13 +183,14 @@ class Ledger:
     def looked_up(self, order: Order, *, found: bool) -> Effect:
         effect = self._book.effect(order.effect.key)
         if found and effect.status in (Status.UNKNOWN, Status.RECONCILE):
-            effect = self._book.arrive(effect, Cause.FOUND, "a look-up found it")
+            effect = self._book.arrive(effect, Cause.FOUND, self._phrase("a look-up found it"))
         if found and effect.status is Status.COMMITTED:
             return self._book.apply(effect, Cause.READ_BACK, looked_up=True)
         if found or (effect.status, effect.sends) != (order.effect.status, order.effect.sends):
             return effect
-        unseen = "; it could not be read back" if effect.status is Status.COMMITTED and not effect.looked_up else ""
-        return self._book.store(replace(effect, looked_up=True, detail=effect.detail + unseen))
+        if effect.status is Status.COMMITTED and not effect.looked_up:
+            effect = replace(effect, detail=self._phrase("{detail}; it could not be read back", detail=effect.detail))
+        return self._book.store(replace(effect, looked_up=True))
 
     def moved(self, target: str, old: Collection[Address], new: Address) -> None:
         """What the target held at the `old` addresses has been found at the `new` one instead."""
@@ -219,7 +221,7 @@ class Ledger:
 
         It is about the recipient in hand. One that has failed, or is queued to be sent again, can be dropped too.
         """
-        effect, detail = self._book.effect(key), f"{by} said: {answer}"
+        effect, detail = self._book.effect(key), self._said(by, answer)
         if answer == "drop" and (effect.status, Cause.SAID_DROP) in TRANSITIONS:
             dropped = self._book.apply(effect, Cause.SAID_DROP, detail=detail)
             return dropped if effect.status is Status.FAILED else self._book.set_aside(dropped)
@@ -231,7 +233,7 @@ class Ledger:
 
     def retry(self, key: str, *, by: str, to: Destination | None = None) -> Effect | Declined:
         """Gives a FAILED effect a new budget. It certainly did not arrive, so it may go `to` repaired settings."""
-        effect, detail = self._book.effect(key), f"{by} said: retry"
+        effect, detail = self._book.effect(key), self._said(by, "retry")
         if effect.status is not Status.FAILED:
             return self._decline("wrong_status", effect, detail)
         return self._send_again(effect, Cause.RETRIED, detail, to)
@@ -245,7 +247,7 @@ class Ledger:
             return None
         effect = self._plan(version, to, by)
         if (effect.status, Cause.REPUBLISHED) in TRANSITIONS:
-            return self._book.apply(effect, Cause.REPUBLISHED, to=to, detail=f"{by} said: republish")
+            return self._book.apply(effect, Cause.REPUBLISHED, to=to, detail=self._said(by, "republish"))
         return self._book.store(replace(effect, to=to, tries=0, not_before=None))
 
     # After a restore
@@ -257,7 +259,7 @@ class Ledger:
                 self.plan(version.number, by="a restore")
         for effect in self._book.effects():
             if (effect.status, Cause.FORGOTTEN) in TRANSITIONS:
-                self._book.apply(effect, Cause.FORGOTTEN, detail=_FORGOTTEN)
+                self._forget(effect)
 
     def adopt(self, version: Version) -> None:
         """Takes in a version that a restore lost, so that the next is numbered above it. Any target may have it.
@@ -267,7 +269,7 @@ class Ledger:
         if version.number <= max(self._book.versions(), default=0):
             raise SettleError(f"version {version.number} of {self._scope.name!r} is not newer than the ledger's")
         for to in rows.add_version(self._db, replace(version, revoked=not version.withdraws)).destinations:
-            self._book.apply(self._plan(version, to, version.authorised_by), Cause.FORGOTTEN, detail=_FORGOTTEN)
+            self._forget(self._plan(version, to, version.authorised_by))
 
     def found(self, number: int, target: str, detail: str) -> None:
         """A target was seen to have the whole of a version, by some other way than a sender's look-up."""
@@ -294,16 +296,28 @@ class Ledger:
         self._book.log(effect, cause, f"late: {detail}")
         return effect
 
+    def _forget(self, effect: Effect) -> None:
+        self._book.apply(
+            effect, Cause.FORGOTTEN, detail=self._phrase("it may have been sent after the backup was taken")
+        )
+
+    def _said(self, by: str, answer: str) -> str:
+        return self._phrase("{by} said: {answer}", by=by, answer=answer)
+
     def _send_again(self, effect: Effect, cause: Cause, detail: str, to: Destination | None) -> Effect | Declined:
         if to and to.target != effect.target:
             raise SettleError(f"the effect is for {effect.target!r}, not {to.target!r}")
         if not self._book.standing(effect).wanted:
             return self._decline("not_current", effect, detail)
         repaired: dict[str, Any] = {"to": to} if to and to != effect.to else {}
-        return self._book.apply(effect, cause, detail=detail + (", with new settings" if repaired else ""), **repaired)
+        detail = self._phrase("{detail}, with new settings", detail=detail) if repaired else detail
+        return self._book.apply(effect, cause, detail=detail, **repaired)
 
     def _decline(self, reason: Literal["wrong_status", "not_current"], effect: Effect, detail: str) -> Declined:
-        self._scope.refuse("effect", reason, f"{detail}, of {effect.key}, which is {effect.status}")
+        detail = self._phrase(
+            "{detail}, of {key}, which is {status}", detail=detail, key=effect.key, status=effect.status
+        )
+        self._scope.refuse("effect", reason, detail)
         return Declined(reason, effect)
 
 

@@ -1,7 +1,8 @@
 """Taking an effect's recipients in turn. Its own fields speak of the one in hand, and its setbacks of the others."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 
 from settle.effects import Effect, Recipient, Setback, Status
 
@@ -35,7 +36,7 @@ def set_aside(effect: Effect, also: Collection[str] = ()) -> Effect:
     return replace(effect, setbacks=setbacks, parts_to_go=to_go)
 
 
-def take_next(effect: Effect, *, only_to_doubts: bool) -> tuple[Effect, Status]:
+def take_next(effect: Effect, phrase: Callable[..., str], *, only_to_doubts: bool) -> tuple[Effect, Status]:
     """Returns the effect with its most urgent recipient in hand, and the status that goes with that."""
 
     def urgency(name: str) -> tuple[int, float]:
@@ -46,12 +47,12 @@ def take_next(effect: Effect, *, only_to_doubts: bool) -> tuple[Effect, Status]:
     name = min(doubts if only_to_doubts else effect.recipients_to_go, key=urgency)
     setbacks = dict(effect.setbacks)
     setback = setbacks.pop(name, _UNTRIED)
-    troubles = [each.detail for each in (setback, *setbacks.values()) if each.detail]
+    troubles = dict.fromkeys(each.detail for each in (setback, *setbacks.values()) if each.detail) or [effect.detail]
     turned = replace(
         effect,
         parts_to_go=tuple(sorted(effect.parts_to_go, key=lambda part: effect.recipients.get(part, "") != name)),
         setbacks=setbacks,
-        detail="; ".join(dict.fromkeys(troubles)) or effect.detail,
+        detail=reduce(lambda first, then: phrase("{first}; {then}", first=first, then=then), troubles),
         tries=setback.tries,
         not_before=setback.not_before,
         address=setback.address,

@@ -9,6 +9,7 @@ from sqlalchemy import Row, case, delete, select, update
 
 from briefing.failure import BadInput
 from briefing.ids import parse_domain
+from briefing.phrases import Phrase
 from briefing.record import Record, Time
 from settle.sql import insert_into
 from store.access.tables import credentials, users
@@ -57,22 +58,24 @@ def folded(name: str) -> str:
 
 def parse_name(text: str) -> str:
     if not _NAME.fullmatch(name := folded(text)):
-        raise BadInput(f"{text[:80]!r} is not a user name: use up to 64 letters, digits and . @ + - _, with no spaces")
+        raise BadInput(
+            Phrase("{text!r} is not a user name: use up to 64 letters, digits and . @ + - _, with no spaces", text[:80])
+        )
     if name in _RESERVED:
-        raise BadInput(f"the name {name!r} is kept for what no person did: choose another")
+        raise BadInput(Phrase("the name {name!r} is kept for what no person did: choose another", name))
     return name
 
 
 def add(tx: Transaction, name: str) -> User:
     row = {"name": parse_name(name), "roles": {}, "failures": 0, "created_at": tx.now}
     if not tx.db.execute(insert_into(tx.db, users).values(row).on_conflict_do_nothing().returning(users)).first():
-        raise BadInput(f"there is already a user {row['name']!r}")
+        raise BadInput(Phrase("there is already a user {name!r}", row["name"]))
     return named(tx, name)
 
 
 def named(tx: Transaction, name: str) -> User:
     if not (row := tx.db.execute(select(users).filter_by(name=parse_name(name))).first()):
-        raise BadInput(f"no such user: {name!r}. `nightdesk users list` shows those that there are")
+        raise BadInput(Phrase("no such user: {name!r}. `nightdesk users list` shows those that there are", name))
     return _user(row)
 
 
@@ -136,10 +139,19 @@ def _check_takes_effect(user: User, where: str, role: Role | None) -> None:
         lowers_it = held and not everywhere.covers(held)
         if not (lowers_it or (held and role is None)):
             raise BadInput(
-                f"{user.name} is {everywhere} in every domain, which counts in {where} too. Lower that role first"
+                Phrase(
+                    "{user} is {everywhere} in every domain, which counts in {where} too. Lower that role first",
+                    user.name,
+                    everywhere,
+                    where,
+                )
             )
     if where == EVERY_DOMAIN and user.roles and not (role or everywhere):
-        raise BadInput(f"{user.name} has no role for every domain. Take away the one in {', '.join(user.roles)}")
+        raise BadInput(
+            Phrase(
+                "{user} has no role for every domain. Take away the one in {listed}", user.name, ", ".join(user.roles)
+            )
+        )
 
 
 def _user(row: Row[*tuple[object, ...]]) -> User:

@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, insert, select, update
 
 from briefing.failure import BadInput, ErrorClass, Failure
 from briefing.ids import checkpoint_id
+from briefing.phrases import Phrase, Wording, joined
 from briefing.record import Record, Time
 from briefing.run.graph import Graph
 from settle.effects import Effect, Status
@@ -29,7 +30,7 @@ class DeadLetter(Record):
     node: str
     subject: str
     error_class: ErrorClass
-    last_error: str
+    last_error: Wording
     attempts: int
     checkpoint_id: str | None
     recommended_action: Action
@@ -99,7 +100,7 @@ def listed(tx: Transaction, domain: str | None, *, with_closed: bool = False) ->
 
 def find(tx: Transaction, number: int) -> DeadLetter:
     if not (found := _fetch(tx, dead_letters.c.id == number)):
-        raise BadInput(f"no such dead letter: {number}. `nightdesk dlq list` shows those that there are")
+        raise BadInput(Phrase("no such dead letter: {number}. `nightdesk dlq list` shows those that there are", number))
     return found[0]
 
 
@@ -115,7 +116,7 @@ def _recovered(tx: Transaction, domain: str, condition: ColumnElement[bool]) -> 
 
 def _failure_of(effect: Effect) -> Failure:
     error_class = ErrorClass.SIDE_EFFECT_UNKNOWN if effect.status is Status.UNKNOWN else ErrorClass.TRANSIENT_IO
-    return Failure(error_class=error_class, detail=f"{effect.target}: {effect.detail}", attempts=effect.sends)
+    return Failure(error_class=error_class, detail=joined(": ", [effect.target, effect.detail]), attempts=effect.sends)
 
 
 def _action_for(failure: Failure) -> Action:

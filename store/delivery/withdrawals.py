@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from briefing.edition import Briefing
 from briefing.failure import BadInput
+from briefing.phrases import Phrase
 from briefing.run.status import RunCause
 from settle.effects import DELIVERED, Destination, Status, Version
 from settle.sql import effects_in
@@ -17,7 +18,7 @@ def withdraw(locked: LockedEdition, by: str, present: Sequence[Destination] = ()
     """To each target that the edition ever had, with its `present` settings. The sender adds its earlier addresses."""
     if refusal := _cannot_undo(locked):
         return refusal
-    standing = _clear_the_locked(locked, f"withdrawn by {by}")
+    standing = _clear_the_locked(locked, Phrase("withdrawn by {by}", by))
     if standing is None:  # Its only approval had reached nobody, and cancelling the run has taken that back.
         return None
     in_policy = {to.target: to for to in present}
@@ -44,14 +45,22 @@ def roll_back(locked: LockedEdition, number: int | None, by: str) -> ActRefusal 
         earlier = [n for n, each in with_text.items() if n < _origin(now) and each.digest != now.digest]
         if not earlier:
             return ActRefusal(
-                "nothing_earlier", f"{locked.run.edition.id} has no earlier text. `withdraw` takes it back"
+                "nothing_earlier",
+                Phrase("{edition} has no earlier text. `withdraw` takes it back", locked.run.edition.id),
             )
         number = earlier[-1]
     if number not in with_text:
-        there = ", ".join(map(str, with_text)) or "none"
-        raise BadInput(f"--to: {locked.run.edition.id} has no published version {number} with text. It has: {there}")
+        there = ", ".join(map(str, with_text)) or Phrase("none")
+        raise BadInput(
+            Phrase(
+                "--to: {edition} has no published version {number} with text. It has: {there}",
+                locked.run.edition.id,
+                number,
+                there,
+            )
+        )
     wanted = with_text[number]
-    standing = _clear_the_locked(locked, f"rolled back by {by}")
+    standing = _clear_the_locked(locked, Phrase("rolled back by {by}", by))
     if not standing or standing.revoked or standing.digest != wanted.digest:
         destinations = outbox.current_destinations(locked) or wanted.destinations
         _issue(locked, "restored", wanted.digest, destinations, by, restores=_origin(wanted))
@@ -73,7 +82,10 @@ def _cannot_undo(locked: LockedEdition) -> ActRefusal | None:
     if stop := stops.after_restore(locked.tx):
         return ActRefusal("held", str(stop))
     if not locked.ledger.public_versions():
-        return ActRefusal("unpublished", f"nothing of {locked.run.edition.id} has been published. `cancel` stops a run")
+        return ActRefusal(
+            "unpublished",
+            Phrase("nothing of {edition} has been published. `cancel` stops a run", locked.run.edition.id),
+        )
     return None
 
 

@@ -7,6 +7,7 @@ from sqlalchemy import insert, select
 from briefing.editorial.precedents import Precedent
 from briefing.editorial.profiles import profile_of, sample_of
 from briefing.ids import Edition
+from briefing.phrases import Phrase, with_codes
 from briefing.run.changes import topic_named
 from briefing.run.review import ReviewAnswer
 from briefing.run.state import BRIEFING
@@ -16,7 +17,7 @@ from store.reviews import conflicts
 from store.runs import LockedEdition, lifecycle
 from store.tables import feedback
 
-REJECTED = "rejected the draft"
+REJECTED = Phrase("rejected the draft")
 RECALLED_FOR = timedelta(days=365)
 MOST_RECALLED = 500
 
@@ -40,7 +41,9 @@ def keep(locked: LockedEdition, answer: ReviewAnswer, by: str, act: str) -> None
         )
         row = {"token": answer.token, "topic_id": topic.id, "domain": edition.domain, "run_id": locked.run.id}
         locked.tx.db.execute(
-            insert(feedback).values(**row, day=edition.day, feedback=precedent.model_dump(mode="json"))
+            insert(feedback).values(
+                **row, day=edition.day, feedback=precedent.model_dump(mode="json", context=with_codes)
+            )
         )
 
 

@@ -7,6 +7,7 @@ from sqlalchemy import delete, select
 from briefing.failure import BadInput
 from briefing.ids import Edition
 from briefing.news import Item
+from briefing.phrases import Phrase
 from briefing.run.state import CANDIDATES, RANKED_EVENTS, RunState
 from settle.sql import insert_into
 from store import memory, values
@@ -54,6 +55,6 @@ def _runner_up(tx: Transaction, run: Run, event_id: str) -> list[Item]:
     ranked = values.load_slot_if_written(tx, state, RANKED_EVENTS)
     events = {each.event.id: each.event for each in ranked.left_out} if ranked else {}
     if event_id not in events:
-        others = f"The first are {', '.join(list(events)[:10])}" if events else "It has none"
-        raise BadInput(f"{run.id} has no runner-up {event_id!r}. {others}")
+        others = Phrase("The first are {ids}", ", ".join(list(events)[:10])) if events else Phrase("It has none")
+        raise BadInput(Phrase("{run} has no runner-up {event!r}. {others}", run.id, event_id, others))
     return [each.item for each in values.load_slot(tx, state, CANDIDATES) if each.item.url in events[event_id].urls]

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from sqlalchemy import Row, bindparam, func, select, update
 
 from briefing.news import Item
+from briefing.phrases import with_codes
 from briefing.sources import Copy, SourceRead, SourceRecord
 from settle.sql import insert_into
 from store.database import Transaction
@@ -100,7 +101,7 @@ def _record(row: Row[*tuple[object, ...]]) -> SourceRecord:
 def _packed(copy: Copy) -> bytes:
     """What is too large loses its full texts and then its later half, and can no longer stand in for the source."""
     most = max(len(copy.listing.items), len(copy.departed))
-    while len(packed := zlib.compress(copy.model_dump_json().encode(), 1)) > MAX_COPY_BYTES:
+    while len(packed := zlib.compress(copy.model_dump_json(context=with_codes).encode(), 1)) > MAX_COPY_BYTES:
         listing = copy.listing.model_copy(update={"items": tuple(map(_bare, copy.listing.items[:most]))})
         departed = tuple(each.model_copy(update={"item": _bare(each.item)}) for each in copy.departed[:most])
         copy = copy.model_copy(update={"listing": listing, "departed": departed, "validators": None})

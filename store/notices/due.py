@@ -13,6 +13,7 @@ from briefing.edition import Briefing
 from briefing.failure import ErrorClass
 from briefing.ids import Edition
 from briefing.notices import Notice
+from briefing.phrases import joined, term
 from briefing.policy import Policy
 from briefing.policy.cron import Cron
 from briefing.policy.notices import NoticeKind
@@ -88,7 +89,7 @@ def _reviews(tx: Transaction, domain: str, policy: Policy) -> Iterator[Notice]:
                 occasion=f"{run.id}/{1 + sum(each.outcome in _END_A_WAIT for each in earlier)}",
                 subject=run.edition.id,
                 path=f"/runs/{run.id}/review",
-                details=(*titles, *(f"⚠ {reason}" for reason in request.reasons if reason != REQUIRED)),
+                details=(*titles, *(joined(" ", ["⚠", reason]) for reason in request.reasons if reason != REQUIRED)),
                 time=request.expires_at,
             )
 
@@ -112,7 +113,9 @@ def _ending(tx: Transaction, run: Run) -> tuple[NoticeKind, tuple[str, ...]] | N
     last = checkpoints.newest(tx, run.id)
     gaps = checkpoints.findings_of(tx, last.state).gaps if last else ()
     if any(gap.kind in ("nothing_new", "no_topics") for gap in gaps):
-        return "nothing_new", tuple(f"⚠ {gap.detail}" for gap in reversed(gaps) if gap.kind != "nothing_new")
+        return "nothing_new", tuple(
+            joined(" ", ["⚠", gap.detail]) for gap in reversed(gaps) if gap.kind != "nothing_new"
+        )
     return None
 
 
@@ -171,7 +174,7 @@ def _late_deliveries(tx: Transaction, domain: str) -> Iterator[Notice]:
                 occasion=effect.key,
                 subject=effect.scope,
                 path="/deliveries",
-                details=(f"{effect.target}: {effect.detail or effect.status}",),
+                details=(joined(": ", [effect.target, effect.detail or term(effect.status)]),),
                 time=version.authorised_at,
             )
 

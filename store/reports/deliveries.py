@@ -1,5 +1,6 @@
 """The deliveries that are not finished: why, and what each answer would risk."""
 
+from briefing.phrases import Phrase, Wording
 from briefing.record import Record
 from settle.effects import CLOSED, DELIVERED, Effect, Guarantee, Move, Standing, Status
 from settle.sql import Ledger, Order, effects_in, versions_in
@@ -15,11 +16,11 @@ class OpenEffect(Record):
     version: int
     status: Status
     sends: int
-    part: str
+    part: Wording
     parts_arrived: tuple[str, ...]
-    detail: str
-    waiting_for: str
-    answers: dict[str, str]
+    detail: Wording
+    waiting_for: Wording
+    answers: dict[str, Wording]
     """What a person can say, with what each risks. Empty unless only a person can move it."""
 
 
@@ -38,7 +39,7 @@ def open_effects(tx: Transaction, ledger: Ledger, scope: str, domain: str) -> li
             part=effect.part,
             parts_arrived=effect.parts_arrived,
             detail=effect.detail,
-            waiting_for="a person" if effect.key in asked else _waiting_for(tx, domain, orders.get(effect.key)),
+            waiting_for=Phrase("a person") if effect.key in asked else _waiting_for(tx, domain, orders.get(effect.key)),
             answers=_answers(effect, ledger.standing(effect.key)) if effect.key in asked else {},
         )
         for effect in effects_in(tx.db, scope)
@@ -69,30 +70,33 @@ def left_behind(tx: Transaction, scope: str) -> list[str]:
 
 def _waiting_for(tx: Transaction, domain: str, order: Order | None) -> str:
     if order is None:
-        return "an earlier version to this target"
+        return Phrase("an earlier version to this target")
     if order.move is Move.HOLD:
         withdrawal = order.version.withdraws
         stopping = [stop for stop in stops.in_force(tx) if stop.stops_send(domain, withdrawal=withdrawal)]
-        return f"the end of a stop: {stopping[0]}" if stopping else "the review of a correction"
+        return Phrase("the end of a stop: {stop}", stopping[0]) if stopping else Phrase("the review of a correction")
     if order.until:
-        what = "its answer, until" if order.effect.status is Status.IN_FLIGHT else "the next try, at"
-        return f"{what} {order.until:%Y-%m-%d %H:%M:%S} UTC"
-    return "a worker"
+        time = f"{order.until:%Y-%m-%d %H:%M:%S} UTC"
+        sent = order.effect.status is Status.IN_FLIGHT
+        return Phrase("its answer, until {time}", time) if sent else Phrase("the next try, at {time}", time)
+    return Phrase("a worker")
 
 
 def _answers(effect: Effect, standing: Standing) -> dict[str, str]:
     if effect.status is Status.FAILED:
         return {
-            "retry": "no risk: it certainly did not arrive, and is sent with the policy's current settings",
-            "drop": "the target goes without it",
+            "retry": Phrase("no risk: it certainly did not arrive, and is sent with the policy's current settings"),
+            "drop": Phrase("the target goes without it"),
         }
-    overtaken = "" if effect.guarantee is Guarantee.FENCED else ", and if it is still on its way it may land late"
-    repeat = "if it did arrive, it is delivered twice"
+    overtaken = (
+        "" if effect.guarantee is Guarantee.FENCED else Phrase(", and if it is still on its way it may land late")
+    )
+    repeat = Phrase("if it did arrive, it is delivered twice")
     # A keyed one is left out: by the time that a person answers, it may have forgotten the key.
     if effect.guarantee is Guarantee.FENCED:
-        repeat = f"no risk: a {effect.guarantee} target ignores a repeat"
+        repeat = Phrase("no risk: a {guarantee} target ignores a repeat", effect.guarantee)
     return {
-        "arrived": f"if it did not, the target goes without it{overtaken}",
+        "arrived": Phrase("if it did not, the target goes without it{overtaken}", overtaken),
         **({"resend": repeat} if standing.wanted else {}),
-        "drop": f"the target may go without it{overtaken}",
+        "drop": Phrase("the target may go without it{overtaken}", overtaken),
     }

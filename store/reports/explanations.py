@@ -3,6 +3,7 @@
 from typing import Literal
 
 from briefing.news import Article, Selection
+from briefing.phrases import count
 from briefing.record import Record
 from briefing.run.state import (
     BRIEFING,
@@ -17,7 +18,6 @@ from briefing.run.state import (
     StateSlot,
 )
 from briefing.sources.identity import url_key
-from briefing.wording import count
 from store import memory, values
 from store.database import Transaction
 from store.runs import Run, checkpoints

@@ -7,6 +7,7 @@ from sqlalchemy import func, select
 
 from briefing.edition import Briefing
 from briefing.ids import Edition
+from briefing.phrases import Wording
 from briefing.record import Record, Time
 from briefing.run.status import RunStatus
 from settle.effects import DELIVERED, Cause, Effect
@@ -31,7 +32,7 @@ class Waiting(Record):
     language: str
     titles: tuple[str, ...]
     corrects: str | None
-    reasons: tuple[str, ...]
+    reasons: tuple[Wording, ...]
     reason_codes: tuple[str, ...]
     opened_at: Time
     expires_at: Time

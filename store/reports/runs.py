@@ -7,6 +7,7 @@ from pydantic import Field
 
 from briefing.edition import Topic
 from briefing.messages import OpenReview
+from briefing.phrases import Wording
 from briefing.policy import Policy
 from briefing.record import Record, Time
 from briefing.run.loops import LoopState
@@ -42,8 +43,8 @@ class NodeWork(Record):
 
 class RevisionReport(Record):
     revision: int
-    change: str
-    by: str
+    change: Wording
+    by: Wording
     at: Time
     reused: tuple[NodeWork, ...]
     redone: tuple[NodeWork, ...]
@@ -124,7 +125,7 @@ class LeftOutReport(Record):
     id: str
     title: str
     urls: tuple[str, ...]
-    reason: str
+    reason: Wording
     runner_up: bool
     held: bool
 
@@ -136,7 +137,7 @@ class EffectReport(Record):
     version: int
     status: effects.Status
     sends: int
-    detail: str
+    detail: Wording
 
 
 class VersionReport(Record):
@@ -175,8 +176,8 @@ class RunSummary(Record):
     domain: str
     date: date
     status: RunStatus
-    ending: str | None
-    held: str | None
+    ending: Wording | None
+    held: Wording | None
     review: OpenReview | None
 
 
@@ -192,8 +193,8 @@ class RunReport(RunSummary):
     versions: tuple[VersionReport, ...]
     effects: tuple[EffectReport, ...]
     gaps: tuple[Gap, ...]
-    flags: tuple[str, ...]
-    notes: tuple[str, ...]
+    flags: tuple[Wording, ...]
+    notes: tuple[Wording, ...]
     loops: dict[str, LoopState]
     model_calls: tuple[ModelCall, ...]
     reviews: tuple[reviews.Request, ...]

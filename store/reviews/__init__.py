@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, insert, select, update
 
 from briefing.ids import Edition
 from briefing.messages import OpenReview, unverified
+from briefing.phrases import Wording
 from briefing.record import Record, Ref, Time
 from settle.sql import may_be_public, versions_in
 from store import tokens
@@ -27,7 +28,7 @@ class Request(Record):
     checkpoint_id: str
     revision: int
     digest: Ref
-    reasons: tuple[str, ...]
+    reasons: tuple[Wording, ...]
     reason_codes: tuple[str, ...]
     opened_at: Time
     expires_at: Time

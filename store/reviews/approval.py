@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from briefing.editorial.memory import remember
 from briefing.failure import BadInput
+from briefing.phrases import Phrase, joined
 from briefing.record import Ref
 from briefing.run.changes import Changed, Edit, topic_named, with_more_evidence
 from briefing.run.inputs import Inputs
@@ -32,12 +33,14 @@ def answer_review(
     """`more_edits` follow the answer's own in the same revision. Only the last may change the line-up."""
     refusal = check_token(locked, answer.token) or _apply(locked, answer, via, more_edits)
     if refusal:
-        record_refusal(locked, refusal, f"{answer.action} by {reviews.name_on_record(answer.reviewer, via)}")
+        record_refusal(
+            locked, refusal, Phrase("{action} by {by}", answer.action, reviews.name_on_record(answer.reviewer, via))
+        )
     return refusal
 
 
 def record_refusal(locked: LockedEdition, refusal: ActRefusal, what: str) -> None:
-    locked.scope.refuse("review", refusal.reason, f"{what}: {refusal.detail}")
+    locked.scope.refuse("review", refusal.reason, joined(": ", [what, refusal.detail]))
 
 
 def authorise(locked: LockedEdition, reviewer: str, via: reviews.Via, reason: str | None = None) -> None:
@@ -80,13 +83,19 @@ def check_token(locked: LockedEdition, token: str) -> ActRefusal | None:
     lifecycle.expire_review(locked)
     request = reviews.named(locked.tx, token)
     if request is None:
-        return ActRefusal("wrong_token", "the token names no review request")  # Not quoted: it may be nearly right.
+        return ActRefusal(
+            "wrong_token", Phrase("the token names no review request")
+        )  # Not quoted: it may be nearly right.
     if request.run_id != locked.run.id:
-        return ActRefusal("stale_token", f"the token is for the run {request.run_id}, not {locked.run.id}")
+        return ActRefusal(
+            "stale_token", Phrase("the token is for the run {run_id}, not {run}", request.run_id, locked.run.id)
+        )
     if request.outcome:
-        who = f" by {request.answered_by}" if request.reviewer else ""
-        why = f" ({locked.run.ending})" if locked.run.ending and request.outcome == "voided" else ""
-        return ActRefusal("stale_token", f"the token's request is closed: {request.outcome}{who}{why}")
+        who = Phrase(" by {by}", request.answered_by) if request.reviewer else ""
+        why = Phrase(" ({why})", locked.run.ending) if locked.run.ending and request.outcome == "voided" else ""
+        return ActRefusal(
+            "stale_token", Phrase("the token's request is closed: {outcome}{who}{why}", request.outcome, who, why)
+        )
     return None
 
 
@@ -97,15 +106,14 @@ def _apply(
         by = reviews.name_on_record(answer.reviewer, via)
         feedback.keep(locked, answer, by, feedback.REJECTED)
         reviews.close(locked, "rejected", reviewer=answer.reviewer, via=via, reason=answer.reason)
-        because = f": {answer.reason}" if answer.reason else ""
-        lifecycle.stop(locked, RunCause.CANCELLED, f"rejected by {by}{because}")
+        lifecycle.stop(locked, RunCause.CANCELLED, joined(": ", [Phrase("rejected by {by}", by), answer.reason]))
     elif answer.action != "approve":
         return _send_back(locked, answer, via, [answer.edit, *more_edits] if answer.edit else [])
     elif stop := stops.after_restore(locked.tx):
         return ActRefusal("held", str(stop))
     elif conflicts.redraft_if_overtaken(locked):
         return ActRefusal(
-            "conflict", "another date has since published one of these events, so the draft is being redone"
+            "conflict", Phrase("another date has since published one of these events, so the draft is being redone")
         )
     else:
         if not carry_over_if_unchanged(locked, lifecycle.position(locked).state.values[BRIEFING.name]):
@@ -140,10 +148,10 @@ def _edit(locked: LockedEdition, answer: ReviewAnswer, by: str, inputs: Inputs, 
         changed = edit.applied_to(inputs, draft, runners_up)
         by_topic[topic_named(draft.topics, edit.topic).id].append((edit, changed.summary))
         inputs, draft = changed.inputs, edit.shown_in(draft)
-    summaries = [", ".join(summary for _, summary in its) for its in by_topic.values()]
+    summaries = [joined(", ", (summary for _, summary in its)) for its in by_topic.values()]
     for its, summary in zip(by_topic.values(), summaries, strict=True):
         feedback.keep(locked, answer.model_copy(update={"edit": its[-1][0]}), by, summary)
-    return Changed(inputs, ", ".join(summaries))
+    return Changed(inputs, joined(", ", summaries))
 
 
 def _keep_inputs(locked: LockedEdition) -> Ref:

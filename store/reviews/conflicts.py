@@ -3,6 +3,7 @@
 from briefing.editorial.memory import KnownEvent, link
 from briefing.ids import Edition
 from briefing.news import Article, Event
+from briefing.phrases import Phrase
 from briefing.run.changes import Changed
 from briefing.run.state import BRIEFING, EVIDENCE, KNOWN, RANKED_EVENTS, RunState
 from briefing.run.status import RunStatus
@@ -31,7 +32,7 @@ def redraft_if_overtaken(locked: LockedEdition) -> bool:
     unseen = [ref for ref in memory.published_events(tx, edition).values() if ref not in seen]
     if not unseen or not _overlap(*drafted_events(tx, state), values.load_all(tx, unseen, KnownEvent)):
         return False
-    changed = Changed(revisions.current_inputs(locked), "another date published one of its events")
+    changed = Changed(revisions.current_inputs(locked), Phrase("another date published one of its events"))
     revisions.change_input(locked, f"conflict:{locked.scope.revision}", changed, "Nightdesk")
     return True
 

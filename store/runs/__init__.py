@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Row, bindparam, insert, select, update
 from briefing.failure import BadInput
 from briefing.ids import Edition, parse_run
 from briefing.messages import Trigger
+from briefing.phrases import Phrase
 from briefing.record import Ref
 from briefing.run.inputs import Inputs, Reading
 from briefing.run.status import TRANSITIONS, RunCause, RunStatus
@@ -60,7 +61,7 @@ class LockedEdition:
 
     @property
     def ledger(self) -> Ledger:
-        return Ledger(self.scope, stopped=self._is_stopped)
+        return Ledger(self.scope, stopped=self._is_stopped, phrase=Phrase)
 
     def _is_stopped(self, version: Version, target: str) -> bool:
         domain = self.run.edition.domain
@@ -91,7 +92,7 @@ class LockedEdition:
 def lock_edition(tx: Transaction, edition: Edition) -> LockedEdition:
     scope = tx.lock(edition.id)
     if (run := newest_run(tx, edition)) is None:
-        raise BadInput(f"no such run: {edition.id}")
+        raise BadInput(Phrase("no such run: {edition}", edition.id))
     return LockedEdition(tx, scope, run)
 
 
@@ -166,14 +167,14 @@ def find_run(tx: Transaction, name: str) -> Run:
         row = tx.db.execute(_BY_ID, {"id": name}).first()
         run = _run(row) if row else None
     if run is None:
-        raise BadInput(f"no such run: {name}. `nightdesk list` shows the runs that there are")
+        raise BadInput(Phrase("no such run: {name}. `nightdesk list` shows the runs that there are", name))
     return run
 
 
 def latest_of(tx: Transaction, domain: str, *, preferring: RunStatus | None = None) -> Run:
     found = recent_runs(tx, domain, preferring, 1) or recent_runs(tx, domain, None, 1)
     if not found:
-        raise BadInput(f"no such run: {domain!r}. `nightdesk list` shows the runs that there are")
+        raise BadInput(Phrase("no such run: {domain!r}. `nightdesk list` shows the runs that there are", domain))
     return found[0]
 
 

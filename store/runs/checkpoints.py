@@ -7,6 +7,7 @@ from sqlalchemy import Select, bindparam, func, insert, select
 
 from briefing.failure import Failure
 from briefing.ids import checkpoint_id
+from briefing.phrases import Wording, with_codes
 from briefing.record import Record, Ref, Time
 from briefing.run.state import STATE_VERSION, Findings, NodeResult, RunState
 from store import values
@@ -44,7 +45,7 @@ class NodeTrace(Record):
     """None for the workflow's own note that the attempts ran out."""
     revision: int
     result: Literal["committed", "reused", "refused", "retrying", "failed"]
-    summary: str
+    summary: Wording
     started_at: AwareDatetime
     finished_at: AwareDatetime
     latency_ms: int
@@ -59,7 +60,7 @@ class NodeTrace(Record):
 
 
 def add(tx: Transaction, checkpoint: Checkpoint) -> None:
-    tx.db.execute(insert(checkpoints), checkpoint.model_dump(mode="json") | {"created_at": tx.now})
+    tx.db.execute(insert(checkpoints), checkpoint.model_dump(mode="json", context=with_codes) | {"created_at": tx.now})
 
 
 def newest(tx: Transaction, run_id: str) -> Checkpoint | None:
@@ -84,7 +85,7 @@ def findings_of(tx: Transaction, state: RunState) -> Findings:
 
 
 def add_trace(tx: Transaction, run_id: str, trace: NodeTrace) -> None:
-    tx.db.execute(insert(node_traces), {"run_id": run_id, "trace": trace.model_dump(mode="json")})
+    tx.db.execute(insert(node_traces), {"run_id": run_id, "trace": trace.model_dump(mode="json", context=with_codes)})
 
 
 def traces_of(tx: Transaction, run_id: str, skip: int = 0) -> list[NodeTrace]:

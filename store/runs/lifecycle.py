@@ -2,6 +2,7 @@
 
 from briefing.edition import Briefing
 from briefing.messages import Position, Proposal, ProposedTopic
+from briefing.phrases import Phrase
 from briefing.run.contract import FIRST_NODE
 from briefing.run.state import RunState
 from briefing.run.status import RunCause, RunStatus
@@ -10,7 +11,7 @@ from store.database import Database, Transaction
 from store.delivery import outbox
 from store.runs import LockedEdition, Run, checkpoints, find_run, lock_edition
 
-TERMINATED = "its workflow was terminated"
+TERMINATED = Phrase("its workflow was terminated")
 """The ending of a run that the sweeper closed."""
 
 
@@ -80,4 +81,4 @@ def expire_review(locked: LockedEdition) -> None:
     request = reviews.open_request_of(locked.tx, locked.run.id)
     if request and request.expires_at <= locked.tx.now and not stops.pause_of(locked.tx, locked.run.edition.domain):
         reviews.close(locked, "expired")
-        stop(locked, RunCause.CANCELLED, "the review expired")
+        stop(locked, RunCause.CANCELLED, Phrase("the review expired"))

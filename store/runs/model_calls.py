@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import ColumnElement, func, insert, select, update
 
+from briefing.phrases import Phrase
 from briefing.policy.models import Cap
 from briefing.prompts import Reply
 from briefing.record import Record, Time
@@ -83,7 +84,7 @@ def reserve(tx: Transaction, account: Account, intent: Intent) -> int | OverCap 
     """The id of a call that may now be made."""
     tx.lock(f"spend:{account.domain}")  # Never held with another lock.
     if why := _given_up(tx, account, intent):
-        return OverCap(f"{intent.model} was given up: {why}")
+        return OverCap(Phrase("{model} was given up: {why}", intent.model, why))
     day = tx.now.astimezone(account.zone).date()
     caps = {
         "per_run": (account.per_run, calls.c.run_id == account.run_id),
@@ -92,7 +93,7 @@ def reserve(tx: Transaction, account: Account, intent: Intent) -> int | OverCap 
     over = calls.c.outcome.is_not(None) | (calls.c.deadline <= tx.now)
     for name, (cap, counted) in caps.items():
         if why := _excess(tx, cap, intent.at_most, counted & over):
-            return OverCap(f"the call could pass model.{name}: {why}", capped=True)
+            return OverCap(Phrase("the call could pass model.{name}: {why}", name, why), capped=True)
     if any(_excess(tx, cap, intent.at_most, counted) for cap, counted in caps.values()):
         return WaitForRoom()
     row = {
@@ -140,7 +141,7 @@ def _given_up(tx: Transaction, account: Account, intent: Intent) -> str | None:
     rows = tx.db.execute(newest.limit(FAILURES_IN_A_ROW)).all()
     rejected: str | None = next((row.detail for row in rows if row.outcome == "rejected"), None)
     if not rejected and sum(row.outcome != "answered" for row in rows) == FAILURES_IN_A_ROW:
-        return f"{FAILURES_IN_A_ROW} calls in a row were of no use. The last: {rows[0].detail}"
+        return Phrase("{calls} calls in a row were of no use. The last: {why}", FAILURES_IN_A_ROW, rows[0].detail)
     return rejected
 
 
@@ -148,7 +149,9 @@ def _excess(tx: Transaction, cap: Cap, more: Spend, counted: ColumnElement[bool]
     sums = select(func.sum(calls.c.input_tokens + calls.c.output_tokens), func.sum(calls.c.usd)).where(counted)
     tokens, usd = (each or 0 for each in tx.db.execute(sums).one())
     if tokens + (more_tokens := more.input_tokens + more.output_tokens) > cap.tokens:
-        return f"{tokens:,} of {cap.tokens:,} tokens are spent, and it could take {more_tokens:,}"
+        return Phrase(
+            "{spent:,} of {cap:,} tokens are spent, and it could take {more:,}", tokens, cap.tokens, more_tokens
+        )
     if more.usd and usd + more.usd > cap.usd:
-        return f"${usd:.4f} of ${cap.usd:g} is spent, and it could cost ${more.usd:.4f}"
+        return Phrase("${spent:.4f} of ${cap:g} is spent, and it could cost ${more:.4f}", usd, cap.usd, more.usd)
     return None

@@ -7,6 +7,7 @@ from typing import Literal
 
 from sqlalchemy import func, select, text
 
+from briefing.phrases import Phrase
 from briefing.record import Record
 from settle.sql import insert_into
 from store import stops, tokens
@@ -56,7 +57,7 @@ def hold_if_copied(database: Database) -> None:
         last = _last_location(tx)
         record(tx, here)
         if last and _is_in_use(tx) and not (_is_the_same(last, here) or _has_moved_disk(last, here)):
-            origin = f"the original was {last.path} on {last.host}" if last.path else None
+            origin = Phrase("the original was {path} on {host}", last.path, last.host) if last.path else None
             stops.place(tx, "copy", "", "Nightdesk", origin)
             tokens.renew(tx)  # An answer that was meant for the original must not count here.
             _log.warning("Held: %s", stops.of_a_copy(tx))

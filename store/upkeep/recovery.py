@@ -10,6 +10,7 @@ from sqlalchemy import delete, select, update
 from briefing.edition import Briefing, Parcel
 from briefing.ids import Edition
 from briefing.messages import Trigger
+from briefing.phrases import Phrase
 from briefing.policy import Policy
 from briefing.run.status import RunCause, RunStatus
 from briefing.sources.identity import url_key
@@ -152,7 +153,9 @@ def _lock_edition_of(tx: Transaction, briefing: Briefing) -> LockedEdition:
 
 def _adopt(locked: LockedEdition, version: Version, briefing: Briefing) -> None:
     if not locked.run.status.ended:
-        lifecycle.stop(locked, RunCause.CANCELLED, f"version {version.number} went out after the backup was taken")
+        lifecycle.stop(
+            locked, RunCause.CANCELLED, Phrase("version {number} went out after the backup was taken", version.number)
+        )
     kind = "withdrawn" if version.withdraws else "recovered" if briefing.topics else _TEXTLESS
     restores = 0 if version.withdraws else None
     locked.ledger.adopt(replace(version, kind=kind, digest=values.keep(locked.tx, briefing), restores=restores))

@@ -6,7 +6,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, ExitStack
 
-from briefing.wording import count
+from briefing.phrases import count
 from nightdesk.temporal.embedded.program import temporal_program
 from store.workspace import Workspace
 from tests.chaos.judge import violations

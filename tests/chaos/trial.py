@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from functools import partial
 from zoneinfo import ZoneInfo
 
-from briefing.wording import count
+from briefing.phrases import count
 from store.schema import open_database
 from store.workspace import Workspace
 from tests.chaos import outages

@@ -9,11 +9,11 @@ from activities.edition.node import Node, NodeReport
 from activities.edition.nodes.pages import EXTRACT, Extracted, Extraction, examples, extract_from, keep, note_skipped
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.news import Article, Item, Page
+from briefing.phrases import count
 from briefing.record import Ref
 from briefing.run.state import CANDIDATES, EVIDENCE
 from briefing.sources.evidence import article_again, stand_in
 from briefing.sources.identity import MANY_STORIES, host_of
-from briefing.wording import count
 from store.values import Pruned
 
 

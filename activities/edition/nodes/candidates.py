@@ -15,6 +15,7 @@ from briefing.editorial.filters import Filter
 from briefing.editorial.sufficiency import other_reports
 from briefing.failure import ErrorClass, Failure
 from briefing.news import Item
+from briefing.phrases import count
 from briefing.policy import Policy
 from briefing.policy.passwords import without_passwords
 from briefing.policy.runs import Tool
@@ -38,7 +39,6 @@ from briefing.run.state import (
 from briefing.sources import SourceRead, one_link_warning, rollover_warning
 from briefing.sources.identity import canonical_url, host_of, identity_keys, url_key
 from briefing.sources.window import in_window, merge, period
-from briefing.wording import count
 from store import memory
 from store.memory import held_over
 from store.memory import sources as source_memory

@@ -16,6 +16,7 @@ from briefing.editorial.ranking import rank
 from briefing.editorial.subject import gate
 from briefing.failure import StepError
 from briefing.news import Article, Event, LeftOut, Selection
+from briefing.phrases import count
 from briefing.policy import Policy
 from briefing.run.inputs import edits_by_event
 from briefing.run.loops import Demotions, Repairs, Shortfall, Wanted
@@ -33,7 +34,6 @@ from briefing.run.state import (
     REPAIRS,
     WANTED,
 )
-from briefing.wording import count
 from store import memory
 
 T = TypeVar("T")

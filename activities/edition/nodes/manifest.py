@@ -6,11 +6,11 @@ from importlib.metadata import version
 from activities.edition.journal import Step
 from activities.edition.node import Node, NodeReport
 from briefing.failure import BadInput, ErrorClass, Failure, StepError
+from briefing.phrases import count
 from briefing.policy import Policy
 from briefing.policy.runs import Tool
 from briefing.run.state import EDITS, POLICY, READING
 from briefing.run.status import RunCause
-from briefing.wording import count
 from store import memory
 from store.runs import LockedEdition, find_run
 

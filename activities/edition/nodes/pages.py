@@ -15,13 +15,13 @@ from activities.web.response import MAX_PAGE_BYTES, Barred
 from activities.web.terms import Terms
 from briefing.failure import ErrorClass, Failure
 from briefing.news import Article, Item, Page
+from briefing.phrases import count
 from briefing.policy.sources import Source
 from briefing.record import Record, Ref, Time
 from briefing.run.state import CANDIDATES, DISCOVERED, HORIZON, POLICY, READING, Candidate
 from briefing.sources import access_note
 from briefing.sources.identity import host_of, shared_links, url_key
 from briefing.sources.window import merge
-from briefing.wording import count
 from store.memory.sources import note_access
 
 

@@ -11,12 +11,12 @@ from briefing.edition import Topic
 from briefing.editorial.precedents import precedents_for
 from briefing.failure import ErrorClass
 from briefing.news import Article
+from briefing.phrases import count
 from briefing.run.contract import NodeOutcome
 from briefing.run.inputs import Inputs
 from briefing.run.risk import assess
 from briefing.run.state import BRIEFING, EDITS, EVIDENCE, POLICY, READING
 from briefing.run.status import RunCause
-from briefing.wording import count
 from settle.effects import DELIVERED, UNRESOLVED, Effect
 from settle.sql import current_authority, effects_in, versions_in
 from store import reviews

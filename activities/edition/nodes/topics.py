@@ -16,12 +16,12 @@ from briefing.editorial.drafting import Answer, Commission, Draft
 from briefing.editorial.memory import KnownEvent
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.news import Article, Event
+from briefing.phrases import count
 from briefing.policy import Policy
 from briefing.prompts import Unusable, read_reply
 from briefing.record import Record, Ref
 from briefing.run.loops import FailedTry, Repairs, Shortfall
 from briefing.run.state import EVIDENCE, KNOWN, POLICY, RANKED_EVENTS, READING, REPAIRS, TOPICS
-from briefing.wording import count
 
 
 class _Assignment(Record):

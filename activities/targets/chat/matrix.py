@@ -10,6 +10,7 @@ from typing import Any
 from apprise.plugins.matrix import NotifyMatrix
 
 from activities.targets.base import NotDelivered
+from briefing.phrases import Phrase
 
 _Plugin: Any = NotifyMatrix  # Its methods have no types.
 
@@ -17,9 +18,9 @@ _LOGIN = ("access_token", "user_id", "home_server", "device_id")
 # Not the rooms' keys, so that each message is shared with those who are members at the time.
 _DEVICE_KEYS = ("e2ee_account", "e2ee_keys_uploaded", "e2ee_device_binding")
 _REFUSALS_OF_ONE_RECIPIENT = {
-    "/join/": "the room does not exist, or the account may not join it",
-    "/profile/": "the user does not exist",
-    "/rooms/": "the room refused the message",
+    "/join/": Phrase("the room does not exist, or the account may not join it"),
+    "/profile/": Phrase("the user does not exist"),
+    "/rooms/": Phrase("the room refused the message"),
 }
 
 
@@ -36,7 +37,7 @@ class Matrix(_Plugin):  # type: ignore[misc]
     """For one message. Synapse allows only a few logins in a row, so it takes over that of an earlier one."""
 
     may_have_posted = False
-    refusal = NotDelivered("the Matrix server could not be reached, or asked for a wait")
+    refusal = NotDelivered(Phrase("the Matrix server could not be reached, or asked for a wait"))
     _login_lapsed = False
 
     def notify(self, **message: Any) -> bool:
@@ -89,10 +90,10 @@ class Matrix(_Plugin):  # type: ignore[misc]
 
 def _refusal(path: str, status: int) -> NotDelivered | None:
     if status == 401 or path == "/login":
-        return NotDelivered(f"Matrix answered {status}: the login was refused")
+        return NotDelivered(Phrase("Matrix answered {status}: the login was refused", status))
     for start, why in _REFUSALS_OF_ONE_RECIPIENT.items():
         if path.startswith(start):
-            return NotDelivered(f"Matrix answered {status}: {why}", recipient_only=True)
+            return NotDelivered(Phrase("Matrix answered {status}: {why}", status, why), recipient_only=True)
     return None
 
 

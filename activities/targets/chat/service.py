@@ -15,6 +15,7 @@ from activities.targets.base import Delivery, NoAnswer, Receipt
 from activities.targets.chat.matrix import Matrix
 from activities.targets.threads import in_own_thread
 from briefing.failure import BadInput
+from briefing.phrases import Phrase
 
 # They log addresses with their tokens: Apprise and urllib3 at every request, and urllib3 in some warnings too.
 for _library in ("apprise", "urllib3", "requests", "oauthlib", "requests_oauthlib"):
@@ -45,7 +46,9 @@ class Service:
         self.markup: str = "markdown" if self.name in _ALWAYS_MARKDOWN else self._format.value
         self.recipients = max(len(self._plugin), 1)
         if self.recipients > 1 and len(_recipients(self._plugin)) != self.recipients:
-            raise BadInput(f"the recipients of a {self.name} address cannot be sent to one by one: give each its own")
+            raise BadInput(
+                Phrase("the recipients of a {name} address cannot be sent to one by one: give each its own", self.name)
+            )
 
     def name_of(self, recipient: int) -> str:
         """The same wherever it stands in the address, so that mending another recipient repeats and skips nothing."""
@@ -53,7 +56,7 @@ class Service:
             return "recipient 1"
         _, target = _recipients(self._plugin)[recipient]
         if self.name not in _NAMES_ARE_PUBLIC:
-            return f"recipient {sha256(repr(target).encode()).hexdigest()[:6]}"
+            return Phrase("recipient {id}", sha256(repr(target).encode()).hexdigest()[:6])
         # Telegram's are a chat and a topic, and Mattermost's a mark and a channel.
         pieces = target if isinstance(target, tuple) else (target,)
         return ":".join(str(each) for each in pieces if each not in (None, "#", "+"))
@@ -70,9 +73,9 @@ class Service:
             async with asyncio.timeout(self._seconds):
                 return await in_own_thread(self.post, message, recipient, time.monotonic() + self._seconds, title)
         except TimeoutError:
-            return NoAnswer(f"{self.name} did not take it within {self._seconds:g} s")
+            return NoAnswer(Phrase("{name} did not take it within {seconds:g} s", self.name, self._seconds))
         except Exception as error:  # Not its message, which may hold the address.
-            return NoAnswer(f"Apprise broke off with {type(error).__name__}")
+            return NoAnswer(Phrase("Apprise broke off with {type}", type(error).__name__))
 
     def post(self, message: str, recipient: int, deadline: float, title: str = "") -> Delivery:
         plugin = self._new_plugin()
@@ -88,10 +91,12 @@ class Service:
         with suppress(TimeoutError):
             # The plugin itself, since `Apprise.notify` is where the retries are.
             if plugin.notify(body=message, title=title, body_format=self._format):
-                return Receipt(f"{self.name} took it")
+                return Receipt(Phrase("{name} took it", self.name))
         if isinstance(plugin, Matrix) and not plugin.may_have_posted:
             return plugin.refusal
-        return NoAnswer(f"{self.name} did not confirm it, and Apprise cannot tell a refusal from a lost reply")
+        return NoAnswer(
+            Phrase("{name} did not confirm it, and Apprise cannot tell a refusal from a lost reply", self.name)
+        )
 
     def _new_plugin(self) -> Any:
         asset = AppriseAsset(app_id="Nightdesk", app_desc="Nightdesk", app_url="", image_url_mask="", image_url_logo="")
@@ -102,7 +107,7 @@ class Service:
             if plugin.service_name == "Matrix" and plugin.mode == "off":  # Its other modes are webhooks.
                 plugin = Matrix(**given)
         except Exception:  # Each plugin has its own parser, and their errors quote the address.
-            raise BadInput("Apprise cannot use the address: check it with `apprise --dry-run`") from None
+            raise BadInput(Phrase("Apprise cannot use the address: check it with `apprise --dry-run`")) from None
         _check_recipients(plugin, parse_list(given.get("targets")))  # type: ignore[no-untyped-call]
         return plugin
 
@@ -111,15 +116,17 @@ def _check_recipients(plugin: Any, named: list[str]) -> None:
     """Apprise drops a recipient that it cannot read, and where there is none it picks some of its own."""
     name = plugin.service_name
     if name in ("Telegram", "Mattermost") and len(plugin.targets) < len(named):
-        raise BadInput(f"a recipient in the {name} address is not a chat's or a channel's id or name")
+        raise BadInput(Phrase("a recipient in the {name} address is not a chat's or a channel's id or name", name))
     if named:
         return
     if name == "Telegram":
-        raise BadInput("a Telegram address must name its chat, or it would go to whoever wrote to the bot")
+        raise BadInput(Phrase("a Telegram address must name its chat, or it would go to whoever wrote to the bot"))
     if isinstance(plugin, Matrix):
-        raise BadInput("a Matrix address must name its room, or it would go to every room that the account is in")
+        raise BadInput(
+            Phrase("a Matrix address must name its room, or it would go to every room that the account is in")
+        )
     if name in ("Slack", "Mattermost") and plugin.mode == "bot":
-        raise BadInput(f"a {name} bot's address must name its channel")
+        raise BadInput(Phrase("a {name} bot's address must name its channel", name))
 
 
 def _wait_for_discord(plugin: Any) -> None:

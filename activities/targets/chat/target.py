@@ -8,6 +8,7 @@ from activities.targets.chat.parts import messages
 from activities.targets.chat.service import Service
 from activities.targets.outline import outline
 from briefing.edition import Parcel
+from briefing.phrases import Phrase
 
 
 class ChatTarget(Target):
@@ -24,13 +25,16 @@ class ChatTarget(Target):
     async def send(self, parcel: Parcel, part: str = "") -> Delivery:
         posts = self._posts(parcel)
         if part not in posts:
-            return NotDelivered(f"this target has no part {part!r}")
+            return NotDelivered(Phrase("this target has no part {part!r}", part))
         return await self._service.send(*posts[part])
 
     def _posts(self, parcel: Parcel) -> dict[str, tuple[str, int]]:
         texts = messages(outline(parcel, self._language), MARKUPS[self._service.markup], self._service.fits)
         return {
-            f"part {number} of {len(texts)} to {self._service.name_of(recipient)}": (text, recipient)
+            Phrase("part {number} of {all} to {recipient}", number, len(texts), self._service.name_of(recipient)): (
+                text,
+                recipient,
+            )
             for recipient in range(self._service.recipients)
             for number, text in enumerate(texts, start=1)
         }

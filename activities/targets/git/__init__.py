@@ -11,6 +11,7 @@ from activities.targets.site import Records, SiteError, paths
 from activities.targets.threads import in_own_thread
 from briefing.edition import Parcel
 from briefing.failure import BadInput
+from briefing.phrases import Phrase
 
 _FAILURES = (GitError, SiteError, OSError)
 
@@ -61,7 +62,7 @@ class GitTarget(Target):
 
     def _send(self, parcel: Parcel) -> Delivery:
         date = parcel.briefing.date
-        receipt = Receipt(f"{self._format.page(date)} on the branch {self._branch}")
+        receipt = Receipt(Phrase("{page} on the branch {branch}", self._format.page(date), self._branch))
         with fetched(self._url, self._branch, self._seconds) as branch:
             # Going round again cannot duplicate: it follows a certain refusal, and compares afresh.
             while True:

@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from activities.targets.git.program import ACCESS_REFUSED, REMOTE, GitError, GitProgram, cause
+from briefing.phrases import Phrase
 
 _FETCHED = "refs/heads/fetched"
 _DRAFT = "refs/heads/draft"
@@ -61,7 +62,7 @@ class RemoteBranch:
     def commit(self, files: Mapping[str, bytes | None], message: str, author: tuple[str, str]) -> bool:
         """Makes the commit that `push` sends, without the files that are None. False if it would change nothing."""
         for folder in {str(parent) for path in files for parent in PurePosixPath(path).parents} & set(self.files):
-            raise GitError(f"{folder} is in the repository, and is not a folder")
+            raise GitError(Phrase("{folder} is in the repository, and is not a folder", folder))
         name, address = re.sub("[<>]", "", author[0]) or author[1], author[1]
         script = [f"reset {_DRAFT}\ncommit {_DRAFT}\ncommitter {name} <{address}> {int(time.time())} +0000\n".encode()]
         script += [_data(message.encode()), f"from {self.tip}\n".encode() if self.tip else b""]
@@ -76,7 +77,7 @@ class RemoteBranch:
         if done.returncode == 0:
             return None
         if rejected := _REJECTED.search(done.stdout):
-            return f"the remote refused the push ({(rejected[1] or b'rejected').decode()})"
+            return Phrase("the remote refused the push ({why})", (rejected[1] or b"rejected").decode())
         if cause(done) == ACCESS_REFUSED:
             return ACCESS_REFUSED
         raise GitError(cause(done))

@@ -9,6 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from briefing.phrases import Phrase
+
 REMOTE = "nightdesk-target"
 
 # Any other of git's variables could point it at another repository, or trace a credential into a file.
@@ -23,17 +25,17 @@ _FIXED = {
 }
 _CREDENTIAL_HELPER = r"""!f() { printf 'username=%s\npassword=%s\n' "$REMOTE_USER" "$REMOTE_PASSWORD"; }; f"""
 
-ACCESS_REFUSED = "the remote refused access: check the credentials and their permissions"
+ACCESS_REFUSED = Phrase("the remote refused access: check the credentials and their permissions")
 # git's own messages repeat the address, so they are recognised and never passed on.
 _CAUSES = {
     r"Authentication failed|could not read (Username|Password)|Permission (denied|to)|error: 40[13]": ACCESS_REFUSED,
-    r"Host key verification failed": "the host's ssh key is not in the worker's known_hosts",
-    r"not found|does not appear to be a git repository": "there is no repository at that address",
-    r"Could not resolve": "the host's name could not be resolved",
-    r"Failed to connect|Couldn't connect|Connection refused|unable to connect": "could not connect",
-    r"certificate": "the host's certificate could not be verified",
-    r"dubious ownership": "the repository belongs to another user: add it to git's safe.directory",
-    r"No space left": "the disk is full",
+    r"Host key verification failed": Phrase("the host's ssh key is not in the worker's known_hosts"),
+    r"not found|does not appear to be a git repository": Phrase("there is no repository at that address"),
+    r"Could not resolve": Phrase("the host's name could not be resolved"),
+    r"Failed to connect|Couldn't connect|Connection refused|unable to connect": Phrase("could not connect"),
+    r"certificate": Phrase("the host's certificate could not be verified"),
+    r"dubious ownership": Phrase("the repository belongs to another user: add it to git's safe.directory"),
+    r"No space left": Phrase("the disk is full"),
 }
 
 
@@ -68,20 +70,27 @@ class GitProgram:
                 start_new_session=True,
             )
         except OSError as error:
-            raise GitError(f"git could not be started on the worker: {error.strerror}") from None
+            raise GitError(Phrase("git could not be started on the worker: {error}", error.strerror)) from None
         with process:
             try:
                 output, errors = process.communicate(given, self._deadline - time.monotonic())
             except subprocess.TimeoutExpired:
                 _stop(process)
-                raise GitError(f"git {arguments[0]} did not finish within {self._seconds:g} s") from None
+                raise GitError(
+                    Phrase("git {command} did not finish within {seconds:g} s", arguments[0], self._seconds)
+                ) from None
         return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
 
 
 def cause(failed: subprocess.CompletedProcess[bytes]) -> str:
     errors = failed.stderr.decode(errors="replace")
     known = (words for pattern, words in _CAUSES.items() if re.search(pattern, errors))
-    return next(known, f"git {failed.args[0]} failed with status {failed.returncode}: try it by hand to see why")
+    return next(
+        known,
+        Phrase(
+            "git {command} failed with status {status}: try it by hand to see why", failed.args[0], failed.returncode
+        ),
+    )
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from activities.targets.site import paths
 from activities.targets.site.errors import SiteError
 from briefing.edition import Parcel
+from briefing.phrases import Phrase
 from briefing.plain_text import escape_bidi_controls
 
 
@@ -47,11 +48,16 @@ class Records(Mapping[datetime.date, Parcel]):
             site_id = self[max(self)].site_id if self else parcel.site_id
             self._parcels[date] = parcel.model_copy(update={"site_id": site_id})
         elif held.version > parcel.version:
-            return f"the site already has version {held.version} of {date}, so not {parcel.version}"
+            return Phrase(
+                "the site already has version {version} of {date}, so not {other}", held.version, date, parcel.version
+            )
         elif held.digest != parcel.digest:
-            return (
-                f"the site already has a version {held.version} of {date} with other text, perhaps from another "
-                f"database: to replace it, delete {self._folder / paths.record(date)}"
+            return Phrase(
+                "the site already has a version {version} of {date} with other text, perhaps from another "
+                "database: to replace it, delete {folder}",
+                held.version,
+                date,
+                self._folder / paths.record(date),
             )
         return None
 
@@ -74,11 +80,13 @@ class Records(Mapping[datetime.date, Parcel]):
 
     def _read(self, date: datetime.date) -> Parcel:
         path = self._folder / paths.record(date)
-        advice = "restore it, or delete it to leave that date out of the site"
+        advice = Phrase("restore it, or delete it to leave that date out of the site")
         try:
             parcel = Parcel.model_validate_json(self._read_file(path.name))
         except ValidationError:
-            raise SiteError(f"{path} is not the record of an edition: {advice}") from None
+            raise SiteError(Phrase("{path} is not the record of an edition: {advice}", path, advice)) from None
         if parcel.briefing.date != date:
-            raise SiteError(f"{path} is the record of another date, {parcel.briefing.date}: {advice}")
+            raise SiteError(
+                Phrase("{path} is the record of another date, {date}: {advice}", path, parcel.briefing.date, advice)
+            )
         return parcel

@@ -20,6 +20,7 @@ from jinja2.bccache import Bucket
 from activities.targets.site.errors import SiteError
 from activities.targets.site.text import printable
 from activities.targets.site.views import EditionView, SiteView
+from briefing.phrases import Phrase
 
 _BUILT_IN = Path(__file__).parent / "templates"
 
@@ -43,7 +44,9 @@ class Templates:
         except Exception as error:  # A template is a program, and can raise anything.
             if self._forgiving:
                 return printable(self._built_in.get_template(name).render(variables))
-            raise SiteError(f"the template {self._place(error) or name} is broken: {_cause(error)}") from error
+            raise SiteError(
+                Phrase("the template {place} is broken: {cause}", self._place(error) or name, _cause(error))
+            ) from error
 
     def entry(self, site: SiteView, edition: EditionView) -> str:
         return self.fill("withdrawn.html" if edition.withdrawn else "feed-entry.html", site, edition=edition)
@@ -54,7 +57,12 @@ class Templates:
         for folder, prefix in ((self._custom, ""), (_BUILT_IN, "builtin/")):
             for frame in reversed(frames):
                 if (path := Path(frame.filename).resolve()).is_relative_to(folder.resolve()):
-                    return f"{prefix}{path.relative_to(folder.resolve()).as_posix()}, line {frame.lineno},"
+                    return Phrase(
+                        "{prefix}{file}, line {line},",
+                        prefix,
+                        path.relative_to(folder.resolve()).as_posix(),
+                        frame.lineno,
+                    )
         return None
 
 
@@ -94,10 +102,10 @@ def _cause(error: Exception) -> str:
         case TemplateSyntaxError():
             return str(error.message)
         case TemplateNotFound():
-            return f"there is no template {error.name}"
+            return Phrase("there is no template {error}", error.name)
         case RecursionError():
-            return 'it includes or extends itself; the built-in template of the same name is "builtin/<name>"'
+            return Phrase('it includes or extends itself; the built-in template of the same name is "builtin/<name>"')
         case UnicodeDecodeError():
-            return "it, or a template that it uses, is not saved as UTF-8"
+            return Phrase("it, or a template that it uses, is not saved as UTF-8")
         case _:
             return str(error) or type(error).__name__

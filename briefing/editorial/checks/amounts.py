@@ -9,6 +9,7 @@ from briefing.editorial.checks.evidence import Evidence
 from briefing.editorial.checks.figures import Bound, Figure, figures_in
 from briefing.editorial.checks.folding import excerpt, folded
 from briefing.editorial.text import terms
+from briefing.phrases import Phrase
 
 
 def figure_faults(text: str, evidence: Evidence, source: str) -> Iterator[str]:
@@ -17,11 +18,21 @@ def figure_faults(text: str, evidence: Evidence, source: str) -> Iterator[str]:
         equal = [each for each in given if each.equals(figure) or (each.firm and figure.rounds(each))]
         if not equal:
             if not _is_part_of_a_name(figure, text, evidence) and not _is_borrowed_fairly(figure, text, evidence):
-                yield f"gives the figure {excerpt(figure.written)}, which is not in {source}"
+                yield Phrase("gives the figure {figure}, which is not in {source}", excerpt(figure.written), source)
         elif all(_differs(figure, each) for each in equal):
-            yield f"gives {excerpt(figure.written)} for what is {excerpt(equal[0].written)} in {source}"
+            yield Phrase(
+                "gives {figure} for what is {equal} in {source}",
+                excerpt(figure.written),
+                excerpt(equal[0].written),
+                source,
+            )
         elif rival := _swapped_with(figure, text, equal, evidence.passage):
-            yield f"gives the figure {excerpt(figure.written)} for what is {excerpt(rival.written)} in {source}"
+            yield Phrase(
+                "gives the figure {figure} for what is {rival} in {source}",
+                excerpt(figure.written),
+                excerpt(rival.written),
+                source,
+            )
 
 
 def _differs(figure: Figure, given: Figure) -> bool:
@@ -103,7 +114,7 @@ def date_faults(text: str, evidence: Evidence, source: str) -> Iterator[str]:
         # A date from elsewhere may add to the passage's, but not take the place of one.
         replaced = any(_kinds(when) & _kinds(each) and not any(own.fits(each) for own in stated) for each in given)
         if not any(when.fits(each) for each in (given if replaced else nearby)) and not _is_pieced(when, given, nearby):
-            yield f"gives the date or time {excerpt(when.written)}, which is not in {source}"
+            yield Phrase("gives the date or time {when}, which is not in {source}", excerpt(when.written), source)
 
 
 def _kinds(when: When) -> set[str]:

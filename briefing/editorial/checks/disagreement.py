@@ -14,6 +14,7 @@ from briefing.editorial.checks.figures import MOST_FIGURES, Bound, Figure, figur
 from briefing.editorial.checks.folding import excerpt
 from briefing.editorial.text import sentences, terms
 from briefing.news import Article
+from briefing.phrases import Phrase
 
 MOST_FLAGS = 3
 READ_ARTICLES = 60
@@ -37,7 +38,10 @@ class Claim:
 def disagreements(topic: Topic, articles: Mapping[str, Article]) -> list[str]:
     """Flags for the editor, each with both figures and both publishers."""
     urls = [url for url in dict.fromkeys([*(each.url for each in topic.sentences), *topic.urls]) if url in articles]
-    stated = [(f"Sentence {number}", each.text, each.url) for number, each in enumerate(topic.sentences, start=1)]
+    stated = [
+        (Phrase("Sentence {number}", number), each.text, each.url)
+        for number, each in enumerate(topic.sentences, start=1)
+    ]
     ours = [(where, claim, url) for where, text, url in stated if url in articles for claim in _claims(text)]
     in_title = list(_claims(topic.title))
     if not ours and not in_title:
@@ -45,15 +49,22 @@ def disagreements(topic: Topic, articles: Mapping[str, Article]) -> list[str]:
     reports = {url: _claims_of(articles[url]) for url in urls[:READ_ARTICLES]}
     for claim in in_title:
         giving = (url for url, claims in reports.items() if any(_agree(claim.figure, each.figure) for each in claims))
-        ours += [("The title", claim, url) for url in giving][:1]
+        ours += [(Phrase("The title"), claim, url) for url in giving][:1]
     flags: dict[object, str] = {}
     for where, claim, url in ours:
         for other, claims in reports.items():
             if other != url and (rival := _rival(claim, claims, reports.get(url, []))):
                 flags.setdefault(
                     (claim.figure.value, claim.figure.unit),
-                    f"{where} gives {excerpt(claim.figure.written)}, from {articles[url].publisher}, but "
-                    f"{articles[other].publisher} gives {excerpt(rival.figure.written)}: “{_setting(rival)}”",
+                    Phrase(
+                        "{where} gives {figure}, from {publisher}, but {other} gives {rival}: “{setting}”",
+                        where,
+                        excerpt(claim.figure.written),
+                        articles[url].publisher,
+                        articles[other].publisher,
+                        excerpt(rival.figure.written),
+                        _setting(rival),
+                    ),
                 )
                 break
     return list(flags.values())[:MOST_FLAGS]

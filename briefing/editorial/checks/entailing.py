@@ -9,12 +9,13 @@ from briefing.editorial.checks.supporting import Entailment, is_entailed
 from briefing.editorial.text import sentences
 from briefing.languages import will_do
 from briefing.news import Article
+from briefing.phrases import Phrase
 
 
 def why_not_entailed(topic: Topic, articles: Mapping[str, Article], entailment: Entailment) -> str | None:
     """None if the title and every sentence follow from their evidence. The topic must have passed the other checks."""
     if not all(will_do(language, "en") for language in (topic.language, topic.quoted_language or topic.language)):
-        return "the entailment model reads only English"
+        return Phrase("the entailment model reads only English")
     evidence = [evidence_for(each.quote, articles[each.url]) for each in topic.sentences]
     claims = [(topic.title, pooled(evidence, headlines=()))]
     # Sentences that rest on one quote were joined, and a true one must not carry a false one.
@@ -22,5 +23,5 @@ def why_not_entailed(topic: Topic, articles: Mapping[str, Article], entailment: 
         claims += [(part, its) for part in sentences(sentence.text) if not sentence.edited]
     for claim, its in claims:
         if not is_entailed(claim, its.context, entailment):
-            return f"the entailment model does not find “{excerpt(claim)}” in its evidence"
+            return Phrase("the entailment model does not find “{claim}” in its evidence", excerpt(claim))
     return None

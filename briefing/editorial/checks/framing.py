@@ -8,11 +8,17 @@ from briefing.editorial.checks.evidence import Evidence
 from briefing.editorial.checks.folding import any_of, folded
 from briefing.editorial.text import sentences, terms
 from briefing.editorial.turns import turns_in
+from briefing.phrases import Phrase
 
 FRAMED = 0.6
 """The share of a sentence's terms that have to come from inside the frame for it to be telling that part."""
 
-_GRAVE_TURNS = {"death": "a death", "verdict": "a verdict", "arrest": "an arrest", "departure": "a resignation"}
+_GRAVE_TURNS = {
+    "death": Phrase("a death"),
+    "verdict": Phrase("a verdict"),
+    "arrest": Phrase("an arrest"),
+    "departure": Phrase("a resignation"),
+}
 
 
 class _Frame(NamedTuple):
@@ -58,15 +64,15 @@ _SUPPOSED = _Frame(
 def framing_faults(text: str, evidence: Evidence, source: str) -> Iterator[str]:
     for frame in (_UNTRUE, _CLAIMED):
         if word := _dropped(frame, text, evidence):
-            yield f"states as fact what {source} introduces with “{word}”"
+            yield Phrase("states as fact what {source} introduces with “{word}”", source, word)
             return
 
 
 def framing_doubts(text: str, evidence: Evidence) -> Iterator[str]:
     if word := _dropped(_SUPPOSED, text, evidence):
-        yield f"leaves out the “{word}” on which its source makes it depend"
+        yield Phrase("leaves out the “{word}” on which its source makes it depend", word)
     for turn in sorted((turns_in(text) - turns_in(evidence.context)) & _GRAVE_TURNS.keys()):
-        yield f"tells of {_GRAVE_TURNS[turn]}, for which its evidence has no word"
+        yield Phrase("tells of {turn}, for which its evidence has no word", _GRAVE_TURNS[turn])
 
 
 def _dropped(frame: _Frame, text: str, evidence: Evidence) -> str | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from briefing.editorial.checks.evidence import Evidence
 from briefing.editorial.checks.folding import excerpt, folded
+from briefing.phrases import Phrase
 
 _LINK = re.compile(
     r"(?<![A-Za-z0-9])(?:[A-Za-z]{2,8}://|mailto:|javascript:|tel:\+?(?=\d))[!#-&(-;=?-~]{1,500}"
@@ -48,7 +49,7 @@ def link_faults(text: str, evidence: Evidence, source: str) -> Iterator[str]:
         # A firm such as Example.com is a name, and may come from nearby as other names do.
         is_name = link[0].isupper() and not re.search("[/@:]", link)
         if not is_name or new_links(link, evidence.context):
-            yield f"gives the address {excerpt(link)}, which is not in {source}"
+            yield Phrase("gives the address {link}, which is not in {source}", excerpt(link), source)
 
 
 def quotation_faults(text: str, evidence: Evidence, source: str) -> Iterator[str]:
@@ -57,7 +58,11 @@ def quotation_faults(text: str, evidence: Evidence, source: str) -> Iterator[str
         # The title of a work is a name.
         said = _letters(evidence.article if match[2] else evidence.context)
         if not all(_letters(part) in said for part in _LEFT_OUT.split(folded(text)[start:end]) if part.strip()):
-            yield f"puts “{excerpt(text[start:end])}” in quotation marks, but those words are not in {source}"
+            yield Phrase(
+                "puts “{text}” in quotation marks, but those words are not in {source}",
+                excerpt(text[start:end]),
+                source,
+            )
 
 
 def _letters(text: str) -> str:

@@ -13,6 +13,7 @@ from briefing.editorial.checks.figures import CODE, figures_in
 from briefing.editorial.checks.folding import excerpt, folded
 from briefing.editorial.text import HAN, is_unspaced, terms
 from briefing.editorial.words import STOP_WORDS, word_set
+from briefing.phrases import Phrase
 
 _WORD = re.compile(r"(?:[A-Z]\.){2,4}|[A-Za-zÀ-ÖØ-öø-ɏ]+")
 _SPEAKS = re.compile(r"(?: [A-Z][a-z]+)?(?: (?:said|told|wrote|added)\b|, (?:who|\d\d,))| [Ss]ays\b|'s\b")
@@ -97,10 +98,10 @@ def name_faults(text: str, evidence: Evidence, source: str) -> Iterator[str]:
     codes = {code.groups() for code in CODE.finditer(folded(evidence.article).upper())}
     for code in CODE.finditer(folded(text)):
         if code.groups() not in codes and code[0].upper() != "COVID-19":
-            yield f"names {code[0]}, which is not in {source} or the article around it"
+            yield Phrase("names {code}, which is not in {source} or the article around it", code[0], source)
     for name in names_in(text, evidence.article):
         if not is_named_in(name, evidence.article):
-            yield f"names {excerpt(name)}, which is not in {source} or the article around it"
+            yield Phrase("names {name}, which is not in {source} or the article around it", excerpt(name), source)
 
 
 def distant_names(text: str, evidence: Evidence) -> list[str]:

@@ -7,6 +7,7 @@ from itertools import islice
 from briefing.editorial.checks.evidence import Evidence
 from briefing.editorial.checks.folding import any_of, folded
 from briefing.editorial.text import is_unspaced, terms
+from briefing.phrases import Phrase
 
 _NOT = any_of(
     r"not(?! only| just| until| more than| least)|never|no(?!\.| more than| (?:less|fewer) than)|nobody|none|neither"
@@ -117,13 +118,18 @@ _ATTRIBUTED = any_of(r"sa(?:y|ys|id)|according to|told|arrested|over", "称|表�
 def stance_faults(text: str, evidence: Evidence, source: str) -> Iterator[str]:
     plain, passage = folded(text), folded(evidence.passage)
     if word := _unmatched_no(passage, plain):
-        yield f"drops the “{evidence.passage[slice(*word)]}” of {source}, which reverses it"
+        yield Phrase("drops the “{passage}” of {source}, which reverses it", evidence.passage[slice(*word)], source)
     elif word := _unmatched_no(plain, passage):
-        yield f"reverses {source} with “{text[slice(*word)]}”"
+        yield Phrase("reverses {source} with “{text}”", source, text[slice(*word)])
     elif pair := _opposite(plain, passage):
-        yield f"says “{text[slice(*pair[0])]}” where {source} has “{evidence.passage[slice(*pair[1])]}”"
+        yield Phrase(
+            "says “{text}” where {source} has “{passage}”",
+            text[slice(*pair[0])],
+            source,
+            evidence.passage[slice(*pair[1])],
+        )
     if word := _dropped_hedge(plain, passage):
-        yield f"states as fact what {source} qualifies with “{evidence.passage[slice(*word)]}”"
+        yield Phrase("states as fact what {source} qualifies with “{passage}”", source, evidence.passage[slice(*word)])
 
 
 def _first(words: re.Pattern[str], text: str) -> list[re.Match[str]]:
@@ -167,11 +173,11 @@ def stance_doubts(text: str, evidence: Evidence) -> Iterator[str]:
     for word in _first(_NOT, plain):
         is_borrowed = any(_NOT.search(each) for each in _clauses_stating(_governed(word), folded(evidence.context)))
         if not _says_no(passage, word, _PLAIN_NO) and not is_borrowed:
-            yield f"has a negation, “{text[slice(*word.span())]}”, and its quote has none"
+            yield Phrase("has a negation, “{text}”, and its quote has none", text[slice(*word.span())])
             return
     for word in _first(_NOT, passage):
         if not _says_no(plain, word) and set(_governed(word)[:2]) & set(terms(plain)) - _terms_outside(word):
-            yield f"leaves out the “{evidence.passage[slice(*word.span())]}” of its quote"
+            yield Phrase("leaves out the “{passage}” of its quote", evidence.passage[slice(*word.span())])
             return
 
 

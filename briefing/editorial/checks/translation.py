@@ -15,6 +15,7 @@ from briefing.editorial.checks.links import new_links, without_links
 from briefing.editorial.checks.numerals import ENGLISH_OR_CHINESE, Notation, notation_of
 from briefing.editorial.text import HAN, language_of
 from briefing.languages import locale_of, same_language, subtags
+from briefing.phrases import Phrase
 
 _DENSE = re.compile(f"[{HAN}\uac00-\ud7a3]")
 _SENTENCE_END = re.compile(r"(?:(?: [a-z]{2,20}|\d)\.|。)$")
@@ -26,10 +27,16 @@ SPELT_OUT = 20
 def translation_faults(originals: Sequence[str], translated: Sequence[str], language: str) -> list[str]:
     """Each names its text by its place in the lists, counted from 1."""
     if len(originals) != len(translated):
-        return [f"The number of translations is {len(translated)}, and should be {len(originals)}."]
+        return [
+            Phrase(
+                "The number of translations is {translated}, and should be {originals}.",
+                len(translated),
+                len(originals),
+            )
+        ]
     source = language_of(" ".join(originals))
     return [
-        f"Translation {number} {fault}."
+        Phrase("Translation {number} {fault}.", number, fault)
         for number, (original, text) in enumerate(zip(originals, translated, strict=True), start=1)
         for fault in dict.fromkeys(_faults(original, text, source, language))
     ]
@@ -37,24 +44,25 @@ def translation_faults(originals: Sequence[str], translated: Sequence[str], lang
 
 def _faults(original: str, text: str, source: str, language: str) -> Iterator[str]:
     if not any(map(str.isalnum, text)):
-        yield from ["is empty"] if any(map(str.isalnum, original)) else []
+        yield from [Phrase("is empty")] if any(map(str.isalnum, original)) else []
     elif _length(text) > LENGTH_RATIO * _length(original) + 30:
-        yield "is far longer than its original"
+        yield Phrase("is far longer than its original")
     elif found := list(leftovers(text, original)):
         yield from found
     elif _is_untranslated(original, text, source, language):
-        yield "is left untranslated"
+        yield Phrase("is left untranslated")
     elif fault := language_fault(without_links(text), language, original):
         yield fault
     elif _length(original) > LENGTH_RATIO * _length(text) + 15:
-        yield "is far shorter than its original"
+        yield Phrase("is far shorter than its original")
     elif _has_lost_its_end(original, text, language):
-        yield "is cut short"
+        yield Phrase("is cut short")
     else:
         yield from (
-            f"has the mainland word {word} for Taiwan's {ours}" for word, ours in mainland_words(text, language)
+            Phrase("has the mainland word {word} for Taiwan's {ours}", word, ours)
+            for word, ours in mainland_words(text, language)
         )
-        yield from (f"adds the address {excerpt(link)}" for link in new_links(text, original))
+        yield from (Phrase("adds the address {link}", excerpt(link)) for link in new_links(text, original))
         yield from _changed_codes(original, text)
         yield from _changed_numbers(
             without_links(original), without_links(text), locale_of(source), locale_of(language)
@@ -83,7 +91,9 @@ def _changed_codes(original: str, text: str) -> Iterator[str]:
     for code in CODE.finditer(folded(text)):
         if code.groups() not in given:
             yield from [
-                f"gives {code[0]} for {written}" for (letters, _), written in given.items() if letters == code[1]
+                Phrase("gives {code} for {written}", code[0], written)
+                for (letters, _), written in given.items()
+                if letters == code[1]
             ][:1]
 
 
@@ -93,21 +103,21 @@ def _changed_numbers(original: str, text: str, source: Locale | None, target: Lo
         yield from _compared_closely(original, text)
         return
     given, stated = _Numbers(original, source, notations[0]), _Numbers(text, target, notations[1])
-    yield from (f"lacks the figure {excerpt(written)}" for written in given.missing_from(stated))
-    yield from (f"adds the figure {excerpt(written)}" for written in stated.missing_from(given))
+    yield from (Phrase("lacks the figure {written}", excerpt(written)) for written in given.missing_from(stated))
+    yield from (Phrase("adds the figure {written}", excerpt(written)) for written in stated.missing_from(given))
 
 
 def _compared_closely(original: str, text: str) -> Iterator[str]:
-    for verb, one, other in (("lacks", original, text), ("adds", text, original)):
+    for verb, one, other in ((Phrase("lacks"), original, text), (Phrase("adds"), text, original)):
         theirs = figures_in(other)
         their_dates = dates_in(other)
         loose = {Decimal(value) for when in their_dates for _, value in when.parts}
         for figure in (each for each in figures_in(one) if each.firm):
             equal = [each for each in theirs if _is_equal(figure, each)]
             if not equal and not _may_go_unsaid(figure, loose):
-                yield f"{verb} the figure {excerpt(figure.written)}"
+                yield Phrase("{verb} the figure {figure}", verb, excerpt(figure.written))
             elif equal and verb == "adds" and all(_is_changed(figure, each) for each in equal):
-                yield f"gives {excerpt(figure.written)} for {excerpt(equal[0].written)}"
+                yield Phrase("gives {figure} for {equal}", excerpt(figure.written), excerpt(equal[0].written))
         parts = {part for when in their_dates for part in when.parts}
         values = {each.value for each in theirs}
         for when in dates_in(one):
@@ -117,7 +127,7 @@ def _compared_closely(original: str, text: str) -> Iterator[str]:
             half = ("half of the day", 1 - (when["half of the day"] or 0))
             is_flipped = when["half of the day"] is not None and half in parts and not when.parts <= parts
             if is_flipped or any(kind == "weekday" or value not in values for kind, value in lost):
-                yield f"{verb} the date or time {excerpt(when.written)}"
+                yield Phrase("{verb} the date or time {when}", verb, excerpt(when.written))
 
 
 def _is_equal(one: Figure, other: Figure) -> bool:

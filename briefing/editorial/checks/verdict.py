@@ -18,6 +18,7 @@ from briefing.editorial.checks.stance import stance_doubts, stance_faults
 from briefing.editorial.checks.supporting import Entailment, added_clause, coverage, is_weak
 from briefing.editorial.text import terms
 from briefing.news import Article
+from briefing.phrases import Phrase
 
 LONGEST_SENTENCE = 700
 LONGEST_TITLE = 200
@@ -42,30 +43,30 @@ class Verdict:
 
 
 def verify(topic: Topic, articles: Mapping[str, Article], entailment: Entailment | None = None) -> Verdict:
-    faults = [] if topic.sentences else ["The topic has no sentences."]
+    faults = [] if topic.sentences else [Phrase("The topic has no sentences.")]
     doubts: list[str] = []
     pool = []
     for number, sentence in enumerate(topic.sentences, start=1):
         if fault := citation_fault(sentence, topic, articles) or _too_long(sentence.text, sentence.quote):
-            faults.append(f"Sentence {number} {fault}.")
+            faults.append(Phrase("Sentence {number} {fault}.", number, fault))
             continue
         pool.append(evidence := evidence_for(sentence.quote, articles[sentence.url]))
         earlier = [each.text[:LONGEST_SENTENCE] for each in topic.sentences[: number - 1]]
         verdict = _of_sentence(sentence.text, evidence, earlier, topic.language, entailment)
-        faults += (f"Sentence {number} {fault}." for fault in verdict.faults)
-        doubts += (f"Sentence {number} {doubt}." for doubt in verdict.doubts)
+        faults += (Phrase("Sentence {number} {fault}.", number, fault) for fault in verdict.faults)
+        doubts += (Phrase("Sentence {number} {fault}.", number, doubt) for doubt in verdict.doubts)
     cited = dict.fromkeys([*(each.url for each in topic.sentences), *topic.urls])
     headlines = [articles[url].title[: 2 * LONGEST_TITLE] for url in cited if url in articles and url in topic.urls]
     verdict = _of_title(topic.title, pooled(pool, headlines[:READ_HEADLINES]), topic.language)
-    faults += (f"The title {fault}." for fault in verdict.faults)
-    doubts += (f"The title {doubt}." for doubt in verdict.doubts)
+    faults += (Phrase("The title {fault}.", fault) for fault in verdict.faults)
+    doubts += (Phrase("The title {fault}.", doubt) for doubt in verdict.doubts)
     return Verdict(tuple(dict.fromkeys(faults)), tuple(doubts))
 
 
 def _too_long(text: str, quote: str) -> str | None:
     if len(text) > LONGEST_SENTENCE:
-        return f"is longer than {LONGEST_SENTENCE} characters"
-    return f"has a quote longer than {LONGEST_QUOTE} characters" if len(quote) > LONGEST_QUOTE else None
+        return Phrase("is longer than {most} characters", LONGEST_SENTENCE)
+    return Phrase("has a quote longer than {most} characters", LONGEST_QUOTE) if len(quote) > LONGEST_QUOTE else None
 
 
 def _of_sentence(
@@ -73,38 +74,46 @@ def _of_sentence(
 ) -> Verdict:
     if unreadable := tuple(_unreadable(text, evidence, language, is_title=False)):
         return Verdict(unreadable)
-    faults = list(_untrue(text, evidence, "its quote"))
-    faults += [f"repeats sentence {number}" for number, each in enumerate(earlier, start=1) if _repeats(text, each)][:1]
+    faults = list(_untrue(text, evidence, Phrase("its quote")))
+    faults += [
+        Phrase("repeats sentence {number}", number)
+        for number, each in enumerate(earlier, start=1)
+        if _repeats(text, each)
+    ][:1]
     if faults:
         return Verdict(tuple(faults))
     own, best = coverage(text, evidence.passage), max(coverage(text, each) for each in evidence.nearby)
     if own < UNRELATED or (own < LOOSELY_RELATED and best > own + FAR_MORE):
-        return Verdict(("is not supported by its quote",))
-    doubts = [f"names {excerpt(name)}, which is far from its quote" for name in distant_names(text, evidence)]
+        return Verdict((Phrase("is not supported by its quote"),))
+    doubts: list[str] = [
+        Phrase("names {name}, which is far from its quote", excerpt(name)) for name in distant_names(text, evidence)
+    ]
     if speakers := wrong_speaker(text, evidence):
-        doubts.append(f"gives to {excerpt(speakers[0])} what its quote gives to {excerpt(speakers[1])}")
+        doubts.append(
+            Phrase("gives to {one} what its quote gives to {other}", excerpt(speakers[0]), excerpt(speakers[1]))
+        )
     doubts += [*stance_doubts(text, evidence), *framing_doubts(text, evidence)]
     if clause := added_clause(text, evidence.article):
-        doubts.append(f"says “{excerpt(clause)}”, of which its article has next to nothing")
+        doubts.append(Phrase("says “{clause}”, of which its article has next to nothing", excerpt(clause)))
     elif text != evidence.passage and is_weak(text, evidence.context, entailment):
-        doubts.append("is only weakly supported by its quote")
+        doubts.append(Phrase("is only weakly supported by its quote"))
     return Verdict(doubts=tuple(doubts))
 
 
 def _of_title(title: str, evidence: Evidence, language: str) -> Verdict:
     if not title.strip():
-        return Verdict(("is empty",))
+        return Verdict((Phrase("is empty"),))
     if len(title) > LONGEST_TITLE:
-        return Verdict((f"is longer than {LONGEST_TITLE} characters",))
-    source = "the topic's evidence"
+        return Verdict((Phrase("is longer than {most} characters", LONGEST_TITLE),))
+    source = Phrase("the topic's evidence")
     if faults := tuple(_unreadable(title, evidence, language, is_title=True)) or tuple(
         _untrue(title, evidence, source)
     ):
         return Verdict(faults)
     share = coverage(title, evidence.context)
     if share < UNRELATED:
-        return Verdict((f"is not supported by {source}",))
-    weak = [f"is only weakly supported by {source}"] if share < WEAK_TITLE else []
+        return Verdict((Phrase("is not supported by {source}", source),))
+    weak = [Phrase("is only weakly supported by {source}", source)] if share < WEAK_TITLE else []
     return Verdict(doubts=(*weak, *framing_doubts(title, evidence)))
 
 
@@ -115,9 +124,9 @@ def _unreadable(text: str, evidence: Evidence, language: str, *, is_title: bool)
     elif text not in evidence.passage and (fault := language_fault(text, language, evidence.context)):
         yield fault
     elif len(figures_in(text)) > MOST_FIGURES:
-        yield f"has more than {MOST_FIGURES} numbers"
+        yield Phrase("has more than {most} numbers", MOST_FIGURES)
     elif is_cut_short(text, is_title=is_title):
-        yield "is cut short"
+        yield Phrase("is cut short")
 
 
 def _untrue(text: str, evidence: Evidence, source: str) -> Iterator[str]:

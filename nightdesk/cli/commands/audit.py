@@ -7,7 +7,7 @@ from pathlib import Path
 
 from briefing.failure import BadInput
 from briefing.ids import parse_run
-from briefing.wording import count
+from briefing.phrases import count
 from nightdesk.cli import display
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.lookup import existing_database

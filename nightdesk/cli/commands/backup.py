@@ -7,7 +7,7 @@ from rich.filesize import decimal
 
 from briefing.failure import BadInput
 from briefing.ids import parse_domain
-from briefing.wording import count
+from briefing.phrases import count
 from nightdesk.acts import restores
 from nightdesk.acts.door import Acts
 from nightdesk.cli import display, terminal

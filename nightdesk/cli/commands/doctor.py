@@ -17,9 +17,9 @@ from activities.web.pool import Pool
 from briefing.checkup import CHECKUP_WORKFLOW, Checkup, Finding, fault, ok, warning
 from briefing.failure import BadInput
 from briefing.messages import QUEUES, Duty
+from briefing.phrases import count
 from briefing.policy import Policy
 from briefing.policy.runs import ESSENTIAL_TOOLS, Tool
-from briefing.wording import count
 from nightdesk.cli import display
 from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.lookup import known_domain

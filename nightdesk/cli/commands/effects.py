@@ -2,7 +2,7 @@
 
 from briefing.failure import BadInput
 from briefing.ids import parse_domain
-from briefing.wording import count
+from briefing.phrases import count
 from kernel.messages import is_of_a_script
 from nightdesk.acts import repairs
 from nightdesk.acts.door import Acts, Done

@@ -12,9 +12,9 @@ from briefing.editorial.scoring import b_cubed
 from briefing.editorial.text import is_full_article
 from briefing.failure import BadInput
 from briefing.news import Article
+from briefing.phrases import count
 from briefing.record import Record
 from briefing.run.review import explain
-from briefing.wording import count
 from nightdesk.cli import display
 from nightdesk.cli.exits import DONE
 from settle import fingerprint

@@ -8,8 +8,8 @@ from activities.web.client import Web
 from activities.web.pool import Pool
 from briefing.failure import BadInput, StepError
 from briefing.ids import parse_domain
+from briefing.phrases import count
 from briefing.policy.passwords import without_passwords
-from briefing.wording import count
 from nightdesk.cli import display, scaffold
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.scaffold import feeds_in_opml

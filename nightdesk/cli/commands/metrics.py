@@ -4,7 +4,7 @@ from datetime import UTC, datetime, time, timedelta
 
 from briefing.failure import BadInput
 from briefing.ids import parse_date
-from briefing.wording import count
+from briefing.phrases import count
 from nightdesk.cli import display
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.lookup import known_domain

@@ -7,7 +7,7 @@ from activities.notices.recipients import recipients_of
 from briefing.failure import BadInput
 from briefing.ids import parse_domain
 from briefing.notices import Notice
-from briefing.wording import count
+from briefing.phrases import count
 from nightdesk.cli import display
 from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.lookup import known_domain

@@ -13,13 +13,13 @@ from briefing.edition import Briefing, Topic
 from briefing.failure import BadInput
 from briefing.ids import parse_run
 from briefing.news import Article
+from briefing.phrases import count
 from briefing.policy import Policy
 from briefing.record import Record, Ref, Time
 from briefing.run import differences
 from briefing.run.contract import FIRST_NODE
 from briefing.run.graph import GRAPH, GRAPH_VERSION, Graph
 from briefing.run.state import BRIEFING, CANDIDATES, EVIDENCE, POLICY, RunState, StateSlot
-from briefing.wording import count
 from nightdesk.cli import display
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.lookup import existing_database

@@ -11,12 +11,12 @@ from activities.web.client import Web
 from activities.web.pool import Pool
 from activities.web.response import MAX_FEED_BYTES, Response
 from briefing.failure import BadInput, StepError
+from briefing.phrases import count
 from briefing.policy.fields import web_address
 from briefing.policy.passwords import Public, Written, without_passwords
 from briefing.policy.sources import Source
 from briefing.record import Record, Time
 from briefing.sources import Kind, Listing, SourceRecord, one_link_warning, rollover_warning
-from briefing.wording import count
 from nightdesk.cli import display
 from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.lookup import known_domain

@@ -8,9 +8,9 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from briefing.edition import Sentence, Topic
+from briefing.phrases import count
 from briefing.run.loops import Exit, LoopState
 from briefing.run.status import RunStatus
-from briefing.wording import count
 from nightdesk.cli.display import as_json, err, out, plain, say, section
 from settle.effects import Status as EffectStatus
 from store.reports.runs import NodeWork, RevisionReport, RunReport, RunSummary

@@ -4,13 +4,13 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
+from activities.phrasebook import phrasebook_for
 from briefing.failure import BadInput
 from nightdesk.acts import accounts
 from nightdesk.acts.door import ActRequest
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import SignedIn, set_cookie
-from nightdesk.console.renderer import go_to, page
-from nightdesk.console.words import LANGUAGE_COOKIE, language_for
+from nightdesk.console.renderer import LANGUAGE_COOKIE, go_to, page
 from store.access import credentials, subjects
 
 router = APIRouter(prefix="/account")
@@ -35,7 +35,7 @@ async def set_password(visit: SignedIn, current: Field = "", password: Field = "
 @router.post("/language")
 async def choose_language(visit: SignedIn, language: Field = "") -> Response:
     response = go_to("/account")
-    set_cookie(visit.request, response, LANGUAGE_COOKIE, language_for(language, ""))
+    set_cookie(visit.request, response, LANGUAGE_COOKIE, phrasebook_for([language]).language)
     return response
 
 
