@@ -27,9 +27,10 @@ def parsed(function: Callable[..., Any]) -> ast.AST:
         lines, first = inspect.getsourcelines(function)
     except OSError:
         raise BadInput(f"the source of {function.__qualname__} cannot be read: put it in a file") from None
-    indented = lines[0][0].isspace()
-    tree = ast.parse("if True:\n" * indented + "".join(lines))
-    ast.increment_lineno(tree, first - 1 - indented)
+    # A nested function is indented, and parses only inside a block.
+    opening = ["if True:\n"] if lines[0][0].isspace() else []
+    tree = ast.parse("".join(opening + lines))
+    ast.increment_lineno(tree, first - 1 - len(opening))
     return next(node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef))
 
 

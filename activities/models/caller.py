@@ -152,7 +152,9 @@ class Caller:
 
 def _hope_in(error: Unusable | StepError) -> int:
     """A failure that may pass is worth another attempt, and an unusable reply a repair."""
-    return 1 if isinstance(error, Unusable) else 2 if error.failure.may_pass else 0
+    if isinstance(error, Unusable):
+        return 1
+    return 2 if error.failure.may_pass else 0
 
 
 def _server_of(model: Model) -> str:

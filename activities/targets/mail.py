@@ -12,6 +12,7 @@ from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import parseaddr
 from pathlib import Path
+from typing import Literal
 from urllib.parse import SplitResult, quote, unquote
 
 from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt, Target
@@ -190,11 +191,15 @@ def _expect_yes(what: str, code: int, *, of_one: bool = False) -> None:
         raise _Refused(_refusal(what, code, of_one=of_one))
 
 
+_LASTING: dict[int, Literal["temporary", "permanent"]] = {4: "temporary", 5: "permanent"}
+"""By the first digit of SMTP's reply code."""
+
+
 def _refusal(what: str, code: int, *, of_one: bool = False) -> NotDelivered:
     # Not the server's own words, which may repeat what it was sent.
     return NotDelivered(
         Phrase("the server refused {what} with {code}", what, code),
-        lasting="temporary" if 400 <= code < 500 else "permanent" if 500 <= code < 600 else None,
+        lasting=_LASTING.get(code // 100),
         recipient_only=of_one and code != _SHUTTING_DOWN,
     )
 

@@ -92,7 +92,9 @@ def _selections(old: Selection, new: Selection, titles: Titles) -> Iterator[str]
     for urls, event in after.items():
         name = _name(event, titles)
         if urls in now and now[urls] != was.get(urls):
-            how = "for another reason" if urls in was else "now" if urls in before else "as a new event"
+            how = "now" if urls in before else "as a new event"
+            if urls in was:
+                how = "for another reason"
             yield f"{name} is left out {how}: {now[urls]}"
         elif urls not in now and (urls in was or urls not in before):
             yield f"{name} is kept now" + (f". The run left it out: {was[urls]}" if urls in was else "")

@@ -72,8 +72,10 @@ class LoopState(Record):
             Exit.COST: self.calls >= budget.calls or self.usd >= budget.usd,
         }
         why = next((each for each, applies in exits.items() if applies), None)
-        seen = {"detail": shortfall.detail, "gain": shortfall.gain}
-        return self.model_copy(update=seen | {"exit": why, "attempts": self.attempts + (why is None)})
+        attempts = self.attempts if why else self.attempts + 1
+        return self.model_copy(
+            update={"detail": shortfall.detail, "gain": shortfall.gain, "exit": why, "attempts": attempts}
+        )
 
 
 class Lead(Record):

@@ -147,7 +147,7 @@ def succeeded(
     dates = _believable_dates(items, now)
     last_new, rollover, warnings = before.last_new_item, before.rolled_over, list(new.listing.warnings)
     if old is None:
-        last_new = min(dates[-1], now) if dates else now if items else None
+        last_new = min([*dates[-1:], now]) if items else None
     elif changed:
         fresh = _not_among(items, old.listing.items)
         last_new = now if fresh else last_new

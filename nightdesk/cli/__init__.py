@@ -4,18 +4,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from nightdesk.cli.arguments import (
-    access,
-    delivery,
-    deploying,
-    editions,
-    editorial,
-    inspecting,
-    notices,
-    records,
-    scripts,
-)
-from nightdesk.cli.arguments.common import group
+from nightdesk.cli.arguments import access, delivery, editions, group, reports, scripts, servers
 
 _ABOUT = """A daily briefing with evidence for each sentence. What was approved is what is published, once.
 
@@ -23,16 +12,14 @@ The workspace is the current folder, or NIGHTDESK_HOME. Start with `nightdesk de
 """
 app = group(_ABOUT)
 app.add_typer(editions.commands)
-app.add_typer(deploying.commands)
+app.add_typer(servers.commands)
 app.add_typer(access.commands)
 app.add_typer(delivery.commands)
-app.add_typer(editorial.commands)
-app.add_typer(inspecting.commands)
-app.add_typer(records.commands)
-app.add_typer(notices.commands, name="notices")
-app.add_typer(editorial.sources, name="sources")
-app.add_typer(editorial.evaluation, name="eval")
-app.add_typer(deploying.schedule, name="schedule")
+app.add_typer(reports.commands)
+app.add_typer(servers.notices, name="notices")
+app.add_typer(reports.sources, name="sources")
+app.add_typer(reports.evaluation, name="eval")
+app.add_typer(servers.schedule, name="schedule")
 app.add_typer(delivery.effects, name="effects")
 app.add_typer(delivery.dlq, name="dlq")
 app.add_typer(access.users, name="users")

@@ -18,7 +18,7 @@ from briefing.run.status import RunStatus
 from nightdesk import logs
 from nightdesk.acts.door import Acts, Done
 from nightdesk.cli import display, terminal
-from nightdesk.cli.arguments.common import Flags
+from nightdesk.cli.arguments import Flags
 from nightdesk.cli.display import run_display
 from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.lookup import existing_database, read_run

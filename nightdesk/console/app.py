@@ -98,6 +98,10 @@ async def _explain(request: Request, error: Exception) -> Response:
     return response
 
 
+# The narrower kind comes first.
+_STATUSES = {Unseen: 428, ActDeclined: 409, BadInput: 422, DamagedValue: 500}
+
+
 def _status_of(error: Exception) -> tuple[int, str]:
     if isinstance(error, HTTPException):
         return error.status_code, error.detail
@@ -106,10 +110,9 @@ def _status_of(error: Exception) -> tuple[int, str]:
     if isinstance(error, StoreUnavailable):
         _log.error("%s", error)  # It has the database's address, which is not for everyone.
         return 503, "The database cannot be reached. Try again in a moment."
-    if isinstance(error, Unseen):
-        return 428, str(error)
-    if isinstance(error, BadInput | ActDeclined | DamagedValue):
-        return 422 if isinstance(error, BadInput) else 409 if isinstance(error, ActDeclined) else 500, str(error)
+    for kind, status in _STATUSES.items():
+        if isinstance(error, kind):
+            return status, str(error)
     return 500, "Nightdesk has a fault, which is in its log."
 
 

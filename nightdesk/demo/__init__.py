@@ -76,7 +76,7 @@ async def run_demo(as_json: bool) -> int:
         display.as_json(report)
     else:
         run_display.run(report, with_topics=False)
-    (display.note if as_json else display.say)(_farewell(workspace, report))
+    display.tell(_farewell(workspace, report), beside_json=as_json)
     return FAILED if report.status is RunStatus.FAILED else DONE
 
 

@@ -94,7 +94,7 @@ class Runs:
         by: str = "anonymous",
     ) -> str:
         """Finishes a deferred action, and returns its run's id. With a `receipt`, that has to be the action's."""
-        if (result is not _UNSET) + (error is not None) + cancelled != 1:
+        if [result is not _UNSET, error is not None, cancelled].count(True) != 1:
             raise BadInput("a completion has exactly one of a result, an error and cancelled")
         plain.to_json({"error": error, "receipt": receipt}, "completion")
         completion = Completion(None if result is _UNSET else plain.to_json(result, "result"), error, receipt)

@@ -19,6 +19,7 @@ _Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 _NOT_CALLS = ("id", "context")
 _SUBJECTS = ("work", "question", "workflow", "target", "name", "message", "duration")
 _CALLBACK = "in a callback"
+_SHAPES: dict[str, Shape] = {"map": "fork", "all": "fork", "ask": "gate"}
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def _draw(picture: Picture, sites: Sequence[CallSite], last: str) -> tuple[str, 
     for site in sites:
         where = f"line {site.line}" + (f", in {site.helper}" if site.helper else "")
         lines = (f"{site.call} {site.subject}", site.guard, where)
-        shape: Shape = "fork" if site.call in ("map", "all") else "gate" if site.call == "ask" else "step"
+        shape = _SHAPES.get(site.call, "step")
         box = picture.box(*lines, shape=shape, dashed=bool(site.guard))
         picture.arrow(last, box, line="dashed" if site.guard else "solid", ranks=below + 1)
         last, below = box, 0

@@ -137,7 +137,7 @@ def _draw_calls(picture: Picture, calls: Sequence[_Call]) -> _End:
         f"and {others:,} with other words" if others else "",
         step.error or "",
         f"by {step.by}" if step.by and all(call.step.by == step.by for call in calls) else "",
-        f"{failures:,} failed attempt{'s' * (failures > 1)}" if failures else "",
+        f"{failures:,} failed attempt{'s' if failures > 1 else ''}" if failures else "",
     )
     shape: Shape = "gate" if step.kind == "ask" else "step"
     return _End(picture.box(title, *lines, shape=shape, mark=calls[0].mark, times=len(calls)))

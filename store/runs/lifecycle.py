@@ -20,6 +20,7 @@ def position(locked: LockedEdition) -> Position:
     head = checkpoints.newest(locked.tx, run.id)
     # A new revision walks the graph from the top. Its steps find whatever is unchanged in the journal.
     current = head if head and head.revision == scope.revision else None
+    next_node = current.next_node if current else FIRST_NODE
     request = reviews.open_request_of(locked.tx, run.id) if run.status is RunStatus.WAITING_FOR_HUMAN else None
     return Position(
         run_id=run.id,
@@ -27,7 +28,7 @@ def position(locked: LockedEdition) -> Position:
         revision=scope.revision,
         epoch=scope.epoch,
         checkpoint=head.number if head else 0,
-        next_node=None if run.status.ended else current.next_node if current else FIRST_NODE,
+        next_node=None if run.status.ended else next_node,
         state=current.state if current else RunState(),
         as_of=locked.tx.now,
         review=_proposal(locked.tx, request) if request else None,

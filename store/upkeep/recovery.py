@@ -156,8 +156,10 @@ def _adopt(locked: LockedEdition, version: Version, briefing: Briefing) -> None:
         lifecycle.stop(
             locked, RunCause.CANCELLED, Phrase("version {number} went out after the backup was taken", version.number)
         )
-    kind = "withdrawn" if version.withdraws else "recovered" if briefing.topics else _TEXTLESS
-    restores = 0 if version.withdraws else None
+    if version.withdraws:
+        kind, restores = "withdrawn", 0
+    else:
+        kind, restores = "recovered" if briefing.topics else _TEXTLESS, None
     locked.ledger.adopt(replace(version, kind=kind, digest=values.keep(locked.tx, briefing), restores=restores))
     told = {url_key(url): True for topic in briefing.topics for url in topic.urls}
     memory.reserve(locked.tx, locked.run, version.number, [], told)

@@ -98,6 +98,11 @@ class GitTarget(Target):
 
 def _message(parcel: Parcel, *, repeat: bool) -> str:
     """Without the edition's text, in which a forge would act on mentions and on words such as "fixes #1"."""
-    verb = "Withdraw" if parcel.kind == "withdrawn" else "Correct" if parcel.corrected else "Publish"
-    subject = f"{'Redraw' if repeat else verb} {parcel.briefing.domain} {parcel.briefing.date}"
+    if repeat:
+        verb = "Redraw"
+    elif parcel.kind == "withdrawn":
+        verb = "Withdraw"
+    else:
+        verb = "Correct" if parcel.corrected else "Publish"
+    subject = f"{verb} {parcel.briefing.domain} {parcel.briefing.date}"
     return f"{subject}\n\nNightdesk-Version: {parcel.version}\nNightdesk-Key: {parcel.key}\n"

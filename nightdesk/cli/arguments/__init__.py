@@ -1,1 +1,31 @@
 """What each command takes. It imports its work only when it is run, so that `--help` is quick."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+Domain = Annotated[str, Argument(metavar="DOMAIN", help="Lower-case letters, digits and hyphens.")]
+AnyDomain = Annotated[str | None, Argument(metavar="[DOMAIN]")]
+RunName = Annotated[str, Argument(metavar="RUN", help="A run id, or <domain>-<date> for the edition's newest run.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON value, and nothing else, on standard output.")]
+NoWait = Annotated[bool, Option("--no-wait", help="Return as soon as the change is recorded.")]
+
+
+@dataclass(frozen=True)
+class Flags:
+    """`--no-wait` and `--json`, which every command that moves a run takes."""
+
+    wait: bool
+    json: bool
+
+
+def group(help: str | None = None) -> Typer:
+    return Typer(
+        help=help,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        no_args_is_help=True,
+        add_completion=False,
+    )

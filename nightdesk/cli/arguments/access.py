@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from nightdesk.cli.arguments.common import Json, group
+from nightdesk.cli.arguments import Json, group
 from nightdesk.cli.exits import carry_out
 
 commands, users, tokens = group(), group("Who may use the console and the API."), group("API tokens and sessions.")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from nightdesk.cli.arguments.common import AnyDomain, Domain, Flags, Json, NoWait, RunName, group
+from nightdesk.cli.arguments import AnyDomain, Domain, Flags, Json, NoWait, RunName, group
 from nightdesk.cli.exits import carry_out
 
 commands, effects, dlq = group(), group("Deliveries to targets."), group("Work that has used up its budget.")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from nightdesk.cli.arguments.common import Json, NoWait, group
+from nightdesk.cli.arguments import Json, NoWait, group
 from nightdesk.cli.exits import carry_out
 
 workflow = group("Workflows of your own. They come from the modules in NIGHTDESK_WORKFLOWS.")

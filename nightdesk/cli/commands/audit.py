@@ -60,7 +60,8 @@ def _print(found: Audit) -> None:
         first = shown.setdefault(version.digest, version.number)
         text = _topics(version.topics) if first == version.number else [f"The text is that of version {first}."]
         restoring = f" version {version.restores}" if version.restores else ""
-        heading = f"Version {version.number}: {version.kind}{restoring}{', revoked' * version.revoked}"
+        revoked = ", revoked" if version.revoked else ""
+        heading = f"Version {version.number}: {version.kind}{restoring}{revoked}"
         _section(heading, [*_version(version), *text])
     if found.draft:
         _section(f"Unpublished draft of {found.run_id}", [f"digest {found.draft.digest}", *_topics(found.draft.topics)])
@@ -119,7 +120,8 @@ def _version(version: AuditedVersion) -> Iterator[str]:
 def _topics(topics: Sequence[AuditedTopic]) -> list[str]:
     lines = []
     for number, topic in enumerate(topics, 1):
-        lines.append(f"{number}. {topic.title}{' (the editor’s title)' * topic.title_edited}")
+        whose = " (the editor’s title)" if topic.title_edited else ""
+        lines.append(f"{number}. {topic.title}{whose}")
         how = f"written by the model {topic.model}" if topic.model else "quoted, with no model"
         where = f", in {made.node} of {made.run_id}, revision {made.revision}" if (made := topic.made_by) else ""
         edited = sum(each.edited for each in topic.sentences)

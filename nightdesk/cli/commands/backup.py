@@ -11,7 +11,7 @@ from briefing.phrases import count
 from nightdesk.acts import restores
 from nightdesk.acts.door import Acts
 from nightdesk.cli import display, terminal
-from nightdesk.cli.arguments.common import Flags
+from nightdesk.cli.arguments import Flags
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.follower import acts_in, see_held_work_through
 from nightdesk.cli.lookup import existing_database, known_domain
@@ -86,7 +86,7 @@ async def reconcile(
         return await _go_on_after_move(acts, flags)
     if copied:
         for line in _how_to_let_in(await database.write(restores.treat_as_restored, acts.actor)):
-            (display.note if flags.json else display.say)(line)
+            display.tell(line, beside_json=flags.json)
     if copy := await database.read(stops.of_a_copy):
         raise ActDeclined(_WHICH_IS_IT.format(origin=f" ({copy.reason})" if copy.reason else ""))
     if not await database.read(stops.after_restore):

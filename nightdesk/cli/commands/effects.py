@@ -7,7 +7,7 @@ from kernel.messages import is_of_a_script
 from nightdesk.acts import repairs
 from nightdesk.acts.door import Acts, Done
 from nightdesk.cli import display, terminal
-from nightdesk.cli.arguments.common import Flags
+from nightdesk.cli.arguments import Flags
 from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.follower import acts_in, acts_on, finish, see_through
 from nightdesk.cli.lookup import existing_database, known_domain

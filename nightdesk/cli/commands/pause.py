@@ -3,7 +3,7 @@
 from briefing.failure import BadInput
 from briefing.ids import parse_domain
 from nightdesk.cli import display, terminal
-from nightdesk.cli.arguments.common import Flags
+from nightdesk.cli.arguments import Flags
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.follower import acts_in, see_held_work_through
 from nightdesk.cli.lookup import known_domain, workspace_database

@@ -242,7 +242,10 @@ async def replay(name: str, start: str, revision: int | None, reread: bool, curr
         current_policy=current_policy,
         on_node=(lambda _: None) if json else _print_node,
     )
-    display.as_json(report) if json else _print_outcome(report)
+    if json:
+        display.as_json(report)
+    else:
+        _print_outcome(report)
     return DONE
 
 

@@ -6,7 +6,7 @@ from briefing.failure import BadInput
 from briefing.ids import Edition, parse_date, parse_domain
 from briefing.run.status import RunStatus
 from nightdesk.cli import display, terminal
-from nightdesk.cli.arguments.common import Flags
+from nightdesk.cli.arguments import Flags
 from nightdesk.cli.display import run_display
 from nightdesk.cli.display.run_display import print_run
 from nightdesk.cli.exits import DONE

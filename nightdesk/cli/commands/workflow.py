@@ -50,7 +50,10 @@ class _Command:
         except Unreachable as error:
             problem = Unreachable(f"{error}\nThe change is recorded, and a worker takes it up as soon as one runs.")
         run = await self.runs.show(run_id)
-        display.as_json(run) if json else script_display.run(run)
+        if json:
+            display.as_json(run)
+        else:
+            script_display.run(run)
         if problem:
             raise problem
         return FAILED if run.status is ScriptStatus.FAILED else DONE
@@ -97,13 +100,19 @@ async def start(name: str, given: str, run_id: str | None, context: str, wait: b
 
 async def list_runs(name: str | None, status: str | None, limit: int, json: bool) -> int:
     found = [] if Workspace().is_unused else await _Command(None).runs.list(name, status=status, limit=limit)
-    display.as_json(found) if json else script_display.runs(found)
+    if json:
+        display.as_json(found)
+    else:
+        script_display.runs(found)
     return DONE
 
 
 async def show(run_id: str, json: bool) -> int:
     run = await _Command(f"run: {run_id}").runs.show(run_id)
-    display.as_json(run) if json else script_display.run(run)
+    if json:
+        display.as_json(run)
+    else:
+        script_display.run(run)
     return DONE
 
 

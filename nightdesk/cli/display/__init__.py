@@ -30,6 +30,14 @@ def note(text: str) -> None:
     err.print(plain(text, "dim"), soft_wrap=True)
 
 
+def tell(text: str, *, beside_json: bool) -> None:
+    """What the person should read in any case. Under `--json`, standard output is not free for it."""
+    if beside_json:
+        note(text)
+    else:
+        say(text)
+
+
 def warn(text: str) -> None:
     err.print(Text.assemble(("warning: ", "yellow"), plain(text)), soft_wrap=True)
 

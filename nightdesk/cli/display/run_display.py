@@ -37,7 +37,9 @@ _MARKS = {
 
 
 def progress(trace: NodeTrace) -> None:
-    reuse = " (reused)" if trace.result == "reused" else f" ({trace.steps_reused} reused)" if trace.steps_reused else ""
+    reuse = f" ({trace.steps_reused} reused)" if trace.steps_reused else ""
+    if trace.result == "reused":
+        reuse = " (reused)"
     line = Text.assemble("  ", _MARKS[trace.result], f" {trace.node:<20} ", plain(trace.summary + reuse, "dim"))
     err.print(line, soft_wrap=True)
 
@@ -55,7 +57,9 @@ def run(report: RunReport, *, with_topics: bool = True) -> None:
     for number, topic in enumerate(report.topics if with_topics else (), 1):
         _topic(number, topic)
     if report.review and with_topics:
-        runners_up = [f"{each.id}  {each.title}{'  (held)' * each.held}" for each in report.left_out if each.runner_up]
+        runners_up = [
+            f"{each.id}  {each.title}{'  (held)' if each.held else ''}" for each in report.left_out if each.runner_up
+        ]
         section("Runners-up", runners_up[:_RUNNERS_UP_SHOWN])
     for revision in report.revisions if with_topics else ():
         section(f"Revision {revision.revision}", _cost_of(revision, in_full=revision is report.revisions[-1]))

@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
 
 from fastapi import APIRouter, HTTPException, Response
 
-from activities.targets.site import paths
 from activities.targets.site.errors import SiteError
 from activities.targets.site.pages import render
 from briefing.edition import Briefing, Parcel
@@ -32,6 +32,7 @@ _LONGEST_REASON = 2_000
 _RUNNERS_UP_SHOWN = 15
 _ANSWERS = {"approve": "approved", "reject": "rejected", "more-evidence": "reread"}
 _HOLDS = {"hold": "held", "release": "released"}
+_PREVIEW_TYPES = {".html": "text/html", ".css": "text/css"}
 # A domain's own templates may hold anything. Nothing in them runs here, or posts, or loads from elsewhere.
 _PREVIEW_POLICY = (
     "sandbox allow-same-origin; default-src 'none'; style-src 'self' 'unsafe-inline'; img-src data:; "
@@ -119,7 +120,7 @@ async def preview(visit: Viewer, run: str, file: str) -> Response:
         files = await asyncio.to_thread(render, {day: parcel}, [day], visit.acts.workspace.templates(draft.domain))
     except SiteError as error:
         raise BadInput(str(error)) from None
-    kind = "text/css" if file == paths.STYLE else "text/html" if file.endswith(".html") else "text/plain"
+    kind = _PREVIEW_TYPES.get(PurePosixPath(file).suffix, "text/plain")
     if not files.get(file):
         raise HTTPException(404, "the preview has no such page")
     return Response(files[file], media_type=kind, headers={"Content-Security-Policy": _PREVIEW_POLICY})
