@@ -1,6 +1,7 @@
 """Nightdesk's tables, beside those of `settle.sql`. An edition's id is its scope there.
 
 Text from outside goes in JSON columns or the value store, because PostgreSQL's text cannot hold all of it.
+Each table's `info` says what a node of the graph needs to use it, and a table that says nothing is refused to nodes.
 """
 
 from sqlalchemy import (
@@ -21,14 +22,24 @@ from sqlalchemy import (
     text,
 )
 
-import settle.sql
+from briefing.run.contract import NOT_FOR_NODES, OF_RELEASE, ORDINARY, Permission, TableRule
 from settle.sql import UtcTime
+from settle.sql import tables as settle
 from store.access import tables as access
-from store.kernel import tables as kernel  # Its metadata has the kernel's other tables too.
+from store.kernel import tables as kernel
 from store.notices import tables as notices
 
-metadata = MetaData(naming_convention=settle.sql.metadata.naming_convention)
-for part in (settle.sql, kernel, access, notices):
+_ADMINISTERED = TableRule(insert=Permission.ADMIN_POLICY, update=Permission.ADMIN_POLICY).info
+
+# `settle` knows nothing of nodes, so its tables are given their rules here.
+for table in (settle.scopes, settle.changes, settle.results, settle.conditions, settle.required_work, settle.refusals):
+    table.info.update(ORDINARY)
+settle.versions.info.update(OF_RELEASE)
+settle.effect_log.info.update(OF_RELEASE)
+settle.effects.info.update(TableRule(insert=Permission.PUBLISH, of_release=True).info)
+
+metadata = MetaData(naming_convention=settle.metadata.naming_convention)
+for part in (settle, kernel, access, notices):
     for table in part.metadata.sorted_tables:
         table.to_metadata(metadata)
 
@@ -38,6 +49,7 @@ values = Table(
     Column("ref", Text, primary_key=True),
     Column("body", LargeBinary, nullable=False),
     Column("stored_at", UtcTime, nullable=False),
+    info=ORDINARY,
 )
 
 _LIVE = text("finished_at IS NULL")
@@ -65,6 +77,7 @@ runs = Table(
         name="ended_when_finished",
     ),
     Index("one_live_run_per_edition", "domain", "day", unique=True, sqlite_where=_LIVE, postgresql_where=_LIVE),
+    info=ORDINARY,
 )
 
 pruned_pages = Table(
@@ -73,6 +86,7 @@ pruned_pages = Table(
     Column("ref", Text, primary_key=True),
     Column("article", Text),
     Column("at", UtcTime, nullable=False),
+    info=ORDINARY,
 )
 
 # While an edition's newest run is here, the edition has let go of the pages that it does not need.
@@ -81,6 +95,7 @@ swept_runs = Table(
     metadata,
     Column("run_id", Text, ForeignKey(runs.c.id), primary_key=True),
     Column("at", UtcTime, nullable=False),
+    info=NOT_FOR_NODES,
 )
 
 checkpoints = Table(
@@ -97,6 +112,7 @@ checkpoints = Table(
     Column("state", JSON, nullable=False),
     Column("pending_effects", JSON, nullable=False),
     Column("created_at", UtcTime, nullable=False),
+    info=ORDINARY,
 )
 
 node_traces = Table(
@@ -105,6 +121,7 @@ node_traces = Table(
     Column("id", Integer, primary_key=True),
     Column("run_id", Text, ForeignKey(runs.c.id), nullable=False, index=True),
     Column("trace", JSON, nullable=False),
+    info=ORDINARY,
 )
 
 taken_signals = Table(
@@ -112,6 +129,7 @@ taken_signals = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("at", UtcTime, nullable=False),
+    info=NOT_FOR_NODES,
 )
 
 stops = Table(
@@ -122,6 +140,7 @@ stops = Table(
     Column("by", Text, nullable=False),
     Column("at", UtcTime, nullable=False),
     Column("reason", JSON(none_as_null=True)),
+    info=_ADMINISTERED,
 )
 
 established = Table(
@@ -131,6 +150,7 @@ established = Table(
     Column("target", Text, primary_key=True),
     Column("how", Text, nullable=False),
     Column("at", UtcTime, nullable=False),
+    info=_ADMINISTERED,
 )
 
 # One row, by which a copy of the database is known.
@@ -139,6 +159,7 @@ location = Table(
     metadata,
     Column("id", Integer, primary_key=True, autoincrement=False),
     Column("location", JSON, nullable=False),
+    info=NOT_FOR_NODES,
 )
 
 dead_letters = Table(
@@ -159,6 +180,7 @@ dead_letters = Table(
     Column("outcome", Text, index=True),
     Column("closed_by", Text),
     Column("closed_at", UtcTime),
+    info=ORDINARY,
 )
 
 model_calls = Table(
@@ -184,6 +206,7 @@ model_calls = Table(
     Column("deadline", UtcTime, nullable=False),
     Column("finished_at", UtcTime),
     Index("ix_model_calls_domain", "domain", "day"),
+    info=ORDINARY,
 )
 
 held_over = Table(
@@ -196,6 +219,7 @@ held_over = Table(
     Column("item", JSON, nullable=False),
     Column("by", Text, nullable=False),
     Column("at", UtcTime, nullable=False),
+    info=ORDINARY,
 )
 
 # The five namespaces of a domain's long-term memory: sources, events, topics, reviews and policies.
@@ -221,6 +245,7 @@ sources = Table(
     Column("listing", LargeBinary),
     Column("access_note", JSON(none_as_null=True)),
     Column("access_noted_at", UtcTime),
+    info=ORDINARY,
 )
 
 events = Table(
@@ -233,6 +258,7 @@ events = Table(
     Column("day", Date, nullable=False),
     Column("fingerprint", Text, ForeignKey(values.c.ref), nullable=False, index=True),
     Index("ix_domain_events_domain", "domain", "day"),
+    info=ORDINARY,
 )
 
 topics = Table(
@@ -247,6 +273,7 @@ topics = Table(
     Column("follows", Text),
     Column("topic", JSON, nullable=False),
     Index("ix_domain_topics_domain", "domain", "day"),
+    info=ORDINARY,
 )
 
 _OPEN = text("outcome IS NULL")
@@ -272,6 +299,7 @@ reviews = Table(
     Column("inputs", Text),
     Column("reason_codes", JSON, nullable=False, server_default="[]"),
     Index("one_open_review_per_run", "run_id", unique=True, sqlite_where=_OPEN, postgresql_where=_OPEN),
+    info=OF_RELEASE,
 )
 
 feedback = Table(
@@ -284,6 +312,7 @@ feedback = Table(
     Column("run_id", Text, ForeignKey(runs.c.id), nullable=False),
     Column("feedback", JSON, nullable=False),
     Index("ix_domain_feedback_domain", "domain", "day"),
+    info=ORDINARY,
 )
 
 policies = Table(
@@ -292,6 +321,7 @@ policies = Table(
     Column("domain", Text, primary_key=True),
     Column("version", Text, ForeignKey(values.c.ref), primary_key=True),
     Column("first_used", UtcTime, nullable=False),
+    info=TableRule(update=Permission.ADMIN_POLICY).info,
 )
 
 considered = Table(
@@ -303,6 +333,7 @@ considered = Table(
     Column("version", Integer, primary_key=True),
     Column("in_topic", Boolean, nullable=False),
     Column("at", UtcTime, nullable=False),
+    info=ORDINARY,
 )
 
 sites = Table(
@@ -310,4 +341,5 @@ sites = Table(
     metadata,
     Column("domain", Text, primary_key=True),
     Column("site_id", Text),  # Null for a domain that published before sites had ids.
+    info=ORDINARY,
 )

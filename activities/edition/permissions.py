@@ -1,36 +1,44 @@
-"""Holds the SQL that a node runs to the node's permissions, statement by statement."""
+"""Holds the SQL that a node runs to the node's permissions, statement by statement.
 
-import re
+Each table declares its own `TableRule`. What cannot be judged is refused: a table with no rule, and SQL as text.
+"""
+
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
-from sqlalchemy import event
+from sqlalchemy import (
+    ClauseElement,
+    ColumnClause,
+    Delete,
+    Insert,
+    SelectBase,
+    Table,
+    TableClause,
+    TextClause,
+    Update,
+    event,
+)
+from sqlalchemy.dialects.postgresql.dml import OnConflictDoUpdate as PostgresqlUpsert
+from sqlalchemy.dialects.sqlite.dml import OnConflictDoUpdate as SqliteUpsert
+from sqlalchemy.engine.interfaces import ExecutionContext
 
-from briefing.run.contract import GATE_NODE, LAST_NODE, Breach, NodeContract, Permission
+from briefing.run.contract import GATE_NODE, LAST_NODE, Breach, NodeContract, Permission, TableRule
 from store.database import Transaction
 
-_HARMLESS = re.compile(r"\s*(SELECT|SAVEPOINT|RELEASE|ROLLBACK TO)\b", re.IGNORECASE)
-_WRITE = re.compile(r'\s*(INSERT|UPDATE|DELETE)\s+(?:INTO\s+|FROM\s+)?"?(\w+)', re.IGNORECASE)
-_ADMINISTERED = ("holds", "established_targets", "users", "credentials")
-_OF_RELEASE = ("domain_reviews", "settle_versions", "settle_effects", "settle_effect_log")
+# Where a statement keeps text that `get_children` does not show.
+_TEXT_ATTRIBUTES = ("_prefixes", "_suffixes", "_hints", "_statement_hints")
 
 
 @contextmanager
 def confined(tx: Transaction, contract: NodeContract, *, may_write: bool) -> Iterator[None]:
-    def check(statement: str, **_: object) -> None:
-        if _HARMLESS.match(statement):
-            return
-        if not (write := _WRITE.match(statement)):
-            raise Breach.of(contract, "run SQL other than SELECT, INSERT, UPDATE and DELETE")
-        verb, table = write[1].upper(), write[2].lower()
-        for permission in _needed_to(verb, table):
-            if permission not in contract.permissions:
-                raise Breach.of(contract, f"use {permission}")
-        if table in _OF_RELEASE and not (contract.side_effect or contract.name in (GATE_NODE, LAST_NODE)):
-            raise Breach.of(contract, "change a review, a version or a delivery")
-        if not may_write:
-            raise Breach.of(contract, "write outside its commit")
+    def check(context: ExecutionContext, **_: object) -> None:
+        statement = context.compiled.statement if context.compiled else None
+        if not isinstance(statement, ClauseElement):
+            raise Breach.of(contract, "run SQL text")
+        _check_statement(statement, contract, may_write)
 
+    # This event, unlike `before_execute`, is also raised for text that goes straight to the driver.
     event.listen(tx.db, "before_cursor_execute", check, named=True)
     try:
         yield
@@ -38,11 +46,57 @@ def confined(tx: Transaction, contract: NodeContract, *, may_write: bool) -> Ite
         event.remove(tx.db, "before_cursor_execute", check)
 
 
-def _needed_to(verb: str, table: str) -> Iterator[Permission]:
-    """Beyond the permission by which the node came to be writing at all."""
-    if verb == "DELETE":
-        yield Permission.DELETE
-    if table in _ADMINISTERED or (table == "domain_policies" and verb != "INSERT"):
-        yield Permission.ADMIN_POLICY
-    if (verb, table) == ("INSERT", "settle_effects"):
-        yield Permission.PUBLISH
+def _check_statement(statement: ClauseElement, contract: NodeContract, may_write: bool) -> None:
+    parts = _parts_of(statement)
+    if not isinstance(statement, SelectBase | Insert | Update | Delete) or any(map(_is_text, parts)):
+        raise Breach.of(contract, "run SQL text")
+    for table in (part for part in parts if isinstance(part, TableClause)):
+        _require(contract, _rule_of(table, contract).read)
+    # A write can be nested in a query, as a common table expression.
+    for write in (part for part in parts if isinstance(part, Insert | Update | Delete)):
+        rule = _rule_of(write.table, contract)
+        if isinstance(write, Delete):
+            _require(contract, Permission.DELETE)
+        _require(contract, rule.insert if isinstance(write, Insert) else rule.update)
+        if any(isinstance(part, PostgresqlUpsert | SqliteUpsert) for part in write.get_children()):
+            _require(contract, rule.update)
+        if rule.of_release and not (contract.side_effect or contract.name in (GATE_NODE, LAST_NODE)):
+            raise Breach.of(contract, "change a review, a version or a delivery")
+        if not may_write:
+            raise Breach.of(contract, "write outside its commit")
+
+
+def _require(contract: NodeContract, permission: Permission | None) -> None:
+    if permission and permission not in contract.permissions:
+        raise Breach.of(contract, f"use {permission}")
+
+
+def _rule_of(table: ClauseElement, contract: NodeContract) -> TableRule:
+    rule = table.info.get(TableRule) if isinstance(table, Table) else None
+    if not isinstance(rule, TableRule):
+        raise Breach.of(contract, f"use the table {table.description}")
+    return rule
+
+
+def _is_text(part: ClauseElement) -> bool:
+    if isinstance(part, ColumnClause) and part.is_literal:
+        return not (part.name == "*" or part.name.isdigit())  # SQLAlchemy writes `count(*)` and `SELECT 1` this way.
+    return isinstance(part, TextClause) or any(getattr(part, name, None) for name in _TEXT_ATTRIBUTES)
+
+
+def _parts_of(statement: ClauseElement) -> list[ClauseElement]:
+    """All that is in it at any depth. SQLAlchemy's own walk leaves out a column's table and the rows of an INSERT."""
+    found: dict[int, ClauseElement] = {}
+    waiting: list[Any] = [statement]
+    while waiting:
+        part = waiting.pop()
+        if not isinstance(part, ClauseElement) or id(part) in found:
+            continue
+        found[id(part)] = part
+        waiting += part.get_children()
+        if isinstance(part, ColumnClause):
+            waiting.append(part.table)
+        if isinstance(part, Insert):
+            for row in (row for rows in part._multi_values for row in rows):
+                waiting += row.values() if isinstance(row, dict) else row
+    return list(found.values())

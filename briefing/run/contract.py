@@ -1,6 +1,8 @@
 """What a node of the graph declares. `activities/edition/node.py` holds the node's code to it."""
 
+from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 from briefing.failure import RetryBudget
 from briefing.record import Record
@@ -19,6 +21,28 @@ class Permission(StrEnum):
     PUBLISH = "PUBLISH"
     DELETE = "DELETE"
     ADMIN_POLICY = "ADMIN_POLICY"
+
+
+@dataclass(frozen=True)
+class TableRule:
+    """What a node needs for a table, beyond the permission by which it runs SQL at all. Deleting also needs DELETE."""
+
+    read: Permission | None = None
+    insert: Permission | None = None
+    update: Permission | None = None
+    of_release: bool = False
+    """It holds reviews, versions or deliveries, which only the review's node and those after it may change."""
+
+    @property
+    def info(self) -> dict[Any, Any]:
+        """As a table declares it: `Table(..., info=rule.info)`."""
+        return {TableRule: self}
+
+
+ORDINARY = TableRule().info
+OF_RELEASE = TableRule(of_release=True).info
+NOT_FOR_NODES: dict[Any, Any] = {TableRule: None}
+"""Says on purpose what a table with no rule gets anyway."""
 
 
 class NodeOutcome(StrEnum):

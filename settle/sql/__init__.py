@@ -16,7 +16,7 @@ from settle.sql._effect_rows import (
 from settle.sql._ledger import Declined, Ledger, Order
 from settle.sql._results import committed
 from settle.sql._scope import Change, Refusal, Scope, changes_in, current_authority, refusals_in
-from settle.sql._tables import UtcTime, insert_into, metadata
+from settle.sql.tables import UtcTime, insert_into, metadata
 
 __all__ = [
     "Change",

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, exists, insert, select, update
 
 from settle.effects import UNRESOLVED, Address, Cause, Destination, Effect, Guarantee, Setback, Status, Version
-from settle.sql._tables import effect_log, effects, insert_into, versions
+from settle.sql.tables import effect_log, effects, insert_into, versions
 
 # Built once, because building a statement costs several times as much as running it.
 _VERSIONS_IN = select(versions).where(versions.c.scope == bindparam("wanted")).order_by(versions.c.number)

@@ -7,7 +7,7 @@ from functools import cache
 from sqlalchemy import ColumnElement, Connection, Executable, bindparam, exists, func, select
 
 from settle._validity import Authority, Work
-from settle.sql._tables import conditions, insert_for, required_work, results
+from settle.sql.tables import conditions, insert_for, required_work, results
 
 # Below the number of parameters that either database takes in one statement.
 _LOOKUP_BATCH = 5_000

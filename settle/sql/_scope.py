@@ -11,7 +11,7 @@ from settle._errors import SettleError
 from settle._outcomes import Committed, Reason, Refused, Settled, Superseded
 from settle._validity import Authority, Work, lapse
 from settle.sql import _results
-from settle.sql._tables import changes, conditions, insert_for, insert_into, refusals, required_work, scopes
+from settle.sql.tables import changes, conditions, insert_for, insert_into, refusals, required_work, scopes
 
 _LOCKED_ROW = select(scopes).where(scopes.c.id == bindparam("scope")).with_for_update(key_share=True)
 

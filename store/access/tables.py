@@ -3,9 +3,12 @@
 from sqlalchemy import JSON, Column, ForeignKey, Integer, MetaData, Table, Text
 
 import settle.sql
+from briefing.run.contract import NOT_FOR_NODES, Permission, TableRule
 from settle.sql import UtcTime
 
 metadata = MetaData(naming_convention=settle.sql.metadata.naming_convention)
+
+_SECRET = TableRule(read=Permission.ADMIN_POLICY, insert=Permission.ADMIN_POLICY, update=Permission.ADMIN_POLICY).info
 
 users = Table(
     "users",
@@ -16,6 +19,7 @@ users = Table(
     Column("failures", Integer, nullable=False),
     Column("locked_until", UtcTime),
     Column("created_at", UtcTime, nullable=False),
+    info=_SECRET,
 )
 
 credentials = Table(
@@ -28,6 +32,7 @@ credentials = Table(
     Column("label", Text, nullable=False),
     Column("created_at", UtcTime, nullable=False),
     Column("expires_at", UtcTime),
+    info=_SECRET,
 )
 
 acts = Table(
@@ -44,6 +49,7 @@ acts = Table(
     Column("refused", JSON(none_as_null=True)),
     Column("subject", Text, index=True),
     Column("request", Text),
+    info=NOT_FOR_NODES,
 )
 
 event_triggers = Table(
@@ -54,4 +60,5 @@ event_triggers = Table(
     Column("request", Text, nullable=False),
     Column("run_id", Text, nullable=False),
     Column("at", UtcTime, nullable=False),
+    info=NOT_FOR_NODES,
 )

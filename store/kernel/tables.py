@@ -3,6 +3,7 @@
 from sqlalchemy import JSON, Boolean, Column, ForeignKey, Integer, MetaData, Table, Text, UniqueConstraint
 
 import settle.sql
+from briefing.run.contract import NOT_FOR_NODES
 from settle.sql import UtcTime
 
 metadata = MetaData(naming_convention=settle.sql.metadata.naming_convention)
@@ -14,6 +15,7 @@ definitions = Table(
     Column("version", Integer, primary_key=True),
     Column("manifest", Text, nullable=False),
     Column("first_run_at", UtcTime, nullable=False),
+    info=NOT_FOR_NODES,
 )
 
 runs = Table(
@@ -38,6 +40,7 @@ runs = Table(
     Column("created_at", UtcTime, nullable=False),
     Column("resumed_at", UtcTime, nullable=False),
     Column("finished_at", UtcTime),
+    info=NOT_FOR_NODES,
 )
 
 calls = Table(
@@ -63,6 +66,7 @@ calls = Table(
     Column("created_at", UtcTime, nullable=False),
     Column("token", Text, index=True),
     UniqueConstraint("run_id", "slot", "generation"),
+    info=NOT_FOR_NODES,
 )
 
 visits = Table(
@@ -78,6 +82,7 @@ visits = Table(
     Column("failures", Integer, nullable=False),
     Column("error", JSON(none_as_null=True)),
     Column("at", UtcTime, nullable=False),
+    info=NOT_FOR_NODES,
 )
 
 signals = Table(
@@ -91,6 +96,7 @@ signals = Table(
     Column("taken_by", Text),
     Column("at", UtcTime, nullable=False),
     UniqueConstraint("run_id", "id"),
+    info=NOT_FOR_NODES,
 )
 
 
@@ -111,6 +117,7 @@ sessions = Table(
     Column("leaf", Text),
     Column("created_at", UtcTime, nullable=False),
     UniqueConstraint("profile", "tag"),
+    info=NOT_FOR_NODES,
 )
 
 entries = Table(
@@ -124,6 +131,7 @@ entries = Table(
     # For an agent's reply, the references of all the model's messages up to it.
     Column("messages", JSON(none_as_null=True)),
     Column("created_at", UtcTime, nullable=False),
+    info=NOT_FOR_NODES,
 )
 
 # How far an unfinished invoke has got.
@@ -132,4 +140,5 @@ drafts = Table(
     metadata,
     Column("key", Text, ForeignKey(calls.c.key), primary_key=True),
     Column("messages", JSON, nullable=False),
+    info=NOT_FOR_NODES,
 )

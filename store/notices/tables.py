@@ -3,6 +3,7 @@
 from sqlalchemy import JSON, Column, Integer, MetaData, Table, Text
 
 import settle.sql
+from briefing.run.contract import NOT_FOR_NODES
 from settle.sql import UtcTime
 
 metadata = MetaData(naming_convention=settle.sql.metadata.naming_convention)
@@ -21,4 +22,5 @@ notices = Table(
     Column("due_at", UtcTime, nullable=False),
     Column("next_try", UtcTime),
     Column("sent_at", UtcTime),
+    info=NOT_FOR_NODES,
 )

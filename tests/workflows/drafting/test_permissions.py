@@ -39,11 +39,11 @@ def recording(write):
 
 
 async def test_the_node_that_gathers_can_neither_delete_nor_administer_nor_approve_nor_publish(room, monkeypatch, hook):
-    def approves(desk):
-        desk.ledger.authorise("published", "0" * 64, [], by="a node")
+    def approves(locked):
+        locked.ledger.authorise("published", "0" * 64, [], by="a node")
 
-    def publishes(desk):
-        desk.tx.db.execute(insert(metadata.tables["settle_effects"]).values(key="a node's"))
+    def publishes(locked):
+        locked.tx.db.execute(insert(metadata.tables["settle_effects"]).values(key="a node's"))
 
     async def writes_as_it_reads(node):
         await node.recall(lambda tx: tx.db.execute(update(runs).values(corrects="x")))
@@ -57,15 +57,12 @@ async def test_the_node_that_gathers_can_neither_delete_nor_administer_nor_appro
         await node.journal.try_each(Step("sly", 1, str), ["item"], lambda _: node.recall(stops.lift, "publish"))
 
     breaches = [
-        (recording(lambda desk: desk.tx.db.execute(delete(policies))), "use DELETE"),
-        (recording(lambda desk: stops.place(desk.tx, "publish", "", "a node")), "use ADMIN_POLICY"),
-        (recording(lambda desk: desk.tx.db.execute(update(policies).values(domain="x"))), "use ADMIN_POLICY"),
+        (recording(lambda locked: locked.tx.db.execute(delete(policies))), "use DELETE"),
+        (recording(lambda locked: stops.place(locked.tx, "publish", "", "a node")), "use ADMIN_POLICY"),
+        (recording(lambda locked: locked.tx.db.execute(update(policies).values(domain="x"))), "use ADMIN_POLICY"),
         (recording(publishes), "use PUBLISH"),
         (recording(approves), "change a review, a version or a delivery"),
-        (
-            recording(lambda desk: desk.tx.db.execute(text("DROP TABLE holds"))),
-            "run SQL other than SELECT, INSERT, UPDATE and DELETE",
-        ),
+        (recording(lambda locked: locked.tx.db.execute(text("DROP TABLE holds"))), "run SQL text"),
         (writes_as_it_reads, "write outside its commit"),
         (goes_on_regardless, "use PUBLISH"),
         (oversteps_in_a_step, "use DELETE"),
