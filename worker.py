@@ -66,8 +66,8 @@ async def running_worker(
     async with exporting(database), Web() as web, Pool() as pool:
         searchable = "drafting" in duties and await register_search_attributes(client)
         services = Services(workspace, database, client, web, pool, searchable)
-        builders = {"drafting": _drafting, "publishing": _publishing}
-        async with _together([builders[duty](services) for duty in duties]):
+        workers = [_drafting(services) if duty == "drafting" else _publishing(services) for duty in duties]
+        async with _running_together(workers):
             yield
 
 
@@ -84,12 +84,12 @@ def _drafting(services: Services) -> Worker:
             _checkups(services).check_up,
         ],
         workflow_runner=workflow_runner(),
-        tuner=_by_load(),
+        tuner=_tuner_by_load(),
         **_tuning(),
     )
 
 
-def _by_load() -> WorkerTuner:
+def _tuner_by_load() -> WorkerTuner:
     """A hundred busy activities miss their heartbeats, but a fixed few would be held by nodes that only wait.
 
     So the rest of a crowd stays in Temporal's queue, and gets a slot when one is free or the processor has room.
@@ -122,7 +122,7 @@ def _checkups(services: Services) -> Checkups:
 
 
 @asynccontextmanager
-async def _together(workers: Collection[Worker]) -> AsyncIterator[None]:
+async def _running_together(workers: Collection[Worker]) -> AsyncIterator[None]:
     """Stops them all at once, so that none takes new work while another finishes its own."""
     async with AsyncExitStack() as running:
         for worker in workers:
@@ -155,6 +155,7 @@ async def running_scripts(
 
 
 def _tuning(grace_seconds: float = 5) -> dict[str, Any]:
+    """What every worker here has. Most of it shortens the time in which a dead or frozen worker holds up a run."""
     return dict(  # noqa: C408 - they are keyword arguments.
         interceptors=[HeartbeatInterceptor()],
         # How long a dead worker's workflows wait for it before another takes them.

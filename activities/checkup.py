@@ -158,7 +158,7 @@ async def _check(workspace: Workspace, domain: str, settings: TargetSettings) ->
     except TimeoutError:
         detail = "it did not answer in time"
     except Exception as error:
-        detail = f"the check broke off with {sends.noted(error)}"
+        detail = f"the check broke off with {sends.log_error(error)}"
     fix = f"Put that right at the target, or under its id in domains/{domain}/policy.yaml."
     if variables := [str(name) for key, name in stored.items() if key.endswith("_env") and name]:
         fix += f" The publishing worker reads {' and '.join(variables)}: restart it after a change."

@@ -1,8 +1,33 @@
-"""The rules of the effect ledger, with no I/O.
+"""The rules of the effect ledger, with no I/O. An *effect* is one version of something going to one target.
 
-A sender can freeze between its claim and its request for any length of time. So a send that got no answer may
-still arrive, and a look-up that finds nothing proves nothing. Whether to send again then depends on what the
-target does with a repeat, which is its `Guarantee`.
+The problem. A send cannot share a transaction with the record of it. The sender can die between the two, or freeze
+for any length of time before its request leaves, and the reply can be lost. Yet no target may get a version twice,
+or an old version on top of a newer one.
+
+The obvious ways fail. Retrying until it works, as an activity does by default, repeats each send whose reply was
+lost. Marking it sent beforehand loses each send that never left. Asking the target before a retry looks safe and is
+not: the look-up finds nothing, the retry goes out, and then the frozen first sender wakes and sends too. An
+idempotency key helps only where the target honours it, and does nothing for the order of versions.
+
+The invariant: every send has a claim of its own, committed before the request leaves, and a send that may have
+arrived is never taken for one that did not. A claim is granted only if the version is still the one that stands,
+and no earlier effect on that target is unresolved. It is the point of no return, and it ends in one of three ways:
+
+    a receipt       COMMITTED, however late it comes and whichever attempt brings it
+    a refusal       certainly not delivered, so PLANNED again, or FAILED when the budget is spent
+    no answer       UNKNOWN, which is also what a claim becomes when its deadline passes
+
+A look-up that finds the version resolves UNKNOWN. One that finds nothing proves nothing, and nor does the refusal
+of a later send. What is safe then depends on what the target does with a repeat, which is its `Guarantee`:
+
+    fenced      send again; or, if a newer version is on its way, let that fence off the late one
+    keyed       send again with the same key, while the version stands and the target remembers the key
+    plain       never send again unasked: a person says "arrived", "resend" or "drop"
+
+So on a plain target "once" means at most once, and a question to a person.
+
+`TRANSITIONS` is every change of status that is allowed, and `next_move` says what is due for an effect. The code,
+the tests and the manual's diagram all read them. `settle.sql.Ledger` applies them under a scope's lock.
 """
 
 from dataclasses import dataclass, field

@@ -1,7 +1,35 @@
-"""Walks one edition through the graph.
+"""The edition workflow: takes one domain's briefing for one date through the graph, to a review and out.
 
-The workflow remembers nothing that matters. Signals only record and wake, and after every wake it asks SQL where
-the run is. So a reset, a restart or a repeated signal finds the run where it really stands, and cannot rewind it.
+The problem. An edition waits hours for an editor, who may approve it, or change its input and so void the draft.
+Answers come from the console, the command line and Temporal signals. Workers die, and operators reset workflows.
+Through all that, what was approved must be what is published, once.
+
+The obvious way is to write the nodes as a line of `await`s, keep the draft in a variable, and wait for an `approve`
+signal. A workflow's memory is the wrong place for that decision, for three reasons:
+
+- A reset rewinds the memory, runs the later activities again and re-applies the old signals. A regenerated draft
+  then meets the approval that was given to another text.
+- It says nothing to an activity that is running elsewhere. A cancel arrives only with a heartbeat, so work on an old
+  input can still write its result after the workflow has moved on.
+- The console has to tell an editor at once whether an answer counted, even with no worker up. So it writes to SQL,
+  and SQL and Temporal cannot be written in one transaction.
+
+The invariant: SQL says where the run is, and this workflow never decides that. It is a loop of three moves:
+
+    sync    hand SQL the signals and the cancel that have come, and get back a `Position`
+    act     run the node that the position names, or start the publishers
+    wait    until a signal, a cancel or a timer, any of which only means "sync again"
+
+A position is a hint that may be stale by the time it is used. That is safe, as each activity checks under the
+edition's lock that its work still counts (see `activities/edition/attempt.py`). So a reset, a restart, a repeated
+signal and continue-as-new all come to the same thing: the workflow syncs, and finds the run where it really stands.
+A lost wake costs only time, since the sweeper sends another.
+
+Only signals and a cancel that SQL does not yet have exist nowhere else. That is why a sync is retried without end,
+and why the workflow syncs until nothing is pending before it returns.
+
+Editions and scripts (`workflows/kernel/`) are two runtimes on one core. They share the journal, the value store, the
+ledger and the code that sends, but an edition keeps its position in SQL, where a script finds its own by replay.
 """
 
 import asyncio
@@ -59,6 +87,7 @@ class EditionWorkflow:
         self._signals_seen = 0
         self._refusals: tuple[RefusedAnswer, ...] = ()
         self._woken = True
+        """SQL may know something that `_position` does not, so sync before acting on it."""
         self._cancel: Cancel | None = None
         self._cancel_recorded = False
         self._searchable = False
@@ -71,10 +100,11 @@ class EditionWorkflow:
             await workflow.wait_condition(walk.done)
         except asyncio.CancelledError:
             known = self._position
-            self._cancel = Cancel(run_id=known.run_id if known and not known.status.ended else None)
+            live_run = known.run_id if known and not known.status.ended else None
+            self._cancel = Cancel(run_id=live_run)
             self._woken = True
             await workflow.wait_condition(walk.done)
-            await self._walk()  # For a walk that had already returned.
+            await self._walk()  # The first walk may have returned before it saw the cancel.
         walk.result()
         status = self._position.status if self._position else None
         if status and not status.ended:
@@ -111,8 +141,10 @@ class EditionWorkflow:
                 await self._wake_publishers()  # A discarded correction releases what it was holding back.
                 if self._woken:
                     continue
-            if not at or not at.next_node or self._cancel_recorded or workflow.info().is_continue_as_new_suggested():
-                return
+            if not at or not at.next_node:
+                return  # There is no run, or it has ended.
+            if self._cancel_recorded or workflow.info().is_continue_as_new_suggested():
+                return  # The run is live, so `run` continues as new.
             if at.delivering:
                 await self._await_delivery()
             elif at.held:
@@ -124,19 +156,21 @@ class EditionWorkflow:
 
     async def _sync(self) -> None:
         # A cancel or an answer exists only here until SQL has it.
-        await calls.retry_through_outage(self._tell_sql, sooner=lambda: self._woken)
+        await calls.retry_through_outage(self._sync_once, sooner=lambda: self._woken)
 
-    async def _tell_sql(self) -> None:
-        signals, self._woken = self._inbox[:_SIGNALS_PER_SYNC], False
+    async def _sync_once(self) -> None:
+        self._woken = False  # Before the call, so that a signal which comes during it is not lost.
+        signals = self._inbox[:_SIGNALS_PER_SYNC]
         cancel = None if self._cancel_recorded else self._cancel
         request = Sync(edition=self._edition, signals=tuple(signals), cancel=cancel)
-        summary = "cancel the run" if cancel else "record an answer" if signals else "read the run's position"
-        synced = await calls.call(SYNC_EDITION, request, summary=summary)
+        synced = await calls.call(SYNC_EDITION, request, summary=_summary_of(request))
         del self._inbox[: len(signals)]
-        self._woken |= bool(self._inbox)
-        self._cancel_recorded |= cancel is not None
+        if self._inbox:
+            self._woken = True
+        if cancel:
+            self._cancel_recorded = True
         self._searchable, self._refusals = synced.searchable, synced.refusals
-        self._arrive(synced.position)
+        self._take_position(synced.position)
 
     async def _run_node(self, at: Position, name: str) -> None:
         contract = GRAPH[name]
@@ -160,10 +194,10 @@ class EditionWorkflow:
                 if not now or (now.revision, now.epoch) != (at.revision, at.epoch):
                     node.cancel()  # Only to save work: SQL already refuses its result.
                     return
-        # A wake that was spent while the node ran may be newer than the position that the node returns.
-        self._woken |= self._position is not at
+        if self._position is not at:
+            self._woken = True  # A sync while the node ran may have been newer than the position that it returns.
         try:
-            self._arrive(node.result())
+            self._take_position(node.result())
         except ActivityError as error:
             if failure := calls.failure_of(error):
                 if error.retry_state is RetryState.MAXIMUM_ATTEMPTS_REACHED:
@@ -175,10 +209,9 @@ class EditionWorkflow:
         await _call_best_effort(REOPEN_RIVALS, self._edition, "take its events out of other open drafts")
         await self._wake_publishers()
         while (at := self._position) and at.status is RunStatus.PUBLISHING and at.delivering:
-            if not await self._wait_for_wake(
-                _PAUSE_CHECK if at.held else _DELIVERY_CHECK, "until the publishers report"
-            ):
-                return
+            longest = _PAUSE_CHECK if at.held else _DELIVERY_CHECK
+            if not await self._wait_for_wake(longest, "until the publishers report"):
+                return  # The walk then wakes the publishers again, in case one has died.
             await self._sync()
 
     async def _wake_publishers(self) -> None:
@@ -189,14 +222,18 @@ class EditionWorkflow:
         with suppress(TimeoutError):
             timeout = max(longest, timedelta(seconds=1))
             await workflow.wait_condition(lambda: self._woken, timeout=timeout, timeout_summary=summary)
-        was_woken, self._woken = self._woken, True
+        was_woken = self._woken
+        self._woken = True
         return was_woken
 
-    def _arrive(self, position: Position | None) -> None:
+    def _take_position(self, position: Position | None) -> None:
         self._position = position
-        if not position:
-            return
-        workflow.set_current_details(_details(position))
+        if position:
+            workflow.set_current_details(_details(position))
+            if self._searchable:
+                self._update_search_attributes(position)
+
+    def _update_search_attributes(self, position: Position) -> None:
         wanted = {
             DOMAIN_ATTRIBUTE: self._edition.domain,
             DATE_ATTRIBUTE: self._edition.day.isoformat(),
@@ -204,8 +241,9 @@ class EditionWorkflow:
         }
         shown = workflow.info().typed_search_attributes
         keys = {SearchAttributeKey.for_keyword(name): value for name, value in wanted.items()}
-        if self._searchable and (stale := [key.value_set(new) for key, new in keys.items() if shown.get(key) != new]):
-            workflow.upsert_search_attributes(stale)
+        updates = [key.value_set(value) for key, value in keys.items() if shown.get(key) != value]
+        if updates:
+            workflow.upsert_search_attributes(updates)
 
 
 async def _call_best_effort(activity: Activity[Request, None], request: Request, summary: str) -> None:
@@ -218,6 +256,12 @@ def _mark_seen(node: asyncio.Future[Any]) -> None:
     """Keeps asyncio from logging the failure of a node that was given up on."""
     if not node.cancelled():
         node.exception()
+
+
+def _summary_of(request: Sync) -> str:
+    if request.cancel:
+        return "cancel the run"
+    return "record an answer" if request.signals else "read the run's position"
 
 
 def _details(at: Position) -> str:

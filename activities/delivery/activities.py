@@ -23,14 +23,14 @@ from store.database import Transaction
 from store.delivery import dead_letters, outbox
 from store.runs import LockedEdition, Run, lock_edition, newest_run, run_at
 
-_TURN_SECONDS = 10
+_SITE_LOCK_SECONDS = 10
 _RESULTS = {Receipt: "arrived", NotDelivered: "not_delivered", NoAnswer: "no_answer"}
 
 
 class DeliveryActivities:
     def __init__(self, services: Services) -> None:
         self._database, self._workspace, self._client = services.database, services.workspace, services.client
-        self._turns: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+        self._site_locks: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
     @implements(DELIVER)
     async def deliver(self, route: Route) -> Progress:
@@ -48,15 +48,15 @@ class DeliveryActivities:
         if order.effect.to.guarantee is not Guarantee.FENCED:
             return await self._claim_and_send(route, run, order, addresses)
         # A site's dates share its index. Queueing here keeps a backlog from spending its sends on the site's lock.
-        turn = self._turns.setdefault((route.edition.domain, route.target), asyncio.Lock())
+        site_lock = self._site_locks.setdefault((route.edition.domain, route.target), asyncio.Lock())
         try:
-            await asyncio.wait_for(turn.acquire(), _TURN_SECONDS)
+            await asyncio.wait_for(site_lock.acquire(), _SITE_LOCK_SECONDS)
         except TimeoutError:
-            return Progress(wait_seconds=random.uniform(1, _TURN_SECONDS))
+            return Progress(wait_seconds=random.uniform(1, _SITE_LOCK_SECONDS))
         try:
             return await self._claim_and_send(route, run, order, addresses)
         finally:
-            turn.release()
+            site_lock.release()
 
     async def _claim_and_send(self, route: Route, run: Run, seen: Order, addresses: Addresses) -> Progress:
         await wake.honour_cancel(self._client, self._database, route.edition)
@@ -67,7 +67,9 @@ class DeliveryActivities:
             span.result = next(name for kind, name in _RESULTS.items() if isinstance(delivery, kind))
             span.error = None if isinstance(delivery, Receipt) else span.result
         can_look_up, beside = addresses.can_look_up, addresses.recipients_beside(claim.effect.part)
-        return await self._record(route, lambda ledger: sends.enter(ledger, claim, delivery, can_look_up, beside))
+        return await self._record(
+            route, lambda ledger: sends.enter_in_ledger(ledger, claim, delivery, can_look_up, beside)
+        )
 
     def _observed(self, run: Run, order: Order) -> AbstractContextManager[Span]:
         effect, move = order.effect, order.move.name.lower()

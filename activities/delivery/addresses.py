@@ -190,7 +190,7 @@ class Addresses:
         except (BadInput, TimeoutError):
             return None
         except Exception as error:
-            sends.noted(error)
+            sends.log_error(error)
             return None
         date = self._parcel.briefing.date
         return None if parcels is None else [each.kind for each in parcels if each.briefing.date == date]
@@ -232,4 +232,4 @@ def _unknown(to: Destination) -> str:
 def _unusable(error: Exception) -> NotDelivered:
     if isinstance(error, BadInput):
         return NotDelivered(str(error))
-    return NotDelivered(f"it could not be opened: {sends.noted(error)}")
+    return NotDelivered(f"it could not be opened: {sends.log_error(error)}")

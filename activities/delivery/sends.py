@@ -27,18 +27,20 @@ async def send(claim: Order, attempt: Callable[[], Awaitable[Delivery]]) -> Deli
     try:
         return await asyncio.wait_for(attempt(), _seconds(claim))
     except Exception as error:
-        return NoAnswer(f"the send broke off with {noted(error)}")
+        return NoAnswer(f"the send broke off with {log_error(error)}")
 
 
 async def look_up(order: Order, attempt: Callable[[], Awaitable[bool]]) -> bool:
     try:
         return await asyncio.wait_for(attempt(), _seconds(order))
     except Exception as error:
-        noted(error)
+        log_error(error)
         return False
 
 
-def enter(ledger: Ledger, claim: Order, delivery: Delivery, can_look_up: bool, beside: Collection[str] = ()) -> None:
+def enter_in_ledger(
+    ledger: Ledger, claim: Order, delivery: Delivery, can_look_up: bool, beside: Collection[str] = ()
+) -> None:
     """`beside` names the recipients at the same address, for whom a refusal may hold too."""
     detail = f"{claim.effect.part}: {delivery.detail}" if claim.effect.part else delivery.detail
     pause = outbox.ROUND.pause(claim.effect.tries, random.random()) or 0
@@ -61,7 +63,7 @@ async def record(database: Database, write: Callable[[Transaction], T]) -> T:
     raise AssertionError("the pauses never run out")
 
 
-def noted(error: Exception) -> str:
+def log_error(error: Exception) -> str:
     """Logs where a target broke, and returns how. Its message is left out, as that may quote a secret address."""
     log.error("a target raised %s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
     return type(error).__name__

@@ -67,7 +67,7 @@ class EditionActivities:
         # No node ends a run whose review expired, or whose last node was given up on.
         if position and position.status in (RunStatus.CANCELLED, RunStatus.FAILED):
             await follow_up(self._services, position.run_id)
-        shown = position and await self._as_shown(position)
+        shown = await self._as_shown(position) if position else None
         return Synced(position=shown, searchable=self._services.searchable, refusals=refusals)
 
     @implements(RUN_NODE)
@@ -112,15 +112,15 @@ def shows_tokens(services: Services) -> bool:
 
 
 def _sync(tx: Transaction, request: Sync) -> tuple[Position | None, tuple[RefusedAnswer, ...]]:
-    if not (locked := _desk_for(tx, request)):
+    if not (locked := _lock_and_catch_up(tx, request)):
         return None, ()
     refused = [each for each in refusals_in(tx.db, request.edition.id) if each.subject in ("review", "token")]
     latest = (RefusedAnswer(reason=each.reason, detail=each.detail, at=each.at) for each in refused[-_REFUSALS_SHOWN:])
     return lifecycle.position(locked), tuple(latest)
 
 
-def _desk_for(tx: Transaction, request: Sync) -> LockedEdition | None:
-    """With the cancel recorded, so that it beats an approval that came with it."""
+def _lock_and_catch_up(tx: Transaction, request: Sync) -> LockedEdition | None:
+    """Records a cancel or an expiry first, so that either beats an approval that came with it."""
     if newest_run(tx, request.edition) is None:
         return None
     locked = lock_edition(tx, request.edition)
@@ -133,7 +133,7 @@ def _desk_for(tx: Transaction, request: Sync) -> LockedEdition | None:
 def _take_signal(
     tx: Transaction, request: Sync, signal: RawSignal, take: Callable[[LockedEdition, RawSignal], None]
 ) -> None:
-    if locked := _desk_for(tx, request):
+    if locked := _lock_and_catch_up(tx, request):
         signals.take_once(tx, locked.scope, signal.id, signal.tokens, lambda: take(locked, signal))
 
 

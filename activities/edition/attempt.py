@@ -1,4 +1,36 @@
-"""Runs one attempt at one node, and commits its step, checkpoint and trace in one transaction."""
+"""One attempt at one node of the graph: the body of the activity `run_node`.
+
+The problem. Temporal runs an activity at least once, and cannot stop one. An attempt that has timed out, or whose
+worker froze, may wake and carry on while its retry runs on another machine. Meanwhile an editor may have changed
+the input, or cancelled the run. So several attempts can finish for one node, and any of them can be out of date.
+
+The obvious way is to check that the run is still wanted, do the work, and save it, or to rely on cancellation. Both
+leave a gap between the check and the write, and a pause of any length can fall into it. Returning the result to the
+workflow for it to judge does not help, because whatever the node wrote to SQL on the way is already there.
+
+The invariant: a node's result takes effect in one transaction, under the edition's lock, which first proves that
+it still counts. `_commit_if_valid` is that transaction. It commits nothing of the node's unless
+
+- the *revision* that the attempt began with is still the newest, so the input has not changed;
+- the *epoch* of the lease is the same, so the run has not ended or been replaced; and
+- no other attempt has written the checkpoint that this one would.
+
+Then the result, the node's own SQL, its trace and the checkpoint that names the next node are written together.
+Until then the node has only collected its writes, in `Produced`. A refusal is no error: the attempt returns the
+position that SQL now has, as a successful one does, and the workflow goes on from there.
+
+An attempt goes like this:
+
+    begin     read the last checkpoint, and fingerprint what the node reads
+    reuse     if the journal has a result for that name, version and fingerprint, take it and skip the code
+    perform   run the node's code, which reaches only what its contract allows (see `node.py`)
+    commit    as above
+
+So authority never carries over to a new revision, but a value may, and an edit redoes only what depends on it. A
+node that fans out commits a step for each page or topic as it goes, under the same check of revision and epoch (see
+`journal.py`), so a retry redoes only the items that have no result. Temporal still does the retrying: a failure
+that may pass is raised with the delay that it calls for, and any other is committed as the node's result.
+"""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -32,7 +64,7 @@ from store.values import Packed
 
 TraceResult = Literal["committed", "reused", "refused", "retrying", "failed"]
 
-_LAPSES = {
+_WHY_REFUSED = {
     Reason.SUPERSEDED: "the input had changed",
     Reason.REVOKED: "the run had ended",
     Reason.ALREADY_COMMITTED: "another attempt had",
@@ -49,11 +81,10 @@ def state_after(
         if lap.exit:
             del writes[contract.loop.carries]
     findings = {name: each for name, each in before.findings.items() if name != contract.name}
+    if result.findings != Findings():
+        findings[contract.name] = ref
     state = RunState(
-        values=before.values | writes,
-        findings=findings | ({contract.name: ref} if result.findings != Findings() else {}),
-        loops=loops,
-        failure=before.failure or result.failure,
+        values=before.values | writes, findings=findings, loops=loops, failure=before.failure or result.failure
     )
     return state, contract.route(result.outcome, another_lap=lap is not None and lap.exit is None)
 
@@ -104,15 +135,15 @@ class NodeAttempt:
                     }
 
     async def _run(self, code: NodeCode) -> Position:
-        work, earlier, at_hand = await self._database.read(self._begin, code)
+        work, earlier, prefetched = await self._database.read(self._begin, code)
         if earlier:
             return await self._commit(earlier, work, "reused")
-        node = Node(self._services, self._call, self._state, self._journal, at_hand)
+        node = Node(self._services, self._call, self._state, self._journal, prefetched)
         self._produced = node.produced
         try:
             report = await self._perform(code, node)
         except Lapsed:
-            return await self._database.write(self._turn_back)
+            return await self._database.write(self._note_refused_step)
         except RetryLater as later:
             await self._database.write(self._trace, "retrying", later.failure.detail, error=later.failure)
             raise ApplicationError(
@@ -142,9 +173,9 @@ class NodeAttempt:
         self._load_state(tx)
         if (self._attempt or 1) > 1:
             # Attempts that a dead worker or a lost database cut short are not the sources' fault.
-            this_retried = (self._contract.name, self._call.revision, "retrying")
-            traces = checkpoints.traces_of(tx, self._call.run_id)
-            self._journal.attempt += sum((each.node, each.revision, each.result) == this_retried for each in traces)
+            for trace in checkpoints.traces_of(tx, self._call.run_id):
+                if (trace.node, trace.revision, trace.result) == (self._contract.name, self._call.revision, "retrying"):
+                    self._journal.attempt += 1
         given: dict[str, object] = dict(self._inputs())
         if FINDINGS.name in self._contract.reads:
             given[FINDINGS.name] = self._state.findings
@@ -164,7 +195,7 @@ class NodeAttempt:
         try:
             if self._contract.needs_approval and not await self._database.read(self._is_approved):
                 raise StepError(ErrorClass.POLICY_VIOLATION, f"{self._contract.name} was reached with no approval")
-            return await code.carry_out(node, self._contract)
+            return await code.perform(node, self._contract)
         except (Lapsed, RetryLater, StoreUnavailable):
             raise
         except Exception as raised:
@@ -199,16 +230,18 @@ class NodeAttempt:
         if rival and rival.revision == call.revision:
             return lifecycle.position(locked)  # Another attempt at this very node got here first.
         scope = locked.scope
+        # Both check the revision and the epoch. `submit` also puts the result in the journal, for reuse.
         verdict = scope.submit(self._authority, work, ref) if work else scope.admit(self._authority, call.contract.name)
         if isinstance(verdict, Refused):
-            self._trace(tx, "refused", f"it finished after {_LAPSES[verdict.reason]}")
+            self._trace(tx, "refused", f"it finished after {_WHY_REFUSED[verdict.reason]}")
             return lifecycle.position(locked)
         values.save(tx, unsaved)
         self._trace(tx, how, result.summary, result.writes, result.failure)
-        self._advance(locked, result, ref, work)
+        self._write_checkpoint(locked, result, ref, work)
         return lifecycle.position(locked)
 
-    def _advance(self, locked: LockedEdition, result: NodeResult, ref: str, work: Work | None) -> None:
+    def _write_checkpoint(self, locked: LockedEdition, result: NodeResult, ref: str, work: Work | None) -> None:
+        """With all that must not exist without it: the loop's decision, the node's own SQL and its dead letters."""
         contract, before = self._contract, self._state
         loop = None if result.failure else contract.loop
         lap = laps.arrive(locked, before, loop, result.shortfall, result.writes[loop.carries]) if loop else None
@@ -236,20 +269,19 @@ class NodeAttempt:
         )
         checkpoints.add(locked.tx, checkpoint)
         if not looping:
-            dead_letters.note(
-                locked, contract.name, {"the run": result.failure} if result.failure else result.exhausted
-            )
+            given_up = {"the run": result.failure} if result.failure else result.exhausted
+            dead_letters.note(locked, contract.name, given_up)
 
-    def _turn_back(self, tx: Transaction) -> Position:
+    def _note_refused_step(self, tx: Transaction) -> Position:
         locked = lock_edition(tx, self._call.edition)
         reason = Reason.SUPERSEDED if locked.scope.epoch == self._call.epoch else Reason.REVOKED
-        self._trace(tx, "refused", f"a step of it finished after {_LAPSES[reason]}")
+        self._trace(tx, "refused", f"a step of it finished after {_WHY_REFUSED[reason]}")
         return lifecycle.position(locked)
 
     def _note_stop(self, tx: Transaction) -> None:
         """Only if its authority has lapsed. A worker that shuts down stops attempts too, and those are retried."""
         if refused := tx.lock(self._authority.scope).admit(self._authority, self._contract.name):
-            self._trace(tx, "refused", f"it was stopped because {_LAPSES[refused.reason]}")
+            self._trace(tx, "refused", f"it was stopped because {_WHY_REFUSED[refused.reason]}")
 
     def _trace(
         self,

@@ -1,6 +1,7 @@
-"""The kernel's step: fingerprinted work whose result is committed through `settle`, or found already there.
+"""An edition's steps: fingerprinted work whose result is committed through `settle`, or found already there.
 
-This is the one mechanism for finished work. A node is a step, and so is each item that a node fans out over.
+A node is a step, and so is each item that a node fans out over. Scripts commit their calls to the same table, by a
+way of their own (`activities/kernel/calls.py`): the two runtimes share the journal, and neither runs on the other.
 """
 
 import asyncio
@@ -148,7 +149,7 @@ class Journal:
         """
         self._ahead.append(partial(self._finish, step.work(item), perform, item))
 
-    async def insist(self, step: Step[Output], item: Input, perform: Callable[[Input], Awaitable[Output]]) -> Output:
+    async def do_one(self, step: Step[Output], item: Input, perform: Callable[[Input], Awaitable[Output]]) -> Output:
         """For one item that the node cannot do without."""
         (result,) = await self.try_each(step, [item], perform)
         if isinstance(result, Failure):

@@ -99,11 +99,11 @@ class _Allowlist(Record):
 
 class Node:
     def __init__(
-        self, services: NodeServices, call: NodeCall, state: RunState, journal: Journal, at_hand: Mapping[Ref, bytes]
+        self, services: NodeServices, call: NodeCall, state: RunState, journal: Journal, prefetched: Mapping[Ref, bytes]
     ) -> None:
-        """`at_hand` has stored values that were fetched ahead, so that reading one costs no transaction."""
+        """`prefetched` has stored values that were fetched ahead, so that reading one costs no transaction."""
         self._services, self._call, self._contract = services, call, call.contract
-        self._at_hand = at_hand
+        self._prefetched = prefetched
         self.journal, self.edition = journal, call.edition
         self.produced = Produced()
         self._state = state
@@ -112,7 +112,7 @@ class Node:
         self.breach: Breach | None = None
         """Kept, so that catching it does not save the node."""
 
-    async def learn_tools(self) -> None:
+    async def load_allowed_tools(self) -> None:
         """Those of the run's own policy. The node that closes a run has to work under any."""
         if (policy := self._state.values.get(POLICY.name)) and self._contract.name != LAST_NODE:
             self._tools = (await self.load_one(policy, _Allowlist)).allowed_tools
@@ -170,8 +170,8 @@ class Node:
         return await self._services.database.read(values.load_by_key, refs, kind)
 
     async def load_one(self, ref: Ref, kind: type[T]) -> T:
-        if ref in self._at_hand:
-            return await asyncio.to_thread(values.unpack, ref, self._at_hand[ref], kind)
+        if ref in self._prefetched:
+            return await asyncio.to_thread(values.unpack, ref, self._prefetched[ref], kind)
         return (await self.load({ref: ref}, kind))[ref]
 
     async def write(self, slot: StateSlot[T], value: T) -> Ref:
@@ -188,7 +188,7 @@ class Node:
         """Leaves a dead letter, which stays open until this node gets by without giving up on `subject`."""
         self.produced.exhausted[subject] = failure
 
-    def note(self, kind: str, failure: Failure) -> None:
+    def note_failure(self, kind: str, failure: Failure) -> None:
         """Carries on past a failure. A doubt becomes a flag for the editor, and anything else a gap."""
         if failure.handling is Handling.ESCALATE:
             self.flag(failure.detail)
@@ -203,7 +203,7 @@ class Node:
     def flag(self, doubt: str) -> None:
         self.produced.flags.append(doubt)
 
-    def mention(self, note: str) -> None:
+    def note(self, note: str) -> None:
         self.produced.notes.append(note)
 
     def caller(self, policy: Policy, reading: Reading) -> Caller | None:
@@ -258,11 +258,11 @@ class Node:
         self._require_use(Permission.READ_STORE)
         return self._services.workspace.read_policy(self.edition.domain)
 
-    async def recall(self, query: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def query(self, query: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         self._require_use(Permission.READ_STORE, Tool.LOCAL_STORE)
-        return await self._query(query, *args, **kwargs)
+        return await self._run_query(query, *args, **kwargs)
 
-    async def _query(self, query: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def _run_query(self, query: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         def only_reading(tx: Transaction) -> T:
             with confined(tx, self._contract, may_write=False):
                 return query(tx, *args, **kwargs)
@@ -313,8 +313,8 @@ class NodeCode:
     run: NodeFunction
     version: int = 1
 
-    async def carry_out(self, node: Node, contract: NodeContract) -> NodeReport:
-        await node.learn_tools()
+    async def perform(self, node: Node, contract: NodeContract) -> NodeReport:
+        await node.load_allowed_tools()
         report = await self.run(node)
         if node.breach:
             raise node.breach

@@ -181,7 +181,9 @@ class CallAttempt:
             found = await sends.look_up(order, look_up)
             return await self._enter(order, lambda ledger: ledger.looked_up(order, found=found))
         delivery = await sends.send(order, send)
-        return await self._enter(order, lambda ledger: sends.enter(ledger, order, delivery, can_look_up=False))
+        return await self._enter(
+            order, lambda ledger: sends.enter_in_ledger(ledger, order, delivery, can_look_up=False)
+        )
 
     async def _enter(self, order: Order, entry: Callable[[Ledger], object]) -> CallOutcome:
         """With no check of authority: a receipt is a fact about the world."""

@@ -68,26 +68,32 @@ class Branch:
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
         """Held for one activity. It takes a slot in each fork above."""
-        self._count("engaged", 1)
+        self._count_engaged(1)
         try:
             while not self._has_room():
                 await workflow.wait_condition(self._has_room)
-            self._count("working", 1)
+            self._count_working(1)
             try:
                 yield
             finally:
-                self._count("working", -1)
+                self._count_working(-1)
         finally:
-            self._count("engaged", -1)
+            self._count_engaged(-1)
 
     def _has_room(self) -> bool:
         return all(each.working or each.fork.working < each.fork.at_once for each in self._upwards())
 
-    def _count(self, what: str, change: int) -> None:
+    def _count_engaged(self, change: int) -> None:
         for each in self._upwards():
-            before = getattr(each, what)
-            setattr(each, what, before + change)
-            setattr(each.fork, what, getattr(each.fork, what) + bool(before + change) - bool(before))
+            if 0 in (each.engaged, each.engaged + change):  # A fork counts its branches, and not their calls.
+                each.fork.engaged += change
+            each.engaged += change
+
+    def _count_working(self, change: int) -> None:
+        for each in self._upwards():
+            if 0 in (each.working, each.working + change):
+                each.fork.working += change
+            each.working += change
 
     def _upwards(self) -> Iterator["Branch"]:
         branch: Branch | None = self

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from activities.edition.node import Node, NodeReport
-from activities.edition.nodes.translations import _Lines, translate
+from activities.edition.nodes.translations import LinesToTranslate, translate
 from briefing.edition import Briefing, Topic, Translator
 from briefing.editorial.checking import faults
 from briefing.editorial.line_up import topics_wanted
@@ -21,7 +21,7 @@ from briefing.run.state import BRIEFING, EDITS, EVIDENCE, POLICY, RANKED_EVENTS,
 
 
 @dataclass
-class _Proof:
+class _TopicDraft:
     """A topic on its way into the briefing."""
 
     topic: Topic
@@ -39,17 +39,17 @@ async def package_output(node: Node) -> NodeReport:
     paired = edits_by_event(edits, [*ranked.kept, *(each.event for each in ranked.left_out)])
     articles = await node.load({url: evidence[url] for event in ranked.kept for url in event.urls}, Article)
     follow_ups = {event.id for event in ranked.kept if event.follows}
-    proofs = [_Proof(topic, paired.get(topic.id), topic.id in follow_ups) for topic in await node.read(TOPICS)]
+    drafts = [_TopicDraft(topic, paired.get(topic.id), topic.id in follow_ups) for topic in await node.read(TOPICS)]
 
     # Topics are translated as written and edits one by one, so that an edit changes no other line in any language.
     await _translate(
-        node, policy, [(proof, lines_of(proof.topic), tag) for proof in proofs for tag in policy.languages]
+        node, policy, [(draft, lines_of(draft.topic), tag) for draft in drafts for tag in policy.languages]
     )
-    for proof in proofs:
-        _edit(proof, policy, articles)
-    await _translate(node, policy, [(proof, (line,), tag) for proof in proofs for tag, line in _edited_lines(proof)])
+    for draft in drafts:
+        _edit(draft, policy, articles)
+    await _translate(node, policy, [(draft, (line,), tag) for draft in drafts for tag, line in _edited_lines(draft)])
 
-    topics = tuple(topic for proof in proofs if (topic := _finished(node, proof, articles)))
+    topics = tuple(topic for draft in drafts if (topic := _finished(node, draft, articles)))
     if 0 < len(topics) < (wanted := topics_wanted(policy.topics, edits)):
         node.gap("too_few_topics", f"only {len(topics)} of {wanted} topics had enough evidence")
     await _flag_what_was_found(node, topics)
@@ -69,66 +69,67 @@ async def package_output(node: Node) -> NodeReport:
     return NodeReport(f"digest {(await node.write(BRIEFING, briefing))[:12]}")
 
 
-async def _translate(node: Node, policy: Policy, wanted: Sequence[tuple[_Proof, tuple[str, ...], str]]) -> None:
-    passages = [_Lines(lines=lines, language=proof.topic.language, wanted=tag) for proof, lines, tag in wanted]
+async def _translate(node: Node, policy: Policy, wanted: Sequence[tuple[_TopicDraft, tuple[str, ...], str]]) -> None:
+    passages = [
+        LinesToTranslate(lines=lines, language=draft.topic.language, wanted=tag) for draft, lines, tag in wanted
+    ]
     results = await translate(node, node.caller(policy, await node.read(READING)), passages) if passages else {}
-    for (proof, _, tag), passage in zip(wanted, passages, strict=True):
-        glossary = proof.glossaries.setdefault(tag, {})
+    for (draft, _, tag), passage in zip(wanted, passages, strict=True):
+        glossary = draft.glossaries.setdefault(tag, {})
         if isinstance(result := results[passage], Failure):
-            proof.failures[tag] = result
+            draft.failures[tag] = result
         else:
             glossary.update(zip(passage.lines, result.lines, strict=True))
             if result.by:
-                proof.translators |= {(tag, line): result.by for line in result.lines}
+                draft.translators |= {(tag, line): result.by for line in result.lines}
 
 
-def _edit(proof: _Proof, policy: Policy, articles: dict[str, Article]) -> None:
+def _edit(draft: _TopicDraft, policy: Policy, articles: dict[str, Article]) -> None:
     """The editor works on the topic as it is shown, in the first language."""
-    for first in policy.languages[:1]:
-        if not will_do(proof.topic.language, first):
-            proof.topic, proof.glossaries = led_by(first, proof.topic, proof.glossaries)
-    others = [tag for tag in policy.languages[1:] if not will_do(proof.topic.language, tag)]
-    proof.glossaries = {tag: proof.glossaries[tag] for tag in others}
-    if proof.edits:
-        proof.topic = proof.edits.applied_to(proof.topic, articles)
-        for each in proof.edits.retranslations:
-            if each.language in proof.glossaries:
-                proof.glossaries[each.language][each.line] = each.text
-                proof.translators[each.language, each.text] = "editor"
+    if policy.languages and not will_do(draft.topic.language, policy.languages[0]):
+        draft.topic, draft.glossaries = led_by(policy.languages[0], draft.topic, draft.glossaries)
+    others = [tag for tag in policy.languages[1:] if not will_do(draft.topic.language, tag)]
+    draft.glossaries = {tag: draft.glossaries[tag] for tag in others}
+    if draft.edits:
+        draft.topic = draft.edits.applied_to(draft.topic, articles)
+        for each in draft.edits.retranslations:
+            if each.language in draft.glossaries:
+                draft.glossaries[each.language][each.line] = each.text
+                draft.translators[each.language, each.text] = "editor"
 
 
-def _edited_lines(proof: _Proof) -> list[tuple[str, str]]:
+def _edited_lines(draft: _TopicDraft) -> list[tuple[str, str]]:
     return [
         (tag, line)
-        for tag, glossary in proof.glossaries.items()
-        for line in lines_of(proof.topic)
-        if line not in glossary and tag not in proof.failures
+        for tag, glossary in draft.glossaries.items()
+        for line in lines_of(draft.topic)
+        if line not in glossary and tag not in draft.failures
     ]
 
 
-def _finished(node: Node, proof: _Proof, articles: dict[str, Article]) -> Topic | None:
-    topic = with_translators(with_translations(proof.topic, proof.glossaries), proof.translators)
+def _finished(node: Node, draft: _TopicDraft, articles: dict[str, Article]) -> Topic | None:
+    topic = with_translators(with_translations(draft.topic, draft.glossaries), draft.translators)
     if found := faults(topic, articles):
         detail = f"“{topic.title}” failed the checks once it was edited: {' '.join(found)}"
         node.gap("unfit_topics", detail, ErrorClass.DETERMINISTIC_VALIDATION)
         return None
-    for tag, failure in proof.failures.items():
+    for tag, failure in draft.failures.items():
         if tag not in topic.translations:
-            detail = f"“{topic.title}” is not in {tag}: {failure.detail}{_lines_lacking(proof, tag)}"
+            detail = f"“{topic.title}” is not in {tag}: {failure.detail}{_lines_lacking(draft, tag)}"
             node.gap("not_translated", detail, failure.error_class)
-    if proof.follows:
+    if draft.follows:
         node.flag(f"“{topic.title}” follows an event that was published: check that it has new facts")
     if any(articles[sentence.url].basis == "summary" for sentence in topic.sentences):
         node.flag(f"“{topic.title}” rests on a feed's summary, as the article itself could not be read")
     return topic
 
 
-def _lines_lacking(proof: _Proof, tag: str) -> str:
+def _lines_lacking(draft: _TopicDraft, tag: str) -> str:
     """An editor who translates by hand has to know that the work is kept, and what is left."""
-    if not (proof.edits and any(each.language == tag for each in proof.edits.retranslations)):
+    if not (draft.edits and any(each.language == tag for each in draft.edits.retranslations)):
         return ""
-    lines = enumerate(lines_of(proof.topic))
-    lacking = [f"sentence {n}" if n else "the title" for n, line in lines if line not in proof.glossaries.get(tag, {})]
+    lines = enumerate(lines_of(draft.topic))
+    lacking = [f"sentence {n}" if n else "the title" for n, line in lines if line not in draft.glossaries.get(tag, {})]
     return f" (Your own translations are kept, and appear once there is one for {', '.join(lacking)}.)"
 
 

@@ -78,9 +78,9 @@ async def _held(node: Node, reading: Reading) -> tuple[Item, ...]:
     """As a step, so that a hold made later does not slip into a correction."""
 
     async def find(_: object) -> tuple[Item, ...]:
-        return await node.recall(held_over.items_for, node.edition)
+        return await node.query(held_over.items_for, node.edition)
 
-    held = await node.journal.insist(_FIND_HELD, (reading.id, reading.rounds), find)
+    held = await node.journal.do_one(_FIND_HELD, (reading.id, reading.rounds), find)
     await node.write(HELD, tuple(item.url for item in held))
     return held
 
@@ -172,7 +172,7 @@ async def still_wanted(
 ) -> tuple[Candidate, ...]:
     """Without what was dropped, or what another edition has considered and nobody has asked for."""
     keys = [key for candidate in candidates for key in candidate.keys]
-    old = await node.recall(memory.considered_elsewhere, node.edition, keys, horizon.now)
+    old = await node.query(memory.considered_elsewhere, node.edition, keys, horizon.now)
     dropped = set(map(url_key, reading.dropped))
     return tuple(
         each for each in candidates if dropped.isdisjoint(each.keys) and (each.asked_for or old.isdisjoint(each.keys))
@@ -187,7 +187,7 @@ async def _visits(
     get = getter(node.fetch, allow_private=private, written=await node.written())
 
     async def visit(wanted: _SourceRound) -> SourceRead:
-        reader = await node.recall(SourceReader.recalled, node.edition.domain, wanted.source)
+        reader = await node.query(SourceReader.recalled, node.edition.domain, wanted.source)
         try:
             made = await reader.read(get, node.pool)
         except Breach:
@@ -256,17 +256,14 @@ def _note_lost_to_one_link(node: Node, timely: Sequence[Item]) -> None:
 
 
 def _identify(timely: Sequence[Item], asked: Sequence[Item]) -> list[Candidate]:
-    return merge(
-        Candidate(item=item, keys=identity_keys(item), asked_for=items is asked)
-        for items in (timely, asked)
-        for item in items
-    )
+    listed = [Candidate(item=item, keys=identity_keys(item)) for item in timely]
+    return merge([*listed, *(Candidate(item=item, keys=identity_keys(item), asked_for=True) for item in asked)])
 
 
 async def _horizon(node: Node, reading: Reading) -> Horizon:
     async def find(_: object) -> Horizon:
-        return await node.recall(
+        return await node.query(
             lambda tx: Horizon(now=tx.now, last_published=memory.last_published_before(tx, node.edition))
         )
 
-    return await node.journal.insist(_FIND_HORIZON, reading.id, find)
+    return await node.journal.do_one(_FIND_HORIZON, reading.id, find)

@@ -66,9 +66,9 @@ async def normalize_events(node: Node) -> NodeReport:
 
 
 async def dedupe_and_link(node: Node) -> NodeReport:
-    published = await node.recall(memory.published_events, node.edition)
+    published = await node.query(memory.published_events, node.edition)
     known = await node.load(published, KnownEvent)
-    own = await node.recall(memory.own_events, node.edition)
+    own = await node.query(memory.own_events, node.edition)
     # What this edition has published stays in its correction, though a later date may since have followed it up.
     ours, others = [], []
     for event in await node.read(EVENTS):
@@ -103,7 +103,7 @@ async def domain_gate(node: Node) -> NodeReport:
     leads, shortfall = sufficiency.next_leads(short, articles, wanted.leads, can_search=can_search)
     for event in short:
         title = articles[event.urls[0]].title
-        node.mention(f"“{title}” might have been a topic, but too little of it could be read: {event.urls[0]}")
+        node.note(f"“{title}” might have been a topic, but too little of it could be read: {event.urls[0]}")
     first_evidence = wanted.first_evidence or node.ref(EVIDENCE)
     await node.write(WANTED, Wanted(leads=(*wanted.leads, *leads), first_evidence=first_evidence))
     return NodeReport(f"{summary}, {shortfall.detail}", shortfall=shortfall)

@@ -22,7 +22,7 @@ _PROFILE = {
 
 
 async def run_init(node: Node) -> NodeReport:
-    inputs = (await node.recall(find_run, node.run_id)).inputs
+    inputs = (await node.query(find_run, node.run_id)).inputs
     await node.write(READING, inputs.reading)
     await node.write(EDITS, inputs.topics)
     runtime = node.runtime | _PROFILE

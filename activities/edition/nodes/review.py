@@ -30,7 +30,7 @@ from store.upkeep import recovery
 
 async def review_gate(node: Node) -> NodeReport:
     policy, findings = await node.read(POLICY), await node.findings()
-    published = await node.recall(reviews.published_request, node.edition)
+    published = await node.query(reviews.published_request, node.edition)
     inputs = Inputs(reading=await node.read(READING), topics=await node.read(EDITS))
     if not (topics := (await node.read(BRIEFING)).topics):
         if published:
@@ -43,12 +43,12 @@ async def review_gate(node: Node) -> NodeReport:
             node.gap("nothing_new", "every source was read, and none had anything new on the subject")
         return NodeReport("nothing to review", NodeOutcome.NOTHING)
     digest = node.ref(BRIEFING)
-    reopened = await node.recall(_was_just_reopened, node.run_id)
+    reopened = await node.query(_was_just_reopened, node.run_id)
     evidence = await node.read(EVIDENCE)
     articles = await node.load({url: evidence[url] for topic in topics for url in topic.urls}, Article)
-    await _recall_precedents(node, topics, articles)
+    await _show_precedents(node, topics, articles)
     findings = findings.model_copy(update={"flags": (*findings.flags, *node.produced.flags)})
-    may_repeat = await node.recall(recovery.may_repeat_lost_text, node.edition, policy.lookback_hours)
+    may_repeat = await node.query(recovery.may_repeat_lost_text, node.edition, policy.lookback_hours)
     changed = inputs.touched or reopened
     load = partial(load_entailment, home=node.home)
     risk = await to_thread(
@@ -56,7 +56,7 @@ async def review_gate(node: Node) -> NodeReport:
     )
     reasons = risk.reasons
     if reasons and policy.review.mode == "optional":
-        node.mention(str(risk))
+        node.note(str(risk))
 
     def ask(locked: LockedEdition) -> None:
         reviews.open_request(locked, node.checkpoint_id, digest, reasons, timedelta(hours=policy.review.expires_hours))
@@ -70,17 +70,17 @@ async def review_gate(node: Node) -> NodeReport:
             approval.authorise(locked, "policy", "policy", str(risk))
 
     node.record(ask)
-    standing = await node.recall(lambda tx: versions_in(tx.db, node.edition.id)[-1:])
-    if [(each.digest, each.revoked) for each in standing] == [(digest, False)] and not reopened:
+    versions = await node.query(lambda tx: versions_in(tx.db, node.edition.id))
+    if versions and versions[-1].digest == digest and not versions[-1].revoked and not reopened:
         return NodeReport("the text is the same as was published")
     return NodeReport("waiting for an editor" if reasons else "low risk, so the policy waives review")
 
 
-async def _recall_precedents(node: Node, topics: Sequence[Topic], articles: dict[str, Article]) -> None:
-    if not (earlier := await node.recall(feedback.before, node.edition, node.run_id)):
+async def _show_precedents(node: Node, topics: Sequence[Topic], articles: dict[str, Article]) -> None:
+    if not (earlier := await node.query(feedback.before, node.edition, node.run_id)):
         return
     for topic, precedent in await to_thread(precedents_for, topics, articles, earlier):
-        (node.flag if precedent.turned_down else node.mention)(precedent.told_of(topic))
+        (node.flag if precedent.turned_down else node.note)(precedent.told_of(topic))
 
 
 def _was_just_reopened(tx: Transaction, run_id: str) -> bool:
@@ -103,15 +103,16 @@ async def publish(node: Node) -> NodeReport:
 
 async def finalize_run(node: Node) -> NodeReport:
     if failure := node.failure:
-        node.note("run_failed", failure)
+        node.note_failure("run_failed", failure)
         node.record(lambda locked: lifecycle.stop(locked, RunCause.FAILED, failure.detail))
         return NodeReport("the run failed")
 
     def own_effects(tx: Transaction) -> list[Effect]:
-        versions = [request.version for request in reviews.requests_of(tx, node.run_id)][-1:]
-        return [effect for effect in effects_in(tx.db, node.edition.id) if effect.version in versions]
+        requests = reviews.requests_of(tx, node.run_id)
+        version = requests[-1].version if requests else None
+        return [effect for effect in effects_in(tx.db, node.edition.id) if effect.version == version]
 
-    effects = await node.recall(own_effects)
+    effects = await node.query(own_effects)
     for effect in effects:
         if effect.status in UNRESOLVED:
             detail = f"{effect.target} may or may not have it: {effect.detail}"
@@ -119,7 +120,7 @@ async def finalize_run(node: Node) -> NodeReport:
         elif effect.status not in DELIVERED:
             node.gap("undelivered", f"{effect.target} has not got it: {effect.detail or effect.status}")
     if effects:
-        for target in await node.recall(deliveries.left_behind, node.edition.id):
+        for target in await node.query(deliveries.left_behind, node.edition.id):
             node.gap(
                 "old_address", f"an earlier address of {target} keeps an earlier text. Only a withdrawal goes there"
             )

@@ -18,7 +18,7 @@ from briefing.prompts import Unusable
 from briefing.record import Record
 
 
-class _Lines(Record):
+class LinesToTranslate(Record):
     """Lines that are translated together."""
 
     lines: tuple[str, ...]
@@ -33,7 +33,7 @@ class Translation(NamedTuple):
 
 
 class _TranslationOrder(Record):
-    passage: _Lines
+    passage: LinesToTranslate
     occasion: str
 
 
@@ -42,18 +42,23 @@ _NO_MODEL = Failure(error_class=ErrorClass.DETERMINISTIC_VALIDATION, detail="the
 
 
 async def translate(
-    node: Node, caller: Caller | None, passages: Sequence[_Lines]
-) -> dict[_Lines, Translation | Failure]:
+    node: Node, caller: Caller | None, passages: Sequence[LinesToTranslate]
+) -> dict[LinesToTranslate, Translation | Failure]:
     foreign = [each for each in passages if not will_do(each.language, each.wanted)]
     by_model = await _by_model(node, caller, foreign) if caller else {}
-    results: dict[_Lines, Translation | Failure] = {each: Translation(each.lines, None) for each in passages}
+    results: dict[LinesToTranslate, Translation | Failure] = {each: Translation(each.lines, None) for each in passages}
     for each in foreign:
         lines = by_model.get(each, _NO_MODEL)
-        results[each] = (_without_a_model(each) or lines) if isinstance(lines, Failure) else Translation(lines, "model")
+        if isinstance(lines, Failure):
+            results[each] = _without_a_model(each) or lines
+        else:
+            results[each] = Translation(lines, "model")
     return results
 
 
-async def _by_model(node: Node, caller: Caller, passages: Sequence[_Lines]) -> dict[_Lines, tuple[str, ...] | Failure]:
+async def _by_model(
+    node: Node, caller: Caller, passages: Sequence[LinesToTranslate]
+) -> dict[LinesToTranslate, tuple[str, ...] | Failure]:
     async def ask(order: _TranslationOrder) -> tuple[str, ...]:
         lines, wanted = order.passage.lines, order.passage.wanted
         read, faults = partial(translating.read, lines, wanted), None
@@ -68,7 +73,7 @@ async def _by_model(node: Node, caller: Caller, passages: Sequence[_Lines]) -> d
     return dict(zip(passages, await node.journal.try_each(_TRANSLATE, orders, ask, at_once=CALLS_AT_ONCE), strict=True))
 
 
-def _without_a_model(passage: _Lines) -> Translation | None:
+def _without_a_model(passage: LinesToTranslate) -> Translation | None:
     if converted := in_other_script(passage.lines, passage.language, passage.wanted):
         return Translation(converted, "converter")
     # A language that could not be told may well be the one that is wanted.

@@ -95,7 +95,7 @@ class Walk:
         )
         node = ReplayNode(self._sandbox, call, state)
         try:
-            result = node.produced.result(await NODES[contract.name].carry_out(node, contract))
+            result = node.produced.result(await NODES[contract.name].perform(node, contract))
         except (StoreUnavailable, DamagedValue):
             raise
         except Exception as error:

@@ -76,7 +76,7 @@ class ReplayNode(Node):
     """What it records for its commit is never run, as it has no commit."""
 
     def __init__(self, sandbox: Sandbox, call: NodeCall, state: RunState) -> None:
-        super().__init__(sandbox, call, state, _ReplayJournal(sandbox, call), at_hand={})
+        super().__init__(sandbox, call, state, _ReplayJournal(sandbox, call), prefetched={})
         self._sandbox = sandbox
 
     async def load(self, refs: dict[str, Ref], kind: type[T]) -> dict[str, T]:
@@ -89,7 +89,7 @@ class ReplayNode(Node):
         self._sandbox.fetched[without_passwords(url)] = self._sandbox.database.clock()
         return await super()._get(url, allow_private=allow_private, max_bytes=max_bytes, terms=terms)
 
-    async def _query(self, query: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def _run_query(self, query: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """The past is looked up by the query itself, in a database that takes no writes."""
         return await self._sandbox.database.read(query, *args, **kwargs)
 

@@ -59,7 +59,7 @@ async def fetches(node):
 
 
 async def recalls(node):
-    await node.recall(lambda tx: None)
+    await node.query(lambda tx: None)
 
 
 async def records(node):

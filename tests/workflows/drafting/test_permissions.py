@@ -46,7 +46,7 @@ async def test_the_node_that_gathers_can_neither_delete_nor_administer_nor_appro
         locked.tx.db.execute(insert(metadata.tables["settle_effects"]).values(key="a node's"))
 
     async def writes_as_it_reads(node):
-        await node.recall(lambda tx: tx.db.execute(update(runs).values(corrects="x")))
+        await node.query(lambda tx: tx.db.execute(update(runs).values(corrects="x")))
 
     async def goes_on_regardless(node):
         with suppress(Breach):
@@ -54,7 +54,7 @@ async def test_the_node_that_gathers_can_neither_delete_nor_administer_nor_appro
         return NodeReport("nothing happened")
 
     async def oversteps_in_a_step(node):
-        await node.journal.try_each(Step("sly", 1, str), ["item"], lambda _: node.recall(stops.lift, "publish"))
+        await node.journal.try_each(Step("sly", 1, str), ["item"], lambda _: node.query(stops.lift, "publish"))
 
     breaches = [
         (recording(lambda locked: locked.tx.db.execute(delete(policies))), "use DELETE"),
