@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+from dataclasses import replace
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
@@ -174,12 +175,10 @@ def test_mail_has_a_subject_and_each_recipient_is_told_apart(monkeypatch, tmp_pa
     assert "&lt;\u200bscript&gt;" in mailroom.bodies("html")[0]
 
 
-@pytest.mark.parametrize("language", [phrases.ENGLISH, phrases.TRADITIONAL_CHINESE])
-def test_each_language_has_every_kind_and_the_same_places_for_a_time(language):
-    assert set(language.kinds) == {*NOTICE_KINDS, "test"}
-    assert all(
-        ("{time}" in language.kinds[kind][1]) == ("{time}" in text) for kind, (_, text) in phrases.ENGLISH.kinds.items()
-    )
+@pytest.mark.parametrize("kind", [*NOTICE_KINDS, "test"])
+def test_every_kind_has_a_heading_in_each_language(kind):
+    assert VOICE.title(kind).isascii()
+    assert not any(map(str.isascii, replace(VOICE, language="zh-TW").title(kind).removeprefix("coast: ")))
 
 
 @on_sqlite
