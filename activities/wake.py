@@ -8,6 +8,7 @@ from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.service import RPCError, RPCStatusCode
 
 from activities.services import Services
+from activities.telemetry.propagation import in_trace_of
 from briefing.ids import Edition
 from briefing.messages import (
     EDITION_WORKFLOW,
@@ -47,41 +48,43 @@ async def start_run(client: Client, database: Database, edition: Edition, trigge
 async def wake_run(client: Client, database: Database, run: Run) -> None:
     edition = run.edition
     # Signal-with-start, because SQL can show a run as ended while its workflow is still closing.
-    await client.start_workflow(
-        EDITION_WORKFLOW,
-        edition,
-        id=edition.id,
-        task_queue=TASK_QUEUE,
-        start_signal=WAKE_SIGNAL,
-        task_timeout=TASK_TIMEOUT,
-        static_summary=f"The {edition.day} edition of {edition.domain}",
-    )
+    with in_trace_of(run):
+        await client.start_workflow(
+            EDITION_WORKFLOW,
+            edition,
+            id=edition.id,
+            task_queue=TASK_QUEUE,
+            start_signal=WAKE_SIGNAL,
+            task_timeout=TASK_TIMEOUT,
+            static_summary=f"The {edition.day} edition of {edition.domain}",
+        )
     if run.status is RunStatus.CREATED:
         await database.write(lambda tx: lock_edition(tx, edition).move_if_possible(RunCause.ENQUEUED))
 
 
 async def wake_publishers(client: Client, database: Database, edition: Edition, *, only_due: bool = False) -> list[str]:
-    orders = await database.write(_orders, edition)
+    run, orders = await database.write(_orders, edition)
     idle = (Move.HOLD, Move.WAIT) if only_due else (Move.HOLD,)
     targets = [order.effect.target for order in orders if order.move not in idle]
     for target in targets:
         route = Route(edition=edition, target=target)
-        await client.start_workflow(
-            PUBLISHER_WORKFLOW,
-            route,
-            id=route.workflow_id,
-            task_queue=PUBLISHING_QUEUE,
-            start_signal=WAKE_SIGNAL,
-            task_timeout=TASK_TIMEOUT,
-        )
+        with in_trace_of(run):
+            await client.start_workflow(
+                PUBLISHER_WORKFLOW,
+                route,
+                id=route.workflow_id,
+                task_queue=PUBLISHING_QUEUE,
+                start_signal=WAKE_SIGNAL,
+                task_timeout=TASK_TIMEOUT,
+            )
     return targets
 
 
-def _orders(tx: Transaction, edition: Edition) -> list[Order]:
+def _orders(tx: Transaction, edition: Edition) -> tuple[Run, list[Order]]:
     locked = lock_edition(tx, edition)
     orders = locked.ledger.orders()
     dead_letters.note_effects(locked)  # A key can expire while no publisher is awake to tell of it.
-    return orders
+    return locked.run, orders
 
 
 async def honour_cancel(client: Client, database: Database, edition: Edition) -> None:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from activities.telemetry.spans import CURRENT
+from activities.telemetry.propagation import log_ids
 from briefing.failure import BadInput
 from briefing.plain_text import without_bidi_controls
 
@@ -35,7 +35,7 @@ def to_file(path: Path) -> Iterator[None]:
 
 class _Text(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        ids = f" [{span.run.id} {span.run.trace_id}]" if (span := CURRENT.get()) else ""
+        ids = f" [{known['run_id']} {known['trace_id']}]" if (known := log_ids()) else ""
         line = f"{self.formatTime(record)} {record.levelname} {record.name}{ids}: {super().format(record)}"
         # Indented, so that no text from outside can pass for a record of its own.
         return _CONTROL.sub("�", without_bidi_controls(line)).replace("\n", "\n    ")
@@ -48,9 +48,8 @@ class _Json(logging.Formatter):
             "level": record.levelname,
             "logger": record.name,
             "message": record.getMessage(),
+            **log_ids(),
         }
-        if span := CURRENT.get():
-            entry |= {"run_id": span.run.id, "trace_id": span.run.trace_id, "span_id": span.id}
         if record.exc_info:
             entry["exception"] = self.formatException(record.exc_info)
         return json.dumps(entry | getattr(record, "fields", {}))

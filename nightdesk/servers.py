@@ -68,7 +68,7 @@ async def serving_health(
 
 
 def _app(client: Client, database: Database, working: Callable[[], bool]) -> FastAPI:
-    app = FastAPI(openapi_url=None)
+    app = FastAPI(openapi_url=None, telemetry={"tracing": False, "metrics": False, "logs": False})
 
     @app.api_route("/healthz", methods=["GET", "HEAD"])
     async def alive() -> dict[str, bool]:

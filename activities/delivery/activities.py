@@ -5,16 +5,20 @@ Temporal may run this twice, or let a timed-out attempt carry on. That is harmle
 
 import asyncio
 import random
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from weakref import WeakValueDictionary
+
+from opentelemetry.trace import SpanKind
 
 from activities import wake
 from activities.delivery import sends
 from activities.delivery.addresses import Addresses
 from activities.services import Services, implements
 from activities.targets.base import NoAnswer, NotDelivered, Receipt
-from activities.telemetry.spans import Attributes, Span, timing
+from activities.telemetry.instruments import DELIVERY_DURATION, Attributes, Measurement, measuring, tracer
+from activities.telemetry.milestones import open_trace
+from activities.telemetry.propagation import in_trace_of
 from briefing.edition import Parcel
 from briefing.messages import DELIVER, Progress, Route
 from settle.effects import Effect, Guarantee, Move
@@ -38,11 +42,12 @@ class DeliveryActivities:
         if isinstance(due, Progress):
             return due
         order, parcel, run, history = due
+        await open_trace(self._database, run)
         addresses = await asyncio.to_thread(Addresses, order, parcel, history, self._workspace)
         if order.move is Move.LOOK_UP:
-            with self._observed(run, order) as span:
+            with self._observed(run, order) as measured:
                 found = await sends.look_up(order, addresses.look_up)
-                span.result = "found" if found else "not_found"
+                measured.result = "found" if found else "not_found"
             return await self._record(route, lambda ledger: ledger.looked_up(order, found=found))
         await addresses.find_moved_sites()
         if order.effect.to.guarantee is not Guarantee.FENCED:
@@ -62,16 +67,17 @@ class DeliveryActivities:
         await wake.honour_cancel(self._client, self._database, route.edition)
         if not (claim := await self._database.write(_claim, route, seen, addresses)):
             return Progress()
-        with self._observed(run, claim) as span:
+        with self._observed(run, claim) as measured:
             delivery = await sends.send(claim, lambda: addresses.send(claim.effect.part))
-            span.result = next(name for kind, name in _RESULTS.items() if isinstance(delivery, kind))
-            span.error = None if isinstance(delivery, Receipt) else span.result
+            measured.result = next(name for kind, name in _RESULTS.items() if isinstance(delivery, kind))
+            measured.error = None if isinstance(delivery, Receipt) else measured.result
         can_look_up, beside = addresses.can_look_up, addresses.recipients_beside(claim.effect.part)
         return await self._record(
             route, lambda ledger: sends.enter_in_ledger(ledger, claim, delivery, can_look_up, beside)
         )
 
-    def _observed(self, run: Run, order: Order) -> AbstractContextManager[Span]:
+    @contextmanager
+    def _observed(self, run: Run, order: Order) -> Iterator[Measurement]:
         effect, move = order.effect, order.move.name.lower()
         known: Attributes = {
             "nightdesk.move": move,
@@ -82,7 +88,13 @@ class DeliveryActivities:
             "nightdesk.effect.key": effect.key,
             "nightdesk.attempt": effect.sends,
         }
-        return timing(run, "delivery", f"{move} {effect.target}", known, self._database.clock)
+        title = f"{move} {effect.target}"
+        with (
+            in_trace_of(run),
+            tracer.start_as_current_span(title, kind=SpanKind.CLIENT),
+            measuring(title, DELIVERY_DURATION, known) as measured,
+        ):
+            yield measured
 
     async def _record(self, route: Route, entry: Callable[[Ledger], object]) -> Progress:
         """Only this process knows the answer, and losing it would leave a person to find out."""

@@ -44,7 +44,8 @@ from activities.edition.journal import Journal, Lapsed, RetryLater, Step, as_ste
 from activities.edition.node import Node, NodeCode, NodeReport, Produced
 from activities.edition.permissions import confined
 from activities.services import Services
-from activities.telemetry.spans import Attributes, timing
+from activities.telemetry.instruments import NODE_DURATION, Attributes, measuring, tracer
+from activities.telemetry.propagation import in_trace_of
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.messages import NodeCall, Position
 from briefing.record import Ref
@@ -117,17 +118,19 @@ class NodeAttempt:
             "nightdesk.revision": self._call.revision,
             "nightdesk.attempt": self._attempt,
         }
-        with timing(run, "node", f"node {name}", known, self._database.clock) as span:
+        title = f"node {name}"
+        with in_trace_of(run), tracer.start_as_current_span(title), measuring(title, NODE_DURATION, known) as measured:
             try:
                 yield
+                measured.result = "overtaken"  # Unless it left a trace, another attempt had done the work.
             except Exception as error:
                 if not isinstance(error, ApplicationError):
                     self._traced = None  # Its transaction was rolled back.
                 raise
             finally:
                 if trace := self._traced:
-                    span.result, span.error = trace.result, trace.error.error_class if trace.error else None
-                    span.attributes |= {
+                    measured.result, measured.error = trace.result, trace.error.error_class if trace.error else None
+                    measured.attributes |= {
                         "nightdesk.steps.done": trace.steps_done,
                         "nightdesk.steps.reused": trace.steps_reused,
                         "nightdesk.calls": trace.tool_calls,

@@ -2,17 +2,26 @@
 
 import asyncio
 import os
-from collections.abc import Awaitable, Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from importlib import import_module
 from typing import Protocol, TypeVar
 
+from opentelemetry.trace import SpanKind
 from pydantic_core import to_jsonable_python
 
 from activities.late_imports import import_late
 from activities.models.errors import CallFailed
-from activities.telemetry.spans import CURRENT, Attributes, timing
+from activities.telemetry.instruments import (
+    MODEL_COST,
+    MODEL_DURATION,
+    MODEL_TOKENS,
+    Attributes,
+    Measurement,
+    measuring,
+    tracer,
+)
 from briefing.failure import ErrorClass, StepError
 from briefing.phrases import Phrase
 from briefing.policy.models import Model, Writer
@@ -79,11 +88,18 @@ class Caller:
         at_most = await asyncio.to_thread(prices.spend_of, model, longest, model.max_tokens)
         lasts = timedelta(seconds=model.timeout_seconds)
         call = await self._reserve(Intent(request, prompt.purpose, model.name, _server_of(model), at_most, lasts))
-        with self._observed(model, prompt):
-            return await self._request(call, as_written, api_key, prompt, read, at_most)
+        with self._observed(model, prompt) as measured:
+            return await self._request(call, as_written, api_key, prompt, read, at_most, measured)
 
     async def _request(
-        self, call: int, model: Model, api_key: str, prompt: Prompt, read: Callable[[Reply], T], at_most: Spend
+        self,
+        call: int,
+        model: Model,
+        api_key: str,
+        prompt: Prompt,
+        read: Callable[[Reply], T],
+        at_most: Spend,
+        measured: Measurement,
     ) -> T:
         from activities.models import prices, providers
 
@@ -91,11 +107,11 @@ class Caller:
             reply, usage = await providers.request(model, api_key, prompt)
         except CallFailed as error:
             spend = at_most if error.may_be_billed else Spend(usd=0)
-            await self._close(call, "rejected" if error.hopeless else "failed", spend, str(error))
+            await self._close(call, measured, "rejected" if error.hopeless else "failed", spend, str(error))
             raise
         except asyncio.CancelledError:
             await self._close(
-                call, "cut_off", at_most, Phrase("the run no longer needed it, or its worker was stopping")
+                call, measured, "cut_off", at_most, Phrase("the run no longer needed it, or its worker was stopping")
             )
             raise
         spend = prices.spend_of(model, usage.input_tokens, usage.output_tokens) if usage.total_tokens else at_most
@@ -107,12 +123,11 @@ class Caller:
             fault = str(error)
             raise
         finally:
-            await self._close(call, "unusable" if fault else "answered", spend, fault, reply)
+            await self._close(call, measured, "unusable" if fault else "answered", spend, fault, reply)
         return answer
 
-    def _observed(self, model: Model, prompt: Prompt) -> AbstractContextManager[object]:
-        if not (node := CURRENT.get()):
-            return nullcontext()
+    @contextmanager
+    def _observed(self, model: Model, prompt: Prompt) -> Iterator[Measurement]:
         known: Attributes = {
             "gen_ai.operation.name": "chat",
             "gen_ai.provider.name": "gcp.gemini" if model.protocol == "gemini" else model.protocol,
@@ -121,7 +136,12 @@ class Caller:
             "nightdesk.node": self._account.node,
             "nightdesk.purpose": prompt.purpose,
         }
-        return timing(node.run, "model", f"chat {model.name}", known, self._database.clock)
+        title = f"chat {model.name}"
+        with (
+            tracer.start_as_current_span(title, kind=SpanKind.CLIENT),
+            measuring(title, MODEL_DURATION, known) as measured,
+        ):
+            yield measured
 
     async def _reserve(self, intent: Intent) -> int:
         call = await self._database.write(model_calls.reserve, self._account, intent)
@@ -136,17 +156,23 @@ class Caller:
         return call
 
     async def _close(
-        self, call: int, outcome: model_calls.Outcome, spend: Spend, detail: str | None, reply: Reply | None = None
+        self,
+        call: int,
+        measured: Measurement,
+        outcome: model_calls.Outcome,
+        spend: Spend,
+        detail: str | None,
+        reply: Reply | None = None,
     ) -> None:
         """A reply has been paid for, so it is kept even if the run's input has changed meanwhile."""
         self._meter.usd += spend.usd or 0
-        if span := CURRENT.get():
-            span.result, span.error = outcome, None if outcome == "answered" else outcome
-            span.attributes |= {
-                "gen_ai.usage.input_tokens": spend.input_tokens,
-                "gen_ai.usage.output_tokens": spend.output_tokens,
-                "nightdesk.usd": spend.usd,
-            }
+        measured.result, measured.error = outcome, None if outcome == "answered" else outcome
+        measured.attributes["nightdesk.usd"] = spend.usd
+        MODEL_COST.add(spend.usd or 0, measured.labels)
+        for side, tokens in (("input", spend.input_tokens), ("output", spend.output_tokens)):
+            measured.attributes[f"gen_ai.usage.{side}_tokens"] = tokens
+            if tokens:
+                MODEL_TOKENS.record(tokens, {**measured.labels, "gen_ai.token.type": side})
         await asyncio.shield(self._database.write(model_calls.close, call, outcome, spend, detail, reply))
 
 

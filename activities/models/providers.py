@@ -58,7 +58,8 @@ def _connect(model: Model, key: str, closing: AsyncExitStack) -> models.Model:
         from pydantic_ai.models.anthropic import AnthropicModel
         from pydantic_ai.providers.anthropic import AnthropicProvider
 
-        anthropic = AsyncAnthropic(api_key=key, base_url=model.base_url, max_retries=0)
+        # Its own spans would repeat ours, with the address and errors' messages.
+        anthropic = AsyncAnthropic(api_key=key, base_url=model.base_url, max_retries=0, open_telemetry=False)
         closing.push_async_callback(anthropic.close)
         return AnthropicModel(model.name, provider=AnthropicProvider(anthropic_client=anthropic))
     if model.protocol == "gemini":

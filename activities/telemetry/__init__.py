@@ -1,1 +1,1 @@
-"""Traces, metrics and logs. Only the `otlp_*` modules import OpenTelemetry, and only when its variables ask for it."""
+"""Traces, metrics and logs. Commands import only `exporting` and `propagation`, which load OpenTelemetry on demand."""

@@ -1,62 +1,58 @@
-"""Starts and stops a worker's exports. Nothing that goes wrong with them holds up an edition."""
+"""What the standard OTEL_* variables ask for, and a worker's exports. The SDK is imported only if they ask."""
 
-import asyncio
-import logging
-import threading
-import time
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
-from importlib import import_module
-from typing import Protocol
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Literal
 
-from activities.telemetry import milestones, settings
-from activities.telemetry.spans import SINKS, Span
 from store.database import Database
 
-_LAST_FLUSH_SECONDS = 5
+Signal = Literal["traces", "metrics", "logs"]
+SIGNALS: tuple[Signal, ...] = ("traces", "metrics", "logs")
 
-log = logging.getLogger(__name__)
-
-
-class Pipeline(Protocol):
-    def take(self, span: Span) -> None: ...
-    def close(self) -> None: ...
+_TRANSPORTS = {"http/protobuf": "http", "grpc": "grpc"}
 
 
 @asynccontextmanager
 async def exporting(database: Database) -> AsyncIterator[None]:
-    if not (pipelines := [each for signal in settings.SIGNALS if (each := _open(signal, database))]):
+    if not is_exported(*SIGNALS):
         yield
         return
-    token = SINKS.set(tuple(each.take for each in pipelines))
-    stopping = asyncio.Event()
-    watching = asyncio.create_task(milestones.watch(database, stopping))
-    try:
+    from activities.telemetry import milestones, providers
+
+    async with providers.flushed_at_exit(), milestones.watching(database):
         yield
-    finally:
-        stopping.set()
-        with suppress(TimeoutError):
-            await asyncio.wait_for(watching, _LAST_FLUSH_SECONDS)
-        await asyncio.to_thread(_close, pipelines)
-        SINKS.reset(token)
 
 
-def _open(signal: settings.Signal, database: Database) -> Pipeline | None:
-    try:
-        if not (transport := settings.transport_of(signal)):
-            return None
-        pipeline: Pipeline = import_module(f"activities.telemetry.otlp_{signal}").Pipeline(transport, database)
-    except (ValueError, OSError) as error:
-        log.warning("no %s are exported: %s", signal, error)
-        return None
-    return pipeline
+def is_exported(*signals: Signal) -> bool:
+    """Whether a variable asks for any of them."""
+    if _setting("OTEL_SDK_DISABLED") == "true":
+        return False
+    return any(_exporter_of(signal) != "none" for signal in signals)
 
 
-def _close(pipelines: Sequence[Pipeline]) -> None:
-    """In threads that can be left behind, as each exporter would go on trying a collector that is away."""
-    closing = [threading.Thread(target=each.close, daemon=True) for each in pipelines]
-    for thread in closing:
-        thread.start()
-    deadline = time.monotonic() + _LAST_FLUSH_SECONDS
-    for thread in closing:
-        thread.join(max(deadline - time.monotonic(), 0))
+def transport_of(signal: Signal) -> str:
+    """`http` or `grpc`. The exporters read their other variables for themselves. No message repeats an address."""
+    endpoint, protocol = _most_specific(signal, "ENDPOINT"), _most_specific(signal, "PROTOCOL")
+    if _exporter_of(signal) != "otlp":
+        raise ValueError(f"OTEL_{signal.upper()}_EXPORTER should be otlp or none")
+    if not (transport := _TRANSPORTS.get(_setting(protocol) or "http/protobuf")):
+        raise ValueError(f"{protocol} should be {' or '.join(_TRANSPORTS)}")
+    address = _setting(endpoint)
+    if transport == "http" and address and not address.startswith(("http://", "https://")):
+        raise ValueError(f"{endpoint} should start with http:// or https://")
+    return transport
+
+
+def _exporter_of(signal: Signal) -> str:
+    default = "otlp" if _setting(_most_specific(signal, "ENDPOINT")) else "none"
+    return _setting(f"OTEL_{signal.upper()}_EXPORTER") or default
+
+
+def _most_specific(signal: Signal, key: str) -> str:
+    own = f"OTEL_EXPORTER_OTLP_{signal.upper()}_{key}"
+    return own if _setting(own) else f"OTEL_EXPORTER_OTLP_{key}"
+
+
+def _setting(name: str) -> str:
+    return os.environ.get(name, "").strip().lower()

@@ -20,6 +20,7 @@ from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.envconfig import ClientConfig
 from temporalio.service import RPCError, RPCStatusCode
 
+from activities.telemetry.propagation import tracing_interceptors
 from briefing.failure import BadInput
 from briefing.messages import TASK_QUEUE
 from briefing.record import Record
@@ -218,7 +219,12 @@ async def _client(**settings: Any) -> Client:
     address = settings["target_host"]
     try:
         async with asyncio.timeout(_CONNECT_SECONDS):
-            client = await Client.connect(**settings, data_converter=pydantic_data_converter, runtime=sdk_runtime())
+            client = await Client.connect(
+                **settings,
+                data_converter=pydantic_data_converter,
+                runtime=sdk_runtime(),
+                interceptors=tracing_interceptors(),
+            )
             request = DescribeNamespaceRequest(namespace=client.namespace)
             await client.workflow_service.describe_namespace(request, retry=True)
     except TimeoutError:

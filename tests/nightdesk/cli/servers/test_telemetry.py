@@ -49,28 +49,55 @@ def test_an_edition_whose_worker_is_killed_midway_has_one_connected_trace(
 
     with database.reading() as tx:
         run = find_run(tx, edition)
-    assert collector.connected_trace() == run.trace_id
-    names = Counter(span.name for span in collector.spans if not span.name.startswith("chat"))
+    # The call was paid for, and its span says so though the attempt that made it never ended.
+    assert collector.connected_trace(but_for=["chat scribe"]) == run.trace_id
+    # The command had no provider, and passed the root on.
+    assert collector.ancestors(collector.named("node publish")[0]) == [
+        "RunActivity:run_node",
+        "StartActivity:run_node",
+        "edition coast",
+    ]
+    names = Counter(span.name for span in collector.own_spans if not span.name.startswith("chat"))
     assert names == Counter(
         ["edition coast", *(f"node {n}" for n in GRAPH), "review", "send site", "send hook", "run", "look_up site"]
     )
     (first,), (resumed,) = collector.named("node run_init"), collector.named("node compose_topics")
     assert first.resource["service.instance.id"] != resumed.resource["service.instance.id"]
     assert resumed.attributes["nightdesk.attempt"] == 2
-    assert [span.parent for span in collector.named("chat scribe")] == [resumed.id] * 2
+    assert [span.parent for span in collector.named("chat scribe")[1:]] == [resumed.id] * 2
 
     lines = [json.loads(line) for line in client.log.read_text().splitlines() if line.startswith("{")]
     (logged,) = [line for line in lines if line.get("span_id") == resumed.id]
     assert (logged["run_id"], logged["trace_id"], logged["nightdesk.result"]) == (run.id, run.trace_id, "committed")
 
 
-def test_with_no_variable_set_a_worker_does_not_import_opentelemetry():
-    program = """
-import asyncio, sys, starter, worker, nightdesk.logs
+@pytest.mark.thorough
+def test_commands_that_bring_their_own_workers_add_to_one_trace(embedded, policy, edition, monkeypatch):
+    with Collector() as collector:
+        monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", collector.url)
+        token = embedded.json("run", "coast")["review"]["token"]
+        assert embedded.json("review", edition, "approve", "--token", token)["status"] == "COMPLETED"
+    assert collector.connected_trace()
+    assert [collector.results(name) for name in ("review", "send site", "run")] == [
+        ["approved"],
+        ["arrived"],
+        ["COMPLETED"],
+    ]
+    assert not any(token.encode() in request.body for request in collector.requests)
+
+
+@pytest.mark.parametrize(
+    ("modules", "unwanted"),
+    [("starter, nightdesk.logs, nightdesk.cli.follower", "opentelemetry"), ("worker", "opentelemetry.sdk")],
+)
+def test_with_no_variable_set_a_command_imports_no_opentelemetry_and_a_worker_no_sdk(modules, unwanted):
+    program = f"""
+import asyncio, sys, {modules}
+from activities.telemetry import exporting, propagation
 async def main():
-    async with worker.exporting(None):
-        print([name for name in sys.modules if name.startswith("opentelemetry")])
+    async with exporting.exporting(None):
+        print(propagation.tracing_interceptors(), [name for name in sys.modules if name.startswith({unwanted!r})])
 asyncio.run(main())
 """
     ran = subprocess.run([sys.executable, "-c", program], cwd=CHECKOUT, env={}, capture_output=True, text=True)
-    assert (ran.stdout, ran.stderr) == ("[]\n", "")
+    assert (ran.stdout, ran.stderr) == ("[] []\n", "")
