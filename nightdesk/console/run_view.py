@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from briefing.edition import Briefing
+from briefing.run.contract import GATE_NODE
 from briefing.run.graph import GRAPH
 from nightdesk.console.views import ShownReport, shown_report
 from nightdesk.pictures import edition_run
@@ -96,7 +97,7 @@ def _timeline(traces: tuple[NodeTrace, ...]) -> list[Bar]:
     spans: list[tuple[float, float]] = []
     clock, before = 0.0, None
     for trace in traces:
-        if before and before.revision == trace.revision and before.node != "review_gate":
+        if before and before.revision == trace.revision and before.node != GATE_NODE:
             clock += _seconds(before.finished_at, trace.started_at)
         spans.append((clock, length := _seconds(trace.started_at, trace.finished_at)))
         clock, before = clock + length, trace
