@@ -11,6 +11,7 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
 from briefing.failure import BadInput
+from briefing.phrases import Phrase
 from briefing.plain_text import plain_line
 from store import reviews, tokens
 from store.access import act_log, credentials, subjects, users
@@ -39,7 +40,8 @@ def grant(tx: Transaction, actor: Actor, name: str, role: Role | None, domains: 
     before = users.named(tx, name)
     for domain in domains or [EVERY_DOMAIN]:
         user = users.grant(tx, name, domain, role)
-        act_log.record(tx, actor, "grant", None, f"{user.name}: {role or 'no role'} in {domain}", subject=_USERS)
+        detail = Phrase("{user}: {role} in {domain}", user.name, role or Phrase("no role"), domain)
+        act_log.record(tx, actor, "grant", None, detail, subject=_USERS)
     _renew_review_tokens(tx, before, user)
     return user
 
@@ -88,16 +90,16 @@ def first_link(tx: Transaction) -> str | None:
 def make_token(
     tx: Transaction, actor: Actor, name: str, label: str, days: int | None, seed: str | None = None
 ) -> tuple[Credential, str]:
-    user, label = users.named(tx, name), plain_line(label, "a token's label", LONGEST_LABEL)
+    user, label = users.named(tx, name), plain_line(label, Phrase("a token's label"), LONGEST_LABEL)
     token, secret = credentials.issue(tx, "token", user.name, timedelta(days=days) if days else None, label, seed)
     subject = subjects.of_tokens(user.name).name
-    act_log.record(tx, actor, "make-token", None, f"{token.id} for {user.name}", subject=subject)
+    act_log.record(tx, actor, "make-token", None, Phrase("{token} for {user}", token.id, user.name), subject=subject)
     return token, secret
 
 
 def revoke(tx: Transaction, actor: Actor, credential: Credential) -> None:
     if credentials.use_up(tx, credential):
-        detail = f"{credential.kind} {credential.id} of {credential.user}"
+        detail = Phrase("{kind} {credential} of {user}", credential.kind, credential.id, credential.user)
         act_log.record(tx, actor, "revoke", None, detail, subject=subjects.of_credential(credential.id).name)
 
 
@@ -105,7 +107,7 @@ def sign_in_by_link(tx: Transaction, secret: str, browser: str, device: str) -> 
     """The session's secret. `browser` is a secret of the browser's own, so only that one can repeat this."""
     link = credentials.presented(tx, "link", secret)
     if link and credentials.use_up(tx, link):
-        return _open_session(tx, link.user, device, "a link", _seed(secret, browser))
+        return _open_session(tx, link.user, device, Phrase("a link"), _seed(secret, browser))
     return credentials.secret_from("session", _seed(secret, browser)) if _just_opened(tx, secret, browser) else None
 
 
@@ -123,7 +125,7 @@ async def sign_in_by_password(database: Database, name: str, password: str, devi
     def enter(tx: Transaction) -> str | None:
         # The password may have been changed while it was being checked.
         unchanged = users.still_has(tx, users.folded(name), hashed)
-        return _open_session(tx, name, device, "a password") if unchanged else None
+        return _open_session(tx, name, device, Phrase("a password")) if unchanged else None
 
     return await database.write(enter)
 
@@ -136,12 +138,14 @@ def must_know_password(user: User, session: Credential, now: datetime) -> bool:
 async def set_password(database: Database, actor: Actor, session: Credential, current: str, password: str) -> None:
     """Ends the user's tokens, links and other sessions, since whoever knew the old password could have made them."""
     if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
-        raise BadInput(f"a password should have from {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters")
+        raise BadInput(
+            Phrase("a password should have from {least} to {most} characters", SHORTEST_PASSWORD, LONGEST_PASSWORD)
+        )
     if must_know_password(await database.read(users.named, session.user), session, database.clock()):
         known = await database.write(users.begin_attempt, session.user)
         # A repeat finds its own new password in force.
         if not await asyncio.to_thread(lambda: _matches(known, current) or _matches(known, password)):
-            raise BadInput("that is not your current password. After signing in by a link, it is not asked for")
+            raise BadInput(Phrase("that is not your current password. After signing in by a link, it is not asked for"))
     hashed = await asyncio.to_thread(_hasher.hash, _normal(password))
 
     def keep(tx: Transaction) -> None:
@@ -155,7 +159,7 @@ async def set_password(database: Database, actor: Actor, session: Credential, cu
 def _open_session(tx: Transaction, name: str, device: str, how: str, seed: str | None = None) -> str:
     user = users.named(tx, name)
     users.forgive(tx, user.name)
-    act_log.record(tx, Actor(by=user.name, via="console"), "sign-in", None, f"with {how}")
+    act_log.record(tx, Actor(by=user.name, via="console"), "sign-in", None, Phrase("with {how}", how))
     label = "".join(filter(str.isprintable, device))[:200]
     return credentials.issue(tx, "session", user.name, SESSION_LASTS, label, seed)[1]
 

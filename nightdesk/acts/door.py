@@ -14,6 +14,7 @@ from typing import Literal, TypeVar
 from briefing.failure import BadInput
 from briefing.ids import Edition, begun_or_next, edition_named, parse_domain
 from briefing.news import Item
+from briefing.phrases import Phrase, joined, term
 from briefing.plain_text import plain_line
 from briefing.policy import Policy
 from briefing.run.changes import Edit
@@ -44,7 +45,7 @@ Outcome = tuple[Run, ActRefusal | None]
 def policy_of(workspace: Workspace, domain: str) -> Policy:
     """The workspace's own advice on a missing file names the other domains, which this user may not know of."""
     if not (path := workspace.policy_file(parse_domain(domain))).exists():
-        raise BadInput(f"{path} does not exist")
+        raise BadInput(Phrase("{path} does not exist", path))
     return workspace.read_policy(domain)
 
 
@@ -100,8 +101,8 @@ class Acts:
             if may_repeat and last and last.request == identity:
                 return None
             if moved:
-                since = f". The last act on it was {last.act}, by {last.by}" if last else ""
-                raise Moved(f"that has changed since you saw it, so nothing was done{since}")
+                since = Phrase(". The last act on it was {act}, by {by}", last.act, last.by) if last else ""
+                raise Moved(Phrase("that has changed since you saw it, so nothing was done{since}", since))
             is_blind = self.seen is None and self.actor.via != "command"
             if is_blind and request.at_stake and (at_stake := request.at_stake(tx)):
                 raise Unseen(f"{at_stake}, so read it first, and send its `state` as `seen`")
@@ -131,7 +132,8 @@ class Acts:
         def work(tx: Transaction) -> tuple[Run, editions.EventOutcome]:
             run, outcome = editions.trigger(tx, edition, key, day, urls, self.actor.by)
             if outcome != "repeat":
-                act_log.record(tx, self.actor, "trigger", edition, " ".join((f"event {key}: {outcome}", *urls)))
+                detail = joined(" ", [Phrase("event {key}: {outcome}", key, outcome), *urls])
+                act_log.record(tx, self.actor, "trigger", edition, detail)
             return run, outcome
 
         run, outcome = await self._write(ActRequest("trigger", subjects.of_edition(edition), f"event {key}"), work)
@@ -144,8 +146,7 @@ class Acts:
         return begun_or_next(day or today, today)
 
     async def answer(self, run: Run, given: ReviewAnswer) -> Done:
-        edit = given.edit.model_dump_json(exclude_defaults=True) if given.edit else None
-        detail = "; ".join(filter(None, (edit, given.reason)))
+        detail = joined("; ", [given.edit.on_record() if given.edit else None, given.reason])
         request = ActRequest(given.action, subjects.of_edition(run.edition), detail, given.token)
         return await self._do(request, lambda tx: (run, editions.answer(tx, run, given, self.actor.via)))
 
@@ -153,12 +154,12 @@ class Acts:
         self, run: Run, token: str, edits: Sequence[Edit], drop: Sequence[str], add: Sequence[str], reason: str | None
     ) -> Done:
         """Several changes to the draft that `token` names: all of them, or none."""
-        changes = [*(each.model_dump_json(exclude_defaults=True) for each in edits), *_changes_to_sources(drop, add)]
+        changes = [*(each.on_record() for each in edits), *_changes_to_sources(drop, add)]
 
         def work(tx: Transaction) -> Outcome:
             return run, editions.amend(tx, run, token, edits, drop, add, self.actor, reason)
 
-        detail = "; ".join((*changes, *filter(None, [reason])))
+        detail = joined("; ", [*changes, reason])
         return await self._do(ActRequest("edit", subjects.of_edition(run.edition), detail, token), work)
 
     async def revise(
@@ -172,15 +173,16 @@ class Acts:
         reopen: bool = False,
     ) -> Done:
         policy = policy_of(self.workspace, run.edition.domain) if reload_policy else None
-        changes = [*_changes_to_sources(drop, add), *(f"reread {url}" for url in reread)]
-        changes += [words for words, asked in (("reload the policy", reload_policy), ("reopen", reopen)) if asked]
+        changes = [*_changes_to_sources(drop, add), *(Phrase("reread {url}", url) for url in reread)]
+        switches = {Phrase("reload the policy"): reload_policy, Phrase("reopen"): reopen}
+        changes += [words for words, asked in switches.items() if asked]
         if not changes:
-            raise BadInput("say what to change: drop, add or reread an address, reload the policy, or reopen")
+            raise BadInput(Phrase("say what to change: drop, add or reread an address, reload the policy, or reopen"))
 
         def work(tx: Transaction) -> Outcome:
             return editions.revise(tx, run, drop, add, policy, self.actor.by, reread=reread, reopen=reopen)
 
-        request = self._on_edition("revise", run, "; ".join(changes), keeps_changes=True)
+        request = self._on_edition("revise", run, joined("; ", changes), keeps_changes=True)
         return await self._wake_if_working(*await self._record(request, work))
 
     async def cancel(self, run: Run) -> Done:
@@ -204,13 +206,13 @@ class Acts:
         return await self._undo(request, run, lambda locked: withdrawals.withdraw(locked, self.actor.by, present))
 
     async def roll_back(self, run: Run, version: int | None) -> Done:
-        detail, at_stake = f"to version {version}" if version else "", "it replaces what readers have"
+        detail, at_stake = Phrase("to version {version}", version) if version else "", "it replaces what readers have"
         request = ActRequest("rollback", subjects.of_edition(run.edition), detail, at_stake=lambda _: at_stake)
         return await self._undo(request, run, lambda locked: withdrawals.roll_back(locked, version, self.actor.by))
 
     async def resolve_effect(self, effect: Effect, verdict: repairs.Verdict, *, reload_policy: bool = False) -> Done:
         to = await self._destination_now(effect) if reload_policy else None
-        request = _on_effect("resolve-effect", effect, f"{_version_and_target(effect)}: {verdict}")
+        request = _on_effect("resolve-effect", effect, joined(": ", [_version_and_target(effect), term(verdict)]))
         return await self._do(request, lambda tx: repairs.resolve_effect(tx, effect.key, verdict, self.actor.by, to))
 
     async def retry_effect(self, effect: Effect) -> Done:
@@ -265,8 +267,8 @@ class Acts:
         return Done(*await self._record(request, work), Wake())
 
     async def pause(self, kind: stops.Kind, domain: str, reason: str | None) -> None:
-        reason, subject = plain_line(reason or "", "the reason", 500), subjects.of_stop(kind, domain)
-        detail = ": ".join(filter(None, (domain or kind, reason)))
+        reason, subject = plain_line(reason or "", Phrase("the reason"), 500), subjects.of_stop(kind, domain)
+        detail = joined(": ", [domain or term(kind), reason])
 
         def work(tx: Transaction) -> None:
             stops.place(tx, kind, domain, self.actor.by, reason or None)
@@ -283,8 +285,8 @@ class Acts:
             return f"it lifts a stop that {stop.by} placed" if stop and stop.by != self.actor.by else None
 
         def work(tx: Transaction) -> bool:
-            refused = None if stops.lift(tx, kind, domain) else "there was no such pause"
-            act_log.record(tx, self.actor, "resume", subject.on, domain or kind, refused, subject=subject.name)
+            refused = None if stops.lift(tx, kind, domain) else Phrase("there was no such pause")
+            act_log.record(tx, self.actor, "resume", subject.on, domain or term(kind), refused, subject=subject.name)
             return not refused
 
         lifted = await self.once(ActRequest("resume", subject, domain or kind, at_stake=at_stake), work)
@@ -350,7 +352,8 @@ class Acts:
         try:
             return await self.database.write(work)
         except ActDeclined as why:
-            refused = str(why).removeprefix("refused: ")
+            said = str(why)  # The record says by itself that a stop refused it, so it keeps only the stop.
+            refused = said.parameters.get("stop", said) if isinstance(said, Phrase) else said
             await self.database.write(
                 act_log.record, self.actor, request.act, request.subject.on, request.detail, refused
             )
@@ -366,7 +369,7 @@ class Acts:
 
 
 def _changes_to_sources(drop: Sequence[str], add: Sequence[str]) -> list[str]:
-    return [*(f"drop {url}" for url in drop), *(f"add {url}" for url in add)]
+    return [*(Phrase("drop {url}", url) for url in drop), *(Phrase("add {url}", url) for url in add)]
 
 
 def _on_effect(act: str, effect: Effect, detail: str) -> ActRequest:
@@ -374,8 +377,8 @@ def _on_effect(act: str, effect: Effect, detail: str) -> ActRequest:
 
 
 def _version_and_target(effect: Effect) -> str:
-    return f"version {effect.version} to {effect.target}"
+    return Phrase("version {version} to {target}", effect.version, effect.target)
 
 
 def _about(letter: DeadLetter) -> str:
-    return f"dead letter {letter.id}: {letter.node}, {letter.subject}"
+    return Phrase("dead letter {letter}: {node}, {subject}", letter.id, letter.node, letter.subject)

@@ -7,6 +7,7 @@ from typing import Literal
 from briefing.failure import BadInput
 from briefing.ids import Edition
 from briefing.messages import Trigger
+from briefing.phrases import Phrase
 from briefing.policy import Policy
 from briefing.run.changes import Amendment, Edit
 from briefing.run.review import ReviewAnswer
@@ -29,7 +30,7 @@ EventOutcome = Literal["started", "joined", "too_late", "repeat"]
 
 def start(tx: Transaction, domain: str, day: date, how: Literal["manual", "event"] = "manual") -> Run:
     if stop := stops.pause_of(tx, domain):
-        raise ActDeclined(f"refused: {stop}")
+        raise ActDeclined(Phrase("refused: {stop}", stop))
     return open_run(tx, Edition(domain=domain, day=day), Trigger(type=how, time=tx.now))
 
 
@@ -58,8 +59,10 @@ def answer(
     locked = lock_edition(tx, run.edition)
     if locked.run.id == run.id:
         return approval.answer_review(locked, given, via, more_edits)
-    refusal = ActRefusal("stale_token", f"{run.id} has ended, and the edition's run is now {locked.run.id}")
-    approval.record_refusal(locked, refusal, f"{given.action} by {given.reviewer}")
+    refusal = ActRefusal(
+        "stale_token", Phrase("{run} has ended, and the edition's run is now {newest}", run.id, locked.run.id)
+    )
+    approval.record_refusal(locked, refusal, Phrase("{action} by {by}", given.action, given.reviewer))
     return refusal
 
 
@@ -78,7 +81,7 @@ def amend(
         given = ReviewAnswer(token=token, action="edit", reviewer=actor.by, reason=reason, edit=edits[0])
         refusal = answer(tx, run, given, actor.via, edits[1:])
     elif refusal := approval.check_token(locked := lock_edition(tx, run.edition), token):
-        approval.record_refusal(locked, refusal, f"edit by {actor.by}")
+        approval.record_refusal(locked, refusal, Phrase("{action} by {by}", "edit", actor.by))
     if not refusal and (drop or add):
         _, refusal = revise(tx, find_run(tx, run.id), drop, add, None, actor.by)
     return refusal
@@ -113,7 +116,7 @@ def revise(
     if revised := revisions.revise(locked, amendment.applied_to, by):
         return revised.run, None
     return locked.run, ActRefusal(
-        "ended", f"{locked.run.id} was cancelled with nothing published. `nightdesk run` starts afresh"
+        "ended", Phrase("{run} was cancelled with nothing published. `nightdesk run` starts afresh", locked.run.id)
     )
 
 
@@ -121,9 +124,9 @@ def cancel(tx: Transaction, run: Run, by: str) -> ActRefusal | None:
     locked = lock_edition(tx, run.edition)
     status = locked.run.status if locked.run.id == run.id else run.status
     if locked.run.id == run.id and not status.ended:
-        lifecycle.stop(locked, RunCause.CANCELLED, f"cancelled by {by}")
+        lifecycle.stop(locked, RunCause.CANCELLED, Phrase("cancelled by {by}", by))
     elif status is not RunStatus.CANCELLED:
-        return ActRefusal("ended", f"{run.id} has already ended")
+        return ActRefusal("ended", Phrase("{run} has already ended", run.id))
     return None
 
 
@@ -155,5 +158,7 @@ def _identify(tx: Transaction, run: Run, urls: Sequence[str]) -> dict[str, tuple
     known |= {key: each.keys for each in values.load_slot(tx, head.state, CANDIDATES) for key in each.keys}
     for url in urls:
         if url_key(url) not in known:
-            raise BadInput(f"{url} is neither an article nor a feed of {run.id}: `show --json` lists them")
+            raise BadInput(
+                Phrase("{url} is neither an article nor a feed of {run}: `show --json` lists them", url, run.id)
+            )
     return {url: known[url_key(url)] for url in urls}

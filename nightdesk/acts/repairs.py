@@ -4,6 +4,7 @@ from typing import Literal
 
 from briefing.failure import BadInput
 from briefing.ids import Edition, edition_named
+from briefing.phrases import Phrase, joined
 from briefing.policy import Policy
 from briefing.run.changes import Amendment, Changed, with_more_evidence
 from briefing.run.inputs import Inputs
@@ -23,14 +24,14 @@ Verdict = Literal["arrived", "resend", "drop"]
 RetryPlan = Literal["redraft", "correction", "new_run", "approved", "withdrawn"]
 
 _NOT_RETRIED = {
-    "approved": "is approved, and drafting it again would cancel that. Try again when it has gone out",
-    "withdrawn": "is withdrawn, and trying again would reopen it. `revise --reopen` does that on purpose",
+    "approved": Phrase("is approved, and drafting it again would cancel that. Try again when it has gone out"),
+    "withdrawn": Phrase("is withdrawn, and trying again would reopen it. `revise --reopen` does that on purpose"),
 }
 
 
 def effect_named(tx: Transaction, key: str) -> Effect:
     if not (key.isalnum() and (effect := find_effect(tx.db, key))):
-        raise BadInput(f"no such effect: {key!r}. `nightdesk effects list` prints the keys")
+        raise BadInput(Phrase("no such effect: {key!r}. `nightdesk effects list` prints the keys", key))
     return effect
 
 
@@ -41,7 +42,9 @@ def withdraws(tx: Transaction, effect: Effect) -> bool:
 def destination_in(policy: Policy, domain: str, target: str) -> Destination:
     if not (settings := next((each for each in policy.targets if each.id == target), None)):
         there = ", ".join(each.id for each in policy.targets)
-        raise BadInput(f"the policy of {domain} has no target {target!r}. It has: {there}")
+        raise BadInput(
+            Phrase("the policy of {domain} has no target {target!r}. It has: {there}", domain, target, there)
+        )
     return outbox.destination(settings)
 
 
@@ -101,8 +104,11 @@ def cannot_retry(tx: Transaction, letter: DeadLetter) -> ActRefusal | None:
     if letter.recommended_action == "resolve_effect":
         return ActRefusal(
             "in_doubt",
-            "it may have arrived, so it is not simply repeated. Look at the target, and then: "
-            f"nightdesk effects resolve {letter.subject} arrived|resend|drop",
+            Phrase(
+                "it may have arrived, so it is not simply repeated. Look at the target, and then: nightdesk "
+                "effects resolve {subject} arrived|resend|drop",
+                letter.subject,
+            ),
         )
     return None
 
@@ -116,7 +122,7 @@ def retry_work(tx: Transaction, letter: DeadLetter, policy: Policy, by: str) -> 
     if stop := stops.pause_of(tx, edition.domain):
         return last, ActRefusal("held", str(stop))
     if plan in _NOT_RETRIED:
-        return last, ActRefusal(plan, f"{edition.id} {_NOT_RETRIED[plan]}")
+        return last, ActRefusal(plan, joined(" ", [edition.id, _NOT_RETRIED[plan]]))
     dead_letters.close(tx, letter, "retried", by)
     if plan == "new_run":
         return editions.start(tx, edition.domain, edition.day), None
@@ -130,7 +136,7 @@ def retry_work(tx: Transaction, letter: DeadLetter, policy: Policy, by: str) -> 
             return with_more_evidence(inputs, revision)
         reloaded = Amendment(policy=present).applied_to(inputs, revision)
         again = with_more_evidence(reloaded.inputs, revision)
-        return Changed(again.inputs, f"{reloaded.summary}, {again.summary}")
+        return Changed(again.inputs, joined(", ", [reloaded.summary, again.summary]))
 
     revised = revisions.revise(locked, change, by)
     assert revised, "the run is live, or the edition is published"
@@ -145,7 +151,9 @@ def dismiss(tx: Transaction, letter: DeadLetter, by: str) -> ActRefusal | None:
 
 
 def _already_closed(letter: DeadLetter) -> ActRefusal:
-    return ActRefusal("closed", f"dead letter {letter.id} was {letter.outcome} by {letter.closed_by}")
+    return ActRefusal(
+        "closed", Phrase("dead letter {letter} was {outcome} by {by}", letter.id, letter.outcome, letter.closed_by)
+    )
 
 
 def _answered(locked: LockedEdition, outcome: Effect | Declined, needed: str) -> tuple[Run, ActRefusal | None]:
@@ -155,6 +163,9 @@ def _answered(locked: LockedEdition, outcome: Effect | Declined, needed: str) ->
     effect = outcome.effect
     if outcome.reason == "not_current":
         return locked.run, ActRefusal(
-            outcome.reason, f"version {effect.version} no longer stands, so it cannot be sent"
+            outcome.reason, Phrase("version {version} no longer stands, so it cannot be sent", effect.version)
         )
-    return locked.run, ActRefusal(outcome.reason, f"the delivery to {effect.target} is {effect.status}, not {needed}")
+    return locked.run, ActRefusal(
+        outcome.reason,
+        Phrase("the delivery to {target} is {status}, not {needed}", effect.target, effect.status, needed),
+    )

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
 from briefing.failure import BadInput
+from briefing.phrases import Phrase, fault_of, joined, term
 from nightdesk.console import api
 from nightdesk.console.context import MAX_BODY_BYTES, Console, console_of
 from nightdesk.console.guards import SignInFirst
@@ -104,16 +105,20 @@ _STATUSES = {Unseen: 428, ActDeclined: 409, BadInput: 422, DamagedValue: 500}
 
 def _status_of(error: Exception) -> tuple[int, str]:
     if isinstance(error, HTTPException):
-        return error.status_code, error.detail
+        ours = isinstance(error.detail, Phrase)
+        return error.status_code, error.detail if ours else term(f"HTTP {error.status_code}", error.detail)
     if isinstance(error, RequestValidationError | ValidationError):
-        return 422, "; ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()[:5])
+        faults = [
+            (joined(".", map(term, map(str, each["loc"]))), fault_of(each, each["msg"])) for each in error.errors()[:5]
+        ]
+        return 422, joined("; ", (joined(": ", place_and_fault) for place_and_fault in faults))
     if isinstance(error, StoreUnavailable):
         _log.error("%s", error)  # It has the database's address, which is not for everyone.
-        return 503, "The database cannot be reached. Try again in a moment."
+        return 503, Phrase("The database cannot be reached. Try again in a moment.")
     for kind, status in _STATUSES.items():
         if isinstance(error, kind):
             return status, str(error)
-    return 500, "Nightdesk has a fault, which is in its log."
+    return 500, Phrase("Nightdesk has a fault, which is in its log.")
 
 
 async def _to_sign_in(request: Request) -> Response:
@@ -122,7 +127,7 @@ async def _to_sign_in(request: Request) -> Response:
         return RedirectResponse(f"/sign-in?{urlencode({'next': wanted})}", 303)
     if request.url.path == "/sign-out":
         return go_to("/sign-in", "signed-out")
-    problem = "You are signed out, so nothing was changed."
+    problem = Phrase("You are signed out, so nothing was changed.")
     return page(request, "error", 401, code=401, problem=problem, typed=await _typed(request), back=None)
 
 

@@ -11,6 +11,7 @@ from fastapi import HTTPException, Request
 
 from briefing.failure import BadInput
 from briefing.ids import edition_named
+from briefing.phrases import Phrase
 from briefing.run.status import RunStatus
 from nightdesk.acts import accounts, repairs
 from nightdesk.acts.door import ActRequest, Acts
@@ -58,7 +59,7 @@ class RateLimit:
         self._counts[caller] += 1
         if self._counts[caller] > self._most:
             raise HTTPException(
-                429, f"more than {self._most} requests in a minute", {"Retry-After": str(60 - now.second)}
+                429, Phrase("more than {most} requests in a minute", self._most), {"Retry-After": str(60 - now.second)}
             )
 
 
@@ -102,27 +103,27 @@ class Visit:
 
     async def domain(self, name: str) -> str:
         if name not in await self.domains():
-            raise HTTPException(404, f"no such domain: {name}")
+            raise HTTPException(404, Phrase("no such domain: {name}", name))
         return name
 
     async def run(self, name: str) -> Run:
         try:
             return await self.database.read(find_run, name)
         except BadInput:
-            raise HTTPException(404, f"no such run: {name}") from None
+            raise HTTPException(404, Phrase("no such run: {name}", name)) from None
 
     async def effect(self, domain: str, key: str) -> Effect:
         """The guard has checked `domain`, so an effect of any other is not there."""
         with suppress(BadInput):
             if edition_named((effect := await self.database.read(repairs.effect_named, key)).scope).domain == domain:
                 return effect
-        raise HTTPException(404, f"{domain} has no such delivery")
+        raise HTTPException(404, Phrase("{domain} has no such delivery", domain))
 
     async def letter(self, domain: str, number: int) -> DeadLetter:
         with suppress(BadInput):
             if (letter := await self.database.read(dead_letters.find, number)).domain == domain:
                 return letter
-        raise HTTPException(404, f"{domain} has no dead letter {number}")
+        raise HTTPException(404, Phrase("{domain} has no dead letter {number}", domain, number))
 
     async def stops(self) -> list[ShownStop]:
         in_force = await self.database.read(stops.in_force)
@@ -153,7 +154,7 @@ class Visit:
         await self.acts.once(act, lambda tx: issue(tx, self.seed))
         secret = credentials.secret_from(kind, self.seed)
         if not await self.database.read(credentials.presented, kind, secret):
-            raise Moved("what this form made has since been used or revoked, so nothing was done")
+            raise Moved(Phrase("what this form made has since been used or revoked, so nothing was done"))
         return secret
 
     async def revoke(self, credential_id: str, *, of: str | None) -> None:
@@ -161,7 +162,7 @@ class Visit:
 
         def work(tx: Transaction) -> None:
             if not (found := next((each for each in credentials.listed(tx, of) if each.id == credential_id), None)):
-                raise HTTPException(404, "there is no such session or token any more")
+                raise HTTPException(404, Phrase("there is no such session or token any more"))
             accounts.revoke(tx, self.acts.actor, found)
 
         await self.acts.once(ActRequest("revoke", subjects.of_credential(credential_id), names=credential_id), work)

@@ -12,6 +12,7 @@ from fastapi import Depends, HTTPException, Request, Response
 
 from briefing.failure import BadInput
 from briefing.ids import edition_named, parse_domain
+from briefing.phrases import Phrase
 from nightdesk.acts.door import Acts
 from nightdesk.console.context import MAX_FORM_FIELDS, Visit, console_of
 from store.access import credentials, users
@@ -24,7 +25,7 @@ SESSION_COOKIE = "nightdesk_session"
 SIGN_IN_COOKIE = "nightdesk_sign_in"
 """Stands in for the session in the forms that open one."""
 
-_FORGED = "This form did not come from this console, or is from an earlier sign-in. Nothing was changed."
+_FORGED = Phrase("This form did not come from this console, or is from an earlier sign-in. Nothing was changed.")
 
 
 class SignInFirst(Exception):
@@ -54,8 +55,8 @@ class Guard:
         if self.via == "console" and request.method != "GET":
             await _check_form(request, secret)
         if self.role and not user.may(self.role, domain := _domain_of(request)):
-            where = "every domain" if domain == EVERY_DOMAIN else domain
-            raise HTTPException(403, f"this needs the role {self.role} in {where}")
+            where = Phrase("every domain") if domain == EVERY_DOMAIN else domain
+            raise HTTPException(403, Phrase("this needs the role {role} in {where}", self.role, where))
         actor = Actor(by=user.name, via=self.via)
         given = request.query_params if self.via == "api" else getattr(request.state, "form", {})
         seen = str(given["seen"]) if "seen" in given else None

@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from briefing.edition import Briefing, Topic
 from briefing.failure import BadInput
 from briefing.languages import will_do
+from briefing.phrases import Phrase
 from briefing.run.changes import Edit, topic_named
 from briefing.run.inputs import same_evidence
 from briefing.run.review import explain
@@ -55,7 +56,7 @@ class FormLine:
 
     def edit(self, text: str) -> Edit:
         if not text:
-            raise BadInput("a title or a sentence cannot be empty: Remove takes one out")
+            raise BadInput(Phrase("a title or a sentence cannot be empty: Remove takes one out"))
         words = {"sentence": self.number, "text": text} if self.number else {"title": text}
         return _edit(topic=self.topic.id, language=self.language or None, **words)
 

@@ -10,6 +10,7 @@ import regex
 from briefing.editorial.checks.folding import excerpt, folded
 from briefing.editorial.text import HAN, is_another_language, simplified
 from briefing.languages import name_of, subtags
+from briefing.phrases import Phrase, term
 
 _HAN = re.compile(f"[{HAN}]")
 _WORD_OR_LETTER = regex.compile(r"(\p{Latn}+)|\p{L}")
@@ -41,7 +42,7 @@ _SIMPLIFIED_IN_PRACTICE = "么体与万听气机极确种价怀坏优异虫腊�
 def language_fault(text: str, tag: str, source: str = "") -> str | None:
     """`source` is the text that it was written from, whose names may be kept as they are."""
     language, script, _ = subtags(tag)
-    fault = f"is not in {name_of(tag) or excerpt(tag)}"
+    fault = Phrase("is not in {language}", term("a language", name_of(tag) or excerpt(tag), tag=excerpt(tag)))
     letters = _letters_of(script or "Hani") if script or language == "zh" else None
     if (letters and not _is_in_script(text, letters, source)) or is_another_language(text, tag):
         return fault

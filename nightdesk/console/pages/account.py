@@ -6,6 +6,7 @@ from fastapi import APIRouter, Form, Response
 
 from activities.phrasebook import phrasebook_for
 from briefing.failure import BadInput
+from briefing.phrases import Phrase
 from nightdesk.acts import accounts
 from nightdesk.acts.door import ActRequest
 from nightdesk.console.context import Visit
@@ -44,7 +45,7 @@ async def make_token(
     visit: SignedIn, label: Field = "", days: Annotated[int | None, Form(ge=1, le=3650)] = None
 ) -> Response:
     actor, name = visit.acts.actor, visit.user.name
-    request = ActRequest("make-token", subjects.of_tokens(name), f"for {name}", ascii((label, days)))
+    request = ActRequest("make-token", subjects.of_tokens(name), Phrase("for {name}", name), ascii((label, days)))
     secret = await visit.make_secret(
         "token", request, lambda tx, seed: accounts.make_token(tx, actor, name, label, days, seed)
     )

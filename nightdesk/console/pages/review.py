@@ -11,6 +11,7 @@ from activities.targets.site.errors import SiteError
 from activities.targets.site.pages import render
 from briefing.edition import Briefing, Parcel
 from briefing.failure import BadInput
+from briefing.phrases import Phrase
 from briefing.plain_text import plain_line
 from briefing.run.review import ReviewAnswer
 from nightdesk.acts.door import Done
@@ -66,7 +67,7 @@ async def answer(visit: Reviewer, run: str) -> Response:
     found, form = await visit.run(run), await visit.request.form()
     token, button = str(form.get("token", "")), str(form.get("do", "save"))
     if not (named := await visit.database.read(draft_named, found, token)):
-        raise HTTPException(409, "the token of this page is no longer good, so nothing was done")
+        raise HTTPException(409, Phrase("the token of this page is no longer good, so nothing was done"))
     request, seen = named
     url, reason = one_line(form.get("url", "")), one_line(form.get("reason", ""))
     typed = review_form.typed_in(form, seen, request.revision)
@@ -93,7 +94,7 @@ async def answer(visit: Reviewer, run: str) -> Response:
 async def source(visit: Viewer, run: str, url: str, quote: str = "") -> Response:
     found = await visit.run(run)
     if not (article := await visit.database.read(stored_article, found, url)):
-        raise HTTPException(404, f"{found.id} has no stored text for that address")
+        raise HTTPException(404, Phrase("{run} has no stored text for that address", found.id))
     before, quoted, after = article.text.partition(quote) if quote else (article.text, "", "")
     return page(visit.request, "source", run=found.id, article=article, before=before, quote=quoted, after=after)
 
@@ -103,7 +104,7 @@ async def preview(visit: Viewer, run: str, file: str) -> Response:
     """The site's own pages, as they would be with only this draft on them."""
     found = await visit.run(run)
     if not (requests := await visit.database.read(reviews.requests_of, found.id)):
-        raise HTTPException(404, f"{found.id} has no draft yet")
+        raise HTTPException(404, Phrase("{run} has no draft yet", found.id))
     request, day = requests[-1], found.edition.day
     draft = await visit.database.read(values.load, request.digest, Briefing)
     # With its public address, the preview's links would lead to the real site.
@@ -122,7 +123,7 @@ async def preview(visit: Viewer, run: str, file: str) -> Response:
         raise BadInput(str(error)) from None
     kind = _PREVIEW_TYPES.get(PurePosixPath(file).suffix, "text/plain")
     if not files.get(file):
-        raise HTTPException(404, "the preview has no such page")
+        raise HTTPException(404, Phrase("the preview has no such page"))
     return Response(files[file], media_type=kind, headers={"Content-Security-Policy": _PREVIEW_POLICY})
 
 
@@ -131,7 +132,7 @@ async def _carry_out(
 ) -> tuple[Done, str | None]:
     """With the name of the message for the next page."""
     act, _, subject = button.partition(":")
-    reason = plain_line(posted.reason, "the reason", _LONGEST_REASON) or None
+    reason = plain_line(posted.reason, Phrase("the reason"), _LONGEST_REASON) or None
     # An approval is of the text that was shown, so whatever was typed has to be saved and read first.
     if act in _ANSWERS and (act == "reject" or not (posted.typed or posted.url)):
         given = ReviewAnswer.model_validate(

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Request, Response
 
+from briefing.phrases import Phrase
 from nightdesk.acts import accounts
 from nightdesk.console.context import console_of
 from nightdesk.console.guards import SESSION_COOKIE, SIGN_IN_COOKIE, SignedIn, form_token, set_cookie, signing_in
@@ -14,8 +15,8 @@ router = APIRouter()
 
 Field = Annotated[str, Form(max_length=1_000)]
 
-_WRONG = "That name and password do not match, or there have been too many tries."
-_USED = "This link has been used, or has expired. An admin can make another."
+_WRONG = Phrase("That name and password do not match, or there have been too many tries.")
+_USED = Phrase("This link has been used, or has expired. An admin can make another.")
 
 
 @router.get("/sign-in")

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Response
 
 from briefing.failure import BadInput
+from briefing.phrases import Phrase
 from nightdesk.acts import accounts
 from nightdesk.acts.door import ActRequest
 from nightdesk.console.context import Visit
@@ -83,7 +84,7 @@ async def _with_link(visit: Visit, name: str, secret: str) -> Response:
 
 def _not_oneself(visit: Visit, name: str) -> None:
     if users.folded(name) == visit.user.name:
-        raise BadInput("you would lock yourself out: another admin, or `nightdesk users`, can do that")
+        raise BadInput(Phrase("you would lock yourself out: another admin, or `nightdesk users`, can do that"))
 
 
 async def _users(visit: Visit, status: int = 200, **variables: object) -> Response:
