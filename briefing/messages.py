@@ -8,11 +8,11 @@ from hashlib import sha256
 from typing import Any, Generic, Literal, Self, TypeVar, get_args
 from uuid import uuid4
 
-from pydantic import Field
+from pydantic import Field, field_serializer
 
 from briefing.failure import Failure
 from briefing.ids import Edition
-from briefing.phrases import Phrase, Wording
+from briefing.phrases import Phrase, Wording, with_codes
 from briefing.record import Record, Time
 from briefing.run.contract import NodeContract
 from briefing.run.state import RunState
@@ -146,6 +146,11 @@ class Abandonment(Record):
 
     call: NodeCall
     failure: Failure
+
+    @field_serializer("failure")
+    def _with_its_code(self, failure: Failure) -> dict[str, Any]:
+        """The workflow words this one, and an editor reads it."""
+        return failure.model_dump(mode="json", context=with_codes)
 
 
 class RawSignal(Record):

@@ -1,7 +1,7 @@
 """What Nightdesk says to an editor, kept as a code with parameters until the reader's language is known.
 
-A `Phrase` is its own English text, so commands, JSON, logs, prompts, fingerprints and Temporal's histories take it for
-the string that it reads as. Only the store keeps the code beside the text, and only `activities.phrasebook` reads it.
+A `Phrase` is its own English text, so commands, JSON, logs, prompts and fingerprints take it for the string that it
+reads as. The store keeps the code beside the text, and only `activities.phrasebook` reads it.
 Whatever cuts or joins a phrase as a string leaves plain English, so put phrases together with parameters and `joined`.
 """
 

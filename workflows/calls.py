@@ -12,6 +12,7 @@ from temporalio.exceptions import TimeoutError as ActivityTimeout
 
 from briefing.failure import ErrorClass, Failure, outage_pauses
 from briefing.messages import STORE_UNAVAILABLE, Activity, Request, Result
+from briefing.phrases import Phrase
 
 T = TypeVar("T")
 
@@ -72,4 +73,4 @@ def failure_of(error: ActivityError) -> Failure | None:
             return None
         if cause.type in list(ErrorClass):
             return Failure(error_class=ErrorClass(str(cause.type)), detail=cause.message)
-    return Failure(error_class=ErrorClass.TRANSIENT_IO, detail=f"no attempt finished: {cause}")
+    return Failure(error_class=ErrorClass.TRANSIENT_IO, detail=Phrase("no attempt finished: {cause}", cause))

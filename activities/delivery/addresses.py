@@ -15,12 +15,17 @@ from activities.targets import place_of, settings_of
 from activities.targets.base import Delivery, NoAnswer, NotDelivered, Target
 from briefing.edition import Parcel
 from briefing.failure import BadInput
+from briefing.phrases import Phrase, joined
 from settle.effects import DELIVERED, Address, Destination, Effect, Move, Recipient
 from settle.sql import Order
 from store.workspace import Workspace
 
-_GONE = "the site no longer has this edition, so it was moved or emptied. If it was moved, give its place in the policy"
-_RENAMED = "not sent, as its text may be in the parts that went before the message was divided or addressed differently"
+_GONE = Phrase(
+    "the site no longer has this edition, so it was moved or emptied. If it was moved, give its place in the policy"
+)
+_RENAMED = Phrase(
+    "not sent, as its text may be in the parts that went before the message was divided or addressed differently"
+)
 _LISTING_SECONDS = 30
 
 
@@ -55,7 +60,7 @@ class Addresses:
         endpoints = {digest: self._open(digest, its, present) for digest, its in held.items()}
         # Numbered in the order of first use, so that mended settings rename no part that has arrived.
         for number, endpoint in enumerate(endpoints.values(), start=1):
-            endpoint.label = f"address {number}" if number > 1 and order.version.withdraws else ""
+            endpoint.label = Phrase("address {number}", number) if number > 1 and order.version.withdraws else ""
         self._present = endpoints.pop(present.digest)
         self._earlier = list(endpoints.values())
         for endpoint in self._endpoints:
@@ -102,7 +107,7 @@ class Addresses:
             delivery = await target.send(self._parcel, endpoint.parts[part])
         if endpoint is self._present:
             return delivery
-        return replace(delivery, detail=f"at an earlier address, {delivery.detail}")
+        return replace(delivery, detail=Phrase("at an earlier address, {detail}", delivery.detail))
 
     async def look_up(self) -> bool:
         """Finding it ends the whole delivery, so not while another address waits: the two may share a look-up."""
@@ -216,7 +221,7 @@ def _digest(domain: str, kind: str, location: str) -> str:
 
 
 def _labelled(label: str, name: str) -> str:
-    return ", ".join(filter(None, (label, name)))
+    return joined(", ", [label, name])
 
 
 def _label_of(part: str) -> str:
@@ -225,11 +230,14 @@ def _label_of(part: str) -> str:
 
 def _unknown(to: Destination) -> str:
     if variable := to.settings.get("url_env"):
-        return f"the text went to another value of {variable}. Set that for the worker again, or remove the text there"
-    return "the settings that the text went with no longer lead to the same place"
+        return Phrase(
+            "the text went to another value of {variable}. Set that for the worker again, or remove the text there",
+            variable,
+        )
+    return Phrase("the settings that the text went with no longer lead to the same place")
 
 
 def _unusable(error: Exception) -> NotDelivered:
     if isinstance(error, BadInput):
         return NotDelivered(str(error))
-    return NotDelivered(f"it could not be opened: {sends.log_error(error)}")
+    return NotDelivered(Phrase("it could not be opened: {error}", sends.log_error(error)))

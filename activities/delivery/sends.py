@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt
 from briefing.failure import outage_pauses
+from briefing.phrases import Phrase, joined
 from settle.sql import Ledger, Order
 from store.database import Database, StoreUnavailable, Transaction
 from store.delivery import outbox
@@ -27,7 +28,7 @@ async def send(claim: Order, attempt: Callable[[], Awaitable[Delivery]]) -> Deli
     try:
         return await asyncio.wait_for(attempt(), _seconds(claim))
     except Exception as error:
-        return NoAnswer(f"the send broke off with {log_error(error)}")
+        return NoAnswer(Phrase("the send broke off with {error}", log_error(error)))
 
 
 async def look_up(order: Order, attempt: Callable[[], Awaitable[bool]]) -> bool:
@@ -42,7 +43,7 @@ def enter_in_ledger(
     ledger: Ledger, claim: Order, delivery: Delivery, can_look_up: bool, beside: Collection[str] = ()
 ) -> None:
     """`beside` names the recipients at the same address, for whom a refusal may hold too."""
-    detail = f"{claim.effect.part}: {delivery.detail}" if claim.effect.part else delivery.detail
+    detail = joined(": ", [claim.effect.part, delivery.detail])
     pause = outbox.ROUND.pause(claim.effect.tries, random.random()) or 0
     if isinstance(delivery, Receipt):
         ledger.receipt(claim, detail, read_back=can_look_up)

@@ -28,6 +28,7 @@ from briefing.messages import (
     Sync,
     Synced,
 )
+from briefing.phrases import Phrase
 from briefing.run.review import read_signal
 from briefing.run.status import RunCause, RunStatus
 from settle.sql import refusals_in
@@ -125,7 +126,7 @@ def _lock_and_catch_up(tx: Transaction, request: Sync) -> LockedEdition | None:
         return None
     locked = lock_edition(tx, request.edition)
     if request.cancel and request.cancel.run_id in (None, locked.run.id) and not locked.run.status.ended:
-        lifecycle.stop(locked, RunCause.CANCELLED, "cancelled through Temporal")
+        lifecycle.stop(locked, RunCause.CANCELLED, Phrase("cancelled through Temporal"))
     lifecycle.expire_review(locked)
     return locked
 
@@ -141,12 +142,12 @@ def _answer(locked: LockedEdition, signal: RawSignal) -> None:
     try:
         answer = read_signal(signal)
     except BadInput as error:
-        approval.record_refusal(locked, approval.ActRefusal("malformed", str(error)), "a signal")
+        approval.record_refusal(locked, approval.ActRefusal("malformed", str(error)), Phrase("a signal"))
     else:
         approval.answer_review(locked, answer, "signal")
 
 
 def _give_up(locked: LockedEdition, signal: RawSignal) -> None:
     approval.record_refusal(
-        locked, approval.ActRefusal("failed", "applying it failed: see the worker's log"), "a signal"
+        locked, approval.ActRefusal("failed", Phrase("applying it failed: see the worker's log")), Phrase("a signal")
     )

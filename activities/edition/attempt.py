@@ -48,6 +48,7 @@ from activities.telemetry.instruments import NODE_DURATION, Attributes, measurin
 from activities.telemetry.propagation import in_trace_of
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.messages import NodeCall, Position
+from briefing.phrases import Phrase
 from briefing.record import Ref
 from briefing.run.contract import Breach, NodeContract
 from briefing.run.loops import LoopState
@@ -66,9 +67,9 @@ from store.values import Packed
 TraceResult = Literal["committed", "reused", "refused", "retrying", "failed"]
 
 _WHY_REFUSED = {
-    Reason.SUPERSEDED: "the input had changed",
-    Reason.REVOKED: "the run had ended",
-    Reason.ALREADY_COMMITTED: "another attempt had",
+    Reason.SUPERSEDED: Phrase("the input had changed"),
+    Reason.REVOKED: Phrase("the run had ended"),
+    Reason.ALREADY_COMMITTED: Phrase("another attempt had"),
 }
 
 
@@ -197,7 +198,9 @@ class NodeAttempt:
     async def _perform(self, code: NodeCode, node: Node) -> NodeReport:
         try:
             if self._contract.needs_approval and not await self._database.read(self._is_approved):
-                raise StepError(ErrorClass.POLICY_VIOLATION, f"{self._contract.name} was reached with no approval")
+                raise StepError(
+                    ErrorClass.POLICY_VIOLATION, Phrase("{contract} was reached with no approval", self._contract.name)
+                )
             return await code.perform(node, self._contract)
         except (Lapsed, RetryLater, StoreUnavailable):
             raise
@@ -236,7 +239,7 @@ class NodeAttempt:
         # Both check the revision and the epoch. `submit` also puts the result in the journal, for reuse.
         verdict = scope.submit(self._authority, work, ref) if work else scope.admit(self._authority, call.contract.name)
         if isinstance(verdict, Refused):
-            self._trace(tx, "refused", f"it finished after {_WHY_REFUSED[verdict.reason]}")
+            self._trace(tx, "refused", Phrase("it finished after {why}", _WHY_REFUSED[verdict.reason]))
             return lifecycle.position(locked)
         values.save(tx, unsaved)
         self._trace(tx, how, result.summary, result.writes, result.failure)
@@ -278,13 +281,13 @@ class NodeAttempt:
     def _note_refused_step(self, tx: Transaction) -> Position:
         locked = lock_edition(tx, self._call.edition)
         reason = Reason.SUPERSEDED if locked.scope.epoch == self._call.epoch else Reason.REVOKED
-        self._trace(tx, "refused", f"a step of it finished after {_WHY_REFUSED[reason]}")
+        self._trace(tx, "refused", Phrase("a step of it finished after {why}", _WHY_REFUSED[reason]))
         return lifecycle.position(locked)
 
     def _note_stop(self, tx: Transaction) -> None:
         """Only if its authority has lapsed. A worker that shuts down stops attempts too, and those are retried."""
         if refused := tx.lock(self._authority.scope).admit(self._authority, self._contract.name):
-            self._trace(tx, "refused", f"it was stopped because {_WHY_REFUSED[refused.reason]}")
+            self._trace(tx, "refused", Phrase("it was stopped because {why}", _WHY_REFUSED[refused.reason]))
 
     def _trace(
         self,

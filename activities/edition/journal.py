@@ -16,6 +16,7 @@ from typing import Any, Generic, TypeVar
 from pydantic_core import to_jsonable_python
 
 from briefing.failure import ErrorClass, Failure, RetryBudget, StepError
+from briefing.phrases import Phrase
 from briefing.record import Record, Ref
 from briefing.run.contract import Breach
 from settle import Authority, Reason, Refused, Work, fingerprint
@@ -68,7 +69,7 @@ def as_step_error(error: Exception) -> StepError:
     if isinstance(error, Breach):
         return StepError(ErrorClass.POLICY_VIOLATION, str(error))
     log.error("unexpected error", exc_info=error)
-    return StepError(ErrorClass.DETERMINISTIC_VALIDATION, f"unexpected {error!r}"[:500])
+    return StepError(ErrorClass.DETERMINISTIC_VALIDATION, Phrase("unexpected {error}", repr(error)[:489]))
 
 
 class Journal:

@@ -16,6 +16,7 @@ from briefing.failure import BadInput, ErrorClass, Failure, Handling, StepError
 from briefing.ids import checkpoint_id
 from briefing.messages import NodeCall
 from briefing.news import Article
+from briefing.phrases import Phrase
 from briefing.policy import Policy
 from briefing.policy.models import Writer
 from briefing.policy.passwords import Written
@@ -128,7 +129,7 @@ class Node:
 
     @property
     def run_id(self) -> str:
-        self._require(not self._contract.pure, "depend on which run it is in")
+        self._require(not self._contract.pure, Phrase("depend on which run it is in"))
         return self._call.run_id
 
     @property
@@ -175,7 +176,7 @@ class Node:
         return (await self.load({ref: ref}, kind))[ref]
 
     async def write(self, slot: StateSlot[T], value: T) -> Ref:
-        self._require(slot.name in self._contract.writes, f"write {slot.name}")
+        self._require(slot.name in self._contract.writes, Phrase("write {slot}", slot.name))
         if slot.is_draft:
             self._require_use(Permission.WRITE_DRAFT, Tool.DRAFT_WRITER)
         ref = self.produced.writes[slot.name] = await self.journal.keep(value)
@@ -281,20 +282,22 @@ class Node:
     def record_intent(self, plan: Callable[[LockedEdition], None]) -> None:
         """As `record`, for the outbox."""
         self._require_use(Permission.PUBLISH)
-        self._require(self._contract.side_effect, "have a side effect")
+        self._require(self._contract.side_effect, Phrase("have a side effect"))
         self.produced.records.append(plan)
 
     def _require_read(self, slot: StateSlot[Any]) -> None:
-        self._require(slot.name in self._contract.reads, f"read {slot.name}")
+        self._require(slot.name in self._contract.reads, Phrase("read {slot}", slot.name))
 
     def _require_use(self, permission: Permission, tool: Tool | None = None) -> None:
-        self._require(permission in self._contract.permissions, f"use {permission}")
+        self._require(permission in self._contract.permissions, Phrase("use {permission}", permission))
         if tool:
             self._require_tool(tool)
 
     def _require_tool(self, tool: Tool) -> None:
         if not self.may_use(tool):
-            self.breach = Breach(f"{self._contract.name} needs {tool}, which is not in the policy's allowed_tools")
+            self.breach = Breach(
+                Phrase("{contract} needs {tool}, which is not in the policy's allowed_tools", self._contract.name, tool)
+            )
             raise self.breach
 
     def _require(self, allowed: bool, act: str) -> None:
@@ -320,5 +323,8 @@ class NodeCode:
             raise node.breach
         if (unwritten := set(contract.writes) - set(node.produced.writes)) and not report.failure:
             missing = ", ".join(sorted(unwritten))
-            raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, f"{contract.name} did not write {missing}")
+            raise StepError(
+                ErrorClass.DETERMINISTIC_VALIDATION,
+                Phrase("{contract} did not write {missing}", contract.name, missing),
+            )
         return report

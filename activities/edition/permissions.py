@@ -23,6 +23,7 @@ from sqlalchemy.dialects.postgresql.dml import OnConflictDoUpdate as PostgresqlU
 from sqlalchemy.dialects.sqlite.dml import OnConflictDoUpdate as SqliteUpsert
 from sqlalchemy.engine.interfaces import ExecutionContext
 
+from briefing.phrases import Phrase
 from briefing.run.contract import GATE_NODE, LAST_NODE, Breach, NodeContract, Permission, TableRule
 from store.database import Transaction
 
@@ -35,7 +36,7 @@ def confined(tx: Transaction, contract: NodeContract, *, may_write: bool) -> Ite
     def check(context: ExecutionContext, **_: object) -> None:
         statement = context.compiled.statement if context.compiled else None
         if not isinstance(statement, ClauseElement):
-            raise Breach.of(contract, "run SQL text")
+            raise Breach.of(contract, Phrase("run SQL text"))
         _check_statement(statement, contract, may_write)
 
     # This event, unlike `before_execute`, is also raised for text that goes straight to the driver.
@@ -49,7 +50,7 @@ def confined(tx: Transaction, contract: NodeContract, *, may_write: bool) -> Ite
 def _check_statement(statement: ClauseElement, contract: NodeContract, may_write: bool) -> None:
     parts = _parts_of(statement)
     if not isinstance(statement, SelectBase | Insert | Update | Delete) or any(map(_is_text, parts)):
-        raise Breach.of(contract, "run SQL text")
+        raise Breach.of(contract, Phrase("run SQL text"))
     for table in (part for part in parts if isinstance(part, TableClause)):
         _require(contract, _rule_of(table, contract).read)
     # A write can be nested in a query, as a common table expression.
@@ -61,20 +62,20 @@ def _check_statement(statement: ClauseElement, contract: NodeContract, may_write
         if any(isinstance(part, PostgresqlUpsert | SqliteUpsert) for part in write.get_children()):
             _require(contract, rule.update)
         if rule.of_release and not (contract.side_effect or contract.name in (GATE_NODE, LAST_NODE)):
-            raise Breach.of(contract, "change a review, a version or a delivery")
+            raise Breach.of(contract, Phrase("change a review, a version or a delivery"))
         if not may_write:
-            raise Breach.of(contract, "write outside its commit")
+            raise Breach.of(contract, Phrase("write outside its commit"))
 
 
 def _require(contract: NodeContract, permission: Permission | None) -> None:
     if permission and permission not in contract.permissions:
-        raise Breach.of(contract, f"use {permission}")
+        raise Breach.of(contract, Phrase("use {permission}", permission))
 
 
 def _rule_of(table: ClauseElement, contract: NodeContract) -> TableRule:
     rule = table.info.get(TableRule) if isinstance(table, Table) else None
     if not isinstance(rule, TableRule):
-        raise Breach.of(contract, f"use the table {table.description}")
+        raise Breach.of(contract, Phrase("use the table {table}", table.description))
     return rule
 
 

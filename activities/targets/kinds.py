@@ -65,7 +65,7 @@ class Webhook(Addressed):
 def _mailbox(text: str) -> str:
     address = parseaddr(text)[1] if len(getaddresses([text])) == 1 else ""
     if not (re.fullmatch(r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w.-]+", address, re.ASCII) and text.isprintable()):
-        raise ValueError("should be one mail address in ASCII, with or without a name: Desk <locked@example.org>")
+        raise ValueError(Phrase("should be one mail address in ASCII, with or without a name: Desk <desk@example.org>"))
     return text
 
 

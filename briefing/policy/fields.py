@@ -68,7 +68,7 @@ def _cron_line(line: str) -> str:
 def _language_tag(tag: str, info: ValidationInfo) -> str:
     # Only a policy file comes with a context. Release 0.1.0 stored some malformed tags, and its runs must still open.
     if info.context is not None and not is_tag(tag):
-        raise ValueError("should be a language tag such as en or zh-TW")
+        raise ValueError(Phrase("should be a language tag such as en or zh-TW"))
     # Otherwise it stays as it is spelt, since it is in the site's file names and in digests.
     return tag.replace("_", "-")
 

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from briefing.failure import RetryBudget
+from briefing.phrases import Phrase
 from briefing.record import Record
 from briefing.run.loops import Loop
 
@@ -60,7 +61,7 @@ class Breach(Exception):
 
     @classmethod
     def of(cls, contract: "NodeContract", act: str) -> "Breach":
-        return cls(f"the contract of {contract.name} does not let it {act}")
+        return cls(Phrase("the contract of {contract} does not let it {act}", contract.name, act))
 
 
 class NodeContract(Record):

@@ -9,6 +9,7 @@ from pydantic import AwareDatetime
 from briefing.edition import Briefing, Topic
 from briefing.failure import ErrorClass, Failure
 from briefing.news import Event, Item, Selection
+from briefing.phrases import Wording
 from briefing.policy import Policy
 from briefing.policy.passwords import Public
 from briefing.record import Record, Ref, Time
@@ -31,9 +32,9 @@ class Gap(Record):
 
 class Findings(Record):
     gaps: tuple[Gap, ...] = ()
-    flags: tuple[str, ...] = ()
+    flags: tuple[Wording, ...] = ()
     """Doubts for the editor. They make review required, but do not make a run partial."""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Wording, ...] = ()
     """What an editor may like to know, and need not act on."""
 
 
@@ -41,7 +42,7 @@ class NodeResult(Record):
     """The value of a node's step. Reusing the step brings its findings along."""
 
     outcome: NodeOutcome
-    summary: str
+    summary: Wording
     writes: dict[str, Ref] = {}
     findings: Findings = Findings()
     failure: Failure | None = None
@@ -63,8 +64,8 @@ class SourceHealth(Record):
     health: Literal["ok", "error"]
     items: int = 0
     newest_item: Time | None = None
-    error: str | None = None
-    warnings: tuple[str, ...] = ()
+    error: Wording | None = None
+    warnings: tuple[Wording, ...] = ()
 
 
 class Candidate(Record):

@@ -8,6 +8,7 @@ from activities.targets import open_target
 from briefing.edition import Parcel
 from briefing.failure import BadInput
 from briefing.ids import Edition, parse_date
+from briefing.phrases import Phrase, joined
 from briefing.record import Record
 from nightdesk.errors import ActDeclined
 from settle.effects import Destination
@@ -46,7 +47,8 @@ def parse_holding(text: str) -> tuple[date, int]:
 def record_restore(tx: Transaction, actor: Actor, source: str, locked_out: Sequence[User]) -> None:
     for user in locked_out:
         for domain, role in user.roles.items():
-            act_log.record(tx, actor, "grant", None, f"{user.name}: no role in {domain}, where it was {role}")
+            detail = Phrase("{user}: no role in {domain}, where it was {role}", user.name, domain, role)
+            act_log.record(tx, actor, "grant", None, detail)
     act_log.record(tx, actor, "restore", None, source)
 
 
@@ -54,7 +56,7 @@ def treat_as_moved(tx: Transaction, actor: Actor) -> None:
     """A person says that the original of this copy has done nothing since."""
     if not stops.lift(tx, "copy"):
         raise ActDeclined("refused: this workspace is not held as a copy")
-    act_log.record(tx, actor, "reconcile", None, "the workspace was moved")
+    act_log.record(tx, actor, "reconcile", None, Phrase("the workspace was moved"))
 
 
 def treat_as_restored(tx: Transaction, actor: Actor) -> list[User]:
@@ -62,7 +64,7 @@ def treat_as_restored(tx: Transaction, actor: Actor) -> list[User]:
     if stops.after_restore(tx) and not stops.of_a_copy(tx):
         return []  # It has been, and users may have been let in since.
     locked_out = recovery.begin_in_copy(tx, actor.by)
-    record_restore(tx, actor, "a copy of the workspace", locked_out)
+    record_restore(tx, actor, Phrase("a copy of the workspace"), locked_out)
     return locked_out
 
 
@@ -100,7 +102,7 @@ class _Reconciler:
                 open_target, self._targets[domain, target].settings, self._workspace, domain
             )
             if (parcels := await opened.holdings()) is not None:
-                return await self._establish(domain, target, parcels, "read from the target")
+                return await self._establish(domain, target, parcels, Phrase("read from the target"))
             why = "it cannot list what it has"
         except BadInput as error:
             why = str(error)
@@ -108,21 +110,21 @@ class _Reconciler:
 
     async def take(self, said: Holdings) -> TargetState:
         parcels = [self._textless(said.domain, day, version) for day, version in said.versions.items()]
-        return await self._establish(said.domain, said.target, parcels, f"on the word of {self._by}")
+        return await self._establish(said.domain, said.target, parcels, Phrase("on the word of {by}", self._by))
 
     async def _establish(self, domain: str, target: str, parcels: Sequence[Parcel], how: str) -> TargetState:
         destinations = [to for key, to in self._targets.items() if key[0] == domain]
         lost = [
-            f"{parcel.briefing.date} version {parcel.version}"
+            Phrase("{date} version {number}", parcel.briefing.date, parcel.version)
             for parcel in parcels
             if parcel.briefing.domain == domain
             and await self._database.write(recovery.note_holding, parcel, target, destinations, self._by)
         ]
-        detail = how + (f"; the ledger had lost {', '.join(lost)}" if lost else "")
+        detail = Phrase("{how}; the ledger had lost {versions}", how, joined(", ", lost)) if lost else how
 
         def establish(tx: Transaction) -> None:
             recovery.establish(tx, domain, target, detail)
-            act_log.record(tx, Actor(by=self._by, via="command"), "reconcile", domain, f"{target}: {detail}")
+            act_log.record(tx, Actor(by=self._by, via="command"), "reconcile", domain, joined(": ", [target, detail]))
 
         await self._database.write(establish)
         return TargetState(domain=domain, target=target, established=True, detail=detail)

@@ -128,7 +128,7 @@ def note_holding(tx: Transaction, parcel: Parcel, target: str, destinations: Seq
         )
         _adopt(locked, stub, parcel.briefing)
     if lost or not parcel.digest or known.get(parcel.version) == parcel.digest:
-        locked.ledger.found(parcel.version, target, "found after a restore")
+        locked.ledger.found(parcel.version, target, Phrase("found after a restore"))
     return lost
 
 

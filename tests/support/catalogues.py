@@ -7,7 +7,7 @@ from babel.messages.catalog import Catalog
 from babel.messages.extract import extract_from_dir
 
 ROOT = Path(__file__).parents[2]
-PACKAGES = ("briefing", "settle", "store", "activities", "nightdesk")
+PACKAGES = ("briefing", "settle", "store", "activities", "workflows", "nightdesk")
 COMMANDS = "cli/**"
 """They speak English only."""
 

@@ -9,7 +9,7 @@ from activities.edition.node import Node, NodeReport
 from activities.edition.nodes.pages import EXTRACT, Extracted, Extraction, examples, extract_from, keep, note_skipped
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.news import Article, Item, Page
-from briefing.phrases import count
+from briefing.phrases import Phrase, count
 from briefing.record import Ref
 from briefing.run.state import CANDIDATES, EVIDENCE
 from briefing.sources.evidence import article_again, stand_in
@@ -21,7 +21,7 @@ async def extract_evidence(node: Node) -> NodeReport:
     async def extract(wanted: Extraction) -> Extracted:
         page = await _page_or_its_article(node, wanted.page)
         if page is None:
-            raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, "the policy's retention has pruned its page")
+            raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, Phrase("the policy's retention has pruned its page"))
         if isinstance(page, Article):
             return await keep(node, article_again(wanted.item, page))
         return await extract_from(node, page, wanted)
@@ -41,7 +41,7 @@ async def extract_evidence(node: Node) -> NodeReport:
         else:
             failures[each.item.url] = result
     for url in await to_thread(_with_one_text, found, items):
-        obstacle = "the site shows the same text for many different stories"
+        obstacle = Phrase("the site shows the same text for many different stories")
         found[url] = await keep(node, stand_in(items[url], obstacle, found[url].fetched_at))
     for candidate in candidates:
         if candidate.failure and candidate.tried_at and candidate.has_stand_in:
@@ -52,14 +52,19 @@ async def extract_evidence(node: Node) -> NodeReport:
     for url in [url for url in summaries if not items[url].title]:  # An address alone says nothing of any event.
         failures[url] = Failure(error_class=ErrorClass.DETERMINISTIC_VALIDATION, detail=summaries.pop(url))
         del found[url]
-    note_skipped(node, "read", failures)
+    note_skipped(node, Phrase("read"), failures)
     if summaries:
         node.gap(
-            "summary_only", f"Only a summary of {count(len(summaries), 'article')} could be read. {examples(summaries)}"
+            "summary_only",
+            Phrase(
+                "Only a summary of {articles} could be read. {examples}",
+                count(len(summaries), "article"),
+                examples(summaries),
+            ),
         )
     await node.write(EVIDENCE, {url: found[url].article for url in items if url in found})
     full = count(len(found) - len(summaries), "full article")
-    return NodeReport(f"{full}, and {len(summaries)} only in summary" if summaries else full)
+    return NodeReport(Phrase("{full}, and {summaries} only in summary", full, len(summaries)) if summaries else full)
 
 
 async def _page_or_its_article(node: Node, ref: Ref) -> Page | Article | None:

@@ -13,6 +13,7 @@ from briefing.editorial.translating import led_by, lines_of, with_translations, 
 from briefing.failure import ErrorClass, Failure
 from briefing.languages import will_do
 from briefing.news import Article
+from briefing.phrases import Phrase, joined
 from briefing.plain_text import without_bidi_controls
 from briefing.policy import Policy
 from briefing.run.inputs import TopicEdits, edits_by_event
@@ -51,11 +52,11 @@ async def package_output(node: Node) -> NodeReport:
 
     topics = tuple(topic for draft in drafts if (topic := _finished(node, draft, articles)))
     if 0 < len(topics) < (wanted := topics_wanted(policy.topics, edits)):
-        node.gap("too_few_topics", f"only {len(topics)} of {wanted} topics had enough evidence")
+        node.gap("too_few_topics", Phrase("only {topics} of {wanted} topics had enough evidence", len(topics), wanted))
     await _flag_what_was_found(node, topics)
     drafted = {topic.id: topic for topic in topics}
     for text in (text for each in edits if each.place == "kept" for text in each.lost(drafted.get(each.id))):
-        node.flag(f"your words “{text}” are not in this draft, because what they rested on is not")
+        node.flag(Phrase("your words “{text}” are not in this draft, because what they rested on is not", text))
     briefing = Briefing(
         domain=node.edition.domain,
         date=node.edition.day,
@@ -66,7 +67,8 @@ async def package_output(node: Node) -> NodeReport:
         site_url=policy.site_url and policy.site_url.rstrip("/") + "/",
         topics=topics,
     )
-    return NodeReport(f"digest {(await node.write(BRIEFING, briefing))[:12]}")
+    digest = await node.write(BRIEFING, briefing)
+    return NodeReport(Phrase("digest {digest}", digest[:12]))
 
 
 async def _translate(node: Node, policy: Policy, wanted: Sequence[tuple[_TopicDraft, tuple[str, ...], str]]) -> None:
@@ -110,17 +112,23 @@ def _edited_lines(draft: _TopicDraft) -> list[tuple[str, str]]:
 def _finished(node: Node, draft: _TopicDraft, articles: dict[str, Article]) -> Topic | None:
     topic = with_translators(with_translations(draft.topic, draft.glossaries), draft.translators)
     if found := faults(topic, articles):
-        detail = f"“{topic.title}” failed the checks once it was edited: {' '.join(found)}"
+        detail = Phrase("“{title}” failed the checks once it was edited: {listed}", topic.title, joined(" ", found))
         node.gap("unfit_topics", detail, ErrorClass.DETERMINISTIC_VALIDATION)
         return None
     for tag, failure in draft.failures.items():
         if tag not in topic.translations:
-            detail = f"“{topic.title}” is not in {tag}: {failure.detail}{_lines_lacking(draft, tag)}"
+            detail = Phrase(
+                "“{title}” is not in {tag}: {detail}{lacking}",
+                topic.title,
+                tag,
+                failure.detail,
+                _lines_lacking(draft, tag),
+            )
             node.gap("not_translated", detail, failure.error_class)
     if draft.follows:
-        node.flag(f"“{topic.title}” follows an event that was published: check that it has new facts")
+        node.flag(Phrase("“{title}” follows an event that was published: check that it has new facts", topic.title))
     if any(articles[sentence.url].basis == "summary" for sentence in topic.sentences):
-        node.flag(f"“{topic.title}” rests on a feed's summary, as the article itself could not be read")
+        node.flag(Phrase("“{title}” rests on a feed's summary, as the article itself could not be read", topic.title))
     return topic
 
 
@@ -129,8 +137,14 @@ def _lines_lacking(draft: _TopicDraft, tag: str) -> str:
     if not (draft.edits and any(each.language == tag for each in draft.edits.retranslations)):
         return ""
     lines = enumerate(lines_of(draft.topic))
-    lacking = [f"sentence {n}" if n else "the title" for n, line in lines if line not in draft.glossaries.get(tag, {})]
-    return f" (Your own translations are kept, and appear once there is one for {', '.join(lacking)}.)"
+    lacking = [
+        Phrase("sentence {number}", n) if n else Phrase("the title")
+        for n, line in lines
+        if line not in draft.glossaries.get(tag, {})
+    ]
+    return Phrase(
+        " (Your own translations are kept, and appear once there is one for {listed}.)", joined(", ", lacking)
+    )
 
 
 async def _flag_what_was_found(node: Node, topics: Sequence[Topic]) -> None:
@@ -138,7 +152,13 @@ async def _flag_what_was_found(node: Node, topics: Sequence[Topic]) -> None:
         own: dict[str, str] = await node.load_one(first_evidence, EVIDENCE.type)
         for topic in topics:
             for url in dict.fromkeys(sentence.url for sentence in topic.sentences if sentence.url not in own):
-                node.flag(f"“{topic.title}” quotes {url}, which was found as more evidence: check that it is current")
+                node.flag(
+                    Phrase(
+                        "“{title}” quotes {url}, which was found as more evidence: check that it is current",
+                        topic.title,
+                        url,
+                    )
+                )
 
 
 def _site_language(policy: Policy, topics: Sequence[Topic]) -> str:

@@ -15,7 +15,7 @@ from briefing.editorial.filters import Filter
 from briefing.editorial.sufficiency import other_reports
 from briefing.failure import ErrorClass, Failure
 from briefing.news import Item
-from briefing.phrases import count
+from briefing.phrases import Phrase, count, joined
 from briefing.policy import Policy
 from briefing.policy.passwords import without_passwords
 from briefing.policy.runs import Tool
@@ -93,7 +93,7 @@ async def _searched(node: Node, server: str, reading: Reading, leads: Sequence[L
         return await to_thread(searxng.results, response.body)
 
     if leads and not node.may_use(Tool.WEB_SEARCH):
-        detail = "no search was made for more evidence, as web_search is not in the policy's allowed_tools"
+        detail = Phrase("no search was made for more evidence, as web_search is not in the policy's allowed_tools")
         node.gap("search_failed", detail, ErrorClass.POLICY_VIOLATION)
         return []
     searches = [
@@ -112,8 +112,14 @@ async def _searched(node: Node, server: str, reading: Reading, leads: Sequence[L
             # An engine's title and snippet are not the publisher's words, so only the page itself can be evidence.
             found += [item.model_copy(update={"title": "", "summary": ""}) for item in like]
     for failure in failures.values():
-        hint = ". SearXNG answers so until `json` is among its `search.formats`" if "403" in failure.detail else ""
-        node.gap("search_failed", f"the search for more evidence failed: {failure.detail}{hint}", failure.error_class)
+        hint = (
+            Phrase(". SearXNG answers so until `json` is among its `search.formats`") if "403" in failure.detail else ""
+        )
+        node.gap(
+            "search_failed",
+            Phrase("the search for more evidence failed: {detail}{hint}", failure.detail, hint),
+            failure.error_class,
+        )
     return found
 
 
@@ -149,7 +155,7 @@ async def discover_candidates(node: Node) -> NodeReport:
     visits = [*earlier, *(visit for visit in latest if isinstance(visit, SourceRead))]
     failures = [failure for visit in latest if (failure := _failure_of(visit))]
     if failures and all(visit.failure for visit in visits) and not reading.added:
-        return NodeReport.failed(failures[0].model_copy(update={"detail": "no source could be read"}))
+        return NodeReport.failed(failures[0].model_copy(update={"detail": Phrase("no source could be read")}))
 
     horizon = await _horizon(node, reading)
     await node.write(HORIZON, horizon)
@@ -160,11 +166,15 @@ async def discover_candidates(node: Node) -> NodeReport:
     identified = await asyncio.to_thread(_identify, timely, await asked_for(node, policy, reading, items))
     candidates = await still_wanted(node, reading, horizon, identified)
     if len(candidates) > MAX_CANDIDATES:
-        detail = f"{len(candidates):,} candidates are above the limit of {MAX_CANDIDATES:,}: shorten lookback_hours"
+        detail = Phrase(
+            "{candidates:,} candidates are above the limit of {most:,}: shorten lookback_hours",
+            len(candidates),
+            MAX_CANDIDATES,
+        )
         return NodeReport.failed(Failure(error_class=ErrorClass.POLICY_VIOLATION, detail=detail))
     await node.write(DISCOVERED, candidates)
-    sources_read = f"{len(latest) - len(failures)} of {count(len(latest), 'source')}"
-    return NodeReport(f"{count(len(candidates), 'new item')} from {sources_read}")
+    sources_read = Phrase("{read} of {sources}", len(latest) - len(failures), count(len(latest), "source"))
+    return NodeReport(Phrase("{items} from {sources}", count(len(candidates), "new item"), sources_read))
 
 
 async def still_wanted(
@@ -230,9 +240,9 @@ def _health(node: Node, source: Source, visit: SourceRead | Failure) -> SourceHe
     warnings: tuple[str, ...] = ()
     if isinstance(visit, SourceRead) and (missed := visit.record.rolled_over) and missed.reported_in == node.edition.id:
         warnings = (rollover_warning(missed),)
-        node.gap("source_rolled_over", f"{source.url}: {warnings[0]}")
+        node.gap("source_rolled_over", joined(": ", [source.url, warnings[0]]))
     if failure := _failure_of(visit):
-        node.gap("source_failed", f"{source.url}: {failure.detail}", failure.error_class)
+        node.gap("source_failed", joined(": ", [source.url, failure.detail]), failure.error_class)
         node.give_up(source.url, failure)
         return SourceHealth(url=source.url, health="error", error=failure.detail, warnings=warnings)
     assert isinstance(visit, SourceRead)
@@ -252,7 +262,7 @@ def _note_lost_to_one_link(node: Node, timely: Sequence[Item]) -> None:
         by_source.setdefault(item.source, []).append(item)
     for url, items in by_source.items():
         if warning := one_link_warning(items):
-            node.gap("source_one_link", f"{url}: {warning}")
+            node.gap("source_one_link", joined(": ", [url, warning]))
 
 
 def _identify(timely: Sequence[Item], asked: Sequence[Item]) -> list[Candidate]:

@@ -16,7 +16,7 @@ from briefing.editorial.ranking import rank
 from briefing.editorial.subject import gate
 from briefing.failure import StepError
 from briefing.news import Article, Event, LeftOut, Selection
-from briefing.phrases import count
+from briefing.phrases import Phrase, count, joined
 from briefing.policy import Policy
 from briefing.run.inputs import edits_by_event
 from briefing.run.loops import Demotions, Repairs, Shortfall, Wanted
@@ -40,14 +40,14 @@ T = TypeVar("T")
 
 
 async def grouped(node: Node, policy: Policy, articles: Mapping[str, Article]) -> tuple[Event, ...]:
-    return await _judge(node, policy, partial(group, articles), "Articles were grouped")
+    return await _judge(node, policy, partial(group, articles), Phrase("Articles were grouped"))
 
 
 async def judge_subject(
     node: Node, policy: Policy, events: Sequence[Event], articles: Mapping[str, Article]
 ) -> Selection:
     rule = partial(gate, events, articles, policy.about, include=policy.include, exclude=policy.exclude)
-    return await _judge(node, policy, rule, "The subject was judged")
+    return await _judge(node, policy, rule, Phrase("The subject was judged"))
 
 
 async def _judge(node: Node, policy: Policy, rule: Callable[..., T], what: str) -> T:
@@ -55,7 +55,9 @@ async def _judge(node: Node, policy: Policy, rule: Callable[..., T], what: str) 
         try:
             return await to_thread(lambda: rule(embed=Embedder(name, node.home)))
         except StepError as error:
-            node.do_without("local_model", f"{what} by words alone, as {error}", error.failure.error_class)
+            node.do_without(
+                "local_model", Phrase("{what} by words alone, as {error}", what, error), error.failure.error_class
+            )
     return await to_thread(rule)
 
 
@@ -80,7 +82,7 @@ async def dedupe_and_link(node: Node) -> NodeReport:
     new = Selection(kept=tuple(sorted([*ours, *linked.kept], key=lambda event: event.urls)), left_out=linked.left_out)
     await node.write(KNOWN, published)
     await node.write(NEW_EVENTS, new)
-    return NodeReport(f"{len(new.kept)} new, {len(new.left_out)} already published")
+    return NodeReport(Phrase("{kept} new, {left_out} already published", len(new.kept), len(new.left_out)))
 
 
 async def domain_gate(node: Node) -> NodeReport:
@@ -90,7 +92,7 @@ async def domain_gate(node: Node) -> NodeReport:
         on_subject = sufficiency.without_strays(on_subject, await node.load_one(wanted.first_evidence, EVIDENCE.type))
     passed = await to_thread(sufficiency.with_enough_evidence, on_subject, articles, policy.evidence.articles)
     await node.write(ON_SUBJECT, passed)
-    summary = f"{len(on_subject.kept)} on the subject, {len(on_subject.left_out)} not"
+    summary = Phrase("{kept} on the subject, {left_out} not", len(on_subject.kept), len(on_subject.left_out))
 
     short: list[Event] = []
     if len(passed.kept) < len(on_subject.kept):
@@ -103,10 +105,12 @@ async def domain_gate(node: Node) -> NodeReport:
     leads, shortfall = sufficiency.next_leads(short, articles, wanted.leads, can_search=can_search)
     for event in short:
         title = articles[event.urls[0]].title
-        node.note(f"“{title}” might have been a topic, but too little of it could be read: {event.urls[0]}")
+        node.note(
+            Phrase("“{title}” might have been a topic, but too little of it could be read: {url}", title, event.urls[0])
+        )
     first_evidence = wanted.first_evidence or node.ref(EVIDENCE)
     await node.write(WANTED, Wanted(leads=(*wanted.leads, *leads), first_evidence=first_evidence))
-    return NodeReport(f"{summary}, {shortfall.detail}", shortfall=shortfall)
+    return NodeReport(joined(", ", [summary, shortfall.detail]), shortfall=shortfall)
 
 
 async def rank_candidates(node: Node) -> NodeReport:
@@ -118,7 +122,7 @@ async def rank_candidates(node: Node) -> NodeReport:
     chosen = await to_thread(line_up, ranked, articles, wanted, edits, held, demoted.reasons)
     dropped = tuple(LeftOut(event=event, reason=unfit[event.id]) for event in events if event.id in unfit)
     await node.write(RANKED_EVENTS, Selection(kept=chosen.kept, left_out=chosen.left_out + dropped))
-    summary = f"{len(chosen.kept)} chosen of {len(ranked)}"
+    summary = Phrase("{kept} chosen of {ranked}", len(chosen.kept), len(ranked))
 
     placed = {event_id for event_id, each in edits_by_event(edits, ranked).items() if each.place}
     fixed = placed | {event.id for event in chosen.kept if not held.isdisjoint(event.urls)}
@@ -130,7 +134,7 @@ async def rank_candidates(node: Node) -> NodeReport:
     await node.write(DEMOTIONS, Demotions(reasons=demoted.reasons | overlap.demotions, overlap=overlap.amount))
     gain = max(0.0, 1 - overlap.amount / demoted.overlap) if demoted.overlap else None
     shortfall = Shortfall(detail=overlap.detail, can_try=bool(overlap.demotions), gain=gain)
-    return NodeReport(f"{summary}; {overlap.detail}", shortfall=shortfall)
+    return NodeReport(joined("; ", [summary, overlap.detail]), shortfall=shortfall)
 
 
 def _ranked(events: Sequence[Event], articles: dict[str, Article], policy: Policy) -> tuple[Event, ...]:

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from activities.edition.journal import Step
 from activities.edition.node import Node, NodeReport
 from briefing.failure import BadInput, ErrorClass, Failure, StepError
-from briefing.phrases import count
+from briefing.phrases import Phrase, count, joined
 from briefing.policy import Policy
 from briefing.policy.runs import Tool
 from briefing.run.state import EDITS, POLICY, READING
@@ -27,7 +27,7 @@ async def run_init(node: Node) -> NodeReport:
     await node.write(EDITS, inputs.topics)
     runtime = node.runtime | _PROFILE
     node.record(lambda locked: locked.move_if_possible(RunCause.STARTED, started_at=locked.tx.now, runtime=runtime))
-    return NodeReport(f"run {node.run_id}")
+    return NodeReport(Phrase("run {run_id}", node.run_id))
 
 
 async def load_domain_policy(node: Node) -> NodeReport:
@@ -51,7 +51,7 @@ async def load_domain_policy(node: Node) -> NodeReport:
         memory.note_policy(locked.tx, node.edition.domain, policy_version)
 
     node.record(record)
-    return NodeReport(f"{count(len(policy.sources), 'source')}, {count(len(policy.targets), 'target')}")
+    return NodeReport(joined(", ", [count(len(policy.sources), "source"), count(len(policy.targets), "target")]))
 
 
 def _profiles(policy: Policy) -> dict[str, str]:

@@ -15,7 +15,7 @@ from activities.web.response import MAX_PAGE_BYTES, Barred
 from activities.web.terms import Terms
 from briefing.failure import ErrorClass, Failure
 from briefing.news import Article, Item, Page
-from briefing.phrases import count
+from briefing.phrases import Phrase, Wording, count, joined
 from briefing.policy.sources import Source
 from briefing.record import Record, Ref, Time
 from briefing.run.state import CANDIDATES, DISCOVERED, HORIZON, POLICY, READING, Candidate
@@ -35,7 +35,7 @@ class Extracted(Record):
     fetched_at: Time
     page_text: str | None
     """A hash of the text, if it is the page's."""
-    only_summary: str | None
+    only_summary: Wording | None
     """Why, if there is no more than that."""
 
 
@@ -88,12 +88,12 @@ async def resolve_sources(node: Node) -> NodeReport:
     notes = _access_notes(discovered, pages)
     node.record(lambda locked: note_access(locked.tx, node.edition.domain, notes, horizon.now))
     lost = {each.item.url: each.failure for each in candidates if each.failure and not each.has_stand_in}
-    note_skipped(node, "fetched", lost)
+    note_skipped(node, Phrase("fetched"), lost)
     passing = next((failure for failure in lost.values() if failure.may_pass), None)
     read = sum(isinstance(page, _Resolved) and page.page is not None for page in pages.values())
     if passing and not read and not any(each.item.text for each in candidates):
-        return NodeReport.failed(passing.model_copy(update={"detail": "no article could be fetched"}))
-    return NodeReport(f"{read} of {count(len(pages), 'page')} read")
+        return NodeReport.failed(passing.model_copy(update={"detail": Phrase("no article could be fetched")}))
+    return NodeReport(Phrase("{read} of {pages} read", read, count(len(pages), "page")))
 
 
 def note_skipped(node: Node, verb: str, failures: Mapping[str, Failure]) -> None:
@@ -101,7 +101,7 @@ def note_skipped(node: Node, verb: str, failures: Mapping[str, Failure]) -> None
     for error_class in ErrorClass:
         if struck := {url: each for url, each in failures.items() if each.error_class is error_class}:
             listed = examples({url: each.detail for url, each in struck.items()})
-            detail = f"{count(len(struck), 'article')} could not be {verb}. {listed}"
+            detail = Phrase("{articles} could not be {verb}. {listed}", count(len(struck), "article"), verb, listed)
             node.gap("skipped_candidates", detail, error_class)
             # A page that is gone or has no text is every day's news, and there is nothing to do about it.
             if (first := next(iter(struck.values()))).may_pass:
@@ -109,8 +109,8 @@ def note_skipped(node: Node, verb: str, failures: Mapping[str, Failure]) -> None
 
 
 def examples(reasons: Mapping[str, str]) -> str:
-    listed = "; ".join(f"{url}: {why}" for url, why in list(reasons.items())[:_EXAMPLES_IN_A_GAP])
-    return listed + ("; …" if len(reasons) > _EXAMPLES_IN_A_GAP else "")
+    listed = [joined(": ", url_and_reason) for url_and_reason in list(reasons.items())[:_EXAMPLES_IN_A_GAP]]
+    return joined("; ", [*listed, "…" if len(reasons) > _EXAMPLES_IN_A_GAP else ""])
 
 
 async def _pages(

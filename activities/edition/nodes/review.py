@@ -11,7 +11,7 @@ from briefing.edition import Topic
 from briefing.editorial.precedents import precedents_for
 from briefing.failure import ErrorClass
 from briefing.news import Article
-from briefing.phrases import count
+from briefing.phrases import Phrase, count, term
 from briefing.run.contract import NodeOutcome
 from briefing.run.inputs import Inputs
 from briefing.run.risk import assess
@@ -34,14 +34,17 @@ async def review_gate(node: Node) -> NodeReport:
     inputs = Inputs(reading=await node.read(READING), topics=await node.read(EDITS))
     if not (topics := (await node.read(BRIEFING)).topics):
         if published:
-            node.gap("nothing_left", "the correction leaves no topic, so the published version stands")
+            node.gap("nothing_left", Phrase("the correction leaves no topic, so the published version stands"))
         elif inputs.touched:
-            node.gap("nothing_left", "the changes leave no topic. They are kept, and `revise` can undo them")
+            node.gap("nothing_left", Phrase("the changes leave no topic. They are kept, and `revise` can undo them"))
         elif findings.gaps:
-            node.gap("no_topics", "no topic could be made, but with the other gaps this may not have been a quiet day")
+            node.gap(
+                "no_topics",
+                Phrase("no topic could be made, but with the other gaps this may not have been a quiet day"),
+            )
         else:
-            node.gap("nothing_new", "every source was read, and none had anything new on the subject")
-        return NodeReport("nothing to review", NodeOutcome.NOTHING)
+            node.gap("nothing_new", Phrase("every source was read, and none had anything new on the subject"))
+        return NodeReport(Phrase("nothing to review"), NodeOutcome.NOTHING)
     digest = node.ref(BRIEFING)
     reopened = await node.query(_was_just_reopened, node.run_id)
     evidence = await node.read(EVIDENCE)
@@ -72,8 +75,8 @@ async def review_gate(node: Node) -> NodeReport:
     node.record(ask)
     versions = await node.query(lambda tx: versions_in(tx.db, node.edition.id))
     if versions and versions[-1].digest == digest and not versions[-1].revoked and not reopened:
-        return NodeReport("the text is the same as was published")
-    return NodeReport("waiting for an editor" if reasons else "low risk, so the policy waives review")
+        return NodeReport(Phrase("the text is the same as was published"))
+    return NodeReport(Phrase("waiting for an editor") if reasons else Phrase("low risk, so the policy waives review"))
 
 
 async def _show_precedents(node: Node, topics: Sequence[Topic], articles: dict[str, Article]) -> None:
@@ -98,14 +101,14 @@ async def publish(node: Node) -> NodeReport:
         locked.move(RunCause.PLANNED)
 
     node.record_intent(plan)
-    return NodeReport("the approved version is in the outbox")
+    return NodeReport(Phrase("the approved version is in the outbox"))
 
 
 async def finalize_run(node: Node) -> NodeReport:
     if failure := node.failure:
         node.note_failure("run_failed", failure)
         node.record(lambda locked: lifecycle.stop(locked, RunCause.FAILED, failure.detail))
-        return NodeReport("the run failed")
+        return NodeReport(Phrase("the run failed"))
 
     def own_effects(tx: Transaction) -> list[Effect]:
         requests = reviews.requests_of(tx, node.run_id)
@@ -115,14 +118,18 @@ async def finalize_run(node: Node) -> NodeReport:
     effects = await node.query(own_effects)
     for effect in effects:
         if effect.status in UNRESOLVED:
-            detail = f"{effect.target} may or may not have it: {effect.detail}"
+            detail = Phrase("{target} may or may not have it: {detail}", effect.target, effect.detail)
             node.gap("effect_unknown", detail, ErrorClass.SIDE_EFFECT_UNKNOWN)
         elif effect.status not in DELIVERED:
-            node.gap("undelivered", f"{effect.target} has not got it: {effect.detail or effect.status}")
+            node.gap(
+                "undelivered",
+                Phrase("{target} has not got it: {detail}", effect.target, effect.detail or term(effect.status)),
+            )
     if effects:
         for target in await node.query(deliveries.left_behind, node.edition.id):
             node.gap(
-                "old_address", f"an earlier address of {target} keeps an earlier text. Only a withdrawal goes there"
+                "old_address",
+                Phrase("an earlier address of {target} keeps an earlier text. Only a withdrawal goes there", target),
             )
     gaps = len((await node.findings()).gaps) + len(node.produced.gaps)
 
@@ -133,4 +140,4 @@ async def finalize_run(node: Node) -> NodeReport:
 
     node.record(finish)
     delivered = sum(effect.status in DELIVERED for effect in effects)
-    return NodeReport(f"delivered to {count(delivered, 'target')}, {count(gaps, 'gap')}")
+    return NodeReport(Phrase("delivered to {targets}, {gaps}", count(delivered, "target"), count(gaps, "gap")))

@@ -16,7 +16,7 @@ from briefing.editorial.drafting import Answer, Commission, Draft
 from briefing.editorial.memory import KnownEvent
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.news import Article, Event
-from briefing.phrases import count
+from briefing.phrases import Phrase, count, joined
 from briefing.policy import Policy
 from briefing.prompts import Unusable, read_reply
 from briefing.record import Record, Ref
@@ -63,24 +63,26 @@ async def compose_topics(node: Node) -> NodeReport:
         topics, setbacks = await _draft(node, policy, caller, fit, topics, articles, before)
     for topic in topics.values():
         for disagreement in await to_thread(disagreements, topic, articles):
-            node.flag(f"“{topic.title}”: {disagreement}")
+            node.flag(Phrase("“{title}”: {doubt}", topic.title, disagreement))
 
     failing = (*unfit, *setbacks)
     repairs = Repairs(unfit=before.unfit | unfit, setbacks=before.setbacks | setbacks, failing=failing)
     if repairs.unfit and len(topics) < policy.topics:
-        reasons = "; ".join(dict.fromkeys(repairs.unfit.values()))
-        detail = f"{count(len(repairs.unfit), 'topic')} failed the checks: {reasons}"
+        reasons = joined("; ", dict.fromkeys(repairs.unfit.values()))
+        detail = Phrase("{topics} failed the checks: {reasons}", count(len(repairs.unfit), "topic"), reasons)
         node.gap("unfit_topics", detail, ErrorClass.DETERMINISTIC_VALIDATION)
         if unfit:
             node.give_up("the repair loop", Failure(error_class=ErrorClass.SEMANTIC_UNCERTAINTY, detail=detail))
     await node.write(TOPICS, tuple(topics.values()))
     await node.write(REPAIRS, repairs)
-    summary = f"{count(len(topics), 'topic')}, {count(sum(len(t.sentences) for t in topics.values()), 'sentence')}"
+    summary = joined(
+        ", ", [count(len(topics), "topic"), count(sum(len(t.sentences) for t in topics.values()), "sentence")]
+    )
     if not failing:
         return NodeReport(summary)
     gain = 1 - len(set(failing) & set(before.failing)) / len(before.failing) if before.failing else None
-    shortfall = Shortfall(detail=f"{count(len(failing), 'topic')} failed the checks", gain=gain)
-    return NodeReport(f"{summary}; {shortfall.detail}", shortfall=shortfall)
+    shortfall = Shortfall(detail=Phrase("{topics} failed the checks", count(len(failing), "topic")), gain=gain)
+    return NodeReport(joined("; ", [summary, shortfall.detail]), shortfall=shortfall)
 
 
 async def _quote(
@@ -93,12 +95,13 @@ async def _quote(
         event = Event(id=assignment.event_id, urls=tuple(sorted(assignment.articles)))
         return await to_thread(compose, event, articles, earlier)
 
-    topics, unfit = {}, {}
+    topics: dict[str, Topic] = {}
+    unfit: dict[str, str] = {}
     for each, topic in zip(assignments, await node.journal.try_each(_COMPOSE, assignments, write), strict=True):
         if isinstance(topic, Failure):
-            unfit[each.event_id] = "Its topic could not be written."
+            unfit[each.event_id] = Phrase("Its topic could not be written.")
         elif found := faults(topic, articles):
-            unfit[each.event_id] = " ".join(found)
+            unfit[each.event_id] = joined(" ", found)
         else:
             topics[each.event_id] = topic
     return topics, unfit
@@ -137,20 +140,27 @@ async def _draft(
     topics, setbacks = dict(quoted), {}
     drafts = await node.journal.try_each(_DRAFT, orders, write, at_once=CALLS_AT_ONCE)
     for order, draft in zip(orders, drafts, strict=True):
-        event_id, instead = order.assignment.event_id, f"“{order.quoted.title}” is made of quoted sentences"
+        event_id = order.assignment.event_id
+        instead = Phrase("“{title}” is made of quoted sentences", order.quoted.title)
         if isinstance(draft, Failure):
             capped = draft.error_class is ErrorClass.POLICY_VIOLATION
-            node.gap("model_capped" if capped else "model_failed", f"{instead}: {draft.detail}", draft.error_class)
+            node.gap(
+                "model_capped" if capped else "model_failed", joined(": ", [instead, draft.detail]), draft.error_class
+            )
             node.give_up("the model", draft)
         elif draft.setback:
             tries = order.setback.tries + 1 if order.setback else 1
             setbacks[event_id] = draft.setback.model_copy(update={"tries": tries})
-            detail = f"{instead}, because the model's text failed the checks. {' '.join(draft.setback.faults[:3])}"
+            detail = Phrase(
+                "{instead}, because the model's text failed the checks. {listed}",
+                instead,
+                joined(" ", draft.setback.faults[:3]),
+            )
             node.gap("model_text_refused", detail, ErrorClass.DETERMINISTIC_VALIDATION)
         elif draft.topic:
             topics[event_id] = draft.topic
             for doubt in draft.doubts:
-                node.flag(f"“{draft.topic.title}”: {doubt}")
+                node.flag(Phrase("“{title}”: {doubt}", draft.topic.title, doubt))
     return topics, setbacks
 
 
@@ -160,5 +170,7 @@ async def _entailment(node: Node, policy: Policy) -> Entailment | None:
     try:
         return await to_thread(load_entailment, name, node.home)
     except StepError as error:
-        node.do_without("local_model", f"Support was judged by words alone, as {error}", error.failure.error_class)
+        node.do_without(
+            "local_model", Phrase("Support was judged by words alone, as {error}", error), error.failure.error_class
+        )
         return None

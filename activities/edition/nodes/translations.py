@@ -14,6 +14,7 @@ from briefing.editorial.converting import in_other_script
 from briefing.editorial.text import may_be_in
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.languages import will_do
+from briefing.phrases import Phrase
 from briefing.prompts import Unusable
 from briefing.record import Record
 
@@ -38,7 +39,9 @@ class _TranslationOrder(Record):
 
 
 _TRANSLATE = Step[tuple[str, ...]]("translate", 3, tuple[str, ...])
-_NO_MODEL = Failure(error_class=ErrorClass.DETERMINISTIC_VALIDATION, detail="the policy has no `model` to translate it")
+_NO_MODEL = Failure(
+    error_class=ErrorClass.DETERMINISTIC_VALIDATION, detail=Phrase("the policy has no `model` to translate it")
+)
 
 
 async def translate(
@@ -67,7 +70,9 @@ async def _by_model(
                 return (await caller.ask(translating.prompt(lines, wanted, faults), read))[0]
             except Unusable as error:
                 faults = str(error)
-        raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, f"the translation failed the checks. {faults}")
+        raise StepError(
+            ErrorClass.DETERMINISTIC_VALIDATION, Phrase("the translation failed the checks. {faults}", faults)
+        )
 
     orders = [_TranslationOrder(passage=each, occasion=caller.occasion) for each in passages]
     return dict(zip(passages, await node.journal.try_each(_TRANSLATE, orders, ask, at_once=CALLS_AT_ONCE), strict=True))

@@ -47,7 +47,7 @@ def language_fault(text: str, tag: str, source: str = "") -> str | None:
     if (letters and not _is_in_script(text, letters, source)) or is_another_language(text, tag):
         return fault
     if script in ("Hans", "Hant") and (strays := _of_the_other_script(text, script)):
-        return f"{fault}: it has {'、'.join(strays[:5])}"
+        return Phrase("{fault}: it has {characters}", fault, "、".join(strays[:5]))
     return None
 
 
