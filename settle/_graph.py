@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from settle._copying import private_copy
+from settle._copies import private_copy
 from settle._core import Core, Result
 from settle._errors import SettleError
 from settle._outcomes import Failed

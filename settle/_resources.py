@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Generic, TypeVar
 
-from settle._copying import private_copy
+from settle._copies import private_copy
 from settle._core import conflict
 from settle._errors import ForeignRevisionError
 from settle._graph import Graph, Job, Node

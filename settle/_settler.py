@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from settle._copying import private_copy
+from settle._copies import private_copy
 from settle._core import Core, Need, Result
 from settle._errors import SettleError, SnapshotError
 from settle._executions import Execution, Obligation, Slot
