@@ -72,7 +72,7 @@ async def test_a_run_can_be_reconstructed_from_sql(room):
     }
     with room.database.reading() as tx:
         steps = [Work(each.node, NODES[each.node].version, each.step) for each in run.checkpoints]
-        assert len(committed(tx.db, room.edition.id, steps)) == 14
+        assert len(committed(tx.db, room.edition.id, steps)) == len(GRAPH)
         namespaces = (tables.sources, tables.events, tables.topics, tables.reviews, tables.policies)
         assert [tx.db.scalar(select(func.count()).select_from(table)) for table in namespaces] == [3, 3, 3, 1, 1]
 
