@@ -4,12 +4,12 @@ import re
 from importlib import import_module
 from pathlib import Path
 
-from typer.main import get_command
+from typer.main import get_command, get_group
 
 from briefing.policy.fields import Section
 from briefing.policy.file import parse_policy
 from briefing.policy.targets import TargetSettings
-from nightdesk.cli import app
+from nightdesk.cli import COMMANDS, app
 from store.reports.runs import RunReport
 from store.target_kinds import installed_kinds
 from store.workspace import Workspace
@@ -88,6 +88,16 @@ def test_no_summary_is_cut_short_in_the_help_on_a_terminal_of_80_columns():
     helps = [each.get_help(each.make_context("", [], resilient_parsing=True, terminal_width=78)) for each in groups]
     assert [line for text in helps for line in text.partition("Commands:")[2].splitlines() if "..." in line] == []
     assert all("Commands:" in text for text in helps)
+
+
+def test_the_help_lists_every_command_under_its_own_summary():
+    modules = [f"cli.commands.{path.stem}" for path in ROOT.glob("nightdesk/cli/commands/[a-z]*.py")]
+    declared = {
+        name: (module, command.get_short_help_str(200))
+        for module in ("demo", *modules)
+        for name, command in get_group(import_module(f"nightdesk.{module}").commands).commands.items()
+    }
+    assert declared == COMMANDS
 
 
 def subclasses_of(base):

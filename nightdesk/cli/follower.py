@@ -59,7 +59,7 @@ async def finish(
     """Prints the run whatever happened, and only then reports a refusal or an outage."""
     outage = None
     try:
-        await see_through(acts, done.wake, wait=flags.wait, traces_seen=traces_seen, with_delivery=with_delivery)
+        await see_through(acts, done.wake, wait=not flags.no_wait, traces_seen=traces_seen, with_delivery=with_delivery)
     except Unreachable as error:
         if done.run.status.ended and not with_delivery:
             # SQL has the last word, so the run is over whether or not its workflow has heard.

@@ -13,6 +13,7 @@ from briefing.run.status import RunStatus
 from nightdesk.acts import editions
 from nightdesk.acts.door import Acts
 from nightdesk.cli import display, terminal
+from nightdesk.cli.arguments import Json, group
 from nightdesk.cli.display import run_display
 from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.follower import Follower, worker_if_needed
@@ -26,6 +27,8 @@ from store.runs import Run
 from store.schema import open_database
 from store.workspace import Workspace
 
+commands = group()
+
 DOMAIN = "coastal-energy"
 _SLOW_SECONDS = 1.5
 _MARKER = ".made-by-nightdesk-demo"
@@ -37,7 +40,9 @@ sources: {sources}
 """
 
 
-async def run_demo(as_json: bool) -> int:
+@commands.command()
+async def demo(as_json: Json = False) -> int:
+    """Run the whole job on bundled sources. It works in the folder nightdesk-demo."""
     workspace = _fresh_workspace()
     database = open_database(workspace)
     now = database.clock()

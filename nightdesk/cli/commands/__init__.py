@@ -1,1 +1,1 @@
-"""The work of the commands. A module is named after its command, or after the first of a group."""
+"""The commands. A module is named after its command, or after the first of a group."""

@@ -4,11 +4,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import Annotated
+
+from typer import Option
 
 from briefing.failure import BadInput
 from briefing.ids import parse_run
 from briefing.phrases import count
 from nightdesk.cli import display
+from nightdesk.cli.arguments import Json, RunName, group
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.lookup import existing_database
 from settle.effects import DELIVERED
@@ -20,6 +24,9 @@ from store.reviews import Request
 from store.runs import find_run
 from store.workspace import Workspace
 
+commands = group()
+
+
 _DOORS = {
     "signal": "by a signal, unverified",
     "command": "by a command, unverified",
@@ -28,7 +35,13 @@ _DOORS = {
 }
 
 
-async def audit(name: str, output: Path | None, json: bool) -> int:
+@commands.command()
+async def audit(
+    name: RunName,
+    output: Annotated[Path | None, Option(metavar="FILE", help="Export it to a new file, as JSON.")] = None,
+    json: Json = False,
+) -> int:
+    """Print an edition's whole record. It has the sources, models, retries, approvals, versions and refusals."""
     parse_run(name)
     found = await existing_database(Workspace(), f"run: {name}").read(lambda tx: audits.audit(tx, find_run(tx, name)))
     if output:

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Annotated
 
 from rich.filesize import decimal
+from typer import Argument, Option
 
 from briefing.failure import BadInput
 from briefing.ids import parse_domain
@@ -11,7 +13,7 @@ from briefing.phrases import count
 from nightdesk.acts import restores
 from nightdesk.acts.door import Acts
 from nightdesk.cli import display, terminal
-from nightdesk.cli.arguments import Flags
+from nightdesk.cli.arguments import AnyDomain, Flags, Json, NoWait, group
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.follower import acts_in, see_held_work_through
 from nightdesk.cli.lookup import existing_database, known_domain
@@ -25,6 +27,9 @@ from store.schema import open_database
 from store.upkeep import backup, retention
 from store.workspace import Workspace
 
+commands = group()
+
+
 _WHICH_IS_IT = """\
 refused: this workspace's database is a copy{origin}. Two that both publish would send readers different editions \
 under one version. If the original is still in use, leave this one held. Otherwise stop the original for good, and say \
@@ -34,7 +39,9 @@ which it is:
 the targets are reconciled, and users lose their roles and credentials until you let them in again."""
 
 
-async def back_up(file: Path, json: bool) -> int:
+@commands.command("backup")
+async def back_up(file: Annotated[Path, Argument(metavar="FILE")], json: Json = False) -> int:
+    """Copy the database and its values to a new file. Everything may keep running."""
     runs = backup.back_up(existing_database(Workspace(), "database"), file)
     if json:
         display.as_json({"file": file, "runs": runs})
@@ -43,7 +50,13 @@ async def back_up(file: Path, json: bool) -> int:
     return DONE
 
 
-async def restore(file: Path, replace: bool, json: bool) -> int:
+@commands.command()
+async def restore(
+    file: Annotated[Path, Argument(metavar="FILE")],
+    replace: Annotated[bool, Option("--replace", help="Back up and replace a database that has runs.")] = False,
+    json: Json = False,
+) -> int:
+    """Load a backup. Everything is then held until `reconcile` has established what the targets have."""
     workspace = Workspace()
     try:
         database = open_database(workspace)
@@ -68,12 +81,20 @@ async def restore(file: Path, replace: bool, json: bool) -> int:
     return DONE
 
 
+@commands.command()
 async def reconcile(
-    domain: str | None, target: str | None, has: list[str], flags: Flags, *, moved: bool = False, copied: bool = False
+    domain: AnyDomain = None,
+    target: Annotated[str | None, Option(metavar="ID", help="One that you have looked at yourself.")] = None,
+    has: Annotated[list[str] | None, Option(metavar="DATE[:VERSION]", help="What it got since the backup.")] = None,
+    moved: Annotated[bool, Option("--moved", help="In a held copy: the original has done nothing since.")] = False,
+    copied: Annotated[bool, Option("--copied", help="In a held copy: the original went on, and is stopped.")] = False,
+    no_wait: NoWait = False,
+    json: Json = False,
 ) -> int:
+    """After a restore or a copy, establish what each target has. Work then goes on."""
     said = None
     if domain is not None and target is not None:
-        versions = dict(sorted(map(restores.parse_holding, has)))
+        versions = dict(sorted(map(restores.parse_holding, has or [])))
         said = restores.Holdings(domain=parse_domain(domain), target=target, versions=versions)
     elif domain is not None or target is not None or has:
         raise BadInput("to speak for a target, give both DOMAIN and --target")
@@ -83,18 +104,18 @@ async def reconcile(
     database = existing_database(workspace, "database")
     acts = acts_in(workspace, database)
     if moved:
-        return await _go_on_after_move(acts, flags)
+        return await _go_on_after_move(acts, Flags(no_wait, json))
     if copied:
         for line in _how_to_let_in(await database.write(restores.treat_as_restored, acts.actor)):
-            display.tell(line, beside_json=flags.json)
+            display.tell(line, beside_json=json)
     if copy := await database.read(stops.of_a_copy):
         raise ActDeclined(_WHICH_IS_IT.format(origin=f" ({copy.reason})" if copy.reason else ""))
     if not await database.read(stops.after_restore):
         raise ActDeclined("refused: there is no restore to reconcile. `nightdesk effects list` shows what is in doubt")
     states = await restores.reconcile(workspace, database, said, terminal.login())
     if all(state.established for state in states):
-        await see_held_work_through(acts, await acts.wake_held_work(), wait=flags.wait)
-    if flags.json:
+        await see_held_work_through(acts, await acts.wake_held_work(), wait=not no_wait)
+    if json:
         display.as_json(states)
         return DONE
     for state in states:
@@ -111,7 +132,7 @@ async def reconcile(
 
 async def _go_on_after_move(acts: Acts, flags: Flags) -> int:
     await acts.database.write(restores.treat_as_moved, acts.actor)
-    await see_held_work_through(acts, await acts.wake_held_work(), wait=flags.wait)
+    await see_held_work_through(acts, await acts.wake_held_work(), wait=not flags.no_wait)
     if flags.json:
         display.as_json([])
         return DONE
@@ -133,7 +154,14 @@ def _how_to_let_in(locked_out: Sequence[User]) -> Iterator[str]:
         yield "`nightdesk users remove` removes the others, and `nightdesk tokens create` makes new API tokens."
 
 
-async def prune(domain: str | None, days: int | None, dry_run: bool, json: bool) -> int:
+@commands.command()
+async def prune(
+    domain: AnyDomain = None,
+    days: Annotated[int | None, Option(min=1, max=36_500, metavar="N", help="In place of retention.page_days.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Say what would go, and delete nothing.")] = False,
+    json: Json = False,
+) -> int:
+    """Delete the HTML of old pages. Their text stays, and so do the pages of published topics."""
     workspace = Workspace()
     domains = workspace.domain_folders() if domain is None else [known_domain(workspace, domain)]
     # Every policy is read before anything is deleted.

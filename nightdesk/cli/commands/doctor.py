@@ -21,6 +21,7 @@ from briefing.phrases import count
 from briefing.policy import Policy
 from briefing.policy.runs import ESSENTIAL_TOOLS, Tool
 from nightdesk.cli import display
+from nightdesk.cli.arguments import AnyDomain, Json, group
 from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.lookup import known_domain
 from nightdesk.errors import Unreachable
@@ -34,10 +35,15 @@ from store.schema import HEAD, open_database
 from store.upkeep.checkup import check_room, check_writable
 from store.workspace import Workspace
 
+commands = group()
+
+
 _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 
 
-async def doctor(domain: str | None, json: bool) -> int:
+@commands.command()
+async def doctor(domain: AnyDomain = None, json: Json = False) -> int:
+    """Check everything that an edition needs. Nothing is published, and each fault comes with its fix."""
     workspace, found = Workspace(), []
     only = None if domain is None else known_domain(workspace, domain)
     async with aclosing(Doctor(workspace, display.note).findings(only)) as findings:

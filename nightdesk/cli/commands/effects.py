@@ -1,5 +1,9 @@
 """`withdraw`, `rollback`, `republish`, `effects` and `dlq`: they add to the outbox, or answer for it."""
 
+from typing import Annotated
+
+from typer import Argument, Option
+
 from briefing.failure import BadInput
 from briefing.ids import parse_domain
 from briefing.phrases import count
@@ -7,7 +11,7 @@ from kernel.messages import is_of_a_script
 from nightdesk.acts import repairs
 from nightdesk.acts.door import Acts, Done
 from nightdesk.cli import display, terminal
-from nightdesk.cli.arguments import Flags
+from nightdesk.cli.arguments import AnyDomain, Domain, Flags, Json, NoWait, RunName, group, subgroup
 from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.follower import acts_in, acts_on, finish, see_through
 from nightdesk.cli.lookup import existing_database, known_domain
@@ -22,11 +26,19 @@ from store.reports.runs import EffectReport
 from store.schema import open_database
 from store.workspace import Workspace
 
+commands = group()
+effect_commands = subgroup(commands, "effects", "Deliveries to targets.")
+letter_commands = subgroup(commands, "dlq", "Work that has used up its budget.")
 
-async def withdraw(name: str, flags: Flags) -> int:
+Key = Annotated[str, Argument(metavar="KEY", help="The effect's key, from `nightdesk effects list`.")]
+
+
+@commands.command()
+async def withdraw(name: RunName, no_wait: NoWait = False, json: Json = False) -> int:
+    """Take a published edition back. It goes out even while publishing is paused."""
     acts, run = await acts_on(name)
-    await _see_delivered(acts, await acts.withdraw(run), flags)
-    left = await acts.database.read(deliveries.unfinished_withdrawals, run.edition.id) if flags.wait else []
+    await _see_delivered(acts, await acts.withdraw(run), Flags(no_wait, json))
+    left = await acts.database.read(deliveries.unfinished_withdrawals, run.edition.id) if not no_wait else []
     for effect in left:
         display.error(f"{effect.target} may still have the text: {effect.detail or 'the withdrawal is not sent yet'}")
     if left:
@@ -34,15 +46,30 @@ async def withdraw(name: str, flags: Flags) -> int:
     return FAILED if left else DONE
 
 
-async def roll_back(name: str, version: int | None, flags: Flags) -> int:
+@commands.command()
+async def rollback(
+    name: RunName,
+    to: Annotated[int | None, Option(metavar="VERSION", help="By default the text before the current one.")] = None,
+    no_wait: NoWait = False,
+    json: Json = False,
+) -> int:
+    """Publish an earlier version of an edition again."""
     acts, run = await acts_on(name)
-    await _see_delivered(acts, await acts.roll_back(run, version), flags)
+    await _see_delivered(acts, await acts.roll_back(run, to), Flags(no_wait, json))
     for target in await acts.database.read(deliveries.left_behind, run.edition.id):
         display.warn(f"an earlier address of {target} keeps an earlier text. `withdraw` and then `rollback` clears it")
     return DONE
 
 
-async def resolve(key: str, verdict: repairs.Verdict, reload_policy: bool, flags: Flags) -> int:
+@effect_commands.command()
+async def resolve(
+    key: Key,
+    verdict: Annotated[repairs.Verdict, Argument(metavar="arrived|resend|drop")],
+    reload_policy: Annotated[bool, Option("--reload-policy", help="Refuse a target that has left the policy.")] = False,
+    no_wait: NoWait = False,
+    json: Json = False,
+) -> int:
+    """Say what to do about a delivery that is UNKNOWN. `resend` may deliver it twice, and `drop` never."""
     if reload_policy and verdict != "resend":
         raise BadInput("--reload-policy goes only with resend")
     workspace = Workspace()
@@ -52,16 +79,18 @@ async def resolve(key: str, verdict: repairs.Verdict, reload_policy: bool, flags
         from nightdesk.cli.commands import workflow
 
         by = terminal.login()
-        return await workflow.answer_for_effect(
-            scope, lambda it: it.resolve(key, verdict, by=by), flags.wait, flags.json
-        )
+        return await workflow.answer_for_effect(scope, lambda it: it.resolve(key, verdict, by=by), not no_wait, json)
     acts = acts_in(workspace, database)
     if reload_policy:
-        return await _see_delivered(acts, await acts.resolve_effect(effect, verdict, reload_policy=True), flags)
-    return await _see_delivered(acts, await acts.answer_for_effect(effect, verdict), flags)
+        return await _see_delivered(
+            acts, await acts.resolve_effect(effect, verdict, reload_policy=True), Flags(no_wait, json)
+        )
+    return await _see_delivered(acts, await acts.answer_for_effect(effect, verdict), Flags(no_wait, json))
 
 
-async def retry_effect(key: str, flags: Flags) -> int:
+@effect_commands.command("retry")
+async def retry_effect(key: Key, no_wait: NoWait = False, json: Json = False) -> int:
+    """Send a FAILED delivery again. It gets the target's current settings."""
     workspace = Workspace()
     database = existing_database(workspace, f"effect: {key!r}")
     effect = await database.read(repairs.effect_named, key)
@@ -70,20 +99,27 @@ async def retry_effect(key: str, flags: Flags) -> int:
             f"it is a script's effect, which `nightdesk workflow rerun {publications.run_of(scope)}` retries"
         )
     acts = acts_in(workspace, database)
-    return await _see_delivered(acts, await acts.retry_effect(effect), flags)
+    return await _see_delivered(acts, await acts.retry_effect(effect), Flags(no_wait, json))
 
 
-async def republish(domain: str, target: str, flags: Flags) -> int:
+@commands.command()
+async def republish(
+    domain: Domain,
+    target: Annotated[str, Option(metavar="ID", help="A fenced target of the policy.")],
+    no_wait: NoWait = False,
+    json: Json = False,
+) -> int:
+    """Send every current version to one target. It fills a new or emptied site, or redraws it with new templates."""
     workspace = Workspace()
     to = repairs.fenced(repairs.destination_in(workspace.read_policy(parse_domain(domain)), domain, target))
     database = open_database(workspace)
     acts = acts_in(workspace, database)
     planned, refusals, wake = await acts.republish(domain, to)
-    await see_through(acts, wake, wait=flags.wait, with_delivery=True)
+    await see_through(acts, wake, wait=not no_wait, with_delivery=True)
     for refusal in refusals:
         display.warn(refusal.detail)
     effects = await database.read(lambda tx: [now for each in planned if (now := find_effect(tx.db, each.key))])
-    if flags.json:
+    if json:
         display.as_json([EffectReport.model_validate(each, from_attributes=True) for each in effects])
         return DONE
     for effect in (each for each in effects if each.status not in DELIVERED):
@@ -92,7 +128,9 @@ async def republish(domain: str, target: str, flags: Flags) -> int:
     return DONE
 
 
-async def list_effects(domain: str | None, json: bool) -> int:
+@effect_commands.command("list")
+async def list_effects(domain: AnyDomain = None, json: Json = False) -> int:
+    """List the deliveries that are not finished. Each says why, and what each answer risks."""
     workspace = Workspace()
     wanted = None if domain is None else [known_domain(workspace, domain)]
     found = [] if workspace.is_unused else overview.unfinished_deliveries(open_database(workspace), wanted)
@@ -127,7 +165,13 @@ _ADVICE = {
 }
 
 
-async def list_letters(domain: str | None, with_closed: bool, json: bool) -> int:
+@letter_commands.command("list")
+async def list_letters(
+    domain: AnyDomain = None,
+    with_closed: Annotated[bool, Option("--all", help="The closed ones too.")] = False,
+    json: Json = False,
+) -> int:
+    """List the dead letters, each with what to do about it."""
     workspace, found = Workspace(), []
     wanted = None if domain is None else known_domain(workspace, domain)
     if not workspace.is_unused:
@@ -136,18 +180,26 @@ async def list_letters(domain: str | None, with_closed: bool, json: bool) -> int
     return DONE
 
 
-async def retry_letter(number: int, flags: Flags) -> int:
+@letter_commands.command("retry")
+async def retry_letter(
+    number: Annotated[int, Argument(metavar="ID", min=1, max=2**31 - 1)], no_wait: NoWait = False, json: Json = False
+) -> int:
+    """Try the work again. A draft that changes is reviewed again."""
     workspace = Workspace()
     database = existing_database(workspace, f"dead letter: {number}")
     letter = await database.read(dead_letters.find, number)
     acts = acts_in(workspace, database)
     done = await acts.retry_letter(letter)
     if letter.node == dead_letters.DELIVERY:
-        return await _see_delivered(acts, done, flags)
-    return await finish(acts, done, flags)
+        return await _see_delivered(acts, done, Flags(no_wait, json))
+    return await finish(acts, done, Flags(no_wait, json))
 
 
-async def dismiss_letters(numbers: list[int], json: bool) -> int:
+@letter_commands.command()
+async def dismiss(
+    numbers: Annotated[list[int], Argument(metavar="ID...", min=1, max=2**31 - 1)], json: Json = False
+) -> int:
+    """Take dead letters off the list, on record. Nothing else changes."""
     workspace = Workspace()
     database = existing_database(workspace, f"dead letter: {numbers[0]}")
     acts = acts_in(workspace, database)

@@ -2,12 +2,13 @@
 
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import ConfigDict, ValidationError
+from typer import Argument
 
 from activities.edition.nodes.candidates import MAX_CANDIDATES
-from briefing.editorial.grouping import group
+from briefing.editorial import grouping
 from briefing.editorial.scoring import b_cubed
 from briefing.editorial.text import is_full_article
 from briefing.failure import BadInput
@@ -16,8 +17,12 @@ from briefing.phrases import count
 from briefing.record import Record
 from briefing.run.review import explain
 from nightdesk.cli import display
+from nightdesk.cli.arguments import Json, group, subgroup
 from nightdesk.cli.exits import DONE
 from settle import fingerprint
+
+commands = group()
+eval_commands = subgroup(commands, "eval", "Measure the editorial rules.")
 
 
 class _Row(Record):
@@ -29,12 +34,14 @@ class _Row(Record):
     event: str | None = None
 
 
-async def events(file: Path, json: bool) -> int:
+@eval_commands.command()
+async def events(file: Annotated[Path, Argument(metavar="FILE.jsonl")], json: Json = False) -> int:
+    """Group {id, title, text} rows into events as a run would. Rows that have `event` are scored too."""
     # At addresses that say nothing of the rows' order or ids, as grouping breaks ties by address.
     rows = {f"https://{fingerprint(repr(row.id))[:24]}.example/": row for row in _read(file)}
     now = datetime.now(UTC)
     articles = {url: _article(url, row, now) for url, row in rows.items()}
-    clusters = [[rows[url] for url in event.urls] for event in group(articles)]
+    clusters = [[rows[url] for url in event.urls] for event in grouping.group(articles)]
     unlabelled = sum(row.event is None for row in rows.values())
     score = b_cubed([[row.event for row in cluster] for cluster in clusters]) if rows and not unlabelled else None
     if 0 < unlabelled < len(rows):

@@ -1,11 +1,15 @@
 """`graph`: draws the edition's graph, a script or a run."""
 
 from contextlib import suppress
+from typing import Annotated
+
+from typer import Argument, Option
 
 from briefing.failure import BadInput
 from briefing.run.graph import GRAPH
 from kernel.errors import NotFound
 from nightdesk.cli import display
+from nightdesk.cli.arguments import Json, group
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.lookup import existing_database
 from nightdesk.pictures import call_sites, declared, edition_run, script_run
@@ -15,8 +19,17 @@ from store.kernel.report import report
 from store.runs import find_run
 from store.workspace import Workspace
 
+commands = group()
 
-async def graph(run: str | None, script: str | None, phases: bool, json: bool) -> int:
+
+@commands.command()
+async def graph(
+    run: Annotated[str | None, Argument(metavar="[RUN]", help="An edition's run, or a workflow's.")] = None,
+    script: Annotated[str | None, Option(metavar="KEY[@VERSION]", help="Draw this workflow's call sites.")] = None,
+    phases: Annotated[bool, Option("--phases", help="With --script, the phases that it declares.")] = False,
+    json: Json = False,
+) -> int:
+    """Draw the edition's graph, a script or a run, as Mermaid."""
     if run is not None and script is not None:
         raise BadInput("give a run or --script, and not both")
     if phases and script is None:

@@ -2,6 +2,9 @@
 
 import asyncio
 from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
 
 from activities.sources.discovery import NoFeed, discover
 from activities.web.client import Web
@@ -11,19 +14,32 @@ from briefing.ids import parse_domain
 from briefing.phrases import count
 from briefing.policy.passwords import without_passwords
 from nightdesk.cli import display, scaffold
+from nightdesk.cli.arguments import Domain, Json, group
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.scaffold import feeds_in_opml
 from store.workspace import Workspace
+
+commands = group()
+
 
 _SECONDS_FOR_A_FETCH = 10
 _OTHERS_SHOWN = 10
 
 
-async def init(domain: str, sources: list[str], opml: Path | None, as_given: bool, json: bool) -> int:
+@commands.command()
+async def init(
+    domain: Domain,
+    more: Annotated[list[str] | None, Argument(metavar="[URL]...", help="More sources.")] = None,
+    source: Annotated[list[str] | None, Option(metavar="URL", help="A site, a feed or a news sitemap.")] = None,
+    opml: Annotated[Path | None, Option(metavar="FILE", help="A feed reader's export.")] = None,
+    as_given: Annotated[bool, Option("--as-given", help="Fetch nothing, and so look for no site's feed.")] = False,
+    json: Json = False,
+) -> int:
+    """Write a commented policy for a new domain."""
     workspace = Workspace()
     if (path := workspace.policy_file(parse_domain(domain))).exists():
         raise scaffold.already_exists(path)
-    typed = list(dict.fromkeys(map(scaffold.typed_source, sources)))
+    typed = list(dict.fromkeys(map(scaffold.typed_source, (source or []) + (more or []))))
     imported, complaints = feeds_in_opml(opml) if opml else ([], [])
     for complaint in complaints:
         display.warn(complaint)

@@ -1,11 +1,15 @@
 """`metrics`: prints the rates, cost and review time."""
 
 from datetime import UTC, datetime, time, timedelta
+from typing import Annotated
+
+from typer import Option
 
 from briefing.failure import BadInput
 from briefing.ids import parse_date
 from briefing.phrases import count
 from nightdesk.cli import display
+from nightdesk.cli.arguments import AnyDomain, Json, group
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.lookup import known_domain
 from store.database import system_clock
@@ -13,11 +17,21 @@ from store.reports.metrics import Metrics, Rate, measure, no_data
 from store.schema import open_database
 from store.workspace import Workspace
 
+commands = group()
+
+
 _USUAL_DAYS, _MOST_DAYS = 30, 3_660
 _NO_DATA = "no data"
 
 
-async def metrics(domain: str | None, since: str | None, until: str | None, json: bool) -> int:
+@commands.command()
+async def metrics(
+    domain: AnyDomain = None,
+    since: Annotated[str | None, Option(metavar="YYYY-MM-DD", help="The first UTC date. By default, 30 days.")] = None,
+    until: Annotated[str | None, Option(metavar="YYYY-MM-DD", help="The last UTC date. Today by default.")] = None,
+    json: Json = False,
+) -> int:
+    """Print the five rates, cost and review time."""
     workspace, period = Workspace(), _period(since, until)
     domains = None if domain is None else [known_domain(workspace, domain)]
     found = no_data(*period) if workspace.is_unused else await open_database(workspace).read(measure, domains, *period)

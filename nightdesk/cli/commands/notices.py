@@ -1,6 +1,9 @@
 """`notices test` and `notices list`."""
 
 import asyncio
+from typing import Annotated
+
+from typer import Option
 
 from activities.notices.notifier import voice_of
 from activities.notices.recipients import recipients_of
@@ -9,14 +12,20 @@ from briefing.ids import parse_domain
 from briefing.notices import Notice
 from briefing.phrases import count
 from nightdesk.cli import display
+from nightdesk.cli.arguments import AnyDomain, Domain, Json, group, subgroup
 from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.lookup import known_domain
 from store.notices import due, log
 from store.schema import open_database
 from store.workspace import Workspace
 
+commands = group()
+notice_commands = subgroup(commands, "notices", "What people are told, and whether it reached them.")
 
-async def try_addresses(name: str, json: bool) -> int:
+
+@notice_commands.command("test")
+async def try_addresses(name: Domain, json: Json = False) -> int:
+    """Send a test notice to each of a policy's addresses. They are read from this environment."""
     workspace, domain = Workspace(), parse_domain(name)
     policy = workspace.read_policy(domain)
     if not (recipients := recipients_of(policy, "test")):
@@ -35,7 +44,14 @@ async def try_addresses(name: str, json: bool) -> int:
     return FAILED if any(errors) else DONE
 
 
-async def list_notices(domain: str | None, unsent: bool, limit: int, json: bool) -> int:
+@notice_commands.command("list")
+async def list_notices(
+    domain: AnyDomain = None,
+    unsent: Annotated[bool, Option("--unsent", help="Only those that could not be sent.")] = False,
+    limit: Annotated[int, Option(min=1, max=100_000)] = 30,
+    json: Json = False,
+) -> int:
+    """List notices and heartbeats, newest first."""
     workspace = Workspace()
     wanted = None if domain is None else known_domain(workspace, domain)
     found = [] if workspace.is_unused else await open_database(workspace).read(log.listed, wanted, limit, unsent=unsent)

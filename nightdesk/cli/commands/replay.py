@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+
+from typer import Option
 
 from activities.edition.replay import Replayed, Walk, place_of, replayable
 from activities.edition.replay.sandbox import Sandbox
@@ -21,12 +23,16 @@ from briefing.run.contract import FIRST_NODE
 from briefing.run.graph import GRAPH, GRAPH_VERSION, Graph
 from briefing.run.state import BRIEFING, CANDIDATES, EVIDENCE, POLICY, RunState, StateSlot
 from nightdesk.cli import display
+from nightdesk.cli.arguments import Json, RunName, group
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.lookup import existing_database
 from store.database import Database
 from store.runs.recordings import PastDatabase, RecordedNode, Recording, recording_of
 from store.upkeep import retention
 from store.workspace import Workspace
+
+commands = group()
+
 
 _SLOTS = {slot.name: slot for member in Graph for slot in member.value.writes}
 
@@ -228,7 +234,16 @@ _VERDICTS = {
 }
 
 
-async def replay(name: str, start: str, revision: int | None, reread: bool, current_policy: bool, json: bool) -> int:
+@commands.command()
+async def replay(
+    name: RunName,
+    start: Annotated[str, Option("--from", metavar="NODE", help="The first node to recompute.")] = "run_init",
+    current_policy: Annotated[bool, Option("--current-policy", help="Try the policy file as it is now.")] = False,
+    reread: Annotated[bool, Option("--reread", help="Read the web again, and not the stored copies.")] = False,
+    revision: Annotated[int | None, Option(min=1, metavar="N", help="The run's last by default.")] = None,
+    json: Json = False,
+) -> int:
+    """Recompute an edition and show what differs. Nothing is sent, stored or paid for."""
     parse_run(name)
     check_start(start)
     workspace = Workspace()

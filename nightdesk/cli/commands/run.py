@@ -1,12 +1,15 @@
 """`run`, `review`, `revise`, `cancel` and `hold`: each does an act, follows the run, and prints it."""
 
-from typing import Any
+from typing import Annotated
+
+from typer import Argument, Option
 
 from briefing.failure import BadInput
 from briefing.ids import Edition, parse_date, parse_domain
+from briefing.messages import Action
 from briefing.run.status import RunStatus
 from nightdesk.cli import display, terminal
-from nightdesk.cli.arguments import Flags
+from nightdesk.cli.arguments import Domain, Flags, Json, NoWait, RunName, RunOrDomain, group
 from nightdesk.cli.display import run_display
 from nightdesk.cli.display.run_display import print_run
 from nightdesk.cli.exits import DONE
@@ -17,8 +20,17 @@ from store.runs import checkpoints, newest_run
 from store.schema import open_database
 from store.workspace import Workspace
 
+commands = group()
 
-async def run(domain: str, date: str | None, flags: Flags) -> int:
+
+@commands.command()
+async def run(
+    domain: Domain,
+    date: Annotated[str | None, Option(metavar="YYYY-MM-DD", help="Today in the policy's zone by default.")] = None,
+    no_wait: NoWait = False,
+    json: Json = False,
+) -> int:
+    """Draft an edition. If it has a run already, join that or report how it ended."""
     workspace = Workspace()
     day = parse_date(date) if date is not None else None
     policy = workspace.read_policy(parse_domain(domain))
@@ -29,27 +41,46 @@ async def run(domain: str, date: str | None, flags: Flags) -> int:
         done = await acts.start(domain, day)
     except ActDeclined:
         if existing := await database.read(newest_run, Edition(domain=domain, day=day)):
-            print_run(await read_run(database, existing.id), flags.json, with_topics=False)
-        elif flags.json:
+            print_run(await read_run(database, existing.id), json, with_topics=False)
+        elif json:
             display.as_json(None)
         raise
-    return await finish(acts, done, flags, traces_seen=0)
+    return await finish(acts, done, Flags(no_wait, json), traces_seen=0)
 
 
-async def review(name: str, token: str | None, fields: dict[str, Any], flags: Flags) -> int:
-    """`fields` are those of a `ReviewAnswer`, as far as they were given."""
-    if fields["action"] == "edit" and "topic" not in (fields["edit"] or {}):
+@commands.command()
+async def review(
+    name: RunOrDomain,
+    action: Annotated[Action | None, Argument(metavar="[approve|reject|edit|more-evidence]")] = None,
+    token: Annotated[str | None, Option(help="Names the request. Without it, the draft is shown first.")] = None,
+    reviewer: Annotated[str | None, Option(help="The name for the record. Your login by default.")] = None,
+    reason: Annotated[str | None, Option(help="Kept with the answer.")] = None,
+    topic: Annotated[str | None, Option(metavar="ID", help="edit: the topic's id or number.")] = None,
+    title: Annotated[str | None, Option(help="edit: its new title.")] = None,
+    sentence: Annotated[int | None, Option(metavar="N", help="edit: the sentence for --text or --drop.")] = None,
+    text: Annotated[str | None, Option(help="edit: that sentence in your own words.")] = None,
+    position: Annotated[int | None, Option(metavar="N", help="edit: its new place in the order.")] = None,
+    drop: Annotated[bool, Option("--drop", help="edit: take out the topic, or the sentence.")] = False,
+    swap: Annotated[str | None, Option(metavar="ID", help="edit: the runner-up to take its place.")] = None,
+    language: Annotated[str | None, Option(metavar="TAG", help="edit: the translation for --title or --text.")] = None,
+    no_wait: NoWait = False,
+    json: Json = False,
+) -> int:
+    """Approve, reject or edit a draft, or ask for more evidence."""
+    given = {"topic": topic, "title": title, "sentence": sentence, "text": text, "position": position, "swap": swap}
+    given |= {"drop": drop or None, "language": language}
+    edit = {option: value for option, value in given.items() if value is not None}
+    if action == "edit" and topic is None:
         raise BadInput("edit needs --topic, and one of --title, --sentence, --position, --drop or --swap")
-    if not fields["action"] and (fields["edit"] or token is not None):
+    if not action and (edit or token is not None):
         raise BadInput("say approve, reject, edit or more-evidence")
-    if fields["edit"] and fields["action"] != "edit":
-        raise BadInput(
-            f"--{next(iter(fields['edit']))} goes with edit, and an edit comes before the answer to its result"
-        )
-    answer = terminal.make_answer(token or "", fields) if fields["action"] else None
+    if edit and action != "edit":
+        raise BadInput(f"--{next(iter(edit))} goes with edit, and an edit comes before the answer to its result")
+    fields = {"action": action, "reviewer": reviewer, "reason": reason, "edit": edit or None}
+    answer = terminal.make_answer(token or "", fields) if action else None
     acts, run = await acts_on(await run_meant(name, preferring=RunStatus.WAITING_FOR_HUMAN))
     if answer is None or token is None:
-        if flags.json or not terminal.at_terminal():
+        if json or not terminal.at_terminal():
             raise BadInput(f"give --token to name the draft that you have read. `nightdesk show {run.id}` prints both")
         if not (draft := await read_run(acts.database, run.id)).review:
             raise ActDeclined(f"{run.id} is {draft.status}, and has no review open")
@@ -61,27 +92,46 @@ async def review(name: str, token: str | None, fields: dict[str, Any], flags: Fl
     if done.refusal and done.refusal.reason == "bad_input":
         raise BadInput(done.refusal.detail)
     decided = answer.action in ("approve", "reject") and not done.refusal
-    return await finish(acts, done, flags, traces_seen=seen, with_topics=not decided)
+    return await finish(acts, done, Flags(no_wait, json), traces_seen=seen, with_topics=not decided)
 
 
+@commands.command()
 async def revise(
-    name: str, drop: list[str], add: list[str], reread: list[str], reload_policy: bool, reopen: bool, flags: Flags
+    name: RunName,
+    drop_url: Annotated[list[str] | None, Option(metavar="URL", help="An article or a feed to leave out.")] = None,
+    add_url: Annotated[list[str] | None, Option(metavar="URL", help="An article to consider.")] = None,
+    reload_policy: Annotated[bool, Option("--reload-policy", help="Read the policy file again.")] = False,
+    reread_url: Annotated[list[str] | None, Option(metavar="URL", help="An article whose page has changed.")] = None,
+    reopen: Annotated[bool, Option("--reopen", help="Put the published text under review, to edit it.")] = False,
+    no_wait: NoWait = False,
+    json: Json = False,
 ) -> int:
+    """Change a run's input, or correct a published edition."""
+    drop, add, reread = drop_url or [], add_url or [], reread_url or []
     if not (drop or add or reread or reload_policy or reopen):
         raise BadInput("say what to change: --drop-url, --add-url, --reread-url, --reload-policy or --reopen")
     acts, run = await acts_on(name)
     seen = await acts.database.read(checkpoints.count_traces, run.id)
     done = await acts.revise(run, drop=drop, add=add, reread=reread, reload_policy=reload_policy, reopen=reopen)
     is_correction = done.run.id != run.id
-    return await finish(acts, done, flags, traces_seen=0 if is_correction else seen)
+    return await finish(acts, done, Flags(no_wait, json), traces_seen=0 if is_correction else seen)
 
 
-async def cancel(name: str, flags: Flags) -> int:
+@commands.command()
+async def cancel(name: RunName, no_wait: NoWait = False, json: Json = False) -> int:
+    """Stop a run. Nothing of it that has not been sent will be."""
     acts, run = await acts_on(name)
-    return await finish(acts, await acts.cancel(run), flags, with_topics=False)
+    return await finish(acts, await acts.cancel(run), Flags(no_wait, json), with_topics=False)
 
 
-async def hold(name: str, runner_up: str, release: bool, json: bool) -> int:
+@commands.command()
+async def hold(
+    name: RunName,
+    runner_up: Annotated[str, Argument(metavar="ID", help="As `show` lists it.")],
+    release: Annotated[bool, Option("--release", help="Stop holding it.")] = False,
+    json: Json = False,
+) -> int:
+    """Give a runner-up a place in the next edition."""
     acts, run = await acts_on(name)
     items = await acts.hold(run, runner_up, release=release)
     if json:

@@ -1,10 +1,15 @@
 """`show`, `list` and `explain`, which only read SQL."""
 
+from typing import Annotated
+
+from typer import Argument, Option
+
 from briefing.failure import BadInput
 from briefing.ids import parse_domain, parse_run
 from briefing.run.status import RunStatus
 from briefing.sources.identity import typed_url
 from nightdesk.cli import display
+from nightdesk.cli.arguments import AnyDomain, Json, RunName, RunOrDomain, group
 from nightdesk.cli.display import run_display
 from nightdesk.cli.display.run_display import print_run
 from nightdesk.cli.exits import DONE
@@ -15,14 +20,20 @@ from store.runs import find_run, recent_runs
 from store.schema import open_database
 from store.workspace import Workspace
 
+commands = group()
 
-async def show(name: str, json: bool) -> int:
+
+@commands.command()
+async def show(name: RunOrDomain, json: Json = False) -> int:
+    """Print a run. It needs neither Temporal nor a worker."""
     parse_run(name := await run_meant(name))
     print_run(await read_run(existing_database(Workspace(), f"run: {name}"), name), json)
     return DONE
 
 
-async def explain(name: str, url: str, json: bool) -> int:
+@commands.command()
+async def explain(name: RunName, url: Annotated[str, Argument(metavar="URL")], json: Json = False) -> int:
+    """Say why an article is in a run's draft, or is not."""
     parse_run(name)
     canonical, database = typed_url(url), existing_database(Workspace(), f"run: {name}")
     found = await database.read(lambda tx: explanations.explain(tx, find_run(tx, name), canonical))
@@ -33,7 +44,14 @@ async def explain(name: str, url: str, json: bool) -> int:
     return DONE
 
 
-async def list_runs(domain: str | None, status: str | None, limit: int, json: bool) -> int:
+@commands.command("list")
+async def list_runs(
+    domain: AnyDomain = None,
+    status: Annotated[str | None, Option(help="Only runs in this state, such as WAITING_FOR_HUMAN.")] = None,
+    limit: Annotated[int, Option(min=1, max=100_000)] = 30,
+    json: Json = False,
+) -> int:
+    """List runs, newest date first."""
     if status and status.upper() not in list(RunStatus):
         raise BadInput(f"--status: {status!r} is not one of {', '.join(RunStatus)}")
     wanted = domain and parse_domain(domain), RunStatus(status.upper()) if status else None

@@ -4,6 +4,9 @@ import asyncio
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
 
 from activities.sources.listings import getter, parse_listing, read_parts, terms_for
 from activities.sources.sitemaps import SitemapIndex
@@ -18,12 +21,17 @@ from briefing.policy.sources import Source
 from briefing.record import Record, Time
 from briefing.sources import Kind, Listing, SourceRecord, one_link_warning, rollover_warning
 from nightdesk.cli import display
+from nightdesk.cli.arguments import AnyDomain, Json, group, subgroup
 from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.lookup import known_domain
 from nightdesk.cli.scaffold import is_local
 from store.memory.sources import source_records
 from store.schema import open_database
 from store.workspace import Workspace
+
+commands = group()
+source_commands = subgroup(commands, "sources", "Sources and their health.")
+
 
 # A file has no address for its relative links to start from.
 _NOWHERE = "https://feed.invalid/"
@@ -45,7 +53,9 @@ class Checked(Record):
     error: str | None = None
 
 
-async def check(feeds: list[str], json: bool) -> int:
+@source_commands.command()
+async def check(feeds: Annotated[list[str], Argument(metavar="FILE_OR_URL...")], json: Json = False) -> int:
+    """Show what would be read from sources. No article is fetched, and nothing is stored."""
     as_configured = _configured(Workspace())
     async with Web() as web, Pool() as pool:
 
@@ -86,7 +96,9 @@ async def check(feeds: list[str], json: bool) -> int:
     return FAILED if any(each.error for each in results) else DONE
 
 
-async def list_sources(domain: str | None, json: bool) -> int:
+@source_commands.command("list")
+async def list_sources(domain: AnyDomain = None, json: Json = False) -> int:
+    """Show each source's health, last new item and last error."""
     workspace = Workspace()
     domains = workspace.domain_folders() if domain is None else [known_domain(workspace, domain)]
     database = None if workspace.is_unused else open_database(workspace)

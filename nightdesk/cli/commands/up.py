@@ -5,18 +5,28 @@ import itertools
 import signal
 from contextlib import AsyncExitStack, suppress
 from datetime import UTC, datetime
+from typing import Annotated
 from urllib.parse import urlencode
+
+from typer import Option
 
 from activities.search_attributes import register_search_attributes
 from briefing.failure import BadInput
 from briefing.messages import EDITION_WORKFLOW, QUEUES, Duty
 from nightdesk import logs
 from nightdesk.cli import display
+from nightdesk.cli.arguments import Json, group, subgroup
 from nightdesk.cli.exits import BAD_INPUT, DONE
 from nightdesk.temporal import schedule_pauses, schedules
 from nightdesk.temporal.connection import Connection, connect, is_external, prepare
 from store.schema import open_database
 from store.workspace import CONSOLE_PORT, Workspace
+
+commands = group()
+schedule_commands = subgroup(commands, "schedule", "Temporal schedules.")
+
+Port = Annotated[int, Option(min=0, max=65535, help="For the embedded server. Another is taken if it is in use.")]
+
 
 _STOPPING = (signal.SIGINT, signal.SIGTERM)
 _SECONDS_BETWEEN_COPIES_OF_PAUSES = 5
@@ -24,7 +34,32 @@ _SECONDS_BETWEEN_COPIES_OF_PAUSES = 5
 Address = tuple[str, int]
 
 
-async def serve(
+@commands.command()
+async def up(
+    console_host: Annotated[str, Option(metavar="ADDRESS", help="Where the console listens.")] = "127.0.0.1",
+    console_port: Annotated[int | None, Option(min=0, max=65535, help="By default 8230, or any free one.")] = None,
+    port: Port = 7233,
+    ui_port: Port = 8233,
+) -> int:
+    """Run the server, a worker, the schedules and the console."""
+    return await _serve(with_schedules=True, ports=(port, ui_port), console=(console_host, console_port))
+
+
+@commands.command()
+async def worker(
+    only: Annotated[Duty | None, Option(help="One duty. Only a publishing worker needs the targets' secrets.")] = None,
+    schedules: Annotated[bool, Option("--schedules", help="First do what `schedule sync` does.")] = False,
+    health_port: Annotated[int | None, Option(min=0, max=65535, help="Serve /healthz and /readyz here.")] = None,
+    health_host: Annotated[str, Option(metavar="ADDRESS", help="For --health-port.")] = "127.0.0.1",
+    port: Port = 7233,
+    ui_port: Port = 8233,
+) -> int:
+    """Run a worker until stopped."""
+    health = None if health_port is None else (health_host, health_port)
+    return await _serve(with_schedules=schedules, ports=(port, ui_port), only=only, health=health)
+
+
+async def _serve(
     *,
     with_schedules: bool,
     ports: tuple[int, int],
@@ -76,7 +111,9 @@ async def serve(
     return DONE
 
 
-async def sync_schedules(json: bool) -> int:
+@schedule_commands.command()
+async def sync(json: Json = False) -> int:
+    """Make each domain's Temporal schedule match its policy."""
     workspace = Workspace()
     if not workspace.domain_folders():
         raise BadInput(f"there is no policy in {workspace.home / 'domains'}. Make one with `nightdesk init`")

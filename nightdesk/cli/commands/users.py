@@ -2,12 +2,15 @@
 
 import asyncio
 import signal
-from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from typer import Argument, Option
 
 from briefing.failure import BadInput
 from nightdesk import logs
 from nightdesk.acts import accounts
 from nightdesk.cli import display, terminal
+from nightdesk.cli.arguments import Json, group, subgroup
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.lookup import known_domain, workspace_database
 from store.access import credentials, users
@@ -17,8 +20,23 @@ from store.database import Transaction
 from store.schema import open_database
 from store.workspace import Workspace
 
+commands = group()
+user_commands = subgroup(commands, "users", "Who may use the console and the API.")
+token_commands = subgroup(commands, "tokens", "API tokens and sessions.")
 
-async def serve_console(host: str, port: int) -> int:
+Name = Annotated[str, Argument(metavar="NAME")]
+Domains = Annotated[list[str] | None, Option("--domain", metavar="DOMAIN", help="Every domain by default.")]
+
+
+RoleChoice = Literal["viewer", "reviewer", "admin", "none"]
+
+
+@commands.command()
+async def console(
+    host: Annotated[str, Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8230,
+) -> int:
+    """Serve the console and the API until stopped, with no worker."""
     from nightdesk.console import serving_console
 
     workspace = Workspace()
@@ -34,25 +52,31 @@ async def serve_console(host: str, port: int) -> int:
     return DONE
 
 
-async def add(name: str, role: str, domains: Sequence[str], json: bool) -> int:
+@user_commands.command()
+async def add(name: Name, role: Annotated[RoleChoice, Option()], domains: Domains = None, json: Json = False) -> int:
+    """Add a user, and print a link that signs them in once."""
     if role == "none":
         raise BadInput("a new user needs a role: viewer, reviewer or admin")
     workspace = Workspace()
-    database, where = workspace_database(workspace), [known_domain(workspace, each) for each in domains]
+    database, where = workspace_database(workspace), [known_domain(workspace, each) for each in domains or []]
     await database.write(accounts.add, terminal.actor(), name, Role(role), where)
     return await link(name, json)
 
 
-async def grant(name: str, role: str, domains: Sequence[str], json: bool) -> int:
+@user_commands.command()
+async def grant(name: Name, role: Annotated[RoleChoice, Option()], domains: Domains = None, json: Json = False) -> int:
+    """Set a user's role. `none` takes it away."""
     workspace = Workspace()
     database, given = workspace_database(workspace), None if role == "none" else Role(role)
     # A role can be taken away in a domain that has gone.
-    where = [known_domain(workspace, each) if given else each for each in domains]
+    where = [known_domain(workspace, each) if given else each for each in domains or []]
     user = await database.write(accounts.grant, terminal.actor(), name, given, where)
     return _print(user, _about_user(user), json)
 
 
-async def link(name: str, json: bool) -> int:
+@user_commands.command()
+async def link(name: Name, json: Json = False) -> int:
+    """Print a link that signs a user in once. Use it for a forgotten password."""
     workspace = Workspace()
     database = workspace_database(workspace)
     path = await database.write(accounts.make_link, terminal.actor(), name)
@@ -61,17 +85,28 @@ async def link(name: str, json: bool) -> int:
     return _print(dict(user) | {"link": address}, told, json)
 
 
-async def remove(name: str, json: bool) -> int:
+@user_commands.command()
+async def remove(name: Name, json: Json = False) -> int:
+    """Remove a user, with their sessions and tokens. What they did stays on record."""
     user = await workspace_database(Workspace()).write(accounts.remove, terminal.actor(), name)
     return _print(user, f"Removed {user.name}.", json)
 
 
-async def list_users(json: bool) -> int:
+@user_commands.command("list")
+async def list_users(json: Json = False) -> int:
+    """List the users and their roles."""
     everyone = await workspace_database(Workspace()).read(users.listed)
     return _print(everyone, "\n".join(map(_about_user, everyone)) or "There are no users.", json)
 
 
-async def make_token(name: str, label: str, days: int | None, json: bool) -> int:
+@token_commands.command()
+async def create(
+    name: Name,
+    label: Annotated[str, Option(help="What it is for.")] = "",
+    days: Annotated[int | None, Option(min=1, max=3650, help="It does not expire by default.")] = None,
+    json: Json = False,
+) -> int:
+    """Print a new API token, which has the user's roles. It cannot be shown again."""
     token, secret = await workspace_database(Workspace()).write(
         accounts.make_token, terminal.actor(), name, label, days
     )
@@ -79,14 +114,19 @@ async def make_token(name: str, label: str, days: int | None, json: bool) -> int
     return _print(dict(token) | {"secret": secret}, secret, json)
 
 
-async def list_credentials(name: str | None, json: bool) -> int:
+@token_commands.command("list")
+async def list_tokens(name: Annotated[str | None, Argument(metavar="[NAME]")] = None, json: Json = False) -> int:
+    """List tokens, sessions and unused sign-in links. No secret is shown."""
     held = await workspace_database(Workspace()).read(
         lambda tx: credentials.listed(tx, None if name is None else users.named(tx, name).name)
     )
     return _print(held, "\n".join(map(_about_credential, held)) or "There are no tokens or sessions.", json)
 
 
-async def revoke(credential_id: str, json: bool) -> int:
+@token_commands.command()
+async def revoke(credential_id: Annotated[str, Argument(metavar="ID")], json: Json = False) -> int:
+    """End a token, a session or a link at once."""
+
     def work(tx: Transaction) -> Credential:
         accounts.revoke(tx, terminal.actor(), credential := credentials.named(tx, credential_id))
         return credential

@@ -5,7 +5,9 @@ import sys
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from typer import Argument, Option
 
 from activities.kernel import wake
 from briefing.failure import BadInput
@@ -14,6 +16,7 @@ from kernel.errors import Conflict, Late
 from kernel.messages import ScriptStatus, task_queue, workflow_id
 from nightdesk import logs
 from nightdesk.cli import display, follower, terminal
+from nightdesk.cli.arguments import Json, NoWait, group, subgroup
 from nightdesk.cli.display import script_display
 from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.lookup import existing_database
@@ -26,6 +29,16 @@ from store.database import Database, Transaction
 from store.kernel import answers, publications, runs, tables
 from store.schema import open_database
 from store.workspace import Workspace
+
+commands = group()
+workflow_commands = subgroup(
+    commands, "workflow", "Workflows of your own. They come from the modules in NIGHTDESK_WORKFLOWS."
+)
+
+RunId = Annotated[str, Argument(metavar="RUN")]
+By = Annotated[str | None, Option(metavar="NAME", help="The name for the record. Your login by default.")]
+_VALUE = "JSON, or @FILE, or @- for standard input."
+
 
 _SECONDS_BEFORE_WORRY = 8
 _WIND_DOWN_SECONDS = 10
@@ -91,14 +104,30 @@ class _Command:
                     warned = True
 
 
-async def start(name: str, given: str, run_id: str | None, context: str, wait: bool, json: bool) -> int:
-    value, extra = _value(given, "--input"), _value(context, "--context")
+@workflow_commands.command()
+async def start(
+    name: Annotated[str, Argument(metavar="KEY[@VERSION]")],
+    input: Annotated[str, Option(metavar="JSON", help=_VALUE)] = "null",
+    id: Annotated[str | None, Option(metavar="RUN", help="Refused if it is taken.")] = None,
+    context: Annotated[str, Option(metavar="JSON", help="An object that the run and its steps can read.")] = "{}",
+    no_wait: NoWait = False,
+    json: Json = False,
+) -> int:
+    """Start a run."""
+    value, extra = _value(input, "--input"), _value(context, "--context")
     command = _Command(None, with_code=True)
-    started = await command.runs.start(name, value, id=run_id, context=extra)
-    return await command.see_through(started, None, wait, json)
+    started = await command.runs.start(name, value, id=id, context=extra)
+    return await command.see_through(started, None, not no_wait, json)
 
 
-async def list_runs(name: str | None, status: str | None, limit: int, json: bool) -> int:
+@workflow_commands.command("list")
+async def list_runs(
+    name: Annotated[str | None, Argument(metavar="[KEY]")] = None,
+    status: Annotated[str | None, Option(help="Only runs in this state, such as WAITING.")] = None,
+    limit: Annotated[int, Option(min=1, max=100_000)] = 30,
+    json: Json = False,
+) -> int:
+    """List runs, oldest first."""
     found = [] if Workspace().is_unused else await _Command(None).runs.list(name, status=status, limit=limit)
     if json:
         display.as_json(found)
@@ -107,7 +136,9 @@ async def list_runs(name: str | None, status: str | None, limit: int, json: bool
     return DONE
 
 
-async def show(run_id: str, json: bool) -> int:
+@workflow_commands.command()
+async def show(run_id: RunId, json: Json = False) -> int:
+    """Print a run. It needs neither Temporal nor the workflow's code."""
     run = await _Command(f"run: {run_id}").runs.show(run_id)
     if json:
         display.as_json(run)
@@ -116,44 +147,73 @@ async def show(run_id: str, json: bool) -> int:
     return DONE
 
 
-async def answer(token: str, typed: str, by: str | None, wait: bool, json: bool) -> int:
+@workflow_commands.command()
+async def answer(
+    token: Annotated[str, Argument(metavar="TOKEN")],
+    typed: Annotated[str, Argument(metavar="ANSWER", help=f"yes or no, plain text where text is asked for, {_VALUE}")],
+    by: By = None,
+    no_wait: NoWait = False,
+    json: Json = False,
+) -> int:
+    """Answer a question, once."""
     command = _Command(f"question: {token}")
     run_id = await command.database.read(answers.run_of, token)
     question = await command.database.read(answers.named, token)
     value = _as_people_type_it(typed, (question and question.json_schema) or {})
-    return await command.see_through(run_id, command.runs.answer(token, value, by=_name(by)), wait, json)
+    return await command.see_through(run_id, command.runs.answer(token, value, by=_name(by)), not no_wait, json)
 
 
+@workflow_commands.command()
 async def complete(
-    key: str,
-    result: str | None,
-    error: str | None,
-    cancelled: bool,
-    receipt: str | None,
-    by: str | None,
-    wait: bool,
-    json: bool,
+    key: Annotated[str, Argument(metavar="KEY")],
+    result: Annotated[str | None, Option(metavar="JSON", help=_VALUE)] = None,
+    error: Annotated[str | None, Option(metavar="TEXT", help="It failed.")] = None,
+    cancelled: Annotated[bool, Option("--cancelled", help="It was cancelled, and so is the run.")] = False,
+    receipt: Annotated[str | None, Option(help="Refused unless it is the action's.")] = None,
+    by: By = None,
+    no_wait: NoWait = False,
+    json: Json = False,
 ) -> int:
+    """Finish a deferred action."""
     given: dict[str, Any] = {} if result is None else {"result": _value(result, "--result")}
     given |= {"error": error, "cancelled": cancelled, "receipt": receipt, "by": _name(by)}
     command = _Command(f"deferred action: {key}")
     run_id = await command.database.read(answers.run_of, key)
-    return await command.see_through(run_id, command.runs.complete(key, **given), wait, json)
+    return await command.see_through(run_id, command.runs.complete(key, **given), not no_wait, json)
 
 
-async def signal(run_id: str, name: str, payload: str, wait: bool, json: bool) -> int:
+@workflow_commands.command()
+async def signal(
+    run_id: RunId,
+    name: Annotated[str, Argument(metavar="NAME")],
+    payload: Annotated[str, Argument(metavar="[JSON]", help=_VALUE)] = "null",
+    no_wait: NoWait = False,
+    json: Json = False,
+) -> int:
+    """Send a signal, which is kept until the script takes it."""
     value, command = _value(payload, "the payload"), _Command(f"run: {run_id}")
-    return await command.see_through(run_id, command.runs.signal(run_id, name, value), wait, json)
+    return await command.see_through(run_id, command.runs.signal(run_id, name, value), not no_wait, json)
 
 
-async def rerun(run_id: str, version: int | None, redo: list[str], by: str | None, wait: bool, json: bool) -> int:
+@workflow_commands.command()
+async def rerun(
+    run_id: RunId,
+    version: Annotated[int | None, Option(min=1, help="Move it to this version, even while it waits.")] = None,
+    redo: Annotated[list[str] | None, Option(metavar="NAME", help="An action or a query not to reuse.")] = None,
+    by: By = None,
+    no_wait: NoWait = False,
+    json: Json = False,
+) -> int:
+    """Run it again from the top, reusing whatever is unchanged."""
     name, command = _name(by), _Command(f"run: {run_id}", with_code=version is not None)
     return await command.see_through(
-        run_id, command.runs.rerun(run_id, version=version, redo=redo, by=name), wait, json
+        run_id, command.runs.rerun(run_id, version=version, redo=redo or [], by=name), not no_wait, json
     )
 
 
-async def cancel(run_id: str, by: str | None, json: bool) -> int:
+@workflow_commands.command()
+async def cancel(run_id: RunId, by: By = None, json: Json = False) -> int:
+    """Stop a run, and its children. Nothing of it that has not been sent will be."""
     name, command = _name(by), _Command(f"run: {run_id}")
     return await command.see_through(run_id, command.runs.cancel(run_id, by=name), False, json)
 
