@@ -12,7 +12,6 @@ from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.service import RPCError
 
 from activities.wake import is_idle
-from briefing.ids import parse_run
 from briefing.messages import PUBLISHING_QUEUE, DomainNotices, Pruning, Route
 from briefing.run.status import RunStatus
 from nightdesk import logs
@@ -21,7 +20,7 @@ from nightdesk.cli import display, terminal
 from nightdesk.cli.arguments import Flags
 from nightdesk.cli.display import run_display
 from nightdesk.cli.exits import DONE, FAILED
-from nightdesk.cli.lookup import existing_database, read_run
+from nightdesk.cli.lookup import read_run, run_named
 from nightdesk.errors import ActDeclined, Unreachable
 from nightdesk.temporal.connection import Connection, connect
 from nightdesk.temporal.waker import Wake, Waker
@@ -41,10 +40,8 @@ def acts_in(workspace: Workspace, database: Database, name: str | None = None) -
 
 
 async def acts_on(run_name: str) -> tuple[Acts, Run]:
-    parse_run(run_name)
-    workspace = Workspace()
-    database = existing_database(workspace, f"run: {run_name}")
-    return acts_in(workspace, database), await database.read(find_run, run_name)
+    database, run = await run_named(workspace := Workspace(), run_name)
+    return acts_in(workspace, database), run
 
 
 async def finish(

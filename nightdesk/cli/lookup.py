@@ -1,11 +1,11 @@
 """Finds what a command names: the database, a domain or a run. A mistyped name leaves nothing behind."""
 
 from briefing.failure import BadInput
-from briefing.ids import names_a_domain, parse_domain
+from briefing.ids import names_a_domain, parse_domain, parse_run
 from briefing.run.status import RunStatus
 from store.database import Database
 from store.reports.runs import RunReport, report
-from store.runs import editions_of, find_run, latest_of
+from store.runs import Run, editions_of, find_run, latest_of
 from store.schema import open_database
 from store.workspace import Workspace
 
@@ -31,6 +31,12 @@ def known_domain(workspace: Workspace, name: str) -> str:
             if not editions_of(tx, domain):
                 raise BadInput(f"no such domain: {domain}. This workspace has: {', '.join(folders) or 'none'}")
     return domain
+
+
+async def run_named(workspace: Workspace, name: str) -> tuple[Database, Run]:
+    parse_run(name)
+    database = existing_database(workspace, f"run: {name}")
+    return database, await database.read(find_run, name)
 
 
 async def read_run(database: Database, name: str) -> RunReport:

@@ -20,6 +20,14 @@ from briefing.sources.identity import host_of
 from store.target_kinds import installed_kinds
 from store.workspace import Workspace
 
+MAX_OPML_BYTES = 10_000_000
+MAX_OPML_ENTRIES = 20_000
+_MOST_COMPLAINTS = 20
+
+# Feed readers export OPML with stray quotes and tags in it, on which any parser loses entries without a word.
+_XML_URL = re.compile(r"""\bxmlUrl\s{0,20}=\s{0,20}(?:"([^"<]*)|'([^'<]*)|([^\s<>]*))""", re.IGNORECASE)
+_COMMENT = re.compile(r"<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->")
+_FEED_SCHEME = re.compile(r"^feed:(?:(https?://)|//)", re.IGNORECASE)
 _POLICY = """\
 # Only `sources` is required. Every new run reads this file afresh.
 
@@ -121,16 +129,6 @@ def typed_source(url: str) -> str:
         return web_address(url.strip())
     except ValueError as error:
         raise BadInput(f"--source: {error}") from None
-
-
-MAX_OPML_BYTES = 10_000_000
-MAX_OPML_ENTRIES = 20_000
-_MOST_COMPLAINTS = 20
-
-# Feed readers export OPML with stray quotes and tags in it, on which any parser loses entries without a word.
-_XML_URL = re.compile(r"""\bxmlUrl\s{0,20}=\s{0,20}(?:"([^"<]*)|'([^'<]*)|([^\s<>]*))""", re.IGNORECASE)
-_COMMENT = re.compile(r"<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->")
-_FEED_SCHEME = re.compile(r"^feed:(?:(https?://)|//)", re.IGNORECASE)
 
 
 def feeds_in_opml(path: Path) -> tuple[list[str], list[str]]:

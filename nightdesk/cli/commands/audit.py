@@ -9,25 +9,22 @@ from typing import Annotated
 from typer import Option
 
 from briefing.failure import BadInput
-from briefing.ids import parse_run
 from briefing.phrases import count
 from nightdesk.cli import display
 from nightdesk.cli.arguments import Json, RunName, group
 from nightdesk.cli.exits import DONE
-from nightdesk.cli.lookup import existing_database
+from nightdesk.cli.lookup import run_named
 from settle.effects import DELIVERED
 from store.reports import audit as audits
 from store.reports.audit import Audit, AuditedRun, AuditedVersion, Retry
 from store.reports.provenance import AuditedTopic
 from store.reports.runs import RefusalReport
 from store.reviews import Request
-from store.runs import find_run
 from store.workspace import Workspace
 
 commands = group()
 
-
-_DOORS = {
+_VIA = {
     "signal": "by a signal, unverified",
     "command": "by a command, unverified",
     "console": "in the console",
@@ -42,8 +39,8 @@ async def audit(
     json: Json = False,
 ) -> int:
     """Print an edition's whole record. It has the sources, models, retries, approvals, versions and refusals."""
-    parse_run(name)
-    found = await existing_database(Workspace(), f"run: {name}").read(lambda tx: audits.audit(tx, find_run(tx, name)))
+    database, run = await run_named(Workspace(), name)
+    found = await database.read(audits.audit, run)
     if output:
         _export(found, output)
     if json:
@@ -85,7 +82,7 @@ def _print(found: Audit) -> None:
     refusals += [(each.at, f"{each.node} in {each.run_id}, {each.result}: {each.summary}") for each in found.blocked]
     _section("Refusals and failures", [f"{_at(at)}  {what}" for at, what in sorted(refusals, key=lambda each: each[0])])
     acts = [
-        f"{_at(each.at)}  {each.by} ({_DOORS[each.via]}): {each.act} {each.detail}".rstrip()
+        f"{_at(each.at)}  {each.by} ({_VIA[each.via]}): {each.act} {each.detail}".rstrip()
         + (f". Refused: {each.refused}" if each.refused else "")
         for each in found.acts
     ]
@@ -163,5 +160,5 @@ def _answer(request: Request) -> str:
     if request.closed_at is None:
         return f"waits for an answer until {_at(request.expires_at)}"
     who = f" by {request.reviewer}" if request.reviewer else ""
-    door = f" ({_DOORS[request.via]})" if request.via and request.via in _DOORS else ""
-    return f"{request.outcome}{who}{door} at {_at(request.closed_at)}{f': {request.reason}' if request.reason else ''}"
+    via = f" ({_VIA[request.via]})" if request.via and request.via in _VIA else ""
+    return f"{request.outcome}{who}{via} at {_at(request.closed_at)}{f': {request.reason}' if request.reason else ''}"

@@ -29,7 +29,6 @@ from store.workspace import Workspace
 
 commands = group()
 
-
 _WHICH_IS_IT = """\
 refused: this workspace's database is a copy{origin}. Two that both publish would send readers different editions \
 under one version. If the original is still in use, leave this one held. Otherwise stop the original for good, and say \
@@ -43,10 +42,11 @@ the targets are reconciled, and users lose their roles and credentials until you
 async def back_up(file: Annotated[Path, Argument(metavar="FILE")], json: Json = False) -> int:
     """Copy the database and its values to a new file. Everything may keep running."""
     runs = backup.back_up(existing_database(Workspace(), "database"), file)
-    if json:
-        display.as_json({"file": file, "runs": runs})
-    else:
-        display.say(f"{file} has {count(runs, 'run')}. Policies, templates and sites are not in it.")
+    display.result(
+        {"file": file, "runs": runs},
+        f"{file} has {count(runs, 'run')}. Policies, templates and sites are not in it.",
+        json,
+    )
     return DONE
 
 

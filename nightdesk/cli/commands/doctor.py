@@ -37,7 +37,9 @@ from store.workspace import Workspace
 
 commands = group()
 
-
+WORKER_ANSWERS_IN = timedelta(seconds=20)
+_CHECK_ENDS_IN = timedelta(minutes=20)
+_LITTLE_ROOM_MB = 100
 _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 
 
@@ -52,10 +54,9 @@ async def doctor(domain: AnyDomain = None, json: Json = False) -> int:
             if not json:
                 _print(finding)
     states = [finding.state for finding in found]
-    if json:
-        display.as_json(found)
-    else:
-        display.say(f"\n{count(states.count('fault'), 'fault')}, {count(states.count('warning'), 'warning')}.")
+    display.result(
+        found, f"\n{count(states.count('fault'), 'fault')}, {count(states.count('warning'), 'warning')}.", json
+    )
     return FAILED if "fault" in states else DONE
 
 
@@ -68,11 +69,6 @@ def _print(finding: Finding) -> None:
     display.out.print(line, soft_wrap=True)
     if finding.fix:
         display.say(f"{'':<19}Fix: {finding.fix}")
-
-
-WORKER_ANSWERS_IN = timedelta(seconds=20)
-_CHECK_ENDS_IN = timedelta(minutes=20)
-_LITTLE_ROOM_MB = 100
 
 
 class Doctor:

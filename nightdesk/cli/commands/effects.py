@@ -30,6 +30,12 @@ commands = group()
 effect_commands = subgroup(commands, "effects", "Deliveries to targets.")
 letter_commands = subgroup(commands, "dlq", "Work that has used up its budget.")
 
+_ADVICE = {
+    "retry": "When it is reachable again: nightdesk dlq retry {id}",
+    "fix_and_retry": "Mend the cause, and then: nightdesk dlq retry {id}",
+    "human_review": "Look at the draft: nightdesk show {run_id}",
+    "resolve_effect": "Look at the target, and then: nightdesk effects resolve {subject} arrived|resend|drop",
+}
 Key = Annotated[str, Argument(metavar="KEY", help="The effect's key, from `nightdesk effects list`.")]
 
 
@@ -155,14 +161,6 @@ async def list_effects(domain: AnyDomain = None, json: Json = False) -> int:
 async def _see_delivered(acts: Acts, done: Done, flags: Flags) -> int:
     await finish(acts, done, flags, with_delivery=True, with_topics=False)
     return DONE
-
-
-_ADVICE = {
-    "retry": "When it is reachable again: nightdesk dlq retry {id}",
-    "fix_and_retry": "Mend the cause, and then: nightdesk dlq retry {id}",
-    "human_review": "Look at the draft: nightdesk show {run_id}",
-    "resolve_effect": "Look at the target, and then: nightdesk effects resolve {subject} arrived|resend|drop",
-}
 
 
 @letter_commands.command("list")

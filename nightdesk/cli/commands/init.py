@@ -21,7 +21,6 @@ from store.workspace import Workspace
 
 commands = group()
 
-
 _SECONDS_FOR_A_FETCH = 10
 _OTHERS_SHOWN = 10
 

@@ -19,7 +19,6 @@ from store.workspace import Workspace
 
 commands = group()
 
-
 _USUAL_DAYS, _MOST_DAYS = 30, 3_660
 _NO_DATA = "no data"
 

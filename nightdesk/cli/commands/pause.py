@@ -70,8 +70,5 @@ def _which(domain: str | None, everything: bool, publishing: bool) -> tuple[stop
 
 async def _print_holds(database: Database, json: bool) -> int:
     in_force = await database.read(stops.in_force)
-    if json:
-        display.as_json(in_force)
-    else:
-        display.say("\n".join(f"Held: {stop}" for stop in in_force) or "Nothing is paused.")
+    display.result(in_force, "\n".join(f"Held: {stop}" for stop in in_force) or "Nothing is paused.", json)
     return DONE

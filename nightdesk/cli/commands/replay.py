@@ -33,7 +33,13 @@ from store.workspace import Workspace
 
 commands = group()
 
-
+_LINES_SHOWN = 12
+_VERDICTS = {
+    "same": "= {name} {node.replayed}",
+    "differs": "≠ {name} {node.replayed}",
+    "only_in_replay": "+ {name} only in the replay: {node.replayed}",
+    "only_in_run": "- {name} only in the run: {node.recorded}",
+}
 _SLOTS = {slot.name: slot for member in Graph for slot in member.value.writes}
 
 
@@ -223,15 +229,6 @@ def _caveats(sandbox: Sandbox, recording: Recording, start: str, pruned: int) ->
         yield f"Revision {recording.revision} of the run has no result from {following} on."
     if (version := (recording.run.runtime or {}).get("graph_version", GRAPH_VERSION)) != GRAPH_VERSION:
         yield f"The run had the graph {version}, and this release has {GRAPH_VERSION}."
-
-
-_LINES_SHOWN = 12
-_VERDICTS = {
-    "same": "= {name} {node.replayed}",
-    "differs": "≠ {name} {node.replayed}",
-    "only_in_replay": "+ {name} only in the replay: {node.replayed}",
-    "only_in_run": "- {name} only in the run: {node.recorded}",
-}
 
 
 @commands.command()

@@ -5,18 +5,17 @@ from typing import Annotated
 from typer import Argument, Option
 
 from briefing.failure import BadInput
-from briefing.ids import parse_domain, parse_run
+from briefing.ids import parse_domain
 from briefing.run.status import RunStatus
 from briefing.sources.identity import typed_url
 from nightdesk.cli import display
 from nightdesk.cli.arguments import AnyDomain, Json, RunName, RunOrDomain, group
 from nightdesk.cli.display import run_display
-from nightdesk.cli.display.run_display import print_run
 from nightdesk.cli.exits import DONE
-from nightdesk.cli.lookup import existing_database, read_run, run_meant
+from nightdesk.cli.lookup import read_run, run_meant, run_named
 from store.reports import explanations
 from store.reports.runs import summarise
-from store.runs import find_run, recent_runs
+from store.runs import recent_runs
 from store.schema import open_database
 from store.workspace import Workspace
 
@@ -26,21 +25,18 @@ commands = group()
 @commands.command()
 async def show(name: RunOrDomain, json: Json = False) -> int:
     """Print a run. It needs neither Temporal nor a worker."""
-    parse_run(name := await run_meant(name))
-    print_run(await read_run(existing_database(Workspace(), f"run: {name}"), name), json)
+    database, run = await run_named(Workspace(), await run_meant(name))
+    run_display.print_run(await read_run(database, run.id), json)
     return DONE
 
 
 @commands.command()
 async def explain(name: RunName, url: Annotated[str, Argument(metavar="URL")], json: Json = False) -> int:
     """Say why an article is in a run's draft, or is not."""
-    parse_run(name)
-    canonical, database = typed_url(url), existing_database(Workspace(), f"run: {name}")
-    found = await database.read(lambda tx: explanations.explain(tx, find_run(tx, name), canonical))
-    if json:
-        display.as_json(found)
-    else:
-        display.say(f"{found.url} is {'in' if found.included else 'not in'} the draft. {found.reason}")
+    canonical = typed_url(url)
+    database, run = await run_named(Workspace(), name)
+    found = await database.read(explanations.explain, run, canonical)
+    display.result(found, f"{found.url} is {'in' if found.included else 'not in'} the draft. {found.reason}", json)
     return DONE
 
 

@@ -32,7 +32,6 @@ from store.workspace import Workspace
 commands = group()
 source_commands = subgroup(commands, "sources", "Sources and their health.")
 
-
 # A file has no address for its relative links to start from.
 _NOWHERE = "https://feed.invalid/"
 _ROLLOVER_SHOWN_FOR = timedelta(days=7)

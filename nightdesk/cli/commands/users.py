@@ -71,7 +71,8 @@ async def grant(name: Name, role: Annotated[RoleChoice, Option()], domains: Doma
     # A role can be taken away in a domain that has gone.
     where = [known_domain(workspace, each) if given else each for each in domains or []]
     user = await database.write(accounts.grant, terminal.actor(), name, given, where)
-    return _print(user, _about_user(user), json)
+    display.result(user, _about_user(user), json)
+    return DONE
 
 
 @user_commands.command()
@@ -82,21 +83,24 @@ async def link(name: Name, json: Json = False) -> int:
     path = await database.write(accounts.make_link, terminal.actor(), name)
     user, address = await database.read(users.named, name), workspace.console_link(path)
     told = f"{_about_user(user)}\nThis link signs them in once, within a day:\n{address}"
-    return _print(dict(user) | {"link": address}, told, json)
+    display.result(dict(user) | {"link": address}, told, json)
+    return DONE
 
 
 @user_commands.command()
 async def remove(name: Name, json: Json = False) -> int:
     """Remove a user, with their sessions and tokens. What they did stays on record."""
     user = await workspace_database(Workspace()).write(accounts.remove, terminal.actor(), name)
-    return _print(user, f"Removed {user.name}.", json)
+    display.result(user, f"Removed {user.name}.", json)
+    return DONE
 
 
 @user_commands.command("list")
 async def list_users(json: Json = False) -> int:
     """List the users and their roles."""
     everyone = await workspace_database(Workspace()).read(users.listed)
-    return _print(everyone, "\n".join(map(_about_user, everyone)) or "There are no users.", json)
+    display.result(everyone, "\n".join(map(_about_user, everyone)) or "There are no users.", json)
+    return DONE
 
 
 @token_commands.command()
@@ -111,7 +115,8 @@ async def create(
         accounts.make_token, terminal.actor(), name, label, days
     )
     display.note(f"Token {token.id} for {token.user}. It cannot be shown again.")
-    return _print(dict(token) | {"secret": secret}, secret, json)
+    display.result(dict(token) | {"secret": secret}, secret, json)
+    return DONE
 
 
 @token_commands.command("list")
@@ -120,7 +125,8 @@ async def list_tokens(name: Annotated[str | None, Argument(metavar="[NAME]")] = 
     held = await workspace_database(Workspace()).read(
         lambda tx: credentials.listed(tx, None if name is None else users.named(tx, name).name)
     )
-    return _print(held, "\n".join(map(_about_credential, held)) or "There are no tokens or sessions.", json)
+    display.result(held, "\n".join(map(_about_credential, held)) or "There are no tokens or sessions.", json)
+    return DONE
 
 
 @token_commands.command()
@@ -132,7 +138,8 @@ async def revoke(credential_id: Annotated[str, Argument(metavar="ID")], json: Js
         return credential
 
     revoked = await workspace_database(Workspace()).write(work)
-    return _print(revoked, f"Revoked {revoked.kind} {revoked.id} of {revoked.user}.", json)
+    display.result(revoked, f"Revoked {revoked.kind} {revoked.id} of {revoked.user}.", json)
+    return DONE
 
 
 def _about_user(user: User) -> str:
@@ -143,11 +150,3 @@ def _about_user(user: User) -> str:
 def _about_credential(each: Credential) -> str:
     until = f"until {each.expires_at:%Y-%m-%d}" if each.expires_at else "no expiry"
     return f"{each.id}  {each.kind:<7}  {each.user}  {each.created_at:%Y-%m-%d}, {until}  {each.label}".rstrip()
-
-
-def _print(value: object, for_people: str, json: bool) -> int:
-    if json:
-        display.as_json(value)
-    else:
-        display.say(for_people)
-    return DONE

@@ -51,6 +51,13 @@ def as_json(value: object) -> None:
     sys.stdout.flush()
 
 
+def result(value: object, for_people: str, json: bool) -> None:
+    if json:
+        as_json(value)
+    else:
+        say(for_people)
+
+
 def moment(time: datetime | None, otherwise: str) -> str:
     return f"{time:%Y-%m-%d %H:%M} UTC" if time else otherwise
 
