@@ -17,8 +17,8 @@ from tests.support.waiting import eventually
 COMMAND = """
 import sys
 from pathlib import Path
-from store import backup, copies, recovery
 from store.schema import Workspace, open_database
+from store.upkeep import backup, copies, recovery
 
 def stall(*_):
     print(flush=True)
