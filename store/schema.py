@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 HEAD = "0014"
 """The newest migration. Knowing it here spares every command the import of Alembic."""
 
+_FIRST = "0010"
 _MIGRATION_LOCK = 0x4E44_0001
 
 
@@ -75,5 +76,10 @@ def migrate(database: Database) -> None:
         config = alembic_config(tx.db)
         known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
         if (current := _revision(tx.db)) and current not in known:
+            if current < _FIRST:
+                raise BadInput(
+                    f"the database is at schema {current}, from before Nightdesk's first release ({_FIRST}), "
+                    "and cannot be upgraded: start a new workspace"
+                )
             raise BadInput(f"the database is at schema {current}, which this Nightdesk does not know: upgrade it")
         command.upgrade(config, "head")

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from sqlalchemy import select
 
+from briefing.failure import BadInput
 from nightdesk.acts import editions
 from store.access import act_log, credentials, tables, users
 from store.access.users import Role
@@ -85,6 +86,14 @@ def test_a_databases_own_file_is_restored_with_what_is_only_in_its_log(database,
         with live.writing() as tx:
             editions.start(tx, "inland", today)
         assert backup.restore(database, old.sqlite_file, "operator", set_aside=None).runs == 2
+
+
+def test_a_backup_from_before_the_first_release_is_refused_as_such(database, tmp_path):
+    backup.back_up(database, file := tmp_path / "early.db")
+    with closing(sqlite3.connect(file)) as early, early:
+        early.execute("UPDATE alembic_version SET version_num = '0008'")
+    with pytest.raises(BadInput, match="schema 0008, from before Nightdesk's first release"):
+        backup.restore(database, file, "operator", set_aside=None)
 
 
 @pytest.mark.parametrize("dump", sorted(Path(__file__).parents[1].glob("released/*/database.sql")))

@@ -57,7 +57,14 @@ def test_processes_that_meet_an_empty_database_together_all_get_in(workspace):
 def test_a_database_from_a_later_release_is_refused(workspace, database):
     with database.writing() as tx:
         tx.db.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
-    with pytest.raises(BadInput, match="schema 9999"):
+    with pytest.raises(BadInput, match="schema 9999, which this Nightdesk does not know"):
+        schema.open_database(workspace)
+
+
+def test_a_database_from_before_the_first_release_is_refused_as_such(workspace, database):
+    with database.writing() as tx:
+        tx.db.exec_driver_sql("UPDATE alembic_version SET version_num = '0009'")
+    with pytest.raises(BadInput, match="schema 0009, from before Nightdesk's first release"):
         schema.open_database(workspace)
 
 
