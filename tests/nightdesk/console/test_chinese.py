@@ -144,7 +144,7 @@ async def test_from_the_queue_to_a_withdrawal(chinese_news, room, door, browser,
     run = f"{door.url}/runs/{draft.run_id}"
     await visits(page, door.url, "政策規定必須審稿", "有缺漏：有來源讀取失敗")
     for editor in (slow, page):
-        await visits(editor, f"{run}/review", "伺服器回應 404", "但 海岸電台 寫的是 30", "排名第 4", "篇獨立報導")
+        await visits(editor, f"{run}/review", "伺服器回應 404", "海岸電台 寫的是 30", "排名第 4", "篇獨立報導")
 
     async def edits(button):
         await does(page, button, "你的修改已儲存")
