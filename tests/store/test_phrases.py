@@ -1,10 +1,12 @@
 """A phrase keeps its code in the store, and is plain English everywhere else."""
 
+import json
 import pickle
 
 from pydantic_core import to_json
 
 from briefing.failure import ErrorClass, Failure, StepError
+from briefing.messages import Abandonment
 from briefing.phrases import Phrase, count, with_codes
 from settle import fingerprint
 from store import values
@@ -49,3 +51,9 @@ def test_an_error_from_another_process_keeps_the_code():
     error = pickle.loads(pickle.dumps(StepError(ErrorClass.TRANSIENT_IO, SAID)))
 
     assert with_codes(str(error)) == with_codes(SAID)
+
+
+def test_the_failure_that_a_workflow_words_keeps_its_code_through_temporal():
+    sent = Abandonment.model_construct(failure=FAILURE).model_dump_json()
+
+    assert with_codes(Failure.model_validate(json.loads(sent)["failure"]).detail) == with_codes(SAID)

@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.nightdesk.console.visitors import tree
+from briefing.phrases import Phrase
+from store.access import act_log
+from tests.nightdesk.console.visitors import OPERATOR, tree, words
 from tests.workflows.newsroom import on_sqlite
 
 pytestmark = on_sqlite
@@ -12,6 +14,16 @@ async def test_the_reader_s_choice_comes_before_the_browser_s(door):
     reader = await door.signed_in(await door.add("editor"), **{"Accept-Language": "fr, zh-Hant;q=0.8, en;q=0.5"})
     assert tree(await reader.get("/")).get("lang") == "zh-TW"
     assert tree(await reader.submit("/account", "/account/language", language="en")).get("lang") == "en"
+
+
+async def test_a_record_with_only_english_shows_as_that_and_a_parameter_stays_text(door, database):
+    await database.write(act_log.record, OPERATOR, "revise", None, "reload the policy")
+    await database.write(act_log.record, OPERATOR, "revise", None, Phrase("drop {url}", "<b>{url} %(x)s"))
+    reader = await door.signed_in(await door.add("editor", "admin"), **{"Accept-Language": "zh-TW"})
+
+    shown = words(await reader.get("/users"))
+    assert "指令 · reload the policy" in shown
+    assert "指令 · 剔除 <b>{url} %(x)s" in shown
 
 
 @pytest.mark.thorough
