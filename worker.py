@@ -145,7 +145,7 @@ async def running_scripts(
             identity = definition.identity
             LOADED[definition.manifest] = definition
             await wake.take_over(client, database, identity, definition.takes_over)
-            activities = ScriptActivities(client, database, identity, definition.observers, workspace).all()
+            activities = ScriptActivities(client, database, workspace, identity, definition.observers).all()
             queue = task_queue(definition.reference)
             worker = Worker(storing, task_queue=queue, workflows=[ScriptWorkflow], activities=activities, **_tuning())
             await workers.enter_async_context(worker)

@@ -33,6 +33,8 @@ from store.workspace import Workspace
 
 _SAME_WORKSPACE = "Give the worker this workspace's `domains` folder: see NIGHTDESK_HOME, or its volumes."
 _SAME_DATABASE = "Give every worker, console and command the same NIGHTDESK_DATABASE_URL."
+# A policy may have thousands, and the findings travel in one payload.
+_MOST_NAMED = 50
 
 
 async def setup_of(workspace: Workspace, database: Database) -> Setup:
@@ -58,17 +60,17 @@ class Checkups:
         except BadInput as error:
             return [fault(checkup.part, domain, str(error), _SAME_WORKSPACE)]
         if checkup.part == "targets":
-            return await check_targets(self._workspace, domain, policy)
+            return await asyncio.gather(*(_check_target(self._workspace, domain, each) for each in policy.targets))
         if checkup.part == "models":
             await import_late(import_module, "activities.models.checkup")
             from activities.models.checkup import check_models
 
-            return list(await check_models(self._workspace.home, domain, policy))
+            return await check_models(self._workspace.home, domain, policy)
         known = {}
         if self._database:
             with suppress(StoreUnavailable):  # That has a finding of its own.
                 known = await self._database.read(source_records, domain)
-        return await check_sources(self._web, self._pool, domain, policy, known)
+        return await _check_sources(self._web, self._pool, domain, policy, known)
 
     async def _compared_with(self, asker: Setup, duty: str) -> list[Finding]:
         assert self._database
@@ -97,11 +99,7 @@ def _policies(workspace: Workspace) -> dict[str, str]:
     return policies
 
 
-# A policy may have thousands, and the findings travel in one payload.
-_MOST_NAMED = 50
-
-
-async def check_sources(
+async def _check_sources(
     web: Web, pool: Pool, domain: str, policy: Policy, known: Mapping[str, SourceRecord]
 ) -> list[Finding]:
     get = getter(web.get, allow_private=policy.allow_private_hosts, written=policy.written)
@@ -142,11 +140,7 @@ async def _check_search(web: Web, subject: str, server: str) -> Finding:
     return ok("sources", subject, "it answers a search")
 
 
-async def check_targets(workspace: Workspace, domain: str, policy: Policy) -> list[Finding]:
-    return list(await asyncio.gather(*(_check(workspace, domain, target) for target in policy.targets)))
-
-
-async def _check(workspace: Workspace, domain: str, settings: TargetSettings) -> Finding:
+async def _check_target(workspace: Workspace, domain: str, settings: TargetSettings) -> Finding:
     subject, stored = f"{domain} {settings.id}", settings.model_dump(mode="json")
     try:
         # A check may be a read and then a trial of writing, each with the target's own timeout.

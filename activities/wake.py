@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from datetime import datetime
 
 from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExecutionStatus
 from temporalio.common import WorkflowIDConflictPolicy
@@ -9,12 +10,9 @@ from temporalio.service import RPCError, RPCStatusCode
 
 from activities.services import Services
 from activities.telemetry.propagation import in_trace_of
+from briefing import messages
 from briefing.ids import Edition
 from briefing.messages import (
-    EDITION_WORKFLOW,
-    NOTICES_WORKFLOW,
-    PRUNING_WORKFLOW,
-    PUBLISHER_WORKFLOW,
     PUBLISHING_QUEUE,
     TASK_QUEUE,
     TASK_TIMEOUT,
@@ -34,6 +32,24 @@ from store.delivery import dead_letters
 from store.notices.due import last_policy
 from store.runs import Run, find_run, lifecycle, lock_edition, newest_run, open_run
 
+_FOLLOW_UP_SECONDS = 3
+log = logging.getLogger(__name__)
+
+
+async def signal_with_start(
+    client: Client, kind: str, argument: object, workflow_id: str, queue: str = TASK_QUEUE, summary: str | None = None
+) -> None:
+    """In one call, because SQL can show a piece of work as ended while its workflow is still closing."""
+    await client.start_workflow(
+        kind,
+        argument,
+        id=workflow_id,
+        task_queue=queue,
+        start_signal=WAKE_SIGNAL,
+        task_timeout=TASK_TIMEOUT,
+        static_summary=summary,
+    )
+
 
 async def start_run(client: Client, database: Database, edition: Edition, trigger: Trigger) -> str:
     """Returns the run's id, or why there is none."""
@@ -47,17 +63,9 @@ async def start_run(client: Client, database: Database, edition: Edition, trigge
 
 async def wake_run(client: Client, database: Database, run: Run) -> None:
     edition = run.edition
-    # Signal-with-start, because SQL can show a run as ended while its workflow is still closing.
+    summary = f"The {edition.day} edition of {edition.domain}"
     with in_trace_of(run):
-        await client.start_workflow(
-            EDITION_WORKFLOW,
-            edition,
-            id=edition.id,
-            task_queue=TASK_QUEUE,
-            start_signal=WAKE_SIGNAL,
-            task_timeout=TASK_TIMEOUT,
-            static_summary=f"The {edition.day} edition of {edition.domain}",
-        )
+        await signal_with_start(client, messages.EDITION_WORKFLOW, edition, edition.id, summary=summary)
     if run.status is RunStatus.CREATED:
         await database.write(lambda tx: lock_edition(tx, edition).move_if_possible(RunCause.ENQUEUED))
 
@@ -69,14 +77,7 @@ async def wake_publishers(client: Client, database: Database, edition: Edition, 
     for target in targets:
         route = Route(edition=edition, target=target)
         with in_trace_of(run):
-            await client.start_workflow(
-                PUBLISHER_WORKFLOW,
-                route,
-                id=route.workflow_id,
-                task_queue=PUBLISHING_QUEUE,
-                start_signal=WAKE_SIGNAL,
-                task_timeout=TASK_TIMEOUT,
-            )
+            await signal_with_start(client, messages.PUBLISHER_WORKFLOW, route, route.workflow_id, PUBLISHING_QUEUE)
     return targets
 
 
@@ -112,15 +113,17 @@ def is_idle(workflow: WorkflowExecutionDescription) -> bool:
     return not described.pending_activities and not described.HasField("pending_workflow_task")
 
 
-log = logging.getLogger(__name__)
-
-_MOST_SECONDS = 3
+def was_terminated_since(workflow: WorkflowExecutionDescription, time: datetime) -> bool:
+    """One that was terminated earlier served earlier work, and this has yet to get a workflow of its own."""
+    closed_since = workflow.close_time is not None and workflow.close_time > time
+    return workflow.status is WorkflowExecutionStatus.TERMINATED and closed_since
 
 
 async def follow_up(services: Services, run_id: str) -> None:
+    """Starts the notices and the pruning that follow a run's coming to rest."""
     client, database = services.client, services.database
     try:
-        async with asyncio.timeout(_MOST_SECONDS):
+        async with asyncio.timeout(_FOLLOW_UP_SECONDS):
             run = await database.read(find_run, run_id)
             domain, scheduled = run.edition.domain, run.trigger.type == "cron"
             if scheduled or ((policy := await database.read(last_policy, domain)) and policy.notify.variables):
@@ -132,20 +135,13 @@ async def follow_up(services: Services, run_id: str) -> None:
 
 
 async def wake_notifier(client: Client, domain: str) -> None:
-    telling = DomainNotices(domain=domain)
-    await client.start_workflow(
-        NOTICES_WORKFLOW,
-        telling,
-        id=telling.workflow_id,
-        task_queue=TASK_QUEUE,
-        start_signal=WAKE_SIGNAL,
-        task_timeout=TASK_TIMEOUT,
-    )
+    notices = DomainNotices(domain=domain)
+    await signal_with_start(client, messages.NOTICES_WORKFLOW, notices, notices.workflow_id)
 
 
 async def _start_pruning(client: Client, pruning: Pruning) -> None:
     await client.start_workflow(
-        PRUNING_WORKFLOW,
+        messages.PRUNING_WORKFLOW,
         pruning,
         id=pruning.workflow_id,
         task_queue=TASK_QUEUE,

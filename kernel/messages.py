@@ -152,7 +152,6 @@ class ScriptSynced(Record):
     reference: str
     stirred: tuple[str, ...] = ()
     """The keys of the waits that are ready to be looked at again. Histories hold the field under this name."""
-    """The keys of waits for which something has come."""
 
 
 OPEN_SCRIPT = Activity[str, Opened | None]("open_script", Opened | None)

@@ -1,4 +1,4 @@
-"""How every workflow starts an activity: always with a heartbeat, a time limit and a bound on attempts."""
+"""How every workflow waits, and starts an activity: with a heartbeat, a time limit and a bound on attempts."""
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -23,12 +23,7 @@ SPARE_ATTEMPTS = 7
 
 
 def start(
-    activity: Activity[Request, Result],
-    request: Request,
-    *,
-    summary: str,
-    seconds: float = 60,
-    attempts: int = 1,
+    activity: Activity[Request, Result], request: Request, *, summary: str, seconds: float = 60, attempts: int = 1
 ) -> workflow.ActivityHandle[Result]:
     return workflow.start_activity(
         activity.name,
@@ -45,6 +40,12 @@ async def call(activity: Activity[Request, Result], request: Request, *, summary
     return await start(activity, request, summary=summary, seconds=seconds)
 
 
+async def wait_until(condition: Callable[[], bool], longest: timedelta | float | None, summary: str) -> None:
+    """Running out of time is no error. The caller looks again either way."""
+    with suppress(TimeoutError):
+        await workflow.wait_condition(condition, timeout=longest, timeout_summary=summary)
+
+
 async def retry_through_outage(
     attempt: Callable[[], Awaitable[T]], *, sooner: Callable[[], bool] = lambda: False, may_time_out: bool = False
 ) -> T:
@@ -59,10 +60,7 @@ async def retry_through_outage(
         except ActivityError as error:
             if isinstance(error.cause, CancelledError) or (may_time_out and isinstance(error.cause, ActivityTimeout)):
                 raise
-        with suppress(TimeoutError):
-            await workflow.wait_condition(
-                sooner, timeout=next(pauses), timeout_summary="until the database is tried again"
-            )
+        await wait_until(sooner, next(pauses), "until the database is tried again")
 
 
 def failure_of(error: ActivityError) -> Failure | None:

@@ -42,30 +42,9 @@ from temporalio import workflow
 from temporalio.common import RawValue, SearchAttributeKey
 from temporalio.exceptions import ActivityError, RetryState
 
+from briefing import messages
 from briefing.ids import Edition
-from briefing.messages import (
-    ABANDON_NODE,
-    DATE_ATTRIBUTE,
-    DOMAIN_ATTRIBUTE,
-    EDITION_WORKFLOW,
-    REOPEN_RIVALS,
-    RUN_NODE,
-    STATUS_ATTRIBUTE,
-    SYNC_EDITION,
-    WAKE_PUBLISHERS,
-    WAKE_SIGNAL,
-    Abandonment,
-    Activity,
-    Cancel,
-    NodeCall,
-    Position,
-    Proposal,
-    RawSignal,
-    RefusedAnswer,
-    Request,
-    State,
-    Sync,
-)
+from briefing.messages import Abandonment, Activity, Cancel, NodeCall, Position, RawSignal, Request, Sync
 from briefing.run.graph import GRAPH, GRAPH_VERSION
 from briefing.run.status import RunStatus
 from workflows import calls
@@ -77,7 +56,7 @@ _DELIVERY_CHECK = timedelta(minutes=1)
 _PAUSE_CHECK = timedelta(hours=1)
 
 
-@workflow.defn(name=EDITION_WORKFLOW)
+@workflow.defn(name=messages.EDITION_WORKFLOW)
 class EditionWorkflow:
     @workflow.init
     def __init__(self, edition: Edition) -> None:
@@ -85,7 +64,7 @@ class EditionWorkflow:
         self._position: Position | None = None
         self._inbox: list[RawSignal] = []
         self._signals_seen = 0
-        self._refusals: tuple[RefusedAnswer, ...] = ()
+        self._refusals: tuple[messages.RefusedAnswer, ...] = ()
         self._woken = True
         """SQL may know something that `_position` does not, so sync before acting on it."""
         self._cancel: Cancel | None = None
@@ -118,18 +97,18 @@ class EditionWorkflow:
     def on_signal(self, name: str, arguments: Sequence[RawValue]) -> None:
         """Takes anything: a signal that did not fit a typed handler would be dropped, or would stop the workflow."""
         self._woken = True
-        if name != WAKE_SIGNAL:
+        if name != messages.WAKE_SIGNAL:
             self._signals_seen += 1
             execution = workflow.info().first_execution_run_id, workflow.info().continued_run_id
             payloads = [each.payload.data for each in arguments]
             self._inbox.append(RawSignal.received(name, payloads, execution, self._signals_seen))
 
     @workflow.query
-    def state(self) -> State | None:
-        return State(**dict(self._position), refusals=self._refusals) if self._position else None
+    def state(self) -> messages.State | None:
+        return messages.State(**dict(self._position), refusals=self._refusals) if self._position else None
 
     @workflow.query
-    def review(self) -> Proposal | None:
+    def review(self) -> messages.Proposal | None:
         return self._position.review if self._position else None
 
     async def _walk(self) -> None:
@@ -163,7 +142,7 @@ class EditionWorkflow:
         signals = self._inbox[:_SIGNALS_PER_SYNC]
         cancel = None if self._cancel_recorded else self._cancel
         request = Sync(edition=self._edition, signals=tuple(signals), cancel=cancel)
-        synced = await calls.call(SYNC_EDITION, request, summary=_summary_of(request))
+        synced = await calls.call(messages.SYNC_EDITION, request, summary=_summary_of(request))
         del self._inbox[: len(signals)]
         if self._inbox:
             self._woken = True
@@ -184,7 +163,7 @@ class EditionWorkflow:
             contract=contract,
         )
         seconds, attempts = contract.timeout_seconds, contract.retry.attempts
-        node = calls.start(RUN_NODE, call, summary=name, seconds=seconds, attempts=attempts)
+        node = calls.start(messages.RUN_NODE, call, summary=name, seconds=seconds, attempts=attempts)
         node.add_done_callback(_mark_seen)
         while not node.done():
             await workflow.wait_condition(lambda: node.done() or self._woken)
@@ -202,11 +181,12 @@ class EditionWorkflow:
             if failure := calls.failure_of(error):
                 if error.retry_state is RetryState.MAXIMUM_ATTEMPTS_REACHED:
                     failure = failure.model_copy(update={"attempts": attempts + calls.SPARE_ATTEMPTS})
-                await _call_best_effort(ABANDON_NODE, Abandonment(call=call, failure=failure), f"give up on {name}")
+                abandonment = Abandonment(call=call, failure=failure)
+                await _call_best_effort(messages.ABANDON_NODE, abandonment, f"give up on {name}")
             self._woken = True
 
     async def _await_delivery(self) -> None:
-        await _call_best_effort(REOPEN_RIVALS, self._edition, "take its events out of other open drafts")
+        await _call_best_effort(messages.REOPEN_RIVALS, self._edition, "take its events out of other open drafts")
         await self._wake_publishers()
         while (at := self._position) and at.status is RunStatus.PUBLISHING and at.delivering:
             longest = _PAUSE_CHECK if at.held else _DELIVERY_CHECK
@@ -215,13 +195,11 @@ class EditionWorkflow:
             await self._sync()
 
     async def _wake_publishers(self) -> None:
-        await _call_best_effort(WAKE_PUBLISHERS, self._edition, "start the publishers")
+        await _call_best_effort(messages.WAKE_PUBLISHERS, self._edition, "start the publishers")
 
     async def _wait_for_wake(self, longest: timedelta, summary: str) -> bool:
         """True if something woke it, and False if the time ran out. Either way it is time to ask SQL."""
-        with suppress(TimeoutError):
-            timeout = max(longest, timedelta(seconds=1))
-            await workflow.wait_condition(lambda: self._woken, timeout=timeout, timeout_summary=summary)
+        await calls.wait_until(lambda: self._woken, max(longest, timedelta(seconds=1)), summary)
         was_woken = self._woken
         self._woken = True
         return was_woken
@@ -235,9 +213,9 @@ class EditionWorkflow:
 
     def _update_search_attributes(self, position: Position) -> None:
         wanted = {
-            DOMAIN_ATTRIBUTE: self._edition.domain,
-            DATE_ATTRIBUTE: self._edition.day.isoformat(),
-            STATUS_ATTRIBUTE: position.status.value,
+            messages.DOMAIN_ATTRIBUTE: self._edition.domain,
+            messages.DATE_ATTRIBUTE: self._edition.day.isoformat(),
+            messages.STATUS_ATTRIBUTE: position.status.value,
         }
         shown = workflow.info().typed_search_attributes
         keys = {SearchAttributeKey.for_keyword(name): value for name, value in wanted.items()}

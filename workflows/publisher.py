@@ -26,10 +26,7 @@ class PublisherWorkflow:
             if progress.finished and not self._woken:
                 return
             if progress.wait_seconds:
-                with suppress(TimeoutError):
-                    await workflow.wait_condition(
-                        lambda: self._woken, timeout=progress.wait_seconds, timeout_summary="until the next move"
-                    )
+                await calls.wait_until(lambda: self._woken, progress.wait_seconds, "until the next move")
         workflow.continue_as_new(route)
 
     async def _move(self, route: Route) -> Progress:

@@ -3,64 +3,45 @@
 from temporalio import workflow
 from temporalio.common import SearchAttributeKey
 
+from briefing import messages
 from briefing.ids import schedule_id
-from briefing.messages import (
-    NOTICES_WORKFLOW,
-    POLL_SOURCES,
-    POLL_WORKFLOW,
-    PRUNE_PAGES,
-    PRUNING_WORKFLOW,
-    SEND_NOTICES,
-    START_EDITION,
-    SWEEP,
-    SWEEPER_WORKFLOW,
-    TRIGGER_WORKFLOW,
-    WAKE_SIGNAL,
-    DomainNotices,
-    Firing,
-    Poll,
-    Pruning,
-    ScheduledDomain,
-    Trigger,
-)
 from workflows import calls
 
 _NOMINAL_TIME = SearchAttributeKey.for_datetime("TemporalScheduledStartTime")
 
 
-@workflow.defn(name=TRIGGER_WORKFLOW)
+@workflow.defn(name=messages.TRIGGER_WORKFLOW)
 class TriggerWorkflow:
     """Starts the edition and leaves, so that a review left open never blocks tomorrow."""
 
     @workflow.run
-    async def run(self, schedule: ScheduledDomain) -> str:
+    async def run(self, schedule: messages.ScheduledDomain) -> str:
         info = workflow.info()
         # The time it was due and not the time it is, so that a backfill or a late start gets its own date.
         due = info.typed_search_attributes.get(_NOMINAL_TIME) or info.workflow_start_time
-        trigger = Trigger(type="cron", time=due, scheduler_id=schedule_id(schedule.domain))
-        firing = Firing(schedule=schedule, trigger=trigger)
-        return await calls.retry_through_outage(
-            lambda: calls.call(START_EDITION, firing, summary=f"start {schedule.domain}")
-        )
+        trigger = messages.Trigger(type="cron", time=due, scheduler_id=schedule_id(schedule.domain))
+        firing = messages.Firing(schedule=schedule, trigger=trigger)
+        summary = f"start {schedule.domain}"
+        return await calls.retry_through_outage(lambda: calls.call(messages.START_EDITION, firing, summary=summary))
 
 
-@workflow.defn(name=SWEEPER_WORKFLOW)
+@workflow.defn(name=messages.SWEEPER_WORKFLOW)
 class SweeperWorkflow:
     @workflow.run
     async def run(self) -> list[str]:
-        return await calls.call(SWEEP, None, summary="find missed and stalled work", seconds=600)
+        return await calls.call(messages.SWEEP, None, summary="find missed and stalled work", seconds=600)
 
 
-@workflow.defn(name=POLL_WORKFLOW)
+@workflow.defn(name=messages.POLL_WORKFLOW)
 class PollWorkflow:
     """Apart from the sweep that starts it, so that a slow source never delays a stalled run's rescue."""
 
     @workflow.run
-    async def run(self, poll: Poll) -> int:
-        return await calls.call(POLL_SOURCES, poll, summary=f"poll {poll.domain}", seconds=3600)
+    async def run(self, poll: messages.Poll) -> int:
+        return await calls.call(messages.POLL_SOURCES, poll, summary=f"poll {poll.domain}", seconds=3600)
 
 
-@workflow.defn(name=NOTICES_WORKFLOW)
+@workflow.defn(name=messages.NOTICES_WORKFLOW)
 class NoticesWorkflow:
     """Apart from editions and sweeps, so that a slow service delays neither. The next sweep retries what fails."""
 
@@ -68,25 +49,25 @@ class NoticesWorkflow:
         self._woken = True
 
     @workflow.run
-    async def run(self, telling: DomainNotices) -> int:
+    async def run(self, notices: messages.DomainNotices) -> int:
         sent = 0
         while self._woken and not workflow.info().is_continue_as_new_suggested():
             self._woken = False
-            sent += await calls.call(SEND_NOTICES, telling, summary=f"tell {telling.domain}", seconds=600)
+            sent += await calls.call(messages.SEND_NOTICES, notices, summary=f"tell {notices.domain}", seconds=600)
         return sent
 
-    @workflow.signal(name=WAKE_SIGNAL)
+    @workflow.signal(name=messages.WAKE_SIGNAL)
     def wake(self) -> None:
         self._woken = True
 
 
-@workflow.defn(name=PRUNING_WORKFLOW)
+@workflow.defn(name=messages.PRUNING_WORKFLOW)
 class PruningWorkflow:
     """Apart from the run that starts it, which it can therefore neither fail nor delay."""
 
     @workflow.run
-    async def run(self, pruning: Pruning) -> int:
-        return await calls.call(PRUNE_PAGES, pruning, summary=f"prune {pruning.domain}", seconds=3600)
+    async def run(self, pruning: messages.Pruning) -> int:
+        return await calls.call(messages.PRUNE_PAGES, pruning, summary=f"prune {pruning.domain}", seconds=3600)
 
 
 WORKFLOWS = [TriggerWorkflow, SweeperWorkflow, PollWorkflow, NoticesWorkflow, PruningWorkflow]

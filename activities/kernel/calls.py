@@ -12,7 +12,7 @@ from typing import Any
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
 from activities.delivery import sends
-from activities.kernel.step import ScriptStep, inside
+from activities.kernel.step import CURRENT_STEP, ScriptStep
 from activities.targets.base import Delivery, NotDelivered, Receipt
 from briefing.failure import BadInput, RetryBudget
 from kernel import plain
@@ -54,12 +54,12 @@ class CallAttempt:
         work = await self._database.write(self._begin)
         if isinstance(work, CallOutcome):
             return work
-        with inside(work.step):
-            if work.order:
-                return await self._deliver(work.order, work.payload)
-            if self._call.locator:
-                return await self._act(work.step)
-            return await self._announce(work.step)
+        CURRENT_STEP.set(work.step)
+        if work.order:
+            return await self._deliver(work.order, work.payload)
+        if self._call.locator:
+            return await self._act(work.step)
+        return await self._announce(work.step)
 
     def _begin(self, tx: Transaction) -> CallOutcome | _Work:
         call = self._call
@@ -136,9 +136,8 @@ class CallAttempt:
         """Before the commit, so that an observer sees each event at least once."""
         call = self._call
         for observer in self._observers:
-            event = ScriptEvent(
-                key=step.key, run_id=step.run_id, kind=call.kind, name=call.name, payload=json.loads(call.input)
-            )
+            payload = json.loads(call.input)
+            event = ScriptEvent(key=step.key, run_id=step.run_id, kind=call.kind, name=call.name, payload=payload)
             try:
                 await asyncio.wait_for(observer.function(event), _OBSERVER_SECONDS)
             except Exception:
@@ -168,9 +167,8 @@ class CallAttempt:
 
         async def send() -> Delivery:
             try:
-                return Receipt(
-                    _detail(await target.function(plain.from_json(payload, target.payload, "payload")) or "")
-                )
+                receipt = await target.function(plain.from_json(payload, target.payload, "payload"))
+                return Receipt(_detail(receipt or ""))
             except Refused as refusal:
                 return NotDelivered(_detail(str(refusal)))
 

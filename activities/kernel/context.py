@@ -1,7 +1,6 @@
 """What the kernel's own actions can reach and users' cannot: the workspace, and the database under the pass's stamp."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TypeVar
@@ -47,14 +46,6 @@ class CallContext:
             return await sends.record(self.database, write_if_valid)
         except BadInput as error:
             raise Refused(str(error)) from None
-
-    @contextmanager
-    def granted(self) -> Iterator[None]:
-        token = CALL_CONTEXT.set(self)
-        try:
-            yield
-        finally:
-            CALL_CONTEXT.reset(token)
 
 
 CALL_CONTEXT: ContextVar[CallContext] = ContextVar("call")

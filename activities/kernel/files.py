@@ -24,15 +24,14 @@ def read(workspace: Workspace, path: str) -> str:
 
 
 def _confined(workspace: Workspace, path: str) -> Path:
-    home, state, file = (
-        Path(os.path.realpath(each)) for each in (workspace.home, workspace.state, workspace.home / path)
-    )
+    home, state = Path(os.path.realpath(workspace.home)), Path(os.path.realpath(workspace.state))
+    file = Path(os.path.realpath(workspace.home / path))
     if not file.is_relative_to(home):
         raise Refused(f"{path!r} is outside the workspace")
-    # By name too, for a file system that ignores case and for a workspace inside this one.
-    if file.is_relative_to(state) or workspace.state.name in map(str.casefold, file.relative_to(home).parts):
-        raise Refused(f"{path!r} is part of Nightdesk's own state")
     names = [name.casefold() for name in file.relative_to(home).parts]
+    # By name too, for a file system that ignores case and for a workspace inside this one.
+    if file.is_relative_to(state) or workspace.state.name in names:
+        raise Refused(f"{path!r} is part of Nightdesk's own state")
     if any(name.startswith(".") for name in names) or names[-1:] == ["policy.yaml"] or file.suffix.casefold() == ".env":
         raise Refused(f"{path!r} is a hidden file, a policy or an .env file, and may hold a password")
     if not file.is_file():  # Opening a pipe would wait for ever.

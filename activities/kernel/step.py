@@ -1,7 +1,5 @@
 """What an action or a target can know of the call that it is in."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
@@ -18,20 +16,12 @@ class ScriptStep:
     """For a target, which version of the publication this is. A fenced target takes only a higher one."""
 
 
-_CURRENT: ContextVar[ScriptStep] = ContextVar("step")
+CURRENT_STEP: ContextVar[ScriptStep] = ContextVar("step")
+"""Never reset, as Temporal runs each activity in a task of its own."""
 
 
 def current_step() -> ScriptStep:
     try:
-        return _CURRENT.get()
+        return CURRENT_STEP.get()
     except LookupError:
         raise RuntimeError("current_step() is for an action, a query or a target that a script has called") from None
-
-
-@contextmanager
-def inside(step: ScriptStep) -> Iterator[None]:
-    token = _CURRENT.set(step)
-    try:
-        yield
-    finally:
-        _CURRENT.reset(token)

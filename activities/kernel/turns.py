@@ -4,17 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic_ai import Agent, DeferredToolRequests, DeferredToolResults, RunContext, exceptions
+from pydantic_ai import Agent, DeferredToolRequests, DeferredToolResults, RunContext, TextPart, exceptions
 from pydantic_ai.agent import AbstractAgent, AgentRunResult
 from pydantic_ai.capabilities import AbstractCapability, ReinjectSystemPrompt
-from pydantic_ai.messages import (
-    ModelMessage,
-    ModelMessagesTypeAdapter,
-    ModelRequest,
-    ModelResponse,
-    TextPart,
-    repair_messages,
-)
+from pydantic_ai.messages import ModelMessage, ModelMessagesTypeAdapter, ModelRequest, ModelResponse, repair_messages
 from pydantic_core import to_jsonable_python
 
 from activities.kernel.context import CALL_CONTEXT
@@ -56,7 +49,7 @@ async def take(agent: AbstractAgent[Any, Any], at: Cursor, turn: Turn) -> Entry 
             deps=past.initial,
             conversation_id=at.session,
             # pydantic-ai adds a system prompt only to an empty history.
-            capabilities=[ReinjectSystemPrompt(), _Drafting(), _LimitingReplies()],
+            capabilities=[ReinjectSystemPrompt(), _DraftKeeper(), _ReplyLimit()],
             infer_name=False,
         )
     except _FINAL as error:
@@ -72,7 +65,7 @@ async def take(agent: AbstractAgent[Any, Any], at: Cursor, turn: Turn) -> Entry 
 
 
 @dataclass
-class _LimitingReplies(AbstractCapability[Any]):
+class _ReplyLimit(AbstractCapability[Any]):
     """Only the model's: what a tool downloads is the tool's own affair."""
 
     async def wrap_model_request(self, ctx: RunContext[Any], *, request_context: Any, handler: Any) -> ModelResponse:
@@ -82,15 +75,14 @@ class _LimitingReplies(AbstractCapability[Any]):
 
 
 @dataclass
-class _Drafting(AbstractCapability[Any]):
+class _DraftKeeper(AbstractCapability[Any]):
     """Records each call for tools and each round of their results, so that the next attempt goes on from there."""
 
     async def after_node_run(self, ctx: RunContext[Any], *, node: Any, result: Any) -> Any:
+        tools_are_next = Agent.is_model_request_node(node) and Agent.is_call_tools_node(result)
         if Agent.is_call_tools_node(node) and Agent.is_model_request_node(result):
             await self._keep([*ctx.messages, result.request])
-        elif (
-            Agent.is_model_request_node(node) and Agent.is_call_tools_node(result) and result.model_response.tool_calls
-        ):
+        elif tools_are_next and result.model_response.tool_calls:
             await self._keep(ctx.messages)
         return result
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExecutionStatus
 from temporalio.service import RPCError
 
-from activities.wake import describe
-from briefing.messages import TASK_TIMEOUT, WAKE_SIGNAL
+from activities.wake import describe, signal_with_start, was_terminated_since
+from briefing.messages import WAKE_SIGNAL
 from kernel.messages import SCRIPT_WORKFLOW, Identity, Signal, task_queue, workflow_id
 from store.database import Database, Transaction
 from store.kernel import lifecycle, runs, sync, tables
@@ -46,15 +46,7 @@ async def tell(client: Client, database: Database, run: ScriptRunRow) -> None:
         workflow = await describe(client, name) if run.resumed_at != run.created_at else None
         if workflow and workflow.task_queue != queue:
             await _retire(client, database, workflow, run.id)
-        await client.start_workflow(
-            SCRIPT_WORKFLOW,
-            run.id,
-            id=name,
-            task_queue=queue,
-            start_signal=WAKE_SIGNAL,
-            task_timeout=TASK_TIMEOUT,
-            static_summary=run.definition.reference,
-        )
+        await signal_with_start(client, SCRIPT_WORKFLOW, run.id, name, queue, summary=run.definition.reference)
     await database.write(runs.note_told, run)
 
 
@@ -93,7 +85,9 @@ async def unfinished(database: Database) -> list[ScriptRunRow]:
 async def see_to(client: Client, database: Database, run: ScriptRunRow) -> str | None:
     """The sweeper's look at one run. Returns what it did."""
     workflow = None if run.status.ended else await describe(client, workflow_id(run.id))
-    if workflow and _was_terminated(workflow, run):
+    # A move to another version terminates a workflow too, but that one was on another queue.
+    is_its_own = workflow is not None and workflow.task_queue == task_queue(run.definition.reference)
+    if workflow and is_its_own and was_terminated_since(workflow, run.resumed_at):
         await database.write(_cancel_if_as_seen, run)
         await tell_family(client, database, run.id)
         return f"closed {run.id}, whose workflow was terminated"
@@ -101,13 +95,6 @@ async def see_to(client: Client, database: Database, run: ScriptRunRow) -> str |
         await tell(client, database, run)
         return f"woke {run.id}"
     return None
-
-
-def _was_terminated(workflow: WorkflowExecutionDescription, run: ScriptRunRow) -> bool:
-    """By a person, and since the run was last set going. A move to another version terminates one too."""
-    ours = workflow.task_queue == task_queue(run.definition.reference)
-    since = workflow.close_time is not None and workflow.close_time > run.resumed_at
-    return workflow.status is WorkflowExecutionStatus.TERMINATED and ours and since
 
 
 def _cancel_if_as_seen(tx: Transaction, seen: ScriptRunRow) -> None:

@@ -4,9 +4,8 @@ import asyncio
 import logging
 from collections.abc import Awaitable
 from contextlib import suppress
-from datetime import datetime
 
-from temporalio.client import WorkflowExecutionDescription, WorkflowExecutionStatus
+from temporalio.client import WorkflowExecutionStatus
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
 
@@ -15,18 +14,9 @@ from activities.kernel import wake as scripts
 from activities.notices.notifier import Notifier
 from activities.schedules.polls import due_sources
 from activities.services import Services, implements
-from activities.wake import wake_notifier
 from briefing.failure import BadInput
 from briefing.ids import SWEEPER_SCHEDULE, Edition, schedule_id
-from briefing.messages import (
-    EDITION_WORKFLOW,
-    POLL_WORKFLOW,
-    SWEEP,
-    TASK_QUEUE,
-    WAKE_SIGNAL,
-    Poll,
-    Trigger,
-)
+from briefing.messages import EDITION_WORKFLOW, POLL_WORKFLOW, SWEEP, TASK_QUEUE, WAKE_SIGNAL, Poll, Trigger
 from briefing.phrases import count
 from briefing.policy import Policy
 from briefing.policy.cron import Cron
@@ -96,7 +86,7 @@ class _Sweep:
     async def _notices(self, domain: str, policy: Policy | None) -> str | None:
         if not await self._notifier.has_news(domain, policy):
             return None
-        await wake_notifier(self._client, domain)
+        await wake.wake_notifier(self._client, domain)
         return f"sending the notices of {domain}"
 
     async def _missed_edition(self, domain: str, policy: Policy) -> str | None:
@@ -117,13 +107,11 @@ class _Sweep:
     async def _poll(self, domain: str, policy: Policy) -> str | None:
         if not (due := await self._database.read(due_sources, domain, policy)):
             return None
-        try:
-            await self._client.start_workflow(
-                POLL_WORKFLOW, Poll(domain=domain), id=f"poll/{domain}", task_queue=TASK_QUEUE
-            )
-        except WorkflowAlreadyStartedError:
-            return None
-        return f"polling {count(len(due), 'source')} of {domain}"
+        with suppress(WorkflowAlreadyStartedError):
+            poll = Poll(domain=domain)
+            await self._client.start_workflow(POLL_WORKFLOW, poll, id=f"poll/{domain}", task_queue=TASK_QUEUE)
+            return f"polling {count(len(due), 'source')} of {domain}"
+        return None
 
     async def _stalled_runs(self) -> None:
         for run in await self._database.read(live_runs):
@@ -131,15 +119,13 @@ class _Sweep:
 
     async def _stalled_run(self, run: Run) -> str | None:
         workflow = await wake.describe(self._client, run.edition.id)
-        status = workflow and workflow.status
-        if workflow and status is WorkflowExecutionStatus.TERMINATED and _ended_after(workflow, run.created_at):
+        if workflow and wake.was_terminated_since(workflow, run.created_at):
             await self._database.write(lifecycle.cancel_if_live, run, lifecycle.TERMINATED)
             return f"closed {run.id}, whose workflow was terminated"
-        if status is not WorkflowExecutionStatus.RUNNING:
+        if not workflow or workflow.status is not WorkflowExecutionStatus.RUNNING:
             await wake.wake_run(self._client, self._database, run)
             return f"started a workflow for {run.id}"
-        is_idle = workflow is not None and wake.is_idle(workflow)
-        if is_idle and not await lifecycle.is_at_rest(self._database, run, with_delivery=False):
+        if wake.is_idle(workflow) and not await lifecycle.is_at_rest(self._database, run, with_delivery=False):
             # An answer can reach SQL while its wake never reaches Temporal.
             await wake.wake_run(self._client, self._database, run)
             return f"woke {run.id}"
@@ -181,8 +167,3 @@ class _Sweep:
             if error.status is not RPCStatusCode.NOT_FOUND:
                 raise
             return False
-
-
-def _ended_after(workflow: WorkflowExecutionDescription, time: datetime) -> bool:
-    """Otherwise it was an earlier run's workflow, and this run has yet to get its own."""
-    return workflow.close_time is not None and workflow.close_time > time

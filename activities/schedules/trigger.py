@@ -17,6 +17,8 @@ from briefing.policy.runs import Retention
 from store.database import Database
 from store.upkeep.retention import Swept, prune
 
+log = logging.getLogger(__name__)
+
 
 class ScheduledActivities:
     def __init__(self, services: Services) -> None:
@@ -38,8 +40,8 @@ class ScheduledActivities:
         return await wake.start_run(self._client, self._database, edition, firing.trigger)
 
     @implements(SEND_NOTICES)
-    async def send_notices(self, telling: DomainNotices) -> int:
-        return await self._notifier.tell(telling.domain)
+    async def send_notices(self, notices: DomainNotices) -> int:
+        return await self._notifier.tell(notices.domain)
 
     @implements(PRUNE_PAGES)
     async def prune_pages(self, request: Pruning) -> int:
@@ -47,14 +49,11 @@ class ScheduledActivities:
             policy = await asyncio.to_thread(self._workspace.read_policy, request.domain)
         except BadInput:
             return 0  # The edit that broke it may have been to keep pages for longer.
-        return sum(each.pages for each in await sweep(self._database, request.domain, policy.retention))
+        return sum(each.pages for each in await prune_old_pages(self._database, request.domain, policy.retention))
 
 
-log = logging.getLogger(__name__)
-
-
-async def sweep(database: Database, domain: str, retention: Retention) -> list[Swept]:
-    """Safe to repeat, to cancel between editions, and to run beside any run or another sweep."""
+async def prune_old_pages(database: Database, domain: str, retention: Retention) -> list[Swept]:
+    """Safe to repeat, to cancel between editions, and to run beside any run or another pruning."""
     if retention.page_days == "forever":
         return []
     editions, swept = prune(database, domain, retention.page_days), []

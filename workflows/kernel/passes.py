@@ -7,25 +7,16 @@ whenever SQL says that something has come for it, or its time is up.
 import asyncio
 from contextlib import suppress
 from contextvars import ContextVar
-from datetime import timedelta
 from typing import NoReturn
 
 from temporalio import workflow
 from temporalio.exceptions import ActivityError, CancelledError, WorkflowAlreadyStartedError
 
 from briefing.messages import TASK_TIMEOUT
+from kernel import messages
 from kernel.errors import StepFailed
-from kernel.messages import (
-    SCRIPT_CALL,
-    SCRIPT_WORKFLOW,
-    CallOutcome,
-    Ending,
-    ScriptCall,
-    Stamp,
-    task_queue,
-    workflow_id,
-)
-from workflows.calls import retry_through_outage, start
+from kernel.messages import CallOutcome, Ending, ScriptCall, Stamp
+from workflows.calls import retry_through_outage, start, wait_until
 from workflows.kernel.branches import Branch
 
 BRANCH: ContextVar[Branch] = ContextVar("branch")
@@ -94,7 +85,7 @@ class Pass:
         async with branch.turn():
             try:
                 outcome = await retry_through_outage(
-                    lambda: start(SCRIPT_CALL, call, summary=summary, seconds=limit, attempts=attempts),
+                    lambda: start(messages.SCRIPT_CALL, call, summary=summary, seconds=limit, attempts=attempts),
                     may_time_out=call.kind in ("action", "query"),
                 )
             except ActivityError as error:
@@ -125,12 +116,7 @@ class Pass:
         if branch.abandoned:
             self.leave_abandoned_waits()
         try:
-            with suppress(TimeoutError):
-                await workflow.wait_condition(
-                    lambda: key in self.ready,
-                    timeout=None if seconds is None else timedelta(seconds=seconds),
-                    timeout_summary=f"{call.kind} {call.name:.100}",
-                )
+            await wait_until(lambda: key in self.ready, seconds, f"{call.kind} {call.name:.100}")
         except asyncio.CancelledError:
             self.abandoned.append(key)
             raise
@@ -143,10 +129,10 @@ async def _start_child(run_id: str, reference: str) -> None:
     # Temporal only starts it. Its cancel policy is applied in SQL, since an upgrade closes this workflow too.
     with suppress(WorkflowAlreadyStartedError):
         await workflow.start_child_workflow(
-            SCRIPT_WORKFLOW,
+            messages.SCRIPT_WORKFLOW,
             run_id,
-            id=workflow_id(run_id),
-            task_queue=task_queue(reference),
+            id=messages.workflow_id(run_id),
+            task_queue=messages.task_queue(reference),
             task_timeout=TASK_TIMEOUT,
             parent_close_policy=workflow.ParentClosePolicy.ABANDON,
             cancellation_type=workflow.ChildWorkflowCancellationType.ABANDON,

@@ -20,6 +20,7 @@ P = ParamSpec("P")
 A = TypeVar("A")
 B = TypeVar("B")
 C = TypeVar("C")
+OnCancel = Literal["propagate", "abandon"]
 
 MOST_AT_ONCE = 64
 MOST_ITEMS = 5_000
@@ -146,25 +147,17 @@ class ScriptRun:
         self, question: str, kind: Any = bool, *, about: object = None, within: timedelta | None = None
     ) -> Any:
         """A person's answer. It is bound to the question and to `about`: if either changes, they are asked again."""
-        schema = plain.schema_of(kind)
-        call = self._call(
-            "ask", question, plain.to_json(about, "about"), [schema], json_schema=schema, seconds=_seconds(within)
-        )
+        schema, subject = plain.schema_of(kind), plain.to_json(about, "about")
+        call = self._call("ask", question, subject, [schema], json_schema=schema, seconds=_seconds(within))
         return await self._value(call, kind)
 
-    async def child(
-        self, workflow: Definition[A], input: object = None, *, on_cancel: Literal["propagate", "abandon"] = "propagate"
-    ) -> A:
+    async def child(self, workflow: Definition[A], input: object = None, *, on_cancel: OnCancel = "propagate") -> A:
         """The result of another workflow, as a run of its own with this one's context."""
         result: A = await self._value(self._child(workflow, input, on_cancel), workflow.output)
         return result
 
     async def start_child(
-        self,
-        workflow: Definition[Any],
-        input: object = None,
-        *,
-        on_cancel: Literal["propagate", "abandon"] = "propagate",
+        self, workflow: Definition[Any], input: object = None, *, on_cancel: OnCancel = "propagate"
     ) -> str:
         """As `child`, but it returns the run's id at once."""
         run_id: str = await self._value(self._child(workflow, input, on_cancel, detached=True), str)

@@ -10,21 +10,10 @@ from temporalio.common import RawValue
 
 from briefing.failure import BadInput
 from briefing.messages import WAKE_SIGNAL
-from kernel import plain
+from kernel import messages, plain
 from kernel.definitions import Definition
 from kernel.errors import StepFailed
-from kernel.messages import (
-    OPEN_SCRIPT,
-    SCRIPT_WORKFLOW,
-    SYNC_SCRIPT,
-    Ending,
-    Opened,
-    ScriptStatus,
-    ScriptSync,
-    ScriptSynced,
-    Signal,
-    task_queue,
-)
+from kernel.messages import Ending, Opened, ScriptStatus, ScriptSync, ScriptSynced, Signal
 from workflows.calls import call, retry_through_outage
 from workflows.kernel.passes import BRANCH, Pass
 from workflows.kernel.run import ScriptRun
@@ -37,7 +26,7 @@ _LONGEST_ERROR = 2_000
 
 
 # A script's module is imported once, with its actions and their clients, so the sandbox would have nothing to guard.
-@workflow.defn(name=SCRIPT_WORKFLOW, sandboxed=False)
+@workflow.defn(name=messages.SCRIPT_WORKFLOW, sandboxed=False)
 class ScriptWorkflow:
     def __init__(self) -> None:
         self._inbox: list[Signal] = []
@@ -55,7 +44,7 @@ class ScriptWorkflow:
             await workflow.wait_condition(walk.done)
         status, reference = walk.result()
         if not status.ended:
-            workflow.continue_as_new(run_id, task_queue=task_queue(reference))
+            workflow.continue_as_new(run_id, task_queue=messages.task_queue(reference))
         if self._cancelled and status is ScriptStatus.CANCELLED:
             raise asyncio.CancelledError
         return status
@@ -71,7 +60,7 @@ class ScriptWorkflow:
 
     async def _walk(self, run_id: str) -> tuple[ScriptStatus, str]:
         """Returns when the run has ended, or has gone on to a revision that needs a pass of its own."""
-        opened = await retry_through_outage(lambda: call(OPEN_SCRIPT, run_id, summary="read the run"))
+        opened = await retry_through_outage(lambda: call(messages.OPEN_SCRIPT, run_id, summary="read the run"))
         if not opened:
             return ScriptStatus.CANCELLED, ""
         current = Pass(opened.stamp)
@@ -112,7 +101,7 @@ class ScriptWorkflow:
             ending=ending,
         )
         summary = "end it" if ending else "read its waits"
-        synced = await retry_through_outage(lambda: call(SYNC_SCRIPT, request, summary=summary))
+        synced = await retry_through_outage(lambda: call(messages.SYNC_SCRIPT, request, summary=summary))
         current.ready.update(synced.stirred)
         return synced
 
@@ -124,10 +113,10 @@ async def _perform(definition: Definition[Any], opened: Opened, current: Pass) -
         result = await definition.script(ScriptRun(current, opened.context), *given)
         return Ending(result=plain.checked(result, definition.output, "result"))
     except (Exception, asyncio.CancelledError) as error:
-        return Ending(error=_told(error, definition)[:_LONGEST_ERROR].encode(errors="replace").decode())
+        return Ending(error=_describe_error(error, definition)[:_LONGEST_ERROR].encode(errors="replace").decode())
 
 
-def _told(error: BaseException, definition: Definition[Any]) -> str:
+def _describe_error(error: BaseException, definition: Definition[Any]) -> str:
     file = definition.script.__code__.co_filename
     lines = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == file]
     what = str(error) if isinstance(error, StepFailed | BadInput) else f"{type(error).__name__}: {error}"

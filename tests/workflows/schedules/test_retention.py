@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from activities.edition.nodes import articles
-from activities.schedules.trigger import sweep
+from activities.schedules.trigger import prune_old_pages
 from activities.web.client import Web
 from briefing.news import Page
 from briefing.policy.runs import Retention
@@ -50,14 +50,14 @@ async def test_a_pruned_edition_is_still_audited_corrected_and_rolled_back(room,
     first = await room.approve(await room.draft())
     spare = everything(first) - cited(first)
     clock.advance(days=89)
-    assert await sweep(room.database, "coast", Retention()) == []
+    assert await prune_old_pages(room.database, "coast", Retention()) == []
     clock.advance(days=2)
-    assert await sweep(room.database, "coast", Retention(page_days="forever")) == []
+    assert await prune_old_pages(room.database, "coast", Retention(page_days="forever")) == []
     assert pruned(room, dry_run=True) == [(room.edition.id, len(spare))]
     assert stored_pages(room, first) == everything(first)
     before = await room.database.read(lambda tx: audit(tx, find_run(tx, first.run_id)))
 
-    (swept,) = await sweep(room.database, "coast", Retention())
+    (swept,) = await prune_old_pages(room.database, "coast", Retention())
 
     assert (swept.pages, swept.kept, stored_pages(room, first)) == (len(spare), len(cited(first)), cited(first))
     assert swept.pages
