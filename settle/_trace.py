@@ -85,18 +85,9 @@ class Trace:
         reason: str | None = None,
         by: int | None = None,
     ) -> None:
-        self._sequence = sequence = self._sequence + 1
-        row = (
-            sequence,
-            sequence if self.time is None else self.time,
-            subject,
-            kind,
-            revision,
-            id,
-            resource,
-            reason,
-            by,
-        )
+        self._sequence += 1
+        at = self._sequence if self.time is None else self.time
+        row = (self._sequence, at, subject, kind, revision, id, resource, reason, by)
         self._rows.append(row)
         if self._listeners:
             event = Event(*row)

@@ -16,6 +16,22 @@ MakePhrase = Callable[..., str]
 """Called as `str.format` is, to word what the ledger notes in an effect's `detail`."""
 
 _CLOCKS_MAY_DIFFER_BY = timedelta(seconds=5)
+_ARRIVALS = (Cause.RECEIPT, Cause.PART_ARRIVED, Cause.FOUND, Cause.SAID_ARRIVED)
+_TURNS = {Status.PLANNED: Cause.NEXT_RECIPIENT, Status.UNKNOWN: Cause.BACK_IN_DOUBT, Status.FAILED: Cause.NONE_LEFT}
+_FRESH_BUDGET = {"tries": 0, "not_before": None}
+_CONSEQUENCES: dict[Cause, dict[str, Any]] = {
+    Cause.CLAIMED: {"looked_up": False, "resend_granted": False, "not_before": None},
+    Cause.LOOK_UP: {"looked_up": False},
+    Cause.PART_ARRIVED: _FRESH_BUDGET | {"doubted": False},
+    Cause.REINSTATED: _FRESH_BUDGET,
+    Cause.REINSTATED_IN_DOUBT: _FRESH_BUDGET,
+    # Every part that was left may have gone too, so they are in doubt together.
+    Cause.FORGOTTEN: _FRESH_BUDGET
+    | {"looked_up": False, "resend_granted": False, "parts_to_go": WHOLE, "recipients": {}, "setbacks": {}},
+    Cause.SAID_RESEND: {"resend_granted": True},
+    Cause.RETRIED: _FRESH_BUDGET | {"address": None},
+    Cause.REPUBLISHED: _FRESH_BUDGET | {"doubted": False, "parts_arrived": (), "setbacks": {}, "address": None},
+}
 
 
 class Book:
@@ -67,9 +83,8 @@ class Book:
         if status is Status.UNKNOWN or cause in _ARRIVALS:
             effect = self._reached(replace(effect, address=None, recipients={}) if cause is Cause.FORGOTTEN else effect)
         if cause in (Cause.RETRIED, Cause.REINSTATED):
-            changes["setbacks"] = {
-                name: each for name, each in effect.setbacks.items() if each.status is not Status.FAILED
-            }
+            setbacks = effect.setbacks.items()
+            changes["setbacks"] = {name: each for name, each in setbacks if each.status is not Status.FAILED}
         self.log(replace(effect, status=status), cause, changes.get("detail", ""))
         if cause is Cause.DEADLINE:
             changes.setdefault("detail", self.phrase("the sender never reported back"))
@@ -113,9 +128,8 @@ class Book:
             if earlier.target == effect.target and after < earlier.version < effect.version:
                 cleared = earlier if after else self.store(replace(earlier, held_at=()))
                 if (earlier.status, Cause.UNDONE) in TRANSITIONS:
-                    self.apply(
-                        cleared, Cause.UNDONE, detail=self.phrase("undone by version {number}", number=effect.version)
-                    )
+                    detail = self.phrase("undone by version {number}", number=effect.version)
+                    self.apply(cleared, Cause.UNDONE, detail=detail)
 
     def _reached(self, effect: Effect) -> Effect:
         address, held_at = effect.address or Address(effect.to), effect.held_at
@@ -163,21 +177,3 @@ class Book:
 def _public(versions: dict[int, Version], effects: list[Effect]) -> list[Version]:
     arrived = {effect.version for effect in effects if effect.may_have_arrived}
     return [each for each in versions.values() if not each.revoked or each.number in arrived]
-
-
-_ARRIVALS = (Cause.RECEIPT, Cause.PART_ARRIVED, Cause.FOUND, Cause.SAID_ARRIVED)
-_TURNS = {Status.PLANNED: Cause.NEXT_RECIPIENT, Status.UNKNOWN: Cause.BACK_IN_DOUBT, Status.FAILED: Cause.NONE_LEFT}
-_FRESH_BUDGET = {"tries": 0, "not_before": None}
-_CONSEQUENCES: dict[Cause, dict[str, Any]] = {
-    Cause.CLAIMED: {"looked_up": False, "resend_granted": False, "not_before": None},
-    Cause.LOOK_UP: {"looked_up": False},
-    Cause.PART_ARRIVED: _FRESH_BUDGET | {"doubted": False},
-    Cause.REINSTATED: _FRESH_BUDGET,
-    Cause.REINSTATED_IN_DOUBT: _FRESH_BUDGET,
-    # Every part that was left may have gone too, so they are in doubt together.
-    Cause.FORGOTTEN: _FRESH_BUDGET
-    | {"looked_up": False, "resend_granted": False, "parts_to_go": WHOLE, "recipients": {}, "setbacks": {}},
-    Cause.SAID_RESEND: {"resend_granted": True},
-    Cause.RETRIED: _FRESH_BUDGET | {"address": None},
-    Cause.REPUBLISHED: _FRESH_BUDGET | {"doubted": False, "parts_arrived": (), "setbacks": {}, "address": None},
-}

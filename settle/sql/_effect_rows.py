@@ -29,7 +29,7 @@ class LogEntry:
 
 def versions_in(db: Connection, scope: str) -> list[Version]:
     rows = db.execute(_VERSIONS_IN, {"wanted": scope})
-    return [replace(Version(**row._asdict()), destinations=(*map(_destination, row.destinations),)) for row in rows]
+    return [replace(Version(**row._asdict()), destinations=tuple(map(_destination, row.destinations))) for row in rows]
 
 
 def effects_in(db: Connection, scope: str) -> list[Effect]:
@@ -110,11 +110,9 @@ def _effects(rows: Iterable[Row[Any]]) -> list[Effect]:
 
 
 def _setback(stored: dict[str, Any]) -> Setback:
-    time, address = stored["not_before"], stored["address"]
-    not_before = time and datetime.fromisoformat(time)
-    return Setback(
-        Status(stored["status"]), stored["detail"], stored["tries"], not_before, address and _address(address)
-    )
+    not_before = stored["not_before"] and datetime.fromisoformat(stored["not_before"])
+    address = stored["address"] and _address(stored["address"])
+    return Setback(Status(stored["status"]), stored["detail"], stored["tries"], not_before, address)
 
 
 def _address(stored: dict[str, Any]) -> Address:
