@@ -125,11 +125,8 @@ class Runs:
         def stop(locked: LockedRun) -> Refusal | None:
             if not locked.run.status.ended:
                 lifecycle.cancel(locked, f"cancelled by {by}")
-            return (
-                None
-                if locked.run.status is ScriptStatus.CANCELLED
-                else Late(f"{run_id} is already {locked.run.status}")
-            )
+            status = locked.run.status
+            return None if status is ScriptStatus.CANCELLED else Late(f"{run_id} is already {status}")
 
         await self._change(run_id, stop)
 

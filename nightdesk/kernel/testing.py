@@ -30,9 +30,8 @@ __all__ = ["workflows"]
 
 @pytest.fixture(scope="session")
 def _nightdesk_server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[server.Server]:
-    with server.started(
-        temporal_program(Workspace().temporal_cli, print), tmp_path_factory.mktemp("temporal")
-    ) as running:
+    program = temporal_program(Workspace().temporal_cli, print)
+    with server.started(program, tmp_path_factory.mktemp("temporal")) as running:
         yield running
 
 

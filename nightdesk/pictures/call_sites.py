@@ -111,9 +111,7 @@ class _Reader:
                     yield from self._enter(node, scope, scope.under(_CALLBACK))
             case ast.Assign(targets=[ast.Name(id=name)], value=ast.Lambda() as function):
                 scope.functions[name] = function, scope
-            case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)) if scope.is_run(
-                node.value
-            ):
+            case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)) if scope.is_run(node.value):
                 scope.runs.add(name)
             case ast.Lambda() | ast.Name(ctx=ast.Load()):
                 yield from self._follow(node, scope.under(_CALLBACK)) or ()

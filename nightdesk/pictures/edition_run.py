@@ -28,12 +28,10 @@ def draw(tx: Transaction, run: Run, graph: Mapping[str, NodeContract]) -> Pictur
         before, group = group, picture.begin_group(Phrase("revision {number}", number))
         if before:
             picture.arrow(before, group)
-        change = changes.get(number)
-        heading = (
-            (change.change, Phrase("by {by}", change.by))
-            if change
-            else (run.id, Phrase("{type} trigger", run.trigger.type))
-        )
+        if change := changes.get(number):
+            heading = change.change, Phrase("by {by}", change.by)
+        else:
+            heading = run.id, Phrase("{type} trigger", run.trigger.type)
         finished = [each for each in (*earlier, *traces) if each.revision < number and each.result in _FINISHED]
         column = _Column(picture, picture.box(*heading, shape="note"), graph, finished)
         live = number == numbers[-1] and not run.status.ended
@@ -71,9 +69,8 @@ class _Column:
         box = self._picture.box(trace.node, trace.summary, steps, attempt, why, mark=mark)
         if self._node and (loop := self._node.loop) and trace.node == loop.to:
             self._laps[loop.name] += 1
-            self._picture.arrow(
-                self._last, box, Phrase("{loop} loop, lap {laps}", loop.name, self._laps[loop.name]), "thick"
-            )
+            lap = Phrase("{loop} loop, lap {laps}", loop.name, self._laps[loop.name])
+            self._picture.arrow(self._last, box, lap, "thick")
         else:
             self._picture.arrow(self._last, box)
         self._last, self._node = box, self._graph.get(trace.node) if trace.result in _FINISHED else None
@@ -81,7 +78,8 @@ class _Column:
     def _replaced_by(self, trace: NodeTrace) -> NodeTrace | None:
         """The same visit to the node, in the last revision that finished it."""
         own = [each for each in self._earlier if each.node == trace.node]
-        return next(iter([each for each in own if each.revision == own[-1].revision][self._visits[trace.node] :]), None)
+        visits, number = [each for each in own if each.revision == own[-1].revision], self._visits[trace.node]
+        return visits[number] if number < len(visits) else None
 
     def add_review(self, request: reviews.Request) -> None:
         outcome = request.outcome and term(request.outcome, request.outcome.replace("_", " "))

@@ -104,9 +104,8 @@ class Conformance:
         _only_for(trial, "fenced")
         winners = [edition("Cormorant", version=3), edition("Dinghy", days_later=1)]
         answers = trial.send(*winners, edition("Barnacle", version=2), edition("Albatross"))
-        trial.deliver(
-            *(each for each, answer in zip(winners, answers, strict=False) if not isinstance(answer, Receipt))
-        )
+        unanswered = [each for each, answer in zip(winners, answers, strict=False) if not isinstance(answer, Receipt)]
+        trial.deliver(*unanswered)
         left = [word for word in ("Albatross", "Barnacle", "Cormorant", "Dinghy") if trial.count(word)]
         assert left == ["Cormorant", "Dinghy"], f"the race left {left}"
 

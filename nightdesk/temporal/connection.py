@@ -25,7 +25,7 @@ from briefing.failure import BadInput
 from briefing.messages import TASK_QUEUE
 from briefing.record import Record
 from nightdesk.errors import Unreachable
-from nightdesk.temporal import schedule_pauses, schedules
+from nightdesk.temporal import schedules
 from nightdesk.temporal.embedded.program import temporal_program
 from nightdesk.temporal.embedded.supervisor import Supervisor
 from nightdesk.temporal.sdk_runtime import sdk_runtime
@@ -154,9 +154,8 @@ def _server_lock(workspace: Workspace) -> Iterator[bool]:
 
 @asynccontextmanager
 async def _own(workspace: Workspace, say: Callable[[str], None], ports: Ports | None) -> AsyncIterator[Connection]:
-    supervisor = Supervisor(
-        temporal_program(workspace.temporal_cli, say), workspace.state, say, with_ui=ports is not None
-    )
+    program = temporal_program(workspace.temporal_cli, say)
+    supervisor = Supervisor(program, workspace.state, say, with_ui=ports is not None)
     async with AsyncExitStack() as parts:
         parts.callback(supervisor.stop)
         await supervisor.start(ports[0] if ports else 0)
@@ -179,7 +178,7 @@ async def prepare(client: Client, supervisor: Supervisor, workspace: Workspace) 
     await client.workflow_service.update_namespace(
         UpdateNamespaceRequest(namespace=client.namespace, config=config), retry=True
     )
-    await schedule_pauses.put_back(client, workspace)
+    await schedules.put_back_pauses(client, workspace)
     if supervisor.set_aside:
         await schedules.sync(client, workspace, datetime.now(UTC).date())
 

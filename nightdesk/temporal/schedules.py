@@ -1,5 +1,6 @@
 """Makes Temporal's schedules match the policies, and says where they do not."""
 
+import asyncio
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -25,7 +26,7 @@ from temporalio.service import RPCError, RPCStatusCode
 
 from briefing.checkup import Finding, fault, ok, warning
 from briefing.failure import BadInput
-from briefing.ids import SWEEPER_SCHEDULE, schedule_id
+from briefing.ids import SWEEPER_SCHEDULE, is_domain, schedule_id
 from briefing.messages import SWEEPER_WORKFLOW, TASK_QUEUE, TRIGGER_WORKFLOW, ScheduledDomain
 from briefing.policy import Policy
 from briefing.policy.cron import Cron
@@ -35,6 +36,8 @@ from store.workspace import Workspace
 SWEEP_EVERY = timedelta(minutes=1)
 _CATCH_UP = timedelta(hours=3)
 _CLOCK_CHANGES_AROUND = timedelta(days=5 * 365)
+_PAUSES_FILE = "temporal.paused"
+_PATIENCE_SECONDS = 5
 _SYNC = "Run `nightdesk schedule sync`."
 
 
@@ -51,11 +54,10 @@ async def sync(client: Client, workspace: Workspace, today: date) -> list[Schedu
     domains = workspace.domain_folders()
     results = [await _sync_domain(client, workspace, domain, today) for domain in domains]
     # With no policy at all this is more likely the wrong folder than a wish to stop everything.
-    for orphan in await _scheduled_domains(client) - set(domains) if domains else ():
-        await _delete(client, schedule_id(orphan))
-        results.append(
-            ScheduleResult(domain=orphan, schedule_id=schedule_id(orphan), result="removed", detail="no policy")
-        )
+    orphans = await _scheduled_domains(client) - set(domains) if domains else set()
+    for orphan in orphans:
+        await _delete(client, name := schedule_id(orphan))
+        results.append(ScheduleResult(domain=orphan, schedule_id=name, result="removed", detail="no policy"))
     await _put(client, SWEEPER_SCHEDULE, _sweeper())
     return results
 
@@ -65,18 +67,30 @@ async def sweep_from_now_on(client: Client) -> None:
     await client.get_schedule_handle(SWEEPER_SCHEDULE).trigger()
 
 
-async def paused_domains(client: Client, suspected: Iterable[str]) -> set[str]:
-    """Temporal's list lags, so `suspected` are looked at whether or not it has them."""
-    domains = await _scheduled_domains(client, "TemporalSchedulePaused = true") | set(suspected)
-    described = {domain: await _describe(client, schedule_id(domain)) for domain in domains}
-    return {domain for domain, each in described.items() if each and each.schedule.state.paused}
+async def note_pauses(client: Client, workspace: Workspace) -> None:
+    """Keeps a copy of which domains' schedules are paused, since only the embedded server's database says so.
+
+    If the server or the disk fails, the last copy stands.
+    """
+    with suppress(RPCError, TimeoutError, OSError):
+        noted = _noted_pauses(workspace)
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            # Temporal's list lags, so those that were noted are looked at whether or not it has them.
+            domains = await _scheduled_domains(client, "TemporalSchedulePaused = true") | noted
+            described = {domain: await _describe(client, schedule_id(domain)) for domain in domains}
+        paused = {domain for domain, each in described.items() if each and each.schedule.state.paused}
+        if paused != noted:
+            new = (workspace.state / _PAUSES_FILE).with_suffix(".new")
+            new.write_text("".join(f"{domain}\n" for domain in sorted(paused)))
+            new.replace(workspace.state / _PAUSES_FILE)
 
 
-async def pause_if_missing(client: Client, domain: str) -> None:
-    """It has no times until the next sync, which keeps the pause."""
-    paused = Schedule(action=_trigger(domain, "UTC"), spec=ScheduleSpec(), state=ScheduleState(paused=True))
-    with suppress(ScheduleAlreadyRunningError):
-        await client.create_schedule(schedule_id(domain), paused)
+async def put_back_pauses(client: Client, workspace: Workspace) -> None:
+    """A schedule that is missing is made with no times. The next sync gives it those, and keeps the pause."""
+    for domain in _noted_pauses(workspace):
+        paused = Schedule(action=_trigger(domain, "UTC"), spec=ScheduleSpec(), state=ScheduleState(paused=True))
+        with suppress(ScheduleAlreadyRunningError):
+            await client.create_schedule(schedule_id(domain), paused)
 
 
 async def check(client: Client, domain: str, policy: Policy) -> Finding:
@@ -90,7 +104,8 @@ async def check(client: Client, domain: str, policy: Policy) -> Finding:
         return ok("schedules", domain, "it has none, and is run by hand")
     if described.schedule.state.paused:
         return warning("schedules", domain, "it is paused in Temporal", _unpause(described))
-    coming = "".join(f"; next at {time:%Y-%m-%d %H:%M} UTC" for time in described.info.next_action_times[:1])
+    times = described.info.next_action_times
+    coming = f"; next at {times[0]:%Y-%m-%d %H:%M} UTC" if times else ""
     return ok("schedules", domain, f"{wanted}{coming}")
 
 
@@ -109,6 +124,11 @@ async def check_orphans(client: Client, workspace: Workspace) -> list[Finding]:
 
 def _unpause(described: ScheduleDescription) -> str:
     return f"Run `temporal schedule toggle -s {described.id} --unpause`."
+
+
+def _noted_pauses(workspace: Workspace) -> set[str]:
+    file = workspace.state / _PAUSES_FILE
+    return set(filter(is_domain, file.read_text(errors="replace").split())) if file.exists() else set()
 
 
 async def _describe(client: Client, name: str) -> ScheduleDescription | None:

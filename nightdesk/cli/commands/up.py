@@ -17,7 +17,7 @@ from nightdesk import logs
 from nightdesk.cli import display
 from nightdesk.cli.arguments import Json, group, subgroup
 from nightdesk.cli.exits import BAD_INPUT, DONE
-from nightdesk.temporal import schedule_pauses, schedules
+from nightdesk.temporal import schedules
 from nightdesk.temporal.connection import Connection, connect, is_external, prepare
 from store.schema import open_database
 from store.workspace import CONSOLE_PORT, Workspace
@@ -120,7 +120,7 @@ async def sync(json: Json = False) -> int:
     async with connect(workspace, display.note) as connection:
         results = await schedules.sync(connection.client, workspace, datetime.now(UTC).date())
         if connection.own_server:
-            await schedule_pauses.note(connection.client, workspace)
+            await schedules.note_pauses(connection.client, workspace)
         if connection.own_server or not await connection.has_worker():
             command = "nightdesk worker" if is_external() else "nightdesk up"
             display.warn(f"no worker is running, so no edition will start. Keep `{command}` running.")
@@ -153,7 +153,7 @@ async def _until(stop: asyncio.Event, connection: Connection, workspace: Workspa
             await schedules.sweep_from_now_on(client)
             display.note("The embedded Temporal server is running again.")
         if supervisor and (stop.is_set() or second % _SECONDS_BETWEEN_COPIES_OF_PAUSES == 0):
-            await schedule_pauses.note(client, workspace)
+            await schedules.note_pauses(client, workspace)
         if stop.is_set():
             return
         if connection.host_left():
