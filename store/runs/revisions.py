@@ -18,7 +18,7 @@ def current_inputs(locked: LockedEdition) -> Inputs:
 
 
 def revise(locked: LockedEdition, change: Callable[[Inputs, int], Changed], by: str) -> LockedEdition | None:
-    """The locked of the run that has the change: the live one, a correction, or the next after a fruitless one.
+    """With the run that has the change: the live one, a correction, or the next after a fruitless one.
 
     None if the run was cancelled with nothing published. `change` is given the revision that it would make. One that
     is already in force does nothing, so repeating it is safe.

@@ -91,7 +91,7 @@ async def test_markup_in_a_source_stays_text_on_every_page(room, door, browser, 
     paragraphs = [
         f"The harbour board said on Monday that its website had printed {attack} in the tide table for a week.",
         "The board has hired a firm to mend the website, and expects the work to be finished before the spring tides.",
-        "Skippers were asked to use the printed tide table, which the harbour acts gives out, until then.",
+        "Skippers were asked to use the printed tide table, which the harbour office gives out, until then.",
     ]
     outlets[0].publish(today, [Story("table", f"Tide table shows {attack} for a week", paragraphs)])
     policy.set(sources=[{"url": outlets[0].feed}], name=f"Coast {attack}", topics=1)

@@ -3,6 +3,7 @@
 import pytest
 
 from briefing.phrases import Phrase
+from briefing.run.status import RunStatus
 from store.access import act_log
 from tests.nightdesk.console.visitors import OPERATOR, tree, words
 from tests.workflows.newsroom import on_sqlite
@@ -24,6 +25,17 @@ async def test_a_record_with_only_english_shows_as_that_and_a_parameter_stays_te
     shown = words(await reader.get("/users"))
     assert "指令 · reload the policy" in shown
     assert "指令 · 剔除 <b>{url} %(x)s" in shown
+
+
+@pytest.mark.thorough
+async def test_a_name_from_a_signal_is_unverified_in_the_reader_s_language(room, door):
+    draft = await room.draft()
+    await room.workflow.signal("review", {"token": draft.review.token, "action": "approve", "reviewer": "編輯"})
+    await room.until(RunStatus.COMPLETED)
+    reader = await door.signed_in(await door.add("editor"), **{"Accept-Language": "zh-TW"})
+
+    shown = words(await reader.get(f"/runs/{draft.run_id}"))
+    assert ("編輯（未經驗證）" in shown, "unverified" in shown) == (True, False)
 
 
 @pytest.mark.thorough
