@@ -20,20 +20,11 @@ from briefing.run.review import ReviewAnswer
 from briefing.run.status import RunStatus
 from nightdesk.acts.door import Done
 from nightdesk.acts.editions import EventOutcome
+from nightdesk.console import views
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import Guard
 from nightdesk.console.renderer import status_of
-from nightdesk.console.views import (
-    DomainSources,
-    ShownEffect,
-    ShownLetter,
-    ShownReport,
-    ShownRun,
-    ShownStop,
-    shown_report,
-    shown_run,
-    source_health,
-)
+from nightdesk.console.views import DomainSources, ShownEffect, ShownLetter, ShownReport, ShownRun, ShownStop
 from store.access.users import Role, User
 from store.delivery.dead_letters import DeadLetter
 from store.reports import overview
@@ -193,7 +184,7 @@ async def trigger(
 @router.get("/runs/{run}")
 async def show(visit: Viewer, run: str) -> ShownReport:
     found = await visit.run(run)
-    return await visit.database.read(lambda tx: shown_report(tx, report(tx, find_run(tx, found.id)), visit.user))
+    return await visit.database.read(lambda tx: views.shown_report(tx, report(tx, find_run(tx, found.id)), visit.user))
 
 
 @router.get("/runs/{run}/audit")
@@ -271,7 +262,7 @@ async def answer_for_letter(
 
 @router.get("/domains/{domain}/sources")
 async def list_sources(visit: Viewer, domain: str) -> DomainSources:
-    return await visit.database.read(source_health, visit.acts.workspace, await visit.domain(domain))
+    return await visit.database.read(views.source_health, visit.acts.workspace, await visit.domain(domain))
 
 
 @router.get("/stops")
@@ -309,4 +300,6 @@ async def show_metrics(
 async def _shown(visit: Visit, act: Done) -> ShownRun:
     if act.refusal:
         raise HTTPException(status_of(act.refusal), act.refusal.detail)
-    return await visit.database.read(lambda tx: shown_run(tx, summarise(tx, find_run(tx, act.run.id)), visit.user))
+    return await visit.database.read(
+        lambda tx: views.shown_run(tx, summarise(tx, find_run(tx, act.run.id)), visit.user)
+    )

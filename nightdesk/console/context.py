@@ -15,16 +15,8 @@ from briefing.phrases import Phrase
 from briefing.run.status import RunStatus
 from nightdesk.acts import accounts, repairs
 from nightdesk.acts.door import ActRequest, Acts
-from nightdesk.console.views import (
-    ShownEffect,
-    ShownLetter,
-    ShownRun,
-    ShownStop,
-    shown_effect,
-    shown_letter,
-    shown_run,
-    shown_stop,
-)
+from nightdesk.console import views
+from nightdesk.console.views import ShownEffect, ShownLetter, ShownRun, ShownStop
 from nightdesk.errors import Moved
 from nightdesk.temporal.waker import Wake, Waker
 from settle.effects import Effect
@@ -127,23 +119,25 @@ class Visit:
 
     async def stops(self) -> list[ShownStop]:
         in_force = await self.database.read(stops.in_force)
-        return [shown_stop(each) for each in in_force if not each.domain or self.user.may("viewer", each.domain)]
+        return [views.shown_stop(each) for each in in_force if not each.domain or self.user.may("viewer", each.domain)]
 
     async def effects(self) -> list[ShownEffect]:
         unfinished = await asyncio.to_thread(overview.unfinished_deliveries, self.database, self.user.domains)
-        return [shown_effect(each) for each in unfinished]
+        return [views.shown_effect(each) for each in unfinished]
 
     async def letters(self) -> list[ShownLetter]:
         def read(tx: Transaction) -> list[ShownLetter]:
             unfinished = dead_letters.listed(tx, None)
-            return [shown_letter(tx, each) for each in unfinished if self.user.may("viewer", each.domain)]
+            return [views.shown_letter(tx, each) for each in unfinished if self.user.may("viewer", each.domain)]
 
         return await self.database.read(read)
 
     async def history(self, domain: str | None, status: RunStatus | None, limit: int, skip: int) -> list[ShownRun]:
         domains = [await self.domain(domain)] if domain else self.user.domains
         return await self.database.read(
-            lambda tx: [shown_run(tx, each, self.user) for each in overview.history(tx, domains, status, limit, skip)]
+            lambda tx: [
+                views.shown_run(tx, each, self.user) for each in overview.history(tx, domains, status, limit, skip)
+            ]
         )
 
     async def make_secret(
