@@ -8,25 +8,28 @@ import asyncio
 import json
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, func, make_url, select
+from sqlalchemy import URL, Connection, Engine, Executable, Table, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError, ProgrammingError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from briefing.failure import BadInput
 from briefing.phrases import from_codes, with_codes
-from settle.sql import Scope
+from briefing.record import Record
+from settle.sql import Scope, insert_into
 from store.workspace import Workspace
 
 P = ParamSpec("P")
 T = TypeVar("T")
+R = TypeVar("R", bound=Record)
 Clock = Callable[[], datetime]
 
+_PARAMETERS_PER_STATEMENT = 5_000
 _LOCK_WAIT_SECONDS = 15
 _CLAIMS_LOCK = 0x4E44_0002
 # A frozen worker keeps its locks, so PostgreSQL ends its session before the others give up waiting.
@@ -37,6 +40,12 @@ _TIMEOUTS = (
     f" SET LOCAL idle_in_transaction_session_timeout = '{_IDLE_IN_TRANSACTION_SECONDS}s'"
 )
 _INSUFFICIENT_PRIVILEGE, _LIMIT_EXCEEDED = "42501", "54"
+_OPTIONS: dict[str, Any] = {
+    "hide_parameters": True,
+    # So every JSON column keeps the codes of its phrases, also those of `settle.sql`.
+    "json_serializer": lambda value: json.dumps(with_codes(value)),
+    "json_deserializer": lambda text: from_codes(json.loads(text)),
+}
 
 
 class StoreUnavailable(Exception):
@@ -51,6 +60,14 @@ class Transaction:
     def lock(self, scope: str) -> Scope:
         return Scope(self.db, scope, now=self.now)
 
+    def records(self, kind: type[R], query: Executable, **parameters: object) -> list[R]:
+        return [kind.model_validate(row._asdict()) for row in self.db.execute(query, parameters)]
+
+    def add_if_new(self, table: Table, **row: object) -> bool:
+        """False, and nothing changes, if the table has such a row already."""
+        adding = insert_into(self.db, table).values(row).on_conflict_do_nothing()
+        return self.db.execute(adding.returning(*table.primary_key)).first() is not None
+
     def begin_claim(self) -> None:
         """Before any lock. SQLite has one writer, so there a claim and a stop are already one after the other."""
         if self.db.dialect.name == "postgresql":
@@ -60,6 +77,11 @@ class Transaction:
         """Waits for the claims that have begun, and keeps others waiting until this transaction ends."""
         if self.db.dialect.name == "postgresql":
             self.db.execute(select(func.pg_advisory_xact_lock(_CLAIMS_LOCK)))
+
+
+def in_batches(items: Sequence[T], size: int = _PARAMETERS_PER_STATEMENT) -> list[Sequence[T]]:
+    """By default, as many as either database takes in one statement."""
+    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def system_clock() -> datetime:
@@ -72,9 +94,7 @@ class Database:
         self.backend = url.get_backend_name()
         self.engine = _sqlite(url) if self.backend == "sqlite" else _postgresql(url)
         # SQLite's own waiting is by polling, which is slow and unfair among one process's threads.
-        self._one_writer: AbstractContextManager[object] = (
-            threading.Lock() if self.backend == "sqlite" else nullcontext()
-        )
+        self._one_writer = threading.Lock() if self.backend == "sqlite" else nullcontext()
 
     @contextmanager
     def writing(self) -> Iterator[Transaction]:
@@ -150,14 +170,6 @@ def _is_the_statements_fault(error: DBAPIError) -> bool:
 def _within(begin: Callable[[], AbstractContextManager[Transaction]], work: Callable[[Transaction], T]) -> T:
     with begin() as transaction:
         return work(transaction)
-
-
-_OPTIONS: dict[str, Any] = {
-    "hide_parameters": True,
-    # So every JSON column keeps the codes of its phrases, also those of `settle.sql`.
-    "json_serializer": lambda value: json.dumps(with_codes(value)),
-    "json_deserializer": lambda text: from_codes(json.loads(text)),
-}
 
 
 def _sqlite(url: URL) -> Engine:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 
 from briefing.phrases import Phrase
-from settle.sql import Scope, insert_into
+from settle.sql import Scope
 from store import tokens
 from store.database import Transaction
 from store.tables import taken_signals
@@ -14,8 +14,7 @@ def take_once(tx: Transaction, scope: Scope, signal_id: str, held: Collection[st
 
     `held` is whatever in it looks like a token. Anyone who can read the history has that now, so none may stay usable.
     """
-    noting = insert_into(tx.db, taken_signals).values(id=signal_id, at=tx.now).on_conflict_do_nothing()
-    if not tx.db.execute(noting.returning(taken_signals.c.id)).first():
+    if not tx.add_if_new(taken_signals, id=signal_id, at=tx.now):
         return
     take()
     if held and tokens.renew(tx, held):

@@ -7,7 +7,6 @@ from sqlalchemy import delete, select, update
 from briefing.phrases import Phrase, Wording
 from briefing.record import Record, Time
 from briefing.run.status import RunStatus
-from settle.sql import insert_into
 from store.database import Transaction
 from store.tables import reviews, stops
 
@@ -33,10 +32,6 @@ class Stop(Record):
         """Whether it stops the domain's runs, and not only their sends."""
         return self.kind == "all" or self.doubts_the_ledger or self.domain == domain
 
-    def stops_send(self, domain: str, *, withdrawal: bool) -> bool:
-        # A restored ledger may number a withdrawal below what a target already has.
-        return self.doubts_the_ledger or (not withdrawal and (self.kind == "publish" or self.pauses(domain)))
-
     def __str__(self) -> str:
         if self.kind == "restore":
             return Phrase(
@@ -53,11 +48,19 @@ class Stop(Record):
 
 
 def in_force(tx: Transaction) -> list[Stop]:
-    return [Stop.model_validate(row._asdict()) for row in tx.db.execute(_IN_FORCE)]
+    return tx.records(Stop, _IN_FORCE)
 
 
 def pause_of(tx: Transaction, domain: str) -> Stop | None:
     return next((stop for stop in in_force(tx) if stop.pauses(domain)), None)
+
+
+def of_sends(tx: Transaction, domain: str, *, withdrawal: bool = False) -> Stop | None:
+    for stop in in_force(tx):
+        # A restored ledger may number a withdrawal below what a target already has.
+        if stop.doubts_the_ledger or (not withdrawal and (stop.kind == "publish" or stop.pauses(domain))):
+            return stop
+    return None
 
 
 def after_restore(tx: Transaction) -> Stop | None:
@@ -81,7 +84,7 @@ def place(tx: Transaction, kind: Kind, domain: str, by: str, reason: str | None 
     """Once this has committed, no claim that the stop forbids can commit."""
     tx.exclude_claims()
     stop = Stop(kind=kind, domain=domain, by=by, at=tx.now, reason=reason)
-    tx.db.execute(insert_into(tx.db, stops).values(stop.model_dump()).on_conflict_do_nothing())
+    tx.add_if_new(stops, **stop.model_dump())
 
 
 def lift(tx: Transaction, kind: Kind, domain: str = "") -> bool:

@@ -34,27 +34,18 @@ class _Kinds(Mapping[str, type[TargetSettings]]):
         """Raises ValueError for a kind that is installed but cannot be used."""
         point, *rivals = self._points[kind].values()
         if rivals:
-            raise ValueError(
-                Phrase(
-                    "the kind {kind!r} is installed more than once: {listed}",
-                    kind,
-                    ", ".join(sorted(self._points[kind])),
-                )
-            )
+            listed = ", ".join(sorted(self._points[kind]))
+            raise ValueError(Phrase("the kind {kind!r} is installed more than once: {listed}", kind, listed))
         try:
             loaded = point.load()
         except Exception as error:  # Importing runs someone else's code.
-            raise ValueError(
-                Phrase("the kind {kind!r} could not be loaded from {value}: {error!r}", kind, point.value, error)
-            ) from None
+            why = Phrase("the kind {kind!r} could not be loaded from {value}: {error!r}", kind, point.value, error)
+            raise ValueError(why) from None
         if not (isinstance(loaded, type) and issubclass(loaded, TargetSettings)):
-            raise ValueError(
-                Phrase(
-                    "the kind {kind!r} names {value}, which is not a nightdesk.targets.Settings class",
-                    kind,
-                    point.value,
-                )
+            why = Phrase(
+                "the kind {kind!r} names {value}, which is not a nightdesk.targets.Settings class", kind, point.value
             )
+            raise ValueError(why)
         return loaded
 
     def __contains__(self, kind: object) -> bool:

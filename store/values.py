@@ -17,12 +17,11 @@ from briefing.record import Ref
 from briefing.run.state import RunState, StateSlot
 from settle import canonical_json
 from settle.sql import insert_into
-from store.database import Transaction
+from store.database import Transaction, in_batches
 from store.tables import pruned_pages, values
 
 T = TypeVar("T")
 
-PARAMETERS_PER_STATEMENT = 5_000
 _CODES = b"\0"
 """In a body, the codes of the value's phrases follow this. Its reference is of the English alone."""
 _BODIES = select(values.c.ref, values.c.body).where(values.c.ref.in_(bindparam("refs")))
@@ -96,11 +95,7 @@ def verify_all(tx: Transaction) -> None:
 
 def bodies_of(tx: Transaction, refs: Sequence[Ref]) -> dict[Ref, bytes]:
     """Of those that are stored, still packed."""
-    bodies: dict[Ref, bytes] = {}
-    for start in range(0, len(refs), PARAMETERS_PER_STATEMENT):
-        wanted = {"refs": refs[start : start + PARAMETERS_PER_STATEMENT]}
-        bodies |= {row.ref: row.body for row in tx.db.execute(_BODIES, wanted)}
-    return bodies
+    return {row.ref: row.body for some in in_batches(refs) for row in tx.db.execute(_BODIES, {"refs": some})}
 
 
 def unpack(ref: Ref, body: bytes | None, kind: type[T]) -> T:

@@ -100,7 +100,6 @@ class Workspace(BaseSettings):
     def _advice(self, domain: str) -> str:
         if misnamed := sorted(self.policy_file(domain).parent.glob("[Pp]olicy.*")):
             return Phrase("Rename {file} to policy.yaml.", misnamed[0].name)
-        others = (
-            Phrase(" This workspace has: {listed}.", ", ".join(known[:20])) if (known := self.domain_folders()) else ""
-        )
+        known = self.domain_folders()
+        others = Phrase(" This workspace has: {listed}.", ", ".join(known[:20])) if known else ""
         return Phrase("Create it with `nightdesk init {domain} --source URL`.{others}", domain, others)

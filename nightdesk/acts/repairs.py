@@ -16,9 +16,8 @@ from store import reviews, stops, values
 from store.database import Transaction
 from store.delivery import dead_letters, outbox
 from store.delivery.dead_letters import DeadLetter
-from store.reports import overview
 from store.reviews.approval import ActRefusal
-from store.runs import LockedEdition, Run, find_run, lock_edition, revisions
+from store.runs import LockedEdition, Run, find_run, lock_edition, public_versions, revisions
 
 Verdict = Literal["arrived", "resend", "drop"]
 RetryPlan = Literal["redraft", "correction", "new_run", "approved", "withdrawn"]
@@ -86,7 +85,7 @@ def republish(tx: Transaction, edition: Edition, to: Destination, by: str) -> tu
 def retry_plan(tx: Transaction, letter: DeadLetter) -> RetryPlan:
     """What trying a node's work again would do to its edition, or why it cannot be done now."""
     run = find_run(tx, letter.edition)
-    public = overview.public_versions(tx, run.edition)
+    public = public_versions(tx, run.edition)
     if not run.status.ended:
         authority = current_authority(tx.db, letter.edition)
         revision = authority and authority.revision

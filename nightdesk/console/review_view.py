@@ -9,10 +9,9 @@ from briefing.run.status import RunStatus
 from nightdesk.console.changes import DraftChange, compare
 from store import reviews, values
 from store.database import Transaction
-from store.reports import overview
 from store.reports.runs import RevisionReport, RunReport, report
 from store.reviews import Request
-from store.runs import Run, checkpoints
+from store.runs import Run, checkpoints, public_versions
 
 _CHARACTERS_AROUND = 70
 
@@ -64,7 +63,7 @@ def review_view(tx: Transaction, run: Run) -> ReviewView:
     }
     events = values.load_slot(tx, state, RANKED_EVENTS).kept
     earlier = [each.digest for each in whole.reviews if each.outcome]
-    public = overview.public_versions(tx, run.edition)
+    public = public_versions(tx, run.edition)
     earlier = earlier or [each.digest for each in whole.versions if each.number in public]
     return ReviewView(
         whole,

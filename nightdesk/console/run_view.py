@@ -15,9 +15,9 @@ from store.access import act_log
 from store.access.act_log import Act
 from store.access.users import User
 from store.database import Transaction
-from store.reports import deliveries, overview
+from store.reports import deliveries
 from store.reports.runs import report
-from store.runs import find_run
+from store.runs import find_run, public_versions
 from store.runs.checkpoints import NodeTrace
 
 
@@ -77,7 +77,7 @@ def run_view(tx: Transaction, run_id: str, user: User) -> RunView:
     run = find_run(tx, run_id)
     whole, picture = shown_report(tx, report(tx, run), user), edition_run.draw(tx, run, GRAPH).fitted()
     texts = {each.number: values.load(tx, each.digest, Briefing) for each in versions_in(tx.db, run.edition.id)}
-    public = overview.public_versions(tx, run.edition)
+    public = public_versions(tx, run.edition)
     standing = public[-1] if public else None
     return RunView(
         report=whole,

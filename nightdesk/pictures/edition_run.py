@@ -58,8 +58,7 @@ class _Column:
     def add(self, trace: NodeTrace, retries: int, *, live: bool) -> None:
         mark, why = _MARKS.get(trace.result, "running" if live else "stopped"), ""
         if trace.result == "committed" and (replaced := self._replaced_by(trace)):
-            before, now = replaced.input_refs, trace.input_refs
-            changed = sorted(name for name in {*before, *now} if before.get(name) != now.get(name))
+            changed = trace.inputs_changed_since(replaced)
             mark, why = "redone", Phrase("{slots} changed", joined(" and ", changed)) if changed else ""
         self._visits[trace.node] += 1
         done = Phrase("{steps} done", count(trace.steps_done, "step")) if trace.steps_done else ""

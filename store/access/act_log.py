@@ -61,8 +61,7 @@ def lock(tx: Transaction, subject: str) -> None:
 
 def last_done(tx: Transaction, subject: str) -> LastAct | None:
     done = select(acts).where(acts.c.subject == subject, acts.c.refused.is_(None))
-    row = tx.db.execute(done.order_by(acts.c.id.desc()).limit(1)).first()
-    return LastAct.model_validate(row._asdict()) if row else None
+    return next(iter(tx.records(LastAct, done.order_by(acts.c.id.desc()).limit(1))), None)
 
 
 def note_request(tx: Transaction, subject: str, request: str, *, after: LastAct | None) -> None:
@@ -71,12 +70,11 @@ def note_request(tx: Transaction, subject: str, request: str, *, after: LastAct 
 
 
 def on_edition(tx: Transaction, edition: Edition) -> list[Act]:
-    rows = tx.db.execute(select(acts).where(acts.c.edition == edition.id).order_by(acts.c.id))
-    return [Act.model_validate(row._asdict()) for row in rows]
+    return tx.records(Act, select(acts).where(acts.c.edition == edition.id).order_by(acts.c.id))
 
 
 def newest(tx: Transaction, domains: Collection[str] | None, limit: int) -> list[Act]:
     query = select(acts).order_by(acts.c.id.desc()).limit(limit)
     if domains is not None:
         query = query.where(acts.c.domain.in_(domains))
-    return [Act.model_validate(row._asdict()) for row in tx.db.execute(query)]
+    return tx.records(Act, query)

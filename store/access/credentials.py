@@ -64,7 +64,7 @@ def named(tx: Transaction, credential_id: str) -> Credential:
 
 
 def listed(tx: Transaction, user: str | None = None) -> list[Credential]:
-    return _fetch(tx, *([] if user is None else [credentials.c.user == user]))
+    return _fetch(tx) if user is None else _fetch(tx, credentials.c.user == user)
 
 
 def revoke_all(tx: Transaction, user: str, kind: Kind) -> None:
@@ -84,4 +84,4 @@ def _hash(secret: str) -> str:
 def _fetch(tx: Transaction, *conditions: ColumnElement[bool]) -> list[Credential]:
     current = credentials.c.expires_at.is_(None) | (credentials.c.expires_at > tx.now)
     query = select(credentials).where(current, *conditions).order_by(credentials.c.created_at, credentials.c.id)
-    return [Credential.model_validate(row._asdict()) for row in tx.db.execute(query)]
+    return tx.records(Credential, query)

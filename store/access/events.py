@@ -3,16 +3,13 @@
 from sqlalchemy import select, update
 
 from briefing.failure import BadInput
-from settle.sql import insert_into
 from store.access.tables import event_triggers
 from store.database import Transaction
 
 
 def claim(tx: Transaction, domain: str, key: str, request: str) -> str | None:
     """None if the key is new, and otherwise the run that it led to. A repeat under way waits for the first."""
-    row = {"domain": domain, "key": key, "request": request, "run_id": "", "at": tx.now}
-    claiming = insert_into(tx.db, event_triggers).values(row).on_conflict_do_nothing()
-    if tx.db.execute(claiming.returning(event_triggers.c.key)).first():
+    if tx.add_if_new(event_triggers, domain=domain, key=key, request=request, run_id="", at=tx.now):
         return None
     first = tx.db.execute(select(event_triggers).filter_by(domain=domain, key=key)).one()
     if first.request != request:

@@ -11,7 +11,6 @@ from briefing.failure import BadInput
 from briefing.ids import parse_domain
 from briefing.phrases import Phrase
 from briefing.record import Record, Time
-from settle.sql import insert_into
 from store.access.tables import credentials, users
 from store.database import Transaction
 
@@ -67,9 +66,8 @@ def parse_name(text: str) -> str:
 
 
 def add(tx: Transaction, name: str) -> User:
-    row = {"name": parse_name(name), "roles": {}, "failures": 0, "created_at": tx.now}
-    if not tx.db.execute(insert_into(tx.db, users).values(row).on_conflict_do_nothing().returning(users)).first():
-        raise BadInput(Phrase("there is already a user {name!r}", row["name"]))
+    if not tx.add_if_new(users, name=parse_name(name), roles={}, failures=0, created_at=tx.now):
+        raise BadInput(Phrase("there is already a user {name!r}", folded(name)))
     return named(tx, name)
 
 
@@ -138,20 +136,16 @@ def _check_takes_effect(user: User, where: str, role: Role | None) -> None:
     if where != EVERY_DOMAIN and everywhere and not (role and role.covers(everywhere)):
         lowers_it = held and not everywhere.covers(held)
         if not (lowers_it or (held and role is None)):
-            raise BadInput(
-                Phrase(
-                    "{user} is {everywhere} in every domain, which counts in {where} too. Lower that role first",
-                    user.name,
-                    everywhere,
-                    where,
-                )
+            why = Phrase(
+                "{user} is {everywhere} in every domain, which counts in {where} too. Lower that role first",
+                user.name,
+                everywhere,
+                where,
             )
+            raise BadInput(why)
     if where == EVERY_DOMAIN and user.roles and not (role or everywhere):
-        raise BadInput(
-            Phrase(
-                "{user} has no role for every domain. Take away the one in {listed}", user.name, ", ".join(user.roles)
-            )
-        )
+        name, listed = user.name, ", ".join(user.roles)
+        raise BadInput(Phrase("{user} has no role for every domain. Take away the one in {listed}", name, listed))
 
 
 def _user(row: Row[*tuple[object, ...]]) -> User:

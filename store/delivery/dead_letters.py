@@ -95,7 +95,8 @@ def close(tx: Transaction, letter: DeadLetter, outcome: Outcome, by: str) -> Non
 
 def listed(tx: Transaction, domain: str | None, *, with_closed: bool = False) -> list[DeadLetter]:
     conditions = [] if with_closed else [dead_letters.c.outcome.is_(None)]
-    return _fetch(tx, *conditions, *([dead_letters.c.domain == domain] if domain else []))
+    of_domain = [dead_letters.c.domain == domain] if domain else []
+    return _fetch(tx, *conditions, *of_domain)
 
 
 def find(tx: Transaction, number: int) -> DeadLetter:
@@ -128,5 +129,4 @@ def _action_for(failure: Failure) -> Action:
 
 
 def _fetch(tx: Transaction, *conditions: ColumnElement[bool]) -> list[DeadLetter]:
-    rows = tx.db.execute(select(dead_letters).where(*conditions).order_by(dead_letters.c.id))
-    return [DeadLetter.model_validate(row._asdict()) for row in rows]
+    return tx.records(DeadLetter, select(dead_letters).where(*conditions).order_by(dead_letters.c.id))

@@ -12,7 +12,7 @@ from briefing.ids import Edition, edition_named
 from briefing.policy.targets import TargetSettings
 from kernel.messages import is_of_a_script
 from settle.effects import KEY_SECONDS, Destination, Guarantee, Move, Status
-from settle.sql import Order, insert_into, unfinished_effects
+from settle.sql import Order, unfinished_effects
 from store import values
 from store.database import Transaction
 from store.runs import LockedEdition
@@ -101,6 +101,6 @@ def parcel_for(tx: Transaction, order: Order) -> Parcel:
 
 def site_id(tx: Transaction, domain: str) -> str | None:
     """Made when it is first asked for. None for a domain that published before sites had ids."""
-    tx.db.execute(insert_into(tx.db, sites).values(domain=domain, site_id=uuid4().hex).on_conflict_do_nothing())
+    tx.add_if_new(sites, domain=domain, site_id=uuid4().hex)
     found: str | None = tx.db.scalar(select(sites.c.site_id).where(sites.c.domain == domain))
     return found

@@ -18,7 +18,7 @@ def withdraw(locked: LockedEdition, by: str, present: Sequence[Destination] = ()
     """To each target that the edition ever had, with its `present` settings. The sender adds its earlier addresses."""
     if refusal := _cannot_undo(locked):
         return refusal
-    standing = _clear_the_locked(locked, Phrase("withdrawn by {by}", by))
+    standing = _cancel_live_run(locked, Phrase("withdrawn by {by}", by))
     if standing is None:  # Its only approval had reached nobody, and cancelling the run has taken that back.
         return None
     in_policy = {to.target: to for to in present}
@@ -38,29 +38,24 @@ def roll_back(locked: LockedEdition, number: int | None, by: str) -> ActRefusal 
     """To the version with `number`, or else to the last one before the text that stands."""
     if refusal := _cannot_undo(locked):
         return refusal
-    public = locked.ledger.public_versions()
+    public, edition = locked.ledger.public_versions(), locked.run.edition.id
     with_text = {each.number: each for each in public if values.load(locked.tx, each.digest, Briefing).topics}
     if number is None:
         now = public[-1]
         earlier = [n for n, each in with_text.items() if n < _origin(now) and each.digest != now.digest]
         if not earlier:
-            return ActRefusal(
-                "nothing_earlier",
-                Phrase("{edition} has no earlier text. `withdraw` takes it back", locked.run.edition.id),
-            )
+            why = Phrase("{edition} has no earlier text. `withdraw` takes it back", edition)
+            return ActRefusal("nothing_earlier", why)
         number = earlier[-1]
     if number not in with_text:
         there = ", ".join(map(str, with_text)) or Phrase("none")
         raise BadInput(
             Phrase(
-                "--to: {edition} has no published version {number} with text. It has: {there}",
-                locked.run.edition.id,
-                number,
-                there,
+                "--to: {edition} has no published version {number} with text. It has: {there}", edition, number, there
             )
         )
     wanted = with_text[number]
-    standing = _clear_the_locked(locked, Phrase("rolled back by {by}", by))
+    standing = _cancel_live_run(locked, Phrase("rolled back by {by}", by))
     if not standing or standing.revoked or standing.digest != wanted.digest:
         destinations = outbox.current_destinations(locked) or wanted.destinations
         _issue(locked, "restored", wanted.digest, destinations, by, restores=_origin(wanted))
@@ -82,14 +77,12 @@ def _cannot_undo(locked: LockedEdition) -> ActRefusal | None:
     if stop := stops.after_restore(locked.tx):
         return ActRefusal("held", str(stop))
     if not locked.ledger.public_versions():
-        return ActRefusal(
-            "unpublished",
-            Phrase("nothing of {edition} has been published. `cancel` stops a run", locked.run.edition.id),
-        )
+        why = Phrase("nothing of {edition} has been published. `cancel` stops a run", locked.run.edition.id)
+        return ActRefusal("unpublished", why)
     return None
 
 
-def _clear_the_locked(locked: LockedEdition, why: str) -> Version | None:
+def _cancel_live_run(locked: LockedEdition, why: str) -> Version | None:
     """Cancels any live run, which voids its review, and returns the version that then stands."""
     if not locked.run.status.ended:
         lifecycle.stop(locked, RunCause.CANCELLED, why)

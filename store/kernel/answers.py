@@ -15,17 +15,12 @@ from briefing.failure import BadInput
 from kernel.errors import Conflict, Late, NotFound
 from kernel.plain import from_json, path_of
 from settle import fingerprint
-from settle.sql import insert_into
 from store import values
 from store.database import Transaction
 from store.kernel import calls, lifecycle, tables
 from store.kernel.runs import LockedRun
 
 Refusal = Conflict | Late | BadInput
-
-
-def _reads_as(kind: type, given: object) -> bool:
-    return not isinstance(given, str) or from_json(json.dumps(given), kind, "") is not None
 
 
 @dataclass(frozen=True)
@@ -63,7 +58,7 @@ def signal(locked: LockedRun, signal_id: str, name: str, payload: str) -> Refusa
     if run.status.ended:
         return _recorded(locked, "signal", name, Late(f"{run.id} has ended"))
     row = {"run_id": run.id, "id": signal_id, "name": name, "payload": values.keep_json(tx, payload), "at": tx.now}
-    tx.db.execute(insert_into(tx.db, tables.signals).values(row).on_conflict_do_nothing())
+    tx.add_if_new(tables.signals, **row)
     calls.mark_ready(locked, tables.calls.c.kind == "signal")
     return None
 
@@ -124,6 +119,10 @@ def _misfit(value: str, schema: dict[str, Any] | None, name: str) -> BadInput | 
     validator = Draft202012Validator(schema or {}, format_checker=formats)
     fault = best_match(validator.iter_errors(json.loads(value)))
     return BadInput(f"{path_of(name, *fault.absolute_path)}: {fault.message[:300]}") if fault else None
+
+
+def _reads_as(kind: type, given: object) -> bool:
+    return not isinstance(given, str) or from_json(json.dumps(given), kind, "") is not None
 
 
 def _recorded(locked: LockedRun, subject: str, who: str, refusal: Refusal | None) -> Refusal | None:

@@ -132,10 +132,9 @@ def as_first_made(locked: LockedRun, call: ScriptCall) -> ScriptCall:
 def _failure_carried_over(locked: LockedRun, call: ScriptCall) -> list[str] | None:
     if locked.scope.revision == 1 or locked.is_a_retry:
         return None
-    same = (
-        (visits.c.run_id == locked.run.id) & (visits.c.slot == call.slot) & (visits.c.revision < locked.scope.revision)
-    )
-    error: list[str] | None = locked.tx.db.scalar(select(visits.c.error).where(same).order_by(visits.c.revision.desc()))
+    earlier = select(visits.c.error).filter_by(run_id=locked.run.id, slot=call.slot)
+    earlier = earlier.where(visits.c.revision < locked.scope.revision)
+    error: list[str] | None = locked.tx.db.scalar(earlier.order_by(visits.c.revision.desc()))
     return error
 
 

@@ -19,12 +19,11 @@ def end(locked: LockedRun, status: ScriptStatus, *, result: str | None = None, e
     locked.update(status=status, result=result and values.keep_json(tx, result), error=error, finished_at=tx.now)
     calls.withdraw(locked, for_good=status is ScriptStatus.CANCELLED)
     sessions.release(locked)
-    following = (tables.runs.c.parent == run.id) & (tables.runs.c.on_cancel == "propagate") & runs.LIVE
-    for child in runs.fetch(tx, following) if status is not ScriptStatus.COMPLETED else ():
-        cancel(
-            runs.lock(tx, child.id),
-            f"{BY_ITS_PARENT} {run.id} {'failed' if status is ScriptStatus.FAILED else 'was cancelled'}",
-        )
+    if status is not ScriptStatus.COMPLETED:
+        why = f"{BY_ITS_PARENT} {run.id} {'failed' if status is ScriptStatus.FAILED else 'was cancelled'}"
+        following = (tables.runs.c.parent == run.id) & (tables.runs.c.on_cancel == "propagate") & runs.LIVE
+        for child in runs.fetch(tx, following):
+            cancel(runs.lock(tx, child.id), why)
     if run.parent:
         calls.mark_ready(runs.lock(tx, run.parent), tables.calls.c.key == run.parent_call)
 
@@ -40,9 +39,8 @@ def rerun(locked: LockedRun, by: str, *, definition: Identity | None = None, red
     moving = definition is not None and definition != run.definition
     if not (run.status.ended or moving):
         raise Conflict(f"{run.id} is {run.status}. Only a run that has ended, or one for another version, is run again")
-    steps = (
-        calls.fetch(tx, tables.calls.c.run_id == run.id, tables.calls.c.kind.in_(("action", "query"))) if redo else []
-    )
+    redoable = (tables.calls.c.run_id == run.id) & tables.calls.c.kind.in_(("action", "query"))
+    steps = calls.fetch(tx, redoable) if redo else []
     if unknown := set(redo) - {step.name for step in steps}:
         raise NotFound(f"{run.id} has called no {min(unknown)!r}. It has: {', '.join(sorted({s.name for s in steps}))}")
     for step in steps:

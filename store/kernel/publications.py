@@ -18,9 +18,7 @@ def run_of(scope: str) -> str:
 
 def ledger_of(tx: Transaction, scope: str) -> Ledger:
     """Lock the run first."""
-    return Ledger(
-        tx.lock(scope), stopped=lambda *_: any(h.stops_send(scope, withdrawal=False) for h in stops.in_force(tx))
-    )
+    return Ledger(tx.lock(scope), stopped=lambda *_: stops.of_sends(tx, scope) is not None)
 
 
 def unfinished_scopes(tx: Transaction) -> list[str]:
@@ -59,7 +57,7 @@ def mark_ready(tx: Transaction, run_id: str) -> None:
 
 def runs_with_a_send_due(tx: Transaction) -> list[str]:
     """Those whose sends a stop was holding, if it has been lifted."""
-    if any(stop.stops_send(SCOPE_PREFIX, withdrawal=False) for stop in stops.in_force(tx)):
+    if stops.of_sends(tx, SCOPE_PREFIX):
         return []
     stopped = (tables.calls.c.kind == "publish") & (tables.calls.c.state == "waiting") & tables.calls.c.due.is_(None)
     queued = (Status.PLANNED, Status.RECONCILE)

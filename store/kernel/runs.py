@@ -12,7 +12,7 @@ from briefing.record import Ref
 from kernel.errors import Conflict, NotFound
 from kernel.messages import Identity, ScriptStatus, Stamp, workflow_id
 from settle import Authority
-from settle.sql import Scope, changes_in, insert_into
+from settle.sql import Scope, changes_in
 from store import values
 from store.database import Transaction
 from store.kernel.tables import definitions, runs
@@ -109,8 +109,7 @@ def check_definition(tx: Transaction, definition: Identity) -> None:
 
 
 def fix_definition(tx: Transaction, definition: Identity) -> None:
-    row = definition.model_dump(include={"key", "version", "manifest"}) | {"first_run_at": tx.now}
-    tx.db.execute(insert_into(tx.db, definitions).values(row).on_conflict_do_nothing())
+    tx.add_if_new(definitions, **definition.model_dump(include={"key", "version", "manifest"}), first_run_at=tx.now)
     check_definition(tx, definition)
 
 

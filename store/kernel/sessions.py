@@ -10,7 +10,6 @@ from briefing.record import Ref
 from kernel import plain
 from kernel.errors import Refused
 from kernel.sessions import Cursor, Entry, Handle, SessionArchived, SessionLocked
-from settle.sql import insert_into
 from store import values
 from store.database import Transaction
 from store.kernel import calls, runs, tables
@@ -36,7 +35,7 @@ def create(locked: LockedRun, session_id: str, profile: str, initial: object, **
     tx, tag = locked.tx, more.get("tag")
     row = {"id": session_id, "profile": profile, "made_by": locked.run.id, "created_at": tx.now, "ephemeral": False}
     row["initial"] = values.keep_json(tx, plain.to_json(initial, "initial"))
-    tx.db.execute(insert_into(tx.db, sessions).values(row | more).on_conflict_do_nothing())
+    tx.add_if_new(sessions, **row | more)
     tagged = select(sessions.c.id).where(sessions.c.profile == profile, sessions.c.tag == tag)
     return open_(locked, session_id if tag is None else tx.db.execute(tagged).scalar_one(), profile)
 

@@ -42,12 +42,8 @@ def sync(tx: Transaction, request: ScriptSync) -> ScriptSynced:
     if is_current() and request.abandoned:
         calls.withdraw(locked, tables.calls.c.key.in_(request.abandoned))
     if is_current() and (ending := request.ending):
-        lifecycle.end(
-            locked,
-            ScriptStatus.FAILED if ending.error else ScriptStatus.COMPLETED,
-            result=ending.result,
-            error=ending.error,
-        )
+        status = ScriptStatus.FAILED if ending.error else ScriptStatus.COMPLETED
+        lifecycle.end(locked, status, result=ending.result, error=ending.error)
     ready = calls.ready_waits(locked) if is_current() else ()
     if is_current():
         locked.update(status=ScriptStatus.WAITING if request.idle and not ready else ScriptStatus.RUNNING)

@@ -99,9 +99,6 @@ signals = Table(
     info=NOT_FOR_NODES,
 )
 
-
-__all__ = ["drafts", "entries", "metadata", "sessions"]
-
 sessions = Table(
     "agent_sessions",
     metadata,

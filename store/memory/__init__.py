@@ -14,11 +14,10 @@ from briefing.edition import Topic
 from briefing.ids import Edition
 from briefing.news import Event
 from briefing.record import Ref
-from settle.sql import insert_into, may_be_public
-from store.database import Transaction
+from settle.sql import may_be_public
+from store.database import Transaction, in_batches
 from store.runs import Run
 from store.tables import considered, events, policies, topics
-from store.values import PARAMETERS_PER_STATEMENT
 
 # Bounded, so that a domain's thousandth day costs what its hundredth did.
 EVENTS_REMEMBERED_FOR = timedelta(days=90)
@@ -34,8 +33,7 @@ class Past:
 
 
 def note_policy(tx: Transaction, domain: str, version: Ref) -> None:
-    row = {"domain": domain, "version": version, "first_used": tx.now}
-    tx.db.execute(insert_into(tx.db, policies).values(row).on_conflict_do_nothing())
+    tx.add_if_new(policies, domain=domain, version=version, first_used=tx.now)
 
 
 def last_published_before(tx: Transaction, edition: Edition) -> date | None:
@@ -52,9 +50,9 @@ def considered_elsewhere(
     After `as_of`, only those in its topics count. So approving one date takes no more out of another's open draft.
     """
     own, elsewhere = set(), set()
-    for start in range(0, len(keys), PARAMETERS_PER_STATEMENT):
-        wanted = considered.c.key.in_(keys[start : start + PARAMETERS_PER_STATEMENT])
-        for row in tx.db.execute(select(considered).where(wanted, _public(considered, edition.domain))):
+    for some in in_batches(keys):
+        wanted = considered.c.key.in_(some) & _public(considered, edition.domain)
+        for row in tx.db.execute(select(considered).where(wanted)):
             if row.edition == edition.id:
                 if past is None or row.version in past.own_versions:
                     own.add(row.key)
@@ -65,9 +63,8 @@ def considered_elsewhere(
 
 def own_events(tx: Transaction, edition: Edition, past: Past | None = None) -> dict[str, str | None]:
     """For each article in a topic that this edition has published, the earlier event that its topic followed."""
-    query = select(topics.c.topic, topics.c.follows).where(
-        topics.c.edition == edition.id, _public(topics, edition.domain)
-    )
+    its_own = (topics.c.edition == edition.id) & _public(topics, edition.domain)
+    query = select(topics.c.topic, topics.c.follows).where(its_own)
     if past:
         query = query.where(topics.c.version.in_(past.own_versions))
     return {url: row.follows for row in tx.db.execute(query.order_by(topics.c.version)) for url in row.topic["urls"]}

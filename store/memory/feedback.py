@@ -40,11 +40,8 @@ def keep(locked: LockedEdition, answer: ReviewAnswer, by: str, act: str) -> None
             profile=profile_of(sample_of(topic.urls, articles)),
         )
         row = {"token": answer.token, "topic_id": topic.id, "domain": edition.domain, "run_id": locked.run.id}
-        locked.tx.db.execute(
-            insert(feedback).values(
-                **row, day=edition.day, feedback=precedent.model_dump(mode="json", context=with_codes)
-            )
-        )
+        stored = precedent.model_dump(mode="json", context=with_codes)
+        locked.tx.db.execute(insert(feedback).values(**row, day=edition.day, feedback=stored))
 
 
 def before(tx: Transaction, edition: Edition, run_id: str) -> list[Precedent]:

@@ -8,7 +8,7 @@ from briefing.failure import BadInput
 from briefing.ids import Edition
 from briefing.news import Item
 from briefing.phrases import Phrase
-from briefing.run.state import CANDIDATES, RANKED_EVENTS, RunState
+from briefing.run.state import CANDIDATES, RANKED_EVENTS
 from settle.sql import insert_into
 from store import memory, values
 from store.database import Transaction
@@ -50,8 +50,7 @@ def _key(item: Item) -> str:
 
 
 def _runner_up(tx: Transaction, run: Run, event_id: str) -> list[Item]:
-    head = checkpoints.newest(tx, run.id)
-    state = head.state if head else RunState()
+    state = checkpoints.newest_state(tx, run.id)
     ranked = values.load_slot_if_written(tx, state, RANKED_EVENTS)
     events = {each.event.id: each.event for each in ranked.left_out} if ranked else {}
     if event_id not in events:

@@ -110,12 +110,10 @@ def _ending(tx: Transaction, run: Run) -> tuple[NoticeKind, tuple[str, ...]] | N
             return "edition_failed", (run.ending,)
         expired = any(each.outcome == "expired" for each in reviews.requests_of(tx, run.id))
         return ("review_expired", ()) if expired else None
-    last = checkpoints.newest(tx, run.id)
-    gaps = checkpoints.findings_of(tx, last.state).gaps if last else ()
+    gaps = checkpoints.findings_of(tx, checkpoints.newest_state(tx, run.id)).gaps
     if any(gap.kind in ("nothing_new", "no_topics") for gap in gaps):
-        return "nothing_new", tuple(
-            joined(" ", ["⚠", gap.detail]) for gap in reversed(gaps) if gap.kind != "nothing_new"
-        )
+        causes = [joined(" ", ["⚠", gap.detail]) for gap in reversed(gaps) if gap.kind != "nothing_new"]
+        return "nothing_new", tuple(causes)
     return None
 
 
@@ -156,7 +154,7 @@ def _dead_letters(tx: Transaction, domain: str) -> Iterator[Notice]:
 
 def _late_deliveries(tx: Transaction, domain: str) -> Iterator[Notice]:
     """Those that are still being tried, or that no publishing worker has taken up."""
-    if any(stop.stops_send(domain, withdrawal=False) for stop in stops.in_force(tx)):
+    if stops.of_sends(tx, domain):
         return
     letters = tables.dead_letters.c
     editions = {edition.id for edition in outbox.unfinished_editions(tx) if edition.domain == domain}

@@ -11,10 +11,8 @@ from sqlalchemy import ColumnElement, select, update
 
 from briefing.notices import Notice
 from briefing.record import Record, Time
-from settle.sql import insert_into
-from store.database import Transaction
+from store.database import Transaction, in_batches
 from store.notices.tables import notices
-from store.values import PARAMETERS_PER_STATEMENT
 
 # After each attempt. They end, as a service that takes a message and answers with an error would repeat it for ever.
 PAUSES = tuple(timedelta(minutes=each) for each in (1, 5, 15, 60, 180, 360, 720))
@@ -44,7 +42,7 @@ def listed(tx: Transaction, domain: str | None, limit: int, *, unsent: bool = Fa
         query = query.where(notices.c.domain == domain)
     if unsent:
         query = query.where(notices.c.status != "sent", notices.c.error.is_not(None))
-    return [NoticeEntry.model_validate(row._asdict()) for row in tx.db.execute(query)]
+    return tx.records(NoticeEntry, query)
 
 
 def has_pending(tx: Transaction, domain: str) -> bool:
@@ -59,7 +57,7 @@ def enter(
     `unusable` says what is wrong with a recipient's address. That spends no attempt, since nothing can have been sent.
     """
     keys = sorted({key for key, _ in due})
-    wanted = [notices.c.status == "pending", *map(notices.c.key.in_, _chunks(keys))]
+    wanted = [notices.c.status == "pending", *map(notices.c.key.in_, in_batches(keys))]
     found = (row for each in wanted for row in tx.db.execute(select(notices).filter_by(domain=domain).where(each)))
     rows = {(row.key, row.recipient): row for row in found}
     ready = []
@@ -70,7 +68,7 @@ def enter(
         if row is None:
             new = {"domain": domain, "key": key, "recipient": recipient, "status": "pending", "attempts": 0}
             new |= {"kind": due[name].kind, "subject": due[name].subject, "due_at": tx.now, "next_try": tx.now}
-            tx.db.execute(insert_into(tx.db, notices).values(**new, error=problem).on_conflict_do_nothing())
+            tx.add_if_new(notices, **new, error=problem)
         elif row.status in ("sent", "failed") or row.next_try > tx.now:
             continue
         elif name not in due or row.attempts > len(PAUSES):
@@ -113,7 +111,3 @@ def _change(tx: Transaction, rows: ColumnElement[bool], **fields: Any) -> None:
 
 def _row(domain: str, recipient: str, key: str) -> ColumnElement[bool]:
     return (notices.c.domain == domain) & (notices.c.recipient == recipient) & (notices.c.key == key)
-
-
-def _chunks(keys: list[str]) -> list[list[str]]:
-    return [keys[start : start + PARAMETERS_PER_STATEMENT] for start in range(0, len(keys), PARAMETERS_PER_STATEMENT)]

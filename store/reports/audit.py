@@ -15,7 +15,7 @@ from store.database import Transaction
 from store.reports.executions import executions_in
 from store.reports.provenance import AuditedTopic, Provenance
 from store.reports.runs import Manifest, RefusalReport, VersionReport, manifest_of
-from store.runs import Run, checkpoints, find_run, model_calls, newest_run
+from store.runs import Run, checkpoints, find_run, model_calls, newest_run, public_versions
 from store.runs.checkpoints import Checkpoint, NodeTrace
 
 
@@ -132,14 +132,13 @@ def audit(tx: Transaction, run: Run) -> Audit:
                 deliveries=tuple(_delivery(tx, each) for each in sent if each.version == version.number),
             )
         )
-    arrived = {each.version for each in sent if each.may_have_arrived}
     return Audit(
         run_id=run.id,
         edition=edition.id,
         domain=edition.domain,
         date=edition.day,
         audited_at=tx.now,
-        standing=max((each.number for each in versions if not each.revoked or each.number in arrived), default=None),
+        standing=max(public_versions(tx, edition), default=None),
         versions=tuple(versions),
         draft=_draft(provenance, [each for each in saved.values() if each.run_id == run.id], versions),
         runs=tuple(_audited(tx, each) for each in runs),

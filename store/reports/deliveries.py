@@ -72,9 +72,8 @@ def _waiting_for(tx: Transaction, domain: str, order: Order | None) -> str:
     if order is None:
         return Phrase("an earlier version to this target")
     if order.move is Move.HOLD:
-        withdrawal = order.version.withdraws
-        stopping = [stop for stop in stops.in_force(tx) if stop.stops_send(domain, withdrawal=withdrawal)]
-        return Phrase("the end of a stop: {stop}", stopping[0]) if stopping else Phrase("the review of a correction")
+        stop = stops.of_sends(tx, domain, withdrawal=order.version.withdraws)
+        return Phrase("the end of a stop: {stop}", stop) if stop else Phrase("the review of a correction")
     if order.until:
         time = f"{order.until:%Y-%m-%d %H:%M:%S} UTC"
         sent = order.effect.status is Status.IN_FLIGHT
@@ -88,13 +87,12 @@ def _answers(effect: Effect, standing: Standing) -> dict[str, str]:
             "retry": Phrase("no risk: it certainly did not arrive, and is sent with the policy's current settings"),
             "drop": Phrase("the target goes without it"),
         }
-    overtaken = (
-        "" if effect.guarantee is Guarantee.FENCED else Phrase(", and if it is still on its way it may land late")
-    )
-    repeat = Phrase("if it did arrive, it is delivered twice")
     # A keyed one is left out: by the time that a person answers, it may have forgotten the key.
     if effect.guarantee is Guarantee.FENCED:
-        repeat = Phrase("no risk: a {guarantee} target ignores a repeat", effect.guarantee)
+        overtaken, repeat = "", Phrase("no risk: a {guarantee} target ignores a repeat", effect.guarantee)
+    else:
+        overtaken = Phrase(", and if it is still on its way it may land late")
+        repeat = Phrase("if it did arrive, it is delivered twice")
     return {
         "arrived": Phrase("if it did not, the target goes without it{overtaken}", overtaken),
         **({"resend": repeat} if standing.wanted else {}),

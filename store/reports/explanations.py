@@ -5,18 +5,8 @@ from typing import Literal
 from briefing.news import Article, Selection
 from briefing.phrases import count
 from briefing.record import Record
-from briefing.run.state import (
-    BRIEFING,
-    CANDIDATES,
-    DISCOVERED,
-    EVIDENCE,
-    HORIZON,
-    NEW_EVENTS,
-    ON_SUBJECT,
-    RANKED_EVENTS,
-    RunState,
-    StateSlot,
-)
+from briefing.run import state as slots
+from briefing.run.state import RunState, StateSlot
 from briefing.sources.identity import url_key
 from store import memory, values
 from store.database import Transaction
@@ -25,9 +15,9 @@ from store.runs import Run, checkpoints
 Stage = Literal["unread", "dropped", "considered", "unseen", "fetch", "text", "repeat", "subject", "rank", "topic"]
 
 _SELECTIONS: tuple[tuple[StateSlot[Selection], Stage], ...] = (
-    (NEW_EVENTS, "repeat"),
-    (ON_SUBJECT, "subject"),
-    (RANKED_EVENTS, "rank"),
+    (slots.NEW_EVENTS, "repeat"),
+    (slots.ON_SUBJECT, "subject"),
+    (slots.RANKED_EVENTS, "rank"),
 )
 
 
@@ -40,8 +30,7 @@ class Explanation(Record):
 
 def explain(tx: Transaction, run: Run, url: str) -> Explanation:
     """`url` is canonical. The answer is for the run's newest checkpoint."""
-    head = checkpoints.newest(tx, run.id)
-    stage, reason = _trace(tx, run, head.state if head else RunState(), url)
+    stage, reason = _trace(tx, run, checkpoints.newest_state(tx, run.id), url)
     return Explanation(url=url, included=stage == "topic", stage=stage, reason=reason)
 
 
@@ -49,18 +38,18 @@ def _trace(tx: Transaction, run: Run, state: RunState, url: str) -> tuple[Stage,
     not_yet: tuple[Stage, str] = "unread", f"The run did not get that far. It is {run.status}."
     if url in run.inputs.reading.dropped:
         return "dropped", "An editor dropped it."
-    if (candidates := values.load_slot_if_written(tx, state, CANDIDATES)) is None:
+    if (candidates := values.load_slot_if_written(tx, state, slots.CANDIDATES)) is None:
         return not_yet
     key = url_key(url)
     if not (candidate := next((each for each in candidates if key in each.keys), None)):
-        if memory.considered_elsewhere(tx, run.edition, [key], values.load_slot(tx, state, HORIZON).now):
+        if memory.considered_elsewhere(tx, run.edition, [key], values.load_slot(tx, state, slots.HORIZON).now):
             return "considered", "Another published edition has considered it."
-        if any(key in each.keys for each in values.load_slot(tx, state, DISCOVERED)):
+        if any(key in each.keys for each in values.load_slot(tx, state, slots.DISCOVERED)):
             return "considered", "It leads to an article that was dropped, or that another edition has considered."
         return "unseen", "No feed had it within the edition's window. `revise --add-url` adds it."
     if candidate.page is None and not candidate.has_stand_in:
         return "fetch", f"Its page could not be fetched: {candidate.failure and candidate.failure.detail}"
-    if (evidence := values.load_slot_if_written(tx, state, EVIDENCE)) is None:
+    if (evidence := values.load_slot_if_written(tx, state, slots.EVIDENCE)) is None:
         return not_yet
     if candidate.item.url not in evidence:
         if candidate.failure:
@@ -79,12 +68,12 @@ def _among_events(tx: Transaction, state: RunState, url: str) -> tuple[Stage, st
         for each in selection.left_out if selection else ():
             if url in each.event.urls:
                 return stage, f"Its event, {each.event.id}, was left out. {each.reason}"
-    briefing = values.load_slot_if_written(tx, state, BRIEFING)
+    briefing = values.load_slot_if_written(tx, state, slots.BRIEFING)
     for number, topic in enumerate(briefing.topics if briefing else (), 1):
         if url in topic.urls:
             quoted = sum(sentence.url == url for sentence in topic.sentences)
             share = f"{quoted} of its {count(len(topic.sentences), 'sentence')}"
-            event = next(each for each in values.load_slot(tx, state, RANKED_EVENTS).kept if url in each.urls)
+            event = next(each for each in values.load_slot(tx, state, slots.RANKED_EVENTS).kept if url in each.urls)
             told = f"It is a source of topic {number}, “{topic.title}”, and the evidence for {share}."
             return "topic", " ".join(filter(None, (told, event.why_relevant, event.why_scored)))
     return None

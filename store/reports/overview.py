@@ -11,7 +11,7 @@ from briefing.phrases import Wording
 from briefing.record import Record, Time
 from briefing.run.status import RunStatus
 from settle.effects import DELIVERED, Cause, Effect
-from settle.sql import effects_in, log_of, may_be_public, versions_in
+from settle.sql import effects_in, log_of, versions_in
 from store import reviews, values
 from store.database import Database, Transaction
 from store.delivery import outbox
@@ -89,12 +89,6 @@ def latest(tx: Transaction, domains: Domains) -> dict[str, RunSummary]:
 
 def domains_with_runs(tx: Transaction) -> list[str]:
     return list(tx.db.scalars(select(runs.c.domain).distinct()))
-
-
-def public_versions(tx: Transaction, edition: Edition) -> list[int]:
-    """Those that may have reached a target, or still can. The last is the one that stands."""
-    numbers = [each.number for each in versions_in(tx.db, edition.id)]
-    return [each for each in numbers if tx.db.scalar(select(may_be_public(edition.id, each)))]
 
 
 def history(tx: Transaction, domains: Domains, status: RunStatus | None, limit: int, skip: int = 0) -> list[RunSummary]:

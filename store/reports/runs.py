@@ -7,22 +7,13 @@ from pydantic import Field
 
 from briefing.edition import Topic
 from briefing.messages import OpenReview
+from briefing.news import Item
 from briefing.phrases import Wording
 from briefing.policy import Policy
 from briefing.record import Record, Time
+from briefing.run import state as slots
 from briefing.run.loops import LoopState
-from briefing.run.state import (
-    BRIEFING,
-    CANDIDATES,
-    DISCOVERED,
-    NEW_EVENTS,
-    ON_SUBJECT,
-    RANKED_EVENTS,
-    SOURCES,
-    Gap,
-    RunState,
-    SourceHealth,
-)
+from briefing.run.state import Gap, RunState, SourceHealth
 from briefing.run.status import RunStatus
 from settle import effects
 from settle.sql import changes_in, current_authority, effects_in, refusals_in, versions_in
@@ -50,46 +41,6 @@ class RevisionReport(Record):
     redone: tuple[NodeWork, ...]
     refused: tuple[NodeWork, ...]
     """Work of the revision before, which this change overtook."""
-
-
-def revisions_of(tx: Transaction, run: Run) -> list[RevisionReport]:
-    changes = [each for each in changes_in(tx.db, run.edition.id) if each.detail["run_id"] == run.id]
-    if not changes:
-        return []
-    traces = [trace for run_id in filter(None, (run.corrects, run.id)) for trace in checkpoints.traces_of(tx, run_id)]
-    return [
-        RevisionReport(
-            revision=change.revision,
-            change=change.detail["summary"],
-            by=change.detail["by"],
-            at=change.at,
-            reused=_work(traces, change.revision, "reused"),
-            redone=_work(traces, change.revision, "committed"),
-            refused=_work(traces, change.revision - 1, "refused"),
-        )
-        for change in changes
-    ]
-
-
-def _work(traces: list[NodeTrace], revision: int, result: str) -> tuple[NodeWork, ...]:
-    return tuple(
-        NodeWork(node=each.node, why=_why(each, traces[:n]), steps_done=each.steps_done, steps_reused=each.steps_reused)
-        for n, each in enumerate(traces)
-        if (each.revision, each.result) == (revision, result)
-    )
-
-
-def _why(trace: NodeTrace, earlier: list[NodeTrace]) -> str:
-    if trace.result == "refused":
-        return trace.summary
-    if trace.result == "reused":
-        return "their inputs are unchanged"
-    finished = [each for each in earlier if each.node == trace.node and each.result in ("committed", "reused")]
-    if not finished:
-        return "not finished before the change"
-    before, now = finished[-1].input_refs, trace.input_refs
-    changed = sorted(name for name in {*before, *now} if before.get(name) != now.get(name))
-    return f"{' and '.join(changed)} changed" if changed else "checked again in every revision"
 
 
 class Manifest(Record):
@@ -225,22 +176,20 @@ def report(tx: Transaction, run: Run) -> RunReport:
     revision = saved[-1].revision if run.status.ended and saved else authority.revision
     state = saved[-1].state if saved and saved[-1].revision == revision else RunState()
     findings = checkpoints.findings_of(tx, state)
-    briefing = values.load_slot_if_written(tx, state, BRIEFING)
-    candidates = values.load_slot_if_written(tx, state, CANDIDATES if CANDIDATES.name in state.values else DISCOVERED)
-    items = [candidate.item for candidate in candidates or ()]
+    briefing = values.load_slot_if_written(tx, state, slots.BRIEFING)
+    listed_in = slots.CANDIDATES if slots.CANDIDATES.name in state.values else slots.DISCOVERED
+    items = [candidate.item for candidate in values.load_slot_if_written(tx, state, listed_in) or ()]
     return RunReport.model_validate(
         {
             **dict(summarise(tx, run)),
             "revision": revision,
             "corrects": run.corrects,
             "revisions": revisions_of(tx, run),
-            "sources": values.load_slot_if_written(tx, state, SOURCES) or (),
+            "sources": values.load_slot_if_written(tx, state, slots.SOURCES) or (),
             "candidates": items,
             "masthead": briefing,
             "topics": briefing.topics if briefing else (),
-            "left_out": _left_out(
-                tx, state, {item.url: item.title for item in items}, held_over.urls_from(tx, run.edition)
-            ),
+            "left_out": _left_out(tx, run, state, items),
             "versions": versions_in(tx.db, run.edition.id),
             "effects": effects_in(tx.db, run.edition.id),
             "gaps": findings.gaps,
@@ -258,17 +207,57 @@ def report(tx: Transaction, run: Run) -> RunReport:
     )
 
 
-def _left_out(tx: Transaction, state: RunState, titles: dict[str, str], held: set[str]) -> list[LeftOutReport]:
+def revisions_of(tx: Transaction, run: Run) -> list[RevisionReport]:
+    changes = [each for each in changes_in(tx.db, run.edition.id) if each.detail["run_id"] == run.id]
+    if not changes:
+        return []
+    traces = [trace for run_id in filter(None, (run.corrects, run.id)) for trace in checkpoints.traces_of(tx, run_id)]
+    return [
+        RevisionReport(
+            revision=change.revision,
+            change=change.detail["summary"],
+            by=change.detail["by"],
+            at=change.at,
+            reused=_work(traces, change.revision, "reused"),
+            redone=_work(traces, change.revision, "committed"),
+            refused=_work(traces, change.revision - 1, "refused"),
+        )
+        for change in changes
+    ]
+
+
+def _work(traces: list[NodeTrace], revision: int, result: str) -> tuple[NodeWork, ...]:
+    return tuple(
+        NodeWork(node=each.node, why=_why(each, traces[:n]), steps_done=each.steps_done, steps_reused=each.steps_reused)
+        for n, each in enumerate(traces)
+        if (each.revision, each.result) == (revision, result)
+    )
+
+
+def _why(trace: NodeTrace, earlier: list[NodeTrace]) -> str:
+    if trace.result == "refused":
+        return trace.summary
+    if trace.result == "reused":
+        return "their inputs are unchanged"
+    finished = [each for each in earlier if each.node == trace.node and each.result in ("committed", "reused")]
+    if not finished:
+        return "not finished before the change"
+    changed = trace.inputs_changed_since(finished[-1])
+    return f"{' and '.join(changed)} changed" if changed else "checked again in every revision"
+
+
+def _left_out(tx: Transaction, run: Run, state: RunState, items: list[Item]) -> list[LeftOutReport]:
+    titles, held = {item.url: item.title for item in items}, held_over.urls_from(tx, run.edition)
     return [
         LeftOutReport(
             id=each.event.id,
             title=titles[each.event.urls[0]],
             urls=each.event.urls,
             reason=each.reason,
-            runner_up=slot is RANKED_EVENTS,
+            runner_up=slot is slots.RANKED_EVENTS,
             held=not held.isdisjoint(each.event.urls),
         )
-        for slot in (RANKED_EVENTS, ON_SUBJECT, NEW_EVENTS)
+        for slot in (slots.RANKED_EVENTS, slots.ON_SUBJECT, slots.NEW_EVENTS)
         if (selection := values.load_slot_if_written(tx, state, slot))
         for each in selection.left_out
     ]

@@ -9,11 +9,11 @@ from typing import Any
 from sqlalchemy import Row, func, select
 
 from briefing.ids import edition_named
-from kernel.messages import SCOPE_PREFIX
+from kernel.messages import is_of_a_script
 from settle.effects import Status as EffectStatus
-from settle.sql import insert_into, unfinished_effects
+from settle.sql import unfinished_effects
 from store import tables, values
-from store.database import Transaction
+from store.database import Transaction, in_batches
 from store.runs import Run, runs_where
 
 
@@ -36,7 +36,7 @@ def backlogs(tx: Transaction) -> dict[str, Backlog]:
     unknown = Counter(
         edition_named(effect.scope).domain
         for effect in unfinished_effects(tx.db)
-        if effect.status is EffectStatus.UNKNOWN and not effect.scope.startswith(SCOPE_PREFIX)
+        if effect.status is EffectStatus.UNKNOWN and not is_of_a_script(effect.scope)
     )
 
     def backlog(domain: str) -> Backlog:
@@ -53,23 +53,21 @@ def runs_ended_since(tx: Transaction, since: datetime) -> list[Run]:
 def reviews_closed_since(tx: Transaction, since: datetime) -> list[Row[Any]]:
     """As rows, because a request's times are rounded to the second. One that the policy waived was never a wait."""
     reviews = tables.reviews
-    return list(
-        tx.db.execute(select(reviews).where(reviews.c.closed_at >= since, reviews.c.closed_at > reviews.c.opened_at))
-    )
+    waited = select(reviews).where(reviews.c.closed_at >= since, reviews.c.closed_at > reviews.c.opened_at)
+    return list(tx.db.execute(waited))
 
 
 def exported(tx: Transaction, span_ids: Iterable[str]) -> set[str]:
     marks = {_mark(span_id).ref: span_id for span_id in span_ids}
-    refs, ref, most = list(marks), tables.values.c.ref, values.PARAMETERS_PER_STATEMENT
-    queries = (select(ref).where(ref.in_(refs[start : start + most])) for start in range(0, len(refs), most))
+    ref = tables.values.c.ref
+    queries = (select(ref).where(ref.in_(some)) for some in in_batches(list(marks)))
     return {marks[found] for query in queries for found in tx.db.scalars(query)}
 
 
 def mark_exported(tx: Transaction, span_id: str) -> bool:
     """True for the first worker to do so."""
     mark = _mark(span_id)
-    row = insert_into(tx.db, tables.values).values(ref=mark.ref, body=mark.body, stored_at=tx.now)
-    return tx.db.scalar(row.on_conflict_do_nothing().returning(tables.values.c.ref)) is not None
+    return tx.add_if_new(tables.values, ref=mark.ref, body=mark.body, stored_at=tx.now)
 
 
 def _mark(span_id: str) -> values.Packed:

@@ -14,8 +14,8 @@ from briefing.record import Record, Ref, Time
 from settle.sql import may_be_public, versions_in
 from store import tokens
 from store.database import Transaction
-from store.runs import LockedEdition
-from store.tables import reviews, runs
+from store.runs import LockedEdition, run_ids_of
+from store.tables import reviews
 
 Outcome = Literal["approved", "waived", "unchanged", "rejected", "edited", "more_evidence", "expired", "voided"]
 Via = Literal["signal", "command", "console", "api", "policy"]
@@ -118,13 +118,12 @@ def version_made(locked: LockedEdition) -> int | None:
 
 def published_request(tx: Transaction, edition: Edition) -> Request | None:
     """The request behind the newest text that readers may have or are about to, which a rollback may have restored."""
-    its_runs = select(runs.c.id).where(runs.c.domain == edition.domain, runs.c.day == edition.day)
-    public = _fetch(tx, reviews.c.run_id.in_(its_runs), may_be_public(edition.id, reviews.c.version))
+    public = _fetch(tx, reviews.c.run_id.in_(run_ids_of(edition)), may_be_public(edition.id, reviews.c.version))
     newest = max((request.version or 0 for request in public), default=0)
     restored = [each.restores for each in versions_in(tx.db, edition.id) if each.restores and each.number > newest]
-    return next(reversed([each for each in public if each.version in restored[-1:]] or public), None)
+    behind_a_rollback = [each for each in public if each.version in restored[-1:]]
+    return next(reversed(behind_a_rollback or public), None)
 
 
 def _fetch(tx: Transaction, *conditions: ColumnElement[bool]) -> list[Request]:
-    rows = tx.db.execute(select(reviews).where(*conditions).order_by(reviews.c.revision))
-    return [Request.model_validate(row._asdict()) for row in rows]
+    return tx.records(Request, select(reviews).where(*conditions).order_by(reviews.c.revision))

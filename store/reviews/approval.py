@@ -33,9 +33,8 @@ def answer_review(
     """`more_edits` follow the answer's own in the same revision. Only the last may change the line-up."""
     refusal = check_token(locked, answer.token) or _apply(locked, answer, via, more_edits)
     if refusal:
-        record_refusal(
-            locked, refusal, Phrase("{action} by {by}", answer.action, reviews.name_on_record(answer.reviewer, via))
-        )
+        by = reviews.name_on_record(answer.reviewer, via)
+        record_refusal(locked, refusal, Phrase("{action} by {by}", answer.action, by))
     return refusal
 
 
@@ -60,19 +59,16 @@ def authorise(locked: LockedEdition, reviewer: str, via: reviews.Via, reason: st
     keys = {key: each.item.url in told for each in candidates for key in each.keys}
     memory.reserve(tx, locked.run, version, list(chosen), keys)
     outcome: reviews.Outcome = "waived" if via == "policy" else "approved"
-    reviews.close(
-        locked, outcome, reviewer=reviewer, via=via, reason=reason, version=version, inputs=_keep_inputs(locked)
-    )
+    inputs = _keep_inputs(locked)
+    reviews.close(locked, outcome, reviewer=reviewer, via=via, reason=reason, version=version, inputs=inputs)
 
 
 def carry_over_if_unchanged(locked: LockedEdition, digest: Ref) -> bool:
     """A correction that comes out as the newest version did makes no version, and so needs no approval."""
     newest = next(reversed(locked.ledger.public_versions()), None)
-    if (
-        not newest
-        or newest.revoked
-        or (newest.digest, locked.ledger.destinations(newest)) != (digest, _destinations(locked))
-    ):
+    if not newest or newest.revoked or newest.digest != digest:
+        return False
+    if locked.ledger.destinations(newest) != _destinations(locked):
         return False
     locked.scope.close_change()
     reviews.close(locked, "unchanged", version=newest.number, inputs=_keep_inputs(locked))
@@ -83,19 +79,16 @@ def check_token(locked: LockedEdition, token: str) -> ActRefusal | None:
     lifecycle.expire_review(locked)
     request = reviews.named(locked.tx, token)
     if request is None:
-        return ActRefusal(
-            "wrong_token", Phrase("the token names no review request")
-        )  # Not quoted: it may be nearly right.
+        # Not quoted: it may be nearly right.
+        return ActRefusal("wrong_token", Phrase("the token names no review request"))
     if request.run_id != locked.run.id:
-        return ActRefusal(
-            "stale_token", Phrase("the token is for the run {run_id}, not {run}", request.run_id, locked.run.id)
-        )
+        detail = Phrase("the token is for the run {run_id}, not {run}", request.run_id, locked.run.id)
+        return ActRefusal("stale_token", detail)
     if request.outcome:
         who = Phrase(" by {by}", request.answered_by) if request.reviewer else ""
         why = Phrase(" ({why})", locked.run.ending) if locked.run.ending and request.outcome == "voided" else ""
-        return ActRefusal(
-            "stale_token", Phrase("the token's request is closed: {outcome}{who}{why}", request.outcome, who, why)
-        )
+        detail = Phrase("the token's request is closed: {outcome}{who}{why}", request.outcome, who, why)
+        return ActRefusal("stale_token", detail)
     return None
 
 
@@ -112,9 +105,8 @@ def _apply(
     elif stop := stops.after_restore(locked.tx):
         return ActRefusal("held", str(stop))
     elif conflicts.redraft_if_overtaken(locked):
-        return ActRefusal(
-            "conflict", Phrase("another date has since published one of these events, so the draft is being redone")
-        )
+        detail = Phrase("another date has since published one of these events, so the draft is being redone")
+        return ActRefusal("conflict", detail)
     else:
         if not carry_over_if_unchanged(locked, lifecycle.position(locked).state.values[BRIEFING.name]):
             authorise(locked, answer.reviewer, via, answer.reason)

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import ColumnElement, Row, bindparam, insert, select, update
+from sqlalchemy import ColumnElement, Row, Select, bindparam, insert, select, update
 
 from briefing.failure import BadInput
 from briefing.ids import Edition, parse_run
@@ -64,8 +64,7 @@ class LockedEdition:
         return Ledger(self.scope, stopped=self._is_stopped, phrase=Phrase)
 
     def _is_stopped(self, version: Version, target: str) -> bool:
-        domain = self.run.edition.domain
-        return any(stop.stops_send(domain, withdrawal=version.withdraws) for stop in stops.in_force(self.tx))
+        return stops.of_sends(self.tx, self.run.edition.domain, withdrawal=version.withdraws) is not None
 
     def has_arrived(self, version: int) -> bool:
         """Whether anything of a version may have reached a target."""
@@ -116,10 +115,13 @@ def wants_a_run(tx: Transaction, edition: Edition, trigger: Trigger) -> bool:
         again = last.status is not RunStatus.CANCELLED and last.created_at < trigger.time <= tx.now
     else:
         again = trigger.type == "manual"
-    if not (again and last.status.ended):
-        return False
-    numbers = [version.number for version in versions_in(tx.db, edition.id)]
-    return not any(tx.db.scalar(select(may_be_public(edition.id, number))) for number in numbers)
+    return again and last.status.ended and not public_versions(tx, edition)
+
+
+def public_versions(tx: Transaction, edition: Edition) -> list[int]:
+    """Those that may have reached a target, or still can. The last is the one that stands."""
+    numbers = [each.number for each in versions_in(tx.db, edition.id)]
+    return [each for each in numbers if tx.db.scalar(select(may_be_public(edition.id, each)))]
 
 
 def open_next_run(locked: LockedEdition, trigger: Trigger, corrects: str) -> LockedEdition:
@@ -190,6 +192,10 @@ def run_at(tx: Transaction, edition: Edition, time: datetime) -> Run:
 
 def runs_where(tx: Transaction, *conditions: ColumnElement[bool]) -> list[Run]:
     return [_run(row) for row in tx.db.execute(select(runs).where(*conditions))]
+
+
+def run_ids_of(edition: Edition) -> Select[str]:
+    return select(runs.c.id).where(runs.c.domain == edition.domain, runs.c.day == edition.day)
 
 
 def editions_of(tx: Transaction, domain: str) -> list[Edition]:

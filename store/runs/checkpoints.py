@@ -3,7 +3,7 @@
 from typing import Literal
 
 from pydantic import AwareDatetime
-from sqlalchemy import Select, bindparam, func, insert, select
+from sqlalchemy import bindparam, func, insert, select
 
 from briefing.failure import Failure
 from briefing.ids import checkpoint_id
@@ -58,21 +58,30 @@ class NodeTrace(Record):
     output_refs: dict[str, Ref] = {}
     error: Failure | None = None
 
+    def inputs_changed_since(self, earlier: "NodeTrace") -> list[str]:
+        before, now = earlier.input_refs, self.input_refs
+        return sorted(name for name in {*before, *now} if before.get(name) != now.get(name))
+
 
 def add(tx: Transaction, checkpoint: Checkpoint) -> None:
     tx.db.execute(insert(checkpoints), checkpoint.model_dump(mode="json", context=with_codes) | {"created_at": tx.now})
 
 
 def newest(tx: Transaction, run_id: str) -> Checkpoint | None:
-    return next(iter(_fetch(tx, _NEWEST, run_id=run_id)), None)
+    return next(iter(tx.records(Checkpoint, _NEWEST, run_id=run_id)), None)
+
+
+def newest_state(tx: Transaction, run_id: str) -> RunState:
+    head = newest(tx, run_id)
+    return head.state if head else RunState()
 
 
 def numbered(tx: Transaction, run_id: str, number: int) -> Checkpoint | None:
-    return next(iter(_fetch(tx, _NUMBERED, run_id=run_id, number=number)), None)
+    return next(iter(tx.records(Checkpoint, _NUMBERED, run_id=run_id, number=number)), None)
 
 
 def all_of(tx: Transaction, run_id: str) -> list[Checkpoint]:
-    return _fetch(tx, _OF_RUN.order_by(checkpoints.c.number), run_id=run_id)
+    return tx.records(Checkpoint, _OF_RUN.order_by(checkpoints.c.number), run_id=run_id)
 
 
 def findings_of(tx: Transaction, state: RunState) -> Findings:
@@ -95,7 +104,3 @@ def traces_of(tx: Transaction, run_id: str, skip: int = 0) -> list[NodeTrace]:
 
 def count_traces(tx: Transaction, run_id: str) -> int:
     return tx.db.execute(select(func.count()).where(node_traces.c.run_id == run_id)).scalar_one()
-
-
-def _fetch(tx: Transaction, query: Select[*tuple[object, ...]], **parameters: object) -> list[Checkpoint]:
-    return [Checkpoint.model_validate(row._asdict()) for row in tx.db.execute(query, parameters)]

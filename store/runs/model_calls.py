@@ -126,19 +126,16 @@ def recorded_replies(
 
 
 def calls_of(tx: Transaction, run_id: str) -> list[ModelCall]:
-    rows = tx.db.execute(select(calls).where(calls.c.run_id == run_id).order_by(calls.c.id))
-    return [ModelCall.model_validate(row._asdict()) for row in rows]
+    return tx.records(ModelCall, select(calls).where(calls.c.run_id == run_id).order_by(calls.c.id))
 
 
 def _given_up(tx: Transaction, account: Account, intent: Intent) -> str | None:
-    same = (
-        (calls.c.domain == account.domain) & (calls.c.occasion == account.occasion) & (calls.c.server == intent.server)
-    )
     told = calls.c.outcome != "cut_off"
     if intent.purpose != "translate":
         told &= (calls.c.purpose != "translate") | (calls.c.outcome != "unusable")  # It may write well all the same.
-    newest = select(calls.c.outcome, calls.c.detail).where(same, told).order_by(calls.c.id.desc())
-    rows = tx.db.execute(newest.limit(FAILURES_IN_A_ROW)).all()
+    newest = select(calls.c.outcome, calls.c.detail).where(told).order_by(calls.c.id.desc())
+    same = newest.filter_by(domain=account.domain, occasion=account.occasion, server=intent.server)
+    rows = tx.db.execute(same.limit(FAILURES_IN_A_ROW)).all()
     rejected: str | None = next((row.detail for row in rows if row.outcome == "rejected"), None)
     if not rejected and sum(row.outcome != "answered" for row in rows) == FAILURES_IN_A_ROW:
         return Phrase("{calls} calls in a row were of no use. The last: {why}", FAILURES_IN_A_ROW, rows[0].detail)

@@ -16,7 +16,7 @@ from briefing.run.inputs import Inputs
 from briefing.run.state import EDITS, KNOWN, READING, Findings, NodeResult, RunState
 from store import memory, tables, values
 from store.database import Database, Transaction
-from store.runs import Run, checkpoints, find_run, model_calls
+from store.runs import Run, checkpoints, find_run, model_calls, run_ids_of
 from store.runs.checkpoints import Checkpoint, NodeTrace
 from store.runs.model_calls import Account
 
@@ -131,9 +131,7 @@ class PastDatabase(ReadOnlyDatabase):
         return model_calls.recorded_replies(tx, account, requests, self.moment)
 
     def _past(self, tx: Transaction) -> memory.Past:
-        edition, reviews, runs = self._recording.run.edition, tables.reviews, tables.runs
-        its_runs = select(runs.c.id).where(runs.c.domain == edition.domain, runs.c.day == edition.day)
-        earlier = select(reviews.c.version).where(
-            reviews.c.run_id.in_(its_runs), reviews.c.revision < self._recording.revision
-        )
+        reviews, recording = tables.reviews.c, self._recording
+        its_own = reviews.run_id.in_(run_ids_of(recording.run.edition))
+        earlier = select(reviews.version).where(its_own, reviews.revision < recording.revision)
         return memory.Past(self.moment, {version for version in tx.db.scalars(earlier) if version})

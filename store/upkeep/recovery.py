@@ -15,7 +15,7 @@ from briefing.policy import Policy
 from briefing.run.status import RunCause, RunStatus
 from briefing.sources.identity import url_key
 from settle.effects import Destination, Version
-from settle.sql import effects_in, insert_into, versions_in
+from settle.sql import effects_in, versions_in
 from store import memory, stops, tokens, values
 from store.access import users
 from store.access.tables import credentials
@@ -113,8 +113,7 @@ def already_established(tx: Transaction) -> dict[tuple[str, str], str]:
 
 
 def establish(tx: Transaction, domain: str, target: str, how: str) -> None:
-    row = {"domain": domain, "target": target, "how": how, "at": tx.now}
-    tx.db.execute(insert_into(tx.db, established).values(row).on_conflict_do_nothing())
+    tx.add_if_new(established, domain=domain, target=target, how=how, at=tx.now)
 
 
 def note_holding(tx: Transaction, parcel: Parcel, target: str, destinations: Sequence[Destination], by: str) -> bool:
@@ -153,9 +152,8 @@ def _lock_edition_of(tx: Transaction, briefing: Briefing) -> LockedEdition:
 
 def _adopt(locked: LockedEdition, version: Version, briefing: Briefing) -> None:
     if not locked.run.status.ended:
-        lifecycle.stop(
-            locked, RunCause.CANCELLED, Phrase("version {number} went out after the backup was taken", version.number)
-        )
+        why = Phrase("version {number} went out after the backup was taken", version.number)
+        lifecycle.stop(locked, RunCause.CANCELLED, why)
     if version.withdraws:
         kind, restores = "withdrawn", 0
     else:

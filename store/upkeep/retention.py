@@ -4,7 +4,7 @@ A page's reference covers the second in which it was fetched. So only editions t
 no later run can come to store it again. A shared page goes when the last edition that has it lets go.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -16,8 +16,8 @@ from briefing.record import Record, Ref
 from briefing.run.state import CANDIDATES, EVIDENCE
 from settle.sql import insert_into, versions_in
 from store import values
-from store.database import Database, Transaction
-from store.runs import checkpoints, newest_run
+from store.database import Database, Transaction, in_batches
+from store.runs import checkpoints, newest_run, run_ids_of
 from store.tables import metadata, pruned_pages, runs, swept_runs
 from store.tables import values as stored
 
@@ -126,16 +126,15 @@ def _carry_out(database: Database, edition: Edition, plan: _Plan) -> bool:
                 tx.db.execute(insert_into(tx.db, pruned_pages).on_conflict_do_nothing(), marks)
                 tx.db.execute(delete(stored).where(stored.c.ref.in_(pages)))
             else:
-                tx.db.execute(insert_into(tx.db, swept_runs).values(run_id=run.id, at=tx.now).on_conflict_do_nothing())
+                tx.add_if_new(swept_runs, run_id=run.id, at=tx.now)
     return True
 
 
 def _holding(tx: Transaction, edition: Edition) -> _Holding:
     pages, articles, urls = _pages(tx, edition), {}, set()
-    its_runs = select(runs.c.id).where(runs.c.domain == edition.domain, runs.c.day == edition.day)
     extractions = dict.fromkeys(
         (trace.input_refs[CANDIDATES.name], trace.output_refs[EVIDENCE.name])
-        for run_id in tx.db.scalars(its_runs.order_by(runs.c.number)).all()
+        for run_id in tx.db.scalars(run_ids_of(edition).order_by(runs.c.number)).all()
         for trace in checkpoints.traces_of(tx, run_id)
         if EVIDENCE.name in trace.output_refs
     )
@@ -166,9 +165,8 @@ def _contemporaries(tx: Transaction, edition: Edition) -> list[Edition]:
     first, last = tx.db.execute(span).one()
     if first is None:
         return []
-    was_open = (runs.c.created_at <= last + _SKEW) & (
-        runs.c.finished_at.is_(None) | (runs.c.finished_at >= first - _SKEW)
-    )
+    not_yet_ended = runs.c.finished_at.is_(None) | (runs.c.finished_at >= first - _SKEW)
+    was_open = (runs.c.created_at <= last + _SKEW) & not_yet_ended
     rows = tx.db.execute(select(runs.c.domain, runs.c.day).where(was_open).distinct())
     return [other for row in rows if (other := Edition(domain=row.domain, day=row.day)) != edition]
 
@@ -178,6 +176,6 @@ def _has_let_go(tx: Transaction, edition: Edition) -> bool:
     return run is not None and bool(tx.db.scalar(select(exists().where(swept_runs.c.run_id == run.id))))
 
 
-def _in_batches(refs: Iterable[Ref]) -> list[list[Ref]]:
-    ordered = sorted(refs)  # The order in which values are saved, so that nothing can deadlock.
-    return [ordered[start : start + _PAGES_AT_ONCE] for start in range(0, len(ordered), _PAGES_AT_ONCE)]
+def _in_batches(refs: Iterable[Ref]) -> list[Sequence[Ref]]:
+    """In the order in which values are saved, so that nothing can deadlock."""
+    return in_batches(sorted(refs), _PAGES_AT_ONCE)

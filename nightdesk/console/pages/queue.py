@@ -16,7 +16,7 @@ from nightdesk.console.views import shown_run
 from store.access import subjects
 from store.database import Transaction
 from store.reports import overview
-from store.runs import newest_run
+from store.runs import newest_run, public_versions
 
 router = APIRouter()
 
@@ -59,7 +59,7 @@ async def runs(
 @router.post("/domains/{domain}/runs")
 async def start(visit: Reviewer, domain: str, day: Annotated[str, Form()] = "") -> Response:
     act = await visit.acts.start(await visit.domain(domain), parse_date(day) if day else None)
-    public = await visit.database.read(overview.public_versions, act.run.edition)
+    public = await visit.database.read(public_versions, act.run.edition)
     done = "already-published" if public and act.run.status.ended else None
     return await go_on(visit, act, f"/runs/{act.run.id}/review", done)
 
@@ -70,6 +70,6 @@ def _today(tx: Transaction, acts: Acts, domain: str) -> _Today | None:
     except BadInput:
         return _Today(None, None)  # The button then tells what is wrong with the policy.
     run = newest_run(tx, edition)
-    if run and (not run.status.ended or overview.public_versions(tx, edition)):
+    if run and (not run.status.ended or public_versions(tx, edition)):
         return None
     return _Today(edition.day, subjects.edition_state(tx, edition))
