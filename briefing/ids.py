@@ -63,12 +63,10 @@ def parse_date(text: str) -> date:
     with suppress(ValueError):
         if re.fullmatch(_DATE, text) and (day := date.fromisoformat(text)).year in _YEARS:
             return day
+    first, last = _YEARS[0], _YEARS[-1]
     raise BadInput(
         Phrase(
-            "{text!r} is not a date from {year} to {other}: write year-month-day, as in 2026-03-02",
-            text,
-            _YEARS[0],
-            _YEARS[-1],
+            "{text!r} is not a date from {year} to {other}: write year-month-day, as in 2026-03-02", text, first, last
         )
     )
 

@@ -3,7 +3,7 @@
 import json
 import re
 from bisect import bisect_right
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -17,6 +17,22 @@ Shape = TypeVar("Shape", bound=BaseModel)
 _END_OF_REASONING = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
 _REASONING = re.compile(r"<(?:think|thinking|reasoning)>", re.IGNORECASE)
 _OBJECTS_TRIED = 20
+# Tokens for each character, from the code point at which a run of scripts starts. They are rounded from what the
+# tokenizers of Qwen 2 and Llama 3 make of Django's and GNU's translations.
+_TOKEN_RATES = {
+    0x0000: 0.25,  # Latin
+    0x0370: 1.0,  # Greek
+    0x0400: 0.5,  # Cyrillic
+    0x0530: 1.5,  # Armenian
+    0x0590: 0.5,  # Hebrew and Arabic
+    0x0900: 1.0,  # Devanagari
+    0x0980: 1.5,  # The other scripts of South Asia
+    0x0E00: 0.75,  # Thai
+    0x0E80: 1.5,  # Lao, Burmese, Georgian, Ethiopic, Khmer and others
+    0x1E00: 0.25,  # More Latin, and punctuation
+    0x2C00: 0.75,  # Chinese, Japanese and Korean
+}
+_RATE_STARTS = list(_TOKEN_RATES)
 
 
 class Prompt(Record):
@@ -55,7 +71,7 @@ def read_reply(reply: Reply, shape: type[Shape]) -> Shape:
     if not answer.strip():
         raise Unusable(Phrase("The reply was empty."))
     fault = Phrase("The reply is not a JSON object.")
-    for _, opening in zip(range(_OBJECTS_TRIED), re.finditer(r'\{\s*"', answer), strict=False):
+    for opening in islice(re.finditer(r'\{\s*"', answer), _OBJECTS_TRIED):
         try:
             _, end = json.JSONDecoder().raw_decode(answer, opening.start())
             return shape.model_validate_json(answer[opening.start() : end])
@@ -64,24 +80,6 @@ def read_reply(reply: Reply, shape: type[Shape]) -> Shape:
         except (ValueError, RecursionError):
             continue
     raise Unusable(fault)
-
-
-# Tokens for each character, from the code point at which a run of scripts starts. They are rounded from what the
-# tokenizers of Qwen 2 and Llama 3 make of Django's and GNU's translations.
-_TOKEN_RATES = {
-    0x0000: 0.25,  # Latin
-    0x0370: 1.0,  # Greek
-    0x0400: 0.5,  # Cyrillic
-    0x0530: 1.5,  # Armenian
-    0x0590: 0.5,  # Hebrew and Arabic
-    0x0900: 1.0,  # Devanagari
-    0x0980: 1.5,  # The other scripts of South Asia
-    0x0E00: 0.75,  # Thai
-    0x0E80: 1.5,  # Lao, Burmese, Georgian, Ethiopic, Khmer and others
-    0x1E00: 0.25,  # More Latin, and punctuation
-    0x2C00: 0.75,  # Chinese, Japanese and Korean
-}
-_RATE_STARTS = list(_TOKEN_RATES)
 
 
 def characters_within(tokens: int, text: str) -> int:

@@ -52,12 +52,9 @@ def _zone_name(name: str) -> str:
 
 @lru_cache(maxsize=64)  # It is slow, and thousands of sources may have the one misspelling.
 def _zone_hint(name: str) -> str:
-    close = get_close_matches(name, _zone_names(), n=1)
-    return (
-        Phrase("did you mean {name}?", _zone_names()[close[0]])
-        if close
-        else Phrase("use a name such as Asia/Taipei or UTC")
-    )
+    if close := get_close_matches(name, _zone_names(), n=1):
+        return Phrase("did you mean {name}?", _zone_names()[close[0]])
+    return Phrase("use a name such as Asia/Taipei or UTC")
 
 
 def _cron_line(line: str) -> str:

@@ -21,61 +21,11 @@ from briefing.policy.passwords import separate_passwords
 from briefing.policy.targets import TargetKinds, TargetSettings, check_target
 from briefing.sources.identity import host_of
 
+MAX_POLICY_BYTES = 1_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 100_000
 MAX_VALUE_LENGTH = 10_000
 
-
-class _PastLimit(MarkedYAMLError):
-    """The syntax is not at fault."""
-
-
-def load(data: bytes) -> Any:
-    yaml = YAML(typ="safe", pure=True)
-    yaml.Composer = _CountingComposer
-    return yaml.load(data)
-
-
-class _CountingComposer(Composer):
-    """Counts an alias as all that it stands for, before anything is built from it."""
-
-    def __init__(self, loader: Any = None) -> None:
-        super().__init__(loader)
-        self._values = 0
-        self._values_in: dict[object, int] = {}
-
-    def compose_node(self, parent: Any, index: Any) -> Any:
-        event, before = self.parser.peek_event(), self._values
-
-        def refuse_if(at_fault: bool, problem: str) -> None:
-            if at_fault:
-                raise _PastLimit(problem=problem, problem_mark=event.start_mark)
-
-        refuse_if(self.depth >= MAX_DEPTH, Phrase("it is nested more than {most} deep", MAX_DEPTH))
-        if isinstance(event, ScalarEvent):
-            refuse_if(
-                len(event.value) > MAX_VALUE_LENGTH,
-                Phrase("a value may be at most {most:,} characters", MAX_VALUE_LENGTH),
-            )
-            # A policy that was written as JSON has two escapes for an emoji or a rare Chinese character.
-            event.value = event.value.encode("utf-16-le", "surrogatepass").decode("utf-16-le")
-        node = super().compose_node(parent, index)
-        if isinstance(event, AliasEvent):
-            refuse_if(
-                node not in self._values_in, Phrase("the alias *{anchor} is inside what it stands for", event.anchor)
-            )
-            self._values += self._values_in[node]
-        else:
-            self._values += 1
-            self._values_in[node] = self._values - before
-        refuse_if(
-            self._values > MAX_VALUES,
-            Phrase("it has more than {most:,} keys and values, with aliases expanded", MAX_VALUES),
-        )
-        return node
-
-
-MAX_POLICY_BYTES = 1_000_000
 _MOST_FAULTS_SHOWN = 10
 _LOOK_ALIKES = {
     "\xa0": Phrase("a no-break space: type an ordinary one"),
@@ -121,54 +71,70 @@ def parse_target(settings: dict[str, Any], kinds: TargetKinds) -> TargetSettings
 
 def _with_real_hosts(policy: Policy, filename: str) -> Policy:
     """Not a rule of `Policy`, since a stored one with such a source still has to load."""
-    for number, source in enumerate(policy.sources, 1):
+    for number, url in enumerate((source.url for source in policy.sources), 1):
         try:
-            host_of(source.url)
+            host_of(url)
         except ValueError:
-            raise BadInput(
-                Phrase(
-                    "{filename}: sources[{number}].url: {url!r} does not name a valid host",
-                    filename,
-                    number,
-                    source.url,
-                )
-            ) from None
+            why = Phrase("{filename}: sources[{number}].url: {url!r} does not name a valid host", filename, number, url)
+            raise BadInput(why) from None
     return policy
 
 
+class _PastLimit(MarkedYAMLError):
+    """The syntax is not at fault."""
+
+
+class _CountingComposer(Composer):
+    """Counts an alias as all that it stands for, before anything is built from it."""
+
+    def __init__(self, loader: Any = None) -> None:
+        super().__init__(loader)
+        self._values = 0
+        self._values_in: dict[object, int] = {}
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event, before = self.parser.peek_event(), self._values
+
+        def refusal(problem: str) -> _PastLimit:
+            return _PastLimit(problem=problem, problem_mark=event.start_mark)
+
+        if self.depth >= MAX_DEPTH:
+            raise refusal(Phrase("it is nested more than {most} deep", MAX_DEPTH))
+        if isinstance(event, ScalarEvent):
+            if len(event.value) > MAX_VALUE_LENGTH:
+                raise refusal(Phrase("a value may be at most {most:,} characters", MAX_VALUE_LENGTH))
+            # A policy that was written as JSON has two escapes for an emoji or a rare Chinese character.
+            event.value = event.value.encode("utf-16-le", "surrogatepass").decode("utf-16-le")
+        node = super().compose_node(parent, index)
+        if isinstance(event, AliasEvent):
+            if node not in self._values_in:
+                raise refusal(Phrase("the alias *{anchor} is inside what it stands for", event.anchor))
+            self._values += self._values_in[node]
+        else:
+            self._values += 1
+            self._values_in[node] = self._values - before
+        if self._values > MAX_VALUES:
+            raise refusal(Phrase("it has more than {most:,} keys and values, with aliases expanded", MAX_VALUES))
+        return node
+
+
 def _read_yaml(data: bytes, filename: str) -> Any:
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Composer = _CountingComposer
     try:
-        return load(data)
+        return yaml.load(data)
     except ReaderError as error:
-        raise BadInput(
-            Phrase(
-                "{filename}: not readable at byte {position} ({reason}): save it as UTF-8",
-                filename,
-                error.position,
-                error.reason,
-            )
-        ) from None
+        at, reason = error.position, error.reason
+        why = Phrase("{filename}: not readable at byte {position} ({reason}): save it as UTF-8", filename, at, reason)
     except MarkedYAMLError as error:
-        mark = error.problem_mark or error.context_mark
+        line = (error.problem_mark or error.context_mark).line
         # Of a key that is given twice, the parser also quotes the values, which may be secrets.
         problem = str(error.problem or error.context).partition(" with value ")[0]
-        raise BadInput(
-            Phrase(
-                "{filename}, line {line}: {problem}{hint}",
-                filename,
-                mark.line + 1,
-                problem,
-                _hint(error, data, mark.line),
-            )
-        ) from None
+        why = Phrase("{filename}, line {line}: {problem}{hint}", filename, line + 1, problem, _hint(error, data, line))
     except Exception as error:  # For a tag or a version that it cannot use, the parser raises whatever comes first.
-        raise BadInput(
-            Phrase(
-                "{filename}: not readable as YAML: {error}",
-                filename,
-                str(error) or Phrase("a tagged value is not valid"),
-            )
-        ) from None
+        problem = str(error) or Phrase("a tagged value is not valid")
+        why = Phrase("{filename}: not readable as YAML: {error}", filename, problem)
+    raise BadInput(why)
 
 
 def _hint(error: MarkedYAMLError, data: bytes, line: int) -> str:

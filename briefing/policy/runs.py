@@ -16,6 +16,8 @@ from pydantic import (
 from briefing.phrases import Phrase
 from briefing.policy.fields import Number, Section, Text, WebAddress, Whole
 
+_MOST_DAYS = 36_500
+
 
 class EvidenceTerms(Section):
     articles: Whole = Field(1, ge=0, le=20)
@@ -91,10 +93,10 @@ def _named(given: Any) -> Tool:
     name = str(given).strip().lower().replace("-", "_").replace(" ", "_")
     if name in EVERY_TOOL:
         return Tool(name)
-    close = get_close_matches(name[:100], EVERY_TOOL, n=1)
-    hint = (
-        Phrase("did you mean {name}?", close[0]) if close else Phrase("the tools are {listed}", ", ".join(EVERY_TOOL))
-    )
+    if close := get_close_matches(name[:100], EVERY_TOOL, n=1):
+        hint = Phrase("did you mean {name}?", close[0])
+    else:
+        hint = Phrase("the tools are {listed}", ", ".join(EVERY_TOOL))
     raise ValueError(Phrase("{given!r} is not a tool: {hint}", str(given)[:60], hint))
 
 
@@ -106,11 +108,8 @@ def _in_one_order(tools: tuple[Tool, ...]) -> tuple[Tool, ...]:
 Tools = Annotated[tuple[Annotated[Tool, BeforeValidator(_named)], ...], AfterValidator(_in_one_order)]
 
 
-MOST_DAYS = 36_500
-
-
 class Retention(Section):
-    page_days: Annotated[Whole, Field(ge=1, le=MOST_DAYS)] | Literal["forever"] = 90
+    page_days: Annotated[Whole, Field(ge=1, le=_MOST_DAYS)] | Literal["forever"] = 90
     """From the end of an edition's last run."""
 
     @field_validator("page_days", mode="wrap")
@@ -119,4 +118,4 @@ class Retention(Section):
         try:
             return read(given.strip().lower() if isinstance(given, str) else given)
         except ValidationError:
-            raise ValueError(Phrase("should be a number of days from 1 to {most}, or forever", MOST_DAYS)) from None
+            raise ValueError(Phrase("should be a number of days from 1 to {most}, or forever", _MOST_DAYS)) from None

@@ -56,12 +56,11 @@ class Amendment(Record):
         after = before.model_copy(
             update={"added": added, "dropped": dropped, "rereads": rereads, "policy": self.policy or before.policy}
         )
-        acts = [*(Phrase("dropped {url}", url) for url in self.drop), *(Phrase("added {url}", url) for url in self.add)]
+        acts = [Phrase("dropped {url}", url) for url in self.drop]
+        acts += [Phrase("added {url}", url) for url in self.add]
         acts += [Phrase("reloaded the policy")] if self.policy else []
-        acts += [
-            *(Phrase("read {url} again", url) for url in self.reread),
-            *([Phrase("reopened it")] if self.reopen else []),
-        ]
+        acts += [Phrase("read {url} again", url) for url in self.reread]
+        acts += [Phrase("reopened it")] if self.reopen else []
         reopened_in = revision if self.reopen else inputs.reopened_in
         return Changed(inputs.model_copy(update={"reading": after, "reopened_in": reopened_in}), joined(", ", acts))
 
@@ -95,43 +94,42 @@ class Edit(Record):
 
     @model_validator(mode="after")
     def _says_one_thing(self) -> Self:
-        rewording = self.title is not None or self.position is not None
+        alters_topic = self.title is not None or self.position is not None or self.sentence is not None
         if self.sentence is not None and (self.text is None) != self.drop:
             raise ValueError(Phrase("with sentence, give either text or drop"))
         if self.sentence is None and self.text is not None:
             raise ValueError(Phrase("text needs the number of the sentence that it replaces"))
-        leaving = (self.drop and self.sentence is None) + (self.swap is not None)
-        if leaving + (rewording or self.sentence is not None) > 1:
+        if self.removes_topic and (alters_topic or (self.drop and self.swap is not None)):
             raise ValueError(Phrase("a topic that is dropped or swapped cannot be changed in any other way"))
-        if not leaving and not rewording and self.sentence is None:
+        if not (self.removes_topic or alters_topic):
             raise ValueError(Phrase("say what to change: title, sentence, position, drop or swap"))
         if self.language is not None and (self.drop or (self.title is None and self.text is None)):
             raise ValueError(Phrase("language goes with a new title or text: all else is the same in every language"))
         return self
 
     def applied_to(self, inputs: Inputs, draft: Briefing, runners_up: Sequence[Event]) -> Changed:
-        desk = _Draft(inputs, draft.topics)
+        edited = _Draft(inputs, draft.topics)
         topic, language = topic_named(draft.topics, self.topic), self._translation_meant(draft)
         acts = []
         if self.swap is not None:
-            acts.append(desk.swap(topic, self.swap, runners_up))
-        elif self.drop and self.sentence is None:
-            acts.append(desk.drop(topic))
+            acts.append(edited.swap(topic, self.swap, runners_up))
+        elif self.removes_topic:
+            acts.append(edited.drop(topic))
         else:
             # Work that an editor has put into a topic is not lost to a change in the ranking.
-            desk.update(topic.id, place="kept")
+            edited.update(topic.id, place="kept")
         if self.title is not None and language:
-            acts.append(desk.retranslate(topic, topic.title, language, self.title))
+            acts.append(edited.retranslate(topic, topic.title, language, self.title))
         elif self.title is not None:
-            desk.update(topic.id, title=self.title)
+            edited.update(topic.id, title=self.title)
             acts.append(Phrase("retitled “{old}” as “{new}”", topic.title, self.title))
         if self.sentence is not None and self.text is not None and language:
-            acts.append(desk.retranslate(topic, _numbered(topic, self.sentence).text, language, self.text))
+            acts.append(edited.retranslate(topic, _numbered(topic, self.sentence).text, language, self.text))
         elif self.sentence is not None:
-            acts.append(desk.rewrite(topic, self.sentence, self.text))
+            acts.append(edited.rewrite(topic, self.sentence, self.text))
         if self.position is not None:
-            acts.append(desk.move(topic, self.position))
-        return Changed(inputs.model_copy(update={"topics": tuple(desk.edits.values())}), joined(", ", acts))
+            acts.append(edited.move(topic, self.position))
+        return Changed(inputs.model_copy(update={"topics": tuple(edited.edits.values())}), joined(", ", acts))
 
     def shown_in(self, draft: Briefing) -> Briefing:
         """The draft with this edit's words, so that a translation typed along with them is one of the new line."""
@@ -148,10 +146,8 @@ class Edit(Record):
     def on_record(self) -> str:
         """As the record of acts has it: JSON in English, and field by field in any other language."""
         given = self.model_dump(exclude_defaults=True).items()
-        fields = joined(
-            ", ", (joined(": ", [term(name), "" if value is True else str(value)]) for name, value in given)
-        )
-        return term("an edit", self.model_dump_json(exclude_defaults=True), fields=fields)
+        fields = [joined(": ", [term(name), "" if value is True else str(value)]) for name, value in given]
+        return term("an edit", self.model_dump_json(exclude_defaults=True), fields=joined(", ", fields))
 
     def _translation_meant(self, draft: Briefing) -> str | None:
         if self.language is None or find(self.language, [draft.language]):
@@ -218,17 +214,15 @@ class _Draft:
         return Phrase("dropped sentence {number} of “{title}”", number, topic.title)
 
     def retranslate(self, topic: Topic, line: str, language: str, text: str) -> str:
-        others = [
-            each for each in self.edits[topic.id].retranslations if (each.language, each.line) != (language, line)
-        ]
+        earlier = self.edits[topic.id].retranslations
+        others = [each for each in earlier if (each.language, each.line) != (language, line)]
         self.update(topic.id, retranslations=(*others, Retranslation(language=language, line=line, text=text)))
         return Phrase("put “{line}” into {language} as “{text}”", line, language, text)
 
     def move(self, topic: Topic, position: int) -> str:
-        if not 1 <= position <= len(self.topics):
-            raise BadInput(
-                Phrase("there is no position {position}: the draft has {topics}", position, len(self.topics))
-            )
+        last = len(self.topics)
+        if not 1 <= position <= last:
+            raise BadInput(Phrase("there is no position {position}: the draft has {topics}", position, last))
         order = [each for each in self._order() if each != topic.id]
         self._arrange([*order[: position - 1], topic.id, *order[position - 1 :]])
         return Phrase("moved “{title}” to position {position}", topic.title, position)

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from briefing.edition import Briefing, Topic
-from briefing.news import Article, Event, Selection
+from briefing.news import Event, Selection
 from briefing.phrases import count
 from briefing.run import state
 from briefing.run.state import Candidate, Findings, SourceHealth
@@ -27,7 +27,7 @@ def of_slot(name: str, old: Any, new: Any, titles: Titles) -> list[str]:
         case state.DISCOVERED.name | state.CANDIDATES.name:
             return list(_candidates(old, new))
         case state.EVIDENCE.name:
-            return list(_articles(old, new))
+            return list(_by_key(old, new, lambda article: f"the article {article.url}"))
         case state.EVENTS.name:
             return list(_by_key(_by_urls(old), _by_urls(new), lambda event: f"the event {_name(event, titles)}"))
         case state.NEW_EVENTS.name | state.ON_SUBJECT.name | state.RANKED_EVENTS.name:
@@ -43,11 +43,7 @@ def of_slot(name: str, old: Any, new: Any, titles: Titles) -> list[str]:
 
 
 def of_findings(old: Findings, new: Findings) -> Iterator[str]:
-    before, after = (
-        [*(f"gap: {gap.detail}" for gap in each.gaps), *(f"flag: {flag}" for flag in each.flags)]
-        + [f"note: {note}" for note in each.notes]
-        for each in (old, new)
-    )
+    before, after = _lines_of(old), _lines_of(new)
     yield from (f"no longer a {each}" for each in before if each not in after)
     yield from (f"a new {each}" for each in after if each not in before)
 
@@ -61,6 +57,11 @@ def of_briefings(old: Briefing, new: Briefing) -> Iterator[str]:
 def changed_fields(old: BaseModel, new: BaseModel, *but: str) -> str:
     names = [name for name in type(old).model_fields if name not in {*_OF_THE_READING, *but}]
     return ", ".join(name for name in names if getattr(old, name) != getattr(new, name))
+
+
+def _lines_of(findings: Findings) -> list[str]:
+    gaps = [f"gap: {gap.detail}" for gap in findings.gaps]
+    return gaps + [f"flag: {flag}" for flag in findings.flags] + [f"note: {note}" for note in findings.notes]
 
 
 def _by_key(old: Mapping[Any, T], new: Mapping[Any, T], name: Callable[[T], str]) -> Iterator[str]:
@@ -80,10 +81,6 @@ def _sources(old: Sequence[SourceHealth], new: Sequence[SourceHealth]) -> Iterat
 def _candidates(old: Sequence[Candidate], new: Sequence[Candidate]) -> Iterator[str]:
     before, after = ({each.item.url: each for each in side} for side in (old, new))
     return _by_key(before, after, lambda each: f"the candidate {each.item.url}")
-
-
-def _articles(old: Mapping[str, Article], new: Mapping[str, Article]) -> Iterator[str]:
-    return _by_key(old, new, lambda each: f"the article {each.url}")
 
 
 def _selections(old: Selection, new: Selection, titles: Titles) -> Iterator[str]:

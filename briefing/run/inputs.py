@@ -80,7 +80,8 @@ class TopicEdits(Record):
                 url = original.url if original.url in saying else saying[0]
                 rewritten = Sentence(text=edit.text, quote=quote, url=url, edited=True)
                 sentences.insert(edit.index if at is None else at, rewritten)
-        return topic.model_copy(update={"id": self.id, "title": self.title or topic.title, "sentences": (*sentences,)})
+        title = self.title or topic.title
+        return topic.model_copy(update={"id": self.id, "title": title, "sentences": tuple(sentences)})
 
     def lost(self, topic: Topic | None) -> list[str]:
         """The editor's words that are not in the topic as it now is, or all of them if it is gone."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from briefing.edition import Topic
+from briefing.edition import Sentence, Topic
 from briefing.editorial.checks import Entailment, why_not_entailed
 from briefing.editorial.filters import Filter
 from briefing.editorial.independence import independent_reports
@@ -15,6 +15,7 @@ from briefing.policy import Policy
 from briefing.run.review import REQUIRED
 from briefing.run.state import Findings
 
+_CHANGED = Phrase("a person has changed it")
 _TRANSLATED = Phrase("a model has translated it, and no check can tell whether the meaning is kept")
 _MAY_REPEAT = Phrase("a restore lost the text of a recent edition, which this one may repeat")
 
@@ -59,11 +60,11 @@ def assess(
     gaps = [Phrase("a gap: {kind}", gap.kind) for gap in findings.gaps if gap.kind not in rules.allowed_gaps]
     breaches: dict[Rule, Sequence[str]] = {
         **({Rule("required", Phrase("review is optional")): [REQUIRED]} if policy.review.mode == "required" else {}),
-        Rule("changed", Phrase("no change by a person")): [Phrase("a person has changed it")] * changed,
+        Rule("changed", Phrase("no change by a person")): [_CHANGED] if changed else [],
         Rule("gap", Phrase("no gap{allowed}", allowed)): gaps,
         Rule("flag", Phrase("no flag")): findings.flags,
-        Rule("translated", Phrase("no translation by a model")): [_TRANSLATED] * translated,
-        Rule("may_repeat", Phrase("no recent edition lost in a restore")): [_MAY_REPEAT] * may_repeat,
+        Rule("translated", Phrase("no translation by a model")): [_TRANSLATED] if translated else [],
+        Rule("may_repeat", Phrase("no recent edition lost in a restore")): [_MAY_REPEAT] if may_repeat else [],
     }
     if policy.review.mode == "optional" and (written := [topic for topic in topics if topic.written_by]):
         breaches[Rule("not_entailed", Phrase("a model's text is entailed by its evidence"))] = [
@@ -73,15 +74,10 @@ def assess(
         ]
     if rules.min_reports > 1:
         reports = {topic.title: independent_reports(topic.urls, articles) for topic in topics}
+        too_few = {title: count(n, "independent report") for title, n in reports.items() if n < rules.min_reports}
         breaches[Rule("few_reports", Phrase("{least} independent reports of each topic", rules.min_reports))] = [
-            Phrase(
-                "“{title}” has {reports}, and the policy wants {least}",
-                title,
-                count(found, "independent report"),
-                rules.min_reports,
-            )
-            for title, found in reports.items()
-            if found < rules.min_reports
+            Phrase("“{title}” has {reports}, and the policy wants {least}", title, found, rules.min_reports)
+            for title, found in too_few.items()
         ]
     if not rules.allow_model_text:
         breaches[Rule("model_text", Phrase("no text by a model"))] = [
@@ -97,10 +93,8 @@ def assess(
 
 
 def _may_have_a_models_translation(topic: Topic) -> bool:
-    translators = {
-        *topic.translated_by.values(),
-        *(by for each in topic.sentences for by in each.translated_by.values()),
-    }
+    lines: list[Topic | Sentence] = [topic, *topic.sentences]
+    translators = {by for line in lines for by in line.translated_by.values()}
     # An earlier release did not record who translated.
     return "model" in translators if translators else bool(topic.translations or topic.quoted_language)
 

@@ -151,10 +151,7 @@ def succeeded(
     elif changed:
         fresh = _not_among(items, old.listing.items)
         last_new = now if fresh else last_new
-        same_validators = new.validators is not None and (new.validators, new.settings) == (
-            old.validators,
-            old.settings,
-        )
+        same_validators = bool(new.validators) and new.validators == old.validators and new.settings == old.settings
         gone = [Departed(item=item, at=now) for item in _not_among(old.listing.items, items)]
         departed = [*gone, *_still_departed(old, items, now)] if polled else []
         lie = old.validators_lie or (same_validators and bool(fresh))
@@ -169,9 +166,8 @@ def succeeded(
             rollover = Rollover(since=since, until=now)
     first_seen = before.first_seen or now
     if (silence := now - (last_new or first_seen)) > _longest_usual_silence(dates):
-        warnings.append(
-            Phrase("it has had nothing new for {days}: it may have stopped or moved", count(silence.days, "day"))
-        )
+        days = count(silence.days, "day")
+        warnings.append(Phrase("it has had nothing new for {days}: it may have stopped or moved", days))
     if one_link := one_link_warning(items):
         warnings.append(one_link)
     if new.validators_lie:
@@ -218,10 +214,8 @@ def access_note(bars: Sequence[Failure | None]) -> str | None:
     """`bars` has, for each of a source's articles, what barred it."""
     if not (barred := [each.detail for each in bars if each]):
         return None
-    ways = joined("; ", sorted(set(barred)))
-    return Phrase(
-        "the site barred {barred} of the last {articles}: {ways}", len(barred), count(len(bars), "article"), ways
-    )
+    articles, ways = count(len(bars), "article"), joined("; ", sorted(set(barred)))
+    return Phrase("the site barred {barred} of the last {articles}: {ways}", len(barred), articles, ways)
 
 
 def poll_is_due(source: Source, record: SourceRecord | None, now: datetime) -> bool:
