@@ -148,7 +148,7 @@ async def test_a_delivery_that_is_still_being_tried_is_late_unless_publishing_is
     await room.database.write(stops.lift, "publish")
     await swept(room)
     assert phones.titles() == ["遞送延遲"]
-    assert "hook: the receiver refused it with 429" in phones.last()
+    assert "hook：對方以 429 拒收" in phones.last()
 
 
 @on_sqlite
