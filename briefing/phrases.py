@@ -80,9 +80,11 @@ def from_codes(value: Any) -> Any:
     """The reverse. The text is taken as it was stored, so nothing that was stored is ever a format string."""
     match value:
         case {"$phrase": str(code), "text": str(text), "parameters": dict(parameters)}:
-            return _made(text, code, from_codes(parameters))
-        case dict():
-            return {name: from_codes(each) for name, each in value.items()}
+            # Others' JSON may look like one, and `with_codes` has to be able to give it back whole.
+            if with_codes(phrase := _made(text, code, from_codes(parameters))) == value:
+                return phrase
+    if isinstance(value, dict):
+        return {name: from_codes(each) for name, each in value.items()}
     return [from_codes(each) for each in value] if isinstance(value, list) else value
 
 

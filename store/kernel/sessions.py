@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row, delete, insert, select, update
 
+from briefing.phrases import with_codes
 from briefing.record import Ref
 from kernel import plain
 from kernel.errors import Refused
@@ -76,7 +77,7 @@ def append(locked: LockedRun, at: Cursor, entry: Entry, messages: Sequence[value
 
 def transcript(locked: LockedRun, at: Cursor) -> list[Entry]:
     _take(locked, at.session)
-    return [Entry(**row.body) for row in _path(locked.tx, at, entries.c.parent.is_not(None))]
+    return [_entry(row) for row in _path(locked.tx, at, entries.c.parent.is_not(None))]
 
 
 def past(locked: LockedRun, at: Cursor, key: str) -> SessionPast:
@@ -86,9 +87,9 @@ def past(locked: LockedRun, at: Cursor, key: str) -> SessionPast:
     return SessionPast(
         initial=values.load(tx, session.initial, object),
         model=session.model,
-        last=Entry(**path[-1].body) if path else None,
+        last=_entry(path[-1]) if path else None,
         messages=values.load_all(tx, replied or [], str),
-        since=[Entry(**row.body) for row in path if row.messages is None],
+        since=[_entry(row) for row in path if row.messages is None],
         draft=values.load_all(tx, tx.db.scalar(select(drafts.c.messages).where(drafts.c.key == key)) or [], str),
     )
 
@@ -140,6 +141,11 @@ def _path(tx: Transaction, at: Cursor, goes_on: ColumnElement[bool]) -> Sequence
     path = links.where(entries.c.id == at.entry).cte(recursive=True)
     path = path.union_all(links.join(path, path.c.parent == entries.c.id).where(path.c.goes_on))
     return tx.db.execute(select(entries).join(path, path.c.id == entries.c.id).order_by(entries.c.depth)).all()
+
+
+def _entry(row: Row[Any]) -> Entry:
+    """Its data is a script's or a model's, so what the column took for a phrase is turned back."""
+    return Entry(**with_codes(row.body))
 
 
 def _kept(tx: Transaction, messages: Sequence[values.Packed]) -> list[Ref]:

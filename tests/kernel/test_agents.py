@@ -75,6 +75,20 @@ async def test_a_changed_entry_redoes_the_turns_after_it_and_not_those_before(ho
         assert world.names == ["model", "model"]
 
 
+@pytest.mark.parametrize("more", [{}, {"other": 1}, {"parameters": {"part": {"cents": None}}}])
+async def test_data_in_the_shape_of_a_stored_phrase_comes_back_as_it_was_given(host, more):
+    given = {"found": {"$phrase": "a person", "text": "rope", "parameters": {}} | more}
+
+    @workflow("keeper", version=1)
+    async def keeper(run: Run) -> list[dict]:
+        session = await Agents(run).create(clerk)
+        await session.append("a", data=given)
+        return [entry.data for entry in await session.transcript()]
+
+    async with host.worker(keeper):
+        assert (await host.run(keeper)).result == [given]
+
+
 @pytest.mark.thorough
 async def test_checkout_branches_and_an_excursion_comes_back_even_if_it_raises(host, world):
     @workflow("wander", version=1)
