@@ -99,7 +99,9 @@ async def see_through(
     if wait:
         await _follow(acts, followers, heard=wake.heard)
     elif followers and not wake.heard:
-        display.note("Recorded. Nothing is running, so it goes on with `nightdesk up` or the next `nightdesk run`.")
+        # `run` only reports a run that is at rest, and sends nothing for it.
+        or_run = "" if any(each.run.status.at_rest for each in followers) else " or the next `nightdesk run`"
+        display.note(f"Recorded. Nothing is running, so it goes on with `nightdesk up`{or_run}.")
 
 
 async def _follow(acts: Acts, followers: list["Follower"], *, heard: bool) -> None:

@@ -53,6 +53,7 @@ class Waker:
         if not (self._lasting or is_running(self._workspace)):
             return Wake(runs, heard=False)
         limit = self._seconds_for_each * (1 + len(runs)) if self._seconds_for_each else None
+        connection = None
         try:
             async with asyncio.timeout(limit), self._connect() as connection:
                 self._last_used = connection
@@ -65,6 +66,8 @@ class Waker:
             fault = Unreachable(f"Temporal did not take the request: {str(error) or 'no answer'}")
         else:
             return Wake(runs)
+        if connection and connection.host_left():  # Its server was borrowed, so now none is running.
+            return Wake(runs, heard=False)
         _log.warning("Temporal cannot be told of changes, which wait for the sweeper: %s", fault)
         return Wake(runs, heard=False, fault=fault)
 

@@ -11,6 +11,6 @@ def test_cancel_waits_for_what_the_correction_was_holding_back(embedded, policy,
     (doubt,) = embedded.json("run", "coast")["effects"]
     embedded("revise", edition, "--reopen", "--no-wait")
     embedded("effects", "resolve", doubt["key"], "resend", "--no-wait")
-    assert "Nothing is running" in embedded("cancel", edition, "--no-wait").stderr
+    assert "goes on with `nightdesk up`." in embedded("cancel", edition, "--no-wait").stderr
     assert len(hook.received) == 1
     assert [each["status"] for each in embedded.json("cancel", edition)["effects"]] == ["COMMITTED"]

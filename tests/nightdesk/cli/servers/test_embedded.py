@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from nightdesk.temporal import waker
 from nightdesk.temporal.embedded.server import free_ports
 from tests.support.waiting import eventually
 
@@ -38,6 +39,22 @@ def test_state_is_kept_between_commands_even_when_one_is_killed(embedded, outlet
     assert (draft["status"], is_listening(server), outlets[0].hits["/feed"]) == ("WAITING_FOR_HUMAN", False, 1)
     assert embedded.json("review", edition, "approve", "--token", draft["review"]["token"])["status"] == "COMPLETED"
     assert (len(hook.received), "Traceback" in embedded.log.read_text()) == (1, False)
+
+
+@pytest.mark.thorough
+def test_a_command_goes_on_when_the_server_that_it_borrowed_ends_as_it_wakes_the_run(embedded, monkeypatch):
+    host = embedded.spawn("starter.py", "up", "--port", 0, "--ui-port", 0, "--console-port", 0)
+    embedded.said("(Temporal UI)")
+    wake_run = waker.wake_run
+
+    async def wake_too_late(*arguments):
+        host.send_signal(signal.SIGINT)
+        host.wait()
+        await wake_run(*arguments)
+
+    monkeypatch.setattr(waker, "wake_run", wake_too_late)
+
+    assert embedded.json("run", "coast")["status"] == "WAITING_FOR_HUMAN"
 
 
 @pytest.mark.thorough
