@@ -8,7 +8,7 @@ from contextlib import closing
 import psutil
 import pytest
 
-from nightdesk.temporal.embedded import server
+from nightdesk.temporal.embedded import server, state_file
 from nightdesk.temporal.embedded.supervisor import Supervisor
 from tests.kernel.world import World
 from tests.support.waiting import eventually
@@ -23,12 +23,15 @@ def execute(file, statement):
 
 
 def garble_pages(file):
-    execute(file, "PRAGMA wal_checkpoint(TRUNCATE)")
-    pages = execute(file, "SELECT rootpage FROM sqlite_master WHERE tbl_name IN ('executions', 'history_node')")
-    with file.open("r+b") as opened:
-        for (page,) in pages:
-            opened.seek((page - 1) * 4096)
-            opened.write(b"damaged " * 512)
+    # A running server may write a sound copy of a page to its log meanwhile, which would hide the damage.
+    while not state_file.damage(file):
+        execute(file, "PRAGMA wal_checkpoint(TRUNCATE)")
+        pages = execute(file, "SELECT rootpage FROM sqlite_master WHERE tbl_name IN ('executions', 'history_node')")
+        with file.open("r+b") as opened:
+            for (page,) in pages:
+                opened.seek((page - 1) * 4096)
+                opened.write(b"damaged " * 512)
+        execute(file, "PRAGMA user_version = 1")  # A write makes the server drop the pages that it has cached.
 
 
 def overwrite(file, content=b"damaged " * 6000):
