@@ -16,7 +16,7 @@ from activities.delivery import sends
 from activities.delivery.addresses import Addresses
 from activities.services import Services, implements
 from activities.targets.base import NoAnswer, NotDelivered, Receipt
-from activities.telemetry.instruments import DELIVERY_DURATION, Attributes, Measurement, measuring, tracer
+from activities.telemetry.instruments import DELIVERY_DURATION, Attributes, Measurement, measuring
 from activities.telemetry.milestones import open_trace
 from activities.telemetry.propagation import in_trace_of
 from briefing.edition import Parcel
@@ -89,11 +89,7 @@ class DeliveryActivities:
             "nightdesk.attempt": effect.sends,
         }
         title = f"{move} {effect.target}"
-        with (
-            in_trace_of(run),
-            tracer.start_as_current_span(title, kind=SpanKind.CLIENT),
-            measuring(title, DELIVERY_DURATION, known) as measured,
-        ):
+        with in_trace_of(run), measuring(title, DELIVERY_DURATION, known, SpanKind.CLIENT) as measured:
             yield measured
 
     async def _record(self, route: Route, entry: Callable[[Ledger], object]) -> Progress:

@@ -11,23 +11,10 @@ from activities import wake
 from activities.edition.attempt import NodeAttempt
 from activities.edition.nodes import NODES
 from activities.services import Services, implements
-from activities.wake import follow_up
+from briefing import messages
 from briefing.failure import BadInput
 from briefing.ids import Edition
-from briefing.messages import (
-    ABANDON_NODE,
-    REOPEN_RIVALS,
-    RUN_NODE,
-    SYNC_EDITION,
-    WAKE_PUBLISHERS,
-    Abandonment,
-    NodeCall,
-    Position,
-    RawSignal,
-    RefusedAnswer,
-    Sync,
-    Synced,
-)
+from briefing.messages import Abandonment, NodeCall, Position, RawSignal, RefusedAnswer, Sync, Synced
 from briefing.phrases import Phrase
 from briefing.run.review import read_signal
 from briefing.run.status import RunCause, RunStatus
@@ -52,7 +39,7 @@ class EditionActivities:
     def all(self) -> list[Callable[..., Any]]:
         return [self.sync_edition, self.run_node, self.abandon_node, self.wake_publishers, self.reopen_rivals]
 
-    @implements(SYNC_EDITION)
+    @implements(messages.SYNC_EDITION)
     async def sync_edition(self, request: Sync) -> Synced:
         database = self._services.database
         for signal in request.signals:
@@ -67,26 +54,26 @@ class EditionActivities:
         position, refusals = await database.write(_sync, request)
         # No node ends a run whose review expired, or whose last node was given up on.
         if position and position.status in (RunStatus.CANCELLED, RunStatus.FAILED):
-            await follow_up(self._services, position.run_id)
+            await wake.follow_up(self._services, position.run_id)
         shown = await self._as_shown(position) if position else None
         return Synced(position=shown, searchable=self._services.searchable, refusals=refusals)
 
-    @implements(RUN_NODE)
+    @implements(messages.RUN_NODE)
     async def run_node(self, call: NodeCall) -> Position:
         position = await NodeAttempt(self._services, call, activity.info().attempt).run(NODES[call.contract.name])
         if position.status.at_rest:
-            await follow_up(self._services, position.run_id)
+            await wake.follow_up(self._services, position.run_id)
         return await self._as_shown(position)
 
-    @implements(ABANDON_NODE)
+    @implements(messages.ABANDON_NODE)
     async def abandon_node(self, abandonment: Abandonment) -> None:
         await NodeAttempt(self._services, abandonment.call, attempt=None).abandon(abandonment.failure)
 
-    @implements(WAKE_PUBLISHERS)
+    @implements(messages.WAKE_PUBLISHERS)
     async def wake_publishers(self, edition: Edition) -> None:
         await wake.wake_publishers(self._services.client, self._services.database, edition)
 
-    @implements(REOPEN_RIVALS)
+    @implements(messages.REOPEN_RIVALS)
     async def reopen_rivals(self, edition: Edition) -> None:
         """Sends back the other dates' drafts that share an event with this edition, now that it is approved."""
         client, database = self._services.client, self._services.database
@@ -148,6 +135,5 @@ def _answer(locked: LockedEdition, signal: RawSignal) -> None:
 
 
 def _give_up(locked: LockedEdition, signal: RawSignal) -> None:
-    approval.record_refusal(
-        locked, approval.ActRefusal("failed", Phrase("applying it failed: see the worker's log")), Phrase("a signal")
-    )
+    refusal = approval.ActRefusal("failed", Phrase("applying it failed: see the worker's log"))
+    approval.record_refusal(locked, refusal, Phrase("a signal"))

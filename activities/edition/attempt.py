@@ -44,7 +44,7 @@ from activities.edition.journal import Journal, Lapsed, RetryLater, Step, as_ste
 from activities.edition.node import Node, NodeCode, NodeReport, Produced
 from activities.edition.permissions import confined
 from activities.services import Services
-from activities.telemetry.instruments import NODE_DURATION, Attributes, measuring, tracer
+from activities.telemetry.instruments import NODE_DURATION, Attributes, measuring
 from activities.telemetry.propagation import in_trace_of
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.messages import NodeCall, Position
@@ -119,8 +119,7 @@ class NodeAttempt:
             "nightdesk.revision": self._call.revision,
             "nightdesk.attempt": self._attempt,
         }
-        title = f"node {name}"
-        with in_trace_of(run), tracer.start_as_current_span(title), measuring(title, NODE_DURATION, known) as measured:
+        with in_trace_of(run), measuring(f"node {name}", NODE_DURATION, known) as measured:
             try:
                 yield
                 measured.result = "overtaken"  # Unless it left a trace, another attempt had done the work.

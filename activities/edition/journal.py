@@ -42,6 +42,10 @@ class Step(Generic[Output]):
     def work(self, given: object) -> Work:
         return Work(self.name, self.version, fingerprint(to_jsonable_python(given)))
 
+    @property
+    def stored_type(self) -> Any:
+        return Tried.__class_getitem__(self.output)
+
 
 class Tried(Record, Generic[Output]):
     """An item's value, or the failure that it was given up on."""
@@ -202,6 +206,5 @@ class Journal:
     def _results(self, tx: Transaction, step: Step[Output], works: list[Work]) -> dict[Work, Output | Failure]:
         """Read back, because where two attempts raced it is the first one's value that stands."""
         refs = committed(tx.db, self._authority.scope, works)
-        kind: Any = Tried.__class_getitem__(step.output)
-        tried = values.load_all(tx, list(refs.values()), kind)
+        tried = values.load_all(tx, list(refs.values()), step.stored_type)
         return {work: each.failure or each.value for work, each in zip(refs, tried, strict=True)}

@@ -2,8 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager
 from datetime import timedelta
 from importlib import import_module
 from typing import Protocol, TypeVar
@@ -13,15 +13,8 @@ from pydantic_core import to_jsonable_python
 
 from activities.late_imports import import_late
 from activities.models.errors import CallFailed
-from activities.telemetry.instruments import (
-    MODEL_COST,
-    MODEL_DURATION,
-    MODEL_TOKENS,
-    Attributes,
-    Measurement,
-    measuring,
-    tracer,
-)
+from activities.telemetry import instruments
+from activities.telemetry.instruments import Attributes, Measurement
 from briefing.failure import ErrorClass, StepError
 from briefing.phrases import Phrase
 from briefing.policy.models import Model, Writer
@@ -82,66 +75,35 @@ class Caller:
         api_key = api_key_of(model)
         as_written = model.as_written(await self._written()) if self._written and model.base_url else model
         await import_late(import_module, "activities.models.providers")
-        from activities.models import prices
+        from activities.models import prices, providers
 
         longest = len(prompt.model_dump_json().encode()) + _FRAMING_TOKENS
         at_most = await asyncio.to_thread(prices.spend_of, model, longest, model.max_tokens)
         lasts = timedelta(seconds=model.timeout_seconds)
         call = await self._reserve(Intent(request, prompt.purpose, model.name, _server_of(model), at_most, lasts))
-        with self._observed(model, prompt) as measured:
-            return await self._request(call, as_written, api_key, prompt, read, at_most, measured)
-
-    async def _request(
-        self,
-        call: int,
-        model: Model,
-        api_key: str,
-        prompt: Prompt,
-        read: Callable[[Reply], T],
-        at_most: Spend,
-        measured: Measurement,
-    ) -> T:
-        from activities.models import prices, providers
-
-        try:
-            reply, usage = await providers.request(model, api_key, prompt)
-        except CallFailed as error:
-            spend = at_most if error.may_be_billed else Spend(usd=0)
-            await self._close(call, measured, "rejected" if error.hopeless else "failed", spend, str(error))
-            raise
-        except asyncio.CancelledError:
-            await self._close(
-                call, measured, "cut_off", at_most, Phrase("the run no longer needed it, or its worker was stopping")
-            )
-            raise
-        spend = prices.spend_of(model, usage.input_tokens, usage.output_tokens) if usage.total_tokens else at_most
-        fault: str | None = Phrase("The reply could not be read.")
-        try:
-            answer = read(reply)
-            fault = None
-        except Unusable as error:
-            fault = str(error)
-            raise
-        finally:
-            await self._close(call, measured, "unusable" if fault else "answered", spend, fault, reply)
-        return answer
-
-    @contextmanager
-    def _observed(self, model: Model, prompt: Prompt) -> Iterator[Measurement]:
-        known: Attributes = {
-            "gen_ai.operation.name": "chat",
-            "gen_ai.provider.name": "gcp.gemini" if model.protocol == "gemini" else model.protocol,
-            "gen_ai.request.model": model.name,
-            "gen_ai.request.max_tokens": model.max_tokens,
-            "nightdesk.node": self._account.node,
-            "nightdesk.purpose": prompt.purpose,
-        }
-        title = f"chat {model.name}"
-        with (
-            tracer.start_as_current_span(title, kind=SpanKind.CLIENT),
-            measuring(title, MODEL_DURATION, known) as measured,
-        ):
-            yield measured
+        with _measuring(model, self._account.node, prompt) as measured:
+            try:
+                reply, usage = await providers.request(as_written, api_key, prompt)
+            except CallFailed as error:
+                spend = at_most if error.may_be_billed else Spend(usd=0)
+                await self._close(call, measured, "rejected" if error.hopeless else "failed", spend, str(error))
+                raise
+            except asyncio.CancelledError:
+                why = Phrase("the run no longer needed it, or its worker was stopping")
+                await self._close(call, measured, "cut_off", at_most, why)
+                raise
+            used = usage.input_tokens, usage.output_tokens
+            spend = prices.spend_of(as_written, *used) if usage.total_tokens else at_most
+            fault: str | None = Phrase("The reply could not be read.")
+            try:
+                answer = read(reply)
+                fault = None
+            except Unusable as error:
+                fault = str(error)
+                raise
+            finally:
+                await self._close(call, measured, "unusable" if fault else "answered", spend, fault, reply)
+            return answer
 
     async def _reserve(self, intent: Intent) -> int:
         call = await self._database.write(model_calls.reserve, self._account, intent)
@@ -149,9 +111,8 @@ class Caller:
             await asyncio.sleep(_WAIT_SECONDS)  # The calls that it waits for may be another worker's.
             call = await self._database.write(model_calls.reserve, self._account, intent)
         if isinstance(call, OverCap):
-            raise StepError(
-                ErrorClass.POLICY_VIOLATION if call.capped else ErrorClass.DETERMINISTIC_VALIDATION, call.why
-            )
+            error_class = ErrorClass.POLICY_VIOLATION if call.capped else ErrorClass.DETERMINISTIC_VALIDATION
+            raise StepError(error_class, call.why)
         self._meter.tool_calls += 1
         return call
 
@@ -168,12 +129,24 @@ class Caller:
         self._meter.usd += spend.usd or 0
         measured.result, measured.error = outcome, None if outcome == "answered" else outcome
         measured.attributes["nightdesk.usd"] = spend.usd
-        MODEL_COST.add(spend.usd or 0, measured.labels)
+        instruments.MODEL_COST.add(spend.usd or 0, measured.labels)
         for side, tokens in (("input", spend.input_tokens), ("output", spend.output_tokens)):
             measured.attributes[f"gen_ai.usage.{side}_tokens"] = tokens
             if tokens:
-                MODEL_TOKENS.record(tokens, {**measured.labels, "gen_ai.token.type": side})
+                instruments.MODEL_TOKENS.record(tokens, {**measured.labels, "gen_ai.token.type": side})
         await asyncio.shield(self._database.write(model_calls.close, call, outcome, spend, detail, reply))
+
+
+def _measuring(model: Model, node: str, prompt: Prompt) -> AbstractContextManager[Measurement]:
+    known: Attributes = {
+        "gen_ai.operation.name": "chat",
+        "gen_ai.provider.name": "gcp.gemini" if model.protocol == "gemini" else model.protocol,
+        "gen_ai.request.model": model.name,
+        "gen_ai.request.max_tokens": model.max_tokens,
+        "nightdesk.node": node,
+        "nightdesk.purpose": prompt.purpose,
+    }
+    return instruments.measuring(f"chat {model.name}", instruments.MODEL_DURATION, known, SpanKind.CLIENT)
 
 
 def _hope_in(error: Unusable | StepError) -> int:
@@ -198,10 +171,7 @@ def api_key_of(model: Model) -> str:
         return "no-key"
     key = os.environ.get(name or "", "").strip()
     if not (key and key.isascii() and key.isprintable()):
-        detail = Phrase(
-            "{model} needs its key in the worker's environment, in {name}",
-            model.name,
-            name or Phrase("the variable of api_key_env"),
-        )
+        variable = name or Phrase("the variable of api_key_env")
+        detail = Phrase("{model} needs its key in the worker's environment, in {name}", model.name, variable)
         raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, detail)
     return key

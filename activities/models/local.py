@@ -15,10 +15,15 @@ from briefing.failure import ErrorClass, StepError
 from briefing.phrases import Phrase
 
 _WEIGHTS = ("onnx/model.onnx", "model.onnx")
+_MOST_TOKENS_OF_A_TEXT = 96
+"""A headline and its first sentences. Time grows with it."""
+_MOST_TOKENS_OF_A_PAIR = 512
+_BATCH = 16
+_ENTAILMENT = ("entailment", "entailed", "entails")
 _loading = threading.Lock()
 
 
-class Network:
+class _Network:
     def __init__(self, folder: Path, most_tokens: int) -> None:
         import onnxruntime
         from tokenizers import Padding, Tokenizer, Truncation
@@ -45,36 +50,29 @@ class Network:
         return output, inputs["attention_mask"]
 
 
-def load(name: str, home: Path, most_tokens: int) -> Network:
+def _load(name: str, home: Path, most_tokens: int) -> _Network:
     """Slow the first time, so call it in a thread. Raises only StepError."""
     try:
         with _loading:
-            return _load(name, home, most_tokens)
+            return _load_once(name, home, most_tokens)
     except ImportError as error:
         detail: str = Phrase(
             "{error} is missing: install Nightdesk with its extra, as nightdesk[local-models]", error.name
         )
     except Exception as error:  # The hub, the tokenizer and the runtime share no narrower class.
-        detail = str(error).strip().partition("\n")[0][:300]
-    raise StepError(
-        ErrorClass.DETERMINISTIC_VALIDATION,
-        Phrase("the local model {name} could not be loaded: {detail}", name, detail),
-    )
+        detail = _first_line(error)
+    failed = Phrase("the local model {name} could not be loaded: {detail}", name, detail)
+    raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, failed)
 
 
 @lru_cache(maxsize=4)
-def _load(name: str, home: Path, most_tokens: int) -> Network:
+def _load_once(name: str, home: Path, most_tokens: int) -> _Network:
     folder = home / Path(name).expanduser()
     if not folder.is_dir():
         from huggingface_hub import snapshot_download
 
         folder = Path(snapshot_download(name, allow_patterns=["config.json", "tokenizer.json", *_WEIGHTS]))
-    return Network(folder, most_tokens)
-
-
-MOST_TOKENS = 96
-"""A headline and its first sentences. Time grows with it."""
-_BATCH = 16
+    return _Network(folder, most_tokens)
 
 
 class Embedder:
@@ -82,7 +80,7 @@ class Embedder:
 
     def __init__(self, name: str, home: Path) -> None:
         self._name = name
-        self._network = load(name, home, MOST_TOKENS)
+        self._network = _load(name, home, _MOST_TOKENS_OF_A_TEXT)
 
     def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
         rows: dict[str, NDArray[np.float32]] = {}
@@ -97,7 +95,7 @@ class Embedder:
         try:
             tokens, mask = self._network.run(batch)
         except Exception as error:  # The tokenizer and the runtime share no narrower class.
-            raise self._failure(str(error).strip().partition("\n")[0][:300]) from error
+            raise self._failure(_first_line(error)) from error
         if tokens.shape[:-1] != mask.shape:
             raise self._failure(Phrase("it gives no vector for each token, so it is not an embedding model"))
         total = (tokens * mask[:, :, None]).sum(axis=1)
@@ -105,32 +103,26 @@ class Embedder:
         return unit
 
     def _failure(self, detail: str) -> StepError:
-        return StepError(
-            ErrorClass.DETERMINISTIC_VALIDATION, Phrase("the local model {name} failed: {detail}", self._name, detail)
-        )
-
-
-_MOST_TOKENS_OF_A_PAIR = 512
+        failed = Phrase("the local model {name} failed: {detail}", self._name, detail)
+        return StepError(ErrorClass.DETERMINISTIC_VALIDATION, failed)
 
 
 def load_entailment(name: str, home: Path) -> Entailment:
     """Blocks, as does the function that it returns. Both raise only StepError."""
-    network = load(name, home, _MOST_TOKENS_OF_A_PAIR)
+    network = _load(name, home, _MOST_TOKENS_OF_A_PAIR)
     given = network.config.get("id2label")
     labels = {str(column): str(label) for column, label in given.items()} if isinstance(given, dict) else {}
-    columns = [int(column) for column, label in labels.items() if column.isdecimal() and _means_entailment(label)]
+    columns = [int(key) for key, label in labels.items() if key.isdecimal() and label.casefold() in _ENTAILMENT]
     if len(columns) != 1 or len(labels) < 2:
         found = ", ".join(labels.values())[:200] or "none"
-        raise _unusable(
-            name,
-            Phrase("is not an entailment model: it needs a label `entailment` and another, and has {found}", found),
-        )
+        why = Phrase("is not an entailment model: it needs a label `entailment` and another, and has {found}", found)
+        raise _unusable(name, why)
 
     def probability(pair: tuple[str, str]) -> float:
         try:
             logits, _ = network.run([pair])
         except Exception as error:  # The tokenizer and the runtime share no narrower class.
-            raise _unusable(name, "failed: " + str(error).strip().partition("\n")[0][:300]) from error
+            raise _unusable(name, "failed: " + _first_line(error)) from error
         if logits.shape != (1, len(labels)) or columns[0] >= len(labels) or not np.isfinite(logits).all():
             raise _unusable(name, Phrase("does not give one score for each of its {labels} labels", len(labels)))
         odds = np.exp(logits[0] - logits.max())
@@ -143,8 +135,8 @@ def load_entailment(name: str, home: Path) -> Entailment:
     return entailment
 
 
-def _means_entailment(label: str) -> bool:
-    return label.casefold() in ("entailment", "entailed", "entails")
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0][:300]
 
 
 def _unusable(name: str, why: str) -> StepError:

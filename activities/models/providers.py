@@ -106,9 +106,8 @@ def _explained(error: Exception, model: Model, key: str) -> CallFailed:
         # A gateway that gave up waiting says nothing about the model behind it.
         return CallFailed(error_class, detail, error.retry_after, may_be_billed=status in (502, 504))
     if isinstance(error, ReplyTooLarge):
-        return CallFailed(
-            ErrorClass.DETERMINISTIC_VALIDATION, joined(": ", [model.name, str(error)]), may_be_billed=True
-        )
+        detail = joined(": ", [model.name, str(error)])
+        return CallFailed(ErrorClass.DETERMINISTIC_VALIDATION, detail, may_be_billed=True)
     if isinstance(error, exceptions.ModelConnectionError) and error.phase in ("pool", "connect"):
         return CallFailed(ErrorClass.TRANSIENT_IO, Phrase("the server of {model} could not be reached", model.name))
     if isinstance(error, TimeoutError | exceptions.ModelTimeoutError):
@@ -116,9 +115,8 @@ def _explained(error: Exception, model: Model, key: str) -> CallFailed:
     elif isinstance(error, exceptions.ModelConnectionError):
         detail = Phrase("the connection to {model} broke", model.name)
     else:
-        detail = Phrase(
-            "the answer of {model} could not be read ({type}): check base_url", model.name, type(error).__name__
-        )
+        kind = type(error).__name__
+        detail = Phrase("the answer of {model} could not be read ({type}): check base_url", model.name, kind)
     return CallFailed(ErrorClass.TRANSIENT_IO, detail, may_be_billed=True)
 
 

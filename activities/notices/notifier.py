@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from activities.notices.phrases import Voice
@@ -55,7 +54,8 @@ class Notifier:
         notices = await self._database.read(due.due, domain, policy)
         if not notices and not await self._database.read(notice_log.has_pending, domain):
             return []
-        audiences = await asyncio.to_thread(_audiences, policy, {notice.kind for notice in notices})
+        kinds = {notice.kind for notice in notices}
+        audiences = await asyncio.to_thread(lambda: {kind: recipients_of(policy, kind) for kind in kinds})
         recipients = {name: each for audience in audiences.values() for name, each in audience.items()}
         unusable = {name: each.why for name, each in recipients.items() if isinstance(each, UnusableAddress)}
         wanted = {(notice.key, name): notice for notice in notices for name in audiences[notice.kind]}
@@ -84,7 +84,3 @@ class Notifier:
 
 def voice_of(workspace: Workspace, domain: str, policy: Policy, language: str) -> Voice:
     return Voice(domain, policy.name, language, policy.zone, workspace.console_link)
-
-
-def _audiences(policy: Policy, kinds: Iterable[str]) -> dict[str, dict[str, NoticeRecipient]]:
-    return {kind: recipients_of(policy, kind) for kind in kinds}

@@ -37,7 +37,8 @@ class Voice:
         """For notices of one kind. Where there is very little room, it is the link alone."""
         for most, details in _SIZES:
             paragraphs = [list(self._lines(each, details)) for each in notices[:most]]
-            paragraphs += [list(self._more(len(notices) - most))] * (len(notices) > most)
+            if len(notices) > most:
+                paragraphs.append(list(self._more(len(notices) - most)))
             texts = (markup.line_break.join(map(markup.line, lines)) for lines in paragraphs)
             if fits(body := (markup.line_break * 2).join(texts)):
                 return body

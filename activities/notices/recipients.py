@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from activities.notices.phrases import Voice
 from activities.targets.addresses import read_address, split
 from activities.targets.base import Receipt
+from activities.targets.chat.markup import MARKUPS
 from activities.targets.kinds import Chat
 from activities.targets.webhook import ping
 from briefing.failure import BadInput
 from briefing.notices import HEARTBEAT, Notice
 from briefing.policy import Policy
 
-SEND_SECONDS = 15
+if TYPE_CHECKING:
+    from activities.targets.chat.service import Service
+
+_SEND_SECONDS = 15
 
 
 class NoticeRecipient(Protocol):
@@ -29,12 +33,28 @@ class UnusableAddress:
         return self.why
 
 
+@dataclass(frozen=True)
+class _ChatRecipient:
+    """One recipient of an Apprise address."""
+
+    service: "Service"
+    index: int
+
+    async def tell(self, notices: Sequence[Notice], voice: Voice) -> str | None:
+        service, title = self.service, voice.title(notices[0].kind)
+        # Where a service has no place for a title, Apprise puts it above the body, in some markup.
+        above = f"<b>{title}</b><br />\r\n"
+        body = voice.body(notices, MARKUPS[service.markup], lambda body: service.fits(above + body))
+        delivery = await service.send(body, self.index, title)
+        return None if isinstance(delivery, Receipt) else delivery.detail
+
+
 @dataclass(frozen=True, repr=False)
 class _Monitor:
     url: str
 
     async def tell(self, notices: Sequence[Notice], voice: Voice) -> str | None:
-        delivery = await ping(self.url, SEND_SECONDS)
+        delivery = await ping(self.url, _SEND_SECONDS)
         return None if isinstance(delivery, Receipt) else delivery.detail
 
 
@@ -49,14 +69,13 @@ def recipients_of(policy: Policy, kind: str) -> dict[str, NoticeRecipient]:
 def _behind(variable: str) -> dict[str, NoticeRecipient]:
     """Each recipient of an address by itself, so that one that refuses costs the others no repeat."""
     # Apprise is slow to import, and a worker with no notices has no use for it.
-    from activities.notices.chat import ChatRecipient
     from activities.targets.chat.service import Service
 
     try:
-        service = Service(read_address(variable, Chat.check_address), SEND_SECONDS)
+        service = Service(read_address(variable, Chat.check_address), _SEND_SECONDS)
     except BadInput as error:
         return {variable: UnusableAddress(str(error))}
-    return {f"{variable}#{at + 1}" if at else variable: ChatRecipient(service, at) for at in range(service.recipients)}
+    return {f"{variable}#{at + 1}" if at else variable: _ChatRecipient(service, at) for at in range(service.recipients)}
 
 
 def _monitor(policy: Policy) -> dict[str, NoticeRecipient]:

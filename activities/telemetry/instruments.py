@@ -101,20 +101,23 @@ class Measurement:
 
 
 @contextmanager
-def measuring(name: str, duration: metrics.Histogram, attributes: Attributes) -> Iterator[Measurement]:
-    """Times the work of the current span. It is counted and logged whether or not the span is sampled."""
-    measurement, started = Measurement(attributes), time.monotonic()
-    try:
-        yield measurement
-    except BaseException as error:
-        if measurement.result is None:
-            measurement.result = "broke_off"
-            measurement.error = error.failure.error_class if isinstance(error, StepError) else type(error).__name__
-        raise
-    finally:
-        seconds = time.monotonic() - started
-        measurement.describe(trace.get_current_span())
-        duration.record(seconds, measurement.labels)
-        level, why = (logging.WARNING, f" ({measurement.error})") if measurement.error else (logging.INFO, "")
-        fields = measurement.described | {"seconds": round(seconds, 3)}
-        log.log(level, "%s: %s%s in %.2f s", name, measurement.result, why, seconds, extra={"fields": fields})
+def measuring(
+    name: str, duration: metrics.Histogram, attributes: Attributes, kind: trace.SpanKind = trace.SpanKind.INTERNAL
+) -> Iterator[Measurement]:
+    """Gives the work a span, and times it. It is counted and logged whether or not the span is sampled."""
+    with tracer.start_as_current_span(name, kind=kind):
+        measurement, started = Measurement(attributes), time.monotonic()
+        try:
+            yield measurement
+        except BaseException as error:
+            if measurement.result is None:
+                measurement.result = "broke_off"
+                measurement.error = error.failure.error_class if isinstance(error, StepError) else type(error).__name__
+            raise
+        finally:
+            seconds = time.monotonic() - started
+            measurement.describe(trace.get_current_span())
+            duration.record(seconds, measurement.labels)
+            level, why = (logging.WARNING, f" ({measurement.error})") if measurement.error else (logging.INFO, "")
+            fields = measurement.described | {"seconds": round(seconds, 3)}
+            log.log(level, "%s: %s%s in %.2f s", name, measurement.result, why, seconds, extra={"fields": fields})

@@ -54,14 +54,9 @@ async def extract_evidence(node: Node) -> NodeReport:
         del found[url]
     note_skipped(node, Phrase("read"), failures)
     if summaries:
-        node.gap(
-            "summary_only",
-            Phrase(
-                "Only a summary of {articles} could be read. {examples}",
-                count(len(summaries), "article"),
-                examples(summaries),
-            ),
-        )
+        articles = count(len(summaries), "article")
+        detail = Phrase("Only a summary of {articles} could be read. {examples}", articles, examples(summaries))
+        node.gap("summary_only", detail)
     await node.write(EVIDENCE, {url: found[url].article for url in items if url in found})
     full = count(len(found) - len(summaries), "full article")
     return NodeReport(Phrase("{full}, and {summaries} only in summary", full, len(summaries)) if summaries else full)

@@ -43,9 +43,8 @@ async def package_output(node: Node) -> NodeReport:
     drafts = [_TopicDraft(topic, paired.get(topic.id), topic.id in follow_ups) for topic in await node.read(TOPICS)]
 
     # Topics are translated as written and edits one by one, so that an edit changes no other line in any language.
-    await _translate(
-        node, policy, [(draft, lines_of(draft.topic), tag) for draft in drafts for tag in policy.languages]
-    )
+    as_written = [(draft, lines_of(draft.topic), tag) for draft in drafts for tag in policy.languages]
+    await _translate(node, policy, as_written)
     for draft in drafts:
         _edit(draft, policy, articles)
     await _translate(node, policy, [(draft, (line,), tag) for draft in drafts for tag, line in _edited_lines(draft)])
@@ -72,9 +71,7 @@ async def package_output(node: Node) -> NodeReport:
 
 
 async def _translate(node: Node, policy: Policy, wanted: Sequence[tuple[_TopicDraft, tuple[str, ...], str]]) -> None:
-    passages = [
-        LinesToTranslate(lines=lines, language=draft.topic.language, wanted=tag) for draft, lines, tag in wanted
-    ]
+    passages = [LinesToTranslate(lines=lines, language=each.topic.language, wanted=tag) for each, lines, tag in wanted]
     results = await translate(node, node.caller(policy, await node.read(READING)), passages) if passages else {}
     for (draft, _, tag), passage in zip(wanted, passages, strict=True):
         glossary = draft.glossaries.setdefault(tag, {})
@@ -117,13 +114,8 @@ def _finished(node: Node, draft: _TopicDraft, articles: dict[str, Article]) -> T
         return None
     for tag, failure in draft.failures.items():
         if tag not in topic.translations:
-            detail = Phrase(
-                "“{title}” is not in {tag}: {detail}{lacking}",
-                topic.title,
-                tag,
-                failure.detail,
-                _lines_lacking(draft, tag),
-            )
+            lacking = _lines_lacking(draft, tag)
+            detail = Phrase("“{title}” is not in {tag}: {detail}{lacking}", topic.title, tag, failure.detail, lacking)
             node.gap("not_translated", detail, failure.error_class)
     if draft.follows:
         node.flag(Phrase("“{title}” follows an event that was published: check that it has new facts", topic.title))
@@ -142,9 +134,8 @@ def _lines_lacking(draft: _TopicDraft, tag: str) -> str:
         for n, line in lines
         if line not in draft.glossaries.get(tag, {})
     ]
-    return Phrase(
-        " (Your own translations are kept, and appear once there is one for {listed}.)", joined(", ", lacking)
-    )
+    listed = joined(", ", lacking)
+    return Phrase(" (Your own translations are kept, and appear once there is one for {listed}.)", listed)
 
 
 async def _flag_what_was_found(node: Node, topics: Sequence[Topic]) -> None:

@@ -1,6 +1,5 @@
 """The node that finds an edition's candidates: what its sources list, and what an editor or a search asks for."""
 
-import asyncio
 from asyncio import to_thread
 from collections.abc import Sequence
 from datetime import datetime
@@ -21,111 +20,24 @@ from briefing.policy.passwords import without_passwords
 from briefing.policy.runs import Tool
 from briefing.policy.sources import Source
 from briefing.record import Record
+from briefing.run import state
 from briefing.run.contract import Breach
 from briefing.run.inputs import Reading
 from briefing.run.loops import Lead, Wanted
-from briefing.run.state import (
-    DISCOVERED,
-    HELD,
-    HORIZON,
-    POLICY,
-    READING,
-    SOURCES,
-    WANTED,
-    Candidate,
-    Horizon,
-    SourceHealth,
-)
+from briefing.run.state import Candidate, Horizon, SourceHealth
 from briefing.sources import SourceRead, one_link_warning, rollover_warning
 from briefing.sources.identity import canonical_url, host_of, identity_keys, url_key
 from briefing.sources.window import in_window, merge, period
 from store import memory
+from store.database import Transaction
 from store.memory import held_over
 from store.memory import sources as source_memory
 from store.runs import LockedEdition
 
-
-class _Search(Record):
-    reading: str
-    rounds: tuple[int, ...]
-    address: str
-
-
-_FIND_HELD = Step[tuple[Item, ...]]("find_held", 1, tuple[Item, ...])
-_SEARCH = Step[tuple[Item, ...]]("search", 1, tuple[Item, ...])
-
-
-async def asked_for(node: Node, policy: Policy, reading: Reading, listed: Sequence[Item]) -> list[Item]:
-    """`listed` is all that the sources had, of any date."""
-    # Adding a feed's address only undoes its drop.
-    feed_urls = {canonical_url(source.url) for source in policy.sources}
-    added = [url for url in reading.added if url not in feed_urls]
-    items = [Item(url=url, title="", source=url, publisher=host_of(url)) for url in added]
-    items += await _held(node, reading)
-    leads = (await node.read(WANTED, Wanted())).leads
-    found: list[Item] = []
-    _, until = period(policy, node.edition.day, None)
-    if at_home := [lead for lead in leads if not lead.search_page]:
-        found += await to_thread(other_reports, at_home, listed, until)
-    if policy.evidence.searxng_url:
-        searches = [lead for lead in leads if lead.search_page]
-        found += await _searched(node, policy.evidence.searxng_url, reading, searches, until)
-    barred = Filter(policy.exclude)
-    return items + [item for item in found if not barred.for_address(item.url)]
-
-
-async def _held(node: Node, reading: Reading) -> tuple[Item, ...]:
-    """As a step, so that a hold made later does not slip into a correction."""
-
-    async def find(_: object) -> tuple[Item, ...]:
-        return await node.query(held_over.items_for, node.edition)
-
-    held = await node.journal.do_one(_FIND_HELD, (reading.id, reading.rounds), find)
-    await node.write(HELD, tuple(item.url for item in held))
-    return held
-
-
-async def _searched(node: Node, server: str, reading: Reading, leads: Sequence[Lead], until: datetime) -> list[Item]:
-    async def search(wanted: _Search) -> tuple[Item, ...]:
-        written, lead = (await node.written()).get(server), lead_of[wanted]
-        terms = Terms(written=written and searxng.address(written, lead.headline, lead.search_page))
-        response = await node.search(wanted.address, max_bytes=searxng.MAX_BYTES, terms=terms)
-        return await to_thread(searxng.results, response.body)
-
-    if leads and not node.may_use(Tool.WEB_SEARCH):
-        detail = Phrase("no search was made for more evidence, as web_search is not in the policy's allowed_tools")
-        node.gap("search_failed", detail, ErrorClass.POLICY_VIOLATION)
-        return []
-    searches = [
-        _Search(
-            reading=reading.id, rounds=reading.rounds, address=searxng.address(server, lead.headline, lead.search_page)
-        )
-        for lead in leads
-    ]
-    lead_of = dict(zip(searches, leads, strict=True))
-    found, failures = [], {}
-    for lead, results in zip(leads, await node.journal.try_each(_SEARCH, searches, search), strict=True):
-        if isinstance(results, Failure):
-            failures[results.detail] = results
-        else:
-            like = await to_thread(other_reports, [lead], results, until)
-            # An engine's title and snippet are not the publisher's words, so only the page itself can be evidence.
-            found += [item.model_copy(update={"title": "", "summary": ""}) for item in like]
-    for failure in failures.values():
-        hint = (
-            Phrase(". SearXNG answers so until `json` is among its `search.formats`") if "403" in failure.detail else ""
-        )
-        node.gap(
-            "search_failed",
-            Phrase("the search for more evidence failed: {detail}{hint}", failure.detail, hint),
-            failure.error_class,
-        )
-    return found
-
-
 MAX_CANDIDATES = 50_000
 FETCHES_AT_ONCE = 32
 """A quarter of a worker's, so that an edition with slow sources leaves room for the others."""
+_SEARXNG_NEEDS_JSON = Phrase(". SearXNG answers so until `json` is among its `search.formats`")
 
 
 class _SourceRound(Record):
@@ -137,19 +49,27 @@ class _SourceRound(Record):
     allow_private: bool
 
 
+class _Search(Record):
+    reading: str
+    rounds: tuple[int, ...]
+    address: str
+
+
 _READ_SOURCE = Step[SourceRead]("read_source", 2, SourceRead)
 _FIND_HORIZON = Step[Horizon]("find_horizon", 1, Horizon)
+_FIND_HELD = Step[tuple[Item, ...]]("find_held", 1, tuple[Item, ...])
+_SEARCH = Step[tuple[Item, ...]]("search", 1, tuple[Item, ...])
 
 
 async def discover_candidates(node: Node) -> NodeReport:
     """All that it reports and remembers comes from the journal, so running it again changes neither."""
-    policy, reading = await node.read(POLICY), await node.read(READING)
+    policy, reading = await node.read(state.POLICY), await node.read(state.READING)
     dropped = {*reading.dropped, *map(without_passwords, reading.dropped)}
     sources = [source for source in policy.sources if canonical_url(source.url) not in dropped]
     earlier, latest = await _visits(node, policy, reading, sources)
     await _remember(node, [visit for visit in latest if isinstance(visit, SourceRead)])
     health = tuple(_health(node, source, visit) for source, visit in zip(sources, latest, strict=True))
-    await node.write(SOURCES, health)
+    await node.write(state.SOURCES, health)
     # Feeds roll over, so asking for more evidence keeps what the earlier rounds found. It also comes first, which
     # leaves the articles that are already in the draft exactly as they were.
     visits = [*earlier, *(visit for visit in latest if isinstance(visit, SourceRead))]
@@ -158,12 +78,12 @@ async def discover_candidates(node: Node) -> NodeReport:
         return NodeReport.failed(failures[0].model_copy(update={"detail": Phrase("no source could be read")}))
 
     horizon = await _horizon(node, reading)
-    await node.write(HORIZON, horizon)
+    await node.write(state.HORIZON, horizon)
     start, _ = period(policy, node.edition.day, horizon.last_published)
     items = [item for visit in visits for item in visit.items_since(start)]
     timely = in_window(items, policy, node.edition.day, horizon.last_published, horizon.now)
     _note_lost_to_one_link(node, timely)
-    identified = await asyncio.to_thread(_identify, timely, await asked_for(node, policy, reading, items))
+    identified = await to_thread(_identify, timely, await _asked_for(node, policy, reading, items))
     candidates = await still_wanted(node, reading, horizon, identified)
     if len(candidates) > MAX_CANDIDATES:
         detail = Phrase(
@@ -172,7 +92,7 @@ async def discover_candidates(node: Node) -> NodeReport:
             MAX_CANDIDATES,
         )
         return NodeReport.failed(Failure(error_class=ErrorClass.POLICY_VIOLATION, detail=detail))
-    await node.write(DISCOVERED, candidates)
+    await node.write(state.DISCOVERED, candidates)
     sources_read = Phrase("{read} of {sources}", len(latest) - len(failures), count(len(latest), "source"))
     return NodeReport(Phrase("{items} from {sources}", count(len(candidates), "new item"), sources_read))
 
@@ -223,7 +143,7 @@ async def _visits(
 
 
 async def _remember(node: Node, visits: Sequence[SourceRead]) -> None:
-    notes = await asyncio.to_thread(lambda: [source_memory.prepare(visit) for visit in visits])
+    notes = await to_thread(lambda: [source_memory.prepare(visit) for visit in visits])
 
     def write(locked: LockedEdition) -> None:
         source_memory.note_visits(locked.tx, notes)
@@ -271,9 +191,63 @@ def _identify(timely: Sequence[Item], asked: Sequence[Item]) -> list[Candidate]:
 
 
 async def _horizon(node: Node, reading: Reading) -> Horizon:
-    async def find(_: object) -> Horizon:
-        return await node.query(
-            lambda tx: Horizon(now=tx.now, last_published=memory.last_published_before(tx, node.edition))
-        )
+    def horizon_in(tx: Transaction) -> Horizon:
+        return Horizon(now=tx.now, last_published=memory.last_published_before(tx, node.edition))
 
-    return await node.journal.do_one(_FIND_HORIZON, reading.id, find)
+    return await node.journal.do_one(_FIND_HORIZON, reading.id, lambda _: node.query(horizon_in))
+
+
+async def _asked_for(node: Node, policy: Policy, reading: Reading, listed: Sequence[Item]) -> list[Item]:
+    """`listed` is all that the sources had, of any date."""
+    # Adding a feed's address only undoes its drop.
+    feed_urls = {canonical_url(source.url) for source in policy.sources}
+    added = [url for url in reading.added if url not in feed_urls]
+    items = [Item(url=url, title="", source=url, publisher=host_of(url)) for url in added]
+    items += await _held(node, reading)
+    leads = (await node.read(state.WANTED, Wanted())).leads
+    found: list[Item] = []
+    _, until = period(policy, node.edition.day, None)
+    if at_home := [lead for lead in leads if not lead.search_page]:
+        found += await to_thread(other_reports, at_home, listed, until)
+    if policy.evidence.searxng_url:
+        searches = [lead for lead in leads if lead.search_page]
+        found += await _searched(node, policy.evidence.searxng_url, reading, searches, until)
+    barred = Filter(policy.exclude)
+    return items + [item for item in found if not barred.for_address(item.url)]
+
+
+async def _held(node: Node, reading: Reading) -> tuple[Item, ...]:
+    """As a step, so that a hold made later does not slip into a correction."""
+    occasion = reading.id, reading.rounds
+    held = await node.journal.do_one(_FIND_HELD, occasion, lambda _: node.query(held_over.items_for, node.edition))
+    await node.write(state.HELD, tuple(item.url for item in held))
+    return held
+
+
+async def _searched(node: Node, server: str, reading: Reading, leads: Sequence[Lead], until: datetime) -> list[Item]:
+    async def search(wanted: _Search) -> tuple[Item, ...]:
+        written, lead = (await node.written()).get(server), lead_of[wanted]
+        terms = Terms(written=written and searxng.address(written, lead.headline, lead.search_page))
+        response = await node.search(wanted.address, max_bytes=searxng.MAX_BYTES, terms=terms)
+        return await to_thread(searxng.results, response.body)
+
+    if leads and not node.may_use(Tool.WEB_SEARCH):
+        detail = Phrase("no search was made for more evidence, as web_search is not in the policy's allowed_tools")
+        node.gap("search_failed", detail, ErrorClass.POLICY_VIOLATION)
+        return []
+    addresses = [searxng.address(server, lead.headline, lead.search_page) for lead in leads]
+    searches = [_Search(reading=reading.id, rounds=reading.rounds, address=address) for address in addresses]
+    lead_of = dict(zip(searches, leads, strict=True))
+    found, failures = [], {}
+    for lead, results in zip(leads, await node.journal.try_each(_SEARCH, searches, search), strict=True):
+        if isinstance(results, Failure):
+            failures[results.detail] = results
+        else:
+            like = await to_thread(other_reports, [lead], results, until)
+            # An engine's title and snippet are not the publisher's words, so only the page itself can be evidence.
+            found += [item.model_copy(update={"title": "", "summary": ""}) for item in like]
+    for failure in failures.values():
+        hint = _SEARXNG_NEEDS_JSON if "403" in failure.detail else ""
+        detail = Phrase("the search for more evidence failed: {detail}{hint}", failure.detail, hint)
+        node.gap("search_failed", detail, failure.error_class)
+    return found

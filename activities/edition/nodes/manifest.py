@@ -15,10 +15,7 @@ from store import memory
 from store.runs import LockedEdition, find_run
 
 _READ_POLICY = Step[Policy]("read_policy", 1, Policy)
-_PROFILE = {
-    "nightdesk_version": version("nightdesk"),
-    "effect_ledger": "enabled",
-}
+_PROFILE = {"nightdesk_version": version("nightdesk"), "effect_ledger": "enabled"}
 
 
 async def run_init(node: Node) -> NodeReport:
@@ -57,7 +54,5 @@ async def load_domain_policy(node: Node) -> NodeReport:
 def _profiles(policy: Policy) -> dict[str, str]:
     models = [model.name for model in policy.model.in_turn] if policy.model else ["quoted-sentences"]
     local = filter(None, (policy.local_models.embeddings, policy.local_models.entailment))
-    tools = " ".join(
-        each for each in policy.allowed_tools if each is not Tool.WEB_SEARCH or policy.evidence.searxng_url
-    )
-    return {"model_profile": ", ".join([*models, *local]), "tool_profile": tools}
+    tools = [each for each in policy.allowed_tools if each is not Tool.WEB_SEARCH or policy.evidence.searxng_url]
+    return {"model_profile": ", ".join([*models, *local]), "tool_profile": " ".join(tools)}

@@ -24,6 +24,8 @@ from briefing.sources.identity import host_of, shared_links, url_key
 from briefing.sources.window import merge
 from store.memory.sources import note_access
 
+_EXAMPLES_IN_A_GAP = 5
+
 
 class Extraction(Record):
     item: Item
@@ -37,25 +39,6 @@ class Extracted(Record):
     """A hash of the text, if it is the page's."""
     only_summary: Wording | None
     """Why, if there is no more than that."""
-
-
-EXTRACT = Step[Extracted]("extract_article", 3, Extracted)
-
-
-async def extract_from(node: Node, page: Page, wanted: Extraction) -> Extracted:
-    return await keep(node, await node.pool.run(read_article, page, wanted.item))
-
-
-async def keep(node: Node, article: Article) -> Extracted:
-    return Extracted(
-        article=await node.journal.keep(article),
-        fetched_at=article.fetched_at,
-        page_text=sha256(article.text.encode()).hexdigest() if article.basis == "page" else None,
-        only_summary=article.obstacle if article.basis == "summary" else None,
-    )
-
-
-_EXAMPLES_IN_A_GAP = 5
 
 
 class _Read(Record):
@@ -75,6 +58,7 @@ class _Resolved(Record):
     barred: Failure | None = None
 
 
+EXTRACT = Step[Extracted]("extract_article", 3, Extracted)
 _READ_PAGE = Step[_Resolved]("read_page", 2, _Resolved)
 
 
@@ -94,6 +78,19 @@ async def resolve_sources(node: Node) -> NodeReport:
     if passing and not read and not any(each.item.text for each in candidates):
         return NodeReport.failed(passing.model_copy(update={"detail": Phrase("no article could be fetched")}))
     return NodeReport(Phrase("{read} of {pages} read", read, count(len(pages), "page")))
+
+
+async def extract_from(node: Node, page: Page, wanted: Extraction) -> Extracted:
+    return await keep(node, await node.pool.run(read_article, page, wanted.item))
+
+
+async def keep(node: Node, article: Article) -> Extracted:
+    return Extracted(
+        article=await node.journal.keep(article),
+        fetched_at=article.fetched_at,
+        page_text=sha256(article.text.encode()).hexdigest() if article.basis == "page" else None,
+        only_summary=article.obstacle if article.basis == "summary" else None,
+    )
 
 
 def note_skipped(node: Node, verb: str, failures: Mapping[str, Failure]) -> None:
@@ -122,11 +119,9 @@ async def _pages(
     listed = {each.item.url: each for each in discovered}
 
     async def read(wanted: _Read) -> _Resolved:
-        terms = Terms(crawling=True, source=wanted.headers_of)
+        terms, private = Terms(crawling=True, source=wanted.headers_of), wanted.allow_private
         try:
-            reply = await node.fetch(
-                wanted.url, allow_private=wanted.allow_private, max_bytes=MAX_PAGE_BYTES, terms=terms
-            )
+            reply = await node.fetch(wanted.url, allow_private=private, max_bytes=MAX_PAGE_BYTES, terms=terms)
         except Barred as error:
             return _Resolved(url=wanted.url, barred=error.failure)
         page, doubtful = await node.pool.run(read_linked_page, reply, wanted.url)
@@ -161,9 +156,8 @@ async def _pages(
         for number in (0, *reading.rounds)
         if number < first.round
     ]
-    first_reads = {
-        each.url: page for each, page in (await node.journal.values_so_far(_READ_PAGE, before)).items() if page.page
-    }
+    read_before = await node.journal.values_so_far(_READ_PAGE, before)
+    first_reads = {each.url: page for each, page in read_before.items() if page.page}
     return pages | dict(zip((each.url for each in unread), fetched, strict=True)), first_reads
 
 

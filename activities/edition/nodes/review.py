@@ -63,9 +63,8 @@ async def review_gate(node: Node) -> NodeReport:
 
     def ask(locked: LockedEdition) -> None:
         reviews.open_request(locked, node.checkpoint_id, digest, reasons, timedelta(hours=policy.review.expires_hours))
-        if (not reopened and approval.carry_over_if_unchanged(locked, digest)) or conflicts.redraft_if_overtaken(
-            locked
-        ):
+        carried_over = not reopened and approval.carry_over_if_unchanged(locked, digest)
+        if carried_over or conflicts.redraft_if_overtaken(locked):
             return
         if reasons:
             locked.move(RunCause.ASKED)
@@ -83,7 +82,10 @@ async def _show_precedents(node: Node, topics: Sequence[Topic], articles: dict[s
     if not (earlier := await node.query(feedback.before, node.edition, node.run_id)):
         return
     for topic, precedent in await to_thread(precedents_for, topics, articles, earlier):
-        (node.flag if precedent.turned_down else node.note)(precedent.told_of(topic))
+        if precedent.turned_down:
+            node.flag(precedent.told_of(topic))
+        else:
+            node.note(precedent.told_of(topic))
 
 
 def _was_just_reopened(tx: Transaction, run_id: str) -> bool:

@@ -75,9 +75,8 @@ async def compose_topics(node: Node) -> NodeReport:
             node.give_up("the repair loop", Failure(error_class=ErrorClass.SEMANTIC_UNCERTAINTY, detail=detail))
     await node.write(TOPICS, tuple(topics.values()))
     await node.write(REPAIRS, repairs)
-    summary = joined(
-        ", ", [count(len(topics), "topic"), count(sum(len(t.sentences) for t in topics.values()), "sentence")]
-    )
+    sentences = sum(len(topic.sentences) for topic in topics.values())
+    summary = joined(", ", [count(len(topics), "topic"), count(sentences, "sentence")])
     if not failing:
         return NodeReport(summary)
     gain = 1 - len(set(failing) & set(before.failing)) / len(before.failing) if before.failing else None
@@ -143,19 +142,14 @@ async def _draft(
         event_id = order.assignment.event_id
         instead = Phrase("“{title}” is made of quoted sentences", order.quoted.title)
         if isinstance(draft, Failure):
-            capped = draft.error_class is ErrorClass.POLICY_VIOLATION
-            node.gap(
-                "model_capped" if capped else "model_failed", joined(": ", [instead, draft.detail]), draft.error_class
-            )
+            kind = "model_capped" if draft.error_class is ErrorClass.POLICY_VIOLATION else "model_failed"
+            node.gap(kind, joined(": ", [instead, draft.detail]), draft.error_class)
             node.give_up("the model", draft)
         elif draft.setback:
             tries = order.setback.tries + 1 if order.setback else 1
             setbacks[event_id] = draft.setback.model_copy(update={"tries": tries})
-            detail = Phrase(
-                "{instead}, because the model's text failed the checks. {listed}",
-                instead,
-                joined(" ", draft.setback.faults[:3]),
-            )
+            listed = joined(" ", draft.setback.faults[:3])
+            detail = Phrase("{instead}, because the model's text failed the checks. {listed}", instead, listed)
             node.gap("model_text_refused", detail, ErrorClass.DETERMINISTIC_VALIDATION)
         elif draft.topic:
             topics[event_id] = draft.topic

@@ -38,18 +38,14 @@ def replayable(graph: Mapping[str, NodeContract]) -> list[str]:
 
 
 def place_of(recording: Recording, start: str) -> int:
-    """How many passages there were before the run first came to the node."""
+    """How many nodes the run had been through when it first came to this one."""
     reached = [FIRST_NODE, *(each.checkpoint.next_node for each in recording.passages)]
     if start not in reached:
-        last = recording.passages[-1].checkpoint.node if not recording.state.failure else _failed_node(recording)
-        raise BadInput(
-            f"revision {recording.revision} of {recording.run.id} did not reach {start}: start at {last} or earlier"
-        )
+        failed = (each for each in recording.passages if each.checkpoint.state.failure)
+        last = (next(failed) if recording.state.failure else recording.passages[-1]).checkpoint.node
+        what = f"revision {recording.revision} of {recording.run.id}"
+        raise BadInput(f"{what} did not reach {start}: start at {last} or earlier")
     return reached.index(start)
-
-
-def _failed_node(recording: Recording) -> str:
-    return next(each.checkpoint.node for each in recording.passages if each.checkpoint.state.failure)
 
 
 class Walk:
@@ -62,7 +58,8 @@ class Walk:
 
     async def nodes_from(self, start: str) -> AsyncIterator[Replayed]:
         passages, place = self._recording.passages, place_of(self._recording, start)
-        state, ahead = passages[place - 1].checkpoint.state if place else RunState(), passages[place:]
+        state = passages[place - 1].checkpoint.state if place else RunState()
+        ahead = passages[place:]
         if self._policy:
             state = state.model_copy(update={"values": state.values | {POLICY.name: self._policy}})
         name: str | None = start

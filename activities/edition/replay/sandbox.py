@@ -33,7 +33,7 @@ from store.workspace import Workspace
 P = ParamSpec("P")
 T = TypeVar("T")
 
-MEMORY_STEPS = ("find_horizon", "find_held")
+_MEMORY_STEPS = ("find_horizon", "find_held")
 """Of the steps of a node that may read the web, those that do not. They are never done afresh."""
 
 _UNANSWERED: ContextVar[list[str]] = ContextVar("unanswered")
@@ -148,7 +148,7 @@ class _ReplayJournal(Journal):
         return {works[work]: value for work, value in found.items() if not isinstance(value, Failure)}
 
     def _is_redone(self, step: Step[Any]) -> bool:
-        reads_the_web = Permission.READ_WEB in self._contract.permissions and step.name not in MEMORY_STEPS
+        reads_the_web = Permission.READ_WEB in self._contract.permissions and step.name not in _MEMORY_STEPS
         return self._contract.pure or (reads_the_web and self._sandbox.reread)
 
     async def _redo(
@@ -165,7 +165,7 @@ class _ReplayJournal(Journal):
             tried = Tried(failure=as_step_error(error).failure)
         ref = await self.keep(tried)
         if unanswered and ref != recorded:
-            if recorded and (await self._sandbox.load_one(recorded, _tried(step))).failure:
+            if recorded and (await self._sandbox.load_one(recorded, step.stored_type)).failure:
                 return recorded  # The run got no reply either, and this is why.
             self._sandbox.unanswered.append(unanswered[0])
         return ref
@@ -177,9 +177,5 @@ class _ReplayJournal(Journal):
         return {work: found[versioned] for versioned, work in wanted.items() if versioned in found}
 
     async def _load(self, step: Step[Output], refs: dict[Work, Ref]) -> dict[Work, Output | Failure]:
-        loaded = await self._sandbox.load({ref: ref for ref in refs.values()}, _tried(step))
+        loaded = await self._sandbox.load({ref: ref for ref in refs.values()}, step.stored_type)
         return {work: loaded[ref].failure or loaded[ref].value for work, ref in refs.items()}
-
-
-def _tried(step: Step[Any]) -> Any:
-    return Tried.__class_getitem__(step.output)
