@@ -38,13 +38,11 @@ def split(url: str, *schemes: str) -> SplitResult:
         parts = urlsplit(url)
         _ = parts.port
     except ValueError:
-        raise ValueError(
-            Phrase("has a host or port that cannot be read: percent-encode any symbols in a password")
-        ) from None
+        fault = Phrase("has a host or port that cannot be read: percent-encode any symbols in a password")
+        raise ValueError(fault) from None
     if parts.scheme not in schemes or not parts.hostname:
-        raise ValueError(
-            Phrase("must start with {listed} and name a host", joined(" or ", (f"{scheme}://" for scheme in schemes)))
-        )
+        listed = joined(" or ", (f"{scheme}://" for scheme in schemes))
+        raise ValueError(Phrase("must start with {listed} and name a host", listed))
     return parts
 
 

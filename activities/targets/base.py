@@ -1,10 +1,12 @@
-"""What every target does, and the three things that a send can come to."""
+"""What every target does and stands on, and the three things that a send can come to."""
 
+import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import ConfigDict, Field, model_validator
 
@@ -12,6 +14,8 @@ from briefing.edition import Parcel
 from briefing.phrases import Phrase
 from briefing.policy.fields import Number
 from briefing.policy.targets import TargetSettings
+
+Result = TypeVar("Result")
 
 _YEAR = 365 * 24 * 3600
 
@@ -84,6 +88,15 @@ class Target(ABC):
         if await self.holdings() is None:
             return "its settings can be used. It was not contacted, as only a send would show more"
         return "it can be read"
+
+
+async def in_own_thread(call: Callable[..., Result], *arguments: object) -> Result:
+    """For a blocking call. Not in the loop's small pool, where a few targets that hang would hold up every other."""
+    thread = ThreadPoolExecutor(1, thread_name_prefix="target")
+    try:
+        return await asyncio.wrap_future(thread.submit(call, *arguments))
+    finally:
+        thread.shutdown(wait=False)
 
 
 @dataclass(frozen=True)

@@ -20,9 +20,97 @@ from store.upkeep.checkup import check_room
 
 _UNFINISHED = ".unfinished"
 _STAGED = ".tmp"
+_LOCK_POLL_SECONDS = 0.05
 
 
-class Staging:
+class FolderTarget(Target):
+    can_look_up = True
+
+    def __init__(self, folder: Path, templates: Path, *, lock_seconds: float = 10) -> None:
+        self._folder = folder
+        self._templates = templates
+        self._lock_seconds = lock_seconds
+
+    async def send(self, parcel: Parcel, part: str = "") -> Delivery:
+        folder, seconds = self._folder, self._lock_seconds
+        deadline = time.monotonic() + seconds
+        # Waiting here, and not in a thread, leaves the pool free and lets a waiting send be cancelled.
+        while (delivery := await asyncio.to_thread(self._send_unless_locked, folder, parcel)) is None:
+            if time.monotonic() >= deadline:
+                detail = Phrase("another writer held the lock on {folder} for {seconds:g} s", folder, seconds)
+                return NotDelivered(detail)
+            await asyncio.sleep(_LOCK_POLL_SECONDS)
+        return delivery
+
+    async def look_up(self, parcel: Parcel) -> bool:
+        try:
+            return await asyncio.to_thread(_has_arrived, self._folder, parcel)
+        except (OSError, SiteError):
+            return False
+
+    async def holdings(self) -> Sequence[Parcel]:
+        try:
+            return await asyncio.to_thread(_holdings, self._folder)
+        except (OSError, SiteError) as error:
+            raise BadInput(f"could not read the site: {error}") from None
+
+    async def check(self) -> str:
+        await self.holdings()
+        await asyncio.to_thread(check_room, self._folder)
+        return f"{self._folder} can be read and written"
+
+    def _send_unless_locked(self, folder: Path, parcel: Parcel) -> Delivery | None:
+        staging = _Staging(folder)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(folder / ".lock", blocking=False):
+                staging.tidy()
+                return self._send_if_higher(folder, staging, parcel)
+        except Timeout:
+            return None
+        except (OSError, SiteError) as error:
+            cause = str(error) if isinstance(error, SiteError) else Phrase("could not write the site: {error}", error)
+            return NoAnswer(cause) if staging.published or _is_on_record(folder, parcel) else NotDelivered(cause)
+
+    def _send_if_higher(self, folder: Path, staging: "_Staging", parcel: Parcel) -> Delivery:
+        date, records = parcel.briefing.date, Records.on_disk(folder)
+        if refusal := records.admit(parcel):
+            return NotDelivered(refusal)
+
+        # The index will link to every record, so first finish whatever an earlier writer left half done.
+        changed = {date, *(unfinished for unfinished in staging.unfinished() if unfinished in records)}
+        staging.publish(date, render(records, changed, self._templates, records.names))
+        return Receipt(str(folder / paths.page(date)))
+
+
+def _holdings(folder: Path) -> list[Parcel]:
+    try:
+        records = Records.on_disk(folder)
+    except FileNotFoundError:
+        return []
+    return records.oldest_first()
+
+
+def _is_on_record(folder: Path, parcel: Parcel) -> bool:
+    try:
+        return Records.on_disk(folder).holds(parcel)
+    except (OSError, SiteError):
+        return False
+
+
+def _has_arrived(folder: Path, parcel: Parcel) -> bool:
+    date, records = parcel.briefing.date, Records.on_disk(folder)
+    # In this order it needs no lock: a date is marked unfinished before its record appears.
+    if not records.holds(parcel) or date in _Staging(folder).unfinished():
+        return False
+    return all(
+        (folder / site.file(name)).is_file()
+        for site in site_of(records[max(records)].briefing).in_each_language()
+        for name in (paths.page(date), paths.month(date), *paths.SHARED)
+    )
+
+
+class _Staging:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._area = folder / ".staging"
@@ -94,94 +182,3 @@ def _flush(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
-
-
-_LOCK_POLL_SECONDS = 0.05
-
-
-class FolderTarget(Target):
-    can_look_up = True
-
-    def __init__(self, folder: Path, templates: Path, *, lock_seconds: float = 10) -> None:
-        self._folder = folder
-        self._templates = templates
-        self._lock_seconds = lock_seconds
-
-    async def send(self, parcel: Parcel, part: str = "") -> Delivery:
-        folder = self._folder
-        deadline = time.monotonic() + self._lock_seconds
-        # Waiting here, and not in a thread, leaves the pool free and lets a waiting send be cancelled.
-        while (delivery := await asyncio.to_thread(self._send_unless_locked, folder, parcel)) is None:
-            if time.monotonic() >= deadline:
-                return NotDelivered(
-                    Phrase("another writer held the lock on {folder} for {seconds:g} s", folder, self._lock_seconds)
-                )
-            await asyncio.sleep(_LOCK_POLL_SECONDS)
-        return delivery
-
-    async def look_up(self, parcel: Parcel) -> bool:
-        try:
-            return await asyncio.to_thread(_has_arrived, self._folder, parcel)
-        except (OSError, SiteError):
-            return False
-
-    async def holdings(self) -> Sequence[Parcel]:
-        try:
-            return await asyncio.to_thread(_holdings, self._folder)
-        except (OSError, SiteError) as error:
-            raise BadInput(f"could not read the site: {error}") from None
-
-    async def check(self) -> str:
-        await self.holdings()
-        await asyncio.to_thread(check_room, self._folder)
-        return f"{self._folder} can be read and written"
-
-    def _send_unless_locked(self, folder: Path, parcel: Parcel) -> Delivery | None:
-        staging = Staging(folder)
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            with FileLock(folder / ".lock", blocking=False):
-                staging.tidy()
-                return self._send_if_higher(folder, staging, parcel)
-        except Timeout:
-            return None
-        except (OSError, SiteError) as error:
-            cause = str(error) if isinstance(error, SiteError) else Phrase("could not write the site: {error}", error)
-            return NoAnswer(cause) if staging.published or _is_on_record(folder, parcel) else NotDelivered(cause)
-
-    def _send_if_higher(self, folder: Path, staging: Staging, parcel: Parcel) -> Delivery:
-        date, records = parcel.briefing.date, Records.on_disk(folder)
-        if refusal := records.admit(parcel):
-            return NotDelivered(refusal)
-
-        # The index will link to every record, so first finish whatever an earlier writer left half done.
-        changed = {date, *(unfinished for unfinished in staging.unfinished() if unfinished in records)}
-        staging.publish(date, render(records, changed, self._templates, records.names))
-        return Receipt(str(folder / paths.page(date)))
-
-
-def _holdings(folder: Path) -> list[Parcel]:
-    try:
-        records = Records.on_disk(folder)
-    except FileNotFoundError:
-        return []
-    return records.oldest_first()
-
-
-def _is_on_record(folder: Path, parcel: Parcel) -> bool:
-    try:
-        return Records.on_disk(folder).holds(parcel)
-    except (OSError, SiteError):
-        return False
-
-
-def _has_arrived(folder: Path, parcel: Parcel) -> bool:
-    date, records = parcel.briefing.date, Records.on_disk(folder)
-    # In this order it needs no lock: a date is marked unfinished before its record appears.
-    if not records.holds(parcel) or date in Staging(folder).unfinished():
-        return False
-    return all(
-        (folder / site.file(name)).is_file()
-        for site in site_of(records[max(records)].briefing).in_each_language()
-        for name in (paths.page(date), paths.month(date), *paths.SHARED)
-    )

@@ -57,9 +57,8 @@ class Webhook(Addressed):
         from activities.targets.webhook import WebhookTarget
 
         lookup = read_address(self.lookup_url_env, _check_lookup_url) if self.lookup_url_env else self.lookup_url
-        return WebhookTarget(
-            self.address(), lookup_url=lookup, secret_env=self.secret_env, seconds=self.timeout_seconds
-        )
+        url = self.address()
+        return WebhookTarget(url, lookup_url=lookup, secret_env=self.secret_env, seconds=self.timeout_seconds)
 
 
 def _mailbox(text: str) -> str:
@@ -107,9 +106,8 @@ class Git(Addressed):
     def _markdown_has_no_usual_place(cls, given: Any) -> Any:
         markdown = isinstance(given, dict) and given.get("format") == "markdown"
         if markdown and (given.get("branch") is None or given.get("path") is None):
-            raise ValueError(
-                Phrase("needs a branch and a path for Markdown: content/posts for Hugo, or _posts for Jekyll")
-            )
+            fault = Phrase("needs a branch and a path for Markdown: content/posts for Hugo, or _posts for Jekyll")
+            raise ValueError(fault)
         return given
 
     @classmethod
@@ -123,9 +121,8 @@ class Git(Addressed):
             if parts.password and parts.scheme in ("ssh", "git"):
                 raise ValueError(Phrase("has a password, which {scheme}:// cannot use", parts.scheme))
         elif not re.fullmatch(r"([\w.-]+@)?\w[\w.-]*:[^:@-][^@]*", url):
-            raise ValueError(
-                Phrase("should be an https:// or ssh:// address, user@host:path, or the path of a repository")
-            )
+            fault = Phrase("should be an https:// or ssh:// address, user@host:path, or the path of a repository")
+            raise ValueError(fault)
 
     @classmethod
     def is_secret(cls, url: str) -> bool:
@@ -179,15 +176,7 @@ class Mail(Addressed):
         server = urlsplit(self.address())
         if server.password and server.scheme == "smtp" and not self.starttls:
             raise BadInput(Phrase("the password would travel unencrypted: use smtps://, or leave starttls on"))
-        return MailTarget(
-            server,
-            self.sender,
-            self.to,
-            place.templates,
-            starttls=self.starttls,
-            seconds=self.timeout_seconds,
-            language=self.language,
-        )
+        return MailTarget(self, server, place.templates)
 
 
 class Chat(Addressed):

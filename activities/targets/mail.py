@@ -15,19 +15,23 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import SplitResult, quote, unquote
 
-from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt, Target
+from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt, Target, in_own_thread
+from activities.targets.kinds import Mail
 from activities.targets.outline import outline
 from activities.targets.site import SiteError
 from activities.targets.site.renderer import Templates
 from activities.targets.site.text import one_line
 from activities.targets.site.views import edition_of, site_of, title_of
-from activities.targets.threads import in_own_thread
 from briefing.edition import Parcel
 from briefing.failure import BadInput
 from briefing.phrases import Phrase
 
+_SHUTTING_DOWN = 421
+_LASTING: dict[int, Literal["temporary", "permanent"]] = {4: "temporary", 5: "permanent"}
+"""By the first digit of SMTP's reply code."""
 
-def message_id(parcel: Parcel, sender: Address, recipient: Address) -> str:
+
+def _message_id(parcel: Parcel, sender: Address, recipient: Address) -> str:
     # Two sites of one name have the same key for the same text, as their withdrawals do.
     copy = hashlib.sha256(f"{parcel.site_id or ''}{recipient.addr_spec}".encode()).hexdigest()[:8]
     return f"<{quote(parcel.key, safe='')}.{copy}@{sender.domain}>"
@@ -43,7 +47,7 @@ def compose(parcel: Parcel, sender: Address, recipient: Address, templates: Path
     # Text that looks like an encoded word would be decoded, line breaks and all.
     message["Subject"] = one_line(title_of(edition, site)).replace("=?", "=\N{ZERO WIDTH SPACE}?")
     message["Date"] = parcel.authorised_at
-    message["Message-ID"] = message_id(parcel, sender, recipient)
+    message["Message-ID"] = _message_id(parcel, sender, recipient)
     message["Auto-Submitted"] = "auto-generated"
     message.set_content(_text(parcel, language), cte="quoted-printable")
     message.add_alternative(html, subtype="html", cte="quoted-printable")
@@ -58,31 +62,16 @@ def _text(parcel: Parcel, language: str | None) -> str:
     )
 
 
-_SHUTTING_DOWN = 421
-
-
 class MailTarget(Target):
-    def __init__(
-        self,
-        server: SplitResult,
-        sender: str,
-        to: Sequence[str],
-        templates: Path,
-        *,
-        starttls: bool,
-        seconds: float,
-        language: str | None = None,
-    ) -> None:
-        self._server = server
-        self._sender = _address(sender)
+    def __init__(self, settings: Mail, server: SplitResult, templates: Path) -> None:
+        self._server, self._templates = server, templates
+        self._seconds, self._language = settings.timeout_seconds, settings.language
+        self._starttls = settings.starttls and server.scheme == "smtp"
+        self._sender = _address(settings.sender)
         # Named by address, not position, so that a repaired list does not repeat the messages that arrived.
         self._recipients: dict[str, Address] = {
-            Phrase("to {address}", address.addr_spec): address for address in map(_address, to)
+            Phrase("to {address}", address.addr_spec): address for address in map(_address, settings.to)
         }
-        self._templates = templates
-        self._starttls = starttls and server.scheme == "smtp"
-        self._seconds = seconds
-        self._language = language
 
     def parts(self, parcel: Parcel) -> Sequence[str]:
         return tuple(self._recipients)
@@ -122,7 +111,7 @@ class MailTarget(Target):
                 self._introduce(smtp, recipient)
                 if not turn.acquire(blocking=False):
                     return self._too_slow()
-                return self._hand_over(smtp, message, message_id(parcel, self._sender, recipient))
+                return self._hand_over(smtp, message, _message_id(parcel, self._sender, recipient))
         except SiteError as error:
             return NotDelivered(str(error))
         except (OSError, UnicodeError, _Refused) as error:
@@ -138,9 +127,8 @@ class MailTarget(Target):
         smtp.ehlo_or_helo_if_needed()
         if self._starttls:
             if not smtp.has_extn("starttls"):
-                raise _Refused(
-                    NotDelivered(Phrase("the server does not offer STARTTLS: use smtps://, or set starttls to false"))
-                )
+                detail = Phrase("the server does not offer STARTTLS: use smtps://, or set starttls to false")
+                raise _Refused(NotDelivered(detail))
             smtp.starttls(context=_tls())
             smtp.ehlo_or_helo_if_needed()
         if self._server.username:
@@ -171,8 +159,15 @@ class MailTarget(Target):
                 return _refusal(Phrase("the user and password"), error.smtp_code)
             case smtplib.SMTPResponseException():
                 return _refusal(Phrase("the connection"), error.smtp_code)
+            case smtplib.SMTPServerDisconnected():
+                return NotDelivered(Phrase("the connection broke before the message was sent"))
+            case smtplib.SMTPException():
+                return NotDelivered(Phrase("the server offers no way to log in with a password"))
+            case ssl.SSLCertVerificationError():
+                return NotDelivered(Phrase("the server's certificate could not be verified"))
             case _:
-                return NotDelivered(_cause(error))
+                cause = getattr(error, "strerror", None) or Phrase("check the address")
+                return NotDelivered(Phrase("could not connect: {error}", cause))
 
     def _too_slow(self) -> NotDelivered:
         return NotDelivered(Phrase("the server was not ready for the message within {seconds:g} s", self._seconds))
@@ -191,10 +186,6 @@ def _expect_yes(what: str, code: int, *, of_one: bool = False) -> None:
         raise _Refused(_refusal(what, code, of_one=of_one))
 
 
-_LASTING: dict[int, Literal["temporary", "permanent"]] = {4: "temporary", 5: "permanent"}
-"""By the first digit of SMTP's reply code."""
-
-
 def _refusal(what: str, code: int, *, of_one: bool = False) -> NotDelivered:
     # Not the server's own words, which may repeat what it was sent.
     return NotDelivered(
@@ -202,18 +193,6 @@ def _refusal(what: str, code: int, *, of_one: bool = False) -> NotDelivered:
         lasting=_LASTING.get(code // 100),
         recipient_only=of_one and code != _SHUTTING_DOWN,
     )
-
-
-def _cause(error: Exception) -> str:
-    match error:
-        case smtplib.SMTPServerDisconnected():
-            return Phrase("the connection broke before the message was sent")
-        case smtplib.SMTPException():
-            return Phrase("the server offers no way to log in with a password")
-        case ssl.SSLCertVerificationError():
-            return Phrase("the server's certificate could not be verified")
-        case _:
-            return Phrase("could not connect: {error}", getattr(error, "strerror", None) or Phrase("check the address"))
 
 
 def _tls() -> ssl.SSLContext:

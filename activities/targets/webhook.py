@@ -25,6 +25,9 @@ from briefing.phrases import Phrase, term
 
 # The library skips whatever is not base64, and would sign with a key that the receiver does not have.
 _SECRET = re.compile(r"(whsec_)?[A-Za-z0-9+/]+={0,2}")
+_UNCACHED = {"Cache-Control": "no-cache"}
+
+_Answer = httpx.Response | NotDelivered | NoAnswer
 
 
 class WebhookTarget(Target):
@@ -48,8 +51,7 @@ class WebhookTarget(Target):
             if isinstance(signer, NotDelivered):
                 return signer
             headers["webhook-signature"] = signer.sign(parcel.key, now, body)
-        answer = await _ask("POST", self._url, self._seconds, headers, body)
-        return _delivery(answer) if isinstance(answer, httpx.Response) else answer
+        return _delivery(await _ask("POST", self._url, self._seconds, headers, body))
 
     async def look_up(self, parcel: Parcel) -> bool:
         answer = await self._look_up(parcel.key) if self._lookup_url else None
@@ -71,14 +73,13 @@ class WebhookTarget(Target):
                 raise BadInput(f"the look-up of a key that was never sent got {answer.status_code}, and should get 404")
         return f"it takes a connection{', and answers a look-up' if self._lookup_url else ''}. Nothing was posted"
 
-    async def _look_up(self, key: str) -> httpx.Response | NotDelivered | NoAnswer:
+    async def _look_up(self, key: str) -> _Answer:
         url = str(self._lookup_url).replace("{key}", quote(key, safe=""))
-        return await _ask("GET", url, self._seconds, {"Cache-Control": "no-cache"})
+        return await _ask("GET", url, self._seconds, _UNCACHED)
 
 
 async def ping(url: str, seconds: float) -> Delivery:
-    answer = await _ask("GET", url, seconds, {"Cache-Control": "no-cache"})
-    return _delivery(answer) if isinstance(answer, httpx.Response) else answer
+    return _delivery(await _ask("GET", url, seconds, _UNCACHED))
 
 
 def _body(parcel: Parcel) -> bytes:
@@ -101,32 +102,28 @@ def _body(parcel: Parcel) -> bytes:
 def _signer(variable: str) -> standardwebhooks.Webhook | NotDelivered:
     secret = os.environ.get(variable, "").strip()
     if not secret:
-        return NotDelivered(
-            Phrase("the signing secret is missing: set {variable} in the worker's environment", variable)
-        )
-    malformed = NotDelivered(
-        Phrase("{variable} is not a signing secret: it should be whsec_ followed by base64", variable)
-    )
-    try:
-        return standardwebhooks.Webhook(secret) if _SECRET.fullmatch(secret) else malformed
-    except ValueError:
-        return malformed
+        detail = Phrase("the signing secret is missing: set {variable} in the worker's environment", variable)
+        return NotDelivered(detail)
+    if _SECRET.fullmatch(secret):
+        with suppress(ValueError):
+            return standardwebhooks.Webhook(secret)
+    return NotDelivered(Phrase("{variable} is not a signing secret: it should be whsec_ followed by base64", variable))
 
 
-def _delivery(response: httpx.Response) -> Delivery:
+def _delivery(response: _Answer) -> Delivery:
+    if not isinstance(response, httpx.Response):
+        return response
     # Not the receiver's own phrase or body, which may repeat the address.
     code = response.status_code
     status = term("an HTTP status", f"{code} {httpx.codes.get_reason_phrase(code)}".strip(), code=code)
     if response.is_success:
         return Receipt(Phrase("the receiver answered {status}", status))
     if response.is_client_error:
-        return NotDelivered(
-            Phrase("the receiver refused it with {status}", status), _seconds(response.headers.get("Retry-After", ""))
-        )
+        retry_after = _seconds(response.headers.get("Retry-After", ""))
+        return NotDelivered(Phrase("the receiver refused it with {status}", status), retry_after)
     if response.is_redirect:
-        return NoAnswer(
-            Phrase("the receiver answered {status}, and redirects are not followed: use the final address", status)
-        )
+        detail = Phrase("the receiver answered {status}, and redirects are not followed: use the final address", status)
+        return NoAnswer(detail)
     return NoAnswer(Phrase("the receiver answered {status}", status))
 
 
@@ -170,7 +167,7 @@ async def _ask(
     headers: dict[str, str],
     body: bytes | None = None,
     progress: _Progress | None = None,
-) -> httpx.Response | NotDelivered | NoAnswer:
+) -> _Answer:
     """One request on a connection of its own. The response has its status and headers; its body is never read."""
     progress, response = progress or _Progress(), None
     try:
@@ -211,17 +208,14 @@ def _ssl_context() -> ssl.SSLContext:
 
 def _failure(error: Exception, sending: bool, seconds: float) -> NotDelivered | NoAnswer:
     timed_out = isinstance(error, TimeoutError)
+    if sending and timed_out:
+        return NoAnswer(Phrase("no answer within {seconds:g} s", seconds))
     if sending:
-        return NoAnswer(
-            Phrase("no answer within {seconds:g} s", seconds)
-            if timed_out
-            else Phrase("the connection broke before an answer")
-        )
+        return NoAnswer(Phrase("the connection broke before an answer"))
     if timed_out:
         return NotDelivered(Phrase("could not connect within {seconds:g} s", seconds))
     if isinstance(error, httpx.ConnectError | OSError):
         return NotDelivered(Phrase("could not connect: {error}", str(error) or Phrase("the connection was closed")))
     # Other errors quote the address that they object to.
-    return NotDelivered(
-        Phrase("could not connect: check the address and any proxy settings ({type})", type(error).__name__)
-    )
+    detail = Phrase("could not connect: check the address and any proxy settings ({type})", type(error).__name__)
+    return NotDelivered(detail)

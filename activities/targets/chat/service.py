@@ -11,9 +11,8 @@ from apprise import Apprise, AppriseAsset, NotifyFormat
 from apprise.plugins import url_to_dict
 from apprise.utils.parse import parse_list
 
-from activities.targets.base import Delivery, NoAnswer, Receipt
+from activities.targets.base import Delivery, NoAnswer, Receipt, in_own_thread
 from activities.targets.chat.matrix import Matrix
-from activities.targets.threads import in_own_thread
 from briefing.failure import BadInput
 from briefing.phrases import Phrase
 
@@ -46,9 +45,10 @@ class Service:
         self.markup: str = "markdown" if self.name in _ALWAYS_MARKDOWN else self._format.value
         self.recipients = max(len(self._plugin), 1)
         if self.recipients > 1 and len(_recipients(self._plugin)) != self.recipients:
-            raise BadInput(
-                Phrase("the recipients of a {name} address cannot be sent to one by one: give each its own", self.name)
+            fault = Phrase(
+                "the recipients of a {name} address cannot be sent to one by one: give each its own", self.name
             )
+            raise BadInput(fault)
 
     def name_of(self, recipient: int) -> str:
         """The same wherever it stands in the address, so that mending another recipient repeats and skips nothing."""
@@ -94,9 +94,8 @@ class Service:
                 return Receipt(Phrase("{name} took it", self.name))
         if isinstance(plugin, Matrix) and not plugin.may_have_posted:
             return plugin.refusal
-        return NoAnswer(
-            Phrase("{name} did not confirm it, and Apprise cannot tell a refusal from a lost reply", self.name)
-        )
+        detail = Phrase("{name} did not confirm it, and Apprise cannot tell a refusal from a lost reply", self.name)
+        return NoAnswer(detail)
 
     def _new_plugin(self) -> Any:
         asset = AppriseAsset(app_id="Nightdesk", app_desc="Nightdesk", app_url="", image_url_mask="", image_url_logo="")
@@ -122,9 +121,8 @@ def _check_recipients(plugin: Any, named: list[str]) -> None:
     if name == "Telegram":
         raise BadInput(Phrase("a Telegram address must name its chat, or it would go to whoever wrote to the bot"))
     if isinstance(plugin, Matrix):
-        raise BadInput(
-            Phrase("a Matrix address must name its room, or it would go to every room that the account is in")
-        )
+        fault = Phrase("a Matrix address must name its room, or it would go to every room that the account is in")
+        raise BadInput(fault)
     if name in ("Slack", "Mattermost") and plugin.mode == "bot":
         raise BadInput(Phrase("a {name} bot's address must name its channel", name))
 

@@ -30,11 +30,9 @@ class ChatTarget(Target):
 
     def _posts(self, parcel: Parcel) -> dict[str, tuple[str, int]]:
         texts = messages(outline(parcel, self._language), MARKUPS[self._service.markup], self._service.fits)
-        return {
-            Phrase("part {number} of {all} to {recipient}", number, len(texts), self._service.name_of(recipient)): (
-                text,
-                recipient,
-            )
-            for recipient in range(self._service.recipients)
-            for number, text in enumerate(texts, start=1)
-        }
+        posts: dict[str, tuple[str, int]] = {}
+        for recipient in range(self._service.recipients):
+            name = self._service.name_of(recipient)
+            for number, text in enumerate(texts, start=1):
+                posts[Phrase("part {number} of {all} to {recipient}", number, len(texts), name)] = text, recipient
+        return posts

@@ -1,14 +1,14 @@
 """The git target. It is fenced: a push succeeds only on top of the very commit whose records it was compared with."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt, Target
+from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt, Target, in_own_thread
 from activities.targets.git.branch import RemoteBranch, fetched
 from activities.targets.git.formats import Html, Markdown
 from activities.targets.git.program import GitError
 from activities.targets.site import Records, SiteError, paths
-from activities.targets.threads import in_own_thread
 from briefing.edition import Parcel
 from briefing.failure import BadInput
 from briefing.phrases import Phrase
@@ -16,17 +16,15 @@ from briefing.phrases import Phrase
 _FAILURES = (GitError, SiteError, OSError)
 
 
+@dataclass(frozen=True, repr=False)  # The address may hold a password.
 class GitTarget(Target):
-    can_look_up = True
+    url: str
+    branch: str
+    format: Html | Markdown
+    author: tuple[str, str]
+    seconds: float
 
-    def __init__(
-        self, url: str, branch: str, format: Html | Markdown, *, author: tuple[str, str], seconds: float
-    ) -> None:
-        self._url = url
-        self._branch = branch
-        self._format = format
-        self._author = author
-        self._seconds = seconds
+    can_look_up = True
 
     async def send(self, parcel: Parcel, part: str = "") -> Delivery:
         try:
@@ -44,33 +42,33 @@ class GitTarget(Target):
         try:
             return await in_own_thread(self._holdings)
         except _FAILURES as error:
-            raise BadInput(f"could not read the branch {self._branch}: {error}") from None
+            raise BadInput(f"could not read the branch {self.branch}: {error}") from None
 
     async def check(self) -> str:
         try:
             await in_own_thread(self._rehearse)
         except _FAILURES as error:
             raise BadInput(str(error)) from None
-        return f"the branch {self._branch} can be read, and the remote allows a push. Its hooks were not tried"
+        return f"the branch {self.branch} can be read, and the remote allows a push. Its hooks were not tried"
 
     def _rehearse(self) -> None:
-        with fetched(self._url, self._branch, self._seconds) as branch:
+        with fetched(self.url, self.branch, self.seconds) as branch:
             self._records(branch).oldest_first()
-            branch.commit({".nightdesk-check": b""}, "Never pushed\n", self._author)
+            branch.commit({".nightdesk-check": b""}, "Never pushed\n", self.author)
             if refusal := branch.push("--dry-run"):
                 raise GitError(refusal)
 
     def _send(self, parcel: Parcel) -> Delivery:
         date = parcel.briefing.date
-        receipt = Receipt(Phrase("{page} on the branch {branch}", self._format.page(date), self._branch))
-        with fetched(self._url, self._branch, self._seconds) as branch:
+        receipt = Receipt(Phrase("{page} on the branch {branch}", self.format.page(date), self.branch))
+        with fetched(self.url, self.branch, self.seconds) as branch:
             # Going round again cannot duplicate: it follows a certain refusal, and compares afresh.
             while True:
                 records, tip = self._records(branch), branch.tip
                 message = _message(parcel, repeat=records.holds(parcel))
                 if refusal := records.admit(parcel):
                     return NotDelivered(refusal)
-                if not branch.commit(self._format.files(records, date, new_branch=not tip), message, self._author):
+                if not branch.commit(self.format.files(records, date, new_branch=not tip), message, self.author):
                     return receipt
                 try:
                     refusal = branch.push()
@@ -83,15 +81,15 @@ class GitTarget(Target):
                     return NotDelivered(refusal)
 
     def _has_arrived(self, parcel: Parcel) -> bool:
-        with fetched(self._url, self._branch, self._seconds) as branch:
-            return self._records(branch).holds(parcel) and self._format.page(parcel.briefing.date) in branch.files
+        with fetched(self.url, self.branch, self.seconds) as branch:
+            return self._records(branch).holds(parcel) and self.format.page(parcel.briefing.date) in branch.files
 
     def _holdings(self) -> list[Parcel]:
-        with fetched(self._url, self._branch, self._seconds) as branch:
+        with fetched(self.url, self.branch, self.seconds) as branch:
             return self._records(branch).oldest_first()
 
     def _records(self, branch: RemoteBranch) -> Records:
-        folder = self._format.records
+        folder = self.format.records
         files = branch.read(folder, paths.RECORD_SUFFIX)
         return Records(PurePosixPath(folder), branch.names(folder), files.__getitem__)
 

@@ -16,6 +16,9 @@ from activities.targets.site.views import EditionView, SiteView, edition_of, lan
 from briefing.edition import Parcel
 from briefing.languages import find
 
+# All of ASCII's punctuation, but for a comma, a hyphen inside a word and a full stop after one.
+_ACTIVE = re.compile(rf"(?!,|(?<=\w)-\w|(?<=[^\W\d])\.(?: |$))[{re.escape(string.punctuation)}]")
+
 
 @dataclass(frozen=True)
 class Html:
@@ -75,10 +78,6 @@ class Markdown:
     def _translation(self, date: datetime.date, language: str) -> str:
         # The name by which Hugo pairs a post with its translations.
         return f"{self.page(date).removesuffix('.md')}.{paths.slug(language)}.md"
-
-
-# All of ASCII's punctuation, but for a comma, a hyphen inside a word and a full stop after one.
-_ACTIVE = re.compile(rf"(?!,|(?<=\w)-\w|(?<=[^\W\d])\.(?: |$))[{re.escape(string.punctuation)}]")
 
 
 def post(parcel: Parcel, site: SiteView | None = None) -> str:

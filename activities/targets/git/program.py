@@ -76,21 +76,16 @@ class GitProgram:
                 output, errors = process.communicate(given, self._deadline - time.monotonic())
             except subprocess.TimeoutExpired:
                 _stop(process)
-                raise GitError(
-                    Phrase("git {command} did not finish within {seconds:g} s", arguments[0], self._seconds)
-                ) from None
+                late = Phrase("git {command} did not finish within {seconds:g} s", arguments[0], self._seconds)
+                raise GitError(late) from None
         return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
 
 
 def cause(failed: subprocess.CompletedProcess[bytes]) -> str:
     errors = failed.stderr.decode(errors="replace")
     known = (words for pattern, words in _CAUSES.items() if re.search(pattern, errors))
-    return next(
-        known,
-        Phrase(
-            "git {command} failed with status {status}: try it by hand to see why", failed.args[0], failed.returncode
-        ),
-    )
+    command, status = failed.args[0], failed.returncode
+    return next(known, Phrase("git {command} failed with status {status}: try it by hand to see why", command, status))
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

@@ -103,10 +103,8 @@ class _Pages:
     def feeds(self) -> list[tuple[str, bytes]]:
         site = self._site
         # A withdrawn edition keeps its entry, so that feed readers replace the text that they have.
-        entries = [
-            FeedEntry(edition, self._templates.entry(site, edition))
-            for edition in self._editions(self._newest_first[:EDITIONS_IN_FEEDS])
-        ]
+        editions = self._editions(self._newest_first[:EDITIONS_IN_FEEDS])
+        entries = [FeedEntry(edition, self._templates.entry(site, edition)) for edition in editions]
         return [
             (site.file(paths.ATOM_FEED), atom_feed(site, entries)),
             (site.file(paths.JSON_FEED), json_feed(site, entries)),

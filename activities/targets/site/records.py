@@ -9,10 +9,13 @@ from typing import Self
 from pydantic import ValidationError
 
 from activities.targets.site import paths
-from activities.targets.site.errors import SiteError
 from briefing.edition import Parcel
 from briefing.phrases import Phrase
 from briefing.plain_text import escape_bidi_controls
+
+
+class SiteError(Exception):
+    """A template or a record cannot be used. The message names the file."""
 
 
 def encode(parcel: Parcel) -> bytes:
@@ -27,9 +30,8 @@ class Records(Mapping[datetime.date, Parcel]):
         self._read_file = read
         self.names = frozenset(names)
         """Of every file in the folder."""
-        self._parcels: dict[datetime.date, Parcel | None] = dict.fromkeys(
-            paths.dates_among(self.names, paths.RECORD_SUFFIX)
-        )
+        dates = paths.dates_among(self.names, paths.RECORD_SUFFIX)
+        self._parcels: dict[datetime.date, Parcel | None] = dict.fromkeys(dates)
 
     @classmethod
     def on_disk(cls, folder: Path) -> Self:
@@ -41,15 +43,15 @@ class Records(Mapping[datetime.date, Parcel]):
 
         It changes only memory. The record's file is among those that `render` returns.
         """
-        date = parcel.briefing.date
+        date, version = parcel.briefing.date, parcel.version
         held = self.get(date)
-        if held is None or held.version < parcel.version:
+        if held is None or held.version < version:
             # A site keeps the id that its readers know, even if the database that gave it is lost.
             site_id = self[max(self)].site_id if self else parcel.site_id
             self._parcels[date] = parcel.model_copy(update={"site_id": site_id})
-        elif held.version > parcel.version:
+        elif held.version > version:
             return Phrase(
-                "the site already has version {version} of {date}, so not {other}", held.version, date, parcel.version
+                "the site already has version {version} of {date}, so not {other}", held.version, date, version
             )
         elif held.digest != parcel.digest:
             return Phrase(
@@ -85,8 +87,6 @@ class Records(Mapping[datetime.date, Parcel]):
             parcel = Parcel.model_validate_json(self._read_file(path.name))
         except ValidationError:
             raise SiteError(Phrase("{path} is not the record of an edition: {advice}", path, advice)) from None
-        if parcel.briefing.date != date:
-            raise SiteError(
-                Phrase("{path} is the record of another date, {date}: {advice}", path, parcel.briefing.date, advice)
-            )
+        if (other := parcel.briefing.date) != date:
+            raise SiteError(Phrase("{path} is the record of another date, {date}: {advice}", path, other, advice))
         return parcel

@@ -4,20 +4,11 @@ import traceback
 from pathlib import Path
 from types import CodeType
 
-from jinja2 import (
-    BaseLoader,
-    BytecodeCache,
-    ChoiceLoader,
-    Environment,
-    FileSystemLoader,
-    PrefixLoader,
-    StrictUndefined,
-    TemplateNotFound,
-    TemplateSyntaxError,
-)
+import jinja2
+from jinja2 import BaseLoader, BytecodeCache, ChoiceLoader, Environment, FileSystemLoader, PrefixLoader
 from jinja2.bccache import Bucket
 
-from activities.targets.site.errors import SiteError
+from activities.targets.site.records import SiteError
 from activities.targets.site.text import printable
 from activities.targets.site.views import EditionView, SiteView
 from briefing.phrases import Phrase
@@ -44,9 +35,8 @@ class Templates:
         except Exception as error:  # A template is a program, and can raise anything.
             if self._forgiving:
                 return printable(self._built_in.get_template(name).render(variables))
-            raise SiteError(
-                Phrase("the template {place} is broken: {cause}", self._place(error) or name, _cause(error))
-            ) from error
+            place = self._place(error) or name
+            raise SiteError(Phrase("the template {place} is broken: {cause}", place, _cause(error))) from error
 
     def entry(self, site: SiteView, edition: EditionView) -> str:
         return self.fill("withdrawn.html" if edition.withdrawn else "feed-entry.html", site, edition=edition)
@@ -57,12 +47,8 @@ class Templates:
         for folder, prefix in ((self._custom, ""), (_BUILT_IN, "builtin/")):
             for frame in reversed(frames):
                 if (path := Path(frame.filename).resolve()).is_relative_to(folder.resolve()):
-                    return Phrase(
-                        "{prefix}{file}, line {line},",
-                        prefix,
-                        path.relative_to(folder.resolve()).as_posix(),
-                        frame.lineno,
-                    )
+                    file = path.relative_to(folder.resolve()).as_posix()
+                    return Phrase("{prefix}{file}, line {line},", prefix, file, frame.lineno)
         return None
 
 
@@ -88,7 +74,7 @@ def _environment(loader: BaseLoader) -> Environment:
     return Environment(
         loader=loader,
         autoescape=True,
-        undefined=StrictUndefined,
+        undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
@@ -99,9 +85,9 @@ def _environment(loader: BaseLoader) -> Environment:
 
 def _cause(error: Exception) -> str:
     match error:
-        case TemplateSyntaxError():
+        case jinja2.TemplateSyntaxError():
             return str(error.message)
-        case TemplateNotFound():
+        case jinja2.TemplateNotFound():
             return Phrase("there is no template {error}", error.name)
         case RecursionError():
             return Phrase('it includes or extends itself; the built-in template of the same name is "builtin/<name>"')

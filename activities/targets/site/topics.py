@@ -95,9 +95,8 @@ def topic_of(given: approved.Topic, language: str, words: Words, *, promised: bo
         return source, voice, _credit(voice, translator, words).format(publisher=source.publisher)
 
     sources = _sources(topic)
-    passages = tuple(
-        PassageView(*credit, (*_sentences(run),)) for credit, run in groupby(topic.sentences, key=credited)
-    )
+    runs = groupby(topic.sentences, key=credited)
+    passages = tuple(PassageView(*credit, tuple(_sentences(run))) for credit, run in runs)
     # The editor's own sentences have their credit, and do not make the topic a translation.
     translators = {by for voice, by in map(whose, topic.sentences) if by and (foreign or voice != "edited")}
     if (foreign or translators) and (by := topic.translated_by.get(topic.language)):

@@ -154,4 +154,5 @@ def notice_of(edition: EditionView, words: Words) -> NoticeView | None:
 
 def title_of(edition: EditionView, site: SiteView) -> str:
     notice = notice_of(edition, site.words)
-    return " · ".join([site.name, site.words.date(edition.date), *([notice.label] if notice else [])])
+    title = f"{site.name} · {site.words.date(edition.date)}"
+    return f"{title} · {notice.label}" if notice else title

@@ -7,8 +7,8 @@ from pathlib import PurePosixPath
 
 from fastapi import APIRouter, HTTPException, Response
 
-from activities.targets.site.errors import SiteError
 from activities.targets.site.pages import render
+from activities.targets.site.records import SiteError
 from briefing.edition import Briefing, Parcel
 from briefing.failure import BadInput
 from briefing.phrases import Phrase
