@@ -21,10 +21,9 @@ async def register_search_attributes(client: Client) -> bool:
         if await _is_known(client, name):
             continue
         keyword = {name: IndexedValueType.INDEXED_VALUE_TYPE_KEYWORD}
+        request = AddSearchAttributesRequest(namespace=client.namespace, search_attributes=keyword)
         with suppress(RPCError):
-            await client.operator_service.add_search_attributes(
-                AddSearchAttributesRequest(namespace=client.namespace, search_attributes=keyword)
-            )
+            await client.operator_service.add_search_attributes(request)
             continue
         if not await _is_known(client, name):
             log.warning("runs will not be searchable: the namespace needs the Keyword attributes %s", _ATTRIBUTES)

@@ -7,9 +7,10 @@ import asyncio
 import time
 
 from activities.sources.listings import getter, parse_listing, terms_for
-from activities.web.client import MAX_PAGE_BYTES, Response, Web
+from activities.web.client import Web
 from activities.web.pages import read_article, read_page
 from activities.web.pool import Pool
+from activities.web.response import MAX_PAGE_BYTES, Response
 from activities.web.terms import Terms
 from bench import remote
 from briefing.news import Article, Item

@@ -158,14 +158,14 @@ def action(
     *, version: int, name: str | None = None, attempts: int = 3, timeout_seconds: float = 60, ordered: bool = False
 ) -> Callable[[Callable[P, Awaitable[T | Pending]]], Action[P, T]]:
     """Declares work that changes something. Raise `version` when the same input should be worked on afresh."""
-    return lambda function: _action(function, name, timeout_seconds, "action", version, attempts, ordered)
+    return _declarer("action", version, name, attempts, timeout_seconds, ordered)
 
 
 def query(
     *, version: int, name: str | None = None, attempts: int = 3, timeout_seconds: float = 60
 ) -> Callable[[Callable[P, Awaitable[T]]], Action[P, T]]:
     """Declares work that only reads. Its answer is journalled too, so a rerun sees the world as the run did."""
-    return lambda function: _action(function, name, timeout_seconds, "query", version, attempts, False)
+    return _declarer("query", version, name, attempts, timeout_seconds, ordered=False)
 
 
 def target(
@@ -179,15 +179,12 @@ def target(
     """Declares one attempt at sending a payload. What it returns is kept as the receipt."""
 
     def declare(function: Callable[[T], Awaitable[str | None]]) -> ScriptTarget[T]:
+        called = function.__name__
         if guarantee not in ("plain", "keyed", "fenced") or len(_parameters(function, timeout_seconds)) != 1:
-            raise BadInput(f"the target {function.__name__} takes one payload, and is plain, keyed or fenced")
+            raise BadInput(f"the target {called} takes one payload, and is plain, keyed or fenced")
         if key_lifetime_seconds is not None and not (guarantee == "keyed" and 0 < key_lifetime_seconds <= _YEAR):
-            raise BadInput(
-                f"the target {function.__name__} takes key_lifetime_seconds, up to a year, only if it is keyed"
-            )
-        declared = ScriptTarget[T](
-            function, name or function.__name__, timeout_seconds, guarantee, look_up, key_lifetime_seconds
-        )
+            raise BadInput(f"the target {called} takes key_lifetime_seconds, up to a year, only if it is keyed")
+        declared = ScriptTarget[T](function, name or called, timeout_seconds, guarantee, look_up, key_lifetime_seconds)
         DECLARED[declared.locator] = declared
         return declared
 
@@ -199,21 +196,19 @@ def observer(function: Callable[[Any], Awaitable[None]]) -> Observer:
     return Observer(function)
 
 
-def _action(
-    function: Callable[..., Any],
-    name: str | None,
-    seconds: float,
-    kind: Literal["action", "query"],
-    version: int,
-    attempts: int,
-    ordered: bool,
-) -> Any:
-    if any(each.kind not in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY) for each in _parameters(function, seconds)):
-        raise BadInput(f"each parameter of {function.__name__} needs a name, so no *args, **kwargs or /")
-    numbers = _whole(version, "version"), _whole(attempts, "attempts")
-    declared: Action[..., Any] = Action(function, name or function.__name__, seconds, kind, *numbers, ordered)
-    DECLARED[declared.locator] = declared
-    return declared
+def _declarer(
+    kind: Literal["action", "query"], version: int, name: str | None, attempts: int, seconds: float, ordered: bool
+) -> Callable[[Callable[..., Any]], Any]:
+    def declare(function: Callable[..., Any]) -> Action[..., Any]:
+        parameters = _parameters(function, seconds)
+        if any(each.kind not in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY) for each in parameters):
+            raise BadInput(f"each parameter of {function.__name__} needs a name, so no *args, **kwargs or /")
+        numbers = _whole(version, "version"), _whole(attempts, "attempts")
+        declared: Action[..., Any] = Action(function, name or function.__name__, seconds, kind, *numbers, ordered)
+        DECLARED[declared.locator] = declared
+        return declared
+
+    return declare
 
 
 def _parameters(function: Callable[..., Any], seconds: float) -> list[inspect.Parameter]:

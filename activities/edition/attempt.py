@@ -85,9 +85,8 @@ def state_after(
     findings = {name: each for name, each in before.findings.items() if name != contract.name}
     if result.findings != Findings():
         findings[contract.name] = ref
-    state = RunState(
-        values=before.values | writes, findings=findings, loops=loops, failure=before.failure or result.failure
-    )
+    failure = before.failure or result.failure
+    state = RunState(values=before.values | writes, findings=findings, loops=loops, failure=failure)
     return state, contract.route(result.outcome, another_lap=lap is not None and lap.exit is None)
 
 
@@ -197,9 +196,8 @@ class NodeAttempt:
     async def _perform(self, code: NodeCode, node: Node) -> NodeReport:
         try:
             if self._contract.needs_approval and not await self._database.read(self._is_approved):
-                raise StepError(
-                    ErrorClass.POLICY_VIOLATION, Phrase("{contract} was reached with no approval", self._contract.name)
-                )
+                detail = Phrase("{contract} was reached with no approval", self._contract.name)
+                raise StepError(ErrorClass.POLICY_VIOLATION, detail)
             return await code.perform(node, self._contract)
         except (Lapsed, RetryLater, StoreUnavailable):
             raise

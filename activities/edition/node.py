@@ -9,8 +9,9 @@ from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 from activities.edition.journal import Journal
 from activities.edition.permissions import confined
 from activities.models.caller import Caller
-from activities.web.client import Response, Web
+from activities.web.client import Web
 from activities.web.pool import Pool
+from activities.web.response import Response
 from activities.web.terms import PLAIN, Terms
 from briefing.failure import BadInput, ErrorClass, Failure, Handling, StepError
 from briefing.ids import checkpoint_id
@@ -323,8 +324,6 @@ class NodeCode:
             raise node.breach
         if (unwritten := set(contract.writes) - set(node.produced.writes)) and not report.failure:
             missing = ", ".join(sorted(unwritten))
-            raise StepError(
-                ErrorClass.DETERMINISTIC_VALIDATION,
-                Phrase("{contract} did not write {missing}", contract.name, missing),
-            )
+            detail = Phrase("{contract} did not write {missing}", contract.name, missing)
+            raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, detail)
         return report

@@ -28,10 +28,13 @@ from briefing.sources.walls import judge, size
 MAX_TITLE_LENGTH = 500
 MAX_SUMMARY_LENGTH = 1_000
 MAX_PUBLISHER_LENGTH = 200
+MAX_TEXT_LENGTH = 100_000
 MAX_FULL_TEXT_CHARACTERS = 2_000_000
 _STAND_IN_TITLE_LENGTH = 100
 # A very short one may be only the entry's place in the feed.
 _GUID_LENGTHS = range(4, 2_000)
+# A field that is meant for a summary has to be too long for one.
+_LONGEST_SUMMARY_WORDS = 150
 
 _PREFIXES = {
     "http://www.w3.org/2005/Atom": "atom",
@@ -47,6 +50,13 @@ _SUMMARIES = ("description", "summary", "atom:summary", "dc:description", "conte
 _DATES = ("pubdate", "published", "atom:published", "issued", "dc:date", "dc:issued", "dc:created")
 _REVISION_DATES = ("updated", "atom:updated", "modified", "dc:modified")
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
+_FOOTER = re.compile(r"The post .{1,500} (?:appeared first|first appeared) on .{1,200}")
+_BREAKS_OFF = re.compile(
+    r"(?:\.\.\.|…)[\s\])）】]*$"
+    r"|(?:^|[.!?…。！？”\]] ?)\W{0,3}(?:read (?:more|on|the (?:full|rest|whole))|continue reading|keep reading)\b"
+    r"|[閱阅][讀读](?:全文|更多|原文)|[繼继][續续][閱阅][讀读]|[詳详]全文|查看全文",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -98,7 +108,7 @@ def _completed(read: list[tuple[_Entry, Item]], feed_url: str) -> tuple[Item, ..
         url = entry.permalink if item.url in shared and guid and entry.permalink else item.url
         # What an aggregator or a link blog says about another site's article is not that article's text.
         own = 2 * hosts[host_of(item.url)] > len(read) or same_site(item.url, feed_url)
-        text = full_text(entry.contents, entry.descriptions, item.title) if own and room > 0 else ""
+        text = _full_text(entry.contents, entry.descriptions, item.title) if own and room > 0 else ""
         items[n], room = item.model_copy(update={"url": url, "guid": guid, "text": text}), room - len(text)
     return tuple(items)
 
@@ -154,9 +164,9 @@ def _xml_feed(text: str, url: str) -> tuple[str, list[_Entry], bool]:
     if not (document := read_xml(text)):
         if re.search(r"<(?:!doctype html|html|head|body)[\s>]", text, re.IGNORECASE):
             raise refused(Phrase("this is an HTML page, not a feed"))
-        raise refused(
-            Phrase("this is not an RSS, Atom or JSON feed") if text else Phrase("the reply is empty, not a feed")
-        )
+        if not text:
+            raise refused(Phrase("the reply is empty, not a feed"))
+        raise refused(Phrase("this is not an RSS, Atom or JSON feed"))
     if not document.entries and not document.complete:
         raise refused(Phrase("the feed's XML is broken or cut short, and no entry could be read"))
     channel = document.root.find("{*}channel")
@@ -217,19 +227,7 @@ def _link(name: str, element: etree._Element, base: str) -> str | None:
     return web_link(base, href.replace("&amp;", "&"))  # Many generators escape links twice.
 
 
-MAX_TEXT_LENGTH = 100_000
-# A field that is meant for a summary has to be too long for one.
-_LONGEST_SUMMARY_WORDS = 150
-_FOOTER = re.compile(r"The post .{1,500} (?:appeared first|first appeared) on .{1,200}")
-_BREAKS_OFF = re.compile(
-    r"(?:\.\.\.|…)[\s\])）】]*$"
-    r"|(?:^|[.!?…。！？”\]] ?)\W{0,3}(?:read (?:more|on|the (?:full|rest|whole))|continue reading|keep reading)\b"
-    r"|[閱阅][讀读](?:全文|更多|原文)|[繼继][續续][閱阅][讀读]|[詳详]全文|查看全文",
-    re.IGNORECASE,
-)
-
-
-def full_text(contents: Iterable[str], summaries: Iterable[str], title: str) -> str:
+def _full_text(contents: Iterable[str], summaries: Iterable[str], title: str) -> str:
     """A paragraph to a line, or "" if the entry has no more than a teaser."""
     briefs = [_text(summary) for summary in summaries]
     offered = [text for content in contents if (text := _text(content)) not in briefs]

@@ -28,9 +28,8 @@ def parse_list_page(response: Response, source: Source, select: Selectors) -> Li
     names = (meta.get("content", "") for meta in _find(page, 'meta[property="og:site_name"]'))
     publisher = shortened(one_line(next(names, "")), MAX_PUBLISHER_LENGTH) or host_of(response.url)
     if not (rows := _find(page, select.item)):
-        raise refused(
-            Phrase("nothing on the page matches the selector {item!r}: its layout may have changed", select.item)
-        )
+        detail = Phrase("nothing on the page matches the selector {item!r}: its layout may have changed", select.item)
+        raise refused(detail)
     check_entries(len(rows))
     items: dict[str, Item] = {}
     for row in rows:

@@ -64,9 +64,8 @@ class SourceReader:
             elif response.etag or response.last_modified:
                 validators = Validators(url=response.url, etag=response.etag, last_modified=response.last_modified)
             new = Copy(listing=listing, read_at=self.now, settings=settings, validators=validators)
-        moved_to: str | None = response.moved_to or url
-        if moved_to == source.url:
-            moved_to = None
+        present = response.moved_to or url
+        moved_to = None if present == source.url else present
         polled = source.poll_minutes is not None
         return await asyncio.to_thread(
             sources.succeeded, self.record, old, new, self.now, moved_to=moved_to, polled=polled

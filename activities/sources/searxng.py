@@ -34,12 +34,8 @@ class _Results(BaseModel):
 def address(server: str, headline: str, page: int) -> str:
     base = httpx.URL(server)
     path = base.path.rstrip("/").removesuffix("/search") + "/search"
-    query = {
-        "q": _ORDER.sub("", headline[:_QUERY_CHARACTERS]),
-        "format": "json",
-        "categories": "news",
-        "pageno": str(page),
-    }
+    words = _ORDER.sub("", headline[:_QUERY_CHARACTERS])
+    query = {"q": words, "format": "json", "categories": "news", "pageno": str(page)}
     return str(base.copy_with(path=path).copy_merge_params(query))
 
 

@@ -45,12 +45,10 @@ def parse_sitemap(response: Response, source: Source) -> Listing | SitemapIndex 
     # A sitemap may list a site's whole archive, all of which would count as today's if it had no dates.
     items = [item for entry in entries if (item := _item(entry, response.url, source, zone)) and item.published]
     if entries and not items:
-        raise refused(
-            Phrase("this sitemap dates none of its pages, so the new ones cannot be told: use a news sitemap")
-        )
-    return newest_of(
-        items, () if document.complete else (Phrase("its XML is broken or cut short, so items may be missing"),)
-    )
+        detail = Phrase("this sitemap dates none of its pages, so the new ones cannot be told: use a news sitemap")
+        raise refused(detail)
+    warnings = () if document.complete else (Phrase("its XML is broken or cut short, so items may be missing"),)
+    return newest_of(items, warnings)
 
 
 def newest_of(items: list[Item], warnings: tuple[str, ...]) -> Listing:

@@ -20,15 +20,13 @@ import httpx
 
 from activities.sources.dates import parse_date
 from activities.web.guard import GuardedNetwork
-from activities.web.response import MAX_FEED_BYTES, MAX_PAGE_BYTES, Barred, Response, check_size, inflated, refused
+from activities.web.response import MAX_PAGE_BYTES, Barred, Response, check_size, inflated, refused, unavailable
 from activities.web.robots import Robots
 from activities.web.terms import PLAIN, Terms, fits_a_header
 from briefing.failure import ErrorClass, StepError
 from briefing.phrases import Phrase, term
 from briefing.policy.passwords import without_passwords
 from briefing.sources.identity import host_of
-
-__all__ = ["MAX_FEED_BYTES", "MAX_PAGE_BYTES", "Response", "Web"]
 
 MAX_RETRY_AFTER_SECONDS = 24 * 3600
 
@@ -116,9 +114,9 @@ class Web:
     async def _pool(self, address: httpx.URL, allow_private: bool) -> httpcore.AsyncConnectionPool:
         guard = GuardedNetwork(self._resolver, allow_private=allow_private)
         proxy = None
-        if names_a_proxy(address) and await guard.may_use_proxy(address.raw_host.decode()):
+        if _names_a_proxy(address) and await guard.may_use_proxy(address.raw_host.decode()):
             # The operator chose the proxy, so its own address may be a private one.
-            proxy, guard = proxy_for(address), GuardedNetwork(self._resolver, allow_private=True)
+            proxy, guard = _proxy_for(address), GuardedNetwork(self._resolver, allow_private=True)
         # Addresses are checked on connecting, so the two permissions must never share a connection.
         if (key := (allow_private, proxy)) not in self._pools:
             self._pools[key] = httpcore.AsyncConnectionPool(
@@ -164,13 +162,11 @@ def _bare(address: httpx.URL) -> httpx.URL:
 
 def _request(address: httpx.URL, cookies: httpx.Cookies, terms: Terms) -> httpx.Request:
     if address.scheme not in ("http", "https"):
-        raise StepError(
-            ErrorClass.POLICY_VIOLATION,
-            Phrase(
-                "only http and https addresses are fetched, whatever allow_private_hosts says, not {scheme!r}",
-                address.scheme,
-            ),
+        detail = Phrase(
+            "only http and https addresses are fetched, whatever allow_private_hosts says, not {scheme!r}",
+            address.scheme,
         )
+        raise StepError(ErrorClass.POLICY_VIOLATION, detail)
     host_of(str(address))  # Raises for hosts and ports that httpx lets through.
     headers = terms.headers_for(_bare(address))
     if address.userinfo:
@@ -230,32 +226,26 @@ def _explained(seconds: float) -> Iterator[None]:
     try:
         yield
     except (TimeoutError, httpcore.TimeoutException) as error:
-        raise StepError(
-            ErrorClass.TRANSIENT_IO, Phrase("no complete answer came within {seconds:g} seconds", seconds)
-        ) from error
+        raise unavailable(Phrase("no complete answer came within {seconds:g} seconds", seconds)) from error
     except httpcore.ConnectError as error:
         if isinstance(cause := error.args[0], ssl.SSLCertVerificationError):
             raise refused(Phrase("the site's certificate is not trusted: {why}", cause.verify_message)) from error
         what = Phrase("a secure connection") if isinstance(cause, ssl.SSLError) else Phrase("a connection")
-        raise StepError(ErrorClass.TRANSIENT_IO, Phrase("{what} to the server could not be made", what)) from error
+        raise unavailable(Phrase("{what} to the server could not be made", what)) from error
     except (httpcore.NetworkError, httpcore.RemoteProtocolError, OSError) as error:
-        raise StepError(
-            ErrorClass.TRANSIENT_IO, Phrase("the connection broke before a complete answer came")
-        ) from error
+        raise unavailable(Phrase("the connection broke before a complete answer came")) from error
     except httpcore.ProxyError as error:
-        raise StepError(
-            ErrorClass.TRANSIENT_IO, Phrase("the proxy would not connect: {error}", str(error)[:100])
-        ) from error
+        raise unavailable(Phrase("the proxy would not connect: {error}", str(error)[:100])) from error
     except (httpx.InvalidURL, httpcore.LocalProtocolError, ValueError) as error:
         raise refused(Phrase("the address, or one that it redirects to, is not valid")) from error
 
 
-def names_a_proxy(address: httpx.URL) -> bool:
+def _names_a_proxy(address: httpx.URL) -> bool:
     settings = getproxies_environment()
     return (address.scheme in settings or "all" in settings) and not _is_exempt(address, settings)
 
 
-def proxy_for(address: httpx.URL) -> httpx.URL:
+def _proxy_for(address: httpx.URL) -> httpx.URL:
     settings = getproxies_environment()
     scheme = address.scheme if address.scheme in settings else "all"
     given = settings[scheme].strip()

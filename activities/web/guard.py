@@ -10,6 +10,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 import httpcore
 
+from activities.web.response import unavailable
 from briefing.failure import ErrorClass, StepError
 from briefing.phrases import Phrase
 
@@ -90,9 +91,7 @@ class GuardedNetwork(httpcore.AnyIOBackend):
                 self._resolver, socket.getaddrinfo, host.encode(), port, socket.AF_UNSPEC, socket.SOCK_STREAM
             )
         except OSError as error:
-            raise StepError(
-                ErrorClass.TRANSIENT_IO, Phrase("the name {host} was not found ({error})", host, error.strerror)
-            ) from error
+            raise unavailable(Phrase("the name {host} was not found ({error})", host, error.strerror)) from error
         # IPv4 goes first: where it is missing it fails at once, whereas broken IPv6 tends to hang.
         answers.sort(key=lambda answer: answer[0] != socket.AF_INET)
         return list(dict.fromkeys(str(answer[4][0]) for answer in answers))

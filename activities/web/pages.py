@@ -38,12 +38,8 @@ def read_page(response: Response) -> Page:
     start = html[:_SNIFFED_LENGTH].lstrip()
     if not (start.startswith("<") and _HTML_START.search(start)):
         if media_type not in _HTML_TYPES:
-            raise refused(
-                Phrase(
-                    "this is not an HTML page: its type is {media_type}",
-                    shortened(media_type, 100) or Phrase("not given"),
-                )
-            )
+            given = shortened(media_type, 100) or Phrase("not given")
+            raise refused(Phrase("this is not an HTML page: its type is {media_type}", given))
         if "\0" in start or start.startswith("%PDF"):
             raise refused(Phrase("this is not an HTML page, although the server says it is"))
     if not (url := web_link("", response.url)):

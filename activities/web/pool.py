@@ -16,7 +16,8 @@ from typing import Self, TypeVar, TypeVarTuple, cast
 
 from activities.web import pool_child
 from activities.web.pool_child import LENGTH, TAKEN, framed
-from briefing.failure import ErrorClass, StepError
+from activities.web.response import refused
+from briefing.failure import StepError
 from briefing.phrases import Phrase
 
 Result = TypeVar("Result")
@@ -115,13 +116,9 @@ def _kill(child: Process) -> None:
 
 def _loss(status: int, seconds: float) -> StepError:
     if status == -signal.SIGALRM:
-        return StepError(
-            ErrorClass.DETERMINISTIC_VALIDATION, Phrase("processing it took more than {seconds:g} seconds", seconds)
-        )
+        return refused(Phrase("processing it took more than {seconds:g} seconds", seconds))
     how = signal.strsignal(-status) if status < 0 else Phrase("exit status {status}", status)
-    return StepError(
-        ErrorClass.DETERMINISTIC_VALIDATION, Phrase("the process that was working on it died ({how})", how)
-    )
+    return refused(Phrase("the process that was working on it died ({how})", how))
 
 
 def _cores() -> int:

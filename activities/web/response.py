@@ -11,6 +11,11 @@ from briefing.phrases import Phrase
 
 MAX_FEED_BYTES = 32 * 2**20
 MAX_PAGE_BYTES = 16 * 2**20
+MAX_ENTRIES = 50_000
+"""As many as the sitemap protocol allows in one file."""
+MAX_SOURCE_TAGS = 2_000_000
+MAX_SOURCE_REFERENCES = 5_000_000
+MAX_PAGE_TAGS = 200_000
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,11 @@ def refused(detail: str) -> StepError:
     return StepError(ErrorClass.DETERMINISTIC_VALIDATION, detail)
 
 
+def unavailable(detail: str) -> StepError:
+    """Unlike `refused`, it may pass."""
+    return StepError(ErrorClass.TRANSIENT_IO, detail)
+
+
 def inflated(body: bytes, max_bytes: int) -> bytes:
     """httpx's own decoders cannot be told where to stop."""
     inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)  # 32 takes either header, gzip's or zlib's.
@@ -51,20 +61,13 @@ def inflated(body: bytes, max_bytes: int) -> bytes:
         raise refused(Phrase("the reply says that it is compressed, but cannot be decompressed")) from error
     check_size(len(body), max_bytes)
     if not inflater.eof:
-        raise StepError(ErrorClass.TRANSIENT_IO, Phrase("the reply was cut short"))
+        raise unavailable(Phrase("the reply was cut short"))
     return body
 
 
 def check_size(size: int, max_bytes: int) -> None:
     if size > max_bytes:
         raise refused(Phrase("the reply is larger than the limit of {most:,} bytes", max_bytes))
-
-
-MAX_ENTRIES = 50_000
-"""As many as the sitemap protocol allows in one file."""
-MAX_SOURCE_TAGS = 2_000_000
-MAX_SOURCE_REFERENCES = 5_000_000
-MAX_PAGE_TAGS = 200_000
 
 
 def check_source(body: bytes) -> None:

@@ -7,6 +7,7 @@ whenever SQL says that something has come for it, or its time is up.
 import asyncio
 from contextlib import suppress
 from contextvars import ContextVar
+from functools import partial
 from typing import NoReturn
 
 from temporalio import workflow
@@ -82,12 +83,10 @@ class Pass:
             self.lapsed = True
             await self._stop()
         summary, limit = f"{call.kind} {call.name:.100}", seconds + _BOOKKEEPING_SECONDS
+        attempt = partial(start, messages.SCRIPT_CALL, call, summary=summary, seconds=limit, attempts=attempts)
         async with branch.turn():
             try:
-                outcome = await retry_through_outage(
-                    lambda: start(messages.SCRIPT_CALL, call, summary=summary, seconds=limit, attempts=attempts),
-                    may_time_out=call.kind in ("action", "query"),
-                )
+                outcome = await retry_through_outage(attempt, may_time_out=call.kind in ("action", "query"))
             except ActivityError as error:
                 if isinstance(error.cause, CancelledError):
                     raise asyncio.CancelledError from None

@@ -38,10 +38,8 @@ async def review_gate(node: Node) -> NodeReport:
         elif inputs.touched:
             node.gap("nothing_left", Phrase("the changes leave no topic. They are kept, and `revise` can undo them"))
         elif findings.gaps:
-            node.gap(
-                "no_topics",
-                Phrase("no topic could be made, but with the other gaps this may not have been a quiet day"),
-            )
+            detail = Phrase("no topic could be made, but with the other gaps this may not have been a quiet day")
+            node.gap("no_topics", detail)
         else:
             node.gap("nothing_new", Phrase("every source was read, and none had anything new on the subject"))
         return NodeReport(Phrase("nothing to review"), NodeOutcome.NOTHING)
@@ -123,10 +121,8 @@ async def finalize_run(node: Node) -> NodeReport:
             detail = Phrase("{target} may or may not have it: {detail}", effect.target, effect.detail)
             node.gap("effect_unknown", detail, ErrorClass.SIDE_EFFECT_UNKNOWN)
         elif effect.status not in DELIVERED:
-            node.gap(
-                "undelivered",
-                Phrase("{target} has not got it: {detail}", effect.target, effect.detail or term(effect.status)),
-            )
+            detail = Phrase("{target} has not got it: {detail}", effect.target, effect.detail or term(effect.status))
+            node.gap("undelivered", detail)
     if effects:
         for target in await node.query(deliveries.left_behind, node.edition.id):
             node.gap(

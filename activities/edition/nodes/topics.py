@@ -164,7 +164,6 @@ async def _entailment(node: Node, policy: Policy) -> Entailment | None:
     try:
         return await to_thread(load_entailment, name, node.home)
     except StepError as error:
-        node.do_without(
-            "local_model", Phrase("Support was judged by words alone, as {error}", error), error.failure.error_class
-        )
+        detail = Phrase("Support was judged by words alone, as {error}", error)
+        node.do_without("local_model", detail, error.failure.error_class)
         return None

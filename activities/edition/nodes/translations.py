@@ -70,9 +70,8 @@ async def _by_model(
                 return (await caller.ask(translating.prompt(lines, wanted, faults), read))[0]
             except Unusable as error:
                 faults = str(error)
-        raise StepError(
-            ErrorClass.DETERMINISTIC_VALIDATION, Phrase("the translation failed the checks. {faults}", faults)
-        )
+        detail = Phrase("the translation failed the checks. {faults}", faults)
+        raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, detail)
 
     orders = [_TranslationOrder(passage=each, occasion=caller.occasion) for each in passages]
     return dict(zip(passages, await node.journal.try_each(_TRANSLATE, orders, ask, at_once=CALLS_AT_ONCE), strict=True))

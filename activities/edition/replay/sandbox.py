@@ -10,8 +10,9 @@ from typing import Any, Concatenate, NoReturn, ParamSpec, TypeVar
 from activities.edition.journal import Input, Journal, Output, Step, Tried, as_step_error
 from activities.edition.node import Node
 from activities.models.caller import Caller
-from activities.web.client import Response, Web
+from activities.web.client import Web
 from activities.web.pool import Pool
+from activities.web.response import Response
 from activities.web.terms import Terms
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.messages import NodeCall
