@@ -91,7 +91,7 @@ async def test_closing_stops_work_without_blaming_it(pipe):
 WORKER = """
 import asyncio, contextlib, sys
 from activities.web.pool import Pool
-from tests.web.pool_jobs import announce_and_wait
+from tests.activities.web.pool_jobs import announce_and_wait
 
 async def work():
     async with Pool(size=2) as pool:
