@@ -85,6 +85,11 @@ class Acts:
     async def once(self, request: ActRequest, work: Callable[[Transaction], T]) -> T | None:
         """Does `work`, which records the act under its subject. None if this repeats the subject's last act.
 
+        A double click       The last act was this same request, so it is not done again, and nothing is refused.
+        A stale page         The subject is no longer in the state that was `seen`, so `Moved` is raised.
+        A blind API call     It names no state, and could undo what its author never saw, so `Unseen` is raised.
+        A command            It names no state, and acts on things as they are.
+
         An act that a later one has followed is no repeat, since its answer may have stopped being true.
         """
         subject = request.subject
@@ -96,7 +101,8 @@ class Acts:
                 tx.lock(subject.on.id)
             last = act_log.last_done(tx, subject.name)
             moved = self.seen is not None and self.seen != subject.state(tx)
-            # Otherwise the same words can be a new wish. A command's second use of a token is refused as stale.
+            # An equal request is a repeat only if it names a state that has moved, or a token. Otherwise the person
+            # may mean to do it again. A command's second use of a token goes on, to be refused as stale.
             may_repeat = moved or (request.names is not None and self.actor.via != "command")
             if may_repeat and last and last.request == identity:
                 return None

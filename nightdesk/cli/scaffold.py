@@ -60,9 +60,9 @@ sources:
   #   poll_minutes: 30  # for a source so busy that a day's stories do not fit in it
 
 review:
-  mode: required  # or optional: an edition with no gaps or doubts is published without waiting
+  mode: required  # or optional: an edition with no flags and only minor gaps is published without waiting
   expires_hours: 72
-  # low_risk: {{min_reports: 2, sensitive: [lawsuit, election]}}  # what else optional review holds back
+  # low_risk: {{min_reports: 2, sensitive: [lawsuit, election]}}  # what else it holds back; see allowed_gaps
 
 # Who hears of a waiting review, a failure or a dead source. Each variable holds an Apprise address, such as
 # tgram://token/chat or mailtos://user:password@example.org. Try them with `nightdesk notices test {domain}`.

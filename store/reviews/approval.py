@@ -1,4 +1,4 @@
-"""Answering a review. Signals, commands and a waiving policy all come through here."""
+"""Answering a review. The console, the API, commands, signals and a waiving policy all come through here."""
 
 from collections import defaultdict
 from collections.abc import Sequence

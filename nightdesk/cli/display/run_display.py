@@ -93,6 +93,8 @@ def what_next(report: RunReport) -> None:
         if effect.status is EffectStatus.UNKNOWN:
             say(f"\nIt is not known whether {effect.target} has it. Check there, and then say:")
             say(f"  nightdesk effects resolve {effect.key} arrived|resend|drop")
+    if report.status is RunStatus.FAILED:
+        say("\n`nightdesk dlq list` says how to go on. `run` starts afresh only if nothing was published.")
     if review := report.review:
         say(f"\nWaiting for review until {review.expires_at:%Y-%m-%d %H:%M} UTC. Answer with one of:")
         say(f"  nightdesk review {report.run_id}")
@@ -157,16 +159,16 @@ def _topic(number: int, topic: Topic) -> None:
         out.print(plain(f"   {tag}: {title}"), width=width)
     # Folded, because the default cuts a long word short, and a Chinese sentence is one word to it.
     sentences = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 1))
-    for sentence in topic.sentences:
-        sentences.add_row(Text(f"[{topic.urls.index(sentence.url) + 1}]", "cyan"), _sentence(sentence))
+    for place, sentence in enumerate(topic.sentences, 1):
+        sentences.add_row(Text(f"{place})", "dim"), _sentence(sentence, topic.urls.index(sentence.url) + 1))
     out.print(Padding(sentences, (0, 0, 0, 3), expand=False), width=width)
     for index, source in enumerate(topic.sources, 1):
-        out.print(plain(f"     {index}: {source.publisher}, {source.url}", "dim"), soft_wrap=True)
+        out.print(plain(f"     [{index}] {source.publisher}, {source.url}", "dim"), soft_wrap=True)
 
 
-def _sentence(sentence: Sentence) -> Text:
+def _sentence(sentence: Sentence, source: int) -> Text:
     verbatim = sentence.text == sentence.quote and not sentence.edited
-    lines = [plain(f"“{sentence.text}”" if verbatim else sentence.text)]
+    lines = [plain(f"“{sentence.text}”" if verbatim else sentence.text).append(f" [{source}]", "cyan")]
     lines += [plain(f"{tag}: {text}") for tag, text in sentence.translations.items() if text != sentence.quote]
     if not verbatim:
         lines.append(plain(f"({'the editor’s, for' if sentence.edited else 'from'} “{sentence.quote}”)", "dim"))

@@ -11,7 +11,8 @@ from activities.edition.nodes import NODES
 from briefing.edition import Briefing
 from briefing.messages import Position
 from briefing.news import Article
-from briefing.run.graph import GRAPH
+from briefing.run.contract import GATE_NODE
+from briefing.run.graph import GRAPH, GRAPH_VERSION
 from briefing.run.state import EVIDENCE
 from briefing.run.status import RunStatus
 from nightdesk.demo.outlets import Story
@@ -64,7 +65,7 @@ async def test_a_run_can_be_reconstructed_from_sql(room):
     assert request.checkpoint_id == run.checkpoints[-3].checkpoint_id
     manifest = run.manifest
     assert (manifest.trigger_type, manifest.terminal_status) == ("manual", RunStatus.COMPLETED)
-    assert (manifest.store_backend, manifest.graph_version) == (room.database.backend, "edition-1")
+    assert (manifest.store_backend, manifest.graph_version) == (room.database.backend, GRAPH_VERSION)
     assert manifest.domain_policy_version == run.checkpoints[-1].state.values["policy"]
     assert {trace.node: trace.tool_calls for trace in run.traces if trace.tool_calls} == {
         "discover_candidates": 3,
@@ -89,7 +90,7 @@ async def test_a_run_is_legible_in_temporal(room, client):
         for event in (await room.workflow.fetch_history()).events
         if event.HasField("activity_task_scheduled_event_attributes")
     ]
-    assert [summary for summary in scheduled if summary in GRAPH] == list(GRAPH)[:12]
+    assert [summary for summary in scheduled if summary in GRAPH] == list(GRAPH)[: list(GRAPH).index(GATE_NODE) + 1]
 
     async def found():
         query = f"NightdeskDomain='coast' AND NightdeskDate='{room.today}' AND NightdeskStatus='WAITING_FOR_HUMAN'"

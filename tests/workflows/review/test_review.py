@@ -29,7 +29,7 @@ async def test_24_4_a_review_left_for_a_day_resumes_from_the_same_checkpoint(roo
     await room.workflow.signal("review", {"token": draft.review.token, "action": "approve", "reviewer": "editor"})
 
     run = await room.until(*ENDED)
-    assert (run.status, run.checkpoints[:12]) == (RunStatus.COMPLETED, draft.checkpoints)
+    assert (run.status, run.checkpoints[: len(draft.checkpoints)]) == (RunStatus.COMPLETED, draft.checkpoints)
     assert (run.reviews[0].via, run.reviews[0].checkpoint_id) == ("signal", draft.checkpoints[-1].checkpoint_id)
     assert run.reviews[0].closed_at - run.reviews[0].opened_at >= timedelta(hours=24)
     assert {hits for outlet in outlets for hits in outlet.hits.values()} == {1}
