@@ -12,16 +12,7 @@ from activities.services import Services
 from activities.telemetry.propagation import in_trace_of
 from briefing import messages
 from briefing.ids import Edition
-from briefing.messages import (
-    PUBLISHING_QUEUE,
-    TASK_QUEUE,
-    TASK_TIMEOUT,
-    WAKE_SIGNAL,
-    DomainNotices,
-    Pruning,
-    Route,
-    Trigger,
-)
+from briefing.messages import TASK_QUEUE, TASK_TIMEOUT, WAKE_SIGNAL, Route, Trigger
 from briefing.phrases import Phrase
 from briefing.run.status import RunCause, RunStatus
 from settle.effects import Move
@@ -77,7 +68,9 @@ async def wake_publishers(client: Client, database: Database, edition: Edition, 
     for target in targets:
         route = Route(edition=edition, target=target)
         with in_trace_of(run):
-            await signal_with_start(client, messages.PUBLISHER_WORKFLOW, route, route.workflow_id, PUBLISHING_QUEUE)
+            await signal_with_start(
+                client, messages.PUBLISHER_WORKFLOW, route, route.workflow_id, messages.PUBLISHING_QUEUE
+            )
     return targets
 
 
@@ -129,17 +122,17 @@ async def follow_up(services: Services, run_id: str) -> None:
             if scheduled or ((policy := await database.read(last_policy, domain)) and policy.notify.variables):
                 await wake_notifier(client, domain)
             if scheduled:
-                await _start_pruning(client, Pruning(domain=domain))
+                await _start_pruning(client, messages.Pruning(domain=domain))
     except Exception as error:  # Whatever it is, it must not fail a node that has committed.
         log.warning("what follows %s is left for later: %r", run_id, error)
 
 
 async def wake_notifier(client: Client, domain: str) -> None:
-    notices = DomainNotices(domain=domain)
+    notices = messages.DomainNotices(domain=domain)
     await signal_with_start(client, messages.NOTICES_WORKFLOW, notices, notices.workflow_id)
 
 
-async def _start_pruning(client: Client, pruning: Pruning) -> None:
+async def _start_pruning(client: Client, pruning: messages.Pruning) -> None:
     await client.start_workflow(
         messages.PRUNING_WORKFLOW,
         pruning,

@@ -143,16 +143,20 @@ def test_the_diagrams_are_those_of_the_live_tables():
         assert page == diagrams.redrawn(page), "run: python -m tests.diagrams"
 
 
+def prose_of(page):
+    """In a block of code, a comment looks like a heading, and a subscript with a call like a link."""
+    return re.sub(r"(?s)```.*?```", "", page.read_text())
+
+
 def anchors_of(page):
-    # A comment in a block of code looks like a heading.
-    prose = re.sub(r"(?s)```.*?```", "", page.read_text())
-    return [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in re.findall(r"(?m)^#+ (.*)", prose)]
+    headings = re.findall(r"(?m)^#+ (.*)", prose_of(page))
+    return [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
 
 
 def test_links_within_the_repository_lead_somewhere():
     broken = []
     for page in [*PAGES, ROOT / "CHANGELOG.md"]:
-        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose_of(page)):
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors_of(target)):
                 broken.append(f"{page.relative_to(ROOT)}: {path}#{anchor}")

@@ -7,21 +7,8 @@ from dataclasses import replace
 from datetime import date, timedelta
 from typing import Literal
 
-from temporalio.client import (
-    Client,
-    Schedule,
-    ScheduleActionStartWorkflow,
-    ScheduleAlreadyRunningError,
-    ScheduleCalendarSpec,
-    ScheduleDescription,
-    ScheduleIntervalSpec,
-    ScheduleOverlapPolicy,
-    SchedulePolicy,
-    ScheduleRange,
-    ScheduleSpec,
-    ScheduleState,
-    ScheduleUpdate,
-)
+from temporalio import client as temporal
+from temporalio.client import Client, Schedule, ScheduleOverlapPolicy, SchedulePolicy
 from temporalio.service import RPCError, RPCStatusCode
 
 from briefing.checkup import Finding, fault, ok, warning
@@ -88,8 +75,10 @@ async def note_pauses(client: Client, workspace: Workspace) -> None:
 async def put_back_pauses(client: Client, workspace: Workspace) -> None:
     """A schedule that is missing is made with no times. The next sync gives it those, and keeps the pause."""
     for domain in _noted_pauses(workspace):
-        paused = Schedule(action=_trigger(domain, "UTC"), spec=ScheduleSpec(), state=ScheduleState(paused=True))
-        with suppress(ScheduleAlreadyRunningError):
+        paused = Schedule(
+            action=_trigger(domain, "UTC"), spec=temporal.ScheduleSpec(), state=temporal.ScheduleState(paused=True)
+        )
+        with suppress(temporal.ScheduleAlreadyRunningError):
             await client.create_schedule(schedule_id(domain), paused)
 
 
@@ -122,7 +111,7 @@ async def check_orphans(client: Client, workspace: Workspace) -> list[Finding]:
     return [warning("schedules", domain, "it is scheduled, and has no policy", _SYNC) for domain in sorted(orphans)]
 
 
-def _unpause(described: ScheduleDescription) -> str:
+def _unpause(described: temporal.ScheduleDescription) -> str:
     return f"Run `temporal schedule toggle -s {described.id} --unpause`."
 
 
@@ -131,7 +120,7 @@ def _noted_pauses(workspace: Workspace) -> set[str]:
     return set(filter(is_domain, file.read_text(errors="replace").split())) if file.exists() else set()
 
 
-async def _describe(client: Client, name: str) -> ScheduleDescription | None:
+async def _describe(client: Client, name: str) -> temporal.ScheduleDescription | None:
     try:
         return await client.get_schedule_handle(name).describe()
     except RPCError as error:
@@ -164,7 +153,7 @@ async def _sync_domain(client: Client, workspace: Workspace, domain: str, today:
 
 
 def _daily(domain: str, policy: Policy, cron: Cron, today: date) -> Schedule:
-    usual = ScheduleCalendarSpec(
+    usual = temporal.ScheduleCalendarSpec(
         minute=_ranges(cron.minutes), hour=_ranges(cron.hours), month=_ranges(cron.months), comment=policy.schedule
     )
     by_day = replace(usual, day_of_month=_ranges(cron.days))
@@ -176,7 +165,7 @@ def _daily(domain: str, policy: Policy, cron: Cron, today: date) -> Schedule:
     # Temporal skips a time that the clocks skip, so each such day gets an entry of its own.
     moved = cron.moved_by_clock_changes(today - _CLOCK_CHANGES_AROUND, today + _CLOCK_CHANGES_AROUND, policy.zone)
     calendars += [
-        ScheduleCalendarSpec(
+        temporal.ScheduleCalendarSpec(
             year=_ranges([due.year]),
             month=_ranges([due.month]),
             day_of_month=_ranges([due.day]),
@@ -188,23 +177,25 @@ def _daily(domain: str, policy: Policy, cron: Cron, today: date) -> Schedule:
     ]
     return Schedule(
         action=_trigger(domain, policy.timezone),
-        spec=ScheduleSpec(calendars=calendars, time_zone_name=policy.timezone),
+        spec=temporal.ScheduleSpec(calendars=calendars, time_zone_name=policy.timezone),
         # Any other overlap policy drops triggers, and shrinks a backfill to one. SQL does the deduplicating.
         policy=SchedulePolicy(overlap=ScheduleOverlapPolicy.ALLOW_ALL, catchup_window=_CATCH_UP),
     )
 
 
-def _trigger(domain: str, timezone: str) -> ScheduleActionStartWorkflow:
+def _trigger(domain: str, timezone: str) -> temporal.ScheduleActionStartWorkflow:
     scheduled = ScheduledDomain(domain=domain, timezone=timezone)
-    return ScheduleActionStartWorkflow(TRIGGER_WORKFLOW, scheduled, id=f"trigger/{domain}", task_queue=TASK_QUEUE)
+    return temporal.ScheduleActionStartWorkflow(
+        TRIGGER_WORKFLOW, scheduled, id=f"trigger/{domain}", task_queue=TASK_QUEUE
+    )
 
 
 def _sweeper() -> Schedule:
     return Schedule(
-        action=ScheduleActionStartWorkflow(
+        action=temporal.ScheduleActionStartWorkflow(
             SWEEPER_WORKFLOW, id="sweep", task_queue=TASK_QUEUE, execution_timeout=timedelta(minutes=15)
         ),
-        spec=ScheduleSpec(intervals=[ScheduleIntervalSpec(every=SWEEP_EVERY)]),
+        spec=temporal.ScheduleSpec(intervals=[temporal.ScheduleIntervalSpec(every=SWEEP_EVERY)]),
         policy=SchedulePolicy(overlap=ScheduleOverlapPolicy.SKIP, catchup_window=timedelta(seconds=10)),
     )
 
@@ -212,10 +203,10 @@ def _sweeper() -> Schedule:
 async def _put(client: Client, name: str, schedule: Schedule) -> None:
     try:
         await client.create_schedule(name, schedule)
-    except ScheduleAlreadyRunningError:
+    except temporal.ScheduleAlreadyRunningError:
         # The state is kept, so that a schedule which an operator paused stays paused.
         await client.get_schedule_handle(name).update(
-            lambda old: ScheduleUpdate(replace(schedule, state=old.description.schedule.state))
+            lambda old: temporal.ScheduleUpdate(replace(schedule, state=old.description.schedule.state))
         )
 
 
@@ -240,9 +231,9 @@ async def _scheduled_domains(client: Client, query: str | None = None) -> set[st
     }
 
 
-def _ranges(numbers: Iterable[int]) -> list[ScheduleRange]:
-    ranges: list[ScheduleRange] = []
+def _ranges(numbers: Iterable[int]) -> list[temporal.ScheduleRange]:
+    ranges: list[temporal.ScheduleRange] = []
     for number in numbers:
         start = ranges.pop().start if ranges and ranges[-1].end == number - 1 else number
-        ranges.append(ScheduleRange(start, number))
+        ranges.append(temporal.ScheduleRange(start, number))
     return ranges
