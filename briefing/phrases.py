@@ -9,14 +9,7 @@ from collections.abc import Callable, Iterable
 from string import Formatter
 from typing import Annotated, Any
 
-from pydantic import (
-    PlainSerializer,
-    SerializationInfo,
-    ValidationInfo,
-    ValidatorFunctionWrapHandler,
-    WithJsonSchema,
-    WrapValidator,
-)
+import pydantic
 from pydantic_core import ErrorDetails
 
 TERM = "term\x04"
@@ -100,16 +93,21 @@ def _as_json(parameter: object) -> object:
     return parameter if isinstance(parameter, int | float) else str(parameter)
 
 
-def _validate(given: Any, as_text: ValidatorFunctionWrapHandler, info: ValidationInfo) -> str:
+def _validate(given: Any, as_text: pydantic.ValidatorFunctionWrapHandler, info: pydantic.ValidationInfo) -> str:
     text: str = as_text(given := from_codes(given))
     return given if isinstance(given, Phrase) else (info.context or {}).get(text, text)
 
 
-def _serialize(text: str, info: SerializationInfo) -> Any:
+def _serialize(text: str, info: pydantic.SerializationInfo) -> Any:
     return info.context(text) if info.context and isinstance(text, Phrase) else text
 
 
-Wording = Annotated[str, WrapValidator(_validate), PlainSerializer(_serialize), WithJsonSchema({"type": "string"})]
+Wording = Annotated[
+    str,
+    pydantic.WrapValidator(_validate),
+    pydantic.PlainSerializer(_serialize),
+    pydantic.WithJsonSchema({"type": "string"}),
+]
 """A record's field that holds a phrase, or plain text: the outside world's, or what an earlier release stored.
 
 It is dumped as English, unless the context is a function, such as `with_codes`, to dump each phrase with.

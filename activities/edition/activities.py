@@ -19,7 +19,7 @@ from briefing.phrases import Phrase
 from briefing.run.review import read_signal
 from briefing.run.status import RunCause, RunStatus
 from settle.sql import refusals_in
-from store import reviews, signals
+from store import reviews, tokens
 from store.database import StoreUnavailable, Transaction
 from store.reviews import approval, conflicts
 from store.runs import LockedEdition, lifecycle, lock_edition, newest_run, recent_runs
@@ -122,7 +122,7 @@ def _take_signal(
     tx: Transaction, request: Sync, signal: RawSignal, take: Callable[[LockedEdition, RawSignal], None]
 ) -> None:
     if locked := _lock_and_catch_up(tx, request):
-        signals.take_once(tx, locked.scope, signal.id, signal.tokens, lambda: take(locked, signal))
+        tokens.take_signal_once(tx, locked.scope, signal.id, signal.tokens, lambda: take(locked, signal))
 
 
 def _answer(locked: LockedEdition, signal: RawSignal) -> None:

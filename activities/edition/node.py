@@ -151,13 +151,15 @@ class Node:
 
     def ref(self, slot: StateSlot[T]) -> Ref:
         self._require_read(slot)
+        if slot.name not in self._state.values:
+            raise LookupError(f"no earlier node of this run has written {slot.name}: read it with a default")
         return self._state.values[slot.name]
 
     async def read(self, slot: StateSlot[T], default: T | None = None) -> T:
         self._require_read(slot)
         if default is not None and slot.name not in self._state.values:
             return default
-        value: T = await self.load_one(self._state.values[slot.name], slot.type)
+        value: T = await self.load_one(self.ref(slot), slot.type)
         return value
 
     async def findings(self) -> Findings:

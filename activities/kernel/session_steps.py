@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from activities.kernel.step import current_step
 from kernel.definitions import Action, action, query
-from kernel.sessions import Cursor, Entry, Handle, Id, Name, Role, Turn
+from kernel.messages import Cursor, Entry, Handle, Id, Name, Role, Turn
 
 if TYPE_CHECKING:
     from pydantic_ai.agent import AbstractAgent

@@ -14,7 +14,7 @@ from activities.kernel.context import CALL_CONTEXT
 from activities.kernel.step import current_step
 from activities.models.bounds import MAX_AGENT_REPLY_BYTES, ReplyTooLarge, replies_limited_to
 from kernel.errors import Refused
-from kernel.sessions import Cursor, Entry, Turn
+from kernel.messages import Cursor, Entry, Turn
 from settle import fingerprint
 from store import values
 from store.kernel import sessions

@@ -4,14 +4,8 @@ from difflib import get_close_matches
 from enum import StrEnum
 from typing import Annotated, Any, Literal
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    Field,
-    ValidationError,
-    ValidatorFunctionWrapHandler,
-    field_validator,
-)
+import pydantic
+from pydantic import Field
 
 from briefing.phrases import Phrase
 from briefing.policy.fields import Number, Section, Text, WebAddress, Whole
@@ -105,17 +99,17 @@ def _in_one_order(tools: tuple[Tool, ...]) -> tuple[Tool, ...]:
     return tuple(tool for tool in EVERY_TOOL if tool in tools)
 
 
-Tools = Annotated[tuple[Annotated[Tool, BeforeValidator(_named)], ...], AfterValidator(_in_one_order)]
+Tools = Annotated[tuple[Annotated[Tool, pydantic.BeforeValidator(_named)], ...], pydantic.AfterValidator(_in_one_order)]
 
 
 class Retention(Section):
     page_days: Annotated[Whole, Field(ge=1, le=_MOST_DAYS)] | Literal["forever"] = 90
     """From the end of an edition's last run."""
 
-    @field_validator("page_days", mode="wrap")
+    @pydantic.field_validator("page_days", mode="wrap")
     @classmethod
-    def _one_message(cls, given: Any, read: ValidatorFunctionWrapHandler) -> Any:
+    def _one_message(cls, given: Any, read: pydantic.ValidatorFunctionWrapHandler) -> Any:
         try:
             return read(given.strip().lower() if isinstance(given, str) else given)
-        except ValidationError:
+        except pydantic.ValidationError:
             raise ValueError(Phrase("should be a number of days from 1 to {most}, or forever", _MOST_DAYS)) from None

@@ -11,31 +11,9 @@ from itertools import zip_longest
 from typing import Any
 
 from briefing.failure import RetryBudget
+from briefing.run import state
 from briefing.run.contract import NodeContract, Permission
 from briefing.run.loops import Loop, LoopName
-from briefing.run.state import (
-    BRIEFING,
-    CANDIDATES,
-    DEMOTIONS,
-    DISCOVERED,
-    EDITS,
-    EVENTS,
-    EVIDENCE,
-    FINDINGS,
-    HELD,
-    HORIZON,
-    KNOWN,
-    NEW_EVENTS,
-    ON_SUBJECT,
-    POLICY,
-    RANKED_EVENTS,
-    READING,
-    REPAIRS,
-    SOURCES,
-    TOPICS,
-    WANTED,
-    StateSlot,
-)
 
 GRAPH_VERSION = "edition-1"
 
@@ -45,7 +23,7 @@ _HOUR = 3600
 @dataclass(frozen=True)
 class BackEdge:
     loop: LoopName
-    carries: StateSlot[Any]
+    carries: state.StateSlot[Any]
     to: "Declaration | None" = None
     """An earlier node, or None for the node itself."""
 
@@ -56,8 +34,8 @@ class Declaration:
 
     version: int = 1
     """Raise it when the same reads would now give a different result."""
-    reads: Sequence[StateSlot[Any]] = ()
-    writes: Sequence[StateSlot[Any]] = ()
+    reads: Sequence[state.StateSlot[Any]] = ()
+    writes: Sequence[state.StateSlot[Any]] = ()
     permissions: Sequence[Permission] = ()
     side_effect: bool = False
     needs_approval: bool = False
@@ -70,82 +48,90 @@ class Graph(Enum):
     """A member's name is stored in checkpoints and histories, so it cannot change."""
 
     run_init = Declaration(
-        writes=[READING, EDITS],
+        writes=[state.READING, state.EDITS],
         permissions=[Permission.READ_STORE, Permission.WRITE_STORE],
     )
     load_domain_policy = Declaration(
-        reads=[READING],
-        writes=[POLICY],
+        reads=[state.READING],
+        writes=[state.POLICY],
         permissions=[Permission.READ_STORE, Permission.WRITE_STORE],
     )
     discover_candidates = Declaration(
-        reads=[READING, POLICY, WANTED],
-        writes=[SOURCES, HORIZON, HELD, DISCOVERED],
+        reads=[state.READING, state.POLICY, state.WANTED],
+        writes=[state.SOURCES, state.HORIZON, state.HELD, state.DISCOVERED],
         permissions=[Permission.READ_WEB, Permission.READ_STORE, Permission.WRITE_STORE],
         attempts=3,
         timeout_seconds=_HOUR,
     )
     resolve_sources = Declaration(
         version=2,
-        reads=[READING, POLICY, HORIZON, DISCOVERED],
-        writes=[CANDIDATES],
+        reads=[state.READING, state.POLICY, state.HORIZON, state.DISCOVERED],
+        writes=[state.CANDIDATES],
         permissions=[Permission.READ_WEB, Permission.READ_STORE, Permission.WRITE_STORE],
         attempts=3,
         timeout_seconds=_HOUR,
     )
     extract_evidence = Declaration(
         version=3,
-        reads=[CANDIDATES],
-        writes=[EVIDENCE],
+        reads=[state.CANDIDATES],
+        writes=[state.EVIDENCE],
         timeout_seconds=_HOUR,
     )
     normalize_events = Declaration(
         version=2,
-        reads=[POLICY, EVIDENCE],
-        writes=[EVENTS],
+        reads=[state.POLICY, state.EVIDENCE],
+        writes=[state.EVENTS],
         timeout_seconds=_HOUR,
     )
     dedupe_and_link = Declaration(
         version=3,
-        reads=[EVIDENCE, EVENTS],
-        writes=[KNOWN, NEW_EVENTS],
+        reads=[state.EVIDENCE, state.EVENTS],
+        writes=[state.KNOWN, state.NEW_EVENTS],
         permissions=[Permission.READ_STORE],
         timeout_seconds=900,
     )
     domain_gate = Declaration(
         version=2,
-        reads=[POLICY, EVIDENCE, NEW_EVENTS, WANTED],
-        writes=[ON_SUBJECT, WANTED],
+        reads=[state.POLICY, state.EVIDENCE, state.NEW_EVENTS, state.WANTED],
+        writes=[state.ON_SUBJECT, state.WANTED],
         timeout_seconds=_HOUR,
-        back_edge=BackEdge("evidence", carries=WANTED, to=discover_candidates),
+        back_edge=BackEdge("evidence", carries=state.WANTED, to=discover_candidates),
     )
     rank_candidates = Declaration(
         version=2,
-        reads=[POLICY, EVIDENCE, ON_SUBJECT, EDITS, HELD, DEMOTIONS, REPAIRS],
-        writes=[RANKED_EVENTS, DEMOTIONS],
-        back_edge=BackEdge("diversity", carries=DEMOTIONS),
+        reads=[state.POLICY, state.EVIDENCE, state.ON_SUBJECT, state.EDITS, state.HELD, state.DEMOTIONS, state.REPAIRS],
+        writes=[state.RANKED_EVENTS, state.DEMOTIONS],
+        back_edge=BackEdge("diversity", carries=state.DEMOTIONS),
     )
     compose_topics = Declaration(
         version=4,
-        reads=[READING, POLICY, EVIDENCE, KNOWN, RANKED_EVENTS, REPAIRS],
-        writes=[TOPICS, REPAIRS],
+        reads=[state.READING, state.POLICY, state.EVIDENCE, state.KNOWN, state.RANKED_EVENTS, state.REPAIRS],
+        writes=[state.TOPICS, state.REPAIRS],
         permissions=[Permission.WRITE_DRAFT],
         attempts=3,
         timeout_seconds=_HOUR,
         # By way of the ranking, so that an event of which no topic can be made gives way to a runner-up.
-        back_edge=BackEdge("repair", carries=REPAIRS, to=rank_candidates),
+        back_edge=BackEdge("repair", carries=state.REPAIRS, to=rank_candidates),
     )
     package_output = Declaration(
         version=4,
-        reads=[READING, POLICY, EVIDENCE, WANTED, RANKED_EVENTS, TOPICS, EDITS],
-        writes=[BRIEFING],
+        reads=[
+            state.READING,
+            state.POLICY,
+            state.EVIDENCE,
+            state.WANTED,
+            state.RANKED_EVENTS,
+            state.TOPICS,
+            state.EDITS,
+        ],
+        writes=[state.BRIEFING],
         permissions=[Permission.WRITE_DRAFT],
         attempts=3,
         timeout_seconds=_HOUR,
     )
     review_gate = Declaration(
         version=3,
-        reads=[POLICY, READING, EDITS, EVIDENCE, BRIEFING, FINDINGS],
+        reads=[state.POLICY, state.READING, state.EDITS, state.EVIDENCE, state.BRIEFING, state.FINDINGS],
         permissions=[Permission.READ_STORE, Permission.WRITE_STORE],
         timeout_seconds=_HOUR,
     )
@@ -156,7 +142,7 @@ class Graph(Enum):
     )
     finalize_run = Declaration(
         version=2,
-        reads=[FINDINGS],
+        reads=[state.FINDINGS],
         permissions=[Permission.READ_STORE, Permission.WRITE_STORE],
     )
 

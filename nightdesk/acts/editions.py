@@ -18,7 +18,7 @@ from nightdesk.errors import ActDeclined
 from settle import fingerprint
 from settle.sql import changes_in
 from store import reviews, stops, values
-from store.access import events
+from store.access import act_log
 from store.access.act_log import Actor
 from store.database import Transaction
 from store.reviews import approval
@@ -40,10 +40,10 @@ def trigger(
     """An event never makes an edition's second run, and never changes what has been approved."""
     urls = [*map(typed_url, urls)]
     # The date as it was given, so that a repeat after midnight is still a repeat.
-    if first := events.claim(tx, edition.domain, key, fingerprint([str(day_given), sorted(set(urls))])):
+    if first := act_log.claim_event(tx, edition.domain, key, fingerprint([str(day_given), sorted(set(urls))])):
         return find_run(tx, first), "repeat"
     run = start(tx, edition.domain, edition.day, "event")
-    events.led_to(tx, edition.domain, key, run.id)
+    act_log.note_event_run(tx, edition.domain, key, run.id)
     locked = lock_edition(tx, edition)
     if run.status.ended or any(each.version for each in reviews.requests_of(tx, run.id)):
         return run, "too_late"

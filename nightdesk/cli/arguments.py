@@ -1,6 +1,5 @@
 """What several commands take, and how a group of commands is set up."""
 
-from dataclasses import dataclass
 from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
@@ -11,14 +10,6 @@ RunName = Annotated[str, Argument(metavar="RUN", help="A run id, or <domain>-<da
 RunOrDomain = Annotated[str, Argument(metavar="RUN", help="A run id, <domain>-<date>, or a domain for its latest run.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON value, and nothing else, on standard output.")]
 NoWait = Annotated[bool, Option("--no-wait", help="Return as soon as the change is recorded.")]
-
-
-@dataclass(frozen=True)
-class Flags:
-    """`--no-wait` and `--json`, which every command that moves a run takes."""
-
-    no_wait: bool
-    json: bool
 
 
 def group(help: str | None = None, **settings: Any) -> Typer:

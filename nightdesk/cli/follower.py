@@ -17,7 +17,6 @@ from briefing.run.status import RunStatus
 from nightdesk import logs
 from nightdesk.acts.door import Acts, Done
 from nightdesk.cli import display, terminal
-from nightdesk.cli.arguments import Flags
 from nightdesk.cli.display import run_display
 from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.lookup import read_run, run_named
@@ -47,7 +46,8 @@ async def acts_on(run_name: str) -> tuple[Acts, Run]:
 async def finish(
     acts: Acts,
     done: Done,
-    flags: Flags,
+    no_wait: bool,
+    json: bool,
     *,
     traces_seen: int | None = None,
     with_delivery: bool = False,
@@ -56,7 +56,7 @@ async def finish(
     """Prints the run whatever happened, and only then reports a refusal or an outage."""
     outage = None
     try:
-        await see_through(acts, done.wake, wait=not flags.no_wait, traces_seen=traces_seen, with_delivery=with_delivery)
+        await see_through(acts, done.wake, wait=not no_wait, traces_seen=traces_seen, with_delivery=with_delivery)
     except Unreachable as error:
         if done.run.status.ended and not with_delivery:
             # SQL has the last word, so the run is over whether or not its workflow has heard.
@@ -64,7 +64,7 @@ async def finish(
         else:
             outage = Unreachable(f"{error}\nThe change is recorded, and a worker takes it up as soon as one runs.")
     report = await read_run(acts.database, done.run.id)
-    run_display.print_run(report, flags.json, with_topics=with_topics)
+    run_display.print_run(report, json, with_topics=with_topics)
     if done.refusal:
         raise ActDeclined(f"refused: {done.refusal.detail}")
     if outage:

@@ -9,7 +9,7 @@ from activities.kernel import session_steps as steps
 from briefing.failure import BadInput
 from kernel.definitions import Action
 from kernel.errors import Conflict
-from kernel.sessions import Cursor, Entry, Handle, Role, Turn
+from kernel.messages import Cursor, Entry, Handle, Role, Turn
 from workflows.kernel.run import ScriptRun
 
 if TYPE_CHECKING:

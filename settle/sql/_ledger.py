@@ -5,26 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
+from settle import effects as rules
 from settle._canonical import fingerprint
 from settle._errors import SettleError
-from settle.effects import (
-    TRANSITIONS,
-    UNRESOLVED,
-    WHOLE,
-    Address,
-    Cause,
-    Destination,
-    Effect,
-    Guarantee,
-    Move,
-    Recipient,
-    Standing,
-    Status,
-    Version,
-    holds_back_later_versions,
-    next_move,
-    wait_after_refusal,
-)
+from settle.effects import Address, Cause, Destination, Effect, Guarantee, Move, Recipient, Standing, Status, Version
 from settle.sql import _effect_rows as rows
 from settle.sql import _recipients
 from settle.sql._book import Book, MakePhrase, Stop
@@ -103,18 +87,18 @@ class Ledger:
         """Applies the transitions that are due, oldest version first, until one needs a sender. Nothing is claimed."""
         for effect in (each for each in self._book.effects() if each.target == target and not each.finished):
             standing = self._book.standing(effect)
-            while isinstance(move := next_move(effect, standing, self._scope.now), Cause):
+            while isinstance(move := rules.next_move(effect, standing, self._scope.now), Cause):
                 effect = self._book.advance(effect, move)
             if isinstance(move, datetime):
                 return Order(Move.WAIT, effect, self._book.version(effect.version), until=move)
             if move:
                 return Order(move, effect, self._book.version(effect.version))
-            if holds_back_later_versions(effect):
+            if rules.holds_back_later_versions(effect):
                 return None
         return None
 
     def claim(
-        self, target: str, parts: Sequence[str] = WHOLE, recipients: Mapping[str, Recipient] | None = None
+        self, target: str, parts: Sequence[str] = rules.WHOLE, recipients: Mapping[str, Recipient] | None = None
     ) -> Order | None:
         """As `peek`, but a send is claimed. That is the point of no return: commit before you send.
 
@@ -127,7 +111,7 @@ class Ledger:
         recipients = recipients or {}
         effect = _recipients.with_parts(order.effect, parts, recipients)
         if not effect.parts_to_go:
-            done = replace(effect, parts_to_go=effect.parts_arrived[-1:] or WHOLE)
+            done = replace(effect, parts_to_go=effect.parts_arrived[-1:] or rules.WHOLE)
             self._book.arrive(done, Cause.FOUND, self._phrase("every part has arrived"))
             return None
         if effect.recipient in effect.setbacks:  # Mended settings have left only doubts.
@@ -150,7 +134,7 @@ class Ledger:
     def receipt(self, order: Order, detail: str, *, read_back: bool = False) -> Effect:
         """Recorded even when the claim is long out of date. `read_back` asks for a look-up to verify it."""
         effect = self._book.effect(order.effect.key)
-        if effect.status in UNRESOLVED and effect.part == order.effect.part:
+        if effect.status in rules.UNRESOLVED and effect.part == order.effect.part:
             return self._book.arrive(effect, Cause.RECEIPT, detail, read_back=read_back)
         if cleared := _recipients.after_late_receipt(effect, order.effect.part):
             effect = self._book.store(cleared)
@@ -172,7 +156,7 @@ class Ledger:
         effect = self._book.effect(order.effect.key)
         if effect.doubted:
             return self._setback(order, effect, Cause.REFUSED_IN_DOUBT, detail, pause)
-        wait = None if lasting == "permanent" else wait_after_refusal(effect, temporary=lasting == "temporary")
+        wait = None if lasting == "permanent" else rules.wait_after_refusal(effect, temporary=lasting == "temporary")
         cause = Cause.REFUSED_FOR_GOOD if wait is None else Cause.REFUSED
         return self._setback(order, effect, cause, detail, max(pause, wait or 0), also)
 
@@ -207,7 +191,7 @@ class Ledger:
         for effect in (each for each in self._book.effects() if each.status in (Status.UNKNOWN, Status.FAILED)):
             standing = self._book.standing(effect)
             matters = effect.status is Status.UNKNOWN or standing.wanted
-            if matters and next_move(effect, standing, self._scope.now) is None:
+            if matters and rules.next_move(effect, standing, self._scope.now) is None:
                 stuck.append(effect)
         return stuck
 
@@ -222,7 +206,7 @@ class Ledger:
         It is about the recipient in hand. One that has failed, or is queued to be sent again, can be dropped too.
         """
         effect, detail = self._book.effect(key), self._said(by, answer)
-        if answer == "drop" and (effect.status, Cause.SAID_DROP) in TRANSITIONS:
+        if answer == "drop" and (effect.status, Cause.SAID_DROP) in rules.TRANSITIONS:
             dropped = self._book.apply(effect, Cause.SAID_DROP, detail=detail)
             return dropped if effect.status is Status.FAILED else self._book.set_aside(dropped)
         if effect.status is not Status.UNKNOWN:
@@ -246,7 +230,7 @@ class Ledger:
         if version is None or version.revoked:
             return None
         effect = self._plan(version, to, by)
-        if (effect.status, Cause.REPUBLISHED) in TRANSITIONS:
+        if (effect.status, Cause.REPUBLISHED) in rules.TRANSITIONS:
             return self._book.apply(effect, Cause.REPUBLISHED, to=to, detail=self._said(by, "republish"))
         return self._book.store(replace(effect, to=to, tries=0, not_before=None))
 
@@ -258,7 +242,7 @@ class Ledger:
             if not version.revoked:
                 self.plan(version.number, by="a restore")
         for effect in self._book.effects():
-            if (effect.status, Cause.FORGOTTEN) in TRANSITIONS:
+            if (effect.status, Cause.FORGOTTEN) in rules.TRANSITIONS:
                 self._forget(effect)
 
     def adopt(self, version: Version) -> None:
@@ -274,7 +258,10 @@ class Ledger:
     def found(self, number: int, target: str, detail: str) -> None:
         """A target was seen to have the whole of a version, by some other way than a sender's look-up."""
         for effect in self._book.effects():
-            if (effect.version, effect.target) == (number, target) and (effect.status, Cause.FOUND) in TRANSITIONS:
+            if (effect.version, effect.target) == (number, target) and (
+                effect.status,
+                Cause.FOUND,
+            ) in rules.TRANSITIONS:
                 self._book.arrive(effect, Cause.FOUND, detail)
 
     def _plan(self, version: Version, to: Destination, by: str) -> Effect:

@@ -1,14 +1,15 @@
-"""Everything that a person has done, or was refused, in the transaction that did it."""
+"""Everything that a person has done, or was refused, in the transaction that did it, and the keys of event triggers."""
 
 from collections.abc import Collection
 from typing import Literal
 
 from sqlalchemy import func, insert, select, update
 
+from briefing.failure import BadInput
 from briefing.ids import Edition
 from briefing.policy.passwords import Public
 from briefing.record import Record, Time
-from store.access.tables import acts
+from store.access.tables import acts, event_triggers
 from store.database import Transaction
 
 Via = Literal["command", "console", "api"]
@@ -78,3 +79,17 @@ def newest(tx: Transaction, domains: Collection[str] | None, limit: int) -> list
     if domains is not None:
         query = query.where(acts.c.domain.in_(domains))
     return tx.records(Act, query)
+
+
+def claim_event(tx: Transaction, domain: str, key: str, request: str) -> str | None:
+    """None if the key is new, and otherwise the run that it led to. A repeat under way waits for the first."""
+    if tx.add_if_new(event_triggers, domain=domain, key=key, request=request, run_id="", at=tx.now):
+        return None
+    first = tx.db.execute(select(event_triggers).filter_by(domain=domain, key=key)).one()
+    if first.request != request:
+        raise BadInput(f"the key {key!r} was used for another event: give each event a key of its own")
+    return str(first.run_id)
+
+
+def note_event_run(tx: Transaction, domain: str, key: str, run_id: str) -> None:
+    tx.db.execute(update(event_triggers).filter_by(domain=domain, key=key).values(run_id=run_id))

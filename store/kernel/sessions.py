@@ -10,7 +10,7 @@ from briefing.phrases import with_codes
 from briefing.record import Ref
 from kernel import plain
 from kernel.errors import Refused
-from kernel.sessions import Cursor, Entry, Handle, SessionArchived, SessionLocked
+from kernel.messages import Cursor, Entry, Handle, SessionArchived, SessionLocked
 from store import values
 from store.database import Transaction
 from store.kernel import calls, runs, tables

@@ -10,7 +10,7 @@ from briefing.messages import tokens_in, unverified
 from briefing.run.review import explain
 from kernel import plain
 from kernel.messages import ANSWER_SIGNAL, ScriptStatus, ScriptSync, ScriptSynced, Signal
-from store import signals
+from store import tokens
 from store.database import Transaction
 from store.kernel import answers, calls, lifecycle, runs, sessions, tables
 from store.kernel.runs import LockedRun
@@ -56,7 +56,9 @@ def sync(tx: Transaction, request: ScriptSync) -> ScriptSynced:
 
 
 def take(locked: LockedRun, signal: Signal) -> None:
-    signals.take_once(locked.tx, locked.scope, signal.id, tokens_in(signal.arguments), lambda: _take(locked, signal))
+    tokens.take_signal_once(
+        locked.tx, locked.scope, signal.id, tokens_in(signal.arguments), lambda: _take(locked, signal)
+    )
 
 
 def _take(locked: LockedRun, signal: Signal) -> None:

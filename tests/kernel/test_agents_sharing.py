@@ -9,8 +9,7 @@ import pytest
 from sqlalchemy import select
 
 from activities.kernel import files
-from kernel.messages import Identity
-from kernel.sessions import SessionLocked
+from kernel.messages import Identity, SessionLocked
 from nightdesk.kernel import Refused, Run, StepFailed, workflow
 from nightdesk.kernel.agents import Agents
 from store.kernel import runs, sessions

@@ -3,19 +3,28 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
 
+from activities.edition.journal import Step
 from activities.edition.node import Node, NodeReport
-from activities.edition.nodes.translations import LinesToTranslate, translate
+from activities.models.caller import CALLS_AT_ONCE, Caller
 from briefing.edition import Briefing, Topic, Translator
+from briefing.editorial import translating
 from briefing.editorial.checking import faults
+from briefing.editorial.checks.language import language_fault
+from briefing.editorial.converting import in_other_script
 from briefing.editorial.line_up import topics_wanted
+from briefing.editorial.text import may_be_in
 from briefing.editorial.translating import led_by, lines_of, with_translations, with_translators
-from briefing.failure import ErrorClass, Failure
+from briefing.failure import ErrorClass, Failure, StepError
 from briefing.languages import will_do
 from briefing.news import Article
 from briefing.phrases import Phrase, joined
 from briefing.plain_text import without_bidi_controls
 from briefing.policy import Policy
+from briefing.prompts import Unusable
+from briefing.record import Record
 from briefing.run.inputs import TopicEdits, edits_by_event
 from briefing.run.loops import Wanted
 from briefing.run.state import BRIEFING, EDITS, EVIDENCE, POLICY, RANKED_EVENTS, READING, TOPICS, WANTED
@@ -71,8 +80,8 @@ async def package_output(node: Node) -> NodeReport:
 
 
 async def _translate(node: Node, policy: Policy, wanted: Sequence[tuple[_TopicDraft, tuple[str, ...], str]]) -> None:
-    passages = [LinesToTranslate(lines=lines, language=each.topic.language, wanted=tag) for each, lines, tag in wanted]
-    results = await translate(node, node.caller(policy, await node.read(READING)), passages) if passages else {}
+    passages = [_LinesToTranslate(lines=lines, language=each.topic.language, wanted=tag) for each, lines, tag in wanted]
+    results = await _translate_lines(node, node.caller(policy, await node.read(READING)), passages) if passages else {}
     for (draft, _, tag), passage in zip(wanted, passages, strict=True):
         glossary = draft.glossaries.setdefault(tag, {})
         if isinstance(result := results[passage], Failure):
@@ -155,3 +164,72 @@ async def _flag_what_was_found(node: Node, topics: Sequence[Topic]) -> None:
 def _site_language(policy: Policy, topics: Sequence[Topic]) -> str:
     spoken = Counter(topic.language for topic in topics if topic.language != "und")
     return next(iter(policy.languages), None) or next((language for language, _ in spoken.most_common()), "en")
+
+
+class _LinesToTranslate(Record):
+    """Lines that are translated together."""
+
+    lines: tuple[str, ...]
+    language: str
+    wanted: str
+
+
+class _Translation(NamedTuple):
+    lines: tuple[str, ...]
+    by: Translator | None
+    """None if the lines will do as they are."""
+
+
+class _TranslationOrder(Record):
+    passage: _LinesToTranslate
+    occasion: str
+
+
+_TRANSLATE = Step[tuple[str, ...]]("translate", 3, tuple[str, ...])
+_NO_MODEL = Failure(
+    error_class=ErrorClass.DETERMINISTIC_VALIDATION, detail=Phrase("the policy has no `model` to translate it")
+)
+
+
+async def _translate_lines(
+    node: Node, caller: Caller | None, passages: Sequence[_LinesToTranslate]
+) -> dict[_LinesToTranslate, _Translation | Failure]:
+    foreign = [each for each in passages if not will_do(each.language, each.wanted)]
+    by_model = await _by_model(node, caller, foreign) if caller else {}
+    results: dict[_LinesToTranslate, _Translation | Failure] = {
+        each: _Translation(each.lines, None) for each in passages
+    }
+    for each in foreign:
+        lines = by_model.get(each, _NO_MODEL)
+        if isinstance(lines, Failure):
+            results[each] = _without_a_model(each) or lines
+        else:
+            results[each] = _Translation(lines, "model")
+    return results
+
+
+async def _by_model(
+    node: Node, caller: Caller, passages: Sequence[_LinesToTranslate]
+) -> dict[_LinesToTranslate, tuple[str, ...] | Failure]:
+    async def ask(order: _TranslationOrder) -> tuple[str, ...]:
+        lines, wanted = order.passage.lines, order.passage.wanted
+        read, faults = partial(translating.read, lines, wanted), None
+        for _ in ("first try", "with its faults named"):
+            try:
+                return (await caller.ask(translating.prompt(lines, wanted, faults), read))[0]
+            except Unusable as error:
+                faults = str(error)
+        detail = Phrase("the translation failed the checks. {faults}", faults)
+        raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, detail)
+
+    orders = [_TranslationOrder(passage=each, occasion=caller.occasion) for each in passages]
+    return dict(zip(passages, await node.journal.try_each(_TRANSLATE, orders, ask, at_once=CALLS_AT_ONCE), strict=True))
+
+
+def _without_a_model(passage: _LinesToTranslate) -> _Translation | None:
+    if converted := in_other_script(passage.lines, passage.language, passage.wanted):
+        return _Translation(converted, "converter")
+    # A language that could not be told may well be the one that is wanted.
+    text, wanted = " ".join(passage.lines), passage.wanted
+    will_pass = passage.language == "und" and may_be_in(text, wanted) and not language_fault(text, wanted)
+    return _Translation(passage.lines, None) if will_pass else None

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt, Target, in_own_thread
-from activities.targets.git.branch import RemoteBranch, fetched
+from activities.targets.git.branch import GitError, RemoteBranch, fetched
 from activities.targets.git.formats import Html, Markdown
-from activities.targets.git.program import GitError
 from activities.targets.site import Records, SiteError, paths
 from briefing.edition import Parcel
 from briefing.failure import BadInput

@@ -13,7 +13,7 @@ from briefing.phrases import count
 from nightdesk.acts import restores
 from nightdesk.acts.door import Acts
 from nightdesk.cli import display, terminal
-from nightdesk.cli.arguments import AnyDomain, Flags, Json, NoWait, group
+from nightdesk.cli.arguments import AnyDomain, Json, NoWait, group
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.follower import acts_in, see_held_work_through
 from nightdesk.cli.lookup import existing_database, known_domain
@@ -104,7 +104,7 @@ async def reconcile(
     database = existing_database(workspace, "database")
     acts = acts_in(workspace, database)
     if moved:
-        return await _go_on_after_move(acts, Flags(no_wait, json))
+        return await _go_on_after_move(acts, no_wait, json)
     if copied:
         for line in _how_to_let_in(await database.write(restores.treat_as_restored, acts.actor)):
             display.tell(line, beside_json=json)
@@ -130,10 +130,10 @@ async def reconcile(
     return DONE
 
 
-async def _go_on_after_move(acts: Acts, flags: Flags) -> int:
+async def _go_on_after_move(acts: Acts, no_wait: bool, json: bool) -> int:
     await acts.database.write(restores.treat_as_moved, acts.actor)
-    await see_held_work_through(acts, await acts.wake_held_work(), wait=not flags.no_wait)
-    if flags.json:
+    await see_held_work_through(acts, await acts.wake_held_work(), wait=not no_wait)
+    if json:
         display.as_json([])
         return DONE
     for stop in await acts.database.read(stops.in_force):

@@ -11,7 +11,7 @@ from kernel.messages import is_of_a_script
 from nightdesk.acts import repairs
 from nightdesk.acts.door import Acts, Done
 from nightdesk.cli import display, terminal
-from nightdesk.cli.arguments import AnyDomain, Domain, Flags, Json, NoWait, RunName, group, subgroup
+from nightdesk.cli.arguments import AnyDomain, Domain, Json, NoWait, RunName, group, subgroup
 from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.follower import acts_in, acts_on, finish, see_through
 from nightdesk.cli.lookup import existing_database, known_domain
@@ -43,7 +43,7 @@ Key = Annotated[str, Argument(metavar="KEY", help="The effect's key, from `night
 async def withdraw(name: RunName, no_wait: NoWait = False, json: Json = False) -> int:
     """Take a published edition back. It goes out even while publishing is paused."""
     acts, run = await acts_on(name)
-    await _see_delivered(acts, await acts.withdraw(run), Flags(no_wait, json))
+    await _see_delivered(acts, await acts.withdraw(run), no_wait, json)
     left = await acts.database.read(deliveries.unfinished_withdrawals, run.edition.id) if not no_wait else []
     for effect in left:
         display.error(f"{effect.target} may still have the text: {effect.detail or 'the withdrawal is not sent yet'}")
@@ -61,7 +61,7 @@ async def rollback(
 ) -> int:
     """Publish an earlier version of an edition again."""
     acts, run = await acts_on(name)
-    await _see_delivered(acts, await acts.roll_back(run, to), Flags(no_wait, json))
+    await _see_delivered(acts, await acts.roll_back(run, to), no_wait, json)
     for target in await acts.database.read(deliveries.left_behind, run.edition.id):
         display.warn(f"an earlier address of {target} keeps an earlier text. `withdraw` and then `rollback` clears it")
     return DONE
@@ -88,10 +88,8 @@ async def resolve(
         return await workflow.answer_for_effect(scope, lambda it: it.resolve(key, verdict, by=by), not no_wait, json)
     acts = acts_in(workspace, database)
     if reload_policy:
-        return await _see_delivered(
-            acts, await acts.resolve_effect(effect, verdict, reload_policy=True), Flags(no_wait, json)
-        )
-    return await _see_delivered(acts, await acts.answer_for_effect(effect, verdict), Flags(no_wait, json))
+        return await _see_delivered(acts, await acts.resolve_effect(effect, verdict, reload_policy=True), no_wait, json)
+    return await _see_delivered(acts, await acts.answer_for_effect(effect, verdict), no_wait, json)
 
 
 @effect_commands.command("retry")
@@ -105,7 +103,7 @@ async def retry_effect(key: Key, no_wait: NoWait = False, json: Json = False) ->
             f"it is a script's effect, which `nightdesk workflow rerun {publications.run_of(scope)}` retries"
         )
     acts = acts_in(workspace, database)
-    return await _see_delivered(acts, await acts.retry_effect(effect), Flags(no_wait, json))
+    return await _see_delivered(acts, await acts.retry_effect(effect), no_wait, json)
 
 
 @commands.command()
@@ -158,8 +156,8 @@ async def list_effects(domain: AnyDomain = None, json: Json = False) -> int:
     return DONE
 
 
-async def _see_delivered(acts: Acts, done: Done, flags: Flags) -> int:
-    await finish(acts, done, flags, with_delivery=True, with_topics=False)
+async def _see_delivered(acts: Acts, done: Done, no_wait: bool, json: bool) -> int:
+    await finish(acts, done, no_wait, json, with_delivery=True, with_topics=False)
     return DONE
 
 
@@ -189,8 +187,8 @@ async def retry_letter(
     acts = acts_in(workspace, database)
     done = await acts.retry_letter(letter)
     if letter.node == dead_letters.DELIVERY:
-        return await _see_delivered(acts, done, Flags(no_wait, json))
-    return await finish(acts, done, Flags(no_wait, json))
+        return await _see_delivered(acts, done, no_wait, json)
+    return await finish(acts, done, no_wait, json)
 
 
 @letter_commands.command()

@@ -9,7 +9,7 @@ from briefing.ids import Edition, parse_date, parse_domain
 from briefing.messages import Action
 from briefing.run.status import RunStatus
 from nightdesk.cli import display, terminal
-from nightdesk.cli.arguments import Domain, Flags, Json, NoWait, RunName, RunOrDomain, group
+from nightdesk.cli.arguments import Domain, Json, NoWait, RunName, RunOrDomain, group
 from nightdesk.cli.display import run_display
 from nightdesk.cli.display.run_display import print_run
 from nightdesk.cli.exits import DONE
@@ -45,7 +45,7 @@ async def run(
         elif json:
             display.as_json(None)
         raise
-    return await finish(acts, done, Flags(no_wait, json), traces_seen=0)
+    return await finish(acts, done, no_wait, json, traces_seen=0)
 
 
 @commands.command()
@@ -92,7 +92,7 @@ async def review(
     if done.refusal and done.refusal.reason == "bad_input":
         raise BadInput(done.refusal.detail)
     decided = answer.action in ("approve", "reject") and not done.refusal
-    return await finish(acts, done, Flags(no_wait, json), traces_seen=seen, with_topics=not decided)
+    return await finish(acts, done, no_wait, json, traces_seen=seen, with_topics=not decided)
 
 
 @commands.command()
@@ -114,14 +114,14 @@ async def revise(
     seen = await acts.database.read(checkpoints.count_traces, run.id)
     done = await acts.revise(run, drop=drop, add=add, reread=reread, reload_policy=reload_policy, reopen=reopen)
     is_correction = done.run.id != run.id
-    return await finish(acts, done, Flags(no_wait, json), traces_seen=0 if is_correction else seen)
+    return await finish(acts, done, no_wait, json, traces_seen=0 if is_correction else seen)
 
 
 @commands.command()
 async def cancel(name: RunName, no_wait: NoWait = False, json: Json = False) -> int:
     """Stop a run. Nothing of it that has not been sent will be."""
     acts, run = await acts_on(name)
-    return await finish(acts, await acts.cancel(run), Flags(no_wait, json), with_topics=False)
+    return await finish(acts, await acts.cancel(run), no_wait, json, with_topics=False)
 
 
 @commands.command()

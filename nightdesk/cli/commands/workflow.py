@@ -38,8 +38,6 @@ workflow_commands = subgroup(
 RunId = Annotated[str, Argument(metavar="RUN")]
 By = Annotated[str | None, Option(metavar="NAME", help="The name for the record. Your login by default.")]
 _VALUE = "JSON, or @FILE, or @- for standard input."
-
-
 _SECONDS_BEFORE_WORRY = 8
 _WIND_DOWN_SECONDS = 10
 
@@ -63,10 +61,7 @@ class _Command:
         except Unreachable as error:
             problem = Unreachable(f"{error}\nThe change is recorded, and a worker takes it up as soon as one runs.")
         run = await self.runs.show(run_id)
-        if json:
-            display.as_json(run)
-        else:
-            script_display.run(run)
+        script_display.run(run, json)
         if problem:
             raise problem
         return FAILED if run.status is ScriptStatus.FAILED else DONE
@@ -140,10 +135,7 @@ async def list_runs(
 async def show(run_id: RunId, json: Json = False) -> int:
     """Print a run. It needs neither Temporal nor the workflow's code."""
     run = await _Command(f"run: {run_id}").runs.show(run_id)
-    if json:
-        display.as_json(run)
-    else:
-        script_display.run(run)
+    script_display.run(run, json)
     return DONE
 
 

@@ -23,7 +23,10 @@ def runs(summaries: Sequence[ScriptSummary]) -> None:
         display.note("No runs.")
 
 
-def run(report: ScriptReport) -> None:
+def run(report: ScriptReport, json: bool) -> None:
+    if json:
+        display.as_json(report)
+        return
     ending = f" ({report.error})" if report.error else ""
     display.say(
         f"\n{report.id}  {report.status}{ending}\n{report.workflow}@{report.version}, revision {report.revision}"

@@ -1,8 +1,10 @@
-"""Unfinished deliveries, dead letters, the health of sources, and the emergency stops."""
+"""Unfinished deliveries, dead letters, the health of sources, the metrics and the emergency stops."""
 
+from collections.abc import Sequence
+from datetime import date
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Form, Path, Response
+from fastapi import APIRouter, Form, Path, Query, Response
 
 from kernel.messages import is_of_a_script
 from nightdesk.console.context import Visit
@@ -11,6 +13,7 @@ from nightdesk.console.renderer import go_on, go_to, page
 from nightdesk.console.views import source_health
 from store.access import subjects
 from store.delivery import dead_letters
+from store.reports.metrics import Day
 from store.stops import Kind
 
 router = APIRouter()
@@ -91,3 +94,13 @@ async def resume(visit: Admin, domain: str) -> Response:
 async def _resume(visit: Visit, kind: Kind, domain: str) -> Response:
     _, wake = await visit.acts.resume(kind, domain)
     return go_to("/stops", "resumed", heard=wake.heard)
+
+
+@router.get("/metrics")
+async def metrics(visit: SignedIn, domain: str = "", days: Annotated[int, Query(ge=1, le=366)] = 30) -> Response:
+    choices = {"domains": await visit.domains(), "domain": domain, "days": days}
+    return page(visit.request, "metrics", metrics=await visit.metrics(domain, days), totals=_totals, **choices)
+
+
+def _totals(days: Sequence[Day], fields: Sequence[str]) -> dict[date, float]:
+    return {each.day: sum(getattr(each, field) or 0 for field in fields) for each in days}

@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 
 from activities.targets.base import NoAnswer, Receipt
 from activities.targets.chat.markup import MARKUPS
-from activities.targets.chat.parts import messages
+from activities.targets.chat.target import divided
 from activities.targets.outline import OutlineLine
 from briefing.failure import BadInput
 from tests.activities.targets.parcels import bilingual, parcel, topic, withdrawal
@@ -221,9 +221,7 @@ async def test_discord_is_asked_to_confirm_only_what_it_has_saved(chat, room):
 def test_dividing_loses_no_text_and_breaks_no_markup(texts, language, limit):
     texts = [f"x{text}x" for text in texts]
 
-    sent = messages(
-        [[OutlineLine(text)] for text in texts], MARKUPS[language], lambda text: len(text.encode()) <= limit
-    )
+    sent = divided([[OutlineLine(text)] for text in texts], MARKUPS[language], lambda text: len(text.encode()) <= limit)
 
     assert max(len(text.encode()) for text in sent) <= limit
     shown = "".join(as_shown(re.sub(r"^\(\d+/\d+\) ", "", text), language) for text in sent)

@@ -4,8 +4,7 @@ import inspect
 
 import pytest
 
-from nightdesk.targets._trial import Trial
-from nightdesk.targets.conformance import Conformance, Receiver
+from nightdesk.targets.conformance import Conformance, Receiver, Trial
 from tests.activities.targets import faulty
 
 CHECKS = {name: check for name, check in vars(Conformance).items() if name.startswith("test_")}
