@@ -44,7 +44,7 @@ async def withdraw(name: RunName, no_wait: NoWait = False, json: Json = False) -
     """Take a published edition back. It goes out even while publishing is paused."""
     acts, run = await acts_on(name)
     await _see_delivered(acts, await acts.withdraw(run), no_wait, json)
-    left = await acts.database.read(deliveries.unfinished_withdrawals, run.edition.id) if not no_wait else []
+    left = [] if no_wait else await acts.database.read(deliveries.unfinished_withdrawals, run.edition.id)
     for effect in left:
         display.error(f"{effect.target} may still have the text: {effect.detail or 'the withdrawal is not sent yet'}")
     if left:
@@ -78,15 +78,13 @@ async def resolve(
     """Say what to do about a delivery that is UNKNOWN. `resend` may deliver it twice, and `drop` never."""
     if reload_policy and verdict != "resend":
         raise BadInput("--reload-policy goes only with resend")
-    workspace = Workspace()
-    database = existing_database(workspace, f"effect: {key!r}")
-    effect = await database.read(repairs.effect_named, key)
+    acts = _acts_to_find(f"effect: {key!r}")
+    effect = await acts.database.read(repairs.effect_named, key)
     if is_of_a_script(scope := effect.scope):
         from nightdesk.cli.commands import workflow
 
         by = terminal.login()
         return await workflow.answer_for_effect(scope, lambda it: it.resolve(key, verdict, by=by), not no_wait, json)
-    acts = acts_in(workspace, database)
     if reload_policy:
         return await _see_delivered(acts, await acts.resolve_effect(effect, verdict, reload_policy=True), no_wait, json)
     return await _see_delivered(acts, await acts.answer_for_effect(effect, verdict), no_wait, json)
@@ -95,14 +93,12 @@ async def resolve(
 @effect_commands.command("retry")
 async def retry_effect(key: Key, no_wait: NoWait = False, json: Json = False) -> int:
     """Send a FAILED delivery again. It gets the target's current settings."""
-    workspace = Workspace()
-    database = existing_database(workspace, f"effect: {key!r}")
-    effect = await database.read(repairs.effect_named, key)
+    acts = _acts_to_find(f"effect: {key!r}")
+    effect = await acts.database.read(repairs.effect_named, key)
     if is_of_a_script(scope := effect.scope):
         raise BadInput(
             f"it is a script's effect, which `nightdesk workflow rerun {publications.run_of(scope)}` retries"
         )
-    acts = acts_in(workspace, database)
     return await _see_delivered(acts, await acts.retry_effect(effect), no_wait, json)
 
 
@@ -181,10 +177,8 @@ async def retry_letter(
     number: Annotated[int, Argument(metavar="ID", min=1, max=2**31 - 1)], no_wait: NoWait = False, json: Json = False
 ) -> int:
     """Try the work again. A draft that changes is reviewed again."""
-    workspace = Workspace()
-    database = existing_database(workspace, f"dead letter: {number}")
-    letter = await database.read(dead_letters.find, number)
-    acts = acts_in(workspace, database)
+    acts = _acts_to_find(f"dead letter: {number}")
+    letter = await acts.database.read(dead_letters.find, number)
     done = await acts.retry_letter(letter)
     if letter.node == dead_letters.DELIVERY:
         return await _see_delivered(acts, done, no_wait, json)
@@ -196,13 +190,15 @@ async def dismiss(
     numbers: Annotated[list[int], Argument(metavar="ID...", min=1, max=2**31 - 1)], json: Json = False
 ) -> int:
     """Take dead letters off the list, on record. Nothing else changes."""
-    workspace = Workspace()
-    database = existing_database(workspace, f"dead letter: {numbers[0]}")
-    acts = acts_in(workspace, database)
-    for letter in await database.read(_find_each, numbers):
+    acts = _acts_to_find(f"dead letter: {numbers[0]}")
+    for letter in await acts.database.read(_find_each, numbers):
         await acts.dismiss(letter)
-    _print_letters(await database.read(_find_each, numbers), json)
+    _print_letters(await acts.database.read(_find_each, numbers), json)
     return DONE
+
+
+def _acts_to_find(wanted: str) -> Acts:
+    return acts_in(workspace := Workspace(), existing_database(workspace, wanted))
 
 
 def _find_each(tx: Transaction, numbers: list[int]) -> list[DeadLetter]:
@@ -216,11 +212,8 @@ def _print_letters(letters: list[DeadLetter], json: bool) -> None:
     for each in letters:
         what = each.node if each.node == dead_letters.DELIVERY else f"{each.node}, {each.subject}"
         display.say(f"{each.id}  {each.run_id}  {what}: {each.error_class}, {count(each.attempts, 'attempt')}")
-        ending = f"{each.outcome.capitalize()} by {each.closed_by}" if each.outcome else _advice(each)
+        advice = _ADVICE[each.recommended_action].format(**dict(each))
+        ending = f"{each.outcome.capitalize()} by {each.closed_by}" if each.outcome else advice
         display.say(f"  {each.last_error}\n  {ending}\n")
     if not letters:
         display.note("There are no dead letters.")
-
-
-def _advice(letter: DeadLetter) -> str:
-    return _ADVICE[letter.recommended_action].format(**dict(letter))

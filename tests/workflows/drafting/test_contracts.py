@@ -12,7 +12,7 @@ from activities.edition.nodes import NODES, _import_function
 from briefing.failure import ErrorClass, StepError
 from briefing.run.contract import FIRST_NODE, GATE_NODE, LAST_NODE, Permission
 from briefing.run.graph import GRAPH, Graph
-from briefing.run.state import BRIEFING, EDITS, EVENTS, FINDINGS
+from briefing.run.state import BRIEFING, EDITS, EVENTS, FINDINGS, WANTED
 from briefing.run.status import RunStatus
 from tests.workflows.newsroom import HISTORIES, kinds
 
@@ -95,6 +95,15 @@ async def test_a_node_has_to_write_what_it_declares(room, monkeypatch):
 
     monkeypatch.setitem(NODES, "normalize_events", NodeCode(idles))
     assert (await room.draft()).ending == "normalize_events did not write events"
+
+
+async def test_reading_a_slot_that_no_node_has_written_names_the_slot_and_the_cure(room, monkeypatch):
+    async def reads_too_early(node):
+        assert await node.read(WANTED, "the default") == "the default"
+        await node.read(WANTED)
+
+    monkeypatch.setitem(NODES, "discover_candidates", NodeCode(reads_too_early))
+    assert "has written wanted: read it with a default" in (await room.draft()).ending
 
 
 async def test_what_a_failed_node_had_written_is_dropped(room, monkeypatch):
