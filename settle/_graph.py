@@ -33,7 +33,7 @@ class Job:
 
 
 @dataclass(slots=True, eq=False)
-class Node:
+class ResourceNode:
     """The state of one resource."""
 
     name: str
@@ -46,7 +46,7 @@ class Node:
     valid: bool = False
     job: Job | None = None
     """The latest attempt under the newest revision."""
-    readers: dict["Node", None] = field(default_factory=dict)
+    readers: dict["ResourceNode", None] = field(default_factory=dict)
     stale: bool = False
     evaluated_in: int = 0
 
@@ -54,19 +54,19 @@ class Node:
 class _TooDeep(BaseException):
     """Unwinds nested selectors so that `node` can be evaluated first. No `except Exception` in one stops it."""
 
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: ResourceNode) -> None:
         self.node = node
 
 
-class Graph:
+class ResourceGraph:
     def __init__(self, core: Core) -> None:
         self.core = core
-        self.nodes: dict[str, Node] = {}
-        self._readers: list[Node] = []
-        self._postponed: list[Node] = []
+        self.nodes: dict[str, ResourceNode] = {}
+        self._readers: list[ResourceNode] = []
+        self._postponed: list[ResourceNode] = []
         self._declared_late = False
 
-    def add(self, node: Node) -> None:
+    def add(self, node: ResourceNode) -> None:
         if node.name in self.nodes:
             raise SettleError(f"there is already a resource named {node.name!r}")
         self.nodes[node.name] = node
@@ -89,7 +89,7 @@ class Graph:
                 self._cancel(node, reason)
                 node.job = None
 
-    def read(self, node: Node) -> Any:
+    def read(self, node: ResourceNode) -> Any:
         if self._readers:
             node.readers[self._readers[-1]] = None
             if node.stale:
@@ -110,12 +110,12 @@ class Graph:
             self._declared_late = False
             self._refresh(self.nodes[name] for name in self.core.failures if self.selector_failure(name))
 
-    def catch_up(self, node: Node) -> None:
+    def catch_up(self, node: ResourceNode) -> None:
         self.retry_selectors()
         # Between transitions a node is stale only if one was cut short, as by `KeyboardInterrupt`.
         self._evaluate_stale([node])
 
-    def start(self, node: Node) -> Job:
+    def start(self, node: ResourceNode) -> Job:
         core = self.core
         selection = private_copy(node.selection, f"the selection of {node.name!r}")
         job = Job(next(core.ids), core.number, selection)
@@ -127,10 +127,10 @@ class Graph:
         core.trace.record("execution", "started", core.number, job.id, node.name)
         return job
 
-    def wants(self, node: Node, job: Job) -> bool:
+    def wants(self, node: ResourceNode, job: Job) -> bool:
         return node.job is job and not (job.ended or job.outdated or node.valid or node.stale)
 
-    def commit(self, node: Node, job: Job, value: Any) -> None:
+    def commit(self, node: ResourceNode, job: Job, value: Any) -> None:
         core = self.core
         core.trace.record("execution", "committed", job.revision, job.id, node.name)
         core.trace.record("resource", "recomputed", job.revision, job.id, node.name, _why_required(node))
@@ -139,13 +139,13 @@ class Graph:
         del core.required[node.name]
         self._refresh(node.readers)
 
-    def _cancel(self, node: Node, reason: str) -> None:
+    def _cancel(self, node: ResourceNode, reason: str) -> None:
         if (job := node.job) and not job.ended:
             job.cancel_requested = True
             self.core.trace.record("execution", "cancelled", job.revision, job.id, node.name, reason)
             self.core.trace.deferred.extend(job.on_cancel)
 
-    def _refresh(self, changed: Iterable[Node]) -> None:
+    def _refresh(self, changed: Iterable[ResourceNode]) -> None:
         reached = list(changed)
         for node in reached:
             if not node.stale:
@@ -154,7 +154,7 @@ class Graph:
                 reached.extend(node.readers)
         self._evaluate_stale(reached)
 
-    def _evaluate_stale(self, nodes: Iterable[Node]) -> None:
+    def _evaluate_stale(self, nodes: Iterable[ResourceNode]) -> None:
         self._postponed = []
         for node in nodes:
             while node.stale or self._postponed:
@@ -166,7 +166,7 @@ class Graph:
                     self._postponed.append(node)
                     node = unwound.node
 
-    def _evaluate(self, node: Node) -> None:
+    def _evaluate(self, node: ResourceNode) -> None:
         """A stale node is counted as required beforehand, so even an interrupt here cannot leave it showing."""
         core = self.core
         self._readers.append(node)
@@ -198,7 +198,7 @@ class Graph:
         elif news:
             core.trace.record("resource", "invalidated", core.number, None, node.name, _why_required(node))
 
-    def _fail_selector(self, node: Node, error: Exception) -> None:
+    def _fail_selector(self, node: ResourceNode, error: Exception) -> None:
         node.valid = node.stale = False
         if node.job:
             node.job.outdated = True
@@ -206,5 +206,5 @@ class Graph:
         self.core.trace.record("resource", "failed", self.core.number, None, node.name, "selector_raised")
 
 
-def _why_required(node: Node) -> str:
+def _why_required(node: ResourceNode) -> str:
     return "selection_changed" if node.result else "no_result"

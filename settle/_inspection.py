@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from settle._core import Core, Need, Result
-from settle._graph import Graph
+from settle._graph import ResourceGraph
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Inspection:
     output: Origin | None
 
 
-def inspection_of(core: Core, graph: Graph) -> Inspection:
+def inspection_of(core: Core, graph: ResourceGraph) -> Inspection:
     resources = tuple(
         ResourceState(
             name=name,

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from settle._copies import private_copy
 from settle._core import conflict
 from settle._errors import ForeignRevisionError
-from settle._graph import Graph, Job, Node
+from settle._graph import Job, ResourceGraph, ResourceNode
 from settle._outcomes import Committed, Failed, Reason, Refused
 from settle._revision import Revision
 
@@ -18,7 +18,7 @@ Value = TypeVar("Value")
 class Attempt(Generic[Selection, Value]):
     """One try at a resource. The host computes a value from `selection`, and then calls `submit` or `fail`."""
 
-    def __init__(self, graph: Graph, node: Node, job: Job, revision: Revision) -> None:
+    def __init__(self, graph: ResourceGraph, node: ResourceNode, job: Job, revision: Revision) -> None:
         self.id = job.id
         self.selection: Selection = private_copy(job.selection, "the selection")
         self._graph, self._node, self._job, self._revision = graph, node, job, revision
@@ -71,7 +71,7 @@ class Attempt(Generic[Selection, Value]):
 class Resource(Generic[Selection, Value]):
     """A result that stays valid for as long as its selection stays equal. It never starts work by itself."""
 
-    def __init__(self, graph: Graph, node: Node) -> None:
+    def __init__(self, graph: ResourceGraph, node: ResourceNode) -> None:
         self._graph, self._node = graph, node
 
     @property

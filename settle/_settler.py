@@ -9,7 +9,7 @@ from settle._copies import private_copy
 from settle._core import Core, Need, Result
 from settle._errors import SettleError, SnapshotError
 from settle._executions import Execution, Obligation, Slot
-from settle._graph import Graph, Node
+from settle._graph import ResourceGraph, ResourceNode
 from settle._inspection import Inspection, inspection_of
 from settle._resources import Resource
 from settle._revision import Revision, Settlement
@@ -47,7 +47,7 @@ class Settler(Generic[Input, Output]):
     ) -> None:
         self._name, self._version = name, version
         self._core = Core(Trace(trace_limit, now))
-        self._graph = Graph(self._core)
+        self._graph = ResourceGraph(self._core)
 
     def receive(self, input: Input) -> Revision:
         """Makes a copy of `input` the newest revision. All running work is superseded, even if the input is equal."""
@@ -88,7 +88,7 @@ class Settler(Generic[Input, Output]):
         """
         with self._core:
             self._core.check_open()
-            node = Node(name, select, equals)
+            node = ResourceNode(name, select, equals)
             self._graph.add(node)
             return Resource(self._graph, node)
 
@@ -182,7 +182,7 @@ class Settler(Generic[Input, Output]):
         return result
 
 
-def _saved(node: Node) -> dict[str, Any] | None:
+def _saved(node: ResourceNode) -> dict[str, Any] | None:
     if node.stale or not (node.valid and node.result):
         return None
     return {
