@@ -20,6 +20,7 @@ from briefing.messages import EDITION_WORKFLOW, POLL_WORKFLOW, SWEEP, TASK_QUEUE
 from briefing.phrases import count
 from briefing.policy import Policy
 from briefing.policy.cron import Cron
+from briefing.run.status import RunStatus
 from store import stops
 from store.delivery import outbox
 from store.kernel import publications
@@ -146,7 +147,9 @@ class _Sweep:
         return None
 
     async def _outbox(self) -> None:
-        for edition in await self._database.read(outbox.unfinished_editions):
+        # A run also waits for the look-up that follows a receipt, and a late receipt finds its publisher gone.
+        waiting = [run.edition for run in await self._database.read(live_runs) if run.status is RunStatus.PUBLISHING]
+        for edition in dict.fromkeys([*await self._database.read(outbox.unfinished_editions), *waiting]):
             await self._try(f"the deliveries of {edition.id}", self._deliveries(edition))
 
     async def _deliveries(self, edition: Edition) -> str | None:

@@ -14,7 +14,7 @@ from briefing.phrases import count
 from store.schema import open_database
 from store.workspace import Workspace
 from tests.chaos import outages
-from tests.chaos.baseline import Baseline
+from tests.chaos.baseline.desk import Baseline
 from tests.chaos.case import Case
 from tests.chaos.faults import strikes
 from tests.chaos.patience import Patience, Stuck

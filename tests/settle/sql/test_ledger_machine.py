@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
 
 from settle import effects
-from settle.effects import Cause, Destination, Guarantee, Move, Recipient, Standing, Status
-from settle.sql import Ledger, Scope, _book, _ledger, effects_in
+from settle.effects import Cause, Destination, Guarantee, Move, Recipient, Standing, Status, next_move
+from settle.sql import Ledger, Scope, _book, effects_in
 from tests.settle.conftest import plain_engine
 
 FATES = st.sampled_from(["frozen", "delayed", "answered", "reply lost", "refused", "refused for good"])
@@ -176,24 +176,24 @@ def as_if(guarantee, effect):
 
 
 def resend_to_a_plain_target_after_an_empty_look_up(effect, standing, now):
-    return effects.next_move(as_if(Guarantee.KEYED, effect), standing, now)
+    return next_move(as_if(Guarantee.KEYED, effect), standing, now)
 
 
 def abandon_a_superseded_unknown_on_a_keyed_target(effect, standing, now):
-    return effects.next_move(as_if(Guarantee.FENCED, effect), standing, now)
+    return next_move(as_if(Guarantee.FENCED, effect), standing, now)
 
 
 def treat_a_queued_resend_as_never_sent(effect, standing, now):
     queued = effect.status is Status.RECONCILE and effect.looked_up and not standing.wanted
 
-    return Cause.SUPERSEDED if queued else effects.next_move(effect, standing, now)
+    return Cause.SUPERSEDED if queued else next_move(effect, standing, now)
 
 
 SHORTCUTS = [
-    (_ledger, "next_move", resend_to_a_plain_target_after_an_empty_look_up, Guarantee.PLAIN, "duplicate|old version"),
-    (_ledger, "next_move", abandon_a_superseded_unknown_on_a_keyed_target, Guarantee.KEYED, "old version"),
-    (_ledger, "next_move", treat_a_queued_resend_as_never_sent, Guarantee.KEYED, "old version"),
-    (_ledger, "holds_back_later_versions", lambda effect: False, Guarantee.PLAIN, "old version"),
+    (effects, "next_move", resend_to_a_plain_target_after_an_empty_look_up, Guarantee.PLAIN, "duplicate|old version"),
+    (effects, "next_move", abandon_a_superseded_unknown_on_a_keyed_target, Guarantee.KEYED, "old version"),
+    (effects, "next_move", treat_a_queued_resend_as_never_sent, Guarantee.KEYED, "old version"),
+    (effects, "holds_back_later_versions", lambda effect: False, Guarantee.PLAIN, "old version"),
     (_book.Book, "standing", lambda book, effect: Standing.CURRENT, Guarantee.FENCED, "stale claim"),
 ]
 NAMES = [each[2].__name__ for each in SHORTCUTS[:3]] + ["claim_past_an_unresolved_effect", "check_only_when_planning"]

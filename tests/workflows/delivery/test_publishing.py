@@ -45,6 +45,25 @@ async def test_24_6_a_lost_reply_is_looked_up_and_not_sent_again(room, policy, h
     assert (run.status, effect(run).status, hook.methods) == (RunStatus.COMPLETED, "VERIFIED", ["POST", "GET"])
 
 
+async def test_a_receipt_that_outlives_its_publisher_is_read_back_after_a_sweep(room, policy, hook):
+    """The run waits for that, and each sweep's wake puts off the timer by which it would start the publisher itself."""
+    policy.set_hook(lookup_url=f"{hook.url}/seen/{{key}}")
+    hook.faults = ["stall"]
+    await room.answer(await room.draft())
+    await soon(lambda: hook.received)
+    await room.client.get_workflow_handle(Route(edition=room.edition, target="hook").workflow_id).terminate()
+    hook.released.set()
+
+    async def only_the_look_up_is_left():
+        return {each.target: each.status for each in (await room.show()).effects} == left
+
+    left = {"site": "VERIFIED", "hook": "COMMITTED"}
+    await soon(only_the_look_up_is_left)
+    assert f"woke the publisher of {room.edition.id} to hook" in await room.sweep()
+    run = await room.until(*ENDED)
+    assert (run.status, effect(run).status, hook.methods) == (RunStatus.COMPLETED, "VERIFIED", ["POST", "GET"])
+
+
 @pytest.mark.thorough
 async def test_a_lost_reply_that_cannot_be_looked_up_is_a_gap_for_a_person(room, hook):
     hook.faults = ["lose the reply"]
