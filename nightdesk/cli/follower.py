@@ -19,7 +19,7 @@ from nightdesk.acts.door import Acts, Done
 from nightdesk.cli import display, terminal
 from nightdesk.cli.display import run_display
 from nightdesk.cli.exits import DONE, FAILED
-from nightdesk.cli.lookup import read_run, run_named
+from nightdesk.cli.lookup import database_of_run, read_run
 from nightdesk.errors import ActDeclined, Unreachable
 from nightdesk.temporal.connection import Connection, connect
 from nightdesk.temporal.waker import Wake, Waker
@@ -39,8 +39,8 @@ def acts_in(workspace: Workspace, database: Database, name: str | None = None) -
 
 
 async def acts_on(run_name: str) -> tuple[Acts, Run]:
-    database, run = await run_named(workspace := Workspace(), run_name)
-    return acts_in(workspace, database), run
+    database = database_of_run(workspace := Workspace(), run_name)
+    return acts_in(workspace, database), await database.read(find_run, run_name)
 
 
 async def finish(

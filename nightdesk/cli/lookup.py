@@ -5,7 +5,7 @@ from briefing.ids import names_a_domain, parse_domain, parse_run
 from briefing.run.status import RunStatus
 from store.database import Database
 from store.reports.runs import RunReport, report
-from store.runs import Run, editions_of, find_run, latest_of
+from store.runs import editions_of, find_run, latest_of
 from store.schema import open_database
 from store.workspace import Workspace
 
@@ -33,10 +33,9 @@ def known_domain(workspace: Workspace, name: str) -> str:
     return domain
 
 
-async def run_named(workspace: Workspace, name: str) -> tuple[Database, Run]:
+def database_of_run(workspace: Workspace, name: str) -> Database:
     parse_run(name)
-    database = existing_database(workspace, f"run: {name}")
-    return database, await database.read(find_run, name)
+    return existing_database(workspace, f"run: {name}")
 
 
 async def read_run(database: Database, name: str) -> RunReport:

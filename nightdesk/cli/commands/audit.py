@@ -13,13 +13,14 @@ from briefing.phrases import count
 from nightdesk.cli import display
 from nightdesk.cli.arguments import Json, RunName, group
 from nightdesk.cli.exits import DONE
-from nightdesk.cli.lookup import run_named
+from nightdesk.cli.lookup import database_of_run
 from settle.effects import DELIVERED
 from store.reports import audit as audits
 from store.reports.audit import Audit, AuditedRun, AuditedVersion, Retry
 from store.reports.provenance import AuditedTopic
 from store.reports.runs import RefusalReport
 from store.reviews import Request
+from store.runs import find_run
 from store.workspace import Workspace
 
 commands = group()
@@ -39,8 +40,7 @@ async def audit(
     json: Json = False,
 ) -> int:
     """Print an edition's whole record. It has the sources, models, retries, approvals, versions and refusals."""
-    database, run = await run_named(Workspace(), name)
-    found = await database.read(audits.audit, run)
+    found = await database_of_run(Workspace(), name).read(lambda tx: audits.audit(tx, find_run(tx, name)))
     if output:
         _export(found, output)
     if json:

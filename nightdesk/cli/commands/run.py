@@ -134,9 +134,8 @@ async def hold(
     """Give a runner-up a place in the next edition."""
     acts, run = await acts_on(name)
     items = await acts.hold(run, runner_up, release=release)
-    display.result(
-        await read_run(acts.database, run.id),
-        f"“{items[0].title}” is {'no longer held' if release else 'held'} for the next edition.",
-        json,
-    )
+    if json:
+        display.as_json(await read_run(acts.database, run.id))
+    else:
+        display.say(f"“{items[0].title}” is {'no longer held' if release else 'held'} for the next edition.")
     return DONE

@@ -12,10 +12,10 @@ from nightdesk.cli import display
 from nightdesk.cli.arguments import AnyDomain, Json, RunName, RunOrDomain, group
 from nightdesk.cli.display import run_display
 from nightdesk.cli.exits import DONE
-from nightdesk.cli.lookup import read_run, run_meant, run_named
+from nightdesk.cli.lookup import database_of_run, read_run, run_meant
 from store.reports import explanations
 from store.reports.runs import summarise
-from store.runs import recent_runs
+from store.runs import find_run, recent_runs
 from store.schema import open_database
 from store.workspace import Workspace
 
@@ -25,17 +25,16 @@ commands = group()
 @commands.command()
 async def show(name: RunOrDomain, json: Json = False) -> int:
     """Print a run. It needs neither Temporal nor a worker."""
-    database, run = await run_named(Workspace(), await run_meant(name))
-    run_display.print_run(await read_run(database, run.id), json)
+    name = await run_meant(name)
+    run_display.print_run(await read_run(database_of_run(Workspace(), name), name), json)
     return DONE
 
 
 @commands.command()
 async def explain(name: RunName, url: Annotated[str, Argument(metavar="URL")], json: Json = False) -> int:
     """Say why an article is in a run's draft, or is not."""
-    canonical = typed_url(url)
-    database, run = await run_named(Workspace(), name)
-    found = await database.read(explanations.explain, run, canonical)
+    canonical, database = typed_url(url), database_of_run(Workspace(), name)
+    found = await database.read(lambda tx: explanations.explain(tx, find_run(tx, name), canonical))
     display.result(found, f"{found.url} is {'in' if found.included else 'not in'} the draft. {found.reason}", json)
     return DONE
 
