@@ -27,15 +27,17 @@ class Script:
 
     async def draft(self, feeds: list[str], about: str) -> dict[str, float]:
         # Not at the top, because the pool's children import this module.
-        from briefing.editorial import composing, grouping, ranking, subject
+        from briefing.editorial.events import groups, ranks
+        from briefing.editorial.subject import gate
+        from briefing.editorial.topics import quoted
 
         started = time.perf_counter()
         read = await asyncio.gather(*(self._read(Source(url=url)) for url in feeds))
         articles = {article.url: article for each in read for article in each}
         extracted = time.perf_counter()
-        events = subject.gate(grouping.group(articles), articles, about).kept
-        chosen = ranking.choose(ranking.rank(events, articles), articles, 3).kept
-        topics = [composing.compose(event, articles, None) for event in chosen]
+        events = gate.gate(groups.group(articles), articles, about).kept
+        chosen = ranks.choose(ranks.rank(events, articles), articles, 3).kept
+        topics = [quoted.compose(event, articles, None) for event in chosen]
         return {
             "to_articles": extracted - started,
             "to_draft": time.perf_counter() - started,

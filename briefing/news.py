@@ -1,5 +1,6 @@
 """What a run learns about the news, from a feed's items to ranked events."""
 
+import datetime
 from typing import Literal
 
 from briefing.phrases import Wording
@@ -57,12 +58,16 @@ class Event(Record):
     urls: tuple[str, ...]
     follows: str | None = None
     """The id of the published event that this one adds new facts to."""
+    doubt: Wording = ""
+    """Why it may only repeat what it follows. Such an event is a runner-up, unless an editor or a model chooses it."""
     relevance: float = 1.0
     """From 0 to 1: how well it fits the domain's subject."""
     score: float = 0.0
     why_relevant: Wording = ""
     why_scored: Wording = ""
     """What `relevance` and `score` were made of, as sentences for the editor."""
+    advice: Wording = ""
+    """What a model made of it, for the editor."""
 
 
 class LeftOut(Record):
@@ -70,6 +75,8 @@ class LeftOut(Record):
 
     event: Event
     reason: Wording
+    remedy: Wording = ""
+    """What would let it in. Only a near miss has one."""
 
 
 class Selection(Record):
@@ -77,3 +84,19 @@ class Selection(Record):
 
     kept: tuple[Event, ...]
     left_out: tuple[LeftOut, ...] = ()
+
+
+class Example(Record):
+    """A text that shows what is on the domain's subject, or what is not."""
+
+    title: str
+    text: str
+    on_subject: bool = True
+
+
+class PublishedTopic(Record):
+    """What readers were told of a story on one day."""
+
+    day: datetime.date
+    title: str
+    text: str

@@ -15,7 +15,7 @@ from activities.targets.site import render
 from activities.web.pages import read_article
 from activities.web.response import Response
 from briefing.edition import Parcel, Sentence
-from briefing.editorial.headlines import headline_of
+from briefing.editorial.topics.headlines import headline_of
 from briefing.failure import BadInput
 from briefing.news import Item, Page
 from briefing.plain_text import BIDI_CONTROLS, plain_line

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import opencc
 
-from briefing.editorial.converting import in_other_script
+from briefing.editorial.text.conversion import in_other_script
 
 
 def changed(original: str, again: str) -> int:

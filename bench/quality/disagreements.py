@@ -19,7 +19,7 @@ from pathlib import Path
 from briefing.edition import Topic
 from briefing.editorial.checks import disagreements
 from briefing.editorial.checks.figures import Bound, figures_in
-from briefing.editorial.composing import compose
+from briefing.editorial.topics.quoted import compose
 from briefing.news import Article, Event
 
 

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bench.quality.events import Row, as_articles, halves, read
-from briefing.editorial.memory import KnownEvent, link, remember
+from briefing.editorial.events.stories import KnownEvent, link, remember
 from briefing.editorial.text import is_unspaced, sentences
 from briefing.news import Event, Selection
 

@@ -21,10 +21,10 @@ from scipy.stats import mannwhitneyu
 
 from activities.models.local import Embedder
 from bench.quality.events import Row, as_articles
-from briefing.editorial.grouping import group
-from briefing.editorial.meaning import Embed, Vectors
-from briefing.editorial.ranking import choose, rank
-from briefing.editorial.subject import gate
+from briefing.editorial.events.groups import group
+from briefing.editorial.events.ranks import choose, rank
+from briefing.editorial.subject.gate import gate
+from briefing.editorial.text.meaning import Embed, Vectors
 from briefing.news import Event
 
 DAYS = 5

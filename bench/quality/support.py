@@ -26,7 +26,7 @@ from activities.models.local import load_entailment
 from briefing.edition import Sentence, Topic
 from briefing.editorial.checks import Entailment, Verdict, support, verify
 from briefing.editorial.checks.evidence import evidence_for
-from briefing.editorial.checks.supporting import Signs, coverage, is_entailed, signs
+from briefing.editorial.checks.strength import Signs, coverage, is_entailed, signs
 from briefing.editorial.text import sentences
 from briefing.news import Article
 

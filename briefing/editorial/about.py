@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from briefing.editorial.beats import PLACES
 from briefing.editorial.ideas import AllOf, AnyOf, Idea, Illustrated, Known, Word, all_of, any_of, beats_by_name
-from briefing.editorial.mentions import spelt
+from briefing.editorial.subject.mentions import spelt
 from briefing.editorial.text import HAN, is_unspaced, undotted
-from briefing.editorial.words import ASPECT_WORDS, FILLER_WORDS, STOP_WORDS, VAGUE_WORDS
+from briefing.editorial.text.words import ASPECT_WORDS, FILLER_WORDS, STOP_WORDS, VAGUE_WORDS
 
 _CHARACTERS = 2000
 _LONGEST_NAME = 6

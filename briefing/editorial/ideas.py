@@ -6,7 +6,7 @@ from functools import cache
 from statistics import geometric_mean
 
 from briefing.editorial.beats import BEATS, Beat, parts_of
-from briefing.editorial.mentions import Mentions, spelt
+from briefing.editorial.subject.mentions import Mentions, spelt
 from briefing.editorial.text import is_unspaced, terms
 
 HALF_SURE = 2.0

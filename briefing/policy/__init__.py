@@ -23,6 +23,7 @@ def _each_once(tags: tuple[str, ...]) -> tuple[str, ...]:
 class Policy(Section):
     name: Text | None = None
     about: Text | None = None
+    tagline: Text | None = None
     include: tuple[Text, ...] = Field((), max_length=500)
     exclude: tuple[Text, ...] = Field((), max_length=500)
     timezone: ZoneName = "UTC"

@@ -78,33 +78,46 @@ class Graph(Enum):
         timeout_seconds=_HOUR,
     )
     normalize_events = Declaration(
-        version=2,
+        version=3,
         reads=[state.POLICY, state.EVIDENCE],
         writes=[state.EVENTS],
         timeout_seconds=_HOUR,
     )
     dedupe_and_link = Declaration(
-        version=3,
-        reads=[state.EVIDENCE, state.EVENTS],
-        writes=[state.KNOWN, state.NEW_EVENTS],
+        version=4,
+        reads=[state.POLICY, state.EVIDENCE, state.EVENTS],
+        writes=[state.KNOWN, state.STORIES, state.NEW_EVENTS],
         permissions=[Permission.READ_STORE],
         timeout_seconds=900,
     )
     domain_gate = Declaration(
-        version=2,
+        version=3,
         reads=[state.POLICY, state.EVIDENCE, state.NEW_EVENTS, state.WANTED],
         writes=[state.ON_SUBJECT, state.WANTED],
         timeout_seconds=_HOUR,
         back_edge=BackEdge("evidence", carries=state.WANTED, to=discover_candidates),
     )
     rank_candidates = Declaration(
-        version=2,
-        reads=[state.POLICY, state.EVIDENCE, state.ON_SUBJECT, state.EDITS, state.HELD, state.DEMOTIONS, state.REPAIRS],
+        version=3,
+        reads=[
+            state.READING,
+            state.POLICY,
+            state.EVIDENCE,
+            state.STORIES,
+            state.ON_SUBJECT,
+            state.EDITS,
+            state.HELD,
+            state.DEMOTIONS,
+            state.REPAIRS,
+        ],
         writes=[state.RANKED_EVENTS, state.DEMOTIONS],
+        permissions=[Permission.WRITE_DRAFT],
+        attempts=3,
+        timeout_seconds=_HOUR,
         back_edge=BackEdge("diversity", carries=state.DEMOTIONS),
     )
     compose_topics = Declaration(
-        version=4,
+        version=5,
         reads=[state.READING, state.POLICY, state.EVIDENCE, state.KNOWN, state.RANKED_EVENTS, state.REPAIRS],
         writes=[state.TOPICS, state.REPAIRS],
         permissions=[Permission.WRITE_DRAFT],
@@ -114,7 +127,7 @@ class Graph(Enum):
         back_edge=BackEdge("repair", carries=state.REPAIRS, to=rank_candidates),
     )
     package_output = Declaration(
-        version=4,
+        version=5,
         reads=[
             state.READING,
             state.POLICY,

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from briefing.edition import Sentence, Topic
 from briefing.editorial.checks import Entailment, why_not_entailed
-from briefing.editorial.filters import Filter
-from briefing.editorial.independence import independent_reports
+from briefing.editorial.events.independence import independent_reports
+from briefing.editorial.subject.filters import Filter
 from briefing.failure import StepError
 from briefing.news import Article
 from briefing.phrases import Phrase, count, joined

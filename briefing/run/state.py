@@ -8,7 +8,7 @@ from pydantic import AwareDatetime
 
 from briefing.edition import Briefing, Topic
 from briefing.failure import ErrorClass, Failure
-from briefing.news import Event, Item, Selection
+from briefing.news import Event, Item, PublishedTopic, Selection
 from briefing.phrases import Wording
 from briefing.policy import Policy
 from briefing.policy.passwords import Public
@@ -123,6 +123,8 @@ EVIDENCE = StateSlot[dict[str, Ref]]("evidence", dict[str, Ref])
 EVENTS = StateSlot[tuple[Event, ...]]("events", tuple[Event, ...])
 KNOWN = StateSlot[dict[str, Ref]]("known", dict[str, Ref])
 """The published events that the day's were compared with: each `KnownEvent` by its id."""
+STORIES = StateSlot[dict[str, tuple[PublishedTopic, ...]]]("stories", dict[str, tuple[PublishedTopic, ...]])
+"""For each published event that one of the day's follows, the topics of its story, oldest first."""
 NEW_EVENTS = StateSlot[Selection]("new_events", Selection)
 ON_SUBJECT = StateSlot[Selection]("on_subject", Selection)
 RANKED_EVENTS = StateSlot[Selection]("ranked_events", Selection)

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from sqlalchemy import insert, select
 
-from briefing.editorial.precedents import Precedent
-from briefing.editorial.profiles import profile_of, sample_of
+from briefing.editorial.subject.precedents import Precedent
+from briefing.editorial.text.profiles import profile_of, sample_of
 from briefing.ids import Edition
 from briefing.phrases import Phrase, with_codes
 from briefing.run.changes import topic_named

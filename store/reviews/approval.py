@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from briefing.editorial.memory import remember
+from briefing.editorial.events.stories import remember
 from briefing.failure import BadInput
 from briefing.phrases import Phrase, joined
 from briefing.record import Ref

@@ -1,6 +1,6 @@
 """Two dates can be open at once. An event that one of them publishes is taken out of the other."""
 
-from briefing.editorial.memory import KnownEvent, link
+from briefing.editorial.events.stories import KnownEvent, link
 from briefing.ids import Edition
 from briefing.news import Article, Event
 from briefing.phrases import Phrase

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from briefing.editorial.filters import Filter
+from briefing.editorial.subject.filters import Filter
 from briefing.failure import BadInput
 from briefing.news import Article
 from briefing.policy.file import parse_policy

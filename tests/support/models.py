@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import parse_qs, urlsplit
 
-from briefing.editorial.words import NUMBER_WORDS
+from briefing.editorial.text.words import NUMBER_WORDS
 from tests.support.server import HANG_UP, Reply, Server
 
 USAGE = (500, 100)

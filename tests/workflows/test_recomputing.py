@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import select
 from sqlalchemy.exc import DBAPIError
 
-from activities.edition.nodes import events, topics
+from activities.edition.nodes import line_up, topics
 from activities.edition.replay import replayable
 from briefing.failure import BadInput
 from briefing.run.graph import GRAPH
@@ -76,9 +76,9 @@ async def test_a_changed_rule_or_policy_shows_where_it_begins_and_what_readers_w
     draft = await room.draft()
     await room.approve(draft)
     first, _, last = draft.topics
-    rank, compose = events.rank, topics.compose
+    rank, compose = line_up.rank, topics.compose
     with monkeypatch.context() as rules:
-        rules.setattr(events, "rank", lambda *given: rank(*given)[::-1])
+        rules.setattr(line_up, "rank", lambda *given: rank(*given)[::-1])
         report = await replay(draft, "normalize_events")
         assert list(differences(report)) == ["rank_candidates", "compose_topics", "package_output"]
         assert (report.same, report.replayed.digest == draft.review.digest) == (False, False)
@@ -214,7 +214,7 @@ async def test_the_evidence_loop_goes_back_to_the_stored_search_and_pages(room, 
 @on_sqlite
 async def test_a_failed_run_replays_as_far_as_it_got_and_shows_a_mended_rule(room, replay, monkeypatch):
     with monkeypatch.context() as rules:
-        rules.setattr(events, "rank", lambda *_: 1 / 0)
+        rules.setattr(line_up, "rank", lambda *_: 1 / 0)
         failed = await room.draft()
         assert (failed.status, (await replay(failed, "domain_gate")).same) == (RunStatus.FAILED, True)
     report = await replay(failed, "rank_candidates")

@@ -10,13 +10,13 @@ from activities.edition.journal import Step
 from activities.edition.node import Node, NodeReport
 from activities.models.caller import CALLS_AT_ONCE, Caller
 from briefing.edition import Briefing, Topic, Translator
-from briefing.editorial import translating
-from briefing.editorial.checking import faults
 from briefing.editorial.checks.language import language_fault
-from briefing.editorial.converting import in_other_script
-from briefing.editorial.line_up import topics_wanted
+from briefing.editorial.checks.topic import faults
+from briefing.editorial.events.line_up import topics_wanted
 from briefing.editorial.text import may_be_in
-from briefing.editorial.translating import led_by, lines_of, with_translations, with_translators
+from briefing.editorial.text.conversion import in_other_script
+from briefing.editorial.topics import translations
+from briefing.editorial.topics.translations import led_by, lines_of, with_translations, with_translators
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.languages import will_do
 from briefing.news import Article
@@ -69,7 +69,7 @@ async def package_output(node: Node) -> NodeReport:
         domain=node.edition.domain,
         date=node.edition.day,
         name=without_bidi_controls(policy.name or node.edition.domain),
-        about=policy.about and without_bidi_controls(policy.about),
+        about=without_bidi_controls(policy.tagline or policy.about or "") or None,
         language=_site_language(policy, topics),
         other_languages=policy.languages[1:],
         site_url=policy.site_url and policy.site_url.rstrip("/") + "/",
@@ -213,10 +213,10 @@ async def _by_model(
 ) -> dict[_LinesToTranslate, tuple[str, ...] | Failure]:
     async def ask(order: _TranslationOrder) -> tuple[str, ...]:
         lines, wanted = order.passage.lines, order.passage.wanted
-        read, faults = partial(translating.read, lines, wanted), None
+        read, faults = partial(translations.read, lines, wanted), None
         for _ in ("first try", "with its faults named"):
             try:
-                return (await caller.ask(translating.prompt(lines, wanted, faults), read))[0]
+                return (await caller.ask(translations.prompt(lines, wanted, faults), read))[0]
             except Unusable as error:
                 faults = str(error)
         detail = Phrase("the translation failed the checks. {faults}", faults)

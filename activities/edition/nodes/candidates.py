@@ -10,8 +10,8 @@ from activities.sources import searxng
 from activities.sources.listings import getter
 from activities.sources.reader import SourceReader
 from activities.web.terms import Terms
-from briefing.editorial.filters import Filter
-from briefing.editorial.sufficiency import other_reports
+from briefing.editorial.events.sufficiency import other_reports
+from briefing.editorial.subject.filters import Filter
 from briefing.failure import ErrorClass, Failure
 from briefing.news import Item
 from briefing.phrases import Phrase, count, joined

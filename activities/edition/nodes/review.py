@@ -8,7 +8,7 @@ from functools import partial
 from activities.edition.node import Node, NodeReport
 from activities.models.local import load_entailment
 from briefing.edition import Topic
-from briefing.editorial.precedents import precedents_for
+from briefing.editorial.subject.precedents import precedents_for
 from briefing.failure import ErrorClass
 from briefing.news import Article
 from briefing.phrases import Phrase, count, term

@@ -9,11 +9,11 @@ from activities.edition.node import Node, NodeReport
 from activities.models.caller import CALLS_AT_ONCE, Caller
 from activities.models.local import load_entailment
 from briefing.edition import Topic
-from briefing.editorial.checking import faults
 from briefing.editorial.checks import Entailment, disagreements
-from briefing.editorial.composing import compose
-from briefing.editorial.drafting import Answer, Commission, Draft
-from briefing.editorial.memory import KnownEvent
+from briefing.editorial.checks.topic import faults
+from briefing.editorial.events.stories import KnownEvent
+from briefing.editorial.topics.commission import Answer, Commission, Draft
+from briefing.editorial.topics.quoted import compose
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.news import Article, Event
 from briefing.phrases import Phrase, count, joined

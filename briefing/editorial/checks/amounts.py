@@ -7,7 +7,7 @@ from briefing.editorial.checks.counts import counts_the_parties, terms_around, t
 from briefing.editorial.checks.dates import When, dates_in
 from briefing.editorial.checks.evidence import Evidence
 from briefing.editorial.checks.figures import Bound, Figure, figures_in
-from briefing.editorial.checks.folding import excerpt, folded
+from briefing.editorial.checks.folded import excerpt, folded
 from briefing.editorial.text import terms
 from briefing.phrases import Phrase
 

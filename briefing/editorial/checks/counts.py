@@ -3,7 +3,7 @@
 import re
 
 from briefing.editorial.checks.figures import Figure
-from briefing.editorial.checks.folding import folded
+from briefing.editorial.checks.folded import folded
 from briefing.editorial.checks.numerals import MEASURE_WORDS
 from briefing.editorial.text import terms
 

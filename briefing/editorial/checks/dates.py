@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from briefing.editorial.checks.folding import folded
+from briefing.editorial.checks.folded import folded
 from briefing.editorial.checks.numerals import han_value
 
 Kind = Literal["month", "day", "weekday", "hour", "minute", "half of the day", "nearby day"]

@@ -11,7 +11,7 @@ from briefing.edition import Topic
 from briefing.editorial.checks.counts import terms_around, thing_of, toll_of
 from briefing.editorial.checks.dates import dates_in
 from briefing.editorial.checks.figures import MOST_FIGURES, Bound, Figure, figures_in
-from briefing.editorial.checks.folding import excerpt
+from briefing.editorial.checks.folded import excerpt
 from briefing.editorial.text import sentences, terms
 from briefing.news import Article
 from briefing.phrases import Phrase

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from briefing.editorial.checks.dates import dates_in
-from briefing.editorial.checks.folding import folded
+from briefing.editorial.checks.folded import folded
 from briefing.editorial.checks.numerals import ENGLISH_OR_CHINESE, Notation, Numeral, han_value, numerals_in
 
 MOST_FIGURES = 24

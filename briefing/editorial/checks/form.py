@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from briefing.editorial.checks.folding import excerpt, folded, plain
+from briefing.editorial.checks.folded import excerpt, folded, plain
 from briefing.editorial.text import is_unspaced
 from briefing.phrases import Phrase
 

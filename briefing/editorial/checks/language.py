@@ -7,7 +7,7 @@ from functools import cache
 import opencc
 import regex
 
-from briefing.editorial.checks.folding import excerpt, folded
+from briefing.editorial.checks.folded import excerpt, folded
 from briefing.editorial.text import HAN, is_another_language, simplified
 from briefing.languages import name_of, subtags
 from briefing.phrases import Phrase, term

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from briefing.editorial.checks.evidence import Evidence
-from briefing.editorial.checks.folding import excerpt, folded
+from briefing.editorial.checks.folded import excerpt, folded
 from briefing.phrases import Phrase
 
 _LINK = re.compile(

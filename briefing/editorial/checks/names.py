@@ -10,9 +10,9 @@ from babel import Locale
 from briefing.editorial.checks.dates import dates_in
 from briefing.editorial.checks.evidence import Evidence
 from briefing.editorial.checks.figures import CODE, figures_in
-from briefing.editorial.checks.folding import excerpt, folded
+from briefing.editorial.checks.folded import excerpt, folded
 from briefing.editorial.text import HAN, is_unspaced, terms
-from briefing.editorial.words import STOP_WORDS, word_set
+from briefing.editorial.text.words import STOP_WORDS, word_set
 from briefing.phrases import Phrase
 
 _WORD = re.compile(r"(?:[A-Z]\.){2,4}|[A-Za-zÀ-ÖØ-öø-ɏ]+")

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from briefing.editorial.checks.folding import plain
+from briefing.editorial.checks.folded import plain
 from briefing.editorial.text import HAN, is_unspaced
 
 FEWEST_WORDS = 4

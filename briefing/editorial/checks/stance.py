@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from briefing.editorial.checks.evidence import Evidence
-from briefing.editorial.checks.folding import any_of, folded
+from briefing.editorial.checks.folded import any_of, folded
 from briefing.editorial.text import is_unspaced, terms
 from briefing.phrases import Phrase
 

@@ -8,7 +8,7 @@ from babel import Locale
 
 from briefing.editorial.checks.dates import dates_in
 from briefing.editorial.checks.figures import CODE, Figure, figures_in
-from briefing.editorial.checks.folding import excerpt, folded
+from briefing.editorial.checks.folded import excerpt, folded
 from briefing.editorial.checks.form import is_cut_short, leftovers
 from briefing.editorial.checks.language import language_fault, mainland_words
 from briefing.editorial.checks.links import new_links, without_links

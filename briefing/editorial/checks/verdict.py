@@ -4,18 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from briefing.edition import Topic
-from briefing.editorial.checking import citation_fault
 from briefing.editorial.checks.amounts import date_faults, figure_faults
 from briefing.editorial.checks.evidence import Evidence, evidence_for, pooled
 from briefing.editorial.checks.figures import MOST_FIGURES, figures_in
-from briefing.editorial.checks.folding import excerpt
+from briefing.editorial.checks.folded import excerpt
 from briefing.editorial.checks.form import is_cut_short, leftovers
-from briefing.editorial.checks.framing import framing_doubts, framing_faults
+from briefing.editorial.checks.frames import framing_doubts, framing_faults
 from briefing.editorial.checks.language import language_fault
 from briefing.editorial.checks.links import link_faults, quotation_faults, without_links
 from briefing.editorial.checks.names import distant_names, name_faults, wrong_speaker
 from briefing.editorial.checks.stance import stance_doubts, stance_faults
-from briefing.editorial.checks.supporting import Entailment, added_clause, coverage, is_weak
+from briefing.editorial.checks.strength import Entailment, added_clause, coverage, is_weak
+from briefing.editorial.checks.topic import citation_fault
 from briefing.editorial.text import terms
 from briefing.news import Article
 from briefing.phrases import Phrase

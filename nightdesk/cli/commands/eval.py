@@ -8,8 +8,8 @@ from pydantic import ConfigDict, ValidationError
 from typer import Argument
 
 from activities.edition.nodes.candidates import MAX_CANDIDATES
-from briefing.editorial import grouping
-from briefing.editorial.scoring import b_cubed
+from briefing.editorial.events import groups
+from briefing.editorial.events.b_cubed import b_cubed
 from briefing.editorial.text import is_full_article
 from briefing.failure import BadInput
 from briefing.news import Article
@@ -41,7 +41,7 @@ async def events(file: Annotated[Path, Argument(metavar="FILE.jsonl")], json: Js
     rows = {f"https://{fingerprint(repr(row.id))[:24]}.example/": row for row in _read(file)}
     now = datetime.now(UTC)
     articles = {url: _article(url, row, now) for url, row in rows.items()}
-    clusters = [[rows[url] for url in event.urls] for event in grouping.group(articles)]
+    clusters = [[rows[url] for url in event.urls] for event in groups.group(articles)]
     unlabelled = sum(row.event is None for row in rows.values())
     score = b_cubed([[row.event for row in cluster] for cluster in clusters]) if rows and not unlabelled else None
     if 0 < unlabelled < len(rows):

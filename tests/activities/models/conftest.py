@@ -5,7 +5,7 @@ import pytest
 
 from activities.edition.node import Produced
 from activities.models.caller import Caller
-from briefing.editorial import translating
+from briefing.editorial.topics import translations
 from briefing.policy.models import Writer
 from nightdesk.acts import editions
 from store.runs import model_calls
@@ -27,7 +27,7 @@ class Client:
         self.caller = Caller(database, account, writer, Produced())
 
     async def ask(self, line="The harbour has reopened."):
-        return await self.caller.ask(translating.prompt([line], "zh-TW"), partial(translating.read, [line], "zh-TW"))
+        return await self.caller.ask(translations.prompt([line], "zh-TW"), partial(translations.read, [line], "zh-TW"))
 
     async def calls(self):
         return await self.database.read(model_calls.calls_of, self.run_id)

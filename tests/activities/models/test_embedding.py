@@ -5,7 +5,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from activities.edition.nodes.events import grouped, judge_subject
+from activities.edition.nodes.events import grouped
+from activities.edition.nodes.subject import judge_subject
 from activities.models.local import Embedder
 from briefing.policy import Policy
 from tests.briefing.editorial import reports as r

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from briefing.editorial.composing import compose
-from briefing.editorial.grouping import group
-from briefing.editorial.memory import link, remember
-from briefing.editorial.ranking import choose, rank
-from briefing.editorial.subject import gate
+from briefing.editorial.events.groups import group
+from briefing.editorial.events.ranks import choose, rank
+from briefing.editorial.events.stories import link, remember
+from briefing.editorial.subject.gate import gate
 from briefing.editorial.text import is_full_article
+from briefing.editorial.topics.quoted import compose
 from tests.briefing.editorial import reports as r
 
 REPORTS = [r.BRIDGE, r.BRIDGE_RETOLD, r.BRIDGE_VOTE, r.COMET, r.BAKERY, r.RESERVOIR, r.RESERVOIR_RETOLD, r.LIBRARY]

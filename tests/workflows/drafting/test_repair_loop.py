@@ -2,7 +2,7 @@
 
 import pytest
 
-from briefing.editorial.composing import compose
+from briefing.editorial.topics.quoted import compose
 from briefing.run.loops import Exit
 from briefing.run.status import RunStatus
 from tests.support.models import lying, truthful

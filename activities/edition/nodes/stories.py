@@ -1,0 +1,29 @@
+"""The node that tells a development of a published story from a repeat of it."""
+
+from asyncio import to_thread
+
+from activities.edition.node import Node, NodeReport
+from briefing.editorial.events.stories import KnownEvent, link
+from briefing.news import Selection
+from briefing.phrases import Phrase
+from briefing.run import state
+from store import memory
+
+
+async def dedupe_and_link(node: Node) -> NodeReport:
+    published = await node.query(memory.published_events, node.edition)
+    known = await node.load(published, KnownEvent)
+    own = await node.query(memory.own_events, node.edition)
+    # What this edition has published stays in its correction, though a later date may since have followed it up.
+    ours, others = [], []
+    for event in await node.read(state.EVENTS):
+        if followed := [own[url] for url in event.urls if url in own]:
+            ours.append(event.model_copy(update={"follows": followed[0] if followed[0] in known else None}))
+        else:
+            others.append(event)
+    linked = await to_thread(link, others, await node.articles(), list(known.values()))
+    new = Selection(kept=tuple(sorted([*ours, *linked.kept], key=lambda event: event.urls)), left_out=linked.left_out)
+    await node.write(state.KNOWN, published)
+    await node.write(state.STORIES, {})
+    await node.write(state.NEW_EVENTS, new)
+    return NodeReport(Phrase("{kept} new, {left_out} already published", len(new.kept), len(new.left_out)))

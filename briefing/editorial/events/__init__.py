@@ -1,0 +1,1 @@
+"""From articles to events, and from events to the few that make an edition."""

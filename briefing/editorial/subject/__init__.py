@@ -1,0 +1,1 @@
+"""Whether an event is on the domain's subject."""

@@ -1,0 +1,1 @@
+"""An event as readers will see it: quoted, written by a model, or translated."""

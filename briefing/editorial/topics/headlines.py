@@ -1,0 +1,112 @@
+"""An article's headline, and how well it would do as a topic's title."""
+
+import html
+import re
+from collections.abc import Sequence
+
+from briefing.editorial.text import HAN, is_unspaced, terms
+from briefing.editorial.text.planted import is_planted
+from briefing.editorial.text.profiles import TITLE_CHARACTERS, body_of
+from briefing.editorial.topics.quotable import is_balanced, length_of
+from briefing.news import Article
+from briefing.plain_text import without_bidi_controls
+
+_SEPARATOR = re.compile(r"(\s+[-–—·•»]\s+|\s*[|｜丨]\s*|\s+::\s+|(?<=[^\x00-\x7f])[_-](?=[^\d]))")
+_LABEL = re.compile(
+    r"^(?:(?:breaking(?: news)?|exclusive|watch|video|live|update[d]?|just in)\s*:\s*|【[^】]{1,10}】"
+    r"|(?:快讯|快訊|独家|獨家|突发|突發|重磅|最新|刚刚|剛剛|影)[！!：:／/，]\s*|[^\x00-\x7f]{2,4}\s*[|｜丨]\s*)",
+    re.IGNORECASE,
+)
+_MISDECODED = re.compile("\ufffd|Ã[\x80-\xbf]|â€")
+_TEASING = re.compile(
+    r"""
+    [?？!！…]|\.\.\.|^(?:why|how|this\ is|what|here|opinion|analysis|the\ latest|live)\b|\b(?:you|I|we)\b
+    | \b(?:takeaways|things\ to|explained|reviewed|live\ updates|everything)\b
+    | 怎[么麼样樣]|什[么麼]|[为為缘緣如]何|[这這][样樣些个個回]|[吗嗎呢啊吧了]$|[来來]了
+    | [网網]友|背[后後]|真相|竟|\#|[你我](?![国國方])
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_ENCLOSURE = re.compile(r"[（(](?:附[^）)]{1,10}|[组組多]?[图圖]|[视視][频頻]|全文)[）)]$")
+_CLAUSE = re.compile(r"[^！!？?， ]+[！!？?， ]*")
+_CRY = re.compile(f"[{HAN}]{{1,6}}[！!]")
+_STUB = re.compile(f"[{HAN}]{{1,4}}，")
+_UNFINISHED = re.compile("[后後前时時]，$")
+_QUESTION = re.compile(r"[?？] ?$")
+_DENIAL = re.compile(r"不[实實是]|[并並][未非无無没沒]|否[认認]|[假误誤谣謠]|澄清|[网網][传傳]|[传傳][闻聞]")
+FEWEST_TITLE_CHARACTERS = 10
+
+
+def headline_of(article: Article) -> str:
+    """The title on one line, without its site's name or a label such as "Breaking:". Empty if planted."""
+    decoded = without_bidi_controls(html.unescape(article.title[:TITLE_CHARACTERS]))
+    title = " ".join(decoded.replace("\u200b", "").split())
+    if is_planted(title):
+        return ""
+    parts = _SEPARATOR.split(title)
+    while len(parts) > 1 and _is_site_or_section(parts[-1], parts[-2], parts[:-2], article):
+        del parts[-2:]
+    while len(parts) > 1 and _names_the_site(parts[0], article):
+        del parts[:2]
+    return _LABEL.sub("", "".join(parts)) or title
+
+
+def title_from(headline: str, said: frozenset[str]) -> str:
+    """A Chinese headline without the cries and teases at either end that the topic does not bear out."""
+    if not is_unspaced(headline):
+        return headline
+    clauses = _CLAUSE.findall(_ENCLOSURE.sub("", headline))
+    while len(clauses) > 1 and _can_go(clauses[0], "".join(clauses[1:]), said, _CRY):
+        del clauses[0]
+    while len(clauses) > 1 and _can_go(clauses[-1], "".join(clauses[:-1]), said, _STUB):
+        del clauses[-1]
+    return "".join(clauses).strip().rstrip("！!，→.…") or headline
+
+
+def _can_go(clause: str, rest: str, said: frozenset[str], empty: re.Pattern[str]) -> bool:
+    """Whether it only teases, and the rest states the news without it. A denial is never cut from its claim."""
+    if _DENIAL.search(clause) or _QUESTION.search(rest) or _UNFINISHED.search(rest):
+        return False
+    if empty.fullmatch(clause):
+        return len(rest) >= FEWEST_TITLE_CHARACTERS
+    # A longer exclamation is a statement, and may be the one that names the subject.
+    if not _TEASING.search(clause.rstrip("！!")):
+        return False
+    is_afterthought = _QUESTION.search(clause) and not rest.endswith("，") and _share(rest, said) >= 0.4
+    is_aside = is_afterthought or _share(clause, said) < min(0.35, _share(rest, said))
+    return bool(is_aside) and len(rest) >= FEWEST_TITLE_CHARACTERS and is_balanced(rest)
+
+
+def _share(text: str, said: frozenset[str]) -> float:
+    own = set(terms(text))
+    return len(own & said) / max(len(own), 1)
+
+
+def plainness(headline: str) -> float:
+    """1 for a headline that simply states its news, and less for each flaw."""
+    length = length_of(headline)
+    flaws = len(_TEASING.findall(headline)) + 2 * (not is_balanced(headline)) + (length < 4) + (length > 16)
+    flaws += 4 * (not headline or bool(_MISDECODED.search(headline)))
+    return 0.55**flaws
+
+
+def _names_the_site(part: str, article: Article) -> bool:
+    name = _letters(part).removeprefix("the")
+    site = _letters(article.publisher[:TITLE_CHARACTERS]) + " " + _letters("".join(article.url.split("/")[2:3]))
+    return not name or name in site
+
+
+def _is_site_or_section(last: str, separator: str, before: Sequence[str], article: Article) -> bool:
+    if _names_the_site(last, article):
+        return True
+    if length_of(last) > 5 or length_of(last) >= length_of("".join(before)):
+        return False
+    if separator.strip() in "|｜丨_" or before[-1].endswith(("！", "？")):
+        return True
+    # After a dash it may be the end of the headline: then it is not capitalised like a name, or the text tells of it.
+    told = set(terms(body_of(article)[:1000]))
+    return not last[0].islower() and not told.issuperset(terms(last)) and separator != "-"
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))

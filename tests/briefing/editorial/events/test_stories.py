@@ -1,0 +1,90 @@
+import itertools
+
+import pytest
+
+from briefing.editorial.events.stories import KnownEvent, link, remember
+from tests.briefing.editorial import reports as r
+
+
+def published(name, report):
+    known = remember(r.event(name), r.day(**{name: report}))
+    return KnownEvent.model_validate_json(known.model_dump_json())
+
+
+def linked(report, *known):
+    return link([r.event("today")], r.day(today=report), known)
+
+
+@pytest.mark.parametrize(
+    ("before", "today"),
+    [
+        (r.BRIDGE, r.BRIDGE),
+        (r.BRIDGE, ("Commuters face misery", *r.BRIDGE[1:])),
+        (r.BRIDGE, r.BRIDGE_RETOLD),
+        (r.BRIDGE_RETOLD, r.BRIDGE),
+        (r.RESERVOIR, r.RESERVOIR_RETOLD),
+        (r.BRIDGE, (r.BRIDGE[0], "Republished by permission.", "Join 40,000 newsletter readers.", *r.BRIDGE[1:])),
+    ],
+    ids=["copy", "new headline", "retelling", "fuller retelling", "other script", "a notice first"],
+)
+def test_the_same_facts_again_are_left_out(before, today):
+    selection = linked(today, published("old", before))
+    assert selection.kept == ()
+    assert [each.reason for each in selection.left_out] == ["Already published as event old, with no new facts."]
+
+
+@pytest.mark.parametrize(("before", "today"), [(r.BRIDGE, r.BRIDGE_VOTE), (r.RESERVOIR, r.RESERVOIR_RAIN)])
+def test_a_development_follows_what_was_published(before, today):
+    (kept,) = linked(today, published("comet", r.COMET), published("old", before)).kept
+    assert kept.follows == "old"
+
+
+def test_a_changed_figure_in_the_headline_is_a_development():
+    before, today = (
+        (f"Crumbwell bakery recalls {count} loaves", r.BAKERY[1].replace("9,000", count), *r.BAKERY[2:])
+        for count in ("9,000", "50,000")
+    )
+    assert [each.follows for each in linked(today, published("old", before)).kept] == ["old"]
+
+
+def test_a_development_is_kept_even_beside_a_copy_of_the_old_story():
+    articles = r.day(copy=r.BRIDGE, vote=r.BRIDGE_VOTE)
+    assert r.ids(link([r.event("copy", "vote")], articles, [published("old", r.BRIDGE)]).kept) == ["copy+vote"]
+
+
+@pytest.mark.parametrize("today", [r.BRIDGE_RETOLD, r.BRIDGE_VOTE], ids=["first facts", "later facts"])
+def test_a_story_that_ran_twice_is_remembered_whole(today):
+    assert linked(today, published("first", r.BRIDGE), published("second", r.BRIDGE_VOTE)).kept == ()
+
+
+def test_another_story_passes_untouched():
+    assert linked(r.COMET, published("old", r.BRIDGE), KnownEvent(id="blank")).kept == (r.event("today"),)
+
+
+def test_the_fingerprint_of_a_large_event_is_small():
+    words = ("".join(letters) for letters in itertools.product("bcfhjklm", repeat=5))
+    reports = {f"n{n}": tuple(" ".join(itertools.islice(words, 12)) for _ in range(40)) for n in range(30)}
+    assert len(remember(r.event(*reports), r.day(**reports)).model_dump_json()) < 5000
+
+
+def test_a_copy_of_one_article_is_recognised_even_when_it_was_unlike_the_rest_of_its_event():
+    reports = {f"n{n}": r.BRIDGE for n in range(8)} | {"stray": r.COMET}
+    assert linked(r.COMET, remember(r.event(*reports), r.day(**reports))).kept == ()
+
+
+def test_a_notice_that_heads_every_page_of_a_site_does_not_link_its_stories():
+    notice = ("Readers fund us.", "Please donate.")
+    before, today = ((report[0], *notice, *report[1:]) for report in (r.BRIDGE, r.COMET))
+    assert linked(today, published("old", before)).kept == (r.event("today"),)
+
+
+def test_a_summary_of_a_published_article_is_recognised_however_unlike_its_event():
+    reports = {f"n{n}": r.BRIDGE for n in range(8)} | {"stray": r.COMET}
+    summary = r.article((r.COMET[0], "Amateur astronomers at the Fern…"), r.address("today"))
+    articles = {summary.url: summary.model_copy(update={"basis": "summary"})}
+    assert link([r.event("today")], articles, [remember(r.event(*reports), r.day(**reports))]).kept == ()
+
+
+def test_an_agency_update_with_a_new_top_on_the_old_text_is_a_development():
+    (kept,) = linked((*r.BRIDGE_VOTE[:2], *r.BRIDGE[1:]), published("old", r.BRIDGE)).kept
+    assert kept.follows == "old"
