@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection, func, inspect, select
 
 from briefing.failure import BadInput
-from store import private
+from store import private, vectors  # noqa: F401  # `vectors` adds its table to the schema.
 from store.database import Clock, Database, database_url, system_clock
 from store.upkeep import copies
 from store.workspace import Workspace
@@ -14,7 +14,7 @@ from store.workspace import Workspace
 if TYPE_CHECKING:
     from alembic.config import Config
 
-HEAD = "0014"
+HEAD = "0015"
 """The newest migration. Knowing it here spares every command the import of Alembic."""
 
 _FIRST = "0010"
