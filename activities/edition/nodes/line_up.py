@@ -21,7 +21,8 @@ async def rank_candidates(node: Node) -> NodeReport:
     unfit, demoted = (await node.read(state.REPAIRS, Repairs())).unfit, await node.read(state.DEMOTIONS, Demotions())
     ranked = await to_thread(ranked_by_policy, [event for event in events if event.id not in unfit], articles, policy)
     wanted = topics_wanted(policy.topics, edits)
-    chosen = await to_thread(line_up, ranked, articles, wanted, edits, held, demoted.reasons)
+    added = (await node.read(state.READING)).added
+    chosen = await to_thread(line_up, ranked, articles, wanted, edits, held, demoted.reasons, added=added)
     dropped = tuple(LeftOut(event=event, reason=unfit[event.id]) for event in events if event.id in unfit)
     await node.write(state.RANKED_EVENTS, Selection(kept=chosen.kept, left_out=chosen.left_out + dropped))
     summary = Phrase("{kept} chosen of {ranked}", len(chosen.kept), len(ranked))
@@ -29,7 +30,7 @@ async def rank_candidates(node: Node) -> NodeReport:
     placed = {event_id for event_id, each in edits_by_event(edits, ranked).items() if each.place}
     fixed = placed | {event.id for event in chosen.kept if not held.isdisjoint(event.urls)}
     taken = {*placed, *demoted.reasons, *(event.id for event in chosen.kept)}
-    runners_up = [event for event in ranked if event.id not in taken]
+    runners_up = [event for event in ranked if event.id not in taken and not event.doubt]
     if not (overlap := await to_thread(overlap_of, chosen.kept, runners_up, articles, fixed)):
         await node.write(state.DEMOTIONS, demoted)
         return NodeReport(summary)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from briefing.editorial.events.ranks import choose
 from briefing.news import Article, Event, LeftOut, Selection
-from briefing.phrases import Phrase
+from briefing.phrases import Phrase, joined
 from briefing.run.inputs import TopicEdits, edits_by_event
 
 
@@ -20,19 +20,38 @@ def line_up(
     edits: Sequence[TopicEdits],
     held: Collection[str] = (),
     demoted: Mapping[str, str] = {},
+    *,
+    added: Collection[str] = (),
+    turned_down: Collection[str] = (),
 ) -> Selection:
-    """`held` are articles that an editor held for this edition. `demoted` events come last, each with its reason."""
+    """`held` are articles that an editor held for this edition. `demoted` events come last, each with its reason.
+
+    An event that is doubtful, or whose id is in `turned_down`, takes not even an empty place, unless an editor has
+    chosen it, held it, or `added` one of its articles.
+    """
     paired = edits_by_event(edits, ranked)
     places = {event_id: each.place for event_id, each in paired.items()}
     kept = [event for event in ranked if places.get(event.id) == "kept"][:count]
     removed = [event for event in ranked if places.get(event.id) in ("dropped", "swapped")]
-    # The editor's choices go first only so that their twins are passed over. They stay whatever comes of it.
     others = [event for event in ranked if event not in kept and event not in removed]
+    asked_for = {*held, *added}
+    offered = {
+        event.id for event in others if (event.doubt or event.id in turned_down) and asked_for.isdisjoint(event.urls)
+    }
     others.sort(key=lambda event: (not any(url in held for url in event.urls), event.id in demoted))
-    chosen = choose([*kept, *others], articles, count)
+    # The editor's choices go first only so that their twins are passed over. They stay whatever comes of it.
+    chosen = choose([*kept, *(event for event in others if event.id not in offered)], articles, count)
     filling = [event for event in chosen.kept if event not in kept]
     seated = {event.id for event in [*kept, *filling][:count]}
-    unseated = [LeftOut(event=event, reason=Phrase("A runner-up.")) for event in filling if event.id not in seated]
+
+    reasons: dict[str, str] = {event.id: Phrase("A runner-up.") for event in filling}
+    reasons |= {each.event.id: each.reason for each in chosen.left_out}
+    reasons |= demoted
+    reasons |= {event.id: event.doubt for event in others if event.id in offered}
+    reasons |= {event.id: Phrase("The editor {act} it.", places[event.id]) for event in removed}
+    # Those that the editor is likeliest to want come first, since a long list is cut short where it is shown.
+    runners_up = [event for event in others if event.id not in seated]
+    runners_up.sort(key=lambda event: (not event.doubt, event not in filling, event.id not in demoted))
 
     def position(event: Event) -> float:
         edit = paired.get(event.id)
@@ -40,14 +59,8 @@ def line_up(
 
     return Selection(
         kept=tuple(sorted((event for event in ranked if event.id in seated), key=position)),
-        left_out=(
-            *unseated,
-            *(
-                LeftOut(event=event, reason=demoted[event.id])
-                for event in others
-                if event.id in demoted.keys() - seated
-            ),
-            *(each for each in chosen.left_out if each.event.id not in seated and each.event.id not in demoted),
-            *(LeftOut(event=event, reason=Phrase("The editor {act} it.", places[event.id])) for event in removed),
+        left_out=tuple(
+            LeftOut(event=event, reason=joined(" ", [reasons[event.id], event.advice]))
+            for event in (*runners_up, *removed)
         ),
     )
