@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from briefing.edition import Briefing
-from briefing.news import Article
-from briefing.run.state import EVIDENCE, RANKED_EVENTS, RunState
+from briefing.news import Article, Event, PublishedTopic
+from briefing.run.state import EVIDENCE, RANKED_EVENTS, STORIES, RunState
 from briefing.run.status import RunStatus
 from nightdesk.console.changes import DraftChange, compare
 from store import reviews, values
@@ -30,8 +30,10 @@ class ReviewView:
     """The open one."""
     draft: Briefing | None
     articles: dict[str, Article]
-    why_chosen: dict[str, str]
-    """By the address of each article of a chosen event."""
+    events: dict[tuple[str, ...], Event]
+    """The chosen ones, by their articles."""
+    stories: dict[str, tuple[PublishedTopic, ...]]
+    """By the published event that one of the day's follows."""
     changes: list[DraftChange] | None
     """Since the draft before, or the published text that it corrects. None if there is neither."""
 
@@ -55,7 +57,7 @@ class ReviewView:
 def review_view(tx: Transaction, run: Run) -> ReviewView:
     whole, request = report(tx, run), reviews.open_request_of(tx, run.id)
     if not request:
-        return ReviewView(whole, None, None, {}, {}, None)
+        return ReviewView(whole, None, None, {}, {}, {}, None)
     draft, state = values.load(tx, request.digest, Briefing), _state(tx, run)
     evidence = values.load_slot(tx, state, EVIDENCE)
     quoted = {
@@ -70,7 +72,8 @@ def review_view(tx: Transaction, run: Run) -> ReviewView:
         request,
         draft,
         values.load_by_key(tx, quoted, Article),
-        {url: event.why_scored for event in events for url in event.urls},
+        {event.urls: event for event in events},
+        values.load_slot_if_written(tx, state, STORIES) or {},
         compare(values.load(tx, earlier[-1], Briefing), draft) if earlier else None,
     )
 

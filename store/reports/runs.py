@@ -24,6 +24,8 @@ from store.runs import Run, checkpoints, model_calls
 from store.runs.checkpoints import Checkpoint, NodeTrace
 from store.runs.model_calls import ModelCall
 
+NEAR_MISSES = 8
+
 
 class NodeWork(Record):
     node: str
@@ -77,6 +79,7 @@ class LeftOutReport(Record):
     title: str
     urls: tuple[str, ...]
     reason: Wording
+    remedy: Wording
     runner_up: bool
     held: bool
 
@@ -141,6 +144,8 @@ class RunReport(RunSummary):
     masthead: Masthead | None
     topics: tuple[Topic, ...]
     left_out: tuple[LeftOutReport, ...]
+    near_misses: tuple[LeftOutReport, ...] | None
+    """Those of `left_out` that came closest to being topics. None unless the day is short of topics."""
     versions: tuple[VersionReport, ...]
     effects: tuple[EffectReport, ...]
     gaps: tuple[Gap, ...]
@@ -179,6 +184,8 @@ def report(tx: Transaction, run: Run) -> RunReport:
     briefing = values.load_slot_if_written(tx, state, slots.BRIEFING)
     listed_in = slots.CANDIDATES if slots.CANDIDATES.name in state.values else slots.DISCOVERED
     items = [candidate.item for candidate in values.load_slot_if_written(tx, state, listed_in) or ()]
+    left_out = _left_out(tx, run, state, items)
+    is_short = briefing and len(briefing.topics) < values.load_slot(tx, state, slots.POLICY).topics
     return RunReport.model_validate(
         {
             **dict(summarise(tx, run)),
@@ -189,7 +196,8 @@ def report(tx: Transaction, run: Run) -> RunReport:
             "candidates": items,
             "masthead": briefing,
             "topics": briefing.topics if briefing else (),
-            "left_out": _left_out(tx, run, state, items),
+            "left_out": left_out,
+            "near_misses": _near_misses(left_out, is_empty=not briefing.topics) if briefing and is_short else None,
             "versions": versions_in(tx.db, run.edition.id),
             "effects": effects_in(tx.db, run.edition.id),
             "gaps": findings.gaps,
@@ -254,6 +262,7 @@ def _left_out(tx: Transaction, run: Run, state: RunState, items: list[Item]) -> 
             title=titles[each.event.urls[0]],
             urls=each.event.urls,
             reason=each.reason,
+            remedy=each.remedy,
             runner_up=slot is slots.RANKED_EVENTS,
             held=not held.isdisjoint(each.event.urls),
         )
@@ -261,6 +270,11 @@ def _left_out(tx: Transaction, run: Run, state: RunState, items: list[Item]) -> 
         if (selection := values.load_slot_if_written(tx, state, slot))
         for each in selection.left_out
     ]
+
+
+def _near_misses(left_out: list[LeftOutReport], *, is_empty: bool) -> list[LeftOutReport]:
+    """An empty day has no review, at which its runners-up would be shown."""
+    return [each for each in left_out if each.remedy or (is_empty and each.runner_up)][:NEAR_MISSES]
 
 
 def manifest_of(tx: Transaction, run: Run) -> Manifest:

@@ -13,7 +13,7 @@ from briefing.run.loops import Exit, LoopState
 from briefing.run.status import RunStatus
 from nightdesk.cli.display import as_json, err, out, plain, say, section
 from settle.effects import Status as EffectStatus
-from store.reports.runs import NodeWork, RevisionReport, RunReport, RunSummary
+from store.reports.runs import LeftOutReport, NodeWork, RevisionReport, RunReport, RunSummary
 from store.runs.checkpoints import NodeTrace
 from store.runs.model_calls import ModelCall
 
@@ -57,10 +57,10 @@ def run(report: RunReport, *, with_topics: bool = True) -> None:
     for number, topic in enumerate(report.topics if with_topics else (), 1):
         _topic(number, topic)
     if report.review and with_topics:
-        runners_up = [
-            f"{each.id}  {each.title}{'  (held)' if each.held else ''}" for each in report.left_out if each.runner_up
-        ]
-        section("Runners-up", runners_up[:_RUNNERS_UP_SHOWN])
+        section("Runners-up", _left_out([each for each in report.left_out if each.runner_up][:_RUNNERS_UP_SHOWN]))
+    if report.near_misses is not None and report.left_out and with_topics:
+        none = f"None. `--json` says why it left out {count(len(report.left_out), 'event')}."
+        section("Near misses", _left_out(report.near_misses) or [none])
     for revision in report.revisions if with_topics else ():
         section(f"Revision {revision.revision}", _cost_of(revision, in_full=revision is report.revisions[-1]))
     section("To check", report.flags)
@@ -109,6 +109,14 @@ def runs(summaries: Sequence[RunSummary]) -> None:
         status = _status(each.status)
         status.pad_right(len(RunStatus.WAITING_FOR_HUMAN) - len(status))
         out.print(Text.assemble(f"{each.run_id:<{width}}  ", status, "  ", plain(remark, "dim")), soft_wrap=True)
+
+
+def _left_out(events: Sequence[LeftOutReport]) -> list[str]:
+    lines = []
+    for event in events:
+        lines.append(f"{event.id}  {event.title}{'  (held)' if event.held else ''}")
+        lines += [f"  {why}" for why in (event.reason, event.remedy) if why]
+    return lines
 
 
 def _cost_of(revision: RevisionReport, *, in_full: bool) -> list[str]:

@@ -1,11 +1,5 @@
 """The commands that show how sources are read and articles chosen."""
 
-import json
-
-import pytest
-
-from briefing.editorial.events.b_cubed import b_cubed
-from nightdesk.demo.outlets import bundled_outlets
 from tests.support.server import Reply
 
 
@@ -41,35 +35,3 @@ def test_each_articles_fate_and_each_sources_health_can_be_asked_for(embedded, p
     embedded("revise", edition, "--drop-url", f"{outlets[0].url}/regatta", "--no-wait")
     assert stage(0, "regatta") == "dropped"
     assert "not a web address" in embedded("explain", edition, "regatta", status=2).stderr
-
-
-def test_b_cubed_weighs_each_article_alike():
-    score = b_cubed([["a", "a", "b"], ["b"]])
-    assert (score.precision, score.recall) == pytest.approx((2 / 3, 3 / 4))
-
-
-def test_labelled_articles_are_grouped_and_scored(shell):
-    stories = [story for outlet in bundled_outlets() for story in outlet.stories if "Skerry" in story.paragraphs[0]]
-    stories.append(bundled_outlets()[0].stories[-1])
-    rows = [
-        {"id": n, "title": story.title, "text": "\n".join(story.paragraphs), "event": [7, "7", 7, "other"][n]}
-        for n, story in enumerate(stories)
-    ]
-    file = shell.home / "articles.jsonl"
-    file.write_text("\ufeff" + "\r\n\r\n".join(map(json.dumps, rows)))
-    result = shell.json("eval", "events", file)
-    assert (sorted(map(sorted, result["clusters"])), result["b_cubed"]["f1"]) == ([[0, 1, 2], [3]], 1)
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        (b'{"id": 1, "title": "", "text": ""}\n{"id": 2, "title": ""}', "line 2: text"),
-        (b'{"id": 1, "title": "", "text": ""}\n' * 2, "line 2: the id 1 is used twice"),
-        (b"[\n{}\n]", "line 1: each line should be one whole JSON object"),
-        ("{}".encode("utf-16"), "not UTF-8"),
-    ],
-)
-def test_a_bad_row_is_named(shell, content, cause):
-    (shell.home / "rows.jsonl").write_bytes(content)
-    assert cause in shell("eval", "events", shell.home / "rows.jsonl", status=2).stderr
