@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
@@ -24,6 +25,7 @@ from briefing.policy.passwords import Written
 from briefing.policy.runs import EVERY_TOOL, Tool, Tools
 from briefing.record import Record, Ref
 from briefing.run.contract import LAST_NODE, Breach, NodeContract, NodeOutcome, Permission
+from briefing.run.graph import GRAPH
 from briefing.run.inputs import Reading
 from briefing.run.loops import Shortfall
 from briefing.run.state import EVIDENCE, FINDINGS, POLICY, Findings, Gap, NodeResult, RunState, StateSlot
@@ -32,6 +34,8 @@ from store import values
 from store.database import Database, Transaction
 from store.runs import LockedEdition, checkpoints
 from store.runs.model_calls import Account
+from store.runs.recordings import ReadOnlyDatabase
+from store.vectors import VectorStore
 from store.workspace import Workspace
 
 P = ParamSpec("P")
@@ -204,6 +208,17 @@ class Node:
         self.gap(kind, detail, error_class)
         self.produced.reusable = False
 
+    async def do_without_again(self, kind: str, detail: str, error_class: ErrorClass) -> None:
+        """As `do_without`, for what several nodes may lack. The run gets one gap, from the first of them."""
+        earlier = set(takewhile(lambda name: name != self._contract.name, GRAPH))
+        results = await self.load(
+            {name: ref for name, ref in self._state.findings.items() if name in earlier}, NodeResult
+        )
+        known = [gap for result in results.values() for gap in result.findings.gaps] + self.produced.gaps
+        if Gap(kind=kind, detail=detail, error_class=error_class) not in known:
+            self.gap(kind, detail, error_class)
+        self.produced.reusable = False
+
     def flag(self, doubt: str) -> None:
         self.produced.flags.append(doubt)
 
@@ -247,6 +262,12 @@ class Node:
     def home(self) -> Path:
         """The workspace, in which a policy may name the folder of a local model."""
         return self._services.workspace.home
+
+    @property
+    def vectors(self) -> VectorStore:
+        """It needs no permission, as it only spares a node work whose result is the same in every run."""
+        database = self._services.database
+        return VectorStore(database, read_only=isinstance(database, ReadOnlyDatabase))
 
     async def written(self) -> Written:
         """From the policy file as it is now, since the run's own policy has no passwords."""

@@ -1,106 +1,100 @@
-"""The optional models that run in the worker, as ONNX: one gives texts as vectors, and one judges entailment."""
+"""The models that run in the worker: one gives texts as vectors, and one judges entailment."""
 
-import json
-import threading
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
+from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from threading import Event
 
 import numpy as np
 from numpy.typing import NDArray
 
+from activities.models import hub
+from activities.models.hub import first_line
+from activities.models.model_files import ModelFiles, Purpose, UnusableModel
+from activities.models.networks import Network, network_of
 from briefing.editorial.checks import Entailment
 from briefing.failure import ErrorClass, StepError
 from briefing.phrases import Phrase
+from store.database import in_batches
+from store.vectors import VectorStore
 
-_WEIGHTS = ("onnx/model.onnx", "model.onnx")
-_MOST_TOKENS_OF_A_TEXT = 96
-"""A headline and its first sentences. Time grows with it."""
-_MOST_TOKENS_OF_A_PAIR = 512
-_BATCH = 16
+_METHOD = 1
+"""Raise it when the same files would give a text another vector."""
+_TEXTS_RUN_AT_ONCE = 4
+_TEXTS_KEPT_AT_ONCE = 64
+_AS_STORED = np.dtype("<f4")
 _ENTAILMENT = ("entailment", "entailed", "entails")
-_loading = threading.Lock()
 
 
-class _Network:
-    def __init__(self, folder: Path, most_tokens: int) -> None:
-        import onnxruntime
-        from tokenizers import Padding, Tokenizer, Truncation
-
-        weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
-        if weights is None:
-            raise FileNotFoundError(Phrase("it has neither {listed}", " nor ".join(_WEIGHTS)))
-        self.config: dict[str, Any] = json.loads((folder / "config.json").read_bytes())
-        tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
-        tokenizer.truncation = Truncation(most_tokens)
-        tokenizer.padding = Padding(pad_id=self.config.get("pad_token_id") or 0)
-        self._tokenizer = tokenizer.compile()
-        options = onnxruntime.SessionOptions()
-        # Its idle threads would otherwise spin on the cores that extraction needs.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
-
-    def run(self, batch: Sequence[str | tuple[str, str]]) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
-        """The network's first output for texts or pairs of texts, and which of their tokens are not padding."""
-        encoded = self._tokenizer.encode_batch(batch, encode_special_tokens=True)
-        columns = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_ids": "type_ids"}
-        inputs = {name: np.array([getattr(each, key) for each in encoded], np.int64) for name, key in columns.items()}
-        output, *_ = self._session.run(None, {each.name: inputs[each.name] for each in self._session.get_inputs()})
-        return output, inputs["attention_mask"]
-
-
-def _load(name: str, home: Path, most_tokens: int) -> _Network:
-    """Slow the first time, so call it in a thread. Raises only StepError."""
+def _load(name: str, home: Path, purpose: Purpose, checkpoint: Callable[[], None] = lambda: None) -> Network:
+    """Slow the first time, so call it in a thread."""
     try:
-        with _loading:
-            return _load_once(name, home, most_tokens)
-    except ImportError as error:
-        detail: str = Phrase(
-            "{error} is missing: install Nightdesk with its extra, as nightdesk[local-models]", error.name
-        )
-    except Exception as error:  # The hub, the tokenizer and the runtime share no narrower class.
-        detail = _first_line(error)
+        folder = home / Path(name).expanduser()
+        return network_of(ModelFiles(folder) if folder.is_dir() else hub.files_of(name, purpose, checkpoint), purpose)
+    except CancelledError:
+        raise
+    except UnusableModel as error:
+        detail = str(error)
+    except Exception as error:  # The tokenizer and the runtimes share no narrower class.
+        detail = first_line(error)
     failed = Phrase("the local model {name} could not be loaded: {detail}", name, detail)
     raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, failed)
 
 
-@lru_cache(maxsize=4)
-def _load_once(name: str, home: Path, most_tokens: int) -> _Network:
-    folder = home / Path(name).expanduser()
-    if not folder.is_dir():
-        from huggingface_hub import snapshot_download
-
-        folder = Path(snapshot_download(name, allow_patterns=["config.json", "tokenizer.json", *_WEIGHTS]))
-    return _Network(folder, most_tokens)
-
-
 class Embedder:
-    """Gives each text a row of unit length. Loading and calling are slow, and raise only StepError."""
+    """Gives each text a row of unit length, and works none out twice. Loading and calling are slow.
 
-    def __init__(self, name: str, home: Path) -> None:
-        self._name = name
-        self._network = _load(name, home, _MOST_TOKENS_OF_A_TEXT)
+    `name` is a folder under `home`, or a name on the model hub. Whatever is wrong with the model is a StepError.
+    Once `stop` is set, the work in hand soon raises CancelledError.
+    """
+
+    def __init__(self, name: str, home: Path, store: VectorStore | None = None, stop: Event | None = None) -> None:
+        self._name, self._store, self._stop = name, store, stop
+        self._network = _load(name, home, "embeddings", self._check_wanted)
+        self._identity = f"{_METHOD}:{self._network.digest}"
+        self._known: dict[str, bytes] = {}
 
     def __call__(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        rows: dict[str, NDArray[np.float32]] = {}
-        # A batch is padded to its longest text.
-        ordered = sorted(set(texts), key=lambda text: (len(text), text))
-        for start in range(0, len(ordered), _BATCH):
-            batch = ordered[start : start + _BATCH]
-            rows.update(zip(batch, self._embed(batch), strict=True))
-        return np.array([rows[text] for text in texts], np.float32)
+        # Half a surrogate pair is more than a tokenizer takes.
+        encoded = [text.encode(errors="replace") for text in texts]
+        digests = [sha256(text).hexdigest() for text in encoded]
+        new = {
+            digest: text.decode() for digest, text in zip(digests, encoded, strict=True) if digest not in self._known
+        }
+        if new and self._store:
+            self._known |= self._store.find(self._identity, list(new))
+        # By length, as ONNX pads a batch to its longest text.
+        missing = sorted(new.keys() - self._known.keys(), key=lambda digest: (len(new[digest]), digest))
+        for batch in in_batches(missing, _TEXTS_KEPT_AT_ONCE):
+            fresh = dict(zip(batch, self._embed([new[digest] for digest in batch]), strict=True))
+            self._known |= self._store.keep(self._identity, fresh) if self._store else fresh
+        rows = [np.frombuffer(self._known[digest], _AS_STORED) for digest in digests]
+        return np.array(rows, np.float32) if rows else np.empty((0, self._network.config.get("hidden_size", 0)), "f")
 
-    def _embed(self, batch: Sequence[str]) -> NDArray[np.float32]:
-        try:
-            tokens, mask = self._network.run(batch)
-        except Exception as error:  # The tokenizer and the runtime share no narrower class.
-            raise self._failure(_first_line(error)) from error
-        if tokens.shape[:-1] != mask.shape:
+    def _embed(self, texts: Sequence[str]) -> list[bytes]:
+        vectors: list[bytes] = []
+        for batch in in_batches(texts, _TEXTS_RUN_AT_ONCE):
+            self._check_wanted()
+            try:
+                outputs = self._network.run(batch)
+            except Exception as error:  # The tokenizer and the runtimes share no narrower class.
+                raise self._failure(first_line(error)) from error
+            vectors += map(self._pooled, outputs)
+        return vectors
+
+    def _pooled(self, tokens: NDArray[np.float32]) -> bytes:
+        if tokens.ndim != 2:
             raise self._failure(Phrase("it gives no vector for each token, so it is not an embedding model"))
-        total = (tokens * mask[:, :, None]).sum(axis=1)
-        unit: NDArray[np.float32] = (total / np.linalg.norm(total, axis=1, keepdims=True)).astype(np.float32)
-        return unit
+        vector: NDArray[np.float32] = tokens[0] if self._network.pools_first_token else tokens.mean(axis=0)
+        length = np.linalg.norm(vector)
+        if not 0 < length < np.inf:
+            raise self._failure(Phrase("it gives a vector with no direction, so its weights may be damaged"))
+        return (vector / length).astype(_AS_STORED).tobytes()
+
+    def _check_wanted(self) -> None:
+        if self._stop and self._stop.is_set():
+            raise CancelledError
 
     def _failure(self, detail: str) -> StepError:
         failed = Phrase("the local model {name} failed: {detail}", self._name, detail)
@@ -109,7 +103,7 @@ class Embedder:
 
 def load_entailment(name: str, home: Path) -> Entailment:
     """Blocks, as does the function that it returns. Both raise only StepError."""
-    network = _load(name, home, _MOST_TOKENS_OF_A_PAIR)
+    network = _load(name, home, "entailment")
     given = network.config.get("id2label")
     labels = {str(column): str(label) for column, label in given.items()} if isinstance(given, dict) else {}
     columns = [int(key) for key, label in labels.items() if key.isdecimal() and label.casefold() in _ENTAILMENT]
@@ -120,12 +114,12 @@ def load_entailment(name: str, home: Path) -> Entailment:
 
     def probability(pair: tuple[str, str]) -> float:
         try:
-            logits, _ = network.run([pair])
+            (logits,) = network.run([pair])
         except Exception as error:  # The tokenizer and the runtime share no narrower class.
-            raise _unusable(name, "failed: " + _first_line(error)) from error
-        if logits.shape != (1, len(labels)) or columns[0] >= len(labels) or not np.isfinite(logits).all():
+            raise _unusable(name, "failed: " + first_line(error)) from error
+        if logits.shape != (len(labels),) or columns[0] >= len(labels) or not np.isfinite(logits).all():
             raise _unusable(name, Phrase("does not give one score for each of its {labels} labels", len(labels)))
-        odds = np.exp(logits[0] - logits.max())
+        odds = np.exp(logits - logits.max())
         return float(odds[columns[0]] / odds.sum())
 
     def entailment(pairs: Sequence[tuple[str, str]]) -> list[float]:
@@ -133,10 +127,6 @@ def load_entailment(name: str, home: Path) -> Entailment:
         return [probability(pair) for pair in pairs]
 
     return entailment
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0][:300]
 
 
 def _unusable(name: str, why: str) -> StepError:

@@ -15,7 +15,7 @@ from briefing.ids import Edition
 from briefing.record import Record, Ref
 from briefing.run.state import CANDIDATES, EVIDENCE
 from settle.sql import insert_into, versions_in
-from store import values
+from store import values, vectors
 from store.database import Database, Transaction, in_batches
 from store.runs import checkpoints, newest_run, run_ids_of
 from store.tables import metadata, pruned_pages, runs, swept_runs
@@ -69,6 +69,9 @@ class _Plan:
 
 def prune(database: Database, domain: str, days: int, *, dry_run: bool = False) -> Iterator[Swept]:
     """Sweeps each edition whose last run ended more than `days` ago, oldest first. It may be stopped at any point."""
+    if not dry_run:
+        with database.writing() as tx:
+            vectors.forget_unused(tx)
     with database.reading() as tx:
         cutoff = tx.now - timedelta(days=days)
         due = _due(tx, domain, cutoff)

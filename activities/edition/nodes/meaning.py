@@ -1,23 +1,47 @@
 """Runs an editorial rule with the policy's embedding model, or by words alone if that cannot be had."""
 
-from asyncio import to_thread
+import asyncio
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from importlib import import_module
+from threading import Event
 from typing import TypeVar
 
 from activities.edition.node import Node
-from activities.models.local import Embedder
+from activities.late_imports import import_late
 from briefing.failure import StepError
 from briefing.phrases import Phrase
 from briefing.policy import Policy
 
 T = TypeVar("T")
 
+# Fetching and embedding take minutes, and would hold the few threads in which every transaction runs.
+_threads = ThreadPoolExecutor(4, thread_name_prefix="meaning")
+
 
 async def with_meaning(node: Node, policy: Policy, rule: Callable[..., T], what: str) -> T:
     if name := policy.local_models.embeddings:
         try:
-            return await to_thread(lambda: rule(embed=Embedder(name, node.home)))
+            return await _with_model(node, name, rule)
         except StepError as error:
-            detail = Phrase("{what} by words alone, as {error}", what, error)
-            node.do_without("local_model", detail, error.failure.error_class)
-    return await to_thread(rule)
+            detail = Phrase("Words alone decided, as {error}", error)
+            await node.do_without_again("local_model", detail, error.failure.error_class)
+            if (note := Phrase("{what} by words alone", what)) not in node.produced.notes:
+                node.note(note)
+    return await asyncio.to_thread(rule)
+
+
+async def _with_model(node: Node, name: str, rule: Callable[..., T]) -> T:
+    await import_late(import_module, "activities.models.local")
+    from activities.models.local import Embedder
+
+    stop = Event()
+
+    def run() -> T:
+        return rule(embed=Embedder(name, node.home, node.vectors, stop))
+
+    try:
+        return await asyncio.get_running_loop().run_in_executor(_threads, copy_context().run, run)
+    finally:
+        stop.set()  # A cancelled node leaves its thread running.

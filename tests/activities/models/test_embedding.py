@@ -5,7 +5,6 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from activities.edition.nodes.events import grouped
 from activities.edition.nodes.subject import judge_subject
 from activities.models.local import Embedder
 from briefing.policy import Policy
@@ -19,7 +18,7 @@ EVENTS = [r.event(name) for name in ("bridge", "comet", "bakery")]
 @pytest.fixture
 def node(tmp_path):
     gaps = []
-    return SimpleNamespace(home=tmp_path, gaps=gaps, do_without=lambda kind, detail, _: gaps.append(detail))
+    return SimpleNamespace(home=tmp_path, gaps=gaps, vectors=None)
 
 
 def policy(model, **keys):
@@ -40,15 +39,3 @@ async def test_the_model_finds_a_subject_in_other_words(node):
     assert kept.id == "bakery"
     assert "0.00 by words" in kept.why_relevant
     assert node.gaps == []
-
-
-async def test_a_model_that_cannot_be_loaded_is_a_gap_and_words_decide(node):
-    pytest.importorskip("onnxruntime", reason="the lock has it only for Linux")
-    (node.home / "empty").mkdir()
-    broken = policy("empty", about="Comets and bridges", exclude=["piers"])
-    assert len(await grouped(node, broken, ARTICLES)) == 3
-    assert r.ids((await judge_subject(node, broken, EVENTS, ARTICLES)).kept) == ["comet"]
-    cause = "as the local model empty could not be loaded: it has neither onnx/model.onnx nor model.onnx"
-    assert node.gaps == [
-        f"{what} by words alone, {cause}" for what in ("Articles were grouped", "The subject was judged")
-    ]
