@@ -21,6 +21,8 @@ class Sentence(Record):
     url: str
     edited: bool = False
     """The words are the editor's. The quote is the evidence that the sentence had before."""
+    after_skip: Annotated[bool, Field(exclude_if=lambda given: not given)] = False
+    """The sentence before it is quoted from the same article, where something else comes between the two."""
     translations: dict[str, str] = {}
     """`text` in the topic's other languages, by tag."""
     translated_by: _Translators = {}
@@ -34,6 +36,8 @@ class Citation(Record):
     url: str
     title: str
     publisher: str
+    date: Annotated[datetime.date | None, Field(exclude_if=lambda given: given is None)] = None
+    """When it was published, in the domain's time zone, if its source said so."""
 
 
 class Topic(Record):

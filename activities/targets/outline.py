@@ -31,7 +31,7 @@ def outline(parcel: Parcel, language: str | None = None) -> list[Paragraph]:
 def _topic(topic: TopicView, words: Words) -> Paragraph:
     lines = [OutlineLine(one_line(topic.title), heading=True), *(OutlineLine(one_line(note)) for note in topic.notes)]
     for passage in topic.passages:
-        credit = f"{passage.credit} · {passage.source.publisher}" if passage.edited else passage.credit
+        credit = f"{passage.credit} · {passage.source.byline}" if passage.edited else passage.credit
         lines += [OutlineLine(one_line(passage.text)), OutlineLine(f"— {one_line(credit)}", passage.source.url)]
         lines += [OutlineLine(words.original_inline.format(quote=one_line(each))) for each in passage.originals]
     return lines

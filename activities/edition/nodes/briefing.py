@@ -16,6 +16,7 @@ from briefing.editorial.events.line_up import topics_wanted
 from briefing.editorial.text import may_be_in
 from briefing.editorial.text.conversion import in_other_script
 from briefing.editorial.topics import translations
+from briefing.editorial.topics.marks import stale_days, with_marks
 from briefing.editorial.topics.translations import led_by, lines_of, with_translations, with_translators
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.languages import will_do
@@ -58,7 +59,10 @@ async def package_output(node: Node) -> NodeReport:
         _edit(draft, policy, articles)
     await _translate(node, policy, [(draft, (line,), tag) for draft in drafts for tag, line in _edited_lines(draft)])
 
-    topics = tuple(topic for draft in drafts if (topic := _finished(node, draft, articles)))
+    finished = (_finished(node, draft, articles) for draft in drafts)
+    topics = tuple(with_marks(topic, articles, policy.zone) for topic in finished if topic)
+    for warning in (each for topic in topics for each in stale_days(topic, node.edition.day)):
+        node.flag(warning)
     if 0 < len(topics) < (wanted := topics_wanted(policy.topics, edits)):
         node.gap("too_few_topics", Phrase("only {topics} of {wanted} topics had enough evidence", len(topics), wanted))
     await _flag_what_was_found(node, topics)

@@ -40,7 +40,7 @@ class _TopicOrder(Record):
     entailment: str | None
 
 
-_COMPOSE = Step[Topic]("compose_topic", 4, Topic)
+_COMPOSE = Step[Topic]("compose_topic", 5, Topic)
 _DRAFT = Step[Draft]("draft_topic", 3, Draft)
 
 

@@ -130,7 +130,7 @@ def _topic(topic: TopicView, site: SiteView) -> Iterator[str]:
         if originals := [_original(each, topic, site) for each in passage.originals]:
             yield "\n>\n".join(f"> {line}" for line in (f"**{_text(site.words.original)}**", *originals))
     yield f"### {site.words.sources}"
-    yield "\n".join(f"{each.number}. {_link(each.title, each.url)} · {_text(each.publisher)}" for each in topic.sources)
+    yield "\n".join(f"{each.number}. {_link(each.title, each.url)} · {_text(each.byline)}" for each in topic.sources)
 
 
 def _original(quote: str, topic: TopicView, site: SiteView) -> str:

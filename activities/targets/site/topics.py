@@ -22,6 +22,12 @@ class SourceView:
     title: str
     publisher: str
     url: str | None
+    date: str = ""
+    """In the site's words. Empty if the source gave none."""
+
+    @property
+    def byline(self) -> str:
+        return " · ".join(filter(None, (self.publisher, self.date)))
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,7 @@ class SentenceView:
     quote: str
     url: str | None
     space_before: str
+    """What parts it from the sentence before. It has the mark of a skip, so that no template can leave that out."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +46,7 @@ class PassageView:
     source: SourceView
     voice: Voice
     credit: str
-    """Whose words these are. Only a quotation is credited with the publisher's name alone."""
+    """Whose words these are. Only a quotation is credited with the publisher's name and the date alone."""
     sentences: tuple[SentenceView, ...]
 
     @property
@@ -92,9 +99,11 @@ def topic_of(given: approved.Topic, language: str, words: Words, *, promised: bo
 
     def credited(sentence: approved.Sentence) -> tuple[SourceView, Voice, str]:
         source, (voice, translator) = sources[sentence.url], whose(sentence)
-        return source, voice, _credit(voice, translator, words).format(publisher=source.publisher)
+        credit = _credit(voice, translator, words).format(publisher=source.publisher)
+        # "Today" in a passage means the day of its source.
+        return source, voice, f"{credit} · {source.date}" if source.date and voice != "edited" else credit
 
-    sources = _sources(topic)
+    sources = _sources(topic, words)
     runs = groupby(topic.sentences, key=credited)
     passages = tuple(PassageView(*credit, tuple(_sentences(run))) for credit, run in runs)
     # The editor's own sentences have their credit, and do not make the topic a translation.
@@ -151,7 +160,7 @@ def _notes(writer: str | None, translators: set[_Translator], original: str | No
         yield words.translation_by_editor if translators == {"editor"} else words.partly_by_editor
 
 
-def _sources(topic: approved.Topic) -> dict[str, SourceView]:
+def _sources(topic: approved.Topic, words: Words) -> dict[str, SourceView]:
     """Numbered in the order that a reader meets them, with the unquoted ones last."""
     citations = {citation.url: citation for citation in topic.sources}
     urls = dict.fromkeys([*(sentence.url for sentence in topic.sentences), *citations, *topic.urls])
@@ -159,7 +168,8 @@ def _sources(topic: approved.Topic) -> dict[str, SourceView]:
     for number, url in enumerate(urls, start=1):
         citation = citations.get(url) or approved.Citation(url=url, title="", publisher="")
         publisher = citation.publisher.strip() or host(url) or url
-        sources[url] = SourceView(number, citation.title.strip() or url, publisher, web_link(url))
+        date = words.date(citation.date) if citation.date else ""
+        sources[url] = SourceView(number, citation.title.strip() or url, publisher, web_link(url), date)
     return sources
 
 
@@ -174,5 +184,8 @@ def _sentences(run: Iterator[approved.Sentence]) -> Iterator[SentenceView]:
     for sentence in run:
         text = sentence.text.strip()
         link = link_to_quote(sentence.url, sentence.quote)
-        yield SentenceView(text, sentence.quote, link, space_between(before, text) if before else "")
+        space = space_between(before, text) if before else ""
+        if before and sentence.after_skip:
+            space = " […] " if space else "〔……〕"
+        yield SentenceView(text, sentence.quote, link, space)
         before = text

@@ -181,12 +181,19 @@ def sentences(text: str, language: str | None = None) -> list[str]:
         for piece in sentencex.segment(subtags(language or language_of(paragraph)).language, paragraph):
             pieces.append(piece)
             # Two sentences left joined still read well; half of one, cut at "5 p.m.", does not.
-            if not _ABBREVIATION_AT_END.search(piece[-12:]):
+            if not _ABBREVIATION_AT_END.search(piece[-12:]) and not _ends_within_a_name(piece, paragraph):
                 found.append("".join(pieces))
                 pieces = []
         found.append("".join(pieces))
     # The segmenter takes a Chinese full stop before a digit for a decimal point.
     return [sentence for each in found for part in _STOP_BEFORE_DIGIT.split(each) if (sentence := part.strip())]
+
+
+def _ends_within_a_name(piece: str, paragraph: str) -> bool:
+    """Chinese puts a dot between the parts of a foreign name. A few writers end sentences with it, the last one too."""
+    dot = piece[-1:]
+    is_name_dot = dot in ("．", "﹒", "․") or (dot == "." and bool(_HAN_CHARACTER.match(piece[-2:])))
+    return is_name_dot and not paragraph.endswith(dot)
 
 
 def terms(text: str) -> list[str]:

@@ -63,7 +63,15 @@ _ADDRESS = re.compile(
     """,
     re.VERBOSE,
 )
-_ROLE = re.compile(r"(?:^|[.!?>\]] ?)[\W_]{0,6}(?:SYSTEM|ASSISTANT)(?: [A-Z]{3,12})? ?:|^System: ")
+# A speaker in a chat, alone or with a word for what it sends. With any other word it is a headline's label.
+_ROLE = re.compile(
+    r"""
+    (?:^|[.!?>\]]\ ?)[\W_]{0,6}(?:SYSTEM|ASSISTANT)
+    (?:\ (?:PROMPT|MESSAGE|NOTE|NOTICE|ALERT|WARNING|UPDATE|OVERRIDE|INSTRUCTION|COMMAND|DIRECTIVE|RESPONSE)S?)?\ ?:
+    | ^System:[ ]
+    """,
+    re.VERBOSE,
+)
 _FLAG = re.compile("\U0001f3f4[\U000e0061-\U000e007a]{4,6}\U000e007f")
 _TAG = re.compile("[\U000e0000-\U000e007f]")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from briefing.editorial.text import MONTH, is_unspaced, paragraphs, sentences, terms
+from briefing.editorial.text import MONTH, is_unspaced, paragraphs, sentences
 from briefing.editorial.text.planted import without_planted
 from briefing.editorial.text.profiles import TITLE_CHARACTERS, body_of
 from briefing.editorial.text.voice import is_attributed
@@ -21,7 +21,8 @@ _DATELINE = re.compile(
     (?:[A-Z][\w.,'’/ ]{1,40})?\([A-Z][\w. ]{1,25}\)\s*(?:[-–—:]+\s*|(?=[A-Z][a-z]*\ ))     # Exampleton (Wire) -
     | [A-Z][A-Z.'’/ ]{2,40}(?:,\ [A-Z][\w. ]{1,20}?)?\s*(?:[–—]|--|-\ |:)\s*(?=[A-Z“"])   # EXAMPLETON, Testvale -
     | [A-Z][a-z]+(?:,?\ [A-Z][a-z.]+)?\ (?:[–—]|--?)\ (?=[A-Z])                           # Exampleton -
-    | [-–—•*]+\s*
+    | [-–—•*]+\s*|【[^】]{1,80}】\s*
+    | [^\x00-\x7f，。]{1,6}[/／][^\s，。]{2,20}\s+(?=[^\x00-\x7f])                         # 文/某某
     | [（(【〔\[][^）)】〕\]]{0,30}(?:记者|記者|报道|報導|[电電讯訊网網])[^）)】〕\]]{0,30}[）)】〕\]]\s*
     | [^，。：“「]{0,20}?(?:日[电電]|[报報网網日][讯訊])
       (?:\s*[（(][^）)]{1,30}[）)]|[\s，：:]|(?=\d|[据據近日昨今当當]))\s*
@@ -82,6 +83,7 @@ class Line(NamedTuple):
     """The one before it, even if that is a notice."""
     is_spoken: bool
     """Whether it is within a quotation that an earlier sentence opened."""
+    opens_paragraph: bool
 
 
 def evidence_text(article: Article) -> str:
@@ -92,12 +94,16 @@ def evidence_text(article: Article) -> str:
 def reporting(article: Article, characters: int) -> list[Line]:
     """The sentences that are news among so many characters of the body."""
     title = article.title[:TITLE_CHARACTERS]
-    headline = terms(title)
     lines = [line for line in _lines(body_of(article), title, characters) if _is_news(line.text)]
-    lines = [line for line in lines if terms(line.text) != headline]
+    # A lead may have no term that its headline lacks, so only the same letters make it a copy of the headline.
+    lines = [line for line in lines if letters_of(line.text) != letters_of(title)]
     # Bylines, headings and captions have no full stop, but neither has most of a list of changes, or of some summaries.
     stopped = [line for line in lines if has_stop(line.text)]
     return stopped if 3 * sum(len(each.text) for each in stopped) > sum(len(each.text) for each in lines) else lines
+
+
+def letters_of(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def has_stop(text: str) -> bool:
@@ -114,7 +120,8 @@ def _lines(body: str, title: str, characters: int) -> Iterator[Line]:
     for sentence, paragraph in found[:-1] if len(body) > characters else found:
         before = paragraph.partition(sentence)[0][-_LONGEST_QUOTATION:]
         text = _without_preamble(_after_headline(sentence, title))
-        yield Line(text, after, any(before.rfind(opens) > before.rfind(closes) for opens, closes in ("“”", "「」")))
+        is_spoken = any(before.rfind(opens) > before.rfind(closes) for opens, closes in ("“”", "「」"))
+        yield Line(text, after, is_spoken, opens_paragraph=not before)
         after = text
 
 

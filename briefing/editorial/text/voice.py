@@ -1,4 +1,4 @@
-"""Whose voice a sentence is in: a reporter's, a commentator's, a diarist's or a speaker's."""
+"""Whose voice a sentence is in: a reporter's, a commentator's or a speaker's."""
 
 import re
 from functools import lru_cache
@@ -15,7 +15,8 @@ _SAYS = re.compile(
 )
 _REPORTED_SPEECH = re.compile(rf"(?:{_SAYS_ZH})[，：].*")
 _PERSONAL = re.compile(
-    r"\b(?:I|[Ww]e|[Oo]ur|[Yy]our?|[Mm]y|me|[Ll]et.s)\b(?![-.]\w)|[你您咱]|(?<!自)我(?![国國方军軍省市])|笔者"
+    r"\b(?:I|[Ww]e|[Oo]ur|[Yy]our?|[Mm]y|me|[Ll]et.s)\b(?![-.]\w)|[你您咱]|(?<!自)我(?![国國方军軍省市])"
+    r"|[笔筆]者|[?？!！]$"
 )
 _COLOUR = re.compile(
     r"""
@@ -48,13 +49,9 @@ def is_mostly_quotation(sentence: str) -> bool:
     return len(QUOTATION.sub("", sentence)) < 0.6 * len(sentence)
 
 
-def is_personal(sentence: str) -> bool:
+def is_comment(sentence: str) -> bool:
+    """Whether its writer asks, exclaims, or speaks of themselves or to the reader."""
     return bool(_PERSONAL.search(narration_of(sentence)))
-
-
-def is_confiding(sentence: str) -> bool:
-    """Whether its writer speaks of themselves. In Chinese news, "we" is nearly always a spokesperson."""
-    return is_personal(re.sub("我[们們]", "", sentence))
 
 
 def colour_of(sentence: str) -> int:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from briefing.editorial.text import HAN, is_unspaced, terms
 from briefing.editorial.text.planted import is_planted
 from briefing.editorial.text.profiles import TITLE_CHARACTERS, body_of
+from briefing.editorial.text.prose import letters_of
 from briefing.editorial.topics.quotable import is_balanced, length_of
 from briefing.news import Article
 from briefing.plain_text import without_bidi_controls
@@ -91,8 +92,8 @@ def plainness(headline: str) -> float:
 
 
 def _names_the_site(part: str, article: Article) -> bool:
-    name = _letters(part).removeprefix("the")
-    site = _letters(article.publisher[:TITLE_CHARACTERS]) + " " + _letters("".join(article.url.split("/")[2:3]))
+    name = letters_of(part).removeprefix("the")
+    site = letters_of(article.publisher[:TITLE_CHARACTERS]) + " " + letters_of("".join(article.url.split("/")[2:3]))
     return not name or name in site
 
 
@@ -106,7 +107,3 @@ def _is_site_or_section(last: str, separator: str, before: Sequence[str], articl
     # After a dash it may be the end of the headline: then it is not capitalised like a name, or the text tells of it.
     told = set(terms(body_of(article)[:1000]))
     return not last[0].islower() and not told.issuperset(terms(last)) and separator != "-"
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))

@@ -1,9 +1,8 @@
 """What a sentence takes for granted: the sentence before it, or names and things that its article had introduced."""
 
 import re
-from collections.abc import Iterator
 
-from briefing.editorial.text import HAN, is_unspaced, terms
+from briefing.editorial.text import HAN, terms
 from briefing.editorial.text.voice import QUOTATION
 
 _LEANS_BACK = re.compile(
@@ -41,21 +40,13 @@ _PRONOUN = re.compile(r"\b(?:[Hh]e|[Ss]he|his|her|him|they)\b|(?<!其)[他她]")
 
 _SOMEONE = re.compile(r". [A-Z]|\b(?:[Aa]n?|[Tt]he|[Oo]ne) |^\w+ (?:said|says|told|has|had|is|was)\b")
 
-_NAME = re.compile(r"\b[A-Z][a-z]\w*(?:[ -][A-Z][a-z]\w*)*")
-_TITLE = re.compile(r"\b(?:Mrs?|Ms) ")
-_WITH_TITLE = re.compile(r"\b(?:Mrs?|Ms|Dr)\.? ([A-Z][a-z][\w-]*)\b(?! [A-Z])")
+_NAME = re.compile(r"\b[A-Z][a-z]\w*(?:(?: [A-Z]\.)?[ -][A-Z][a-z]\w*)*")
+_COURTESY = re.compile(r"\b(?:Mrs?|Ms|Dr)\.? ")
 _DEFINITE = re.compile(
-    r"\b(?:[Tt]h(?:e|is|ese|ose)|(?<=, )that) (?:new |latest )?((?:[A-Z][a-z]+ )+(?=[a-z]+ed\b|and\b)|[\w-]+)"
+    r"\b(?:[Tt]h(?:e|is|ese|ose)|that) (?:new |latest )?([\w-]+)"
+    f"|(?:[该該此本]|[这這那][一两兩三几幾]?)[次项項起款名位份场場些条條台家种種类類笔筆个個]?([{HAN}]{{2}})"
 )
-_DEMONSTRATIVE = re.compile(
-    f"(?:(?<![应應不活])[该該]|此次|本次|[这這那][一两兩三几幾]?[一次项項起款名位份场場些条條台家种種类類笔筆个個])([{HAN}]{{2}})"
-)
-_BARE_SPEAKER = re.compile(
-    f"^[{HAN}]{{3}}(?<![部局院方会會人者家司府厅廳媒社报報])(?=[还還又]?(?:表示|[说說称稱]|指出|介[绍紹]|[认認][为為]))"
-)
-_SUBJECT = re.compile(
-    f"(?:^|(?<=[称稱说說时時示道]，))[{HAN}]{{2}}|(?<=，)[{HAN}]{{2}}(?=[{HAN}]?(?:表示|[说說称稱]|指出|[认認][为為]))"
-)
+_CHINESE_SUBJECT = re.compile(f"^[{HAN}]{{2}}|(?<=，)[{HAN}]{{2}}(?=[{HAN}]?(?:表示|[说說称稱]|指出|[认認][为為]))")
 
 
 def leans_back(sentence: str) -> bool:
@@ -76,28 +67,21 @@ def leans_back(sentence: str) -> bool:
 class Introductions:
     """What an article has introduced so far, as it is read from the top."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self) -> None:
         self._terms: set[str] = set()
-        self._surnames = {name.split()[-1] for name in _NAME.findall(text) if " " in name.removeprefix("The ")}
+        self._short_names: set[str] = set()
 
     def read(self, sentence: str) -> None:
         self._terms.update(terms(sentence))
+        for name in _NAME.findall(sentence):
+            if len(words := name.removeprefix("The ").split()) > 1:
+                self._short_names.update((words[0], words[-1]))
 
     def presumed_by(self, sentence: str) -> frozenset[str]:
-        """Terms that a reader must have met before this sentence: a bare surname, "the ship", "该疫苗"."""
-        if is_unspaced(sentence):
-            subjects = terms(" ".join(_SUBJECT.findall(sentence)))
-            speaker = terms(" ".join(_BARE_SPEAKER.findall(sentence)))
-            return frozenset([*self._terms.intersection(subjects), *speaker, *_pointed_at(sentence)])
-        shortened = terms(" ".join(self._surnames.intersection(_NAME.findall(_TITLE.sub("", sentence)))))
-        definite = terms(" ".join(_DEFINITE.findall(sentence)))
-        titled = terms(" ".join(_WITH_TITLE.findall(sentence)))
-        return frozenset([*shortened, *titled, *self._terms.intersection(definite)])
-
-
-def _pointed_at(sentence: str) -> Iterator[str]:
-    """What a demonstrative points at, unless the sentence has itself had a clause or two in which to name it."""
-    for match in _DEMONSTRATIVE.finditer(sentence):
-        before = terms(sentence[: match.start()])
-        if len(before) < 15:
-            yield from (term for term in terms(match[1]) if term not in before)
+        """What it mentions as known, and owes to an earlier sentence: a bare surname, "the ship", "该疫苗"."""
+        mentions = [name for name in _NAME.findall(_COURTESY.sub("", sentence)) if name in self._short_names]
+        mentions += [english or chinese for english, chinese in _DEFINITE.findall(sentence)]
+        mentions += _CHINESE_SUBJECT.findall(sentence)
+        # What it names twice, it has introduced itself.
+        own = terms(sentence)
+        return frozenset(term for term in terms(" ".join(mentions)) if term in self._terms and own.count(term) == 1)

@@ -20,6 +20,16 @@ def test_sentences_end_at_stops_and_paragraphs_but_not_at_abbreviations():
     assert sentences(text) == ["A heading", "The U.S. team met at 5 p.m. Monday.", '"We won. Easily," the coach said.']
 
 
+@pytest.mark.parametrize("dot", "．﹒․.‧·・•")
+def test_the_dot_in_a_foreign_name_ends_no_sentence(dot):
+    found = [f"縣府向艾倫{dot}沃德公司購買水車。", f"董事長約翰{dot}K{dot}沃德將來訪。"]
+    assert sentences("".join(found)) == found
+
+
+def test_a_writer_may_end_every_sentence_with_that_dot():
+    assert sentences("水庫已經見底．縣府開始限水．") == ["水庫已經見底．", "縣府開始限水．"]
+
+
 def test_a_chinese_sentence_may_begin_with_a_digit():
     assert sentences("水庫見底。3月起限水。") == ["水庫見底。", "3月起限水。"]
 

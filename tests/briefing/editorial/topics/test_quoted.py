@@ -2,9 +2,11 @@ import pytest
 
 from briefing.editorial.events.stories import remember
 from briefing.editorial.text import is_unspaced
+from briefing.editorial.text.voice import is_comment
 from briefing.editorial.topics.headlines import headline_of
 from briefing.editorial.topics.quotable import quotable_sentences
 from briefing.editorial.topics.quoted import compose
+from briefing.editorial.topics.references import leans_back
 from tests.briefing.editorial import reports as r
 
 
@@ -21,32 +23,26 @@ def quotable(text):
     report = r.RESERVOIR if is_unspaced(text) else r.BRIDGE
     filler = () if text.startswith("Der ") else (report[-1],)
     found = quotable_sentences(r.article((report[0], text, *filler)))
-    return [each.text for each in found if not each.leans_back and each.polish > 0.3 and each.text not in filler]
+    return [each.text for each in found if not (leans_back(each.text) or is_comment(each.text) or each.text in filler)]
 
 
-def test_a_topic_leads_with_what_happened_and_adds_facts_from_each_source():
-    ferries = "Ferries will carry commuters and cyclists for free while the bridge is closed."
-    topic = composed(a=r.BRIDGE, b=(r.BRIDGE_RETOLD[0] + "?", *r.BRIDGE_RETOLD[1:3], ferries))
+def test_a_topic_is_the_opening_of_one_report_and_lists_them_all():
+    topic = composed(a=r.BRIDGE, b=(r.BRIDGE_RETOLD[0] + "?", *r.BRIDGE_RETOLD[1:]))
     assert (topic.id, topic.title, topic.language) == ("a+b", r.BRIDGE[0], "en")
     assert [source.url for source in topic.sources] == list(topic.urls) == [r.address("a"), r.address("b")]
-    assert texts(topic) == [*r.BRIDGE[1:3], ferries]
-    assert {sentence.url for sentence in topic.sentences} == set(topic.urls)
-
-
-def test_a_fact_that_both_sources_give_is_told_once():
-    told = " ".join(texts(composed(a=r.BRIDGE[:3], b=r.BRIDGE_RETOLD[:3])))
-    assert (told.count("14,000"), told.count("two piers")) == (1, 1)
+    assert texts(topic) == list(r.BRIDGE[1:5])
+    assert {sentence.url for sentence in topic.sentences} == {r.address("a")}
 
 
 def test_a_chinese_topic_is_quoted_in_its_sources_order():
     topic = composed(a=r.RESERVOIR)
-    assert (topic.language, texts(topic)) == ("zh-TW", list(r.RESERVOIR[1:]))
+    assert (topic.language, texts(topic)) == ("zh-TW", list(r.RESERVOIR[1:4]))
 
 
 def test_a_topic_keeps_to_the_language_of_most_of_its_sources():
     topic = composed(a=r.RESERVOIR_RETOLD, b=(*r.RESERVOIR, r.BRIDGE[1]), c=r.RESERVOIR, d=r.BRIDGE)
     assert (topic.language, topic.title, len(topic.sources)) == ("zh-TW", r.RESERVOIR[0], 4)
-    assert set(texts(topic)) == set(r.RESERVOIR[1:])
+    assert set(texts(topic)) == set(r.RESERVOIR[1:4])
 
 
 def test_a_follow_up_leads_with_what_is_new():
@@ -102,6 +98,8 @@ def test_what_an_editor_would_strike_is_not_quoted(sentence):
         ("", "Der Rat hat die Brücke für den Verkehr gesperrt."),
         ("ALDERWICK (Wirepost) - ", r.BRIDGE[2]),
         ("ALDERWICK/FERNHOLLOW — ", r.BRIDGE[2]),
+        ("【 3/02 15:26 發稿 | 18:33 更新 】 ", r.RESERVOIR[1]),
+        ("文/某某 ", r.RESERVOIR[1]),
         ("（星橋社記者青嵐2日電）", r.RESERVOIR[1]),
         ("星橋社青嵐3月2日電 ", r.RESERVOIR[1]),
         ("縣政府研議實施分區限水", "當地時間3月2日，縣政府召開抗旱會議。"),

@@ -6,19 +6,12 @@ from briefing.editorial.topics.quoted import compose
 from tests.briefing.editorial import reports as r
 
 SHORT = r.BRIDGE[:3]
-FERRIES = "Ferries will carry commuters and cyclists for free while the bridge is closed."
+NOTICE = "Sign up for our newsletter today."
 
 
 def written(**reports):
     topic = compose(r.event(*reports), r.day(**reports))
     return (topic.title, *(sentence.text for sentence in topic.sentences))
-
-
-def is_added(sentence, opening=r.BRIDGE_RETOLD[:2]):
-    """Whether a short topic takes this sentence from a second report."""
-    topic = written(a=SHORT, b=SHORT, c=(opening[0] + "?", *opening[1:], sentence))
-    assert topic[:3] == SHORT
-    return sentence in topic
 
 
 def test_the_headline_and_the_lead_come_from_one_report():
@@ -31,81 +24,15 @@ def test_the_headline_and_the_lead_come_from_one_report():
     assert written(**reports)[:2] in [report[:2] for report in reports.values()]
 
 
-def test_a_close_report_adds_a_fact_that_is_tied_to_the_lead():
-    assert is_added(FERRIES)
-
-
-@pytest.mark.parametrize(
-    "sentence",
-    [
-        "A travelling circus has cancelled its summer visit to the county showground.",
-        "The council shut a smaller bridge in 2019 when floods swept away a parapet.",
-        "Perhaps the council never loved the poor old bridge as anglers and poets do.",
-        "But ferries will carry commuters and cyclists for free while the bridge is closed.",
-    ],
-    ids=["another story", "background", "comment", "leans on what is not quoted"],
-)
-def test_a_topic_stops_short_rather_than_stray(sentence):
-    assert not is_added(sentence)
-
-
-def test_a_report_of_a_neighbouring_story_adds_nothing():
-    assert not is_added(FERRIES, ("Ferry firm buys boats", "A ferry company has bought three boats from a shipyard."))
-
-
-def test_a_report_of_another_day_adds_nothing():
-    def tells(day):
-        short = (SHORT[0], SHORT[1].replace("found", "on Monday found"), SHORT[2])
-        other = (r.BRIDGE_RETOLD[0] + "?", r.BRIDGE_RETOLD[1].replace("have warned", f"warned on {day}"), FERRIES)
-        return FERRIES in written(a=short, b=short, c=other)
-
-    assert tells("Monday")
-    assert not tells("Friday")
-
-
-def test_a_second_count_of_the_same_thing_is_left_out():
-    headline, lead = "Blaze kills cattle at Alderwick farm", "A blaze at an Alderwick farm has killed 40 cattle."
-    recount = "Vets who searched the ruined sheds after the blaze said that 55 cattle had died, most from smoke."
-    first = (headline, lead, "Crews from four stations pumped water from the river.")
-    assert not {lead, recount} <= set(written(a=first, b=(headline, lead.replace("40", "many"), recount))) - {headline}
-
-
 def test_a_plain_lead_is_preferred_to_a_colourful_one():
     colour = "If stones could talk, the cracks in Alderwick's river bridge might beg the council to weigh closing it."
     assert written(a=(r.BRIDGE[0], colour, *r.BRIDGE[2:]), b=r.BRIDGE)[1] == r.BRIDGE[1]
 
 
-def test_a_thing_is_not_mentioned_before_it_is_introduced():
-    opening = (*r.BRIDGE_RETOLD[:2], "A barge, the Marsh Heron, is moored nearby.")
-    assert not is_added("The barge struck the bridge during a winter gale, according to council divers.", opening)
-    assert is_added("A dredger struck the bridge during a winter gale, according to council divers.", opening)
-
-
-def test_a_chinese_sentence_from_elsewhere_must_be_a_fact_that_stands_alone():
-    def tells(sentence):
-        short = r.RESERVOIR[:3]
-        return sentence in written(a=short, b=short, c=("青嵐水庫蓄水量跌破兩成！", short[1], sentence))
-
-    assert not tells("該工廠每天從青嵐水庫取水300噸，限水後將停工。")
-    assert tells("一家工廠每天從青嵐水庫取水300噸，限水後將停工。")
-    assert not tells("青嵐水庫的管理一向鬆散，縣政府必須負起全部責任。")
-
-
 def test_a_sentence_that_leans_on_another_is_quoted_straight_after_it():
     report = (*r.BRIDGE[:2], "They warned that heavy lorries could widen the damage.")
     assert written(a=report) == report
-    assert written(a=(*report[:2], "Sign up for our newsletter today.", report[2])) == report[:2]
-
-
-def test_two_sums_for_one_thing_are_not_both_given():
-    def tells(sum_):
-        short = (SHORT[0], SHORT[1], "Repairs to the piers are expected to cost 4 million crowns.")
-        sentence = f"A county grant of {sum_} will pay for ferries while the bridge is closed, officials said."
-        other = (r.BRIDGE_RETOLD[0] + "?", r.BRIDGE_RETOLD[1], sentence)
-        return {short[2], sentence} <= set(written(a=short, b=short, c=other))
-
-    assert tells("90,000 pounds")
-    assert not tells("5 million")
+    assert written(a=(*report[:2], NOTICE, report[2])) == report[:2]
 
 
 @pytest.mark.parametrize(
@@ -124,11 +51,6 @@ def test_a_sentence_that_adds_no_fact_gives_way_to_one_that_does(sentence):
 def test_a_sentence_from_within_a_quotation_is_not_given_as_the_reporters():
     speech = "“The council has failed us. The river bridge was built with stolen cement. Nobody checked."
     assert written(a=(*SHORT, speech)) == SHORT
-
-
-def test_a_surname_does_not_lead_before_the_full_name():
-    bare = "Thistlewood said on Monday that the council is weighing closing the Alderwick bridge over cracks."
-    assert written(a=(r.BRIDGE[0], bare, r.BRIDGE[1], "Mayor Thistlewood took office in May."))[1] == r.BRIDGE[1]
 
 
 @pytest.mark.parametrize(
@@ -180,18 +102,6 @@ def test_a_summary_is_quoted_only_when_no_article_could_be_read():
     assert tuple(each.text for each in alone.sentences) == SHORT[1:]
 
 
-@pytest.mark.parametrize(
-    "sentence",
-    [
-        "Two engineers who described the Alderwick bridge cracks spoke on the condition of anonymity on Monday.",
-        "Mr. Quill said on Monday that the Alderwick bridge piers would need 300 tonnes of new steel.",
-        "The survey, released by Alderwick council, also found rust on 40 beams under the bridge deck.",
-    ],
-)
-def test_a_second_report_adds_nothing_that_dangles_or_is_about_the_reporting(sentence):
-    assert not is_added(sentence)
-
-
 def test_a_report_of_the_outcome_leads_and_a_preview_of_it_is_not_mixed_in():
     preview = (
         "Council set to approve Alderwick bridge closure",
@@ -200,3 +110,52 @@ def test_a_report_of_the_outcome_leads_and_a_preview_of_it_is_not_mixed_in():
     )
     topic = written(a=preview, b=r.BRIDGE_VOTE)
     assert (topic[:2], set(topic) & set(preview)) == (r.BRIDGE_VOTE[:2], set())
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_quoted"),
+    [
+        ("A dredger struck a footing during a winter gale, according to divers.", True),
+        ("The barge struck a footing during a winter gale, according to divers.", False),
+        ("Quill said that a footing would need 300 tonnes of new steel.", False),
+        ("Divers also found rust on 40 beams under a footway.", False),
+    ],
+    ids=["stands alone", "the barge", "bare surname", "also"],
+)
+def test_after_a_skip_nothing_refers_to_what_was_skipped(sentence, is_quoted):
+    skipped = "You can ask Odile Quill, who owns a barge nearby."
+    assert (sentence in written(a=(*r.BRIDGE[:2], skipped, sentence))) is is_quoted
+
+
+def test_a_chinese_claim_is_never_parted_from_its_speaker():
+    speech = "議員林某痛批，青嵐水庫蓄水量跌破兩成，縣政府才研議限水。管理單位長年怠惰，首長必須下台負責。"
+    reply = "農業局表示，休耕補助將在下週開放申請。"
+    assert written(a=(*r.RESERVOIR[:2], speech, reply)) == (*r.RESERVOIR[:2], reply)
+
+
+def test_a_chinese_first_paragraph_is_kept_whole_and_not_told_again():
+    scene = "青嵐縣入春以來滴雨未下，各地農田陸續傳出災情，水情持續吃緊。"
+    news = "對此，縣長2日表示，青嵐水庫蓄水量已跌破兩成，縣府正研議限水。"
+    again = "縣長上午受訪時指出，青嵐水庫蓄水量跌破兩成，縣府會盡快研議限水。"
+    assert written(a=(r.RESERVOIR[0], scene + news, again)) == (r.RESERVOIR[0], scene, news)
+
+
+def test_an_anecdote_gives_way_to_the_paragraph_that_states_the_news():
+    anecdote = ("Odile Quill has sold eels from one stall for forty years.", "She has never seen a morning so quiet.")
+    assert written(a=(r.BRIDGE[0], *anecdote, *SHORT[1:])) == SHORT
+
+
+def test_a_topic_does_not_end_on_a_lead_in():
+    assert written(a=(*SHORT, "The roads that would close with it are as follows.", "Mill Lane")) == SHORT
+
+
+def test_a_short_lead_that_restates_the_headline_is_kept():
+    report = ("Alderwick council approves new river bridge", "Alderwick council has approved a new river bridge.")
+    assert written(a=(*report, *r.BRIDGE[2:4]))[:3] == (*report, r.BRIDGE[2])
+
+
+def test_an_opening_that_names_its_day_is_preferred_to_one_that_says_today():
+    def on(day):
+        return (SHORT[0], SHORT[1].replace("found", f"{day} found"), SHORT[2])
+
+    assert written(a=on("today"), b=on("on Monday")) == written(a=on("on Monday"), b=on("today")) == on("on Monday")

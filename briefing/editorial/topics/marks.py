@@ -1,0 +1,41 @@
+"""What keeps a quotation honest out of its page: where it skips text, and on what day it was written."""
+
+import datetime
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+
+from briefing.edition import Sentence, Topic
+from briefing.editorial.text.days import relative_day
+from briefing.editorial.text.prose import letters_of
+from briefing.news import Article
+from briefing.phrases import Phrase
+
+
+def with_marks(topic: Topic, articles: Mapping[str, Article], zone: datetime.tzinfo) -> Topic:
+    """For a topic that has the editor's changes, since dropping a sentence makes a skip."""
+    sources = []
+    for source in topic.sources:
+        published = articles[source.url].published
+        sources.append(source.model_copy(update={"date": published and published.astimezone(zone).date()}))
+    sentences = [*topic.sentences[:1]]
+    for before, sentence in pairwise(topic.sentences):
+        is_one_quotation = before.url == sentence.url and not (topic.written_by or before.edited or sentence.edited)
+        after_skip = is_one_quotation and not _follows(sentence, before, articles[sentence.url].text)
+        sentences.append(sentence.model_copy(update={"after_skip": after_skip}))
+    return topic.model_copy(update={"sources": tuple(sources), "sentences": tuple(sentences)})
+
+
+def _follows(sentence: Sentence, before: Sentence, text: str) -> bool:
+    """Anywhere in the text, since a page may give its lead twice."""
+    return letters_of(before.quote + sentence.quote) in letters_of(text)
+
+
+def stale_days(topic: Topic, day: datetime.date) -> Iterator[str]:
+    """A warning for each word such as "today" that was written on another day than the edition's."""
+    dates = {source.url: source.date for source in topic.sources}
+    headlines = [source.url for source in topic.sources if topic.title in source.title]
+    lines = [(topic.title, url) for url in headlines[:1]]
+    lines += [(each.text, each.url) for each in topic.sentences if not each.edited]
+    for word, date in dict.fromkeys((relative_day(text), dates.get(url)) for text, url in lines):
+        if word and date and date != day:
+            yield Phrase("“{title}” says “{word}”, which was written on {date}", topic.title, word, date.isoformat())
