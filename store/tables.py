@@ -299,6 +299,15 @@ feedback = sa.Table(
     info=ORDINARY,
 )
 
+example_pages = sa.Table(
+    "example_pages",
+    metadata,
+    sa.Column("domain", sa.Text, primary_key=True),
+    sa.Column("url", sa.Text, primary_key=True),
+    sa.Column("example", sa.JSON, nullable=False),
+    info=ORDINARY,
+)
+
 policies = sa.Table(
     "domain_policies",
     metadata,

@@ -51,6 +51,7 @@ from briefing.messages import NodeCall, Position
 from briefing.phrases import Phrase
 from briefing.record import Ref
 from briefing.run.contract import Breach, NodeContract
+from briefing.run.graph import GRAPH
 from briefing.run.loops import LoopState
 from briefing.run.state import BRIEFING, FINDINGS, POLICY, Findings, NodeResult, RunState
 from briefing.run.status import RunCause
@@ -93,6 +94,8 @@ def state_after(
 class NodeAttempt:
     def __init__(self, services: Services, call: NodeCall, attempt: int | None) -> None:
         self._services, self._database = services, services.database
+        # A call that was scheduled before an upgrade has the old contract, and it is this release's code that runs.
+        call = call.model_copy(update={"contract": GRAPH[call.contract.name]})
         self._call, self._contract, self._attempt = call, call.contract, attempt
         self._authority = Authority(call.edition.id, call.revision, call.epoch)
         self._journal = Journal(self._database, self._authority, call.contract.retry)

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, PrivateAttr, ValidationInfo, model_v
 
 from briefing.languages import find, normalised
 from briefing.phrases import Phrase
+from briefing.policy.examples import Examples
 from briefing.policy.fields import CronLine, Language, Section, Text, VariableName, WebAddress, Whole, ZoneName
 from briefing.policy.models import LocalModels, Writer
 from briefing.policy.notices import HeartbeatAddress, Notify
@@ -24,6 +25,7 @@ class Policy(Section):
     name: Text | None = None
     about: Text | None = None
     tagline: Text | None = None
+    examples: Examples = ()
     include: tuple[Text, ...] = Field((), max_length=500)
     exclude: tuple[Text, ...] = Field((), max_length=500)
     timezone: ZoneName = "UTC"

@@ -15,7 +15,7 @@ from briefing.run import state
 from briefing.run.contract import NodeContract, Permission
 from briefing.run.loops import Loop, LoopName
 
-GRAPH_VERSION = "edition-1"
+GRAPH_VERSION = "edition-2"
 
 _HOUR = 3600
 
@@ -57,8 +57,9 @@ class Graph(Enum):
         permissions=[Permission.READ_STORE, Permission.WRITE_STORE],
     )
     discover_candidates = Declaration(
+        version=2,
         reads=[state.READING, state.POLICY, state.WANTED],
-        writes=[state.SOURCES, state.HORIZON, state.HELD, state.DISCOVERED],
+        writes=[state.SOURCES, state.HORIZON, state.HELD, state.OWN, state.EXAMPLES, state.LESSONS, state.DISCOVERED],
         permissions=[Permission.READ_WEB, Permission.READ_STORE, Permission.WRITE_STORE],
         attempts=3,
         timeout_seconds=_HOUR,
@@ -92,8 +93,8 @@ class Graph(Enum):
     )
     domain_gate = Declaration(
         version=3,
-        reads=[state.POLICY, state.EVIDENCE, state.NEW_EVENTS, state.WANTED],
-        writes=[state.ON_SUBJECT, state.WANTED],
+        reads=[state.POLICY, state.EVIDENCE, state.NEW_EVENTS, state.EXAMPLES, state.LESSONS, state.WANTED],
+        writes=[state.ON_SUBJECT, state.TURNED_DOWN, state.WANTED],
         timeout_seconds=_HOUR,
         back_edge=BackEdge("evidence", carries=state.WANTED, to=discover_candidates),
     )
@@ -105,8 +106,10 @@ class Graph(Enum):
             state.EVIDENCE,
             state.STORIES,
             state.ON_SUBJECT,
+            state.TURNED_DOWN,
             state.EDITS,
             state.HELD,
+            state.OWN,
             state.DEMOTIONS,
             state.REPAIRS,
         ],

@@ -8,7 +8,7 @@ from pydantic import AwareDatetime
 
 from briefing.edition import Briefing, Topic
 from briefing.failure import ErrorClass, Failure
-from briefing.news import Event, Item, PublishedTopic, Selection
+from briefing.news import Event, Example, Item, LeftOut, PublishedTopic, Selection
 from briefing.phrases import Wording
 from briefing.policy import Policy
 from briefing.policy.passwords import Public
@@ -127,10 +127,18 @@ STORIES = StateSlot[dict[str, tuple[PublishedTopic, ...]]]("stories", dict[str, 
 """For each published event that one of the day's follows, the topics of its story, oldest first."""
 NEW_EVENTS = StateSlot[Selection]("new_events", Selection)
 ON_SUBJECT = StateSlot[Selection]("on_subject", Selection)
+TURNED_DOWN = StateSlot[tuple[LeftOut, ...]]("turned_down", tuple[LeftOut, ...])
+"""The events of stories that an editor turned down before. They are runners-up, and are not in `ON_SUBJECT`."""
 RANKED_EVENTS = StateSlot[Selection]("ranked_events", Selection)
 TOPICS = StateSlot[tuple[Topic, ...]]("topics", tuple[Topic, ...], is_draft=True)
 HELD = StateSlot[tuple[str, ...]]("held", tuple[str, ...])
 """The articles that an editor held for this edition."""
+OWN = StateSlot[tuple[str, ...]]("own", tuple[str, ...])
+"""The articles in the topics that this edition has published. Only a correction has any."""
+EXAMPLES = StateSlot[tuple[Example, ...]]("examples", tuple[Example, ...])
+"""Those of the policy that could be read."""
+LESSONS = StateSlot[tuple[Ref, ...]]("lessons", tuple[Ref, ...])
+"""Each `Lesson` that counted when the reading began, newest first."""
 WANTED = StateSlot[Wanted]("wanted", Wanted)
 DEMOTIONS = StateSlot[Demotions]("demotions", Demotions)
 REPAIRS = StateSlot[Repairs]("repairs", Repairs)

@@ -16,7 +16,7 @@ from briefing.run.status import RunCause
 from settle.effects import Destination
 from store import memory, reviews, stops, values
 from store.delivery import outbox
-from store.memory import feedback
+from store.memory import lessons
 from store.reviews import conflicts
 from store.runs import LockedEdition, lifecycle, revisions
 
@@ -35,6 +35,8 @@ def answer_review(
     if refusal:
         by = reviews.name_on_record(answer.reviewer, via)
         record_refusal(locked, refusal, Phrase("{action} by {by}", answer.action, by))
+    else:
+        lessons.trim(locked.tx, locked.run.edition.domain)
     return refusal
 
 
@@ -95,9 +97,9 @@ def check_token(locked: LockedEdition, token: str) -> ActRefusal | None:
 def _apply(
     locked: LockedEdition, answer: ReviewAnswer, via: reviews.Via, more_edits: Sequence[Edit]
 ) -> ActRefusal | None:
+    by = reviews.name_on_record(answer.reviewer, via)
     if answer.action == "reject":
-        by = reviews.name_on_record(answer.reviewer, via)
-        feedback.keep(locked, answer, by, feedback.REJECTED)
+        lessons.Teacher(locked, answer, by).rejected()
         reviews.close(locked, "rejected", reviewer=answer.reviewer, via=via, reason=answer.reason)
         lifecycle.stop(locked, RunCause.CANCELLED, joined(": ", [Phrase("rejected by {by}", by), answer.reason]))
     elif answer.action != "approve":
@@ -108,6 +110,7 @@ def _apply(
         detail = Phrase("another date has since published one of these events, so the draft is being redone")
         return ActRefusal("conflict", detail)
     else:
+        lessons.Teacher(locked, answer, by).approved()
         if not carry_over_if_unchanged(locked, lifecycle.position(locked).state.values[BRIEFING.name]):
             authorise(locked, answer.reviewer, via, answer.reason)
         locked.move(RunCause.APPROVED)
@@ -141,8 +144,12 @@ def _edit(locked: LockedEdition, answer: ReviewAnswer, by: str, inputs: Inputs, 
         by_topic[topic_named(draft.topics, edit.topic).id].append((edit, changed.summary))
         inputs, draft = changed.inputs, edit.shown_in(draft)
     summaries = [joined(", ", (summary for _, summary in its)) for its in by_topic.values()]
-    for its, summary in zip(by_topic.values(), summaries, strict=True):
-        feedback.keep(locked, answer.model_copy(update={"edit": its[-1][0]}), by, summary)
+    teacher = lessons.Teacher(locked, answer, by)
+    for (topic_id, its), summary in zip(by_topic.items(), summaries, strict=True):
+        teacher.edited(topic_named(draft.topics, topic_id), summary, removed=its[-1][0].removes_topic)
+    for event in runners_up:
+        if event.id == edits[-1].swap:
+            teacher.promoted(event)
     return Changed(inputs, joined(", ", summaries))
 
 

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from activities.edition.journal import Step, as_step_error
 from activities.edition.node import Node, NodeReport
+from activities.edition.nodes.lessons import read_examples, recall_lessons
 from activities.sources import searxng
 from activities.sources.listings import getter
 from activities.sources.reader import SourceReader
@@ -79,6 +80,9 @@ async def discover_candidates(node: Node) -> NodeReport:
 
     horizon = await _horizon(node, reading)
     await node.write(state.HORIZON, horizon)
+    await node.write(state.OWN, tuple(sorted(await node.query(memory.own_events, node.edition))))
+    await recall_lessons(node, reading, horizon)
+    await read_examples(node, policy, reading)
     start, _ = period(policy, node.edition.day, horizon.last_published)
     items = [item for visit in visits for item in visit.items_since(start)]
     timely = in_window(items, policy, node.edition.day, horizon.last_published, horizon.now)

@@ -8,9 +8,9 @@ from functools import partial
 from activities.edition.node import Node, NodeReport
 from activities.models.local import load_entailment
 from briefing.edition import Topic
-from briefing.editorial.subject.precedents import precedents_for
+from briefing.editorial.subject.lessons import precedents
 from briefing.failure import ErrorClass
-from briefing.news import Article
+from briefing.news import Article, Event
 from briefing.phrases import Phrase, count, term
 from briefing.run.contract import NodeOutcome
 from briefing.run.inputs import Inputs
@@ -21,7 +21,7 @@ from settle.effects import DELIVERED, UNRESOLVED, Effect
 from settle.sql import current_authority, effects_in, versions_in
 from store import reviews
 from store.database import Transaction
-from store.memory import feedback
+from store.memory import lessons
 from store.reports import deliveries
 from store.reviews import approval, conflicts
 from store.runs import LockedEdition, find_run, lifecycle
@@ -77,13 +77,13 @@ async def review_gate(node: Node) -> NodeReport:
 
 
 async def _show_precedents(node: Node, topics: Sequence[Topic], articles: dict[str, Article]) -> None:
-    if not (earlier := await node.query(feedback.before, node.edition, node.run_id)):
+    if not (earlier := await node.query(lessons.for_review, node.edition, node.run_id)):
         return
-    for topic, precedent in await to_thread(precedents_for, topics, articles, earlier):
-        if precedent.turned_down:
-            node.flag(precedent.told_of(topic))
-        else:
-            node.note(precedent.told_of(topic))
+    events = [Event(id=topic.id, urls=topic.urls) for topic in topics]
+    for topic, like in zip(topics, await to_thread(precedents, events, articles, earlier), strict=True):
+        for lesson in like:
+            tell = node.flag if lesson.teaches else node.note
+            tell(Phrase("“{title}” is like {lesson}", topic.title, lesson.in_words))
 
 
 def _was_just_reopened(tx: Transaction, run_id: str) -> bool:

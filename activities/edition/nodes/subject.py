@@ -9,34 +9,64 @@ from activities.edition.nodes.line_up import ranked_by_policy
 from activities.edition.nodes.meaning import with_meaning
 from briefing.editorial.events import sufficiency
 from briefing.editorial.subject.gate import gate
-from briefing.news import Article, Event, Selection
+from briefing.editorial.subject.lessons import Lesson, examples_from, objections
+from briefing.news import Article, Event, Example, LeftOut, Selection
 from briefing.phrases import Phrase, joined
 from briefing.policy import Policy
 from briefing.run import state
 from briefing.run.loops import Wanted
 
+_KEPT_AFTER_A_DOUBT = 0.8
+"""Of its relevance, for a story that was in a rejected draft. It then loses a close contest, and wins a clear one."""
+
 
 async def judge_subject(
-    node: Node, policy: Policy, events: Sequence[Event], articles: Mapping[str, Article]
+    node: Node,
+    policy: Policy,
+    events: Sequence[Event],
+    articles: Mapping[str, Article],
+    examples: Sequence[Example] = (),
 ) -> Selection:
-    rule = partial(gate, events, articles, policy.about, include=policy.include, exclude=policy.exclude)
+    rule = partial(
+        gate, events, articles, policy.about, include=policy.include, exclude=policy.exclude, examples=examples
+    )
     return await with_meaning(node, policy, rule, Phrase("The subject was judged"))
 
 
 async def domain_gate(node: Node) -> NodeReport:
     policy, articles = await node.read(state.POLICY), await node.articles()
-    wanted = await node.read(state.WANTED, Wanted())
-    on_subject = await judge_subject(node, policy, (await node.read(state.NEW_EVENTS)).kept, articles)
+    wanted, events = await node.read(state.WANTED, Wanted()), (await node.read(state.NEW_EVENTS)).kept
+    refs, examples = await node.read(state.LESSONS, ()), await node.read(state.EXAMPLES, ())
+    lessons = list((await node.load({ref: ref for ref in refs}, Lesson)).values())
+    # Without a subject all is wanted, and the first few approvals must not become one.
+    if policy.about or examples:
+        examples = (*examples, *examples_from(lessons))
+    against = await to_thread(objections, events, articles, lessons, node.edition.day)
+    unwanted = {event_id for event_id, lesson in against.items() if lesson.teaches == "unwanted"}
+
+    judged = await judge_subject(node, policy, [each for each in events if each.id not in unwanted], articles, examples)
+    # What was turned down is not judged, as it would be lost to its own example. The rules still bind it.
+    aside = await to_thread(
+        gate, [each for each in events if each.id in unwanted], articles, None, exclude=policy.exclude
+    )
+    kept = (*(_docked(event, against.get(event.id)) for event in judged.kept), *aside.kept)
+    allowed = Selection(kept=kept, left_out=judged.left_out + aside.left_out)
     if wanted.first_evidence:
         first = await node.load_one(wanted.first_evidence, state.EVIDENCE.type)
-        on_subject = sufficiency.without_strays(on_subject, first)
-    passed = await to_thread(sufficiency.with_enough_evidence, on_subject, articles, policy.evidence.articles)
+        allowed = sufficiency.without_strays(allowed, first)
+    usable = await to_thread(sufficiency.with_enough_evidence, allowed, articles, policy.evidence.articles)
+    on_subject = [event for event in allowed.kept if event.id not in unwanted]
+    passed = Selection(kept=tuple(each for each in usable.kept if each.id not in unwanted), left_out=usable.left_out)
     await node.write(state.ON_SUBJECT, passed)
-    summary = Phrase("{kept} on the subject, {left_out} not", len(on_subject.kept), len(on_subject.left_out))
+    turned_down = tuple(_turned_down(event, against[event.id]) for event in usable.kept if event.id in unwanted)
+    await node.write(state.TURNED_DOWN, turned_down)
+    summary = Phrase("{kept} on the subject, {left_out} not", len(on_subject), len(allowed.left_out))
+    if turned_down:
+        summary = joined(", ", [summary, Phrase("{number} turned down before", len(turned_down))])
 
     short: list[Event] = []
-    if len(passed.kept) < len(on_subject.kept):
-        ranked = await to_thread(ranked_by_policy, on_subject.kept, articles, policy)
+    if len(passed.kept) < len(on_subject):
+        ranked = await to_thread(ranked_by_policy, on_subject, articles, policy)
         short = sufficiency.worth_more_evidence(ranked, {event.id for event in passed.kept}, articles, policy.topics)
     if not short:
         await node.write(state.WANTED, wanted)
@@ -50,3 +80,18 @@ async def domain_gate(node: Node) -> NodeReport:
     first_evidence = wanted.first_evidence or node.ref(state.EVIDENCE)
     await node.write(state.WANTED, Wanted(leads=(*wanted.leads, *leads), first_evidence=first_evidence))
     return NodeReport(joined(", ", [summary, shortfall.detail]), shortfall=shortfall)
+
+
+def _docked(event: Event, doubt: Lesson | None) -> Event:
+    if doubt is None:
+        return event
+    why = joined(" ", [event.why_relevant, Phrase("It counts for less, as the story of {lesson}.", doubt.in_words)])
+    return event.model_copy(update={"relevance": round(event.relevance * _KEPT_AFTER_A_DOUBT, 4), "why_relevant": why})
+
+
+def _turned_down(event: Event, lesson: Lesson) -> LeftOut:
+    return LeftOut(
+        event=event,
+        reason=Phrase("Turned down before: it is the story of {lesson}.", lesson.in_words),
+        remedy=Phrase("Swap it in, or forget the lesson {lesson} so that later editions may choose it.", lesson.id),
+    )

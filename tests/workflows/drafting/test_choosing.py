@@ -1,4 +1,4 @@
-"""The diversity loop, runners-up that are held over, and what editors said of like topics."""
+"""The diversity loop, and runners-up that are held over."""
 
 from datetime import timedelta
 
@@ -6,12 +6,10 @@ import pytest
 
 from briefing.failure import BadInput
 from briefing.run.loops import Exit
-from briefing.run.status import RunStatus
 from nightdesk.demo.outlets import Story
 from store.memory import held_over
 from store.runs import find_run
-from tests.support.world import BATTERY, TIDAL
-from tests.workflows.newsroom import on_sqlite, told
+from tests.workflows.newsroom import on_sqlite
 
 
 def ferry_story(slug, title, news):
@@ -120,28 +118,3 @@ async def test_a_held_runner_up_gets_a_place_in_the_next_edition_only(room, poli
     assert [topic.urls for topic in following.topics] == [regatta.urls]
     await room.approve(following)
     assert (await room.draft()).candidates == ()
-
-
-@pytest.mark.thorough
-async def test_a_rejection_is_shown_with_its_reason_when_a_like_topic_comes_up(room, policy, outlets, today):
-    yesterday = today - timedelta(1)
-    outlets[0].publish(yesterday, outlets[0].stories[:2])
-    policy.set(sources=[outlets[0].feed], topics=2)
-    draft = await room.draft(yesterday)
-    (tidal,), (battery,) = told(draft, TIDAL), told(draft, BATTERY)
-    await room.answer(draft, "edit", edit={"topic": tidal.id, "title": "The tide makes power"}, reason="too long")
-    draft = await room.rested(draft.run_id)
-    await room.answer(draft, "edit", edit={"topic": battery.id, "drop": True}, reason="a press release")
-    await room.rested(draft.run_id)
-
-    policy.set(sources=[outlets[1].feed], topics=3, review={"mode": "optional"})
-    draft = await room.draft()
-    (flag,), (note, why_held) = draft.flags, draft.notes
-    assert "Rules broken: no flag." in why_held
-    assert (draft.status, draft.review.reasons) == (RunStatus.WAITING_FOR_HUMAN, (flag,))
-    assert flag.endswith(f"of {yesterday}, where editor dropped the topic “{battery.title}”, because: a press release")
-    assert note.endswith("as “The tide makes power”, because: too long")
-
-    await room.answer(draft, "reject", reason="a thin day")
-    await room.closed()
-    assert sum(flag.endswith("rejected the draft, because: a thin day") for flag in (await room.draft()).flags) == 3

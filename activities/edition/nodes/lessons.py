@@ -1,0 +1,95 @@
+"""Brings a policy's examples and its editors' lessons into a run. Both are steps, so that neither moves afterwards."""
+
+from activities.edition.journal import Step
+from activities.edition.node import Node
+from activities.web.pages import read_linked_page, read_text
+from activities.web.response import MAX_PAGE_BYTES, refused
+from activities.web.terms import Terms
+from briefing.editorial.subject.lessons import EXAMPLE_CHARACTERS
+from briefing.editorial.text import is_full_article
+from briefing.failure import Failure
+from briefing.news import Example, Selection
+from briefing.phrases import Phrase
+from briefing.policy import Policy
+from briefing.policy.examples import is_address
+from briefing.record import Record, Ref
+from briefing.run import state
+from briefing.run.inputs import Reading, edits_by_event
+from briefing.run.state import Horizon
+from store.memory import examples, lessons
+
+_LONGEST_HEADLINE = 200
+_EXAMPLES_AT_ONCE = 8
+
+
+class _ExampleRead(Record):
+    reading: str
+    rounds: tuple[int, ...]
+    """Asking for more evidence tries a page again that could not be read."""
+    url: str
+    allow_private: bool
+
+
+_FIND_LESSONS = Step[tuple[Ref, ...]]("find_lessons", 1, tuple[Ref, ...])
+_READ_EXAMPLE = Step[Example]("read_example", 1, Example)
+
+
+async def recall_lessons(node: Node, reading: Reading, horizon: Horizon) -> None:
+    async def find(reading_id: str) -> tuple[Ref, ...]:
+        found = await node.query(lessons.before_reading, node.edition.domain, reading_id, horizon.now)
+        return tuple([await node.journal.keep(each) for each in found if each.teaches])
+
+    await node.write(state.LESSONS, await node.journal.do_one(_FIND_LESSONS, reading.id, find))
+
+
+async def read_examples(node: Node, policy: Policy, reading: Reading) -> None:
+    domain, private = node.edition.domain, policy.allow_private_hosts
+
+    async def read(wanted: _ExampleRead) -> Example:
+        known = await node.query(examples.already_read, domain, [wanted.url])
+        return known.get(wanted.url) or await _fetched(node, wanted)
+
+    urls = [each for each in policy.examples if is_address(each)]
+    reads = [_ExampleRead(reading=reading.id, rounds=reading.rounds, url=url, allow_private=private) for url in urls]
+    results = await node.journal.try_each(_READ_EXAMPLE, reads, read, at_once=_EXAMPLES_AT_ONCE) if reads else []
+    pages = {}
+    for url, result in zip(urls, results, strict=True):
+        if isinstance(result, Failure):
+            detail = Phrase("the example {url} could not be read: {detail}", url, result.detail)
+            node.gap("example_failed", detail, result.error_class)
+        else:
+            pages[url] = result
+    node.record(lambda locked: examples.keep(locked.tx, domain, pages))
+    typed = [_typed(each) for each in policy.examples if not is_address(each)]
+    await node.write(state.EXAMPLES, (*pages.values(), *typed))
+
+
+async def _fetched(node: Node, wanted: _ExampleRead) -> Example:
+    terms = Terms(crawling=True)
+    reply = await node.fetch(wanted.url, allow_private=wanted.allow_private, max_bytes=MAX_PAGE_BYTES, terms=terms)
+    page, _ = await node.pool.run(read_linked_page, reply, wanted.url)
+    found = await node.pool.run(read_text, page, "")
+    if found.wall:
+        raise refused(Phrase("the page is {wall}", found.wall))
+    if not is_full_article(found.text):
+        raise refused(Phrase("the page has too little text"))
+    return Example(title=page.title, text=found.text[:EXAMPLE_CHARACTERS])
+
+
+def _typed(lines: str) -> Example:
+    first, _, rest = lines.partition("\n")
+    return Example(title=first, text=rest) if len(first) <= _LONGEST_HEADLINE else Example(title="", text=lines)
+
+
+async def turned_down(node: Node) -> Selection:
+    """The stories that were turned down before this reading. Those that an editor has since asked for are kept."""
+    if not (earlier := await node.read(state.TURNED_DOWN, ())):
+        return Selection(kept=())
+    events = [*(await node.read(state.ON_SUBJECT)).kept, *(each.event for each in earlier)]
+    edits, held = edits_by_event(await node.read(state.EDITS), events), set(await node.read(state.HELD))
+    back = {event_id for event_id, each in edits.items() if each.place}
+    back |= {event.id for event in events if not held.isdisjoint(event.urls)}
+    return Selection(
+        kept=tuple(each.event for each in earlier if each.event.id in back),
+        left_out=tuple(each for each in earlier if each.event.id not in back),
+    )

@@ -1,0 +1,83 @@
+"""A policy's examples reach the gate, and a page among them is read once."""
+
+from datetime import timedelta
+
+import pytest
+
+from activities.edition.nodes import subject
+from briefing.news import Example
+from briefing.run.status import RunStatus
+from tests.support.server import Reply
+from tests.workflows.newsroom import kinds, on_sqlite
+
+
+@pytest.fixture
+def given(monkeypatch):
+    """The examples of each call of the gate that judges the subject."""
+    calls, gate = [], subject.gate
+
+    def watched(*arguments, **keys):
+        if "examples" in keys:
+            calls.append(list(keys["examples"]))
+        return gate(*arguments, **keys)
+
+    monkeypatch.setattr(subject, "gate", watched)
+    return calls
+
+
+@pytest.fixture
+def page(policy, outlets, today):
+    """The path of an article about the tidal array, at an outlet that is not among the sources."""
+    policy.set(sources=[outlets[1].feed])
+    return next(path for path in outlets[0].routes if "tidal-array" in path)
+
+
+async def test_an_address_is_read_once_outlasts_its_page_and_is_no_candidate(room, policy, outlets, today, page, given):
+    policy.set(examples=[outlets[0].url + page, "Roofs get solar panels\nA council pays for them."])
+    first = await room.draft()
+    read, typed = given[0]
+    story = outlets[0].stories[0]
+    assert (read.title, story.paragraphs[0] in read.text) == (story.title, True)
+    assert typed == Example(title="Roofs get solar panels", text="A council pays for them.")
+    assert outlets[0].url not in first.model_dump_json()
+
+    del outlets[0].routes[page]
+    other = await room.draft(today - timedelta(1))
+    assert (given[-1], len(given), "example_failed" in kinds(other)) == ([read, typed], 2, False)
+    assert [request.path for request in outlets[0].requests].count(page) == 1
+
+
+@on_sqlite
+async def test_an_example_that_cannot_be_read_is_a_gap_and_is_tried_again(room, policy, outlets, page, given):
+    empty = Reply(b"<html><body><p>Nothing yet.</p></body></html>", headers={"Content-Type": "text/html"})
+    outlets[0].routes["/empty"] = empty
+    outlets[0].fail(page, Reply(status=404))
+    policy.set(examples=[outlets[0].url + page, f"{outlets[0].url}/empty"])
+    draft = await room.draft()
+    gone, thin = [gap.detail for gap in draft.gaps if gap.kind == "example_failed"]
+    assert (draft.status, given) == (RunStatus.WAITING_FOR_HUMAN, [[]])
+    assert (gone.startswith(f"the example {outlets[0].url}{page} could not be read: "), "404" in gone) == (True, True)
+    assert thin.endswith("/empty could not be read: the page has too little text")
+
+    await room.answer(draft, "more-evidence")
+    assert (kinds(await room.rested()).count("example_failed"), len(given[-1])) == (1, 1)
+
+
+@pytest.mark.thorough
+@on_sqlite
+@pytest.mark.parametrize("about", [None, "Electricity, the grid, turbines, batteries, cables and solar panels"])
+async def test_what_editors_did_joins_the_examples_only_where_there_is_a_subject(
+    room, policy, outlets, today, given, about
+):
+    yesterday = today - timedelta(1)
+    outlets[0].publish(yesterday, outlets[0].stories[:2])
+    policy.set(sources=[outlets[0].feed], about=about)
+    draft = await room.draft(yesterday)
+    kept, dropped = draft.topics
+    await room.answer(draft, "edit", edit={"topic": dropped.id, "drop": True})
+    await room.approve(await room.rested(draft.run_id))
+
+    policy.set(sources=[outlets[1].feed])
+    await room.draft()
+    learned = [(kept.sources[0].title, True), (dropped.sources[0].title, False)]
+    assert [(each.title, each.on_subject) for each in given[-1]] == (learned if about else [])
