@@ -14,7 +14,7 @@ from typing import Literal, TypeVar
 from briefing.failure import BadInput
 from briefing.ids import Edition, begun_or_next, edition_named, parse_domain
 from briefing.news import Item
-from briefing.phrases import Phrase, joined, term
+from briefing.phrases import Phrase, count, joined, term
 from briefing.plain_text import plain_line
 from briefing.policy import Policy
 from briefing.run.changes import Edit
@@ -31,7 +31,7 @@ from store.access.subjects import ActSubject
 from store.database import Database, Transaction
 from store.delivery import dead_letters, outbox, withdrawals
 from store.delivery.dead_letters import DeadLetter
-from store.memory import held_over
+from store.memory import held_over, lessons
 from store.reports import overview
 from store.reviews.approval import ActRefusal
 from store.runs import LockedEdition, Run, editions_of, find_run, lock_edition
@@ -205,6 +205,19 @@ class Acts:
             return items
 
         return await self.once(request, work) or []
+
+    async def forget(self, domain: str, lesson_id: str | None) -> list[str]:
+        """One lesson, or with None all of them. It returns the ids of those that are gone."""
+        subject = subjects.of_lessons(domain)
+        at_stake = None if lesson_id else "it forgets all that editors have taught"
+
+        def work(tx: Transaction) -> list[str]:
+            gone = lessons.forget(tx, domain, lesson_id)
+            detail = gone[0].in_words if lesson_id else count(len(gone), "lesson")
+            act_log.record(tx, self.actor, "forget", domain, detail, subject=subject.name)
+            return [each.id for each in gone]
+
+        return await self.once(ActRequest("forget", subject, names=lesson_id, at_stake=lambda _: at_stake), work) or []
 
     async def withdraw(self, run: Run) -> Done:
         request = self._on_edition("withdraw", run, "")

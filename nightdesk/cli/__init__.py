@@ -23,6 +23,7 @@ COMMANDS = {
     "cancel": ("cli.commands.run", "Stop a run."),
     "hold": ("cli.commands.run", "Give a runner-up a place in the next edition."),
     "explain": ("cli.commands.show", "Say why an article is in a run's draft, or is not."),
+    "lessons": ("cli.commands.lessons", "What a domain has learned from its editors."),
     "withdraw": ("cli.commands.effects", "Take a published edition back."),
     "rollback": ("cli.commands.effects", "Publish an earlier version of an edition again."),
     "republish": ("cli.commands.effects", "Send every current version to one target."),

@@ -29,6 +29,7 @@ from store.access.users import Role, User
 from store.delivery.dead_letters import DeadLetter
 from store.reports import overview
 from store.reports.audit import Audit, audit
+from store.reports.lessons import DomainLessons, lessons_of
 from store.reports.metrics import Metrics
 from store.reports.overview import Waiting
 from store.reports.runs import report, summarise
@@ -263,6 +264,23 @@ async def answer_for_letter(
 @router.get("/domains/{domain}/sources")
 async def list_sources(visit: Viewer, domain: str) -> DomainSources:
     return await visit.database.read(views.source_health, visit.acts.workspace, await visit.domain(domain))
+
+
+@router.get("/domains/{domain}/lessons")
+async def list_lessons(visit: Viewer, domain: str) -> DomainLessons:
+    """What editors have approved, turned down and reworded, and the policy's examples."""
+    return await visit.database.read(lessons_of, visit.acts.workspace, await visit.domain(domain))
+
+
+@router.delete("/domains/{domain}/lessons/{lesson}", status_code=204, dependencies=_NAMES_STATE)
+async def forget_lesson(visit: Reviewer, domain: str, lesson: str) -> None:
+    await visit.acts.forget(await visit.domain(domain), lesson)
+
+
+@router.delete("/domains/{domain}/lessons", status_code=204, dependencies=_NAMES_STATE)
+async def forget_lessons(visit: Admin, domain: str) -> None:
+    """Needs `seen`. The policy's examples stay."""
+    await visit.acts.forget(await visit.domain(domain), None)
 
 
 @router.get("/stops")

@@ -16,6 +16,7 @@ from store.access import act_log
 from store.database import Transaction
 from store.delivery import dead_letters
 from store.delivery.dead_letters import DeadLetter
+from store.memory import lessons
 from store.reports.deliveries import OpenEffect
 from store.runs import newest_run
 
@@ -71,6 +72,10 @@ def of_letter(letter: DeadLetter) -> ActSubject:
         return letter_state(tx, dead_letters.find(tx, letter.id))
 
     return ActSubject(f"letter:{letter.id}", edition_named(letter.edition), state)
+
+
+def of_lessons(domain: str) -> ActSubject:
+    return ActSubject(f"lessons:{domain}", domain, lambda tx: _state(domain, sorted(lessons.ids_of(tx, domain))))
 
 
 def of_stop(kind: stops.Kind, domain: str) -> ActSubject:

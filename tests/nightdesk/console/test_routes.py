@@ -14,6 +14,8 @@ SIGNING_IN = {"POST /sign-in", "POST /sign-in/link"}
 NEEDS = {
     r"\w+ /users.*": "admin",
     r"(POST|PUT|DELETE) (/api/v1)?/(stops/.*|domains/{domain}/(pause|resume|stop|effects/.*|dead-letters/.*))": "admin",
+    r"(POST|DELETE) (/api/v1)?/domains/{domain}/lessons(/forget)?": "admin",
+    r"(POST|DELETE) (/api/v1)?/domains/{domain}/lessons/{lesson}.*": "reviewer",
     r"(POST|PUT|DELETE) (/api/v1)?/(runs/{run}/.*|domains/{domain}/(runs|events))": "reviewer",
     r"GET (/api/v1)?/(runs/{run}.*|domains/{domain}/.*)": "viewer",
     r"POST /(sign-out|account/.*)": "a login",
@@ -36,7 +38,7 @@ class Walk:
 
     def __init__(self, draft, today):
         self.parts = {"run": draft.run_id, "domain": "coast", "kind": "all", "file": f"{today}.html"}
-        self.parts |= dict.fromkeys(["key", "number", "credential", "runner_up"], "1")
+        self.parts |= dict.fromkeys(["key", "number", "credential", "runner_up", "lesson"], "1")
         self.form = {"token": draft.review.token, "do": "approve", "name": "viewer", "role": "admin", "where": "*"}
         self.query = {"url": draft.topics[0].sentences[0].url}
 

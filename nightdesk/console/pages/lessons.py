@@ -1,0 +1,31 @@
+"""What a domain has learned, and forgetting it."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from nightdesk.console.guards import Admin, Reviewer, Viewer
+from nightdesk.console.renderer import go_to, page
+from store.reports.lessons import lessons_of
+
+router = APIRouter()
+
+_ON_A_PAGE = 50
+
+
+@router.get("/domains/{domain}/lessons")
+async def lessons(visit: Viewer, domain: str, skip: Annotated[int, Query(ge=0, le=10**6)] = 0) -> Response:
+    taught = await visit.database.read(lessons_of, visit.acts.workspace, await visit.domain(domain))
+    return page(visit.request, "lessons", taught=taught, skip=skip, until=skip + _ON_A_PAGE)
+
+
+@router.post("/domains/{domain}/lessons/{lesson}/forget")
+async def forget(visit: Reviewer, domain: str, lesson: str) -> Response:
+    await visit.acts.forget(await visit.domain(domain), lesson)
+    return go_to(f"/domains/{domain}/lessons", "forgotten")
+
+
+@router.post("/domains/{domain}/lessons/forget")
+async def forget_all(visit: Admin, domain: str) -> Response:
+    await visit.acts.forget(await visit.domain(domain), None)
+    return go_to(f"/domains/{domain}/lessons", "forgotten")
