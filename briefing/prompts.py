@@ -36,7 +36,7 @@ _RATE_STARTS = list(_TOKEN_RATES)
 
 
 class Prompt(Record):
-    purpose: Literal["write", "repair", "translate"]
+    purpose: Literal["judge", "write", "repair", "translate"]
     instructions: str
     material: str
     """JSON, so that nothing in a source's text can pass for the end of it."""

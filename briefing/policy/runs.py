@@ -27,7 +27,7 @@ class Budget(Section):
 
 
 class RepairBudget(Budget):
-    # With the three first drafts, an edition of three topics then makes at most eight calls.
+    # With the three first drafts, an edition of three topics is then written in at most eight calls.
     calls: Whole = Field(5, ge=0, le=100_000)
 
 
@@ -44,6 +44,7 @@ _GapKind = Literal[
     "source_one_link",
     "source_failed",
     "search_failed",
+    "example_failed",
     "too_few_topics",
     "unfit_topics",
     "not_translated",

@@ -31,6 +31,8 @@ class Asked:
 
     @property
     def purpose(self):
+        if "events" in self.material:
+            return "judge"
         return "translate" if "lines" in self.material else "repair" if "faults" in self.material else "write"
 
     def is_about(self, words):
@@ -52,6 +54,18 @@ def in_taiwanese_mandarin(line):
     figures = figures.replace(" million", "000000").replace(" percent", "%")
     figures += "".join(f"、{chinese}" for english, chinese in _CHECKED_WORDS.items() if english in line)
     return f"這則報導{''.join('這個說會們為國學來對發與'[len(word) % 12] for word in line.split())}{figures}。"
+
+
+def opinions(asked, by_words=None):
+    """Finds every event news, and as important as any other, unless it has some words that `by_words` has more for."""
+    found = []
+    for event in asked.material["events"]:
+        opinion = {"id": event["id"], "reason": "As scripted.", "verdict": "news", "importance": 3}
+        for words, more in (by_words or {}).items():
+            if any(words in headline for headline in event["headlines"].values()):
+                opinion |= more
+        found.append({"same_as": "", "strays": []} | opinion)
+    return {"events": found}
 
 
 def truthful(asked):
@@ -77,11 +91,13 @@ class LanguageModel(Server):
     """Speaks OpenAI's, Anthropic's and Gemini's protocols.
 
     `script(asked)` gives an answer to be sent as JSON, a text, an Ended, an HTTP status, a Reply or HANG_UP.
+    `judge(asked)` does the same for a question about the short list. Those are kept in `judged`, and others in `asked`.
     """
 
     def __init__(self, script=truthful):
         super().__init__()
         self.script, self.asked = script, []
+        self.judge, self.judged = opinions, []
 
     def settings(self, **more):
         return {"name": "scribe", "base_url": f"{self.url}/v1", **more}
@@ -95,8 +111,10 @@ class LanguageModel(Server):
             _gemini if "generateContent" in request.path else _anthropic if "/messages" in request.path else _openai
         )
         (instructions, material), wrapped = protocol(json.loads(request.body))
-        self.asked.append(asked := Asked(instructions, json.loads(material)))
-        given = self.script(asked)
+        asked = Asked(instructions, json.loads(material))
+        record, script = (self.judged, self.judge) if asked.purpose == "judge" else (self.asked, self.script)
+        record.append(asked)
+        given = script(asked)
         if isinstance(given, int):
             return as_json({"error": {"message": "as scripted", "code": given}}, given)
         if isinstance(given, Reply) or given is HANG_UP:

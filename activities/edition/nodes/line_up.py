@@ -1,9 +1,12 @@
-"""The node that ranks the events, and chooses those that become topics."""
+"""The node that ranks the events, and chooses those that become topics: with a model's advice, if there is one."""
 
 from asyncio import to_thread
 from collections.abc import Sequence
+from functools import partial
 
 from activities.edition.node import Node, NodeReport
+from activities.edition.nodes.advice import advice_of
+from briefing.editorial.events.advice import Advice
 from briefing.editorial.events.diversity import overlap_of
 from briefing.editorial.events.line_up import line_up, topics_wanted
 from briefing.editorial.events.ranks import rank
@@ -17,20 +20,39 @@ from briefing.run.loops import Demotions, Repairs, Shortfall
 
 async def rank_candidates(node: Node) -> NodeReport:
     policy, articles, edits = await node.read(state.POLICY), await node.articles(), await node.read(state.EDITS)
-    events, held = (await node.read(state.ON_SUBJECT)).kept, set(await node.read(state.HELD))
+    reading, gated = await node.read(state.READING), await node.read(state.ON_SUBJECT)
+    held = set(await node.read(state.HELD))
     unfit, demoted = (await node.read(state.REPAIRS, Repairs())).unfit, await node.read(state.DEMOTIONS, Demotions())
-    ranked = await to_thread(ranked_by_policy, [event for event in events if event.id not in unfit], articles, policy)
+    by_rules = partial(ranked_by_policy, articles=articles, policy=policy)
+    if policy.model and (caller := node.caller(policy, reading)):
+        advice = await advice_of(node, caller, policy, gated, articles, by_rules)
+    else:
+        advice = Advice(await to_thread(by_rules, gated.kept))
+
+    placed = {event_id for event_id, each in edits_by_event(edits, advice.ranked).items() if each.place}
+    fixed = placed | {event.id for event in advice.ranked if not held.isdisjoint(event.urls)}
+    # A near miss stays where the gate left it, unless the model or the editor wants it.
+    unwanted = {each.event.id for each in gated.left_out} - advice.approved - fixed
+    ranked = [event for event in advice.ranked if event.id not in unwanted and event.id not in unfit]
     wanted = topics_wanted(policy.topics, edits)
-    added = (await node.read(state.READING)).added
-    chosen = await to_thread(line_up, ranked, articles, wanted, edits, held, demoted.reasons, added=added)
-    dropped = tuple(LeftOut(event=event, reason=unfit[event.id]) for event in events if event.id in unfit)
+    seat = partial(line_up, added=reading.added, turned_down=advice.turned_down)
+    chosen = await to_thread(seat, ranked, articles, wanted, edits, held, demoted.reasons)
+    dropped = tuple(LeftOut(event=event, reason=unfit[event.id]) for event in advice.ranked if event.id in unfit)
     await node.write(state.RANKED_EVENTS, Selection(kept=chosen.kept, left_out=chosen.left_out + dropped))
     summary = Phrase("{kept} chosen of {ranked}", len(chosen.kept), len(ranked))
 
-    placed = {event_id for event_id, each in edits_by_event(edits, ranked).items() if each.place}
-    fixed = placed | {event.id for event in chosen.kept if not held.isdisjoint(event.urls)}
-    taken = {*placed, *demoted.reasons, *(event.id for event in chosen.kept)}
+    on_its_word = advice.approved - fixed - {event.id for event in gated.kept if not event.doubt}
+    for event in chosen.kept:
+        if event.id in on_its_word:
+            title = articles[event.urls[0]].title
+            node.flag(Phrase("“{title}” is a topic only on the model's word. {advice}", title, event.advice))
+
+    taken = {*placed, *demoted.reasons, *advice.turned_down, *(event.id for event in chosen.kept)}
     runners_up = [event for event in ranked if event.id not in taken and not event.doubt]
+    if advice.approved:
+        # Variety goes by the rules' scores. It may neither cost the model's lead nor seat what the model has not seen.
+        fixed.add(advice.ranked[0].id)
+        runners_up = sorted((each for each in runners_up if each.id in advice.approved), key=lambda each: -each.score)
     if not (overlap := await to_thread(overlap_of, chosen.kept, runners_up, articles, fixed)):
         await node.write(state.DEMOTIONS, demoted)
         return NodeReport(summary)
