@@ -140,7 +140,7 @@ async def test_the_metrics_of_real_runs_show_what_went_wrong(room, outlets, poli
     executions = len(GRAPH) + 3  # The run that fails has its first two nodes and its last.
     rates = ("completion", "human_intervention", "retry", "resume_success", "duplicate_effect")
     assert fields([found[each] for each in rates], "count", "of") == [(1, 2), (1, 2), (1, executions), (1, 1), (1, 2)]
-    assert (len(hook.received), found["usd"], found["tokens"]) == (2, pytest.approx(0.01), 600)
+    assert (len(hook.received), found["usd"], found["tokens"]) == (2, pytest.approx(0.02), 1200)
     assert 600 <= found["review_seconds_median"] < 900
     assert [sum(day[each] for day in found["days"]) for each in ("completed", "partial", "failed")] == [0, 1, 1]
     assert "50.0% (1 of 2 effects)" in await offline("metrics")

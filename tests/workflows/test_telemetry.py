@@ -65,9 +65,9 @@ async def test_spans_metrics_and_logs_tell_of_a_run_and_hold_none_of_its_words(
     draft = await room.draft()
     await flush(room)
     assert [point.as_int for _, point in collector.points("nightdesk.reviews.open")] == [1]
-    assert sum(point.as_double for _, point in collector.points("nightdesk.model.cost")) == pytest.approx(0.003)
-    tokens = {labels["gen_ai.token.type"]: point.sum for labels, point in collector.points("gen_ai.client.token.usage")}
-    assert tokens["input"] == 1500
+    assert sum(point.as_double for _, point in collector.points("nightdesk.model.cost")) == pytest.approx(0.004)
+    tokens = collector.points("gen_ai.client.token.usage")
+    assert sum(point.sum for labels, point in tokens if labels["gen_ai.token.type"] == "input") == 2000
     clock.advance(days=2)
     assert await room.answer(draft, reason="hush-reason") is None
     await room.until(RunStatus.COMPLETED)
@@ -75,7 +75,7 @@ async def test_spans_metrics_and_logs_tell_of_a_run_and_hold_none_of_its_words(
     await flush(room)
 
     trace_id = collector.connected_trace()
-    assert collector.ancestors(collector.named("chat scribe")[0]) == [
+    assert collector.ancestors(collector.named("chat scribe")[-1]) == [
         "node compose_topics",
         "RunActivity:run_node",
         "StartActivity:run_node",

@@ -88,7 +88,7 @@ async def test_a_tool_that_the_policy_leaves_out_is_never_used_and_no_source_is_
         assert run.ending == f"{violation(run)} needs {tool}, which is not in the policy's allowed_tools"
         assert (tool in run.manifest.tool_profile, model.asked) == (False, [])
         if tool == "draft_writer":
-            assert (violation(run), len(due)) == ("compose_topics", 3)
+            assert (violation(run), len(due)) == ("rank_candidates", 3)
         else:
             assert (violation(run), due, outlets[0].requests) == ("discover_candidates", [], [])
             assert await room.database.read(source_records, "coast") == {}

@@ -37,8 +37,9 @@ async def test_a_truthful_models_text_is_published_in_two_languages_under_one_ap
         for sentence in topic.sentences:
             assert sentence.text == f"{sentence.quote[:-1]}, according to the report."
             assert sentence.translations["zh-TW"] in site
-    assert [(call.outcome, call.input_tokens) for call in run.model_calls] == [("answered", 500)] * 6
-    assert {trace.node for trace in run.traces if trace.model_id == "scribe"} == {"compose_topics", "package_output"}
+    assert [(call.outcome, call.input_tokens) for call in run.model_calls] == [("answered", 500)] * 7
+    asking = {trace.node for trace in run.traces if trace.model_id == "scribe"}
+    assert asking == {"rank_candidates", "compose_topics", "package_output"}
     assert run.manifest.model_profile == "scribe"
 
 
@@ -66,7 +67,7 @@ async def test_nothing_is_asked_again_after_a_reset_a_rerun_or_a_change_to_anoth
     await room.reset()
     await room.cancel()
     again = await room.draft()
-    assert (again.topics, again.model_calls, len(model.asked)) == (draft.topics, (), 3)
+    assert (again.topics, again.model_calls, len(model.judged), len(model.asked)) == (draft.topics, (), 1, 3)
     (tidal,) = told(again, TIDAL)
     await room.revise(drop=[tidal.sentences[0].url])
     assert [asked.is_about(TIDAL) for asked in model.asked[3:]] == [True]
@@ -170,7 +171,7 @@ async def test_without_a_model_chinese_is_still_put_into_the_policys_script(room
     "reply", [401, Ended('{"title": "GARBLED', "length"), Ended("GARBLED", "content_filter")], ids=str
 )
 async def test_a_broken_model_costs_polish_and_not_the_edition(room, policy, model, reply):
-    model.script = lambda _: reply
+    model.script = model.judge = lambda _: reply
     policy.set(languages=BOTH, review={"mode": "optional"}, topics=5)
     draft = await room.draft()
     assert (draft.status, len(draft.topics), all(map(is_quoted, draft.topics))) == (
@@ -180,7 +181,7 @@ async def test_a_broken_model_costs_polish_and_not_the_edition(room, policy, mod
     )
     assert {"model_failed", "not_translated"} <= set(kinds(draft))
     assert "GARBLED" not in draft.model_dump_json()
-    assert len(model.asked) <= 9
+    assert len(model.requests) <= 9
 
 
 @pytest.mark.thorough
@@ -226,8 +227,8 @@ async def test_sources_that_disagree_on_a_figure_make_review_required(room, poli
 
 @pytest.mark.thorough
 async def test_a_daily_cap_holds_across_two_workers(room, policy, model, client, workspace, clock, today, outlets):
-    # Each call reserves $0.20 and costs $0.10, so four fit. Two dates with different news want six.
-    policy.set(model=model.settings(max_tokens=200, price={"input": 0, "output": 1000}, per_day={"usd": 0.55}))
+    # Each call reserves $0.20 and costs $0.10, so six fit. Two dates with different news want eight.
+    policy.set(model=model.settings(max_tokens=200, price={"input": 0, "output": 1000}, per_day={"usd": 0.75}))
     yesterday = today - timedelta(1)
     policy.set(lookback_hours=0)
     outlets[0].publish(yesterday)
@@ -240,5 +241,5 @@ async def test_a_daily_cap_holds_across_two_workers(room, policy, model, client,
     await other.stop_worker()
     other.database.close()
 
-    assert [[call.usd for call in draft.model_calls] for draft in drafts] == [[0.1] * 3, [0.1]]
+    assert [[call.usd for call in draft.model_calls] for draft in drafts] == [[0.1] * 4, [0.1] * 2]
     assert (len(model.asked), len(drafts[1].topics), kinds(drafts[1])) == (4, 3, ["model_capped"] * 2)
