@@ -18,7 +18,7 @@ _RELATIVE_DAY = re.compile(
 )
 _DAY = re.compile(
     rf"\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b|[周週期][一二三四五六]|{MONTH} \d\d?(?!\d)|\d {MONTH}"
-    r"|\d[）)]?[日号號]|\b(?:this week|has|have)\b|[近日][日前期]|最近|稍早|[上下]午|晚[间間]"
+    r"|\d[）)]?[日号號]|\bthis week\b|[近日][日前期]|最近|稍早|[上下]午|晚[间間]"
 )
 _YEAR = re.compile(r"(?<![\d$£€,.])(?:19|20)\d\d(?![\d,.]\d|\d)")
 _LONG_AGO = re.compile(

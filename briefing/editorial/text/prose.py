@@ -66,6 +66,8 @@ _NOTICE = re.compile(
     | \bin\ (?:a|this)\ (?:\w+\ )?(?:photo|image)|\b(?:can\ be|is|are)\ (?:seen|shown)\ (?!as\b)
     | day,\ \w{3,9}\.?\ \d\d?,\ 20\d\d(?:,\ in\ [\w ,.]{2,40})?\.$
     | \b(?:speaks|poses|gestures|arrives|looks\ on)\ (?:during|at|to|with|for)\b
+    # A clip of a broadcast.
+    | (?-i:[A-Z][a-z]+\.?,?\ (?:discuss(?:es)?|reacts?\ to|weighs?\ in|elaborates|breaks\ down|reports\ (?:on|from))\b)
     | (?<![试試企意地])[图圖](?:[为為源据據：:／/]|片[来來])|[资資]料[图圖照]|示意[图圖]|截[图圖][^显顯，]|[摄攝][）)。]
     """,
     re.VERBOSE | re.IGNORECASE,

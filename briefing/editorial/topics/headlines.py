@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Sequence
 
-from briefing.editorial.text import HAN, is_unspaced, terms
+from briefing.editorial.text import HAN, terms
 from briefing.editorial.text.planted import is_planted
 from briefing.editorial.text.profiles import TITLE_CHARACTERS, body_of
 from briefing.editorial.text.prose import letters_of
@@ -21,21 +21,16 @@ _LABEL = re.compile(
 _MISDECODED = re.compile("\ufffd|Ã[\x80-\xbf]|â€")
 _TEASING = re.compile(
     r"""
-    [?？!！…]|\.\.\.|^(?:why|how|this\ is|what|here|opinion|analysis|the\ latest|live)\b|\b(?:you|I|we)\b
-    | \b(?:takeaways|things\ to|explained|reviewed|live\ updates|everything)\b
+    [?？!！…]|\.\.\.|^(?:why|how|this\ is|what|here)\b|\b(?:you|I|we|here.s)\b
     | 怎[么麼样樣]|什[么麼]|[为為缘緣如]何|[这這][样樣些个個回]|[吗嗎呢啊吧了]$|[来來]了
-    | [网網]友|背[后後]|真相|竟|\#|[你我](?![国國方])
+    | [网網]友|背[后後]|真相|竟|\#|[你我](?![国國方])|(?<!其)[他她]|曝光
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_ENCLOSURE = re.compile(r"[（(](?:附[^）)]{1,10}|[组組多]?[图圖]|[视視][频頻]|全文)[）)]$")
-_CLAUSE = re.compile(r"[^！!？?， ]+[！!？?， ]*")
-_CRY = re.compile(f"[{HAN}]{{1,6}}[！!]")
-_STUB = re.compile(f"[{HAN}]{{1,4}}，")
-_UNFINISHED = re.compile("[后後前时時]，$")
-_QUESTION = re.compile(r"[?？] ?$")
-_DENIAL = re.compile(r"不[实實是]|[并並][未非无無没沒]|否[认認]|[假误誤谣謠]|澄清|[网網][传傳]|[传傳][闻聞]")
-FEWEST_TITLE_CHARACTERS = 10
+_TRIMMINGS = re.compile(
+    f"^[{HAN}]{{1,3}}[！!] ?(?=.{{10}})|[，！ ][网網]友?：[^，！ ]+$|[！，→]+$"
+    r"|[（(](?:附[^）)]{1,10}|[组組多]?[图圖]|[视視][频頻]|全文)[）)]$"
+)
 
 
 def headline_of(article: Article) -> str:
@@ -52,35 +47,9 @@ def headline_of(article: Article) -> str:
     return _LABEL.sub("", "".join(parts)) or title
 
 
-def title_from(headline: str, said: frozenset[str]) -> str:
-    """A Chinese headline without the cries and teases at either end that the topic does not bear out."""
-    if not is_unspaced(headline):
-        return headline
-    clauses = _CLAUSE.findall(_ENCLOSURE.sub("", headline))
-    while len(clauses) > 1 and _can_go(clauses[0], "".join(clauses[1:]), said, _CRY):
-        del clauses[0]
-    while len(clauses) > 1 and _can_go(clauses[-1], "".join(clauses[:-1]), said, _STUB):
-        del clauses[-1]
-    return "".join(clauses).strip().rstrip("！!，→.…") or headline
-
-
-def _can_go(clause: str, rest: str, said: frozenset[str], empty: re.Pattern[str]) -> bool:
-    """Whether it only teases, and the rest states the news without it. A denial is never cut from its claim."""
-    if _DENIAL.search(clause) or _QUESTION.search(rest) or _UNFINISHED.search(rest):
-        return False
-    if empty.fullmatch(clause):
-        return len(rest) >= FEWEST_TITLE_CHARACTERS
-    # A longer exclamation is a statement, and may be the one that names the subject.
-    if not _TEASING.search(clause.rstrip("！!")):
-        return False
-    is_afterthought = _QUESTION.search(clause) and not rest.endswith("，") and _share(rest, said) >= 0.4
-    is_aside = is_afterthought or _share(clause, said) < min(0.35, _share(rest, said))
-    return bool(is_aside) and len(rest) >= FEWEST_TITLE_CHARACTERS and is_balanced(rest)
-
-
-def _share(text: str, said: frozenset[str]) -> float:
-    own = set(terms(text))
-    return len(own & said) / max(len(own), 1)
+def title_from(headline: str) -> str:
+    """A Chinese headline without a cry, a remark from the web or an enclosure. Its other clauses must stay."""
+    return _TRIMMINGS.sub("", headline).strip() or headline
 
 
 def plainness(headline: str) -> float:

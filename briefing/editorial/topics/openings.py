@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from statistics import fmean
 
+from briefing.editorial.events.kinds import Kind, kind_of
 from briefing.editorial.events.stories import Told
 from briefing.editorial.text import is_unspaced, terms
 from briefing.editorial.text.days import is_background, looks_ahead, relative_day, says_when
@@ -21,6 +22,10 @@ from briefing.news import Article
 GIST_SENTENCES = 3
 FEWEST_LEAD_WORDS = 12
 """A shorter lead is usually a flourish."""
+PLAIN_NEWS = 0.45
+"""The share of its headline's terms at which a sentence states the news. Half will do in a likely lead."""
+LEAST_MERIT = 0.12
+"""Of an opening that states the news. Below it are mostly features that begin with a scene."""
 FLAW = 0.6
 """What is left of an opening's merit after each flaw."""
 
@@ -36,6 +41,10 @@ class Report:
     sentences: tuple[Quotable, ...]
     gist: Profile
     """What its headline and its first sentences tell. Further down, neighbouring stories retell each other."""
+
+    @property
+    def is_news(self) -> bool:
+        return kind_of(self.article) is not Kind.NOT_NEWS
 
     @property
     def is_preview(self) -> bool:
@@ -61,10 +70,20 @@ def openings_of(reports: Sequence[Report], told: Told) -> Iterator[Opening]:
     for report in reports:
         others = [other for other in reports if other is not report and other.sentences] or [report]
         standing = _standing(report, others)
-        for at, lead in enumerate(report.sentences):
-            excerpt = excerpt_from(lead, report.sentences[at + 1 :], report.promised, told)
-            merit = standing * _news_in(excerpt, report) * FLAW ** _flaws(excerpt, report)
-            yield Opening(report, excerpt, merit * (0.1 + told.novelty(lead.text)) / (1 + 0.2 * lead.place))
+        for excerpt in _excerpts(report, told):
+            novelty = 0.1 + told.novelty(excerpt[0].text)
+            yield Opening(report, excerpt, standing * novelty * _merit(excerpt, report))
+
+
+def states_its_news(article: Article) -> bool:
+    """Whether a topic that is quoted from it alone would tell what its headline promises."""
+    report = report_of(article)
+    return any(_merit(excerpt, report) >= LEAST_MERIT for excerpt in _excerpts(report, Told([])))
+
+
+def _excerpts(report: Report, told: Told) -> Iterator[list[Quotable]]:
+    for at, lead in enumerate(report.sentences):
+        yield excerpt_from(lead, report.sentences[at + 1 :], report.promised, told)
 
 
 def _standing(report: Report, others: Sequence[Report]) -> float:
@@ -73,14 +92,13 @@ def _standing(report: Report, others: Sequence[Report]) -> float:
     own = report.article.published
     behind = max(((time - own) for each in others if own and (time := each.article.published)), default=timedelta())
     awaits_outcome = report.is_preview and not all(each.is_preview for each in others)
-    return float(typicality**0.75 * plainness(report.headline) * FLAW ** (min(max(behind.days, 0), 3) + awaits_outcome))
+    flaws = min(max(behind.days, 0), 3) + awaits_outcome + 3 * (not report.is_news)
+    return float(typicality**0.75 * plainness(report.headline) * FLAW**flaws)
 
 
-def _news_in(excerpt: Sequence[Quotable], report: Report) -> float:
-    """How much of the headline is told: by the lead, and in all."""
+def _share_of_headline(sentences: Sequence[Quotable], report: Report) -> float:
     headline = frozenset(terms(report.headline))
-    shares = (len(terms_in(part) & headline) / max(len(headline), 1) for part in (_lead_of(excerpt), excerpt))
-    return 0.1 + fmean(shares)
+    return len(terms_in(sentences) & headline) / max(len(headline), 1)
 
 
 def _lead_of(excerpt: Sequence[Quotable]) -> Sequence[Quotable]:
@@ -88,23 +106,34 @@ def _lead_of(excerpt: Sequence[Quotable]) -> Sequence[Quotable]:
     return excerpt[:2] if is_unspaced(excerpt[0].text) else excerpt[:1]
 
 
-def _flaws(excerpt: Sequence[Quotable], report: Report) -> float:
-    first, lead = excerpt[0], " ".join(each.text for each in _lead_of(excerpt))
-    # Below its first paragraph, a Chinese report gives its speakers by name alone, or lets them run on unnamed.
-    is_within = is_unspaced(lead) and first is not report.sentences[0]
-    dangling = (
-        4 * leans_back(first.text)
-        + min(len(first.presumes - report.promised), 2)
-        + 1.5 * bool(first.presumes)
-        + is_within * (1 if first.opens_paragraph or is_attributed(first.text) else 4)
-    )
-    unlike_news = (
-        2 * is_comment(first.text)
-        + 2 * is_mostly_quotation(first.text)
-        + 2 * (not has_stop(first.text))
-        + 0.5 * colour_of(first.text)
-        + (not says_when(lead)) * (is_background(lead, report.article) + (0.5 if is_attributed(lead) else 1))
+def _merit(excerpt: Sequence[Quotable], report: Report) -> float:
+    news = 0.15 + fmean(_share_of_headline(part, report) for part in (_lead_of(excerpt), excerpt))
+    flaws = _flaws_as_news(excerpt, report) + _flaws_alone(excerpt[0], report)
+    return float(news**1.5 * FLAW**flaws / (1 + 0.15 * excerpt[0].place))
+
+
+def _flaws_as_news(excerpt: Sequence[Quotable], report: Report) -> float:
+    """News says when and on whose word, in a reporter's plain voice."""
+    first, lead = excerpt[0].text, " ".join(each.text for each in _lead_of(excerpt))
+    return (
+        2 * (is_comment(first) + is_mostly_quotation(first) + (not has_stop(first)))
+        + 0.5 * colour_of(first)
+        + (not says_when(lead)) * (is_background(lead, report.article) + (0.4 if is_attributed(lead) else 0.8))
         + (length_of(lead) < FEWEST_LEAD_WORDS)
+        + 0.5 * (words_in(excerpt) < FEWEST_WORDS)
+        + 0.4 * any(relative_day(each.text) for each in excerpt)
     )
-    is_thin = words_in(excerpt) < FEWEST_WORDS
-    return dangling + unlike_news + 0.5 * is_thin + 0.4 * any(relative_day(each.text) for each in excerpt)
+
+
+def _flaws_alone(first: Quotable, report: Report) -> float:
+    """What a reader misses who has not read what comes before it."""
+    if first.place == 0:
+        return leans_back(first.text) * (4 if first.after else 1.5)
+    flaws = 4 * leans_back(first.text) + 1.5 * bool(first.presumes) + min(len(first.presumes - report.promised), 2)
+    # Below its first paragraph, a Chinese report gives its speakers by name alone, or lets them run on unnamed.
+    if is_unspaced(first.text):
+        return flaws + (1.5 if first.opens_paragraph or is_attributed(first.text) else 4)
+    # Not every reference can be seen, so only a sentence that plainly states the news is worth the risk.
+    is_likely_lead = says_when(first.text) or (first.place == 1 and not first.text.startswith("The "))
+    is_plain = _share_of_headline([first], report) >= (PLAIN_NEWS / 2 if is_likely_lead else PLAIN_NEWS)
+    return flaws + 3 * (not is_plain) + 1.5 * (not first.opens_paragraph)

@@ -16,13 +16,13 @@ FEWEST_TERMS = 3
 FEWEST_WORDS = 5
 MOST_WORDS = 125
 
-_WHOLE = re.compile(r"""(?![a-z]+\b)(?:[^\W_的]|["“‘„«「『《$£€¿¡]\S).*(?<![:：,，;；…])(?<!\.\.)(?<!…[\])])""")
+_WHOLE = re.compile(r"""(?![a-z]+\b)(?:[^\W_的]|["“‘„«「『《$£€¿¡]\S).*(?<![:：,，;；…])(?<!\.\.\.)(?<!…[\])])""")
 _CUT_SHORT = re.compile(r"\b(?:Mrs?|Ms|Dr)\.$|^(?![“「]).*(?:表示|指出|[说說称稱]|[问問写寫说說]道)。$")
 _DAMAGED = re.compile(
     r"""
     https?:|www\.|\.com/|[<>{}【】\ufffd\x00-\x08]|&\w{2,6};|Ã[\x80-\xbf]|â€|[：，]。
     # Two texts run together.
-    | [a-z]:[A-Z][a-z]|[a-z]{2}\.(?:[A-Z][a-z]+\ [a-z]|“[A-Z]|\d/)|\.\ ,|[a-z:]\ \.$
+    | [a-z]:[A-Z][a-z]|[a-z]{2}\.(?:[A-Z][a-z]+\ [a-z]|“[A-Z]|\d/)|\.\ ,|[a-z:]\ \.$|:\ \ [a-z]|[a-z]{3}\.\d+\ [A-Z]
     | [a-z]\ (?:The|A)\ [a-z]+\ (?:is|was)\b|\b([A-Z]\w{1,20}\ [A-Z]\w{1,20})\ \1
     """,
     re.VERBOSE,

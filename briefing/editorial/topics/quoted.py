@@ -42,11 +42,11 @@ def compose(event: Event, articles: Mapping[str, Article], earlier: KnownEvent |
 def _title(opening: Opening, reports: Sequence[Report]) -> str:
     """The report's own headline, unless the topic bears out a plainer one."""
     said = terms_in(opening.sentences)
-    titles = [title_from(opening.report.headline, said)]
+    titles = [title_from(opening.report.headline)]
     for report in reports:
-        title = title_from(report.headline, said)
+        title = title_from(report.headline)
         own = frozenset(terms(title))
-        if own and len(own & said) >= BORROWED_TITLE * len(own) and figures(title) <= said:
+        if report.is_news and own and len(own & said) >= BORROWED_TITLE * len(own) and figures(title) <= said:
             titles.append(title)
     return max(titles, key=plainness) or opening.sentences[0].text
 

@@ -13,7 +13,7 @@ _LEANS_BACK = re.compile(
       |By\ contrast|For\ (?:example|instance)|Specifically|Rather|Earlier,|(?:\w+\ ){1,3}later,
       |As\ a\ result,|At\ the\ (?:same\ )?time|On\ the\ other\ hand|After\ all|Of\ course|Later|Afterwards?|Now|Here
       |Both|Neither|Others?|Another|Such|This(?!\ (?:week|month|year|morning))|That|These|Those|It|Its|He|She|They|His
-      |Her|Their|Asked|The\ (?:latter|two|pair|same|other|comments?|remarks?)
+      |Her|Their|Which|Asked|The\ (?:latter|two|pair|same|other|comments?|remarks?)
       |(?:First|Second|Third|Finally),|(?:Some|Many|Most)\ of\ th\w+|Aber|Doch|Er|Sie|Mais|Il|Elle|Pero)(?!\w)
     | 但|可是|或者|或是|再者|不[过過]|然而|同[样樣]|[结結]果(?![显顯])|[一另]方面|之[后後]
     | 至此|[综綜]上|[后後][来來]|消息一出|所[谓謂]|即便|就[连連]|除了|只是|[关關][于於]
@@ -61,7 +61,8 @@ def leans_back(sentence: str) -> bool:
     before = narration[: pronoun.start()]
     if _UNNAMED_SPEAKER.match(narration, pronoun.start()) and before.rstrip().endswith((",", "，")):
         return True
-    return not terms(before) or (pronoun[0].lower() in ("he", "she") and not _SOMEONE.search(before))
+    may_name_someone = len(terms(before)) > 4 or _SOMEONE.search(before)
+    return not terms(before) or (pronoun[0].lower() in ("he", "she") and not may_name_someone)
 
 
 class Introductions:

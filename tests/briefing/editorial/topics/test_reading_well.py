@@ -2,6 +2,7 @@
 
 import pytest
 
+from briefing.editorial.topics.openings import states_its_news
 from briefing.editorial.topics.quoted import compose
 from tests.briefing.editorial import reports as r
 
@@ -58,13 +59,13 @@ def test_a_sentence_from_within_a_quotation_is_not_given_as_the_reporters():
     [
         ("傻眼！青嵐水庫蓄水量跌破兩成！", "青嵐水庫蓄水量跌破兩成"),
         ("青嵐水庫蓄水量昨天跌破兩成，網友：太誇張了", "青嵐水庫蓄水量昨天跌破兩成"),
-        ("青嵐水庫蓄水量昨天跌破兩成！民眾該怎麼辦？", "青嵐水庫蓄水量昨天跌破兩成"),
+        ("青嵐水庫蓄水量跌破兩成？縣長：還在研議要不要限水", "青嵐水庫蓄水量跌破兩成？縣長：還在研議要不要限水"),
         ("青嵐水庫蓄水量昨天跌破兩成？縣府回應了", "青嵐水庫蓄水量昨天跌破兩成？縣府回應了"),
         ("青嵐水庫蓄水量昨天跌破兩成！官方闢謠了", "青嵐水庫蓄水量昨天跌破兩成！官方闢謠了"),
         ("青嵐水庫蓄水量昨天跌破兩成，縣長道歉！", "青嵐水庫蓄水量昨天跌破兩成，縣長道歉"),
         ("青嵐水庫蓄水量跌破兩成後，農會這樣說", "青嵐水庫蓄水量跌破兩成後，農會這樣說"),
     ],
-    ids=["cry", "aside", "afterthought", "question", "denial", "exclaimed news", "main clause"],
+    ids=["cry", "aside", "question that names the subject", "question", "denial", "exclaimed news", "main clause"],
 )
 def test_a_chinese_title_loses_its_teases_but_not_its_meaning(headline, title):
     assert written(a=(headline, *r.RESERVOIR[1:]))[0] == title
@@ -159,3 +160,19 @@ def test_an_opening_that_names_its_day_is_preferred_to_one_that_says_today():
         return (SHORT[0], SHORT[1].replace("found", f"{day} found"), SHORT[2])
 
     assert written(a=on("today"), b=on("on Monday")) == written(a=on("on Monday"), b=on("today")) == on("on Monday")
+
+
+def test_a_feature_that_never_states_its_news_can_be_told_from_a_report():
+    feature = (r.BRIDGE[0], "Odile Quill has sold eels from one stall for forty years.", "She has never left town.")
+    assert not states_its_news(r.article(feature))
+    assert all(states_its_news(r.article(each)) for each in (r.BRIDGE, r.COMET, r.RESERVOIR, r.LIBRARY))
+
+
+def test_a_report_is_quoted_before_a_column():
+    column = (f"Opinion: {r.BRIDGE[0]}", r.BRIDGE[1].replace("found", "on Monday found"), r.BRIDGE[2])
+    assert written(a=column, b=r.BRIDGE_RETOLD)[:2] == r.BRIDGE_RETOLD[:2]
+
+
+def test_the_caption_of_a_clip_is_no_lead():
+    caption = "Odile Quill reacts to the council weighing closing the Alderwick bridge after cracks were found."
+    assert written(a=(r.BRIDGE[0], caption, *SHORT[1:])) == SHORT
