@@ -8,13 +8,14 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from sqlalchemy import ColumnElement, Table, insert, select
+from sqlalchemy import ColumnElement, Table, func, insert, select
 
 from briefing.edition import Topic
 from briefing.ids import Edition
 from briefing.news import Event
 from briefing.record import Ref
 from settle.sql import may_be_public
+from settle.sql import tables as settle
 from store.database import Transaction, in_batches
 from store.runs import Run
 from store.tables import considered, events, policies, topics
@@ -72,9 +73,31 @@ def own_events(tx: Transaction, edition: Edition, past: Past | None = None) -> d
 
 def published_events(tx: Transaction, edition: Edition) -> dict[str, Ref]:
     """The fingerprints of the events that other editions have published or reserved, by id."""
-    near = events.c.day.between(edition.day - EVENTS_REMEMBERED_FOR, edition.day + EVENTS_REMEMBERED_FOR)
-    query = select(events.c.id, events.c.fingerprint).where(_of_other_editions(events, edition), near)
+    query = select(events.c.id, events.c.fingerprint).where(_of_other_editions(events, edition), _near(events, edition))
     return {row.id: row.fingerprint for row in tx.db.execute(query.order_by(events.c.day, events.c.version))}
+
+
+def published_topics(
+    tx: Transaction, edition: Edition, past: Past | None = None
+) -> list[tuple[date, Topic, str | None]]:
+    """The topics of `published_events`, each with its day and the event that it followed, by day.
+
+    A corrected topic comes once for each version, and last as it now stands. A withdrawn one stays, as its event does.
+    """
+    versions = settle.versions
+    # A rollback makes an earlier version stand again.
+    shows_it = (versions.c.number == topics.c.version) | (versions.c.restores == topics.c.version)
+    showing = select(func.max(versions.c.number)).where(versions.c.scope == topics.c.edition, shows_it)
+    wanted = _of_other_editions(topics, edition)
+    if past:
+        showing = showing.where(versions.c.authorised_at <= past.moment)
+        # A reservation may have lapsed since, so only the run's own record says which of these it knew.
+        wanted = (topics.c.domain == edition.domain) & (topics.c.edition != edition.id)
+        wanted &= showing.scalar_subquery().is_not(None)
+    last_shown = func.coalesce(showing.where(~versions.c.revoked).scalar_subquery(), 0)
+    query = select(topics.c.day, topics.c.topic, topics.c.follows).where(wanted, _near(topics, edition))
+    rows = tx.db.execute(query.order_by(topics.c.day, last_shown, topics.c.version, topics.c.id))
+    return [(row.day, Topic.model_validate(row.topic), row.follows) for row in rows]
 
 
 def reserve(
@@ -89,6 +112,10 @@ def reserve(
         tx.db.execute(insert(topics).values(**dated, **told, id=topic.id))
     if rows := [{**owner, "key": key, "in_topic": keys[key], "at": tx.now} for key in sorted(keys)]:
         tx.db.execute(insert(considered), rows)
+
+
+def _near(table: Table, edition: Edition) -> ColumnElement[bool]:
+    return table.c.day.between(edition.day - EVENTS_REMEMBERED_FOR, edition.day + EVENTS_REMEMBERED_FOR)
 
 
 def _of_other_editions(table: Table, edition: Edition) -> ColumnElement[bool]:

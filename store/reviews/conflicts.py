@@ -1,6 +1,6 @@
 """Two dates can be open at once. An event that one of them publishes is taken out of the other."""
 
-from briefing.editorial.events.stories import KnownEvent, link
+from briefing.editorial.events.stories import KnownEvent, earlier_events
 from briefing.ids import Edition
 from briefing.news import Article, Event
 from briefing.phrases import Phrase
@@ -39,8 +39,7 @@ def redraft_if_overtaken(locked: LockedEdition) -> bool:
 
 def _overlap(events: list[Event], articles: dict[str, Article], published: list[KnownEvent]) -> bool:
     """Even an event with new facts overlaps, since its topic was written as if nothing of it had been told."""
-    linked = link([event.model_copy(update={"follows": None}) for event in events], articles, published)
-    return bool(linked.left_out) or any(event.follows for event in linked.kept)
+    return any(earlier_events(events, articles, published))
 
 
 def reopen_if_overtaken(tx: Transaction, edition: Edition) -> Run | None:

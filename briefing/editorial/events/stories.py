@@ -2,12 +2,15 @@
 
 import base64
 import hashlib
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from statistics import median
 from typing import NamedTuple
 
-from briefing.editorial.events.turns import turns_in
-from briefing.editorial.text import figures, is_unspaced, sentences, terms
+from briefing.editorial.events.developments import SPLIT_AS, NewsSigns, Telling, TopFacts, news_signs, top_facts
+from briefing.editorial.events.kinds import Kind, kind_of
+from briefing.editorial.text import sentences, terms
 from briefing.editorial.text.profiles import (
     BODY_CHARACTERS,
     TITLE_CHARACTERS,
@@ -18,32 +21,25 @@ from briefing.editorial.text.profiles import (
     sample_of,
     sharpened,
 )
-from briefing.news import Article, Event, LeftOut, Selection
+from briefing.news import Article, Event, LeftOut, PublishedTopic, Selection
 from briefing.phrases import Phrase
-from briefing.record import Record
 
 REMEMBERED_TERMS = 1000
 REMEMBERED_ARTICLES = 24
 REMEMBERED_SENTENCES = 120
 _TERM_HASH = 3
 _SENTENCE_HASH = 5
-_SPLIT_AS = "en"
-"""For every language. Stored hashes then outlast the guesser, and an approval does not load it under its locks."""
 
 RELATED = 0.3
-CLOSE = 0.45
-"""Cosines with a published story. Between the two, an event's difference is itself a sign of news."""
+"""The cosine at which an event belongs to a published one's story."""
 OPENING_SENTENCES = 6
 COPIED_SENTENCES = 2
-LEAD_SENTENCES = 2
-ENOUGH_NEWS = 0.75
-ENOUGH_NEWS_IF_NOT_CLOSE = 0.5
-DEVELOPING_SHARE = 1 / 3
-"""Of an event's articles, other than copies. Among many retellings, one will look new by its wording alone."""
+SURE_REPEAT = -2.5
+"""The weight of news below which an article is a repeat beyond doubt. Above 0, it is a development."""
 
 
-class KnownEvent(Record):
-    """A published event's fingerprint: about 4 KB at most, and independent of the day it was made on."""
+class KnownEvent(TopFacts):
+    """A published event's fingerprint: about 5 KB at most, and independent of the day it was made on."""
 
     id: str
     profile: tuple[tuple[str, int], ...] = ()
@@ -51,8 +47,6 @@ class KnownEvent(Record):
     term_hashes: str = ""
     sentence_hashes: str = ""
     """Hashes of a fixed width, end to end. They say what its articles had told."""
-    turns: tuple[str, ...] = ()
-    """The turns that its headlines and first sentences reported."""
 
 
 class Told:
@@ -61,7 +55,6 @@ class Told:
     def __init__(self, known: Sequence[KnownEvent]) -> None:
         self._terms = {each for event in known for each in _split(event.term_hashes, _TERM_HASH)}
         self._sentences = {each for event in known for each in _split(event.sentence_hashes, _SENTENCE_HASH)}
-        self.turns = {turn for event in known for turn in event.turns}
 
     def has_sentence(self, sentence: str) -> bool:
         return bool(self._sentences) and _sentence_hash(sentence) in self._sentences
@@ -80,10 +73,8 @@ def remember(event: Event, articles: Mapping[str, Article]) -> KnownEvent:
     # What comes early in any of the articles is what a retelling will lead with, so it is the last to be forgotten.
     prominence: dict[str, float] = {}
     places = []
-    turns: set[str] = set()
     for article in sample:
-        lines = [article.title[:TITLE_CHARACTERS], *sentences(body_of(article)[: 2 * BODY_CHARACTERS], _SPLIT_AS)]
-        turns |= turns_in(" ".join(lines[:2]))
+        lines = [article.title[:TITLE_CHARACTERS], *sentences(body_of(article)[: 2 * BODY_CHARACTERS], SPLIT_AS)]
         for place, line in enumerate(lines):
             places.append((place, _sentence_hash(line)))
             for term in terms(line):
@@ -94,48 +85,48 @@ def remember(event: Event, articles: Mapping[str, Article]) -> KnownEvent:
         profile=tuple((term, max(1, round(1000 * weight))) for term, weight in profile_of(sample).items()),
         term_hashes="".join(sorted({_hash(term, _TERM_HASH) for term in heaviest(prominence, REMEMBERED_TERMS)})),
         sentence_hashes="".join(sorted(earliest)),
-        turns=tuple(sorted(turns)),
+        **top_facts([Telling(article) for article in sample]).model_dump(),
     )
 
 
-def link(events: Sequence[Event], articles: Mapping[str, Article], known: Sequence[KnownEvent]) -> Selection:
-    """Leaves out what was already published, and sets `follows` on what develops it."""
-    if not known:
-        return Selection(kept=tuple(events))
-    profiles = sharpened(
-        [dict(each.profile) for each in known] + [profile_of(sample_of(event.urls, articles)) for event in events]
-    )
-    archive = _Archive(known, profiles[: len(known)])
+def link(
+    events: Sequence[Event],
+    articles: Mapping[str, Article],
+    known: Sequence[KnownEvent],
+    *,
+    topics: Mapping[str, PublishedTopic] | None = None,
+) -> Selection:
+    """Sets `follows` on an event of a published story, and `doubt` too unless it develops the story.
+
+    Only a sure repeat is left out. `topics` has what the known events were published as, to name them to the editor.
+    """
     kept, left_out = [], []
-    for event, profile in zip(events, profiles[len(known) :], strict=True):
-        openings = [_opening_of(article) for article in sample_of(event.urls, articles)]
-        earlier, cosine = archive.same_story(profile, openings)
+    for event, earlier in zip(events, earlier_events(events, articles, known), strict=True):
         if not earlier:
             kept.append(event)
-        # A story may have run several times, and going back to its first facts is no development.
-        elif _develops(openings, Told(earlier), is_close=cosine >= CLOSE):
-            kept.append(event.model_copy(update={"follows": earlier[0].id}))
+            continue
+        tellings = [Telling(article) for article in sample_of(event.urls, articles)]
+        # A story may have run several times, and going back to any of its topics is no development.
+        comparisons = [_compare(tellings, each) for each in earlier]
+        least = min(comparisons, key=lambda each: each.weight)
+        name = _name_of((topics or {}).get(least.earlier.id))
+        if least.weight < SURE_REPEAT:
+            left_out.append(LeftOut(event=event, reason=Phrase("It repeats {topic}, with no new facts.", name)))
         else:
-            reason = Phrase("Already published as event {earlier}, with no new facts.", earlier[0].id)
-            left_out.append(LeftOut(event=event, reason=reason))
+            kept.append(event.model_copy(update={"follows": least.earlier.id, "doubt": _doubt(least, tellings, name)}))
     return Selection(kept=tuple(kept), left_out=tuple(left_out))
 
 
-class _Opening(NamedTuple):
-    """A development is put first, so this is all that is read of an article."""
-
-    headline: str
-    sentences: list[str]
-    is_summary: bool
-
-
-def _opening_of(article: Article) -> _Opening:
-    first = sentences(body_of(article)[:BODY_CHARACTERS], _SPLIT_AS)[:OPENING_SENTENCES]
-    is_summary = article.basis == "summary"
-    # A feed cuts its summary anywhere, and half of a published sentence is not a new one.
-    if is_summary and first[1:] and first[-1].rstrip("] ").endswith(("…", "...")):
-        first.pop()
-    return _Opening(article.title[:TITLE_CHARACTERS], first, is_summary)
+def earlier_events(
+    events: Sequence[Event], articles: Mapping[str, Article], known: Sequence[KnownEvent]
+) -> list[list[KnownEvent]]:
+    """For each event, the known ones of its story, closest first."""
+    if not known:
+        return [[] for _ in events]
+    samples = [sample_of(event.urls, articles) for event in events]
+    profiles = sharpened([dict(each.profile) for each in known] + [profile_of(sample) for sample in samples])
+    archive = _Archive(known, profiles[: len(known)])
+    return [archive.same_story(*each) for each in zip(profiles[len(known) :], samples, strict=True)]
 
 
 class _Archive:
@@ -151,62 +142,71 @@ class _Archive:
             for sentence in _split(event.sentence_hashes, _SENTENCE_HASH):
                 self._by_sentence.setdefault(sentence, []).append(index)
 
-    def same_story(self, profile: Profile, openings: Sequence[_Opening]) -> tuple[list[KnownEvent], float]:
-        """Those that are like the profile or that an opening copies, closest first, and the closest one's cosine."""
+    def same_story(self, profile: Profile, sample: Sequence[Article]) -> list[KnownEvent]:
+        """Those that are like the profile or that one of the articles copies, closest first."""
         cosines = [0.0] * len(self._known)
         for term, weight in profile.items():
             for index, known_weight in self._by_term.get(term, ()):
                 cosines[index] += weight * known_weight
-        for opening in openings:
-            for index in self._copied_by(opening):
-                cosines[index] = max(cosines[index], CLOSE)
+        for article in sample:
+            for index in self._copied_by(Telling(article)):
+                cosines[index] = max(cosines[index], RELATED)
         found = [index for index, cosine in enumerate(cosines) if cosine >= RELATED]
         found.sort(key=lambda index: (-cosines[index], self._known[index].id))
-        return [self._known[index] for index in found], max(cosines)
+        return [self._known[index] for index in found]
 
-    def _copied_by(self, opening: _Opening) -> Iterator[int]:
-        hashes = set(map(_sentence_hash, [opening.headline, *opening.sentences])) - {_sentence_hash("")}
+    def _copied_by(self, telling: Telling) -> Iterator[int]:
+        opening = telling.sentences[:OPENING_SENTENCES]
+        hashes = set(map(_sentence_hash, [telling.headline, *opening])) - {_sentence_hash("")}
         shared = Counter(index for each in hashes for index in self._by_sentence.get(each, ()))
         for index, count in shared.items():
             told = Told([self._known[index]])
-            copied = [each for each in opening.sentences if told.has_sentence(each)]
+            copied = " ".join(each for each in opening if told.has_sentence(each))
             # Shared sentences under an unrelated headline are a site's boilerplate.
-            is_related = told.novelty(opening.headline) < 0.5 or len(_shared(opening.headline, " ".join(copied))) > 2
-            if is_related and count >= (1 if opening.is_summary else COPIED_SENTENCES):
+            in_common = set(terms(telling.headline)).intersection(terms(copied))
+            is_related = told.novelty(telling.headline) < 0.5 or len(in_common) > 2
+            if is_related and count >= (1 if telling.article.basis == "summary" else COPIED_SENTENCES):
                 yield index
 
 
-def _shared(one: str, other: str) -> set[str]:
-    return set(terms(one)) & set(terms(other))
+class _Comparison(NamedTuple):
+    earlier: KnownEvent
+    weight: float
+    signs: list[NewsSigns]
+    """Of the articles that are no sure repeats."""
 
 
-def _develops(openings: Sequence[_Opening], told: Told, is_close: bool) -> bool:
-    verdicts = []
-    for opening in openings:
-        fresh = [sentence for sentence in opening.sentences if not told.has_sentence(sentence)]
-        # What a copy adds that has nothing to do with its headline is a credit or an advertisement.
-        if len(opening.sentences) - len(fresh) >= COPIED_SENTENCES:
-            fresh = [sentence for sentence in fresh if _shared(opening.headline, sentence)]
-        if lead := " ".join(fresh[:LEAD_SENTENCES]):
-            # Any Chinese retelling has many new pairs of characters.
-            enough = ENOUGH_NEWS if is_close or is_unspaced(lead) else ENOUGH_NEWS_IF_NOT_CLOSE
-            verdicts.append(_news_in(opening.headline, lead, told) >= enough)
-    return any(verdicts) and sum(verdicts) >= DEVELOPING_SHARE * len(verdicts)
+def _compare(tellings: Sequence[Telling], earlier: KnownEvent) -> _Comparison:
+    told = Told([earlier])
+    # An earlier release stored no headlines, but their terms lead the profile.
+    headline_terms = earlier.headline_terms or tuple(term for term, _ in earlier.profile[:10])
+    top = earlier.model_copy(update={"headline_terms": headline_terms})
+    signs = [news_signs(each, top, told.new_among) for each in tellings if not _is_copy(each, told)]
+    # Late copies of the old news take nothing from a development that was grouped with them.
+    signs = [each for each in signs if each.weight >= SURE_REPEAT]
+    # Among many retellings, one will look new by its wording alone.
+    return _Comparison(earlier, median(each.weight for each in signs) if signs else -math.inf, signs)
 
 
-def _news_in(headline: str, opening: str, told: Told) -> float:
-    """Adds up the signs of a new fact. New wording alone is seldom enough, because every retelling has some."""
-    # A new Chinese word brings about two new pairs of characters, and rewording disturbs more pairs than words.
-    wording, per_term = (0.75, 0.05) if is_unspaced(opening) else (1.0, 0.1)
-    stressed = told.new_among(_shared(headline, opening))
-    new_figures = told.new_among(figures(opening))
-    return (
-        wording * told.novelty(f"{headline} {opening}")
-        + min(0.2, per_term * len(stressed))
-        + 0.15 * bool(new_figures)
-        + 0.5 * bool(new_figures & stressed)
-        + 0.4 * bool(turns_in(headline) - told.turns)
-    )
+def _is_copy(telling: Telling, told: Told) -> bool:
+    """Whether it leads with published sentences alone, under whatever headline."""
+    fresh = [each for each in telling.top[1:] or telling.top if not told.has_sentence(each)]
+    # A feed cuts its summary anywhere, even within a word, and half of a published sentence is not a new one.
+    return all(each.rstrip("] ").endswith(("…", "...")) and not told.new_among(terms(each)[:-1]) for each in fresh)
+
+
+def _doubt(comparison: _Comparison, tellings: Sequence[Telling], topic: str) -> str:
+    if all(kind_of(each.article) is Kind.NOT_NEWS for each in tellings):
+        return Phrase("It reads as an explainer or a comment on {topic}, and not as a report of something new.", topic)
+    if comparison.weight > 0:
+        return ""
+    if any(each.new_day or each.new_figure for each in comparison.signs):
+        return Phrase("It may only retell {topic}: it has a new day or figure, but leads with much the same.", topic)
+    return Phrase("It may only retell {topic}: it has some new words, but leads with no new day or figure.", topic)
+
+
+def _name_of(topic: PublishedTopic | None) -> str:
+    return Phrase("“{title}” of {day}", topic.title, topic.day.isoformat()) if topic else Phrase("an earlier topic")
 
 
 def _hash(text: str, width: int) -> str:

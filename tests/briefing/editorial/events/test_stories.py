@@ -1,9 +1,13 @@
 import itertools
+from datetime import date
 
 import pytest
 
 from briefing.editorial.events.stories import KnownEvent, link, remember
+from briefing.news import PublishedTopic
 from tests.briefing.editorial import reports as r
+
+TOPICS = {"old": PublishedTopic(day=date(2026, 3, 1), title="Bridge may close", text="")}
 
 
 def published(name, report):
@@ -12,7 +16,11 @@ def published(name, report):
 
 
 def linked(report, *known):
-    return link([r.event("today")], r.day(today=report), known)
+    return link([r.event("today")], r.day(today=report), known, topics=TOPICS)
+
+
+def runs(selection):
+    return [each.follows for each in selection.kept if not each.doubt]
 
 
 @pytest.mark.parametrize(
@@ -20,23 +28,28 @@ def linked(report, *known):
     [
         (r.BRIDGE, r.BRIDGE),
         (r.BRIDGE, ("Commuters face misery", *r.BRIDGE[1:])),
-        (r.BRIDGE, r.BRIDGE_RETOLD),
-        (r.BRIDGE_RETOLD, r.BRIDGE),
-        (r.RESERVOIR, r.RESERVOIR_RETOLD),
         (r.BRIDGE, (r.BRIDGE[0], "Republished by permission.", "Join 40,000 newsletter readers.", *r.BRIDGE[1:])),
     ],
-    ids=["copy", "new headline", "retelling", "fuller retelling", "other script", "a notice first"],
+    ids=["copy", "new headline", "a notice first"],
 )
-def test_the_same_facts_again_are_left_out(before, today):
+def test_the_same_text_again_is_left_out_and_the_reason_names_the_topic(before, today):
     selection = linked(today, published("old", before))
     assert selection.kept == ()
-    assert [each.reason for each in selection.left_out] == ["Already published as event old, with no new facts."]
+    assert [each.reason for each in selection.left_out] == [
+        "It repeats “Bridge may close” of 2026-03-01, with no new facts."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("before", "today"), [(r.BRIDGE, r.BRIDGE_RETOLD), (r.BRIDGE_RETOLD, r.BRIDGE), (r.RESERVOIR, r.RESERVOIR_RETOLD)]
+)
+def test_a_retelling_does_not_run(before, today):
+    assert runs(linked(today, published("old", before))) == []
 
 
 @pytest.mark.parametrize(("before", "today"), [(r.BRIDGE, r.BRIDGE_VOTE), (r.RESERVOIR, r.RESERVOIR_RAIN)])
 def test_a_development_follows_what_was_published(before, today):
-    (kept,) = linked(today, published("comet", r.COMET), published("old", before)).kept
-    assert kept.follows == "old"
+    assert runs(linked(today, published("comet", r.COMET), published("old", before))) == ["old"]
 
 
 def test_a_changed_figure_in_the_headline_is_a_development():
@@ -44,17 +57,17 @@ def test_a_changed_figure_in_the_headline_is_a_development():
         (f"Crumbwell bakery recalls {count} loaves", r.BAKERY[1].replace("9,000", count), *r.BAKERY[2:])
         for count in ("9,000", "50,000")
     )
-    assert [each.follows for each in linked(today, published("old", before)).kept] == ["old"]
+    assert runs(linked(today, published("old", before))) == ["old"]
 
 
 def test_a_development_is_kept_even_beside_a_copy_of_the_old_story():
     articles = r.day(copy=r.BRIDGE, vote=r.BRIDGE_VOTE)
-    assert r.ids(link([r.event("copy", "vote")], articles, [published("old", r.BRIDGE)]).kept) == ["copy+vote"]
+    assert runs(link([r.event("copy", "vote")], articles, [published("old", r.BRIDGE)])) == ["old"]
 
 
 @pytest.mark.parametrize("today", [r.BRIDGE_RETOLD, r.BRIDGE_VOTE], ids=["first facts", "later facts"])
 def test_a_story_that_ran_twice_is_remembered_whole(today):
-    assert linked(today, published("first", r.BRIDGE), published("second", r.BRIDGE_VOTE)).kept == ()
+    assert runs(linked(today, published("first", r.BRIDGE), published("second", r.BRIDGE_VOTE))) == []
 
 
 def test_another_story_passes_untouched():
@@ -86,5 +99,4 @@ def test_a_summary_of_a_published_article_is_recognised_however_unlike_its_event
 
 
 def test_an_agency_update_with_a_new_top_on_the_old_text_is_a_development():
-    (kept,) = linked((*r.BRIDGE_VOTE[:2], *r.BRIDGE[1:]), published("old", r.BRIDGE)).kept
-    assert kept.follows == "old"
+    assert runs(linked((*r.BRIDGE_VOTE[:2], *r.BRIDGE[1:]), published("old", r.BRIDGE))) == ["old"]
