@@ -138,7 +138,7 @@ OWN = StateSlot[tuple[str, ...]]("own", tuple[str, ...])
 EXAMPLES = StateSlot[tuple[Example, ...]]("examples", tuple[Example, ...])
 """Those of the policy that could be read."""
 LESSONS = StateSlot[tuple[Ref, ...]]("lessons", tuple[Ref, ...])
-"""Each `Lesson` that counted when the reading began, newest first."""
+"""Each `Lesson` that bore on the edition when its reading began, newest first."""
 WANTED = StateSlot[Wanted]("wanted", Wanted)
 DEMOTIONS = StateSlot[Demotions]("demotions", Demotions)
 REPAIRS = StateSlot[Repairs]("repairs", Repairs)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Any
 
 from sqlalchemy import Row, Select, delete, exists, select, tuple_
@@ -12,8 +13,9 @@ from briefing.failure import BadInput
 from briefing.ids import Edition
 from briefing.news import Article, Event
 from briefing.phrases import Phrase, with_codes
+from briefing.record import Ref
 from briefing.run.review import ReviewAnswer
-from briefing.run.state import BRIEFING, EVIDENCE, RANKED_EVENTS
+from briefing.run.state import BRIEFING, EVIDENCE, RANKED_EVENTS, RunState
 from settle import fingerprint
 from store import values
 from store.database import Transaction, in_batches
@@ -53,22 +55,32 @@ class Teacher:
     def promoted(self, event: Event) -> None:
         self._keep(event.id, None, event, Phrase("made it a topic"), "wanted")
 
-    @property
+    @cached_property
+    def _state(self) -> RunState:
+        return lifecycle.position(self.locked).state
+
+    @cached_property
+    def _events(self) -> dict[tuple[str, ...], Event]:
+        return {event.urls: event for event in values.load_slot(self.locked.tx, self._state, RANKED_EVENTS).kept}
+
+    @cached_property
+    def _evidence(self) -> dict[str, Ref]:
+        return values.load_slot(self.locked.tx, self._state, EVIDENCE)
+
+    @cached_property
     def _is_correction(self) -> bool:
         return bool(self.locked.ledger.public_versions())
 
     def _of_every_topic(self, act: str, verdict: Verdict) -> None:
-        for topic in values.load_slot(self.locked.tx, lifecycle.position(self.locked).state, BRIEFING).topics:
+        for topic in values.load_slot(self.locked.tx, self._state, BRIEFING).topics:
             self._of_topic(topic, act, verdict)
 
     def _of_topic(self, topic: Topic, act: str, verdict: Verdict | None) -> None:
-        ranked = values.load_slot(self.locked.tx, lifecycle.position(self.locked).state, RANKED_EVENTS).kept
-        self._keep(topic.id, topic.title, next(each for each in ranked if each.urls == topic.urls), act, verdict)
+        self._keep(topic.id, topic.title, self._events[topic.urls], act, verdict)
 
     def _keep(self, topic_id: str, title: str | None, event: Event, act: str, verdict: Verdict | None) -> None:
         tx, run = self.locked.tx, self.locked.run
-        evidence = values.load_slot(tx, lifecycle.position(self.locked).state, EVIDENCE)
-        articles = values.load_by_key(tx, {url: evidence[url] for url in event.urls}, Article)
+        articles = values.load_by_key(tx, {url: self._evidence[url] for url in event.urls}, Article)
         profile, example = evidence_of(event.urls, articles)
         lesson = Lesson(
             day=run.edition.day,

@@ -5,7 +5,7 @@ from activities.edition.node import Node
 from activities.web.pages import read_linked_page, read_text
 from activities.web.response import MAX_PAGE_BYTES, refused
 from activities.web.terms import Terms
-from briefing.editorial.subject.lessons import EXAMPLE_CHARACTERS
+from briefing.editorial.subject.lessons import EXAMPLE_CHARACTERS, bearing_on
 from briefing.editorial.text import is_full_article
 from briefing.failure import Failure
 from briefing.news import Example, Selection
@@ -37,7 +37,7 @@ _READ_EXAMPLE = Step[Example]("read_example", 1, Example)
 async def recall_lessons(node: Node, reading: Reading, horizon: Horizon) -> None:
     async def find(reading_id: str) -> tuple[Ref, ...]:
         found = await node.query(lessons.before_reading, node.edition.domain, reading_id, horizon.now)
-        return tuple([await node.journal.keep(each) for each in found if each.teaches])
+        return tuple([await node.journal.keep(each) for each in bearing_on(node.edition.day, found)])
 
     await node.write(state.LESSONS, await node.journal.do_one(_FIND_LESSONS, reading.id, find))
 

@@ -17,7 +17,7 @@ from briefing.run import state
 from briefing.run.loops import Wanted
 
 _KEPT_AFTER_A_DOUBT = 0.8
-"""Of its relevance, for a story that was in a rejected draft. It then loses a close contest, and wins a clear one."""
+"""Of its relevance, for a story that is doubted. It then loses a close contest, and wins a clear one."""
 
 
 async def judge_subject(

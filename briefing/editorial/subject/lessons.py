@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from briefing.editorial.text.profiles import SAME_STORY, Profile, dot, profile_of, sample_of, sharpened
+from briefing.editorial.text.profiles import Profile, dot, profile_of, sample_of, sharpened
 from briefing.news import Article, Event, Example
 from briefing.phrases import Phrase, Wording
 from briefing.record import Record
@@ -15,6 +15,7 @@ Verdict = Literal["wanted", "unwanted", "doubted"]
 
 LIKE = 0.25
 """The cosine at which two topics are on the same matter, though not the same event."""
+ONE_STORY = 0.3
 SAME_ARTICLE = 1.0
 """The likeness of two topics that have an article in common."""
 STORY_LASTS = datetime.timedelta(days=30)
@@ -76,7 +77,7 @@ def settled(lessons: Sequence[Lesson]) -> list[Lesson]:
     likeness = _likeness([_Story(each.urls, each.profile) for each in lessons], lessons)
     for at, lesson in reversed(list(enumerate(lessons))):
         # On one date the editor saw both, so to keep one of two like topics says nothing of the other.
-        story = [n for n, how in likeness[at] if how >= (SAME_ARTICLE if lessons[n].day == lesson.day else SAME_STORY)]
+        story = [n for n, how in likeness[at] if how >= (SAME_ARTICLE if lessons[n].day == lesson.day else ONE_STORY)]
         if lesson.teaches and any(_replaces(lessons[n], lesson) for n in story if n < at):
             result[at] = lesson.model_copy(update={"lapsed": Phrase("a later act on the story has taken its place")})
         elif lesson.teaches == "doubted" and any(_also_doubts(result[n], lesson) for n in story if n > at):
@@ -94,28 +95,48 @@ def _also_doubts(earlier: Lesson, later: Lesson) -> bool:
     return earlier.teaches in ("doubted", "unwanted") and earlier.day != later.day
 
 
+def bearing_on(day: datetime.date, lessons: Sequence[Lesson]) -> list[Lesson]:
+    """Those that can make a difference to that day's choice."""
+    ids = {each.id for each in (*_recent(lessons, day), *_exemplary(lessons))}
+    return [each for each in lessons if each.id in ids]
+
+
+def _recent(lessons: Sequence[Lesson], day: datetime.date) -> list[Lesson]:
+    return [each for each in lessons if each.teaches and abs(day - each.day) <= STORY_LASTS]
+
+
+def _exemplary(lessons: Sequence[Lesson]) -> list[Lesson]:
+    wanted = [each for each in lessons if each.example and each.teaches == "wanted"]
+    unwanted = [each for each in lessons if each.example and each.teaches == "unwanted"]
+    return wanted[:EXAMPLES_OF_A_KIND] + unwanted[:EXAMPLES_OF_A_KIND]
+
+
 def examples_from(lessons: Sequence[Lesson]) -> list[Example]:
-    examples = []
-    for verdict in ("wanted", "unwanted"):
-        newest = [each.example for each in lessons if each.example and each.teaches == verdict][:EXAMPLES_OF_A_KIND]
-        examples += [each.model_copy(update={"on_subject": verdict == "wanted"}) for each in newest]
-    return examples
+    return [
+        each.example.model_copy(update={"on_subject": each.teaches == "wanted"})
+        for each in _exemplary(lessons)
+        if each.example
+    ]
 
 
 def objections(
     events: Sequence[Event], articles: Mapping[str, Article], lessons: Sequence[Lesson], day: datetime.date
 ) -> dict[str, Lesson]:
     """By the event's id, the lesson against its story, unless it is more like a topic that was wanted."""
-    recent = [each for each in lessons if each.teaches and abs(day - each.day) <= STORY_LASTS]
+    recent = _recent(lessons, day)
     if all(each.teaches == "wanted" for each in recent):
         return {}
     found = {}
     for event, likeness in zip(events, _likeness(_stories(events, articles), recent), strict=True):
-        story = [recent[n] for n, how in likeness if how >= SAME_STORY]
+        story = [recent[n] for n, how in likeness if how >= ONE_STORY]
         # A doubt is the weakest, and so counts only where there is nothing else.
         nearest = min(story, key=lambda each: each.teaches == "doubted", default=None)
-        if nearest and nearest.teaches != "wanted":
-            found[event.id] = nearest
+        if nearest is None or nearest.teaches == "wanted":
+            continue
+        # An editor who kept another topic of the story turned down one report, and not all that follows from it.
+        if any(each.teaches == "wanted" for each in story) and set(nearest.urls).isdisjoint(event.urls):
+            nearest = nearest.model_copy(update={"verdict": "doubted"})
+        found[event.id] = nearest
     return found
 
 

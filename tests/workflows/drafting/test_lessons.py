@@ -9,6 +9,7 @@ from briefing.run.status import RunStatus
 from store.memory import held_over, lessons
 from store.runs import checkpoints, find_run
 from tests.workflows.newsroom import on_sqlite
+from tests.workflows.test_recomputing import differences, replay  # noqa: F401 - a fixture
 
 ENERGY = "Electricity, the grid, turbines, batteries, cables and solar panels"
 
@@ -172,6 +173,20 @@ async def test_nothing_that_is_learned_or_forgotten_moves_a_draft_or_its_correct
     assert await seen(draft) == before
     await room.approve(draft)
     assert await seen(await room.revise(reopen=True)) == before
+
+
+@pytest.mark.thorough
+@on_sqlite
+async def test_a_replay_sees_the_lessons_and_examples_that_the_run_saw(room, outlets, yesterday, next_day, replay):  # noqa: F811
+    await room.approve(await edit(room, await room.draft(yesterday), "battery", drop=True))
+    page = next(path for path in outlets[2].routes if "solar" in path)
+    draft = await next_day(about=ENERGY, examples=[outlets[2].url + page])
+    assert told(draft, "battery") == []
+    await room.database.write(lessons.forget, "coast", None)
+    del outlets[2].routes[page]
+    for reread in (False, True):
+        report = await replay(draft, "run_init", reread=reread)
+        assert (differences(report), report.replayed.digest) == ({}, draft.review.digest)
 
 
 async def test_only_the_newest_lessons_are_kept_and_approvals_crowd_out_no_others(room, monkeypatch, clock):

@@ -4,7 +4,16 @@ from datetime import date, timedelta
 
 import pytest
 
-from briefing.editorial.subject.lessons import STORY_LASTS, Lesson, evidence_of, examples_from, objections, settled
+from briefing.editorial.subject.lessons import (
+    EXAMPLES_OF_A_KIND,
+    STORY_LASTS,
+    Lesson,
+    bearing_on,
+    evidence_of,
+    examples_from,
+    objections,
+    settled,
+)
 from tests.briefing.editorial import reports as r
 
 MONDAY = date(2026, 3, 2)
@@ -54,6 +63,20 @@ def test_the_later_act_stands_and_one_rejection_is_only_a_doubt(acts, objection,
 def test_to_keep_one_of_two_like_topics_of_a_draft_does_not_undo_the_drop_of_the_other():
     taught = lessons(("unwanted", "copy", 0), ("wanted", "bridge", 0))
     assert ([each.teaches for each in taught], against(taught)) == (["wanted", "unwanted"], {"copy": "unwanted"})
+
+
+def test_a_story_of_which_one_topic_was_kept_and_one_dropped_is_only_doubted():
+    unwanted, wanted = lessons(("wanted", "bridge", 0), ("unwanted", "copy", 0))
+    elsewhere = unwanted.model_copy(update={"urls": (r.address("elsewhere"),)})
+    less_like = wanted.model_copy(update={"profile": dict(list(wanted.profile.items())[:20])})
+    assert (against([elsewhere]), against([elsewhere, less_like])) == ({"copy": "unwanted"}, {"copy": "doubted"})
+
+
+def test_a_run_is_given_the_recent_lessons_and_only_so_many_older_examples():
+    (lesson,) = lessons(("wanted", "bridge", 0))
+    daily = [lesson.model_copy(update={"id": str(n), "day": MONDAY - timedelta(n)}) for n in range(100)]
+    assert bearing_on(MONDAY, daily) == daily[:EXAMPLES_OF_A_KIND]
+    assert bearing_on(daily[-1].day, daily) == daily[:EXAMPLES_OF_A_KIND] + daily[-1 - STORY_LASTS.days :]
 
 
 def test_a_story_is_not_held_back_for_ever():
