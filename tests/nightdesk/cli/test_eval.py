@@ -71,8 +71,6 @@ def test_each_article_is_judged_for_each_subject(shell):
     saved(subjects, [{"name": "sky", "about": "Comets", "examples": ["7", "meteor"]}])
     refused = shell("eval", "subjects", articles, subjects, status=2)
     assert "the example 'meteor' of 'sky' is not an id" in refused.stderr
-        "the example 'meteor' of 'sky' is not an id" in shell("eval", "subjects", articles, subjects, status=2).stderr
-    )
 
 
 def test_a_development_is_told_from_a_repeat(shell):
