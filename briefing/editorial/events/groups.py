@@ -5,16 +5,20 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from briefing.editorial.events import linkage
-from briefing.editorial.text import han_characters, is_unspaced
+from briefing.editorial.events.kinds import Kind, kind_of
+from briefing.editorial.events.linkage import Matrix
+from briefing.editorial.text import han_characters, is_unspaced, terms
 from briefing.editorial.text.meaning import Embed, counterparts
-from briefing.editorial.text.profiles import TITLE_CHARACTERS, term_counts
+from briefing.editorial.text.profiles import TITLE_CHARACTERS, body_of, term_counts
 from briefing.news import Article, Event
 
 
 class _Script(NamedTuple):
     cut: float
-    """The least mean cosine at which two groups are one event."""
+    """The least mean likeness at which two groups are one event."""
     summaries_cut: float
     """The same among summaries, where one stock phrase such as 如何看待 is much of what two have."""
     headline_weight: int
@@ -22,10 +26,14 @@ class _Script(NamedTuple):
     """Of each character of the headline alone, since headlines shorten words to one: 俄 for 俄羅斯."""
 
 
-SPACED = _Script(cut=0.24, summaries_cut=0.22, headline_weight=8)
-UNSPACED = _Script(cut=0.13, summaries_cut=0.18, headline_weight=16, character_weight=4)
+SPACED = _Script(cut=0.255, summaries_cut=0.22, headline_weight=8)
+UNSPACED = _Script(cut=0.155, summaries_cut=0.18, headline_weight=16, character_weight=4)
 """Pairs of characters overlap less than words do."""
 
+ECHO_WEIGHT = 0.3
+ECHO_CHARACTERS = 1000
+"""Part of two articles' likeness is how much of each one's headline the other has near its top. Reports of different
+events share their background, but not what their headlines say."""
 SUMMARY_SHARE = 0.9
 """Of the cut, for a summary to join an event. A few lines have fewer terms to share."""
 
@@ -50,20 +58,47 @@ def event_id(urls: Sequence[str]) -> str:
 
 
 def _within(script: _Script, urls: Sequence[str], articles: Mapping[str, Article]) -> list[list[str]]:
-    """Full articles make the events, and only then does each summary pick one, so that none can link two."""
-    vectors = linkage.vectors_of(_counts(articles[url], script) for url in urls)
+    own = [articles[url] for url in urls]
+    texts = linkage.vectors_of(_counts(article, script) for article in own)
+    tops = linkage.vectors_of(
+        dict.fromkeys(terms(text), 1)
+        for article in own
+        for text in (article.title[:TITLE_CHARACTERS], f"{article.title[:TITLE_CHARACTERS]}\n{_top(article)}")
+    )
+    # Squares of a unit vector add up to 1, so these are each term's share of its headline.
+    headlines, mentions = tops[::2].power(2), tops[1::2].sign()
+    groups = []
+    for rows in linkage.neighbourhoods(texts):
+        cosines = (texts[rows] @ texts[rows].T).toarray()
+        echoes = (headlines[rows] @ mentions[rows].T).toarray()
+        events = _events(script, [own[row] for row in rows], cosines, echoes)
+        groups += [[urls[rows[at]] for at in event] for event in events]
+    return groups
+
+
+def _events(script: _Script, articles: Sequence[Article], cosines: Matrix, echoes: Matrix) -> list[list[int]]:
+    """Full reports make the events. Only then does each summary or round-up pick one, so that none can link two."""
+    likeness = (1 - ECHO_WEIGHT) * cosines + ECHO_WEIGHT * (echoes + echoes.T) / 2
 
     def clustered(rows: list[int], cut: float) -> list[list[int]]:
-        return [[rows[at] for at in members] for members in linkage.clusters(vectors[rows], cut)] if rows else []
+        among = np.ix_(rows, rows)
+        return [[rows[at] for at in members] for members in linkage.clusters(likeness[among], cosines[among], cut)]
 
-    groups = clustered([row for row, url in enumerate(urls) if articles[url].basis != "summary"], script.cut)
-    summaries = [row for row, url in enumerate(urls) if articles[url].basis == "summary"]
-    cut = SUMMARY_SHARE * script.cut
-    homes = linkage.nearest(vectors[summaries], linkage.means(vectors, groups), cut) if summaries and groups else {}
-    for at, home in homes.items():
-        groups[home].append(summaries[at])
-    groups += clustered([row for at, row in enumerate(summaries) if at not in homes], script.summaries_cut)
-    return [[urls[row] for row in members] for members in groups]
+    is_report = [article.basis != "summary" and kind_of(article) is not Kind.NOT_NEWS for article in articles]
+    events = clustered(np.flatnonzero(is_report).tolist(), script.cut)
+    to_events = [likeness[members].mean(axis=0) for members in events]
+    alone = []
+    for row in np.flatnonzero(np.logical_not(is_report)).tolist():
+        fits = [to_event[row] for to_event in to_events]
+        if max(fits, default=0) >= script.cut * (SUMMARY_SHARE if articles[row].basis == "summary" else 1):
+            events[np.argmax(fits)].append(row)
+        else:
+            alone.append(row)
+    return events + clustered(alone, script.summaries_cut)
+
+
+def _top(article: Article) -> str:
+    return body_of(article)[:ECHO_CHARACTERS]
 
 
 def _counts(article: Article, script: _Script) -> Counter[str]:

@@ -2,7 +2,6 @@ import itertools
 
 import numpy as np
 import pytest
-from scipy import sparse
 
 from briefing.editorial.events import linkage
 from briefing.editorial.events.groups import group
@@ -50,29 +49,41 @@ def test_a_story_with_more_copies_than_the_index_holds_is_one_event():
 def test_articles_that_all_share_words_are_not_compared_pair_by_pair(monkeypatch):
     names = ["".join(letters) for letters in itertools.product("bcfhjklm", repeat=3)]
     reports = {name: (f"{name}a {name}o {name}u harbour", f"{name}a {name}o {name}u weather") for name in names}
-    compared = []
-    cosines = linkage._cosines
-    monkeypatch.setattr(linkage, "_cosines", lambda vectors, pairs: compared.extend(pairs) or cosines(vectors, pairs))
+    monkeypatch.setattr(linkage, "LARGEST_NEIGHBOURHOOD", 20)
+    parts = linkage.neighbourhoods(linkage.vectors_of({"harbour": 1, name: 1} for name in names))
 
     assert len(group(r.day(**reports))) == len(reports)
-    assert 0 < len(compared) <= (linkage.NEIGHBOURS + 1) * len(reports)
+    assert sorted(row for part in parts for row in part) == list(range(len(names)))
+    assert max(map(len, parts)) <= 20
 
 
-def with_cosines(cosines):
-    return sparse.csr_array(np.linalg.cholesky(np.array(cosines)))
+def clusters(cosines):
+    return sorted(linkage.clusters(np.array(cosines), np.array(cosines), 0.25))
 
 
 def test_a_likeness_that_joins_two_quiet_reports_does_not_join_two_events_of_a_crowded_story():
-    assert linkage.clusters(with_cosines([[1, 0.3], [0.3, 1]]), 0.25) == [[1, 0]]
-    crowded = 0.3 + 0.3 * np.kron(np.eye(2), np.ones((3, 3))) + 0.4 * np.eye(6)
-    assert sorted(map(sorted, linkage.clusters(with_cosines(crowded), 0.25))) == [[0, 1, 2], [3, 4, 5]]
+    assert clusters([[1, 0.36], [0.36, 1]]) == [[0, 1]]
+    crowded = 0.36 + 0.3 * np.kron(np.eye(2), np.ones((3, 3))) + 0.34 * np.eye(6)
+    assert clusters(crowded) == [[0, 1, 2], [3, 4, 5]]
+
+
+def test_a_weak_likeness_can_join_an_event_but_cannot_begin_one():
+    assert clusters([[1, 0.29], [0.29, 1]]) == [[0], [1]]
+    assert clusters([[1, 0.5, 0.31], [0.5, 1, 0.31], [0.31, 0.31, 1]]) == [[0, 1, 2]]
+
+
+def test_two_events_with_one_background_stay_apart():
+    background = "Forged videos have spread fast, and victims of forged videos have had little help."
+    bill = ("Senators pass bill that lets victims sue", "The Senate passed a bill on damages in court.", background)
+    board = ("Watchdog faults Chatterly over takedowns", "Chatterly's watchdog wants quicker removal.", background)
+    assert grouped(r.day(a=bill, b=board)) == expected("a", "b")
 
 
 def test_copies_do_not_make_a_story_crowded():
     cosines = np.full((6, 6), 0.9)
     cosines[5, :] = cosines[:, 5] = 0.3
     np.fill_diagonal(cosines, 1)
-    assert len(linkage.clusters(with_cosines(cosines), 0.25)) == 1
+    assert len(clusters(cosines)) == 1
 
 
 def summaries(**reports):
@@ -88,6 +99,11 @@ def test_summaries_that_name_two_events_do_not_join_them():
     both = {f"both{n}": (f"{r.COMET[0]}; {r.BAKERY[0]}", f"{r.COMET[1]} {r.BAKERY[1]}") for n in range(6)}
     assert len(grouped(r.day(a=r.COMET, b=r.BAKERY, **both))) == 1
     assert len(grouped(r.day(a=r.COMET, b=r.BAKERY) | summaries(**both))) == 2
+
+
+def test_round_ups_do_not_join_two_events():
+    both = (f"Weekly round-up: {r.COMET[0]}; {r.BAKERY[0]}", *r.COMET[1:], *r.BAKERY[1:])
+    assert len(grouped(r.day(a=r.COMET, b=r.BAKERY, c=both, d=both, e=both))) == 2
 
 
 def test_with_embeddings_an_event_joins_only_its_closest_in_the_other_script():
