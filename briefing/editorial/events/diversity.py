@@ -1,18 +1,35 @@
-"""Whether the chosen topics are too much alike, and which should give way."""
+"""Whether topics are too much alike, and which should give way."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from briefing.editorial.events.kinds import is_news
 from briefing.editorial.text.profiles import dot, profile_of, sample_of, sharpened
 from briefing.news import Article, Event
 from briefing.phrases import Phrase
 
+SAME_EVENT = 0.3
+"""The likeness at which two events are one told twice. They are never both topics."""
 RELATED = 0.2
-"""The cosine at which two events are parts of one matter. Two tellings of one story never both get this far."""
+"""The likeness at which two events are parts of one matter. One gives way, if there is a fair stand-in."""
 FAIR_STAND_IN = 0.6
 """Variety is not worth a topic that scores less than this share of the one that it replaces."""
-RUNNERS_UP_READ = 50
+RUNNERS_UP_READ = 200
+
+
+class Likeness:
+    """How alike some events are, with little weight on what many of them share."""
+
+    def __init__(self, events: Sequence[Event], articles: Mapping[str, Article]) -> None:
+        profiles = sharpened([profile_of(sample_of(event.urls, articles)) for event in events])
+        self._profiles = {event.id: profile for event, profile in zip(events, profiles, strict=True)}
+
+    def of(self, one: Event, other: Event) -> float:
+        return dot(self._profiles[one.id], self._profiles[other.id])
+
+    def first_like(self, event: Event, others: Iterable[Event], least: float) -> Event | None:
+        return next((other for other in others if self.of(event, other) >= least), None)
 
 
 @dataclass(frozen=True)
@@ -28,25 +45,20 @@ def overlap_of(
     chosen: Sequence[Event], runners_up: Sequence[Event], articles: Mapping[str, Article], fixed: Collection[str]
 ) -> Overlap | None:
     """Both lists are best first. `fixed` are the editor's own choices, which never give way."""
-    events = [*chosen, *runners_up[:RUNNERS_UP_READ]]
-    profiles = sharpened([profile_of(sample_of(event.urls, articles)) for event in events])
-    by_id = {event.id: profile for event, profile in zip(events, profiles, strict=True)}
-
-    def likeness(one: Event, other: Event) -> float:
-        return dot(by_id[one.id], by_id[other.id])
-
+    stand_ins = [event for event in runners_up[:RUNNERS_UP_READ] if is_news(event.urls, articles)]
+    likeness = Likeness([*chosen, *stand_ins], articles)
     by_merit = sorted(chosen, key=lambda event: (event.id not in fixed, -event.score, event.id))
-    alike = [pair for pair in combinations(by_merit, 2) if pair[1].id not in fixed and likeness(*pair) >= RELATED]
+    alike = [pair for pair in combinations(by_merit, 2) if pair[1].id not in fixed and likeness.of(*pair) >= RELATED]
     if not alike:
         return None
-    alike.sort(key=lambda pair: -likeness(*pair))
-    amount = round(sum(likeness(*pair) for pair in alike), 4)
+    alike.sort(key=lambda pair: -likeness.of(*pair))
+    amount = round(sum(likeness.of(*pair) for pair in alike), 4)
     for higher, lower in alike:
         giving_way, staying = {lower.id: higher}, [event for event in chosen if event is not lower]
-        for event in events[len(chosen) :]:
+        for event in stand_ins:
             if event.score < FAIR_STAND_IN * lower.score:
                 break
-            if twin := next((other for other in staying if likeness(event, other) >= RELATED), None):
+            if twin := likeness.first_like(event, staying, RELATED):
                 giving_way[event.id] = twin
             else:
                 reasons: dict[str, str] = {

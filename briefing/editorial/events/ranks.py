@@ -1,28 +1,29 @@
 """Which events matter most, and which of them make the edition."""
 
 import datetime
-from collections.abc import Mapping, Sequence
+import math
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 
-from briefing.editorial.events.independence import independent, independent_reports, originals, publisher_of
-from briefing.editorial.text.profiles import SAME_STORY, Profile, dot, profile_of, sample_of, sharpened
+from briefing.editorial.events.diversity import RUNNERS_UP_READ, SAME_EVENT, Likeness
+from briefing.editorial.events.independence import independent, originals, publisher_of
+from briefing.editorial.events.kinds import Kind, is_news, kind_of
 from briefing.news import Article, Event, LeftOut, Selection
 from briefing.phrases import Phrase, joined
 from briefing.phrases import count as counted
 
-__all__ = ["choose", "independent_reports", "rank"]
-
-# An independent report is worth 1 and these add up to less, so they only order events that have as many.
-RELEVANCE_WEIGHT = 0.55
+# One independent report is worth 1, three are worth 2 and seven are worth 3. Beside them:
+RELEVANCE_WEIGHT = 1.0
 REACH_WEIGHT = 0.25
-DEPTH_WEIGHT = 0.09
 FRESHNESS_WEIGHT = 0.1
+PRIMARY_REPORTS = 3
+"""A primary document counts as this many more reports. A publisher that has many in a day shares them out."""
+BARELY_RELEVANT = 0.5
 SURELY_RELEVANT = 0.7
-"""Below this its reports count for less, or a big story that only brushes the subject would lead the edition."""
 LEAST_SURE = 0.25
+"""What coverage counts for when the event barely passes, or a big story that brushes the subject would lead."""
 HALF_LIFE = datetime.timedelta(hours=24)
 UNDATED_FRESHNESS = 0.5
-CONTENDERS = 200
-"""How many events beyond those wanted are read, to stand in for twins and to show which terms are common."""
 
 
 def rank(
@@ -30,41 +31,53 @@ def rank(
 ) -> tuple[Event, ...]:
     """Best first, with `score` and `why_scored` set. `weights` are by the address of the source, and default to 1."""
     newest = max((article.published for article in articles.values() if article.published), default=None)
-    scored = [_scored(event, articles, weights, newest) for event in events]
+    documents = {url: publisher_of(url) for url, article in articles.items() if kind_of(article) is Kind.PRIMARY}
+    issued = Counter(documents.values())
+    extra_reports = {url: PRIMARY_REPORTS / issued[publisher] for url, publisher in documents.items()}
+    scored = [_scored(event, articles, weights, extra_reports, newest) for event in events]
     return tuple(sorted(scored, key=lambda event: (-event.score, event.id)))
 
 
 def _scored(
-    event: Event, articles: Mapping[str, Article], weights: Mapping[str, float], newest: datetime.datetime | None
+    event: Event,
+    articles: Mapping[str, Article],
+    weights: Mapping[str, float],
+    extra_reports: Mapping[str, float],
+    newest: datetime.datetime | None,
 ) -> Event:
     original = originals(event.urls, articles)
+    news = {url: text for url, text in original.items() if is_news([url], articles)}
     weight_of = {url: weights.get(articles[url].source or "", 1.0) for url in event.urls}
-    reports = [weight_of[url] for url in independent(original, weight_of)]
-    weighted = (
-        ""
-        if set(reports) == {1}
-        else Phrase(" at their sources' weights")
-        if reports[1:]
-        else Phrase(" at its source's weight")
-    )
-    publishers, texts = len(set(map(publisher_of, event.urls))), len(set(original.values()))
+    reports = [weight_of[url] for url in independent(news, weight_of)]
+    named = counted(len(reports), "independent report")
+    if set(reports) - {1}:
+        weighted = Phrase(" at their sources' weights") if reports[1:] else Phrase(" at its source's weight")
+        named = joined("", [named, weighted])
+    extra = max(extra_reports.get(url, 0) * weight_of[url] for url in event.urls)
+    publishers = len(set(map(publisher_of, event.urls)))
+    parts = {
+        named: math.log2(1 + sum(reports)),
+        Phrase("a primary document"): math.log2(1 + extra / (1 + sum(reports))),
+        Phrase("reaching {publishers}", counted(publishers, "publisher")): REACH_WEIGHT * (1 - 1 / publishers),
+    }
+    parts[Phrase("doubt that it is on the subject")] = -sum(parts.values()) * _doubt(event.relevance)
+    parts[Phrase("relevance")] = RELEVANCE_WEIGHT * event.relevance
     latest = _latest(original, articles)
     freshness = 0.5 ** ((newest - latest) / HALF_LIFE) if newest and latest else UNDATED_FRESHNESS
-    sureness = min(1.0, max(LEAST_SURE, (event.relevance / SURELY_RELEVANT) ** 2))
-    parts = {
-        joined("", [counted(len(reports), "independent report"), weighted]): sum(reports),
-        Phrase("doubt that it is on the subject"): -sum(reports) * (1 - sureness),
-        Phrase("relevance"): RELEVANCE_WEIGHT * event.relevance,
-        Phrase("reaching {publishers}", counted(publishers, "publisher")): REACH_WEIGHT * (1 - 1 / publishers),
-        counted(texts, "different text"): DEPTH_WEIGHT * (1 - 1 / texts),
-        Phrase("freshness"): FRESHNESS_WEIGHT * freshness,
-    }
+    parts[Phrase("freshness")] = FRESHNESS_WEIGHT * freshness
+
     score = round(sum(parts.values()), 6)
     shares = joined(", ", (Phrase("{worth:.2f} for {name}", worth, name) for name, worth in parts.items() if worth))
     why = Phrase("It scores {score:.2f}: {shares}.", score, shares)
-    if copies := len(original) - texts:
+    if copies := len(original) - len(set(original.values())):
         why = Phrase("{why} It has {articles} with another's text.", why, counted(copies, "article"))
     return event.model_copy(update={"score": score, "why_scored": why})
+
+
+def _doubt(relevance: float) -> float:
+    """The share of its coverage that an event loses. One that is plainly on the subject loses none."""
+    short_by = (SURELY_RELEVANT - relevance) / (SURELY_RELEVANT - BARELY_RELEVANT)
+    return (1 - LEAST_SURE) * min(1, max(0, short_by))
 
 
 def _latest(original: Mapping[str, str], articles: Mapping[str, Article]) -> datetime.datetime | None:
@@ -76,20 +89,26 @@ def _latest(original: Mapping[str, str], articles: Mapping[str, Article]) -> dat
     return max(first.values(), default=None)
 
 
-def choose(ranked: Sequence[Event], articles: Mapping[str, Article], count: int) -> Selection:
-    """The first `count` events that are different stories, or fewer when there are not that many."""
-    contenders = ranked[: count + CONTENDERS]
-    profiles = sharpened([profile_of(sample_of(event.urls, articles)) for event in contenders])
-    chosen: list[tuple[Event, Profile]] = []
+def choose(
+    ranked: Sequence[Event], articles: Mapping[str, Article], count: int, *, asked_for: Collection[str] = ()
+) -> Selection:
+    """The first `count` events that are news and are different stories, or fewer when there are not that many.
+
+    An event need not be news if one of its articles is in `asked_for`.
+    """
+    likeness = Likeness(ranked[: count + RUNNERS_UP_READ], articles)
+    chosen: list[Event] = []
     left_out = []
-    for place, event in enumerate(ranked):
-        if len(chosen) >= count or place >= len(contenders):
-            rank = Phrase("A runner-up: it ranked {place} of {ranked}.", place + 1, len(ranked))
-            left_out.append(LeftOut(event=event, reason=joined(" ", [rank, event.why_scored])))
-        elif twin := next((other for other, its in chosen if dot(profiles[place], its) >= SAME_STORY), None):
-            left_out.append(
-                LeftOut(event=event, reason=Phrase("The same story as event {twin}, which ranked higher.", twin.id))
-            )
+    for place, event in enumerate(ranked, start=1):
+        if not (is_news(event.urls, articles) or any(url in asked_for for url in event.urls)):
+            reason: str = Phrase("It reads as opinion, a list, a guide or a round-up, and not as a news report.")
+        elif len(chosen) >= count or place > count + RUNNERS_UP_READ:
+            rank = Phrase("A runner-up: it ranked {place} of {ranked}.", place, len(ranked))
+            reason = joined(" ", [rank, event.why_scored])
+        elif twin := likeness.first_like(event, chosen, SAME_EVENT):
+            reason = Phrase("The same story as event {twin}, which ranked higher.", twin.id)
         else:
-            chosen.append((event, profiles[place]))
-    return Selection(kept=tuple(event for event, _ in chosen), left_out=tuple(left_out))
+            chosen.append(event)
+            continue
+        left_out.append(LeftOut(event=event, reason=reason))
+    return Selection(kept=tuple(chosen), left_out=tuple(left_out))

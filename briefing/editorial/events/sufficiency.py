@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 
-from briefing.editorial.events.ranks import independent_reports
+from briefing.editorial.events.independence import independent_reports
+from briefing.editorial.events.kinds import is_news
 from briefing.editorial.text import terms
 from briefing.editorial.text.profiles import OPENING_CHARACTERS, body_of, dot, sharpened, unit
 from briefing.editorial.topics.headlines import headline_of
@@ -26,11 +27,20 @@ def full_reports(event: Event, articles: Mapping[str, Article]) -> int:
 
 def without_strays(selection: Selection, own: Collection[str]) -> Selection:
     """What was looked for as evidence of one event must not become a topic of its own."""
-    strays = [event for event in selection.kept if not any(url in own for url in event.urls)]
+
+    def is_stray(event: Event) -> bool:
+        return not any(url in own for url in event.urls)
+
     reason = Phrase(
         "It was read only as possible evidence for another event, and turned out to be about something else."
     )
-    return _leaving_out(selection, {event.id: reason for event in strays})
+    # A near miss has a remedy, and a model may seat it.
+    left_out = tuple(
+        LeftOut(event=each.event, reason=reason) if each.remedy and is_stray(each.event) else each
+        for each in selection.left_out
+    )
+    strays = {event.id: reason for event in selection.kept if is_stray(event)}
+    return _leaving_out(Selection(kept=selection.kept, left_out=left_out), strays)
 
 
 def with_enough_evidence(selection: Selection, articles: Mapping[str, Article], needed: int) -> Selection:
@@ -52,8 +62,9 @@ def worth_more_evidence(
     ranked: Sequence[Event], enough: Collection[str], articles: Mapping[str, Article], topics: int
 ) -> list[Event]:
     """The events short of evidence that would fill an empty place, or are more widely reported than a topic."""
-    seated = [event for event in ranked if event.id in enough][:topics]
-    short = [event for event in ranked if event.id not in enough][:topics]
+    eligible = [event for event in ranked if not event.doubt and is_news(event.urls, articles)]
+    seated = [event for event in eligible if event.id in enough][:topics]
+    short = [event for event in eligible if event.id not in enough][:topics]
     empty_places = topics - len(seated)
     weakest = min((independent_reports(event.urls, articles) for event in seated), default=0)
     wider = [event for event in short[empty_places:] if independent_reports(event.urls, articles) > weakest]

@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from briefing.editorial.events.independence import publisher_of
-from briefing.editorial.events.ranks import choose, independent_reports, rank
+from briefing.editorial.events.independence import independent_reports, publisher_of
+from briefing.editorial.events.ranks import choose, rank
 from briefing.editorial.text import simplified
 from briefing.news import Event
 from tests.briefing.editorial import reports as r
@@ -16,7 +16,7 @@ def test_two_hosts_outrank_one_however_prolific_and_fresh():
     }
     wide = r.event("a", "b").model_copy(update={"relevance": 0.7})
     ranked = rank([Event(id="busy", urls=urls), wide], articles)
-    assert [(each.id, int(each.score)) for each in ranked] == [("a+b", 2), ("busy", 1)]
+    assert r.ids(ranked) == ["a+b", "busy"]
 
 
 def test_with_as_many_hosts_relevance_comes_before_freshness_and_ids_break_ties():
@@ -77,8 +77,8 @@ def test_copies_rank_below_two_reports_and_above_one_and_the_score_is_explained(
     ranked = rank([r.event("alone"), r.event(*"cdef"), r.event("a", "b")], articles)
     assert r.ids(ranked) == ["a+b", "c+d+e+f", "alone"]
     assert choose(ranked, articles, 1).left_out[0].reason == (
-        "A runner-up: it ranked 2 of 3. It scores 1.84: 1.00 for 1 independent report, 0.55 for relevance, "
-        "0.19 for reaching 4 publishers, 0.10 for freshness. It has 3 articles with another's text."
+        "A runner-up: it ranked 2 of 3. It scores 2.29: 1.00 for 1 independent report, "
+        "0.19 for reaching 4 publishers, 1.00 for relevance, 0.10 for freshness. It has 3 articles with another's text."
     )
 
 
@@ -93,6 +93,41 @@ def test_a_bigger_story_that_only_brushes_the_subject_gives_way():
     articles = r.day(a=r.BRIDGE, b=r.BRIDGE_RETOLD, c=r.COMET, d=r.BAKERY)
     doubtful = [each.model_copy(update={"relevance": 0.0}) for each in (r.event("d"), r.event("a", "b"))]
     assert r.ids(rank([*doubtful, r.event("c")], articles)) == ["c", "a+b", "d"]
+
+
+def widely_told(relevance, outlets):
+    articles = r.day(**{f"o{n}": (r.BRIDGE[0], f"Witness {n} saw crack {n + 10}.") for n in range(outlets)})
+    return Event(id="wide", urls=tuple(articles), relevance=relevance), articles
+
+
+@pytest.mark.parametrize(("relevance", "first"), [(0.52, "c"), (0.7, "wide")])
+def test_size_does_not_make_up_for_barely_passing_and_a_plain_story_is_not_docked(relevance, first):
+    wide, articles = widely_told(relevance, 6)
+    plain = r.event("c").model_copy(update={"relevance": 0.75})
+    ranked = rank([wide, plain], articles | r.day(c=r.COMET))
+    assert ranked[0].id == first
+    assert "doubt" not in ranked[0].why_scored
+
+
+@pytest.mark.parametrize(("papers", "outlets", "first"), [(1, 3, "paper0"), (1, 5, "wide"), (10, 2, "wide")])
+def test_a_primary_document_beats_a_few_retellings_unless_its_publisher_has_many(papers, outlets, first):
+    wide, articles = widely_told(1.0, outlets)
+    urls = [f"https://arxiv.org/abs/{n}" for n in range(papers)]
+    articles |= {url: r.article(r.COMET, url) for url in urls}
+    ranked = rank([wide, *(Event(id=f"paper{n}", urls=(url,)) for n, url in enumerate(urls))], articles)
+    assert ranked[0].id == first
+    assert all(("a primary document" in each.why_scored) is (each.id != "wide") for each in ranked)
+
+
+def test_what_is_not_news_takes_no_place_unless_it_is_asked_for():
+    articles = r.day(a=(f"Opinion: {r.BRIDGE[0]}", *r.BRIDGE[1:]), b=r.COMET, c=r.BRIDGE_RETOLD)
+    events = [r.event("a"), r.event("b")]
+    selection = choose(events, articles, 3)
+    assert r.ids(selection.kept) == ["b"]
+    assert "not as a news report" in selection.left_out[0].reason
+    assert r.ids(choose(events, articles, 3, asked_for=[r.address("a")]).kept) == ["a", "b"]
+    (with_a_report,) = choose(rank([r.event("a", "c")], articles), articles, 3).kept
+    assert "1 independent report," in with_a_report.why_scored
 
 
 def test_a_late_copy_does_not_make_a_story_fresh():
