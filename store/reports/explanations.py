@@ -2,23 +2,24 @@
 
 from typing import Literal
 
-from briefing.news import Article, Selection
+from briefing.news import Article
 from briefing.phrases import count
 from briefing.record import Record
 from briefing.run import state as slots
-from briefing.run.state import RunState, StateSlot
+from briefing.run.state import RunState
 from briefing.sources.identity import url_key
 from store import memory, values
 from store.database import Transaction
+from store.reports.runs import left_out_by_slot
 from store.runs import Run, checkpoints
 
 Stage = Literal["unread", "dropped", "considered", "unseen", "fetch", "text", "repeat", "subject", "rank", "topic"]
 
-_SELECTIONS: tuple[tuple[StateSlot[Selection], Stage], ...] = (
-    (slots.NEW_EVENTS, "repeat"),
-    (slots.ON_SUBJECT, "subject"),
-    (slots.RANKED_EVENTS, "rank"),
-)
+_STAGES: dict[str, Stage] = {
+    slots.NEW_EVENTS.name: "repeat",
+    slots.ON_SUBJECT.name: "subject",
+    slots.RANKED_EVENTS.name: "rank",
+}
 
 
 class Explanation(Record):
@@ -63,11 +64,9 @@ def _trace(tx: Transaction, run: Run, state: RunState, url: str) -> tuple[Stage,
 
 
 def _among_events(tx: Transaction, state: RunState, url: str) -> tuple[Stage, str] | None:
-    for slot, stage in _SELECTIONS:
-        selection = values.load_slot_if_written(tx, state, slot)
-        for each in selection.left_out if selection else ():
-            if url in each.event.urls:
-                return stage, f"Its event, {each.event.id}, was left out. {each.reason}"
+    for slot, each in left_out_by_slot(tx, state):
+        if url in each.event.urls:
+            return _STAGES[slot.name], f"Its event, {each.event.id}, was left out. {each.reason} {each.remedy}".rstrip()
     briefing = values.load_slot_if_written(tx, state, slots.BRIEFING)
     for number, topic in enumerate(briefing.topics if briefing else (), 1):
         if url in topic.urls:
@@ -75,5 +74,5 @@ def _among_events(tx: Transaction, state: RunState, url: str) -> tuple[Stage, st
             share = f"{quoted} of its {count(len(topic.sentences), 'sentence')}"
             event = next(each for each in values.load_slot(tx, state, slots.RANKED_EVENTS).kept if url in each.urls)
             told = f"It is a source of topic {number}, “{topic.title}”, and the evidence for {share}."
-            return "topic", " ".join(filter(None, (told, event.why_relevant, event.why_scored)))
+            return "topic", " ".join(filter(None, (told, event.why_relevant, event.why_scored, event.advice)))
     return None

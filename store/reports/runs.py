@@ -1,5 +1,6 @@
 """A run as people and scripts see it, from SQL alone."""
 
+from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Any
 
@@ -7,13 +8,13 @@ from pydantic import Field
 
 from briefing.edition import Topic
 from briefing.messages import OpenReview
-from briefing.news import Item
+from briefing.news import Item, LeftOut, Selection
 from briefing.phrases import Wording
 from briefing.policy import Policy
 from briefing.record import Record, Time
 from briefing.run import state as slots
 from briefing.run.loops import LoopState
-from briefing.run.state import Gap, RunState, SourceHealth
+from briefing.run.state import Gap, RunState, SourceHealth, StateSlot
 from briefing.run.status import RunStatus
 from settle import effects
 from settle.sql import changes_in, current_authority, effects_in, refusals_in, versions_in
@@ -143,6 +144,8 @@ class RunReport(RunSummary):
     candidates: tuple[CandidateReport, ...]
     masthead: Masthead | None
     topics: tuple[Topic, ...]
+    advice: dict[str, Wording]
+    """Why a model chose a topic, by the topic's id."""
     left_out: tuple[LeftOutReport, ...]
     near_misses: tuple[LeftOutReport, ...] | None
     """Those of `left_out` that came closest to being topics. None unless the day is short of topics."""
@@ -196,6 +199,7 @@ def report(tx: Transaction, run: Run) -> RunReport:
             "candidates": items,
             "masthead": briefing,
             "topics": briefing.topics if briefing else (),
+            "advice": _advice(tx, state, briefing.topics) if briefing else {},
             "left_out": left_out,
             "near_misses": _near_misses(left_out, is_empty=not briefing.topics) if briefing and is_short else None,
             "versions": versions_in(tx.db, run.edition.id),
@@ -266,10 +270,23 @@ def _left_out(tx: Transaction, run: Run, state: RunState, items: list[Item]) -> 
             runner_up=slot is slots.RANKED_EVENTS,
             held=not held.isdisjoint(each.event.urls),
         )
-        for slot in (slots.RANKED_EVENTS, slots.ON_SUBJECT, slots.NEW_EVENTS)
-        if (selection := values.load_slot_if_written(tx, state, slot))
-        for each in selection.left_out
+        for slot, each in left_out_by_slot(tx, state)
     ]
+
+
+def left_out_by_slot(tx: Transaction, state: RunState) -> Iterator[tuple[StateSlot[Selection], LeftOut]]:
+    """Runners-up first. The last rule to see an event decides, since a model may let in a near miss."""
+    decided: set[str] = set()
+    for slot in (slots.RANKED_EVENTS, slots.ON_SUBJECT, slots.NEW_EVENTS):
+        if selection := values.load_slot_if_written(tx, state, slot):
+            yield from ((slot, each) for each in selection.left_out if decided.isdisjoint(each.event.urls))
+            for event in (*selection.kept, *(each.event for each in selection.left_out)):
+                decided.update(event.urls)
+
+
+def _advice(tx: Transaction, state: RunState, topics: Sequence[Topic]) -> dict[str, str]:
+    by_urls = {event.urls: event.advice for event in values.load_slot(tx, state, slots.RANKED_EVENTS).kept}
+    return {topic.id: by_urls[topic.urls] for topic in topics if by_urls.get(topic.urls)}
 
 
 def _near_misses(left_out: list[LeftOutReport], *, is_empty: bool) -> list[LeftOutReport]:

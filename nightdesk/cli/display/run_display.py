@@ -55,7 +55,7 @@ def run(report: RunReport, *, with_topics: bool = True) -> None:
         note_line += f", a correction of {report.corrects}" if report.corrects else ""
         out.print(plain(note_line, "dim"), soft_wrap=True)
     for number, topic in enumerate(report.topics if with_topics else (), 1):
-        _topic(number, topic)
+        _topic(number, topic, report.advice.get(topic.id))
     if report.review and with_topics:
         section("Runners-up", _left_out([each for each in report.left_out if each.runner_up][:_RUNNERS_UP_SHOWN]))
     if report.near_misses is not None and report.left_out and with_topics:
@@ -159,7 +159,7 @@ def _status(status: RunStatus) -> Text:
     return Text(status, _COLOURS.get(status, "blue"))
 
 
-def _topic(number: int, topic: Topic) -> None:
+def _topic(number: int, topic: Topic, advice: str | None) -> None:
     width = min(out.width, _WIDEST)
     out.print()
     out.print(plain(f"{number}. {topic.title}", "bold").append(f"  {topic.id}", "dim not bold"), width=width)
@@ -171,12 +171,16 @@ def _topic(number: int, topic: Topic) -> None:
         sentences.add_row(Text(f"{place})", "dim"), _sentence(sentence, topic.urls.index(sentence.url) + 1))
     out.print(Padding(sentences, (0, 0, 0, 3), expand=False), width=width)
     for index, source in enumerate(topic.sources, 1):
-        out.print(plain(f"     [{index}] {source.publisher}, {source.url}", "dim"), soft_wrap=True)
+        cited = ", ".join(str(each) for each in (source.publisher, source.date, source.url) if each)
+        out.print(plain(f"     [{index}] {cited}", "dim"), soft_wrap=True)
+    if advice:
+        out.print(plain(f"     {advice}", "dim"), soft_wrap=True)
 
 
 def _sentence(sentence: Sentence, source: int) -> Text:
     verbatim = sentence.text == sentence.quote and not sentence.edited
-    lines = [plain(f"“{sentence.text}”" if verbatim else sentence.text).append(f" [{source}]", "cyan")]
+    words = f"“{sentence.text}”" if verbatim else sentence.text
+    lines = [plain(f"[…] {words}" if sentence.after_skip else words).append(f" [{source}]", "cyan")]
     lines += [plain(f"{tag}: {text}") for tag, text in sentence.translations.items() if text != sentence.quote]
     if not verbatim:
         lines.append(plain(f"({'the editor’s, for' if sentence.edited else 'from'} “{sentence.quote}”)", "dim"))
