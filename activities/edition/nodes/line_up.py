@@ -6,6 +6,7 @@ from functools import partial
 
 from activities.edition.node import Node, NodeReport
 from activities.edition.nodes.advice import advice_of
+from activities.edition.nodes.lessons import turned_down
 from briefing.editorial.events.advice import Advice
 from briefing.editorial.events.diversity import overlap_of
 from briefing.editorial.events.line_up import line_up, topics_wanted
@@ -26,19 +27,25 @@ async def rank_candidates(node: Node) -> NodeReport:
     by_rules = partial(ranked_by_policy, articles=articles, policy=policy)
     if policy.model and (caller := node.caller(policy, reading)):
         advice = await advice_of(node, caller, policy, gated, articles, by_rules)
+        # A correction that changes the evidence gets a new answer, which must not unseat what was published.
+        held.update(await node.read(state.OWN, ()))
     else:
         advice = Advice(await to_thread(by_rules, gated.kept))
+    # What editors turned down on earlier days is kept from the model, even once one of them has asked for it back.
+    earlier = await turned_down(node)
+    events = [*advice.ranked, *await to_thread(by_rules, earlier.kept)]
 
-    placed = {event_id for event_id, each in edits_by_event(edits, advice.ranked).items() if each.place}
-    fixed = placed | {event.id for event in advice.ranked if not held.isdisjoint(event.urls)}
+    placed = {event_id for event_id, each in edits_by_event(edits, events).items() if each.place}
+    fixed = placed | {event.id for event in events if not held.isdisjoint(event.urls)}
     # A near miss stays where the gate left it, unless the model or the editor wants it.
     unwanted = {each.event.id for each in gated.left_out} - advice.approved - fixed
-    ranked = [event for event in advice.ranked if event.id not in unwanted and event.id not in unfit]
+    ranked = [event for event in events if event.id not in unwanted and event.id not in unfit]
     wanted = topics_wanted(policy.topics, edits)
     seat = partial(line_up, added=reading.added, turned_down=advice.turned_down)
     chosen = await to_thread(seat, ranked, articles, wanted, edits, held, demoted.reasons)
-    dropped = tuple(LeftOut(event=event, reason=unfit[event.id]) for event in advice.ranked if event.id in unfit)
-    await node.write(state.RANKED_EVENTS, Selection(kept=chosen.kept, left_out=chosen.left_out + dropped))
+    dropped = tuple(LeftOut(event=event, reason=unfit[event.id]) for event in events if event.id in unfit)
+    left_out = chosen.left_out + dropped + earlier.left_out
+    await node.write(state.RANKED_EVENTS, Selection(kept=chosen.kept, left_out=left_out))
     summary = Phrase("{kept} chosen of {ranked}", len(chosen.kept), len(ranked))
 
     on_its_word = advice.approved - fixed - {event.id for event in gated.kept if not event.doubt}

@@ -67,6 +67,15 @@ async def test_it_is_asked_once_through_repairs_a_reset_a_correction_and_a_repla
 
 
 @on_sqlite
+async def test_a_correction_keeps_its_topics_though_the_model_has_changed_its_mind(room, model):
+    model.judge = judging(dock={"importance": 5}, attery=OFF)
+    published = await room.approve(await room.draft())
+    model.judge = judging(regatta={"importance": 5}, dock=OFF)
+    correction = await room.revise(drop=told(published, TIDAL)[0].urls[:1])
+    assert (len(model.judged), set(slugs(correction))) == (2, {"dock", "idal", SOLAR})
+
+
+@on_sqlite
 async def test_an_article_that_does_not_belong_leaves_its_topic_and_can_have_its_own(room, model):
     model.judge = judging(idal={"strays": ["E1a", "E1c", "E2a", "E9z"]})
     draft = await room.draft()
@@ -82,7 +91,7 @@ async def test_an_article_that_does_not_belong_leaves_its_topic_and_can_have_its
 
 @on_sqlite
 async def test_of_two_events_that_are_one_the_lesser_is_a_runner_up(room, model):
-    model.judge = judging(idal={"same_as": "E2", "reason": "One project."}, attery={"importance": 4})
+    model.judge = judging(idal={"reason": "One project."}, attery={"same_as": "E1", "importance": 4})
     draft = await room.draft()
     assert (slugs(draft)[0], told(draft, TIDAL)) == ("attery", [])
     assert (
