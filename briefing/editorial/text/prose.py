@@ -68,6 +68,7 @@ _NOTICE = re.compile(
     | \b(?:speaks|poses|gestures|arrives|looks\ on)\ (?:during|at|to|with|for)\b
     # A clip of a broadcast.
     | (?-i:[A-Z][a-z]+\.?,?\ (?:discuss(?:es)?|reacts?\ to|weighs?\ in|elaborates|breaks\ down|reports\ (?:on|from))\b)
+    | \bjoin(?:s|ed)\ ['‘"“].{3,40}\ (?:to|with)\b
     | (?<![试試企意地])[图圖](?:[为為源据據：:／/]|片[来來])|[资資]料[图圖照]|示意[图圖]|截[图圖][^显顯，]|[摄攝][）)。]
     """,
     re.VERBOSE | re.IGNORECASE,

@@ -18,6 +18,7 @@ _PERSONAL = re.compile(
     r"\b(?:I|[Ww]e|[Oo]ur|[Yy]our?|[Mm]y|me|[Ll]et.s)\b(?![-.]\w)|[你您咱]|(?<!自)我(?![国國方军軍省市])"
     r"|[笔筆]者|[?？!！]$"
 )
+_AUTHORS = re.compile(r"\b(?:[Ww]e|[Tt]his (?:paper|work|study))\b|我[们們]|本研究")
 _COLOUR = re.compile(
     r"""
     ^(?:If|When|While|As|For|With|Whether|Though|Although|Even|Just|There|What|Sometimes|Imagine|Call|Think|Well|Yes)\b
@@ -52,6 +53,11 @@ def is_mostly_quotation(sentence: str) -> bool:
 def is_comment(sentence: str) -> bool:
     """Whether its writer asks, exclaims, or speaks of themselves or to the reader."""
     return bool(_PERSONAL.search(narration_of(sentence)))
+
+
+def is_authors_own(sentence: str) -> bool:
+    """Whether a document's authors say in it what they did or found."""
+    return bool(_AUTHORS.search(narration_of(sentence)))
 
 
 def colour_of(sentence: str) -> int:

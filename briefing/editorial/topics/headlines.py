@@ -27,9 +27,10 @@ _TEASING = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_TRIMMINGS = re.compile(
-    f"^[{HAN}]{{1,3}}[！!] ?(?=.{{10}})|[，！ ][网網]友?：[^，！ ]+$|[！，→]+$"
-    r"|[（(](?:附[^）)]{1,10}|[组組多]?[图圖]|[视視][频頻]|全文)[）)]$"
+_CRY = re.compile(f"[{HAN}]{{1,5}}[！!](?=.{{10}})")
+_TAIL = re.compile(
+    r"(?:\. Here.s [^.]+\.?|[，！ ][网網]友?：[^，！ ]+|[！，→]+"
+    r"|[（(](?:附[^）)]{1,10}|[组組多]?[图圖]|[视視][频頻]|全文)[）)])$"
 )
 
 
@@ -47,9 +48,11 @@ def headline_of(article: Article) -> str:
     return _LABEL.sub("", "".join(parts)) or title
 
 
-def title_from(headline: str) -> str:
-    """A Chinese headline without a cry, a remark from the web or an enclosure. Its other clauses must stay."""
-    return _TRIMMINGS.sub("", headline).strip() or headline
+def title_from(headline: str, said: frozenset[str]) -> str:
+    """Without a closing tease or remark from the web, or an opening cry of which the topic says nothing."""
+    cry = _CRY.match(headline)
+    title = headline[cry.end() :] if cry and said.isdisjoint(terms(cry[0])) else headline
+    return _TAIL.sub("", title).strip() or headline
 
 
 def plainness(headline: str) -> float:

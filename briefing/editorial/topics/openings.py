@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import pairwise
 from statistics import fmean
 
 from briefing.editorial.events.kinds import Kind, kind_of
@@ -13,7 +14,7 @@ from briefing.editorial.text.days import is_background, looks_ahead, relative_da
 from briefing.editorial.text.profiles import Profile, dot, unit
 from briefing.editorial.text.prose import has_stop
 from briefing.editorial.text.voice import colour_of, is_attributed, is_comment, is_mostly_quotation
-from briefing.editorial.topics.excerpts import FEWEST_WORDS, excerpt_from, terms_in, words_in
+from briefing.editorial.topics.excerpts import FEWEST_WORDS, excerpt_from, has_finding, terms_in, words_in
 from briefing.editorial.topics.headlines import headline_of, plainness
 from briefing.editorial.topics.quotable import Quotable, length_of, quotable_sentences
 from briefing.editorial.topics.references import leans_back
@@ -71,7 +72,7 @@ def openings_of(reports: Sequence[Report], told: Told) -> Iterator[Opening]:
         others = [other for other in reports if other is not report and other.sentences] or [report]
         standing = _standing(report, others)
         for excerpt in _excerpts(report, told):
-            novelty = 0.1 + told.novelty(excerpt[0].text)
+            novelty = 0.001 if told.has_sentence(excerpt[0].text) else 0.1 + told.novelty(excerpt[0].text)
             yield Opening(report, excerpt, standing * novelty * _merit(excerpt, report))
 
 
@@ -109,14 +110,18 @@ def _lead_of(excerpt: Sequence[Quotable]) -> Sequence[Quotable]:
 def _merit(excerpt: Sequence[Quotable], report: Report) -> float:
     news = 0.15 + fmean(_share_of_headline(part, report) for part in (_lead_of(excerpt), excerpt))
     flaws = _flaws_as_news(excerpt, report) + _flaws_alone(excerpt[0], report)
+    flaws += 0.7 * sum(later.place > earlier.place + 1 for earlier, later in pairwise(excerpt))
     return float(news**1.5 * FLAW**flaws / (1 + 0.15 * excerpt[0].place))
 
 
 def _flaws_as_news(excerpt: Sequence[Quotable], report: Report) -> float:
     """News says when and on whose word, in a reporter's plain voice."""
     first, lead = excerpt[0].text, " ".join(each.text for each in _lead_of(excerpt))
+    if has_finding(excerpt):
+        return 0
     return (
-        2 * (is_comment(first) + is_mostly_quotation(first) + (not has_stop(first)))
+        3 * has_finding(report.sentences)
+        + 2 * (is_comment(first) + is_mostly_quotation(first) + (not has_stop(first)))
         + 0.5 * colour_of(first)
         + (not says_when(lead)) * (is_background(lead, report.article) + (0.4 if is_attributed(lead) else 0.8))
         + (length_of(lead) < FEWEST_LEAD_WORDS)
@@ -130,6 +135,8 @@ def _flaws_alone(first: Quotable, report: Report) -> float:
     if first.place == 0:
         return leans_back(first.text) * (4 if first.after else 1.5)
     flaws = 4 * leans_back(first.text) + 1.5 * bool(first.presumes) + min(len(first.presumes - report.promised), 2)
+    if first.is_finding:
+        return flaws
     # Below its first paragraph, a Chinese report gives its speakers by name alone, or lets them run on unnamed.
     if is_unspaced(first.text):
         return flaws + (1.5 if first.opens_paragraph or is_attributed(first.text) else 4)

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from briefing.editorial.events.kinds import Kind, kind_of
 from briefing.editorial.text import HAN, is_another_language, is_unspaced, language_of, terms
 from briefing.editorial.text.profiles import TITLE_CHARACTERS
 from briefing.editorial.text.prose import JOIN, Line, reporting
+from briefing.editorial.text.voice import is_authors_own
 from briefing.editorial.topics.references import Introductions
 from briefing.news import Article
 
@@ -17,7 +19,9 @@ FEWEST_WORDS = 5
 MOST_WORDS = 125
 
 _WHOLE = re.compile(r"""(?![a-z]+\b)(?:[^\W_的]|["“‘„«「『《$£€¿¡]\S).*(?<![:：,，;；…])(?<!\.\.\.)(?<!…[\])])""")
-_CUT_SHORT = re.compile(r"\b(?:Mrs?|Ms|Dr)\.$|^(?![“「]).*(?:表示|指出|[说說称稱]|[问問写寫说說]道)。$")
+_CUT_SHORT = re.compile(
+    r"\b(?:Mrs?|Ms|Dr)\.$|[^\x00-\x7f]{2}\d\.$|^(?![“「]).*(?:表示|指出|[说說称稱]|[问問写寫说說]道)。$"
+)
 _DAMAGED = re.compile(
     r"""
     https?:|www\.|\.com/|[<>{}【】\ufffd\x00-\x08]|&\w{2,6};|Ã[\x80-\xbf]|â€|[：，]。
@@ -53,17 +57,28 @@ class Quotable(NamedTuple):
     opens_paragraph: bool
     presumes: frozenset[str]
     """The terms that a reader must have met before it."""
+    is_finding: bool
+    """Whether it is where a paper or a ruling, after its background, says what is new."""
 
 
 def quotable_sentences(article: Article) -> Iterator[Quotable]:
     lines = reporting(article, READ_CHARACTERS)[:READ_SENTENCES]
     language = language_of(article.text)
     introductions = Introductions()
+    is_document = kind_of(article) is Kind.PRIMARY
     for place, line in enumerate(lines):
         text = line.text
         if _is_whole(line) and _is_clean(text, article.title[:TITLE_CHARACTERS]) and _is_in(language, text, article):
-            presumes = introductions.presumed_by(text)
-            yield Quotable(text, article.url, frozenset(terms(text)), place, line.after, line.opens_paragraph, presumes)
+            yield Quotable(
+                text=text,
+                url=article.url,
+                terms=frozenset(terms(text)),
+                place=place,
+                after=line.after,
+                opens_paragraph=line.opens_paragraph,
+                presumes=introductions.presumed_by(text),
+                is_finding=is_document and is_authors_own(text),
+            )
         introductions.read(text)
 
 

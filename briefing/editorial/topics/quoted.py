@@ -42,9 +42,9 @@ def compose(event: Event, articles: Mapping[str, Article], earlier: KnownEvent |
 def _title(opening: Opening, reports: Sequence[Report]) -> str:
     """The report's own headline, unless the topic bears out a plainer one."""
     said = terms_in(opening.sentences)
-    titles = [title_from(opening.report.headline)]
+    titles = [title_from(opening.report.headline, said)]
     for report in reports:
-        title = title_from(report.headline)
+        title = title_from(report.headline, said)
         own = frozenset(terms(title))
         if report.is_news and own and len(own & said) >= BORROWED_TITLE * len(own) and figures(title) <= said:
             titles.append(title)

@@ -28,6 +28,7 @@ _LEANS_BACK = re.compile(
 )
 _REFERS_BACK = re.compile(
     r"\bwas (?:referring|responding) to\b|\b(?:the latter|added that|(?:did|do) the same)\b"
+    r"|^To \w+ (?:this|these|that|them)\b|^\w+ (?:by|on) (?:this|these)\b"
     r"|, (?:however|though|meanwhile|too)[,.]"
     r"|^[^,]{0,60}(?:,[^,]{1,60}, )?\b(?:also|added|continued:)"
     r"|^[^，]{0,12}(?:[还還也则則]|[随隨][后後即]|因此)|就此|[对對]此|上述"

@@ -51,6 +51,12 @@ def test_a_follow_up_leads_with_what_is_new():
     assert (topic.title, texts(topic)[0]) == r.BRIDGE_VOTE[:2]
 
 
+def test_an_updated_article_leads_with_its_update_wherever_that_is():
+    known = remember(r.event("old"), r.day(old=r.BRIDGE))
+    update = "Divers on Tuesday found a third cracked pier under Alderwick bridge, a council spokesman said."
+    assert texts(composed(known, a=(*r.BRIDGE, update))) == [update]
+
+
 def test_an_article_with_nothing_to_quote_gives_no_sentences():
     assert composed(a=("Bridge news", "Home", "Share this", "Subscribe to our newsletter for more.")).sentences == ()
 

@@ -168,6 +168,10 @@ def test_a_feature_that_never_states_its_news_can_be_told_from_a_report():
     assert all(states_its_news(r.article(each)) for each in (r.BRIDGE, r.COMET, r.RESERVOIR, r.LIBRARY))
 
 
+def test_a_title_loses_a_closing_tease():
+    assert written(a=(f"{SHORT[0]}. Here’s what to know.", *SHORT[1:])) == SHORT
+
+
 def test_a_report_is_quoted_before_a_column():
     column = (f"Opinion: {r.BRIDGE[0]}", r.BRIDGE[1].replace("found", "on Monday found"), r.BRIDGE[2])
     assert written(a=column, b=r.BRIDGE_RETOLD)[:2] == r.BRIDGE_RETOLD[:2]
@@ -176,3 +180,15 @@ def test_a_report_is_quoted_before_a_column():
 def test_the_caption_of_a_clip_is_no_lead():
     caption = "Odile Quill reacts to the council weighing closing the Alderwick bridge after cracks were found."
     assert written(a=(r.BRIDGE[0], caption, *SHORT[1:])) == SHORT
+
+
+def test_a_paper_is_quoted_as_far_as_what_its_authors_found():
+    abstract = (
+        "Listening for cracks in stone bridges",
+        "Stone bridges carry much of the traffic of rural districts, and inspecting their piers for cracks by eye is "
+        "slow, costly and often impossible for months on end while rivers are in flood.",
+        "Earlier methods rely on drilled sensors, which weaken old masonry and need a power supply that few remote "
+        "crossings can offer, so councils seldom install them.",
+        "To address this, we propose a microphone that hears a fissure widen as lorries pass.",
+    )
+    assert written(a=abstract) == abstract
