@@ -3,11 +3,12 @@
 import datetime
 import math
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from briefing.editorial.events.diversity import RUNNERS_UP_READ, SAME_EVENT, Likeness
 from briefing.editorial.events.independence import independent, originals, publisher_of
 from briefing.editorial.events.kinds import Kind, is_news, kind_of
+from briefing.editorial.topics.openings import states_its_news
 from briefing.news import Article, Event, LeftOut, Selection
 from briefing.phrases import Phrase, joined
 from briefing.phrases import count as counted
@@ -22,6 +23,9 @@ BARELY_RELEVANT = 0.5
 SURELY_RELEVANT = 0.7
 LEAST_SURE = 0.25
 """What coverage counts for when the event barely passes, or a big story that brushes the subject would lead."""
+UNCLEAR_NEWS_COST = 0.4
+OPENINGS_READ = 50
+"""A feature that opens with a scene makes a poor topic. Telling one is slow, so only the best events are read."""
 HALF_LIFE = datetime.timedelta(hours=24)
 UNDATED_FRESHNESS = 0.5
 
@@ -34,8 +38,15 @@ def rank(
     documents = {url: publisher_of(url) for url, article in articles.items() if kind_of(article) is Kind.PRIMARY}
     issued = Counter(documents.values())
     extra_reports = {url: PRIMARY_REPORTS / issued[publisher] for url, publisher in documents.items()}
-    scored = [_scored(event, articles, weights, extra_reports, newest) for event in events]
-    return tuple(sorted(scored, key=lambda event: (-event.score, event.id)))
+    scored = _best_first(_scored(event, articles, weights, extra_reports, newest) for event in events)
+    for place, event in enumerate(scored[:OPENINGS_READ]):
+        if not any(url in documents or states_its_news(articles[url]) for url in event.urls):
+            scored[place] = _scored(event, articles, weights, extra_reports, newest, unclear=True)
+    return tuple(_best_first(scored))
+
+
+def _best_first(events: Iterable[Event]) -> list[Event]:
+    return sorted(events, key=lambda event: (-event.score, event.id))
 
 
 def _scored(
@@ -44,6 +55,8 @@ def _scored(
     weights: Mapping[str, float],
     extra_reports: Mapping[str, float],
     newest: datetime.datetime | None,
+    *,
+    unclear: bool = False,
 ) -> Event:
     original = originals(event.urls, articles)
     news = {url: text for url, text in original.items() if is_news([url], articles)}
@@ -65,6 +78,7 @@ def _scored(
     latest = _latest(original, articles)
     freshness = 0.5 ** ((newest - latest) / HALF_LIFE) if newest and latest else UNDATED_FRESHNESS
     parts[Phrase("freshness")] = FRESHNESS_WEIGHT * freshness
+    parts[Phrase("an opening that does not state the news")] = -UNCLEAR_NEWS_COST * unclear
 
     score = round(sum(parts.values()), 6)
     shares = joined(", ", (Phrase("{worth:.2f} for {name}", worth, name) for name, worth in parts.items() if worth))

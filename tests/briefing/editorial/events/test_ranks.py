@@ -130,6 +130,13 @@ def test_what_is_not_news_takes_no_place_unless_it_is_asked_for():
     assert "1 independent report," in with_a_report.why_scored
 
 
+def test_a_feature_that_never_states_its_news_comes_after_a_plain_report():
+    feature = ("Inside the last rope works", "It was still dark when she lit the stove.", "Her hands were cold.")
+    ranked = rank([r.event("a"), r.event("b")], r.day(a=feature, b=r.COMET))
+    assert r.ids(ranked) == ["b", "a"]
+    assert "does not state the news" in ranked[1].why_scored
+
+
 def test_a_late_copy_does_not_make_a_story_fresh():
     articles = r.day(late=r.COMET) | {r.address("a"): r.article(r.COMET, r.address("a"), r.NOON - timedelta(days=1))}
     assert "0.05 for freshness" in rank([r.event("a", "late")], articles)[0].why_scored
