@@ -7,6 +7,7 @@ from activities.edition.journal import Step
 from activities.edition.node import Node
 from activities.models.caller import Caller
 from briefing.editorial.events.advice import Advice, advice_on, split
+from briefing.editorial.events.kinds import is_news
 from briefing.editorial.events.short_list import Opinion, Question, questions
 from briefing.editorial.events.sufficiency import full_reports
 from briefing.editorial.subject.filters import Filter
@@ -40,8 +41,10 @@ async def advice_of(
     """It ranks the gate's near misses too. The model is shown more only while it has approved too few."""
     ranked, near_misses = await to_thread(rank, gated.kept), await to_thread(_near_misses, gated, articles, policy)
     events, included = [*ranked, *near_misses], await to_thread(_included, ranked, articles, policy)
+    # The rules know an opinion or a list by its label and its address, which the model is not shown.
+    news = await to_thread(lambda: [event for event in ranked if is_news(event.urls, articles)])
     stories = await node.read(STORIES, {})
-    short_list = questions(ranked, near_misses, articles, policy.about, stories)
+    short_list = questions(news, near_misses, articles, policy.about, stories)
     opinions: dict[str, Opinion] = {}
     answer: tuple[Opinion, ...] | Failure = ()
     while len(advice_on(events, opinions, included).approved) < policy.topics:
@@ -67,7 +70,9 @@ async def advice_of(
 
 def _near_misses(gated: Selection, articles: Mapping[str, Article], policy: Policy) -> list[Event]:
     """Those with enough evidence to be topics, nearest first. Without `about`, a model cannot tell what they missed."""
-    near = [each.event for each in gated.left_out if each.remedy and policy.about]
+    near = [
+        each.event for each in gated.left_out if each.remedy and policy.about and is_news(each.event.urls, articles)
+    ]
     enough = [event for event in near if full_reports(event, articles) >= policy.evidence.articles]
     return sorted(enough, key=lambda event: (-event.relevance, event.id))
 

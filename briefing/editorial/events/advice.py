@@ -15,7 +15,7 @@ _VERDICTS = {
     "repeat": Phrase("The model finds that it repeats what was published"),
     "news": Phrase("The model would run it"),
 }
-_NOT_REACHED = Phrase("The model did not come to it, and turned down most of those that ranked higher.")
+_NOT_REACHED = Phrase("The model was not shown it, and turned down most of those that it was shown.")
 
 
 @dataclass(frozen=True)

@@ -34,13 +34,14 @@ def line_up(
     kept = [event for event in ranked if places.get(event.id) == "kept"][:count]
     removed = [event for event in ranked if places.get(event.id) in ("dropped", "swapped")]
     others = [event for event in ranked if event not in kept and event not in removed]
-    asked_for = {*held, *added}
+    asked_for = {*held, *added, *(url for event in kept for url in event.urls)}
     offered = {
         event.id for event in others if (event.doubt or event.id in turned_down) and asked_for.isdisjoint(event.urls)
     }
     others.sort(key=lambda event: (not any(url in held for url in event.urls), event.id in demoted))
     # The editor's choices go first only so that their twins are passed over. They stay whatever comes of it.
-    chosen = choose([*kept, *(event for event in others if event.id not in offered)], articles, count)
+    contenders = [*kept, *(event for event in others if event.id not in offered)]
+    chosen = choose(contenders, articles, count, asked_for=asked_for)
     filling = [event for event in chosen.kept if event not in kept]
     seated = {event.id for event in [*kept, *filling][:count]}
 

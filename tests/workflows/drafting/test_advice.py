@@ -79,14 +79,13 @@ async def test_a_correction_keeps_its_topics_though_the_model_has_changed_its_mi
 async def test_an_article_that_does_not_belong_leaves_its_topic_and_can_have_its_own(room, model):
     model.judge = judging(idal={"strays": ["E1a", "E1c", "E2a", "E9z"]})
     draft = await room.draft()
-    stray = draft.left_out[
-        [each.reason.endswith(f"event {draft.topics[0].id}.") for each in draft.left_out].index(True)
-    ]
+    (stray,), (tidal,) = [each for each in draft.left_out if "not belong" in each.reason], told(draft, TIDAL)
+    assert stray.reason.endswith(f"event {tidal.id}.")
     assert stray.title == model.judged[0].material["events"][0]["headlines"]["E1c"]
-    assert ([len(topic.urls) for topic in draft.topics], stray.urls[0] in draft.topics[0].urls) == ([2, 2, 2], False)
-    draft = await room.edit(draft, draft.topics[2], swap=stray.id)
-    run = await room.approve(draft)
-    assert (run.topics[2].urls, run.gaps, len(model.judged)) == (stray.urls, (), 1)
+    assert ([len(topic.urls) for topic in draft.topics], stray.urls[0] in tidal.urls) == ([2, 2, 2], False)
+    run = await room.approve(await room.edit(draft, told(draft, BATTERY)[0], swap=stray.id))
+    assert {tidal.urls, stray.urls} < {topic.urls for topic in run.topics}
+    assert (run.gaps, len(model.judged)) == ((), 1)
 
 
 @on_sqlite
@@ -145,6 +144,37 @@ async def test_when_it_fails_the_rules_decide_and_a_gap_says_so(room, policy, mo
     assert (draft.gaps, told(draft, BATTERY)) == ((), [])
 
 
+@pytest.fixture
+async def retelling(room, outlets, today):
+    """The battery story was published yesterday, and today another outlet tells it in its own words."""
+    yesterday = today - timedelta(1)
+    for outlet in outlets:
+        outlet.publish(yesterday, outlet.stories[1:2] if outlet is outlets[1] else [])
+    published = await room.approve(await room.draft(yesterday))
+    outlets[0].publish(today, outlets[0].stories[1:])
+    return published.topics[0]
+
+
+@on_sqlite
+async def test_without_a_model_a_doubtful_event_waits_for_the_editor_and_stays_in_a_correction(room, retelling):
+    draft = await room.draft()
+    doubtful = runner_up(draft, "attery")
+    assert (slugs(draft), retelling.title in doubtful.reason) == (["regatta"], True)
+    published = await room.approve(await room.edit(draft, draft.topics[0], swap=doubtful.id))
+    assert (slugs(published), (await room.revise(reopen=True)).topics) == (["attery"], published.topics)
+
+
+@on_sqlite
+async def test_a_doubtful_event_that_it_takes_for_a_development_is_a_topic_with_a_flag(room, model, retelling):
+    draft = await room.draft()
+    (story,) = [event["published"] for event in model.judged[-1].material["events"] if "published" in event]
+    assert [told.startswith(retelling.title) for told in story] == [True]
+    assert set(slugs(draft)) == {"attery", "regatta"}
+    assert sum("only on the model's word" in flag for flag in draft.flags) == 1
+    await room.approve(draft)
+    assert ((await room.revise(reopen=True)).topics, len(model.judged)) == (draft.topics, 2)
+
+
 def many_stories(number):
     """Each in words of its own, so that no two are one event."""
     for each in range(number):
@@ -171,4 +201,4 @@ async def test_it_is_shown_more_while_it_approves_too_few_but_only_three_times(r
     draft = await room.draft()
     assert [len(asked.material["events"]) for asked in model.judged] == [10, 10, 10]
     assert [topic.title for topic in draft.topics] == list(model.judged[1].material["events"][-1]["headlines"].values())
-    assert (len(draft.left_out), sum("did not come to it" in each.reason for each in draft.left_out)) == (33, 4)
+    assert (len(draft.left_out), sum("was not shown it" in each.reason for each in draft.left_out)) == (33, 4)

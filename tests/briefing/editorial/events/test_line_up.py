@@ -36,6 +36,12 @@ def test_an_editor_overrules_a_doubt_and_a_model(choice):
     assert (chosen.kept, r.ids(each.event for each in chosen.left_out)) == ((BRIDGE,), ["comet"])
 
 
+@pytest.mark.parametrize(("held", "seated"), [((), []), ([r.address("column")], ["column"])])
+def test_only_an_editor_gives_an_opinion_a_place(held, seated):
+    articles = r.day(column=("Opinion: Close the Alderwick bridge", *r.BRIDGE[1:]))
+    assert r.ids(line_up([r.event("column")], articles, 1, (), held).kept) == seated
+
+
 def test_a_doubtful_event_does_not_keep_out_a_development_of_the_same_story():
     articles = r.day(bridge=r.BRIDGE, vote=r.BRIDGE_VOTE)
     assert r.ids(line_up([BRIDGE, r.event("vote")], articles, 1, ()).kept) == ["vote"]
