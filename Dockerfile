@@ -1,9 +1,9 @@
 FROM python:3.12-slim AS build
 
-# For local models: --build-arg EXTRAS='[local-models]'
+# For local models in ONNX, which entailment needs: --build-arg EXTRAS='[local-models]'
 ARG EXTRAS=""
 COPY . /src
-# This lock file pins the local models' packages too. Its hashes are left out, as pip takes none for a local folder.
+# This lock file pins the extra's packages too. Its hashes are left out, as pip takes none for a local folder.
 RUN grep -o '^[a-z][^\\]*' /src/requirements-dev.lock > /src/versions.txt \
  && python -m venv /opt/nightdesk \
  && /opt/nightdesk/bin/pip install --no-cache-dir --constraint /src/versions.txt "/src${EXTRAS}"
@@ -21,6 +21,8 @@ RUN apt-get update \
 COPY --from=build /opt/nightdesk /opt/nightdesk
 ENV PATH=/opt/nightdesk/bin:$PATH PYTHONUNBUFFERED=1
 
+# The first run fetches a policy's local models into ~/.cache/huggingface. Mount a volume on /home/nightdesk to keep
+# them, as docker-compose.yml does.
 USER ${UID}
 WORKDIR /workspace
 ENTRYPOINT ["nightdesk"]

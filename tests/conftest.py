@@ -17,6 +17,7 @@ from nightdesk.temporal.embedded import server
 from nightdesk.temporal.embedded.program import temporal_program
 from store.schema import open_database
 from store.workspace import Workspace
+from tests.support.hub import Hub, save_bert
 from tests.support.postgres import empty_database, postgres_server
 from tests.support.sharing_out import second_databases
 from tests.support.world import Hook, Outlet, PolicyFile
@@ -192,3 +193,20 @@ def hook():
 @pytest.fixture
 def policy(workspace, outlets, hook):
     return PolicyFile(workspace, "coast", outlets, hook)
+
+
+@pytest.fixture
+def hub(tmp_path_factory, monkeypatch):
+    """The model hub of this process and of those that it starts, with an empty cache."""
+    home = tmp_path_factory.mktemp("hub")
+    with Hub(save_bert(home / "served")) as hub:
+        hub.cache = home / "hub"
+        # First, since the client reads its settings as it is imported, and would keep the test's.
+        monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(hub.cache))
+        monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DOWNLOAD_TIMEOUT", 0)
+        monkeypatch.setattr("activities.models.hub._failures", {})
+        for name in [name for name in os.environ if name.startswith("HF_")]:
+            monkeypatch.delenv(name)
+        monkeypatch.setenv("HF_ENDPOINT", hub.url)
+        monkeypatch.setenv("HF_HOME", str(home))
+        yield hub

@@ -4,8 +4,10 @@ import asyncio
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
+from threading import Event
 
 from activities.late_imports import import_late
+from activities.models import hub
 from activities.models.caller import api_key_of
 from activities.models.errors import CallFailed
 from activities.models.local import Embedder, load_entailment
@@ -33,8 +35,9 @@ _QUESTION = Prompt(
 async def check_models(home: Path, domain: str, policy: Policy) -> list[Finding]:
     models = policy.model.in_turn if policy.model else []
     found = [await _ask(f"{domain} {model.name}", model.as_written(policy.written)) for model in models]
+    hub.forget_failures()  # Whoever asks may just have mended the network.
     if embeddings := policy.local_models.embeddings:
-        found.append(await _run(f"{domain} {embeddings}", lambda: Embedder(embeddings, home)([_SENTENCE])))
+        found.append(await _try_embedding(f"{domain} {embeddings}", embeddings, home))
     if entailment := policy.local_models.entailment:
         pairs = [(_SENTENCE, _SENTENCE)]
         found.append(await _run(f"{domain} {entailment}", lambda: load_entailment(entailment, home)(pairs)))
@@ -85,9 +88,21 @@ async def _cure_for(failed: CallFailed, model: Model, key: str) -> str:
     return "Check the model's `name` and `base_url`, its key, and the account's credit."
 
 
+async def _try_embedding(subject: str, name: str, home: Path) -> Finding:
+    stop = Event()
+    try:
+        return await _run(subject, lambda: Embedder(name, home, stop=stop)([_SENTENCE]))
+    finally:
+        stop.set()  # Or Ctrl-C would wait for the download.
+
+
 async def _run(subject: str, use: Callable[[], object]) -> Finding:
     try:
         await asyncio.to_thread(use)
     except StepError as error:
-        return fault("models", subject, str(error), "Correct it under `local_models`, or take it out.")
+        fix = (
+            "For a name on the hub, check that the drafting worker can reach the hub and write in HF_HOME (~/.cache). "
+            "Or correct it under `local_models`, or take it out. Until then, runs do without it and have a gap."
+        )
+        return fault("models", subject, str(error), fix)
     return ok("models", subject, "it loads and runs")

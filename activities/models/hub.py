@@ -82,8 +82,13 @@ def _fetched(name: str, purpose: Purpose, checkpoint: Callable[[], None]) -> Mod
 
 
 def _run_child(name: str, purpose: Purpose, checkpoint: Callable[[], None]) -> None:
-    # Xet, the hub's other protocol, reports its progress too seldom for silence to mean anything.
-    settings = {"PYTHONPATH": os.pathsep.join(sys.path), "HF_HUB_DISABLE_XET": "1"}
+    settings = {
+        "PYTHONPATH": os.pathsep.join(sys.path),
+        "HF_HUB_CACHE": constants.HF_HUB_CACHE,
+        "HF_HUB_DISABLE_TELEMETRY": "1",
+        # Plain HTTP, whose steady progress is what tells a slow hub from a dead one.
+        "HF_HUB_DISABLE_XET": "1",
+    }
     command = [sys.executable, "-P", "-m", "activities.models.hub_child", name, purpose]
     with Popen(
         command, bufsize=0, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=os.environ | settings, start_new_session=True
@@ -92,7 +97,7 @@ def _run_child(name: str, purpose: Purpose, checkpoint: Callable[[], None]) -> N
         try:
             _follow(child, Download(model=name), checkpoint)
         finally:
-            child.stdin.close()
+            child.stdin.close()  # Which it takes as the word to clean up and go.
             with suppress(TimeoutExpired):
                 child.wait(2)
             child.kill()

@@ -39,7 +39,6 @@ class Network:
 
     def run(self, batch: Sequence[str | tuple[str, str]]) -> list[NDArray[np.float32]]:
         """For each text or pair of texts, a row for each of its tokens, or else a score for each of the labels."""
-        # A special token that a source spells out is only text.
         encoded = self._tokenizer.encode_batch(batch, encode_special_tokens=True)
         return self._bert([each.ids for each in encoded]) if self._bert else self._run_onnx(encoded)
 

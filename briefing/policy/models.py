@@ -13,6 +13,9 @@ Provider = Literal["openai", "anthropic", "gemini"]
 
 _FAMILIES: dict[Provider, str] = {"openai": r"gpt-|o\d", "anthropic": "claude-", "gemini": "gemini-"}
 
+USUAL_EMBEDDINGS = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+"""What `init` writes into a policy. One that names no model is judged by words alone."""
+
 
 class Price(Section):
     """In US dollars for a million tokens."""
@@ -65,6 +68,8 @@ class DailyCap(Cap):
 
 class Writer(Model):
     fallback: Model | None = None
+    judge: bool = True
+    """Whether it also judges the short list. Otherwise it only writes and translates."""
     per_run: Cap = Cap()
     per_day: DailyCap = DailyCap()
 

@@ -11,6 +11,7 @@ from contextlib import asynccontextmanager, suppress
 from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.service import RPCError
 
+from activities.models.downloads import Download
 from activities.wake import is_idle
 from briefing.messages import PUBLISHING_QUEUE, DomainNotices, Pruning, Route
 from briefing.run.status import RunStatus
@@ -18,6 +19,7 @@ from nightdesk import logs
 from nightdesk.acts.door import Acts, Done
 from nightdesk.cli import display, terminal
 from nightdesk.cli.display import run_display
+from nightdesk.cli.display.download_display import showing_downloads
 from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.lookup import database_of_run, read_run
 from nightdesk.errors import ActDeclined, Unreachable
@@ -30,6 +32,7 @@ from store.workspace import Workspace
 
 _POLL_SECONDS = 0.1
 _SECONDS_BEFORE_WORRY = 8
+_SECONDS_BETWEEN_LOOKS_AT_A_DOWNLOAD = 1
 _WIND_DOWN_SECONDS = 20
 
 
@@ -145,14 +148,18 @@ class Follower:
 
     async def follow(self, connection: Connection) -> None:
         """Returns when the run is at rest, or the command whose server this is has ended."""
-        last_news = time.monotonic()
+        last_news = last_look = time.monotonic()
         warned = False
-        with display.working(self.run.id):
+        watches_a_worker = display.err.is_terminal and not connection.own_server
+        with display.working(self.run.id), showing_downloads() as bar:
             while not connection.host_left():
                 if await self._print_news():
                     last_news = time.monotonic()
                 if self.at_rest:
                     break
+                if watches_a_worker and time.monotonic() - last_look > _SECONDS_BETWEEN_LOOKS_AT_A_DOWNLOAD:
+                    last_look = time.monotonic()
+                    bar.show(await self._workers_download(connection.client))
                 if time.monotonic() - last_news > _SECONDS_BEFORE_WORRY:
                     last_news = time.monotonic()
                     await self._check_workflow(connection)
@@ -160,6 +167,15 @@ class Follower:
                 await asyncio.sleep(_POLL_SECONDS)
         if connection.own_server:
             await self._wind_down(connection.client)
+
+    async def _workers_download(self, client: Client) -> Download | None:
+        """A worker in another process tells of it in its node's heartbeats."""
+        with suppress(RPCError):
+            described = await client.get_workflow_handle(self.run.edition.id).describe()
+            for pending in described.raw_description.pending_activities:
+                if details := pending.heartbeat_details.payloads:
+                    return Download.model_validate((await client.data_converter.decode(details))[0])
+        return None
 
     async def _warn_of_missing_worker(self, connection: Connection) -> bool:
         sends = self._with_delivery or self.run.status is RunStatus.PUBLISHING

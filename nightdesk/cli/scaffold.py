@@ -15,6 +15,7 @@ from activities.web.text import decode_references
 from briefing.failure import BadInput
 from briefing.policy.fields import web_address
 from briefing.policy.file import parse_policy
+from briefing.policy.models import USUAL_EMBEDDINGS
 from briefing.policy.sources import MAX_SOURCES
 from briefing.sources.identity import host_of
 from store.target_kinds import installed_kinds
@@ -33,8 +34,21 @@ _POLICY = """\
 
 name: {name}
 
-# The subject, in the words that articles about it use. Without it, every subject passes.
+# The subject, in plain words. Without it, every subject passes.
 # about: Offshore wind, batteries and the power grid
+
+# What readers see under the name. Without it, they see `about`.
+# tagline: The day's news of clean power
+
+# Articles that belong here, each as its address or as a few lines of its text. A handful sharpens the subject.
+# examples:
+#   - https://example.org/2026/tidal-array-opens
+#   - The grid operator will pay batteries to store wind power that would otherwise be wasted.
+
+# With this model, articles match the subject and each other by meaning, and across languages. It runs on this machine,
+# in about 500 MB of memory. The first run fetches it (480 MB, once). Delete these two lines to go by words alone.
+local_models:
+  embeddings: {embeddings}
 
 # Where the edition's day begins and ends, and when it is drafted. Schedules fire while `nightdesk up` is running.
 # If it already is, run `nightdesk schedule sync` after changing either.
@@ -101,7 +115,7 @@ def write_policy(workspace: Workspace, domain: str, sources: Sequence[str]) -> P
     # A JSON string is also a YAML one, whatever is in it.
     listed = "\n".join(f"  - url: {json.dumps(typed_source(url), ensure_ascii=False)}" for url in sources)
     name = json.dumps(domain.replace("-", " ").strip().title())
-    text = _POLICY.format(name=name, domain=domain, sources=listed).encode()
+    text = _POLICY.format(name=name, domain=domain, sources=listed, embeddings=USUAL_EMBEDDINGS).encode()
     parse_policy(text, str(path), installed_kinds())
     path.parent.mkdir(parents=True, exist_ok=True)
     try:

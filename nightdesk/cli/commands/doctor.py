@@ -22,6 +22,7 @@ from briefing.policy import Policy
 from briefing.policy.runs import ESSENTIAL_TOOLS, Tool
 from nightdesk.cli import display
 from nightdesk.cli.arguments import AnyDomain, Json, group
+from nightdesk.cli.display.download_display import showing_downloads
 from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.lookup import known_domain
 from nightdesk.errors import Unreachable
@@ -99,11 +100,12 @@ class Doctor:
             web, pool = await opened.enter_async_context(Web()), await opened.enter_async_context(Pool())
             here = Checkups(workspace, self._database, web, pool)
             for name in self._policies:
-                parts = await asyncio.gather(
-                    self._try("drafting", Checkup(part="sources", subject=name), here),
-                    self._try("drafting", Checkup(part="models", subject=name), here),
-                    self._try("publishing", Checkup(part="targets", subject=name), here),
-                )
+                with showing_downloads():
+                    parts = await asyncio.gather(
+                        self._try("drafting", Checkup(part="sources", subject=name), here),
+                        self._try("drafting", Checkup(part="models", subject=name), here),
+                        self._try("publishing", Checkup(part="targets", subject=name), here),
+                    )
                 for finding in (finding for part in parts for finding in part):
                     yield finding
 

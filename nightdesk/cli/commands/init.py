@@ -51,6 +51,7 @@ async def init(
     else:
         display.say(f"Wrote {path} with {count(len(feeds), 'source')}. Set its subject and time zone, then:")
         display.say(f"  nightdesk run {domain}")
+        display.say("The first run fetches a model of 480 MB, to match by meaning. The policy says how to do without.")
     return DONE
 
 

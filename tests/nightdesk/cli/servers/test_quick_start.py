@@ -4,6 +4,8 @@ import re
 import shlex
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[4]
 PAGE = (ROOT / "docs/quickstart.md").read_text()
 
@@ -21,7 +23,8 @@ def test_the_readmes_commands_are_among_those_of_the_quick_start():
     ]
 
 
-def test_it_leads_to_a_published_site_and_a_schedule(shell, outlets, temporal, namespace, monkeypatch):
+@pytest.mark.parametrize("by", ["words", pytest.param("meaning", marks=pytest.mark.thorough)])
+def test_it_leads_to_a_published_site_and_a_schedule(shell, outlets, temporal, namespace, monkeypatch, by):
     monkeypatch.setenv("TEMPORAL_ADDRESS", temporal.address)
     monkeypatch.setenv("TEMPORAL_NAMESPACE", namespace)
     check, init, run, review, up, sync, doctor = commands_in(
@@ -32,12 +35,16 @@ def test_it_leads_to_a_published_site_and_a_schedule(shell, outlets, temporal, n
     shell(*init)
     policy = shell.home / "domains/harbour/policy.yaml"
     written = policy.read_text().replace("timezone: UTC\n", "").replace("private_hosts: false", "private_hosts: true")
+    if by == "words":  # As the policy's comment says, for whoever wants no download.
+        written = re.sub(r"local_models:\n.*\n", "", written)
     policy.write_text(written + re.search(r"(?s)```yaml\n(.*?)```", PAGE)[1])
     # Early, so that one worker serves every command. On the page, those before it bring their own.
     shell.spawn("starter.py", *up, "--console-port", 0)
     shell.said(r"(Sign in for the first time)")
 
-    token = re.search(r"--token (\w+)", shell(*run).stdout)[1]
+    drafted = shell(*run).stdout
+    assert "local_model" not in drafted
+    token = re.search(r"--token (\w+)", drafted)[1]
     assert not (shell.home / "site/harbour/index.html").exists()
     shell(*review, "approve", "--token", token)
 
