@@ -139,6 +139,8 @@ def test_the_numbers_are_those_that_onnxruntime_gives_for_the_same_model(tmp_pat
 @pytest.mark.thorough
 def test_the_usual_model_matches_by_meaning_across_languages(tmp_path):
     embed = Embedder(USUAL_EMBEDDINGS, tmp_path)
-    english = embed(["The bridge is closed for repairs.", "Bakers recall contaminated bread.", "Astronomers found a new comet."])
+    english = embed(
+        ["The bridge is closed for repairs.", "Bakers recall contaminated bread.", "Astronomers found a new comet."]
+    )
     chinese = embed(["這座橋因維修而關閉。", "麵包店回收受污染的麵包。", "天文學家發現一顆新彗星。"])
     assert np.array_equal(english @ chinese.T > 0.6, np.eye(3))
