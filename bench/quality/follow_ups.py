@@ -55,15 +55,16 @@ def main() -> None:
     parser.add_argument("--fitted", action="store_true", help="publish the fitted half and not the held-out one")
     arguments = parser.parse_args()
     rows = read(arguments.path)
-    print(f"{'':37} offered  left out  follow-up    new")
+    print(f"{'':37} offered  left out  doubted  follow-up    new")
     for language in sorted({row.lang for row in rows}):
         fitted, held_out = halves([row for row in rows if row.lang == language])
         known, offers = trials(fitted, held_out) if arguments.fitted else trials(held_out, fitted)
         for name, offered in offers.items():
             selection = offer(offered, known)
-            follow_ups = sum(event.follows is not None for event in selection.kept)
-            counts = len(selection.left_out), follow_ups, len(selection.kept) - follow_ups
-            print(f"{language:3} {name:33} {len(offered):7}", "{:9} {:10} {:6}".format(*counts))
+            doubted = sum(bool(event.doubt) for event in selection.kept)
+            new = sum(event.follows is None for event in selection.kept)
+            counts = len(selection.left_out), doubted, len(selection.kept) - doubted - new, new
+            print(f"{language:3} {name:33} {len(offered):7}", "{:9} {:8} {:10} {:6}".format(*counts))
 
 
 if __name__ == "__main__":

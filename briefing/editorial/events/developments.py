@@ -80,7 +80,7 @@ class NewsSigns(NamedTuple):
     new_day: float
     """1 if it names a day that the earlier articles did not lead with."""
     new_figure: float
-    """1 if its headline has a figure that they did not lead with."""
+    """1 if its headline has a figure that they did not lead with, and 2 if that takes the place of one of theirs."""
     new_turn: float
     """1 if its headline has a turn, such as an approval or an arrest, that they did not lead with."""
     came_about: float
@@ -93,7 +93,7 @@ class NewsSigns(NamedTuple):
 
 
 # A logistic regression on model-labelled pairs of English and Chinese articles gave these.
-WEIGHTS = NewsSigns(new_matter=4.0, moved_on=3.2, new_day=1.9, new_figure=1.8, new_turn=1.1, came_about=2.2)
+WEIGHTS = NewsSigns(new_matter=4.0, moved_on=3.2, new_day=1.9, new_figure=1.4, new_turn=1.1, came_about=2.2)
 BIAS = -4.5
 
 
@@ -107,11 +107,12 @@ def news_signs(later: Telling, earlier: TopFacts, new_among: Callable[[Iterable[
     if is_unspaced(top):
         share /= 2
     left_behind = set(earlier.headline_terms).difference(terms(top))
+    has_new_figure = bool(figures(later.headline).difference(earlier.figures))
     return NewsSigns(
         new_matter=math.sqrt(share),  # The first new term says the most.
         moved_on=len(left_behind) / max(len(earlier.headline_terms), 1),
         new_day=_names_a_new_day(top, earlier.days),
-        new_figure=bool(figures(later.headline).difference(earlier.figures)),
+        new_figure=has_new_figure * (2 if left_behind.intersection(earlier.figures) else 1),
         new_turn=bool(turns_in(later.headline).difference(earlier.turns)),
         came_about=0 if later.is_preview else earlier.previews,
     )

@@ -30,7 +30,7 @@ REMEMBERED_SENTENCES = 120
 _TERM_HASH = 3
 _SENTENCE_HASH = 5
 
-RELATED = 0.3
+RELATED = 0.25
 """The cosine at which an event belongs to a published one's story."""
 OPENING_SENTENCES = 6
 COPIED_SENTENCES = 2
