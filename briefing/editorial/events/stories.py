@@ -179,7 +179,7 @@ class _Comparison(NamedTuple):
 def _compare(tellings: Sequence[Telling], earlier: KnownEvent) -> _Comparison:
     told = Told([earlier])
     # An earlier release stored no headlines, but their terms lead the profile.
-    headline_terms = earlier.headline_terms or tuple(term for term, _ in earlier.profile[:10])
+    headline_terms = earlier.headline_terms or tuple(term for term, _ in earlier.profile[:20])
     top = earlier.model_copy(update={"headline_terms": headline_terms})
     signs = [news_signs(each, top, told.new_among) for each in tellings if not _is_copy(each, told)]
     # Late copies of the old news take nothing from a development that was grouped with them.

@@ -1,5 +1,5 @@
 import itertools
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 
@@ -100,3 +100,39 @@ def test_a_summary_of_a_published_article_is_recognised_however_unlike_its_event
 
 def test_an_agency_update_with_a_new_top_on_the_old_text_is_a_development():
     assert runs(linked((*r.BRIDGE_VOTE[:2], *r.BRIDGE[1:]), published("old", r.BRIDGE))) == ["old"]
+
+
+def test_a_doubtful_event_is_kept_and_its_doubt_names_the_topic():
+    (kept,) = linked(r.BRIDGE_RETOLD, published("old", r.BRIDGE)).kept
+    assert kept.follows == "old"
+    assert kept.doubt.startswith("It may only retell “Bridge may close” of 2026-03-01: ")
+
+
+def test_an_explainer_is_doubted_however_new_its_words():
+    explainer = (f"What to know: {r.BRIDGE_VOTE[0]}", *r.BRIDGE_VOTE[1:])
+    (kept,) = linked(explainer, published("old", r.BRIDGE)).kept
+    assert "explainer" in kept.doubt
+
+
+def test_one_odd_wording_among_retellings_does_not_make_them_a_development():
+    articles = r.day(one=r.BRIDGE_RETOLD, two=r.BRIDGE_RETOLD, odd=r.BRIDGE_VOTE)
+    (kept,) = link([r.event("one", "two", "odd")], articles, [published("old", r.BRIDGE)]).kept
+    assert kept.doubt
+
+
+def test_when_an_article_came_out_decides_nothing():
+    known = [published("old", r.BRIDGE)]
+    for report in (r.BRIDGE_RETOLD, r.BRIDGE_VOTE):
+        times = (None, r.NOON, r.NOON + timedelta(days=30))
+        days = [{r.address("today"): r.article(report, r.address("today"), time)} for time in times]
+        assert len({link([r.event("today")], articles, known) for articles in days}) == 1
+
+
+def test_a_fingerprint_of_the_first_release_still_tells_a_copy_from_a_development():
+    stored = published("old", r.RESERVOIR).model_dump(
+        include={"id", "profile", "term_hashes", "sentence_hashes", "turns"}
+    )
+    known = KnownEvent.model_validate(stored)
+    assert linked(r.RESERVOIR, known).kept == ()
+    assert runs(linked(r.RESERVOIR_RETOLD, known)) == []
+    assert runs(linked(r.RESERVOIR_RAIN, known)) == ["old"]
