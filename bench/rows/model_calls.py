@@ -23,11 +23,11 @@ async def models(outlets: Remote, sizes: Sizes) -> AsyncIterator[Line]:
             run = await rig.draft("written")
             topics = (await rig.value(run, BRIEFING)).topics
             require([bool(topic.written_by) for topic in topics] == [True] * 3, "the model did not write three topics")
-            first, more = len(model.asked), {}
+            first, more = len(model.requests), {}
             for name, again in (("a rerun", _rerun), ("a reset", _reset), ("a resume", _resume)):
-                before = len(model.asked)
+                before = len(model.requests)
                 run = await again(rig, run)
-                more[name] = len(model.asked) - before
+                more[name] = len(model.requests) - before
     yield Line("Model calls for three topics in one language", "", str(first), "at most 8", first <= 8)
     figure = ", ".join(f"{calls} on {name}" for name, calls in more.items())
     yield Line("Model calls again", "", figure, "none", not any(more.values()))

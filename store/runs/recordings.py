@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Concatenate, NoReturn, ParamSpec, TypeVar
 
 from sqlalchemy import select
 
+from briefing.edition import Topic
 from briefing.failure import BadInput
 from briefing.ids import Edition
 from briefing.prompts import Reply
@@ -92,6 +93,7 @@ class PastDatabase(ReadOnlyDatabase):
         self._as_then: dict[object, Callable[..., Any]] = {
             find_run: self._run,
             memory.published_events: self._published_events,
+            memory.published_topics: self._published_topics,
             memory.own_events: self._own_events,
             memory.considered_elsewhere: self._considered_elsewhere,
             model_calls.recorded_replies: self._recorded_replies,
@@ -118,6 +120,9 @@ class PastDatabase(ReadOnlyDatabase):
         then = values.load_slot(tx, recorded, KNOWN)
         # The stored form has its keys sorted, and the query gives them by date.
         return {key: then[key] for key in (*now, *then) if key in then}
+
+    def _published_topics(self, tx: Transaction, edition: Edition) -> list[tuple[date, Topic, str | None]]:
+        return memory.published_topics(tx, edition, self._past(tx))
 
     def _own_events(self, tx: Transaction, edition: Edition) -> dict[str, str | None]:
         return memory.own_events(tx, edition, self._past(tx))
