@@ -25,7 +25,7 @@ async def rank_candidates(node: Node) -> NodeReport:
     held = set(await node.read(state.HELD))
     unfit, demoted = (await node.read(state.REPAIRS, Repairs())).unfit, await node.read(state.DEMOTIONS, Demotions())
     by_rules = partial(ranked_by_policy, articles=articles, policy=policy)
-    if policy.model and (caller := node.caller(policy, reading)):
+    if policy.model and policy.model.judge and (caller := node.caller(policy, reading)):
         advice = await advice_of(node, caller, policy, gated, articles, by_rules)
         # A correction that changes the evidence gets a new answer, which must not unseat what was published.
         held.update(await node.read(state.OWN, ()))

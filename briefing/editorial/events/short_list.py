@@ -99,7 +99,9 @@ class Question:
                 Phrase("The reply says nothing of {missing} of {shown} events.", len(missing), len(self.events))
             )
         return tuple(
-            each.model_copy(update={"reason": _cut(each.reason, REASON_TOKENS)})
+            each.model_copy(
+                update={"reason": _cut(each.reason, REASON_TOKENS), "importance": min(max(each.importance, 1), 5)}
+            )
             for each in (given[name] for name in self.events)
         )
 

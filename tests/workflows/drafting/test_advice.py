@@ -175,6 +175,12 @@ async def test_a_doubtful_event_that_it_takes_for_a_development_is_a_topic_with_
     assert ((await room.revise(reopen=True)).topics, len(model.judged)) == (draft.topics, 2)
 
 
+@on_sqlite
+async def test_a_policy_can_keep_its_model_to_writing(room, policy, model):
+    policy.set(model=model.settings(judge=False), topics=1)
+    assert ((await room.draft()).topics[0].written_by, model.judged) == ("scribe", [])
+
+
 def many_stories(number):
     """Each in words of its own, so that no two are one event."""
     for each in range(number):

@@ -63,8 +63,8 @@ def test_planted_instructions_are_not_shown():
 def test_only_ids_that_were_shown_count_and_a_reason_is_one_short_plain_line():
     question = Question([r.event("bridge", "retold"), r.event("comet")], ARTICLES, None, {})
     wild = opinion("E1", reason="Two\nlines\x1b\u202e " + "long " * 500, same_as="E3", strays=("E1a", "E2a", "E1z"))
-    first, second = question.read(reply(opinion("E3"), opinion("E2", same_as="E1"), wild))
-    assert (first.reason[:14], len(first.reason)) == ("Two lines long", 301)
+    first, second = question.read(reply(opinion("E3"), opinion("E2", same_as="E1", importance=10**30), wild))
+    assert (first.reason[:14], len(first.reason), second.importance) == ("Two lines long", 301, 5)
     first, second = question.resolved(first), question.resolved(second)
     assert (first.id, first.same_as, first.strays, second.same_as) == ("bridge+retold", None, (), "bridge+retold")
     with pytest.raises(Unusable, match="nothing of 1 of 2 events"):
