@@ -190,6 +190,9 @@ def _compare(tellings: Sequence[Telling], earlier: KnownEvent) -> _Comparison:
 
 def _is_copy(telling: Telling, told: Told) -> bool:
     """Whether it leads with published sentences alone, under whatever headline."""
+    # Only the first sentences of a large event's articles are remembered, and its top may lie further down.
+    if all(map(told.has_sentence, [telling.headline, *telling.sentences[:OPENING_SENTENCES]])):
+        return True
     fresh = [each for each in telling.top[1:] or telling.top if not told.has_sentence(each)]
     # A feed cuts its summary anywhere, even within a word, and half of a published sentence is not a new one.
     return all(each.rstrip("] ").endswith(("…", "...")) and not told.new_among(terms(each)[:-1]) for each in fresh)

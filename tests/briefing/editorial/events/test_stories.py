@@ -136,3 +136,13 @@ def test_a_fingerprint_of_the_first_release_still_tells_a_copy_from_a_developmen
     assert linked(r.RESERVOIR, known).kept == ()
     assert runs(linked(r.RESERVOIR_RETOLD, known)) == []
     assert runs(linked(r.RESERVOIR_RAIN, known)) == ["old"]
+
+
+def test_a_copy_is_left_out_though_it_comes_to_its_point_beyond_what_is_remembered():
+    def feature(n):
+        scene = (f"Gulls wheeled over pier {n}, at minute {minute}." for minute in range(20))
+        return (f"Alderwick {n}00 bridge cracked", *scene, f"The bridge will shut on Friday, said councillor {n}.")
+
+    reports = {f"n{n}": feature(n) for n in range(1, 13)}
+    known = remember(r.event(*reports), r.day(**reports))
+    assert linked(feature(1), known).kept == ()
