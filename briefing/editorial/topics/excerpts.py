@@ -41,7 +41,10 @@ def excerpt_from(lead: Quotable, later: Sequence[Quotable], promised: frozenset[
         awaits_finding = has_finding(later[at:]) and not has_finding(excerpt)
         is_owed = len((each.terms & promised) - terms_in(excerpt)) >= max(2, len(promised) / 4)
         is_wanted = awaits_finding or is_owed or _has_room_for(each, excerpt)
-        if is_wanted and _can_follow(each, excerpt) and _adds_a_fact(each, excerpt, told):
+        if not is_wanted or told.has_sentence(each.text) or not _can_follow(each, excerpt):
+            continue
+        is_news = each.is_finding or (is_owed and not is_unspaced(each.text) and not is_comment(each.text))
+        if is_news or _adds_a_fact(each, excerpt):
             excerpt.append(each)
     while len(excerpt) > 1 and _leads_in(excerpt[-1].text):
         excerpt.pop()
@@ -85,12 +88,10 @@ def _can_follow(sentence: Quotable, excerpt: Sequence[Quotable]) -> bool:
     return not is_unspaced(sentence.text) or is_attributed(sentence.text)
 
 
-def _adds_a_fact(sentence: Quotable, excerpt: Sequence[Quotable], told: Told) -> bool:
+def _adds_a_fact(sentence: Quotable, excerpt: Sequence[Quotable]) -> bool:
     text = sentence.text
-    if told.has_sentence(text) or _HOW_IT_WAS_REPORTED.search(text):
+    if _HOW_IT_WAS_REPORTED.search(text):
         return False
-    if sentence.is_finding:
-        return True
     if _is_in_summary(sentence, excerpt):
         return not any(_repeats(sentence, each, REPEATED_IN_SUMMARY) for each in excerpt)
     # A blog tells its news in its own voice, but in a report that voice is an aside.

@@ -22,7 +22,7 @@ from briefing.news import Article
 
 GIST_SENTENCES = 3
 FEWEST_LEAD_WORDS = 12
-"""A shorter lead is usually a flourish."""
+"""A shorter lead is usually a flourish, unless it restates the headline."""
 PLAIN_NEWS = 0.45
 """The share of its headline's terms at which a sentence states the news. Half will do in a likely lead."""
 LEAST_MERIT = 0.12
@@ -124,23 +124,36 @@ def _flaws_as_news(excerpt: Sequence[Quotable], report: Report) -> float:
         + 2 * (is_comment(first) + is_mostly_quotation(first) + (not has_stop(first)))
         + 0.5 * colour_of(first)
         + (not says_when(lead)) * (is_background(lead, report.article) + (0.4 if is_attributed(lead) else 0.8))
-        + (length_of(lead) < FEWEST_LEAD_WORDS)
+        + (length_of(lead) < FEWEST_LEAD_WORDS and _share_of_headline(excerpt[:1], report) < PLAIN_NEWS / 2)
+        + 2 * _is_preamble(excerpt[0], report)
         + 0.5 * (words_in(excerpt) < FEWEST_WORDS)
         + 0.4 * any(relative_day(each.text) for each in excerpt)
     )
+
+
+def _is_preamble(first: Quotable, report: Report) -> bool:
+    """Whether it looks like a caption or a teaser: an undated paragraph that tells much less than the next does."""
+    following = [each for each in report.sentences if each.place == first.place + 1 and each.opens_paragraph]
+    if not following or says_when(first.text) or is_unspaced(first.text):
+        return False
+    return 1.5 * _share_of_headline([first], report) <= _share_of_headline(following, report)
 
 
 def _flaws_alone(first: Quotable, report: Report) -> float:
     """What a reader misses who has not read what comes before it."""
     if first.place == 0:
         return leans_back(first.text) * (4 if first.after else 1.5)
-    flaws = 4 * leans_back(first.text) + 1.5 * bool(first.presumes) + min(len(first.presumes - report.promised), 2)
+    flaws = 4 * leans_back(first.text) + 2.5 * bool(first.presumes) + min(len(first.presumes - report.promised), 2)
     if first.is_finding:
         return flaws
     # Below its first paragraph, a Chinese report gives its speakers by name alone, or lets them run on unnamed.
     if is_unspaced(first.text):
         return flaws + (1.5 if first.opens_paragraph or is_attributed(first.text) else 4)
     # Not every reference can be seen, so only a sentence that plainly states the news is worth the risk.
-    is_likely_lead = says_when(first.text) or (first.place == 1 and not first.text.startswith("The "))
-    is_plain = _share_of_headline([first], report) >= (PLAIN_NEWS / 2 if is_likely_lead else PLAIN_NEWS)
-    return flaws + 3 * (not is_plain) + 1.5 * (not first.opens_paragraph)
+    passes_over_news = any(_is_plain_news(each, report) for each in report.sentences if each.place < first.place)
+    return flaws + 3 * (not _is_plain_news(first, report)) + 1.5 * (not first.opens_paragraph) + passes_over_news
+
+
+def _is_plain_news(sentence: Quotable, report: Report) -> bool:
+    is_likely_lead = says_when(sentence.text) or (sentence.place == 1 and not sentence.text.startswith("The "))
+    return _share_of_headline([sentence], report) >= (PLAIN_NEWS / 2 if is_likely_lead else PLAIN_NEWS)

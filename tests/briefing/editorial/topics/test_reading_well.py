@@ -192,3 +192,8 @@ def test_a_paper_is_quoted_as_far_as_what_its_authors_found():
         "To address this, we propose a microphone that hears a fissure widen as lorries pass.",
     )
     assert written(a=abstract) == abstract
+
+
+def test_a_caption_with_no_mark_of_one_gives_way_to_the_lead_below_it():
+    caption = "Columnist Odile Quill on what the coming elections could mean for Alderwick and its neighbours."
+    assert written(a=(r.BRIDGE[0], caption, *SHORT[1:])) == SHORT
