@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
+from threadpoolctl import threadpool_limits
 
 Matrix = NDArray[np.float32]
 
@@ -18,6 +19,9 @@ class Bert:
         self._layers, self._heads = config["num_hidden_layers"], config["num_attention_heads"]
         self._epsilon = config.get("layer_norm_eps", 1e-12)
         self._file = file
+        # For the whole process. BLAS's threads wait for each other by spinning, which on a busy machine makes these
+        # small products several times slower. Call this from several threads instead.
+        threadpool_limits(1, "blas")
         with safe_open(file, "numpy") as stored:
             names = stored.keys()
             # A model that was saved with a head has a prefix on each name.

@@ -29,6 +29,7 @@ MOST_MINUTES = 40
 """Less than a node may take, so that a slow line costs a run its meaning and no more."""
 MINUTES_BEFORE_ANOTHER_TRY = 10
 _GLANCE_SECONDS = 0.1
+_SECONDS_BETWEEN_LOG_LINES = 10
 
 log = logging.getLogger(__name__)
 _one_at_a_time = threading.Lock()
@@ -106,7 +107,7 @@ def _run_child(name: str, purpose: Purpose, checkpoint: Callable[[], None]) -> N
 
 def _follow(child: Popen[bytes], download: Download, checkpoint: Callable[[], None]) -> None:
     assert child.stdout is not None
-    started = heard = time.monotonic()
+    started = heard = logged = time.monotonic()
     downloads.announce(download)
     while True:
         checkpoint()
@@ -133,6 +134,9 @@ def _follow(child: Popen[bytes], download: Download, checkpoint: Callable[[], No
                 download = Download(model=download.model, file=file)
             case progress:
                 download = download.model_copy(update=progress)
+                if time.monotonic() - logged > _SECONDS_BETWEEN_LOG_LINES:
+                    logged = time.monotonic()
+                    log.info("fetched %.0f of %.0f MB of %s", download.done / 1e6, download.total / 1e6, download.file)
         heard = time.monotonic()
         downloads.announce(download)
 

@@ -1,7 +1,8 @@
 """The models that run in the worker: one gives texts as vectors, and one judges entailment."""
 
+import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from hashlib import sha256
 from pathlib import Path
 from threading import Event
@@ -23,6 +24,7 @@ _METHOD = 1
 """Raise it when the same files would give a text another vector."""
 _TEXTS_RUN_AT_ONCE = 4
 _TEXTS_KEPT_AT_ONCE = 64
+_THREADS = min(4, os.cpu_count() or 1)
 _AS_STORED = np.dtype("<f4")
 _ENTAILMENT = ("entailment", "entailed", "entails")
 
@@ -73,15 +75,16 @@ class Embedder:
         return np.array(rows, np.float32) if rows else np.empty((0, self._network.config.get("hidden_size", 0)), "f")
 
     def _embed(self, texts: Sequence[str]) -> list[bytes]:
-        vectors: list[bytes] = []
-        for batch in in_batches(texts, _TEXTS_RUN_AT_ONCE):
-            self._check_wanted()
-            try:
-                outputs = self._network.run(batch)
-            except Exception as error:  # The tokenizer and the runtimes share no narrower class.
-                raise self._failure(first_line(error)) from error
-            vectors += map(self._pooled, outputs)
-        return vectors
+        with ThreadPoolExecutor(_THREADS) as threads:
+            batches = threads.map(self._run, in_batches(texts, _TEXTS_RUN_AT_ONCE))
+            return [self._pooled(tokens) for batch in batches for tokens in batch]
+
+    def _run(self, batch: Sequence[str]) -> list[NDArray[np.float32]]:
+        self._check_wanted()
+        try:
+            return self._network.run(batch)
+        except Exception as error:  # The tokenizer and the runtimes share no narrower class.
+            raise self._failure(first_line(error)) from error
 
     def _pooled(self, tokens: NDArray[np.float32]) -> bytes:
         if tokens.ndim != 2:

@@ -8,6 +8,7 @@ from threading import Event
 import numpy as np
 import pytest
 from sqlalchemy import func, select
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from activities.models import model_files
 from activities.models.local import Embedder
@@ -70,6 +71,12 @@ def test_weights_may_be_halved_or_saved_with_a_head(folder, tmp_path):
     assert np.allclose(Embedder("other", tmp_path)(TEXTS), Embedder("model", tmp_path)(TEXTS), atol=0.01)
 
 
+def test_blas_is_held_to_one_thread(folder):
+    with threadpool_limits(2, "blas"):
+        Embedder("model", folder.parent)
+        assert {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"} <= {1}
+
+
 def test_a_model_with_both_kinds_of_weights_needs_no_runtime(folder, monkeypatch):
     monkeypatch.setattr(model_files, "find_spec", lambda _: None)
     (folder / "model.onnx").touch()
@@ -125,7 +132,8 @@ def test_work_that_is_stopped_ends_soon_and_keeps_its_whole_batches(folder, data
     with pytest.raises(CancelledError):
         Embedder("model", folder.parent, VectorStore(database), StopsPartWay())(texts)
     with database.reading() as tx:
-        assert (len(embedded), tx.db.scalar(select(func.count()).select_from(vectors))) == (100, 64)
+        assert tx.db.scalar(select(func.count()).select_from(vectors)) == 64
+    assert 100 <= len(embedded) < 128
 
 
 @pytest.mark.thorough
