@@ -1,58 +1,22 @@
-"""The gate: whether an event is on the domain's subject, and whether the editor's rules let it in.
-
-Words are not weighted by their rarity that day, so a day that is all on the subject passes whole, and a day with
-nothing on it passes nothing.
-"""
+"""The gate: whether an event is on the domain's subject, and whether the editor's rules let it in."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from statistics import fmean
-from typing import NamedTuple
 
-from briefing.editorial.about import Subject, read
 from briefing.editorial.events.groups import event_id
-from briefing.editorial.events.ranks import SURELY_RELEVANT
-from briefing.editorial.ideas import Idea
 from briefing.editorial.subject.filters import Filter
-from briefing.editorial.subject.mentions import Mentions
-from briefing.editorial.text.meaning import MOST_EVENTS, Embed, closeness
+from briefing.editorial.subject.line import read_line
+from briefing.editorial.subject.relevance import Day, Fit
+from briefing.editorial.text.meaning import Embed
 from briefing.editorial.text.profiles import sample_of
 from briefing.news import Article, Event, Example, LeftOut, Selection
-from briefing.phrases import Phrase
+from briefing.phrases import Phrase, joined
 
-ON_SUBJECT = 0.35
-FEW_EVENTS = 10
-NEAR_SUBJECT = 0.1
-"""Among few events it is enough to touch the subject's core: the editor chose the sources, and none is crowded out."""
-EXCEPTED = 0.4
-"""More than one mention in the opening gives."""
-MEANING_SHARE = 0.5
-
-JUDGED_SHARE = 0.25
-"""When the line's script lets it judge less of the day than this, the rest passes unjudged."""
-
-
-class _Fit(NamedTuple):
-    words: float
-    core: float
-    is_readable: bool
-    """Whether an article in the event's script could match the line. If none could, a low figure shows nothing."""
-    exception: str | None
-    meaning: float | None = None
-
-    @property
-    def relevance(self) -> float:
-        if self.meaning is None:
-            return self.words
-        return MEANING_SHARE * self.meaning + (1 - MEANING_SHARE) * self.words
-
-    def __str__(self) -> str:
-        parts = (
-            ""
-            if self.meaning is None
-            else Phrase(" ({words:.2f} by words, {meaning:.2f} by meaning)", self.words, self.meaning)
-        )
-        return Phrase("relevance is {relevance:.2f}{detail}", self.relevance, parts)
+ON_SUBJECT = 0.5
+PLAINLY_ON_SUBJECT = 0.7
+NEAR_SUBJECT = 0.15
+NEAR_MISSES = 5
+_TITLE_SHOWN = 80
 
 
 def gate(
@@ -67,44 +31,91 @@ def gate(
 ) -> Selection:
     """Keeps the events on the subject, with `relevance` and `why_relevant` set, and without their excluded articles.
 
-    With no subject and no `include`, all that is not excluded is kept.
+    Examples on the subject are one by themselves. One that is off it keeps out only its own story.
+    With no subject and no `include`, all else is kept.
     """
     allowed = _without(Filter(exclude), events, articles)
-    subject, included = read(about or ""), Filter(include)
-    fits = _fits(subject, allowed.kept, articles, embed)
-    pass_unjudged = sum(fit.is_readable for fit in fits) < JUDGED_SHARE * len(fits)
-    kept, left_out = [], list(allowed.left_out)
-    for event, fit in zip(allowed.kept, fits, strict=True):
+    line, included = read_line(about or ""), Filter(include)
+    if not allowed.kept or not (line.wanted or line.exceptions or examples or included):
+        return allowed
+    has_subject = bool(line.wanted) or any(each.on_subject for each in examples)
+    day = Day(allowed.kept, articles, embed if has_subject or line.exceptions else None)
+    kept: list[Event] = []
+    refused: dict[int, Event] = {}
+    misses: dict[int, Fit] = {}
+    for at, (event, fit, exception) in enumerate(
+        zip(allowed.kept, day.fits(line, examples), day.exceptions(line), strict=True)
+    ):
         relevance, why = fit.relevance, ""
         if rule := _including(included, event, articles):
-            passes, why = True, Phrase("Included by the rule “{rule}”.", rule)
-            relevance = max(relevance, SURELY_RELEVANT)
-        elif fit.exception:
-            passes, why = False, Phrase("`about` makes an exception of “{exception}”.", fit.exception)
-        elif not subject.wanted:
-            passes, why = (
-                not included,
-                Phrase("No `include` rule matches it, and `about` names no subject.") if included else "",
-            )
-        else:
-            passes, why = _verdict(fit, len(fits) <= FEW_EVENTS, pass_unjudged)
+            relevance, why = max(relevance, PLAINLY_ON_SUBJECT), Phrase("Included by the rule “{rule}”.", rule)
+        elif exception:
+            relevance, why = 0.0, Phrase("`about` makes an exception of “{exception}”.", exception)
+        elif fit.kin and not fit.kin.on_subject:
+            relevance, why = 0.0, Phrase("It is close to “{title}”, which was not wanted.", _title_of(fit.kin))
+        elif fit.kin and relevance < ON_SUBJECT:
+            relevance, why = ON_SUBJECT, Phrase("It is close to the example “{title}”.", _title_of(fit.kin))
+        elif has_subject:
+            why = _verdict(fit, has_meaning=embed is not None)
+            if relevance < ON_SUBJECT and (relevance >= NEAR_SUBJECT or not (fit.line.is_readable or embed)):
+                misses[at] = fit
+        elif included:
+            relevance, why = 0.0, Phrase("No `include` rule matches it, and `about` names no subject.")
         rated = event.model_copy(update={"relevance": round(relevance, 4), "why_relevant": why})
-        if passes:
+        if relevance >= ON_SUBJECT:
             kept.append(rated)
         else:
-            left_out.append(LeftOut(event=rated, reason=why))
-    return Selection(kept=tuple(kept), left_out=tuple(left_out))
+            refused[at] = rated
+    nearest = sorted(misses, key=lambda at: (-misses[at].relevance, refused[at].id))[:NEAR_MISSES]
+    remedies = {at: _remedy(refused[at], misses[at], day.own_words(at), embed is not None) for at in nearest}
+    left_out = [
+        LeftOut(event=event, reason=event.why_relevant, remedy=remedies.get(at, "")) for at, event in refused.items()
+    ]
+    return Selection(kept=tuple(kept), left_out=(*allowed.left_out, *left_out))
 
 
-def _verdict(fit: _Fit, among_few: bool, pass_unjudged: bool) -> tuple[bool, str]:
+def _verdict(fit: Fit, has_meaning: bool) -> str:
+    grounds = joined(
+        "; ",
+        [
+            Phrase("it says {words}", _quoted(fit.line.words)) if fit.line.words else None,
+            Phrase("it is close to `about` in meaning") if fit.line.is_close else None,
+            Phrase("it is like the examples") if fit.is_like_examples else None,
+        ],
+    )
     if fit.relevance >= ON_SUBJECT:
-        return True, Phrase("On the subject: its {fit}.", fit)
-    if among_few and fit.core >= NEAR_SUBJECT:
-        return True, Phrase("Near the subject, on a day of few events: its {fit}.", fit)
-    if fit.is_readable or fit.meaning is not None:
-        return False, Phrase("Off the subject: its {fit}, and {least:.2f} is needed.", fit, ON_SUBJECT)
-    verdict = Phrase("Passed unjudged") if pass_unjudged else Phrase("Not shown to be on the subject")
-    return pass_unjudged, Phrase("{verdict}: `about` does not describe it in this event's language.", verdict)
+        grounds = grounds or Phrase("it is like other events that are")
+        return Phrase("On the subject, with a relevance of {relevance:.2f}: {grounds}.", fit.relevance, grounds)
+    if not fit.line.is_readable and not has_meaning:
+        return Phrase("Not shown to be on the subject: `about` is in another language, and only words were compared.")
+    # Rounded up, a narrow miss would read as enough.
+    shown = min(fit.relevance, ON_SUBJECT - 0.01)
+    verdict = Phrase("Off the subject: its relevance is {relevance:.2f}, and {least:.2f} is needed.", shown, ON_SUBJECT)
+    if grounds and fit.relevance >= NEAR_SUBJECT:
+        return Phrase("{verdict} In its favour, {grounds}.", verdict, grounds)
+    return verdict
+
+
+def _remedy(event: Event, fit: Fit, own_words: Sequence[str], has_meaning: bool) -> str:
+    if not fit.line.is_readable and not has_meaning:
+        return Phrase("Write `about` in its language too, or set `local_models.embeddings` to compare meaning.")
+    words = [word for word in own_words if word not in fit.line.words]
+    return joined(
+        " ",
+        [
+            Phrase("To let in events like it, list {url} under `examples`.", event.urls[0]),
+            Phrase("Or add a word of its own to `include`: {words}.", _quoted(words)) if words else None,
+            None if has_meaning else Phrase("Setting `local_models.embeddings` finds the subject in other words."),
+        ],
+    )
+
+
+def _quoted(words: Sequence[str]) -> str:
+    return joined(", ", [Phrase("“{word}”", word) for word in words])
+
+
+def _title_of(example: Example) -> str:
+    return example.title or example.text[:_TITLE_SHOWN]
 
 
 def _without(excluded: Filter, events: Sequence[Event], articles: Mapping[str, Article]) -> Selection:
@@ -136,33 +147,3 @@ def _including(included: Filter, event: Event, articles: Mapping[str, Article]) 
         return rule
     rules = [included.for_words(article) for article in sample_of(event.urls, articles)]
     return next(filter(None, rules)) if 2 * rules.count(None) <= len(rules) else None
-
-
-def _fits(
-    subject: Subject, events: Sequence[Event], articles: Mapping[str, Article], embed: Embed | None
-) -> list[_Fit]:
-    fits = [_fit(subject, event, articles, len(events) <= FEW_EVENTS) for event in events]
-    if embed and subject.wanted and events:
-        likeliest = sorted(range(len(events)), key=lambda at: (-fits[at].words, -len(events[at].urls), events[at].id))
-        places = likeliest[:MOST_EVENTS]
-        meanings = closeness(subject, [events[at].urls for at in places], articles, embed)
-        for at, meaning in zip(places, meanings, strict=True):
-            fits[at] = fits[at]._replace(meaning=meaning)
-    return fits
-
-
-def _fit(subject: Subject, event: Event, articles: Mapping[str, Article], among_few: bool) -> _Fit:
-    sample = sample_of(event.urls, articles) if subject.wanted or subject.unwanted else []
-    read_in = [Mentions(article) for article in sample]
-
-    def strength(idea: Idea) -> float:
-        """An article in a script that the idea is not written in has no say, if others do."""
-        readable = [mentions for mentions in read_in if idea.is_written(mentions.is_unspaced)]
-        return fmean(map(idea.strength, readable or read_in))
-
-    exception = next((words for words, idea in subject.unwanted.items() if strength(idea) >= EXCEPTED), None)
-    if not subject.wanted:
-        return _Fit(event.relevance, 0.0, True, exception)
-    is_readable = any(subject.wanted.is_written(mentions.is_unspaced) for mentions in read_in)
-    core = strength(subject.core) if among_few and subject.core else 0.0
-    return _Fit(strength(subject.wanted), core, is_readable, exception)

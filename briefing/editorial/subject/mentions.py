@@ -7,16 +7,24 @@ character. Here a text is spelt out as whole words, single characters and marks,
 import math
 import re
 import unicodedata
-from functools import lru_cache
+from collections import Counter
+from functools import cached_property, lru_cache
 
-from briefing.editorial.text import UNSPACED, VOWEL_SIGNS, is_unspaced, simplified, undotted
+from briefing.editorial.text import UNSPACED, VOWEL_SIGNS, is_unspaced, simplified, terms, undotted
 from briefing.editorial.text.profiles import BODY_CHARACTERS, OPENING_CHARACTERS, TITLE_CHARACTERS, body_of
 from briefing.news import Article
 
 IN_HEADLINE = 3.0
 IN_OPENING = 1.5
 FURTHER_ON = 0.7
-"""What one mention is worth. More of them in the text count by their square root."""
+"""What one mention is worth. For a rule, more of them in the text count by their square root."""
+FAR_IN_BM25 = 0.5
+"""In place of FURTHER_ON, since BM25 counts each mention in full."""
+SATURATION = 2.0
+LENGTH_EFFECT = 0.75
+"""BM25's k1 and b."""
+USUAL_LENGTH = 6
+"""Of an article, in openings."""
 UNSPACED_OPENING = 160
 """Characters that say about as much as OPENING_CHARACTERS of English."""
 
@@ -57,9 +65,9 @@ def _singular(word: str) -> str:
 
 
 @lru_cache(maxsize=2048)
-def _parts(headline: str, body: str, split: int) -> tuple[str, str, str]:
+def _parts(headline: str, opening: str, rest: str) -> tuple[str, str, str]:
     """Kept, because each revision of an edition asks about the same articles."""
-    return spelt(headline), spelt(body[:split]), spelt(body[split:])
+    return spelt(headline), spelt(opening), spelt(rest)
 
 
 class Mentions:
@@ -69,17 +77,26 @@ class Mentions:
         body = body_of(article)[:BODY_CHARACTERS]
         self.is_unspaced = is_unspaced(f"{article.title[:200]} {body[:1000]}")
         split = UNSPACED_OPENING if self.is_unspaced else OPENING_CHARACTERS
+        self._length = 1 - LENGTH_EFFECT + LENGTH_EFFECT * max(1, len(body) / split) / USUAL_LENGTH
         # Neither a word nor a phrase is to be cut in two.
         split = pause.end() if (pause := _PAUSE.search(body, split - _SLACK, split + _SLACK)) else split + _SLACK
-        self._headline, self._opening, self._rest = _parts(article.title[:TITLE_CHARACTERS], body, split)
-        self.tokens = frozenset(f"{self._headline}{self._opening}{self._rest}".split())
-
-    def early(self, phrase: str) -> float:
-        return IN_HEADLINE * (phrase in self._headline) + IN_OPENING * math.sqrt(self._opening.count(phrase))
-
-    def late(self, phrase: str) -> float:
-        return FURTHER_ON * math.sqrt(self._rest.count(phrase))
+        self._texts = article.title[:TITLE_CHARACTERS], body[:split], body[split:]
+        self._spelt = _parts(*self._texts)
 
     def weight(self, phrase: str) -> float:
         """A phrase without its last space matches the start of a word."""
-        return self.early(phrase) + self.late(phrase)
+        headline, opening, rest = (part.count(phrase) for part in self._spelt)
+        return IN_HEADLINE * bool(headline) + IN_OPENING * math.sqrt(opening) + FURTHER_ON * math.sqrt(rest)
+
+    def strength(self, phrase: str, stem: str) -> float:
+        """From 0 to 1, as BM25F has it. Other words of the same stem, if one is given, count half."""
+        whole = self._saturated(*(part.count(phrase) for part in self._spelt))
+        return (whole + self._saturated(*(part[stem] for part in self._stems))) / 2 if stem else whole
+
+    @cached_property
+    def _stems(self) -> list[Counter[str]]:
+        return [Counter(terms(text)) for text in self._texts]
+
+    def _saturated(self, headline: int, opening: int, rest: int) -> float:
+        frequency = IN_HEADLINE * headline + IN_OPENING * opening + FAR_IN_BM25 * rest / self._length
+        return frequency / (frequency + SATURATION)

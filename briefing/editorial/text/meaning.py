@@ -5,10 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from briefing.editorial.about import Subject
-from briefing.editorial.beats import BEATS, PLACES, Beat, parts_of
-from briefing.editorial.ideas import beats_in
-from briefing.editorial.text import is_unspaced
 from briefing.editorial.text.profiles import OPENING_CHARACTERS, TITLE_CHARACTERS, body_of, sample_of
 from briefing.news import Article
 
@@ -17,13 +13,15 @@ Embed = Callable[[Sequence[str]], Vectors]
 """One row of unit length for each text."""
 
 MOST_EVENTS = 1500
-"""How many events one rule has embedded. The rest are judged by their words."""
+"""How many events are searched for counterparts."""
 ARTICLES_PER_EVENT = 2
 SAME_EVENT = 0.75
-HALF_SURE_OF_BEAT = 2.8
-HALF_SURE_OF_LINE = 4.0
-"""In standard deviations. A narrow line is close to much that has only a part of it, so it needs more."""
-STEEPNESS = 1.5
+SECTIONS = (
+    "politics", "world affairs", "crime", "law", "economy", "business", "finance", "sport", "arts and culture",
+    "entertainment", "science", "technology", "health", "education", "environment", "weather", "disasters", "war",
+    "society", "religion", "labour", "lifestyle",
+)  # fmt: skip
+"""News at large, after the top level of the IPTC's Media Topics."""
 _TINY = 1e-9
 
 
@@ -59,38 +57,19 @@ def counterparts(
     ]
 
 
-def closeness(
-    subject: Subject, events: Sequence[Sequence[str]], articles: Mapping[str, Article], embed: Embed
-) -> list[float]:
-    """From 0 to 1 for each event.
+def closeness(vectors: Vectors, texts: Sequence[str], embed: Embed) -> Vectors:
+    """How much closer each row is to these texts than to news at large.
 
-    Any article is somewhat like any line, by an amount that differs from model to model. So directions are taken from
-    the middle of all beats, and an event's likeness to the subject is set against its likeness to each of them.
+    Any article is somewhat like any text, by an amount that differs from model to model.
     """
-    unspaced = is_unspaced(" ".join(subject.phrasings))
-    backdrop = embed([_phrases(beat.names, unspaced)[0] for beat in BEATS if beat not in PLACES])
-    middle = backdrop.mean(axis=0)
-    vectors, asked = vectors_of(events, articles, embed), _unit(embed(subject.phrasings) - middle)
-    likeness = ((vectors @ asked.T).max(axis=1) + vectors @ _unit(asked.mean(axis=0))) / 2
-    # A beat's whole vocabulary places it better than its name does.
-    if beats := beats_in(subject.wanted):
-        known = _unit(np.array([embed(_vocabulary(beat, unspaced)).mean(axis=0) for beat in beats]) - middle)
-        likeness = (likeness + (vectors @ known.T).max(axis=1)) / 2
-    deviations = likeness / ((vectors @ _unit(backdrop - middle).T).std(axis=1) + _TINY)
-    log_odds = STEEPNESS * (deviations - (HALF_SURE_OF_BEAT if beats else HALF_SURE_OF_LINE))
-    found: list[float] = np.exp(-np.logaddexp(0, -log_odds)).tolist()
+    found: Vectors = vectors @ (embed(texts).mean(axis=0) - embed(SECTIONS).mean(axis=0))
     return found
 
 
-def _vocabulary(beat: Beat, unspaced: bool) -> list[str]:
-    found = _phrases(f"{beat.names} {beat.signs}", unspaced)
-    for part in parts_of(beat):
-        found += _phrases(part.names, unspaced)[:2] + _phrases(part.signs, unspaced)[:3]
-    return found
-
-
-def _phrases(entries: str, unspaced: bool) -> list[str]:
-    return [entry.replace("-", " ") for entry in entries.split() if is_unspaced(entry) == unspaced]
+def breadth_of(text: str, embed: Embed) -> float:
+    """From 0 to 1, where the text names a whole section of a newspaper."""
+    cosines = embed(SECTIONS) @ embed([text])[0]
+    return float((cosines.max() - cosines.mean()) / (1 - cosines.mean() + _TINY))
 
 
 def _unit(vectors: Vectors) -> Vectors:

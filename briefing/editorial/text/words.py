@@ -46,28 +46,11 @@ NUMBER_WORDS = {
     )
 }
 
-VAGUE_WORDS = word_set(
+BRIEFING_WORDS = word_set(
     """
-    news latest daily weekly morning update story report coverage briefing digest newsletter roundup headline topic
-    issue event development trend analysis current recent major important top general related relating everything
-    matter affairs system status industry sector field world global international policy affect impact people future
-    cover covering focus interesting notable happens follow track interested please professional big key breaking
-    relevant article reader stuff life etc local watch
-    新闻 最新 每日 每天 动态 消息 资讯 报道 报导 相关 有关 关于 议题 话题 问题 发展 趋势 重要 系统 地位 产业 行业
-    领域 全球 国际 政策 关注 追踪 我们 我想 各国 各项 各种 各类 国内外 世界 方面 影响 走势 知识 内容 简报 日报
-    要闻 大事 情况 进展 主要 所有 一切 等等 等 了解 局势 形势 关系 生活 目的地 除了 之外 以外
+    news latest daily weekly update story report coverage briefing digest newsletter roundup headline topic
+    development everything related cover covering follow interested please article reader
+    新闻 最新 每日 动态 消息 资讯 报道 报导 相关 有关 关于 议题 话题 关注 追踪 我们 简报 日报 所有 一切
     """
 )
-"""In an `about` line, these name no subject."""
-
-FILLER_WORDS = word_set("company firm maker research gossip 八卦 公司 企业 厂商 市场 比赛 研究")
-"""These name one only when they stand alone."""
-
-ASPECT_WORDS = word_set(
-    """
-    safety security ethics governance regulation law lawsuits rights welfare reform funding investment prices costs
-    research results sanctions protests
-    安全 伦理 治理 监管 法规 法律 权利 福利 改革 投资 价格 研究 研发 应用 制裁
-    """
-)
-"""Sides of any subject. After "AI safety and", such a word is still about AI."""
+"""In an `about` line, these speak of the briefing and not of its subject."""

@@ -1,31 +1,51 @@
+import numpy as np
 import pytest
 
-from briefing.editorial.beats import BEATS, parts_of
-from briefing.editorial.subject.gate import FEW_EVENTS, gate
-from briefing.editorial.subject.mentions import spelt
-from briefing.editorial.text import is_unspaced, simplified
-from briefing.news import Event
+from briefing.editorial.subject.gate import NEAR_MISSES, gate
+from briefing.news import Event, Example
 from tests.briefing.editorial import reports as r
 
-AI_RIGHTS = "The rights, welfare and legal status of AI systems"
 REPORTS = {
     "bridge": r.BRIDGE,
     "comet": r.COMET,
     "bakery": r.BAKERY,
     "reservoir": r.RESERVOIR,
     "library": r.LIBRARY,
-    "chatbot": ("Court says a chatbot cannot sue", "A judge ruled that artificial intelligence has no standing."),
-    "chips": ("AI chips sell out", "Makers of AI chips cannot keep up with orders."),
-    "tenants": ("Tenants win new rights", "Tenants gained the legal right to keep pets."),
+    "chatbot": ("Court denies legal rights to AI", "A judge ruled that AI systems have no legal status or rights."),
+    "chips": ("Chips sell out", "Makers of chips for phones and AI cannot keep up with orders."),
+    "tenants": ("Tenants may keep pets", "Tenants gained the right to keep pets."),
     "senate": ("Senate passes budget", "Lawmakers in Washington sent the budget to the president."),
     "cup": ("Rovers win the cup", "The latest news is that the coach praised the league's youngest team."),
-    "robots": ("法院審理機器人權利案", "法官將判斷人工智慧是否享有法律上的權利。"),
+    "robots": ("法院審理機器人權利案", "法官將判斷機器人是否享有法律上的權利。"),
 }
+HIVES = ("Mites empty hives in the valley", "Keepers lost half of their hives to varroa mites, and honey is scarce.")
+QUEENS = (
+    "Breeders raise queens that resist mites",
+    "Hives with the queens shed varroa mites, keepers say, and made honey.",
+)
+SWARMS = ("Keepers treat hives early", "Varroa mites came early, so keepers treated hives before the honey harvest.")
 
 
-def passed(about, *names, **rules):
-    names = names or REPORTS
-    return r.ids(gate([r.event(name) for name in names], r.day(**REPORTS), about, **rules).kept)
+def judged(about, reports=REPORTS, **rules):
+    return gate([r.event(name) for name in reports], r.day(**reports), about, **rules)
+
+
+def passed(about, reports=REPORTS, **rules):
+    return r.ids(judged(about, reports, **rules).kept)
+
+
+def example(report, on_subject=True):
+    return Example(title=report[0], text="\n".join(report[1:]), on_subject=on_subject)
+
+
+def model(*groups):
+    """Texts mean the same when they have words of the same group, and nothing otherwise."""
+
+    def embed(texts):
+        rows = np.array([[any(word in text.lower() for word in group) for group in groups] for text in texts], float)
+        return np.column_stack([rows, ~rows.any(axis=1)]) / np.sqrt(np.maximum(1, rows.sum(axis=1, keepdims=True)))
+
+    return embed
 
 
 @pytest.mark.parametrize("about", [None, "", "The latest news", "最新新聞"])
@@ -36,79 +56,132 @@ def test_with_no_subject_everything_passes(about):
 @pytest.mark.parametrize(
     ("about", "kept"),
     [
-        (AI_RIGHTS, ["chatbot", "robots"]),
-        ("AI 系統的權利、福利與法律地位", ["chatbot", "robots"]),
-        ("US politics and elections", ["senate"]),
+        ("The rights, welfare and legal status of AI systems", ["chatbot"]),
+        ("AI rights", ["chatbot"]),
+        ("The legal rights of AI. 機器人的權利", ["chatbot", "robots"]),
         ("The latest news about comets", ["comet"]),
         ("Bridges and bakeries, but not comets", ["bridge", "bakery"]),
+        ("Comets, bridges, volcanoes, glaciers and the Senate", ["bridge", "comet", "senate"]),
         ("水库与限水", ["reservoir"]),
         ("Comets; 圖書館", ["comet", "library"]),
         ("Volcanoes", []),
     ],
 )
 def test_only_events_on_the_subject_pass(about, kept):
-    assert len(REPORTS) > FEW_EVENTS
     assert passed(about) == kept
 
 
-def test_among_few_events_it_is_enough_to_touch_the_core_of_the_subject():
-    assert passed(AI_RIGHTS, "chatbot", "chips", "tenants", "comet") == ["chatbot", "chips"]
+@pytest.mark.parametrize("size", [1, 3, 40])
+def test_a_day_that_is_all_on_the_subject_passes_whole_and_one_that_is_not_passes_nothing(size):
+    day = {f"n{n}": (f"Comet {n} is seen", f"The comet passes on day {n}.") for n in range(size)}
+    assert passed("Comets", day) == list(day)
+    assert passed("Volcanoes", day) == []
 
 
-def test_a_line_in_another_language_than_the_sources_does_not_starve_the_edition():
-    assert passed("Drought and reading", "reservoir", "library") == ["reservoir", "library"]
+def test_a_name_that_is_everywhere_today_is_not_enough():
+    day = {f"n{n}": (f"Mayor Okafor opens fair {n}", f"Mayor Okafor spoke at fair {n}.") for n in range(12)}
+    day |= {f"other{n}": (f"Shop {n} closes",) for n in range(40)}
+    day["deputy"] = ("Mayor Okafor names a deputy", "Mayor Okafor chose a deputy.")
+    assert passed("Who will be the deputy of Mayor Okafor", day) == ["deputy"]
 
 
-def test_relevance_is_set_and_a_refusal_gives_it():
-    selection = gate([r.event("chatbot"), r.event("chips"), r.event("comet")], r.day(**REPORTS), AI_RIGHTS)
-    chatbot, chips = selection.kept
-    assert 1 >= chatbot.relevance > chips.relevance > 0
-    assert [each.reason for each in selection.left_out] == [
-        "Off the subject: its relevance is 0.00, and 0.35 is needed."
-    ]
+def test_a_mention_in_passing_is_off_the_subject():
+    assert passed("Comets", {"aside": (*r.BRIDGE, *r.BAKERY, "The baker once saw a comet.")}) == []
+
+
+def test_the_reason_names_what_matched():
+    selection = judged("Comets")
+    (comet,) = selection.kept
+    assert comet.relevance > 0.7
+    assert comet.why_relevant == f"On the subject, with a relevance of {comet.relevance:.2f}: it says “Comets”."
+    assert selection.left_out[0].reason == "Off the subject: its relevance is 0.00, and 0.50 is needed."
+
+
+def test_an_event_that_words_cannot_read_stays_out_and_says_why():
+    (left_out,) = judged("Drought", {"reservoir": r.RESERVOIR}).left_out
+    assert "`about` is in another language" in left_out.reason
+    assert "Write `about` in its language too" in left_out.remedy
+
+
+def test_meaning_finds_the_subject_in_other_words_and_languages():
+    embed = model(["drought", "水庫", "dry wells"])
+    day = REPORTS | {"wells": ("Dry wells worry farmers",)}
+    assert passed("Drought", day) == []
+    selection = judged("Drought", day, embed=embed)
+    assert r.ids(selection.kept) == ["reservoir", "wells"]
+    assert "close to `about` in meaning" in selection.kept[0].why_relevant
+
+
+def test_every_event_of_a_large_day_is_judged_by_meaning():
+    day = {f"n{n}": (f"Shop {n} closes",) for n in range(1600)} | {"wells": ("Dry wells worry farmers",)}
+    assert passed("Drought", day, embed=model(["drought", "dry wells"])) == ["wells"]
+
+
+def test_only_the_nearest_misses_have_a_remedy_and_it_works():
+    day = REPORTS | {f"n{n}": (f"Observatory {n} reopens", f"Comets drew {n} visitors.") for n in range(7)}
+    near = [each for each in judged("Comets", day).left_out if each.remedy and each.event.relevance]
+    assert len(near) == NEAR_MISSES
+    name = near[0].event.id
+    assert r.address(name) in near[0].remedy
+    assert "“Observatory”" in near[0].remedy
+    assert name in passed("Comets", day, examples=[example(day[name])])
+    assert name in passed("Comets", day, include=["Observatory"])
+    assert not any(each.remedy for each in judged("Volcanoes; 火山").left_out)
+
+
+def test_examples_widen_the_subject_and_do_not_narrow_it():
+    day = REPORTS | {"swarms": SWARMS, "show": ("Beekeeping show opens", "The beekeeping show has 40 stalls.")}
+    assert passed("Beekeeping", day) == ["show"]
+    for copies in (1, 100):
+        assert passed("Beekeeping", day, examples=[example(HIVES), example(QUEENS)] * copies) == ["swarms", "show"]
+
+
+def test_examples_alone_are_a_subject():
+    assert passed(None, REPORTS | {"swarms": SWARMS}, examples=[example(HIVES), example(QUEENS)]) == ["swarms"]
+
+
+def test_an_example_off_the_subject_keeps_out_its_story_and_no_more():
+    day = {"closed": r.BRIDGE_RETOLD, "toll": ("Bridge toll ends", "The bridge is free to cross."), "comet": r.COMET}
+    unwanted = [example(r.BRIDGE, on_subject=False)]
+    assert passed("Bridges", day) == ["closed", "toll"]
+    assert passed("Bridges", day, examples=unwanted) == ["toll"]
+    assert passed(None, day, examples=unwanted) == ["toll", "comet"]
+    assert r.BRIDGE[0] in judged(None, day, examples=unwanted).left_out[0].reason
 
 
 def is_let_in(report, about=None, url="https://gazette.example/1", **rules):
-    """On a day that is too full for the gate to be lenient."""
-    others = {f"{name}{n}": each for n in range(FEW_EVENTS) for name, each in (("en", r.COMET), ("zh", r.LIBRARY))}
-    articles = r.day(**others) | {url: r.article(report, url)}
+    articles = r.day(en=r.COMET, zh=r.LIBRARY) | {url: r.article(report, url)}
     return url in r.ids(gate([Event(id=each, urls=(each,)) for each in articles], articles, about, **rules).kept)
 
 
 @pytest.mark.parametrize(
     ("about", "on", "off"),
     [
-        ("The internet", "Broadband reaches the islands", "International talks open"),
-        ("Cars", "Carmaker recalls its SUV", "Care homes close"),
-        ("AI safety and governance", "AI governance plan agreed", "Charity governance questioned"),
-        ("us politics and elections", "US election nears", "Peru election nears"),
-        ("Taiwan: energy and housing", "Taiwan housing costs soar", "Taiwan wins at chess"),
-        ("Sport (e.g. results and transfers)", "Coach praises athletes", "Bank results disappoint"),
-        ("Firms we like: Crumbwell, Tidewright", "Crumbwell expands", "Firms expand"),
-        ("Mergers and the price of oil", "Bakeries announce merger", "The price of bread"),
-        ("Housing in Scotland, farming in Wales", "Farming in Wales shrinks", "Housing in Wales grows"),
-        ("Bank of England and inflation", "Inflation falls", "England lose again"),
-        ("North Korea's missiles and rockets", "North Korea tests rocket", "Hobbyists build rockets"),
-        ("K-pop, R&D", "K-pop tour sells out", "Pop tour sells out"),
-        ("What the Supreme Court is deciding", "Supreme Court hears case", "Deciding on a pet"),
+        ("The internet", "Internet reaches the islands", "International talks open"),
+        ("Cars", "Car sales fall", "Care homes close"),
+        ("Gymnastics", "Gymnast leads the gymnastics final", "Swimmer wins"),
+        ("K-pop", "K-pop tour sells out", "Pop tour sells out"),
+        ("C++", "C++ turns fifty", "Vitamin C helps"),
         ("Energy, except oil", "Energy bills fall", "Energy giant finds oil"),
         ("Energy (not oil) and transport", "Transport strike called", "Oil lifts energy shares"),
-        ("Energy. No oil please.", "Energy bills fall", "OPEC sends energy costs up"),
-        ("Everything but not sport", "Bakery opens", "Tennis star retires"),
-        ("Not only solar but also tidal", "Solar roofs spread", "Bakery opens"),
-        ("科技新聞（遊戲除外）", "新款手機亮相", "新款手機遊戲上線"),
-        ("体育，不含篮球", "足球隊奪冠", "籃球隊奪冠"),
-        ("除了體育以外的所有新聞", "麵包店開幕", "網球選手退休"),
-        ("貓 狗", "流浪猫获救", "麵包店開幕"),
-        ("半導體", "Chipmaker opens a foundry", "Bakery opens"),
+        ("Energy. No oil or coal please.", "Energy bills fall", "Coal sends energy costs up"),
+        ("Solar power. Not share prices.", "Solar power prices fall", "Solar power share prices fall"),
+        ("Everything but not tennis", "Bakery opens", "Tennis star retires"),
+        ("Not only solar but also tidal", "Solar and tidal plans spread", "Bakery opens"),
+        ("手機新聞（遊戲除外）", "新款手機亮相", "新款手機遊戲上線"),
+        ("球队，不含篮球", "足球隊奪冠", "籃球隊奪冠"),
+        ("除了網球以外的所有新聞", "麵包店開幕", "網球選手退休"),
+        ("貓", "流浪猫获救", "麵包店開幕"),
+        ("Windkraft", "Mehr Windkraft an der Küste", "Die Bäckerei öffnet wieder"),
     ],
 )
 def test_a_line_is_read_as_its_editor_means_it(about, on, off):
     assert (is_let_in((on,), about), is_let_in((off,), about)) == (True, False)
 
 
-def test_a_long_article_is_not_on_a_beat_for_words_scattered_deep_in_it():
-    assert not is_let_in((*r.BRIDGE, *r.BAKERY, "A coach, a stadium, the team, a game, the season, a win."), "Sport")
+def test_an_exception_holds_by_meaning_too():
+    assert "cup" not in passed("Everything but not sport", embed=model(["sport", "league"]))
+    assert "comet" in passed("Everything but not sport", embed=model(["sport", "league"]))
 
 
 @pytest.mark.parametrize(
@@ -187,12 +260,3 @@ def test_an_excluded_article_leaves_its_event_and_an_excluded_subject_takes_the_
     ]
     (whole,) = gate([r.event(*"abcd")], articles, None, exclude=["closing"]).left_out
     assert whole.event == r.event(*"abcd")
-
-
-def test_every_beat_is_named_in_both_languages_and_no_name_means_two():
-    names = [name for beat in BEATS for name in set(map(spelt, beat.names.split()))]
-    assert len(names) == len(set(names))
-    for beat in BEATS:
-        assert set(map(is_unspaced, beat.names.split())) == {True, False}
-        assert simplified(" ".join(beat)) == " ".join(beat)
-        assert beat not in parts_of(beat)

@@ -1,0 +1,155 @@
+"""How well each of a day's events fits the subject.
+
+An event's score is BM25 of the `about` line, plus its closeness to the line in meaning, plus its mean likeness to the
+examples (Rocchio's feedback), smoothed over its nearest neighbours. Its relevance is that score set against a cut.
+"""
+
+import datetime
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from briefing.editorial.subject.cut import above_usual, relevances
+from briefing.editorial.subject.keywords import Scores, commonest, is_everyday, matches_of
+from briefing.editorial.subject.likeness import Likeness
+from briefing.editorial.subject.line import Line, share_expected
+from briefing.editorial.subject.mentions import Mentions
+from briefing.editorial.text import is_another_language, language_of, terms
+from briefing.editorial.text.meaning import Embed, breadth_of, closeness, gist_of, vectors_of
+from briefing.editorial.text.profiles import TITLE_CHARACTERS, sample_of
+from briefing.news import Article, Event, Example
+
+MEANING = 0.6
+MEANING_ALONE = 1.6
+"""The weight of meaning beside words, and where words cannot read the event."""
+MEANING_OF_SECTION = 3.0
+BROAD = 0.55, 0.7
+"""Reports seldom say "science", and are not very close to it. Between these breadths, meaning comes to weigh more."""
+EXAMPLE_WORDS = 2.5
+EXAMPLE_MEANING = 0.2
+EXAMPLES_ALONE = 2.0
+"""Examples weigh this many times more when there is no line."""
+USUAL_CLOSENESS = 0.2
+USUAL_LIKENESS = 0.03
+"""The most that an event off the subject is taken to have."""
+KIN = 0.3
+"""The likeness at which an event is an example's own story, or close to it."""
+EXCEPTED = 0.5
+"""More than one mention of each of its words in the opening gives."""
+WORTH_TELLING = 0.1
+WORDS_TOLD = 4
+
+_NO_TIME = datetime.datetime.min.replace(tzinfo=datetime.UTC)
+
+
+class LineFit(NamedTuple):
+    score: float = 0.0
+    words: Sequence[str] = ()
+    """Those of the line that count most for the event."""
+    is_close: bool = False
+    """Whether meaning speaks for it."""
+    is_readable: bool = True
+    """Whether the line is in its language, as far as can be told."""
+
+
+class Fit(NamedTuple):
+    relevance: float
+    line: LineFit
+    is_like_examples: bool
+    kin: Example | None
+
+
+class Day:
+    """A day's events, ready to be scored."""
+
+    def __init__(self, events: Sequence[Event], articles: Mapping[str, Article], embed: Embed | None) -> None:
+        self._samples = [sample_of(event.urls, articles) for event in events]
+        self._mentions = [[Mentions(article) for article in sample] for sample in self._samples]
+        self._tags = [language_of(gist_of(sample[0])) for sample in self._samples]
+        self._languages = commonest(self._tags)
+        self._embed = embed
+        self._vectors = vectors_of([event.urls for event in events], articles, embed) if embed else None
+
+    def fits(self, line: Line, examples: Sequence[Example]) -> list[Fit]:
+        """With neither a wanted subject nor an example on it, every event fits."""
+        texts = [_as_article(each) for each in examples]
+        likeness = Likeness(self._samples, texts)
+        on = [at for at, each in enumerate(examples) if each.on_subject]
+        by_line = self._by_line(line)
+        by_examples = self._by_examples(likeness.to_examples()[:, on], [texts[at] for at in on])
+        rated = np.ones(len(by_line))
+        if line.wanted or on:
+            scores = np.array([each.score for each in by_line]) + by_examples * (1 if line.wanted else EXAMPLES_ALONE)
+            breadth = max(map(self._breadth, line.wanted.values()), default=0)
+            rated = relevances(np.maximum(0, likeness.smoothed(scores)), self._embed is not None, breadth)
+        # Every story on the subject shares the line's words with an unwanted one, and is no kin of it for that.
+        kinship = likeness.to_examples(apart_from=terms(" ".join(line.wanted.values())))
+        kin = [examples[row.argmax()] if row.max(initial=0) >= KIN else None for row in kinship]
+        return list(map(Fit, rated.tolist(), by_line, (by_examples > WORTH_TELLING).tolist(), kin))
+
+    def exceptions(self, line: Line) -> list[str | None]:
+        """For each event, the first exception that it falls under."""
+        found: list[str | None] = [None] * len(self._samples)
+        for exception in reversed(line.exceptions):
+            by_words = matches_of(exception, self._mentions, self._languages).shares()
+            for at in np.flatnonzero(np.maximum(by_words, self._by_meaning(exception, MEANING)) >= EXCEPTED):
+                found[at] = exception
+        return found
+
+    def own_words(self, at: int) -> list[str]:
+        """The words of an event's headline that tell it best from the rest."""
+        title = self._samples[at][0].title[:TITLE_CHARACTERS]
+        return matches_of(title, self._mentions, self._languages).strongest(at, WORDS_TOLD)
+
+    def _by_line(self, line: Line) -> list[LineFit]:
+        """The events of each script are a day of their own, with their own sentences of the line if it has any."""
+        found = [LineFit()] * len(self._samples)
+        for unspaced in (False, True):
+            rows = [at for at, event in enumerate(self._mentions) if event[0].is_unspaced == unspaced]
+            if not rows or not line.wanted:
+                continue
+            text = line.for_script(unspaced)
+            matches = matches_of(text, [self._mentions[at] for at in rows], self._languages)
+            by_words = matches.shares() / share_expected(text)
+            beside_words, alone = self._by_meaning(text, MEANING), self._by_meaning(text, MEANING_ALONE)
+            readable = {tag: unspaced in line.wanted and (unspaced or _reads(text, tag)) for tag in set(self._tags)}
+            for row, at in enumerate(rows):
+                score, is_readable = by_words[row] + beside_words[at], readable[self._tags[at]]
+                found[at] = LineFit(
+                    score=score if is_readable else max(score, alone[at]),
+                    words=matches.strongest(row, WORDS_TOLD),
+                    is_close=beside_words[at] > WORTH_TELLING,
+                    is_readable=is_readable,
+                )
+        return found
+
+    def _by_meaning(self, text: str, weight: float) -> Scores:
+        breadth = self._breadth(text)
+        close = above_usual(self._closeness([text]), USUAL_CLOSENESS * (1 - breadth))
+        return close * (weight + breadth * (MEANING_OF_SECTION - weight))
+
+    def _by_examples(self, cosines: Scores, examples: Sequence[Article]) -> Scores:
+        """The mean keeps what the examples have in common, however many they are. They take from no event."""
+        by_words = above_usual(cosines.sum(axis=1) / (len(examples) + 1), USUAL_LIKENESS)
+        by_meaning = above_usual(self._closeness([gist_of(each) for each in examples]), USUAL_CLOSENESS)
+        return np.maximum(0, EXAMPLE_WORDS * by_words + EXAMPLE_MEANING * by_meaning)
+
+    def _closeness(self, texts: Sequence[str]) -> Scores:
+        if self._embed is None or self._vectors is None or not texts:
+            return np.zeros(len(self._samples))
+        return closeness(self._vectors, texts, self._embed).astype(float)
+
+    def _breadth(self, text: str) -> float:
+        # A model overlooks a name that it does not know, and would take one town's election for politics at large.
+        if self._embed is None or not is_everyday(text, self._languages):
+            return 0.0
+        return float(np.interp(breadth_of(text, self._embed), BROAD, (0, 1)))
+
+
+def _reads(text: str, tag: str) -> bool:
+    return not all(is_another_language(sentence, tag) for sentence in text.split(";"))
+
+
+def _as_article(example: Example) -> Article:
+    return Article(url="", title=example.title, publisher="", text=example.text, fetched_at=_NO_TIME)
