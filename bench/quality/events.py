@@ -2,8 +2,7 @@
 
     python -m bench.quality.events ARTICLES.jsonl
 
-Each row has `title`, `text`, `event` and `lang`. The cuts were fitted on every other event, in order of label, and
-the rest are held out.
+Each row has `title`, `text`, `event` and `lang`. The events are scored together, and in two halves.
 """
 
 import argparse
@@ -63,8 +62,8 @@ def b_cubed_f1(rows: Sequence[Row]) -> float:
 
 def halves(rows: Sequence[Row]) -> tuple[list[Row], list[Row]]:
     """The rows of every other event, and the rest."""
-    fitted = set(sorted({row.event for row in rows})[::2])
-    return [row for row in rows if row.event in fitted], [row for row in rows if row.event not in fitted]
+    first = set(sorted({row.event for row in rows})[::2])
+    return [row for row in rows if row.event in first], [row for row in rows if row.event not in first]
 
 
 def days(rows: Sequence[Row], events: int, alone: float, count: int) -> Iterator[list[Row]]:
@@ -134,18 +133,18 @@ def main() -> None:
     if arguments.embeddings:
         show_joins(rows, arguments.embeddings)
 
-    print("B-cubed F1     all  fitted  held out | held out: mostly alone  4 events  2 events  summaries")
+    print("B-cubed F1     all   first    second |   second: mostly alone  4 events  2 events  summaries")
     for language in sorted({row.lang for row in rows}):
         own = [row for row in rows if row.lang == language]
-        fitted, held_out = halves(own)
-        if not held_out:
+        first, second = halves(own)
+        if not second:
             print(f"{language:10} {b_cubed_f1(own):7.3f}")
             continue
         alone, four, two = (
-            fmean(map(b_cubed_f1, days(held_out, *shape))) for shape in ((60, 0.8, 10), (4, 0.5, 100), (2, 0.5, 100))
+            fmean(map(b_cubed_f1, days(second, *shape))) for shape in ((60, 0.8, 10), (4, 0.5, 100), (2, 0.5, 100))
         )
-        whole = f"{b_cubed_f1(own):7.3f} {b_cubed_f1(fitted):7.3f} {b_cubed_f1(held_out):9.3f}"
-        print(f"{language:10} {whole} | {alone:22.3f} {four:9.3f} {two:9.3f} {b_cubed_f1(summarised(held_out)):10.3f}")
+        whole = f"{b_cubed_f1(own):7.3f} {b_cubed_f1(first):7.3f} {b_cubed_f1(second):9.3f}"
+        print(f"{language:10} {whole} | {alone:22.3f} {four:9.3f} {two:9.3f} {b_cubed_f1(summarised(second)):10.3f}")
 
     # Whole events in a mixed order, so that the small day is like the large one.
     mixed = sorted(rows, key=lambda row: hashlib.sha256(row.event.encode()).digest())

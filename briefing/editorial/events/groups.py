@@ -36,6 +36,8 @@ ECHO_CHARACTERS = 1000
 events share their background, but not what their headlines say."""
 SUMMARY_SHARE = 0.9
 """Of the cut, for a summary to join an event. A few lines have fewer terms to share."""
+NOT_NEWS_SHARE = 1.15
+"""The same for a guide or a comment, which is often on an event's theme and seldom tells of it."""
 
 
 def group(articles: Mapping[str, Article], *, embed: Embed | None = None) -> tuple[Event, ...]:
@@ -90,7 +92,8 @@ def _events(script: _Script, articles: Sequence[Article], cosines: Matrix, echoe
     alone = []
     for row in np.flatnonzero(np.logical_not(is_report)).tolist():
         fits = [to_event[row] for to_event in to_events]
-        if max(fits, default=0) >= script.cut * (SUMMARY_SHARE if articles[row].basis == "summary" else 1):
+        share = SUMMARY_SHARE if articles[row].basis == "summary" else NOT_NEWS_SHARE
+        if max(fits, default=0) >= share * script.cut:
             events[np.argmax(fits)].append(row)
         else:
             alone.append(row)

@@ -36,7 +36,7 @@ _FORMAT = re.compile(
     (?:^|[|:–—\[(]\ ?)(?:opinion|op-ed|comment(?:ary)?|editorial|column|analysis|explainer|explained|review|live|video
         |watch|listen|photos|podcast|quiz|sponsored|round-?up)\ ?(?:$|[|:\])]|[–—]\ )
     | (?:社[論论评]|[專专][欄栏]|投[書书]|[觀观][點点]|[時时快][評评]|[評评][論论]|直播|影音|[開开]箱)[》】|｜/／]
-    | ^\w{0,4}(?:社[論论评]|[專专][欄栏]|投[書书]|[觀观][點点]|[時时快][評评])：
+    | ^(?:\w[評评]|\w{0,4}(?:社[論论]|[專专][欄栏]|投[書书]|[觀观][點点]))：
     | [懶懒]人包|一文[看讀读]懂|[總总]整理|不[斷断]更新|必[買买]
     # The stock phrases of a live blog, an explainer, a round-up or a shop window.
     | (?:^|:\ )(?:how\ to|what\ (?:to|we)\ know|(?:an?|your)\ guide\ to)\b
