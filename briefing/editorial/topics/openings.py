@@ -9,7 +9,7 @@ from statistics import fmean
 
 from briefing.editorial.events.kinds import Kind, kind_of
 from briefing.editorial.events.stories import Told
-from briefing.editorial.text import is_unspaced, terms
+from briefing.editorial.text import is_unspaced, language_of, terms
 from briefing.editorial.text.days import is_background, looks_ahead, relative_day, says_when
 from briefing.editorial.text.profiles import Profile, dot, unit
 from briefing.editorial.text.prose import has_stop
@@ -26,7 +26,8 @@ FEWEST_LEAD_WORDS = 12
 PLAIN_NEWS = 0.45
 """The share of its headline's terms at which a sentence states the news. Half will do in a likely lead."""
 LEAST_MERIT = 0.12
-"""Of an opening that states the news. Below it are mostly features that begin with a scene."""
+LEAST_ENGLISH_MERIT = 0.2
+"""Of an opening that states the news. Below it are mostly features. Terms match best in English, so more is asked."""
 FLAW = 0.6
 """What is left of an opening's merit after each flaw."""
 
@@ -79,7 +80,8 @@ def openings_of(reports: Sequence[Report], told: Told) -> Iterator[Opening]:
 def states_its_news(article: Article) -> bool:
     """Whether a topic that is quoted from it alone would tell what its headline promises."""
     report = report_of(article)
-    return any(_merit(excerpt, report) >= LEAST_MERIT for excerpt in _excerpts(report, Told([])))
+    least = LEAST_ENGLISH_MERIT if language_of(article.text) == "en" else LEAST_MERIT
+    return any(_merit(excerpt, report) >= least for excerpt in _excerpts(report, Told([])))
 
 
 def _excerpts(report: Report, told: Told) -> Iterator[list[Quotable]]:

@@ -47,6 +47,7 @@ _DEFINITE = re.compile(
     r"\b(?:[Tt]h(?:e|is|ese|ose)|that) (?:new |latest )?([\w-]+)"
     f"|(?:[该該此本]|[这這那][一两兩三几幾]?)[次项項起款名位份场場些条條台家种種类類笔筆个個]?([{HAN}]{{2}})"
 )
+_DEFINITE_SUBJECT = re.compile(r"The ([a-z][\w-]*)(?! of| [A-Z]| \d)\b")
 _CHINESE_SUBJECT = re.compile(f"^[{HAN}]{{2}}|(?<=，)[{HAN}]{{2}}(?=[{HAN}]?(?:表示|[说說称稱]|指出|[认認][为為]))")
 
 
@@ -86,4 +87,7 @@ class Introductions:
         mentions += _CHINESE_SUBJECT.findall(sentence)
         # What it names twice, it has introduced itself.
         own = terms(sentence)
-        return frozenset(term for term in terms(" ".join(mentions)) if term in self._terms and own.count(term) == 1)
+        known = {term for term in terms(" ".join(mentions)) if term in self._terms and own.count(term) == 1}
+        # "The gym owner" was introduced too, though in other words.
+        subject = _DEFINITE_SUBJECT.match(sentence) if self._terms else None
+        return frozenset(known.union(terms(subject[1]) if subject else ()))

@@ -118,10 +118,11 @@ def test_a_report_of_the_outcome_leads_and_a_preview_of_it_is_not_mixed_in():
     [
         ("A dredger struck a footing during a winter gale, according to divers.", True),
         ("The barge struck a footing during a winter gale, according to divers.", False),
+        ("The skipper said that a footing would need 300 tonnes of new steel.", False),
         ("Quill said that a footing would need 300 tonnes of new steel.", False),
         ("Divers also found rust on 40 beams under a footway.", False),
     ],
-    ids=["stands alone", "the barge", "bare surname", "also"],
+    ids=["stands alone", "the barge", "in other words", "bare surname", "also"],
 )
 def test_after_a_skip_nothing_refers_to_what_was_skipped(sentence, is_quoted):
     skipped = "You can ask Odile Quill, who owns a barge nearby."
