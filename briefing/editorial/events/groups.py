@@ -19,15 +19,13 @@ from briefing.news import Article, Event
 class _Script(NamedTuple):
     cut: float
     """The least mean likeness at which two groups are one event."""
-    summaries_cut: float
-    """The same among summaries, where one stock phrase such as 如何看待 is much of what two have."""
     headline_weight: int
     character_weight: int = 0
     """Of each character of the headline alone, since headlines shorten words to one: 俄 for 俄羅斯."""
 
 
-SPACED = _Script(cut=0.255, summaries_cut=0.22, headline_weight=8)
-UNSPACED = _Script(cut=0.155, summaries_cut=0.18, headline_weight=16, character_weight=4)
+SPACED = _Script(cut=0.255, headline_weight=8)
+UNSPACED = _Script(cut=0.155, headline_weight=16, character_weight=4)
 """Pairs of characters overlap less than words do."""
 
 ECHO_WEIGHT = 0.3
@@ -82,12 +80,13 @@ def _events(script: _Script, articles: Sequence[Article], cosines: Matrix, echoe
     """Full reports make the events. Only then does each summary or round-up pick one, so that none can link two."""
     likeness = (1 - ECHO_WEIGHT) * cosines + ECHO_WEIGHT * (echoes + echoes.T) / 2
 
-    def clustered(rows: list[int], cut: float) -> list[list[int]]:
+    def clustered(rows: list[int]) -> list[list[int]]:
         among = np.ix_(rows, rows)
-        return [[rows[at] for at in members] for members in linkage.clusters(likeness[among], cosines[among], cut)]
+        groups = linkage.clusters(likeness[among], cosines[among], script.cut)
+        return [[rows[at] for at in members] for members in groups]
 
     is_report = [article.basis != "summary" and kind_of(article) is not Kind.NOT_NEWS for article in articles]
-    events = clustered(np.flatnonzero(is_report).tolist(), script.cut)
+    events = clustered(np.flatnonzero(is_report).tolist())
     to_events = [likeness[members].mean(axis=0) for members in events]
     alone = []
     for row in np.flatnonzero(np.logical_not(is_report)).tolist():
@@ -97,7 +96,7 @@ def _events(script: _Script, articles: Sequence[Article], cosines: Matrix, echoe
             events[np.argmax(fits)].append(row)
         else:
             alone.append(row)
-    return events + clustered(alone, script.summaries_cut)
+    return events + clustered(alone)
 
 
 def _top(article: Article) -> str:

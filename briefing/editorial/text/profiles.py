@@ -23,9 +23,6 @@ EVENT_ARTICLES = 12
 UNSEEN_TEXTS = 100
 UNSEEN_USES = 2
 
-SAME_STORY = 0.35
-"""The cosine at which two sharpened profiles tell one story."""
-
 
 def body_of(article: Article) -> str:
     """The text without the headline that it may begin with."""
