@@ -91,8 +91,7 @@ class Teacher:
             verdict=verdict,
             urls=event.urls,
             profile=profile,
-            # To have had enough of a story that was published says nothing against its subject.
-            example=example if verdict == "wanted" or (verdict and not event.follows) else None,
+            example=example if verdict == "wanted" else None,
         )
         stored = lesson.model_dump(mode="json", context=with_codes) | {"in_correction": self._is_correction}
         key = {"token": self.answer.token, "topic_id": topic_id}

@@ -9,7 +9,8 @@ from activities.edition.nodes.line_up import ranked_by_policy
 from activities.edition.nodes.meaning import with_meaning
 from briefing.editorial.events import sufficiency
 from briefing.editorial.subject.gate import gate
-from briefing.editorial.subject.lessons import Lesson, examples_from, objections
+from briefing.editorial.subject.lessons import Lesson, exemplary, objections
+from briefing.editorial.subject.line import read_line
 from briefing.news import Article, Event, Example, LeftOut, Selection
 from briefing.phrases import Phrase, joined
 from briefing.policy import Policy
@@ -39,18 +40,13 @@ async def domain_gate(node: Node) -> NodeReport:
     refs, examples = await node.read(state.LESSONS, ()), await node.read(state.EXAMPLES, ())
     lessons = list((await node.load({ref: ref for ref in refs}, Lesson)).values())
     # Without a subject all is wanted, and the first few approvals must not become one.
-    if policy.about or examples:
-        examples = (*examples, *examples_from(lessons))
-    against = await to_thread(objections, events, articles, lessons, node.edition.day)
+    if examples or read_line(policy.about or "").wanted:
+        examples = (*examples, *(each.example for each in exemplary(lessons) if each.example))
+    judged = await judge_subject(node, policy, events, articles, examples)
+    against = await to_thread(objections, judged.kept, articles, lessons, node.edition.day)
     unwanted = {event_id for event_id, lesson in against.items() if lesson.teaches == "unwanted"}
-
-    judged = await judge_subject(node, policy, [each for each in events if each.id not in unwanted], articles, examples)
-    # What was turned down is not judged, as it would be lost to its own example. The rules still bind it.
-    aside = await to_thread(
-        gate, [each for each in events if each.id in unwanted], articles, None, exclude=policy.exclude
-    )
-    kept = (*(_docked(event, against.get(event.id)) for event in judged.kept), *aside.kept)
-    allowed = Selection(kept=kept, left_out=judged.left_out + aside.left_out)
+    kept = tuple(event if event.id in unwanted else _docked(event, against.get(event.id)) for event in judged.kept)
+    allowed = Selection(kept=kept, left_out=judged.left_out)
     if wanted.first_evidence:
         first = await node.load_one(wanted.first_evidence, state.EVIDENCE.type)
         allowed = sufficiency.without_strays(allowed, first)

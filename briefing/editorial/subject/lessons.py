@@ -21,7 +21,7 @@ SAME_ARTICLE = 1.0
 STORY_LASTS = datetime.timedelta(days=30)
 """After this a story that was turned down may run again, with a flag."""
 SHOWN_FOR_A_TOPIC = 3
-EXAMPLES_OF_A_KIND = 40
+MOST_EXAMPLES = 40
 EXAMPLE_CHARACTERS = 1500
 
 
@@ -97,26 +97,17 @@ def _also_doubts(earlier: Lesson, later: Lesson) -> bool:
 
 def bearing_on(day: datetime.date, lessons: Sequence[Lesson]) -> list[Lesson]:
     """Those that can make a difference to that day's choice."""
-    ids = {each.id for each in (*_recent(lessons, day), *_exemplary(lessons))}
+    ids = {each.id for each in (*_recent(lessons, day), *exemplary(lessons))}
     return [each for each in lessons if each.id in ids]
+
+
+def exemplary(lessons: Sequence[Lesson]) -> list[Lesson]:
+    """A topic is often dropped for being dull, which says nothing of the subject. So only the wanted are examples."""
+    return [each for each in lessons if each.teaches == "wanted"][:MOST_EXAMPLES]
 
 
 def _recent(lessons: Sequence[Lesson], day: datetime.date) -> list[Lesson]:
     return [each for each in lessons if each.teaches and abs(day - each.day) <= STORY_LASTS]
-
-
-def _exemplary(lessons: Sequence[Lesson]) -> list[Lesson]:
-    wanted = [each for each in lessons if each.example and each.teaches == "wanted"]
-    unwanted = [each for each in lessons if each.example and each.teaches == "unwanted"]
-    return wanted[:EXAMPLES_OF_A_KIND] + unwanted[:EXAMPLES_OF_A_KIND]
-
-
-def examples_from(lessons: Sequence[Lesson]) -> list[Example]:
-    return [
-        each.example.model_copy(update={"on_subject": each.teaches == "wanted"})
-        for each in _exemplary(lessons)
-        if each.example
-    ]
 
 
 def objections(

@@ -204,7 +204,7 @@ async def test_the_queue_says_what_readers_have(room, admin, door):
     await expect(row.locator(".badge")).to_have_text(["Published"])
     await expect(row.get_by_role("button")).to_have_count(0)
 
-    await row.get_by_role("link").click()
+    await row.get_by_role("link").first.click()
     await unfold(kim, "Withdraw the edition")
     await tap_twice(kim, "Withdraw the edition")
     await says(kim, "The withdrawal is recorded")

@@ -8,17 +8,17 @@ from activities.edition.nodes import subject
 from briefing.news import Example
 from briefing.run.status import RunStatus
 from tests.support.server import Reply
+from tests.workflows.drafting.test_lessons import ENERGY
 from tests.workflows.newsroom import kinds, on_sqlite
 
 
 @pytest.fixture
 def given(monkeypatch):
-    """The examples of each call of the gate that judges the subject."""
+    """The examples of each call of the gate."""
     calls, gate = [], subject.gate
 
     def watched(*arguments, **keys):
-        if "examples" in keys:
-            calls.append(list(keys["examples"]))
+        calls.append(list(keys["examples"]))
         return gate(*arguments, **keys)
 
     monkeypatch.setattr(subject, "gate", watched)
@@ -65,8 +65,8 @@ async def test_an_example_that_cannot_be_read_is_a_gap_and_is_tried_again(room, 
 
 @pytest.mark.thorough
 @on_sqlite
-@pytest.mark.parametrize("about", [None, "Electricity, the grid, turbines, batteries, cables and solar panels"])
-async def test_what_editors_did_joins_the_examples_only_where_there_is_a_subject(
+@pytest.mark.parametrize("about", [None, "Not rowing", ENERGY])
+async def test_an_approved_topic_joins_the_examples_only_where_there_is_a_subject(
     room, policy, outlets, today, given, about
 ):
     yesterday = today - timedelta(1)
@@ -79,5 +79,4 @@ async def test_what_editors_did_joins_the_examples_only_where_there_is_a_subject
 
     policy.set(sources=[outlets[1].feed])
     await room.draft()
-    learned = [(kept.sources[0].title, True), (dropped.sources[0].title, False)]
-    assert [(each.title, each.on_subject) for each in given[-1]] == (learned if about else [])
+    assert [each.title for each in given[-1]] == ([kept.sources[0].title] if about == ENERGY else [])

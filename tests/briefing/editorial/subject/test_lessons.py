@@ -5,12 +5,12 @@ from datetime import date, timedelta
 import pytest
 
 from briefing.editorial.subject.lessons import (
-    EXAMPLES_OF_A_KIND,
+    MOST_EXAMPLES,
     STORY_LASTS,
     Lesson,
     bearing_on,
     evidence_of,
-    examples_from,
+    exemplary,
     objections,
     settled,
 )
@@ -37,27 +37,27 @@ def against(taught, day=MONDAY):
 
 
 @pytest.mark.parametrize(
-    ("acts", "objection", "on_subject"),
+    ("acts", "objection", "examples"),
     [
-        ([("unwanted", "bridge", 0)], "unwanted", [False]),
-        ([("unwanted", "bridge", 0), ("wanted", "bridge", 0)], None, [True]),
-        ([("unwanted", "bridge", 0), ("wanted", "copy", 1)], None, [True]),
-        ([("wanted", "bridge", 0), ("unwanted", "copy", 1)], "unwanted", [False]),
-        ([("unwanted", "bridge", 0), ("wanted", "bridge", 0), ("unwanted", "bridge", 0)], "unwanted", [False]),
-        ([("wanted", "bridge", 0), ("wanted", "bridge", 0)], None, [True]),
-        ([("unwanted", "bridge", 0), ("wanted", "comet", 1)], "unwanted", [True, False]),
+        ([("unwanted", "bridge", 0)], "unwanted", []),
+        ([("unwanted", "bridge", 0), ("wanted", "bridge", 0)], None, ["bridge"]),
+        ([("unwanted", "bridge", 0), ("wanted", "copy", 1)], None, ["copy"]),
+        ([("wanted", "bridge", 0), ("unwanted", "copy", 1)], "unwanted", []),
+        ([("unwanted", "bridge", 0), ("wanted", "bridge", 0), ("unwanted", "bridge", 0)], "unwanted", []),
+        ([("wanted", "bridge", 0), ("wanted", "bridge", 0)], None, ["bridge"]),
+        ([("unwanted", "bridge", 0), ("wanted", "comet", 1)], "unwanted", ["comet"]),
         ([("doubted", "bridge", 0)], "doubted", []),
         ([("doubted", "bridge", 0), ("doubted", "bridge", 0)], "doubted", []),
-        ([("doubted", "bridge", 0), ("doubted", "copy", 1)], "unwanted", [False]),
-        ([("doubted", "bridge", 0), ("wanted", "bridge", 0), ("doubted", "copy", 1)], None, [True]),
+        ([("doubted", "bridge", 0), ("doubted", "copy", 1)], "unwanted", []),
+        ([("doubted", "bridge", 0), ("wanted", "bridge", 0), ("doubted", "copy", 1)], None, ["bridge"]),
         ([(None, "bridge", 0)], None, []),
     ],
     ids=str,
 )
-def test_the_later_act_stands_and_one_rejection_is_only_a_doubt(acts, objection, on_subject):
+def test_the_later_act_stands_and_one_rejection_is_only_a_doubt(acts, objection, examples):
     taught = lessons(*acts)
     assert against(taught) == ({"copy": objection} if objection else {})
-    assert [each.on_subject for each in examples_from(taught)] == on_subject
+    assert [each.title for each in exemplary(taught)] == examples
 
 
 def test_to_keep_one_of_two_like_topics_of_a_draft_does_not_undo_the_drop_of_the_other():
@@ -75,8 +75,8 @@ def test_a_story_of_which_one_topic_was_kept_and_one_dropped_is_only_doubted():
 def test_a_run_is_given_the_recent_lessons_and_only_so_many_older_examples():
     (lesson,) = lessons(("wanted", "bridge", 0))
     daily = [lesson.model_copy(update={"id": str(n), "day": MONDAY - timedelta(n)}) for n in range(100)]
-    assert bearing_on(MONDAY, daily) == daily[:EXAMPLES_OF_A_KIND]
-    assert bearing_on(daily[-1].day, daily) == daily[:EXAMPLES_OF_A_KIND] + daily[-1 - STORY_LASTS.days :]
+    assert bearing_on(MONDAY, daily) == daily[:MOST_EXAMPLES]
+    assert bearing_on(daily[-1].day, daily) == daily[:MOST_EXAMPLES] + daily[-1 - STORY_LASTS.days :]
 
 
 def test_a_story_is_not_held_back_for_ever():
