@@ -1,51 +1,41 @@
-"""Text as the editorial rules see it: its sentences and its terms. Its script and language are also offered here."""
+"""Text as the editorial rules see it: its language, its sentences and its terms."""
 
 import re
 import unicodedata
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
+from threading import Lock
+from typing import Any
 
+import opencc
+import regex
 import sentencex
 
-from briefing.editorial.text.language import is_another_language, language_of, may_be_in
-from briefing.editorial.text.scripts import (
-    HAN,
-    HAN_CHARACTER,
-    UNSPACED,
-    UNSPACED_CHARACTER,
-    VOWEL_SIGNS,
-    WORD,
-    han_characters,
-    is_unspaced,
-    simplified,
-)
 from briefing.editorial.text.words import CHINESE_PARTICLES, CHINESE_STOP_WORDS, NUMBER_WORDS, STOP_WORDS
-from briefing.languages import subtags
-
-__all__ = [
-    "HAN",
-    "MONTH",
-    "UNSPACED",
-    "VOWEL_SIGNS",
-    "figures",
-    "han_characters",
-    "is_another_language",
-    "is_full_article",
-    "is_unspaced",
-    "language_of",
-    "may_be_in",
-    "paragraphs",
-    "sentences",
-    "simplified",
-    "terms",
-    "undotted",
-]
+from briefing.languages import best_match, normalised, subtags
 
 FULL_ARTICLE_WORDS = 50
 FULL_ARTICLE_CHARACTERS = 100
 STEM_LETTERS = 6
+_LANGUAGE_SAMPLE = 2000
 _LONGEST_KEPT = 4000
+_SURE = 0.9
+_PLAUSIBLE = 0.1
+_RULED_OUT = 0.001
+_LOADING = Lock()
 
-_TOKEN = re.compile(rf"([{UNSPACED}]+)|(\d+(?:[.,]\d+)*)|({WORD.pattern})")
+HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+_KANA = "\u3041-\u30fa\u30fc"
+UNSPACED = f"{HAN}{_KANA}\u0e01-\u0e4e"  # and Thai
+VOWEL_SIGNS = "\u0900-\u0963\u0970-\u0dff"  # Indic scripts, whose vowels `\w` does not count as letters
+
+_HAN_CHARACTER = re.compile(f"[{HAN}]")
+_HAN_RUN = re.compile(f"[{HAN}]+")
+_NAME = regex.compile(r"(?<!^|\p{Lu})\p{Lu}[\p{Lu}\p{Ll}]*")
+_QUOTATION = re.compile('"[^"]*"|“[^”]*”|「[^」]*」|《[^》]*》')
+_UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
+_WORD = re.compile(rf"(?:[^\W\d_{UNSPACED}]|[{VOWEL_SIGNS}])+")
+_TOKEN = re.compile(rf"([{UNSPACED}]+)|(\d+(?:[.,]\d+)*)|({_WORD.pattern})")
 _DOTTED_INITIALS = re.compile(r"\b([A-Z])\.([A-Z])\.(?:([A-Z])\.)?")
 _PARTICLE = re.compile(f"[{CHINESE_PARTICLES}]")
 MONTH = r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\b\.?"
@@ -62,9 +52,112 @@ _ABBREVIATION_AT_END = re.compile(
 
 def is_full_article(text: str) -> bool:
     """Whether there is enough text to be evidence."""
-    if len(UNSPACED_CHARACTER.findall(text)) >= FULL_ARTICLE_CHARACTERS:
+    if len(_UNSPACED_CHARACTER.findall(text)) >= FULL_ARTICLE_CHARACTERS:
         return True
-    return sum(any(map(str.isalnum, word)) for word in UNSPACED_CHARACTER.sub(" ", text).split()) >= FULL_ARTICLE_WORDS
+    return sum(any(map(str.isalnum, word)) for word in _UNSPACED_CHARACTER.sub(" ", text).split()) >= FULL_ARTICLE_WORDS
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether the text is mostly in a script that, like Chinese, puts no spaces between words."""
+    if (sample := text[:_LANGUAGE_SAMPLE]).isascii():
+        return False
+    characters = len(_UNSPACED_CHARACTER.findall(sample))
+    return characters > 0 and characters > len(_WORD.findall(sample))
+
+
+def language_of(text: str) -> str:
+    """A BCP 47 tag, or `und` unless the guesser is sure. Chinese that reads the same in both scripts is `zh`."""
+    return _language_of(text[:_LANGUAGE_SAMPLE])
+
+
+@lru_cache(maxsize=4096)
+def _language_of(sample: str) -> str:
+    language, chance = next(iter(_chances(sample).items()))
+    if language in ("zh", "ja") and is_unspaced(sample):
+        by_characters = _language_of_characters("".join(_HAN_CHARACTER.findall(sample)))
+        if language == "zh" or by_characters == "ja":
+            return by_characters
+    # `zxx` is no language, as in a table of figures. The model often takes Serbian in Latin letters for Bosnian.
+    if chance < _SURE or language in ("zxx", "bs"):
+        return "und"
+    letters = {script: len(regex.findall(rf"\p{{{script}}}", sample)) for script in ("Latn", "Cyrl")}
+    usual, used = subtags(language).script, max(letters, key=letters.__getitem__)
+    if usual in letters and letters[used] > 10 * letters[usual]:
+        return f"{language}-{used}"
+    return normalised(language)
+
+
+def _language_of_characters(han: str) -> str:
+    """By whose character set has most of them. The model knows no scripts, and takes a line of kanji for Chinese."""
+    traditional, simple, japanese = (len(han.encode(charset, "ignore")) for charset in ("big5", "gb2312", "shift_jis"))
+    if japanese > max(traditional, simple):
+        return "ja"
+    if traditional == simple:
+        return "zh"
+    return "zh-TW" if traditional > simple else "zh-CN"
+
+
+def is_another_language(text: str, tag: str) -> bool:
+    """Only beyond doubt, since a line of few words is often guessed wrong. Scripts are not compared."""
+    odds = _odds(text, tag)
+    if odds is None:  # The guesser takes a language that it lacks for a neighbour, but seldom for English.
+        return subtags(tag).language != "und" and language_of(text) == "en"
+    return odds < _RULED_OUT
+
+
+def may_be_in(text: str, tag: str) -> bool:
+    """Whether that language is among the likeliest, or is one that the guesser lacks."""
+    odds = _odds(text, tag)
+    return odds is None or odds >= _PLAUSIBLE
+
+
+def _odds(text: str, tag: str) -> float | None:
+    """The chance of that language, where the likeliest has 1. Quotations may be in any language."""
+    if (label := _label_of(tag)) is None:
+        return None
+    chances = _chances(_QUOTATION.sub(" ", text[:_LANGUAGE_SAMPLE]))
+    return chances[label] / max(chances.values())
+
+
+def _chances(sample: str) -> dict[str, float]:
+    """The likeliest first. Names are left out, or "Lula da Silva Visits São Paulo" would be Portuguese."""
+    words = sample if sample.isupper() else _NAME.sub(" ", sample)
+    with _LOADING:  # Or each thread that came early would load a model of its own.
+        guesser = _guesser()
+    return dict(guesser.rank(" ".join(words.split())))
+
+
+@lru_cache(maxsize=256)
+def _label_of(tag: str) -> str | None:
+    return best_match([tag], _chances(""))
+
+
+@cache
+def _guesser() -> Any:
+    # Imported here, since the model takes a second and 100 MB, and most processes never guess.
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    guesser = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    # Those with longer codes, such as Wu and Nigerian Pidgin, would take half of the vote from Chinese and English.
+    guesser.set_languages([label for label in guesser.labels if len(label) == 2] + ["zxx"])
+    return guesser
+
+
+def simplified(text: str) -> str:
+    """Traditional characters folded to Simplified ones, so that the two scripts share terms. Never shown."""
+    # Only runs of Chinese are handed over: the converter cannot take a lone surrogate.
+    return _HAN_RUN.sub(lambda run: _converter()(run[0]), text)
+
+
+def han_characters(text: str) -> list[str]:
+    """In Simplified form."""
+    return _HAN_CHARACTER.findall(simplified(text))
+
+
+@cache
+def _converter() -> Callable[[str], str]:
+    convert: Callable[[str], str] = opencc.OpenCC("t2s").convert
+    return convert
 
 
 def undotted(text: str) -> str:
@@ -99,7 +192,7 @@ def sentences(text: str, language: str | None = None) -> list[str]:
 def _ends_within_a_name(piece: str, paragraph: str) -> bool:
     """Chinese puts a dot between the parts of a foreign name. A few writers end sentences with it, the last one too."""
     dot = piece[-1:]
-    is_name_dot = dot in ("．", "﹒", "․") or (dot == "." and bool(HAN_CHARACTER.match(piece[-2:])))
+    is_name_dot = dot in ("．", "﹒", "․") or (dot == "." and bool(_HAN_CHARACTER.match(piece[-2:])))
     return is_name_dot and not paragraph.endswith(dot)
 
 

@@ -4,7 +4,6 @@ import re
 
 from briefing.editorial.text import MONTH
 from briefing.editorial.text.voice import QUOTATION
-from briefing.news import Article
 
 _RELATIVE_DAY = re.compile(
     r"""
@@ -19,12 +18,6 @@ _RELATIVE_DAY = re.compile(
 _DAY = re.compile(
     rf"\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b|[周週期][一二三四五六]|{MONTH} \d\d?(?!\d)|\d {MONTH}"
     r"|\d[）)]?[日号號]|\bthis week\b|[近日][日前期]|最近|稍早|[上下]午|晚[间間]"
-)
-_YEAR = re.compile(r"(?<![\d$£€,.])(?:19|20)\d\d(?![\d,.]\d|\d)")
-_LONG_AGO = re.compile(
-    r"\b(?:last (?:year|season|month)|(?:years?|months?|decades?) (?:ago|earlier)|previously|earlier this year)\b"
-    r"|[去前]年|上(?:[个個])?月|年前|早在|曾(?:[经經在于於]|$)|此前",
-    re.IGNORECASE,
 )
 _AHEAD = re.compile(
     r"\b(?:await(?:s|ing)?|loom(?:s|ing)?|(?:set|expected|poised|due|scheduled|about|plans?) to|ahead of|braces? for)\b"
@@ -45,9 +38,3 @@ def says_when(sentence: str) -> bool:
 
 def looks_ahead(text: str) -> bool:
     return bool(_AHEAD.search(text))
-
-
-def is_background(sentence: str, article: Article) -> bool:
-    """Whether it looks back to a time well before its article's."""
-    this_year = (article.published or article.fetched_at).year
-    return bool(_LONG_AGO.search(sentence)) or any(int(year) < this_year for year in _YEAR.findall(sentence))

@@ -4,16 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from briefing.editorial.text import MONTH, is_unspaced, paragraphs, sentences
+from briefing.editorial.text import MONTH, paragraphs, sentences
 from briefing.editorial.text.planted import without_planted
 from briefing.editorial.text.profiles import TITLE_CHARACTERS, body_of
-from briefing.editorial.text.voice import is_attributed
 from briefing.news import Article
 
 EVIDENCE_CHARACTERS = 12_000
 _LONGEST_SENTENCE = 1500
-_SHORTEST_HEADLINE = 12
-_LONGEST_HEADING = 70
 _LONGEST_QUOTATION = 500
 
 _DATELINE = re.compile(
@@ -31,17 +28,6 @@ _DATELINE = re.compile(
     """,
     re.VERBOSE,
 )
-# Where a page has lost its line breaks, Chinese has no space or capital to show where a heading ends. The date or the
-# source with which a report begins shows it, unless the word before takes that as its object.
-JOIN = re.compile(
-    r"""
-    (?<=[^，。、：；（(\d]{5})(?<![于於在至止到是为為从從自的道導导称稱说說国國京地东東部月年间間和与與及而但另])
-    (?:(?:(?:[当當]地|北京|美[东東])[时時][间間]|\d{4}年)?\d\d?月\d\d?日[早晚上下中午凌晨]{0,2}，|(?:近日|日前)，
-      |(?<![根依证證数數占佔单單票收])[据據](?:[^，。]{1,15}(?:[报報][道導]|消息)|悉|了解)|(?<![据據有])外媒[报報][道導])
-    """,
-    re.VERBOSE,
-)
-_OWN_SENTENCE = re.compile(r"(?!的|一事|事件|[话話][题題]|消息|[后後时時引等])\w[^，。]{5}")
 _NOTICE = re.compile(
     r"""
     [|｜丨►▲▼△●■◆★→↑↓©]
@@ -97,7 +83,7 @@ def evidence_text(article: Article) -> str:
 def reporting(article: Article, characters: int) -> list[Line]:
     """The sentences that are news among so many characters of the body."""
     title = article.title[:TITLE_CHARACTERS]
-    lines = [line for line in _lines(body_of(article), title, characters) if _is_news(line.text)]
+    lines = [line for line in _lines(body_of(article), characters) if _is_news(line.text)]
     # A lead may have no term that its headline lacks, so only the same letters make it a copy of the headline.
     lines = [line for line in lines if letters_of(line.text) != letters_of(title)]
     # Bylines, headings and captions have no full stop, but neither has most of a list of changes, or of some summaries.
@@ -113,7 +99,7 @@ def has_stop(text: str) -> bool:
     return bool(_STOP.search(text[-3:]))
 
 
-def _lines(body: str, title: str, characters: int) -> Iterator[Line]:
+def _lines(body: str, characters: int) -> Iterator[Line]:
     found = [
         (sentence, paragraph)
         for paragraph in paragraphs(without_planted(body[:characters]))
@@ -122,29 +108,11 @@ def _lines(body: str, title: str, characters: int) -> Iterator[Line]:
     after = ""
     for sentence, paragraph in found[:-1] if len(body) > characters else found:
         before = paragraph.partition(sentence)[0][-_LONGEST_QUOTATION:]
-        text = _without_preamble(_after_headline(sentence, title))
+        dateline = _DATELINE.match(sentence[:120])
+        text = sentence[dateline.end() :] if dateline else sentence
         is_spoken = any(before.rfind(opens) > before.rfind(closes) for opens, closes in ("“”", "「」"))
         yield Line(text, after, is_spoken, opens_paragraph=not before)
         after = text
-
-
-def _after_headline(sentence: str, title: str) -> str:
-    """What follows a Chinese headline that is run into the text, unless the sentence only begins with its words."""
-    headline = "".join(title.split()).rstrip("！!")
-    if len(headline) < _SHORTEST_HEADLINE or not is_unspaced(headline):
-        return sentence
-    rest = sentence.partition(headline)[2]
-    return rest if _OWN_SENTENCE.match(rest) else sentence
-
-
-def _without_preamble(sentence: str) -> str:
-    if dateline := _DATELINE.match(sentence[:120]):
-        return sentence[dateline.end() :]
-    join = JOIN.search(sentence[:_LONGEST_HEADING])
-    heading = sentence[: join.start()] if join else ""
-    # A claim is never cut from whoever made it.
-    is_part = heading.count("，") > 1 or is_attributed(heading)
-    return sentence if is_part and not _NOTICE.search(heading) else sentence.removeprefix(heading)
 
 
 def _is_news(sentence: str) -> bool:

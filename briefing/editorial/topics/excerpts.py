@@ -14,8 +14,6 @@ ENOUGH_WORDS = 50
 FEWEST_WORDS = 30
 """With fewer, it is worth skipping text to find another fact."""
 LONGEST_SKIP = 3
-FEWEST_LAST_WORDS = 8
-"""A shorter sentence that leans on the one before it mostly sets up the one that follows."""
 REPEATED_WORDS = 0.45
 REPEATED_IN_SUMMARY = 0.6
 REPEATED_CHARACTER_PAIRS = 0.3
@@ -46,7 +44,7 @@ def excerpt_from(lead: Quotable, later: Sequence[Quotable], promised: frozenset[
         is_news = each.is_finding or (is_owed and not is_unspaced(each.text) and not is_comment(each.text))
         if is_news or _adds_a_fact(each, excerpt):
             excerpt.append(each)
-    while len(excerpt) > 1 and _leads_in(excerpt[-1].text):
+    while len(excerpt) > 1 and _LEAD_IN.search(excerpt[-1].text):
         excerpt.pop()
     return excerpt
 
@@ -109,8 +107,3 @@ def _adds_a_fact(sentence: Quotable, excerpt: Sequence[Quotable]) -> bool:
 
 def _repeats(sentence: Quotable, other: Quotable, limit: float) -> bool:
     return len(sentence.terms & other.terms) >= limit * min(len(sentence.terms), len(other.terms))
-
-
-def _leads_in(sentence: str) -> bool:
-    is_brief = length_of(sentence) < FEWEST_LAST_WORDS and not figures(sentence) and leans_back(sentence)
-    return is_brief or bool(_LEAD_IN.search(sentence))

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from datetime import timedelta
 from itertools import pairwise
 from statistics import fmean
+from typing import NamedTuple
 
 from briefing.editorial.events.kinds import Kind, kind_of
 from briefing.editorial.events.stories import Told
 from briefing.editorial.text import is_unspaced, language_of, terms
-from briefing.editorial.text.days import is_background, looks_ahead, relative_day, says_when
+from briefing.editorial.text.days import looks_ahead, relative_day, says_when
 from briefing.editorial.text.profiles import Profile, dot, unit
 from briefing.editorial.text.prose import has_stop
 from briefing.editorial.text.voice import colour_of, is_attributed, is_comment, is_mostly_quotation
@@ -45,16 +46,11 @@ class Report:
     """What its headline and its first sentences tell. Further down, neighbouring stories retell each other."""
 
     @property
-    def is_news(self) -> bool:
-        return kind_of(self.article) is not Kind.NOT_NEWS
-
-    @property
     def is_preview(self) -> bool:
         return looks_ahead(self.headline) or any(looks_ahead(each.text[:120]) for each in self.sentences[:1])
 
 
-@dataclass(frozen=True)
-class Opening:
+class Opening(NamedTuple):
     report: Report
     sentences: Sequence[Quotable]
     merit: float
@@ -95,7 +91,7 @@ def _standing(report: Report, others: Sequence[Report]) -> float:
     own = report.article.published
     behind = max(((time - own) for each in others if own and (time := each.article.published)), default=timedelta())
     awaits_outcome = report.is_preview and not all(each.is_preview for each in others)
-    flaws = min(max(behind.days, 0), 3) + awaits_outcome + 3 * (not report.is_news)
+    flaws = min(max(behind.days, 0), 3) + awaits_outcome + 3 * (kind_of(report.article) is Kind.NOT_NEWS)
     return float(typicality**0.75 * plainness(report.headline) * FLAW**flaws)
 
 
@@ -125,7 +121,7 @@ def _flaws_as_news(excerpt: Sequence[Quotable], report: Report) -> float:
         3 * has_finding(report.sentences)
         + 2 * (is_comment(first) + is_mostly_quotation(first) + (not has_stop(first)))
         + 0.5 * colour_of(first)
-        + (not says_when(lead)) * (is_background(lead, report.article) + (0.4 if is_attributed(lead) else 0.8))
+        + (not says_when(lead)) * (0.5 if is_attributed(lead) else 1)
         + (length_of(lead) < FEWEST_LEAD_WORDS and _share_of_headline(excerpt[:1], report) < PLAIN_NEWS / 2)
         + 2 * _is_preamble(excerpt[0], report)
         + 0.5 * (words_in(excerpt) < FEWEST_WORDS)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from briefing.editorial.events.kinds import Kind, kind_of
-from briefing.editorial.text import HAN, is_another_language, is_unspaced, language_of, terms
+from briefing.editorial.text import is_another_language, is_unspaced, language_of, terms
 from briefing.editorial.text.profiles import TITLE_CHARACTERS
-from briefing.editorial.text.prose import JOIN, Line, reporting
+from briefing.editorial.text.prose import Line, reporting
 from briefing.editorial.text.voice import is_authors_own
 from briefing.editorial.topics.references import Introductions
 from briefing.news import Article
@@ -19,27 +19,15 @@ FEWEST_WORDS = 5
 MOST_WORDS = 125
 
 _WHOLE = re.compile(r"""(?![a-z]+\b)(?:[^\W_的]|["“‘„«「『《$£€¿¡]\S).*(?<![:：,，;；…])(?<!\.\.\.)(?<!…[\])])""")
-_CUT_SHORT = re.compile(
-    r"\b(?:Mrs?|Ms|Dr)\.$|[^\x00-\x7f]{2}\d\.$|^(?![“「]).*(?:表示|指出|[说說称稱]|[问問写寫说說]道)。$"
-)
 _DAMAGED = re.compile(
     r"""
     https?:|www\.|\.com/|[<>{}【】\ufffd\x00-\x08]|&\w{2,6};|Ã[\x80-\xbf]|â€|[：，]。
     # Two texts run together.
     | [a-z]:[A-Z][a-z]|[a-z]{2}\.(?:[A-Z][a-z]+\ [a-z]|“[A-Z]|\d/)|\.\ ,|[a-z:]\ \.$|:\ \ [a-z]|[a-z]{3}\.\d+\ [A-Z]
     | [a-z]\ (?:The|A)\ [a-z]+\ (?:is|was)\b|\b([A-Z]\w{1,20}\ [A-Z]\w{1,20})\ \1
-    """,
-    re.VERBOSE,
-)
-_RUN_IN = re.compile(
-    rf"""
-    # A byline, a source's tag, a section's number or a label.
-    (?<![有名位向对對诉訴答的])[记記]者(?![会會们們在了获獲采採提问問表说說称稱发發注查的就近日今昨，：、\dA-Z]|.{{0,5}}[从從])
-    | ^[A-Z]{{3,}}\d+月|\d-\d\d-\d|^\d[“「如为為]|^[^，]{{0,5}}(?:回[顾顧]|提要|摘要|[导導][语語]|[编編]者按)：
-    # A heading with a space in it, or a speaker's heading.
-    | [{HAN}]\s+[{HAN}]|^[^，。“「]{{2,14}}(?<![说說称稱道示出应應调調是下息布佈告报報定明醒])：[^“「"]
-    # A straight quotation mark that has lost its partner to the next sentence.
-    | [^：，]"[^"]*。"$
+    | [\u4e00-\u9fff]\s+[\u4e00-\u9fff]
+    # Cut short.
+    | \b(?:Mrs?|Ms|Dr)\.$|[^\x00-\x7f]{2}\d\.$|^(?![“「]).*(?:表示|指出|[说說称稱]|[问問写寫说說]道)。$
     """,
     re.VERBOSE,
 )
@@ -48,7 +36,6 @@ _RUN_IN = re.compile(
 class Quotable(NamedTuple):
     text: str
     """Verbatim from the article."""
-    url: str
     terms: frozenset[str]
     place: int
     """How many sentences of the article's reporting come before it."""
@@ -63,15 +50,14 @@ class Quotable(NamedTuple):
 
 def quotable_sentences(article: Article) -> Iterator[Quotable]:
     lines = reporting(article, READ_CHARACTERS)[:READ_SENTENCES]
-    language = language_of(article.text)
-    introductions = Introductions()
+    title, introductions = article.title[:TITLE_CHARACTERS].strip(), Introductions()
     is_document = kind_of(article) is Kind.PRIMARY
     for place, line in enumerate(lines):
         text = line.text
-        if _is_whole(line) and _is_clean(text, article.title[:TITLE_CHARACTERS]) and _is_in(language, text, article):
+        has_headline = length_of(title) >= 4 and text.partition(f"{title} ")[2][:1].isupper()
+        if _is_whole(line) and not has_headline and not _is_foreign(text, article):
             yield Quotable(
                 text=text,
-                url=article.url,
                 terms=frozenset(terms(text)),
                 place=place,
                 after=line.after,
@@ -103,20 +89,11 @@ def _is_whole(line: Line) -> bool:
         and len(set(terms(line.text))) >= FEWEST_TERMS
         and not line.is_spoken
         and bool(_WHOLE.fullmatch(line.text))
-        and not _CUT_SHORT.search(line.text)
+        and not _DAMAGED.search(line.text)
         and is_balanced(line.text)
     )
 
 
-def _is_clean(sentence: str, title: str) -> bool:
-    if _DAMAGED.search(sentence):
-        return False
-    if not is_unspaced(sentence):
-        return length_of(title) < 4 or not sentence.partition(f"{title.strip()} ")[2][:1].isupper()
-    headline = "".join(title.split())
-    has_headline = len(headline) >= 8 and sentence.partition(headline)[2][:1].isalnum()
-    return not (has_headline or _RUN_IN.search(sentence) or JOIN.search(sentence))
-
-
-def _is_in(language: str, sentence: str, article: Article) -> bool:
-    return is_unspaced(sentence) == is_unspaced(article.text) and not is_another_language(sentence, language)
+def _is_foreign(sentence: str, article: Article) -> bool:
+    is_same_script = is_unspaced(sentence) == is_unspaced(article.text)
+    return not is_same_script or is_another_language(sentence, language_of(article.text))

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from briefing.edition import Citation, Sentence, Topic
+from briefing.editorial.events.kinds import Kind, kind_of
 from briefing.editorial.events.stories import KnownEvent, Told
 from briefing.editorial.text import figures, language_of, terms
 from briefing.editorial.text.profiles import sample_of
@@ -24,6 +25,7 @@ def compose(event: Event, articles: Mapping[str, Article], earlier: KnownEvent |
     language, sample = _in_one_language(sample_of(full or urls, articles, READ_ARTICLES))
     reports = [report_of(article) for article in sample]
     best = max(openings_of(reports, Told([earlier] if earlier else [])), key=lambda each: each.merit, default=None)
+    quoted, excerpt = (best.report.article.url, best.sentences) if best else ("", ())
     return Topic(
         id=event.id,
         title=_title(best, reports) if best else next(filter(None, (each.headline for each in reports)), ""),
@@ -33,9 +35,7 @@ def compose(event: Event, articles: Mapping[str, Article], earlier: KnownEvent |
             Citation(url=url, title=headline_of(articles[url]) or url, publisher=articles[url].publisher)
             for url in urls
         ),
-        sentences=tuple(
-            Sentence(text=each.text, quote=each.text, url=each.url) for each in (best.sentences if best else ())
-        ),
+        sentences=tuple(Sentence(text=each.text, quote=each.text, url=quoted) for each in excerpt),
     )
 
 
@@ -46,7 +46,8 @@ def _title(opening: Opening, reports: Sequence[Report]) -> str:
     for report in reports:
         title = title_from(report.headline, said)
         own = frozenset(terms(title))
-        if report.is_news and own and len(own & said) >= BORROWED_TITLE * len(own) and figures(title) <= said:
+        is_borne_out = own and len(own & said) >= BORROWED_TITLE * len(own) and figures(title) <= said
+        if is_borne_out and kind_of(report.article) is not Kind.NOT_NEWS:
             titles.append(title)
     return max(titles, key=plainness) or opening.sentences[0].text
 

@@ -33,14 +33,10 @@ _REFERS_BACK = re.compile(
     r"|^[^,]{0,60}(?:,[^,]{1,60}, )?\b(?:also|added|continued:)"
     r"|^[^，]{0,12}(?:[还還也则則]|[随隨][后後即]|因此)|就此|[对對]此|上述"
     r"|^[^，]{0,20}此事|^[^,]{0,80}, (?:it|they)\b|\b(?:call|describ)(?:e|ed|s|es)? (?:it|them)\b"
+    # A pronoun with nobody before it to stand for, or in place of a speaker.
+    r"|^\W*(?:[a-z]+ ){0,2}(?:[Hh]e|[Ss]he|they)\b|^[A-Z][a-z]* [a-z ]{0,20}, (?:he|she|his|her)\b"
+    r"|, +(?:he|she|they) (?:also )?(?:said|says|added|told|wrote|noted)\b|，[他她](?:[说說]|表示)|^.{0,3}(?<!其)[他她]"
 )
-_UNNAMED_SPEAKER = re.compile(
-    r"\b(?:he|she|they) (?:also )?(?:said|says|added|told|wrote|noted)\b|[他她](?:[说說]|表示)"
-)
-_PRONOUN = re.compile(r"\b(?:[Hh]e|[Ss]he|his|her|him|they)\b|(?<!其)[他她]")
-
-_SOMEONE = re.compile(r". [A-Z]|\b(?:[Aa]n?|[Tt]he|[Oo]ne) |^\w+ (?:said|says|told|has|had|is|was)\b")
-
 _NAME = re.compile(r"\b[A-Z][a-z]\w*(?:(?: [A-Z]\.)?[ -][A-Z][a-z]\w*)*")
 _COURTESY = re.compile(r"\b(?:Mrs?|Ms|Dr)\.? ")
 _DEFINITE = re.compile(
@@ -54,17 +50,7 @@ _CHINESE_SUBJECT = re.compile(f"^[{HAN}]{{2}}|(?<=，)[{HAN}]{{2}}(?=[{HAN}]?(?:
 def leans_back(sentence: str) -> bool:
     """Whether it can be understood only straight after the sentence before it."""
     narration = QUOTATION.sub("", sentence)
-    if _LEANS_BACK.match(sentence) or _REFERS_BACK.search(narration) or not terms(narration):
-        return True
-    pronoun = _PRONOUN.search(narration)
-    if not pronoun:
-        return False
-    # A pronoun needs someone before it to stand for, and a speaker needs a name or a role.
-    before = narration[: pronoun.start()]
-    if _UNNAMED_SPEAKER.match(narration, pronoun.start()) and before.rstrip().endswith((",", "，")):
-        return True
-    may_name_someone = len(terms(before)) > 4 or _SOMEONE.search(before)
-    return not terms(before) or (pronoun[0].lower() in ("he", "she") and not may_name_someone)
+    return bool(_LEANS_BACK.match(sentence) or _REFERS_BACK.search(narration) or not terms(narration))
 
 
 class Introductions:

@@ -108,10 +108,7 @@ def test_what_an_editor_would_strike_is_not_quoted(sentence):
         ("文/某某 ", r.RESERVOIR[1]),
         ("（星橋社記者青嵐2日電）", r.RESERVOIR[1]),
         ("星橋社青嵐3月2日電 ", r.RESERVOIR[1]),
-        ("縣政府研議實施分區限水", "當地時間3月2日，縣政府召開抗旱會議。"),
-        ("青嵐水庫蓄水量跌破兩成縣府研議限水", "縣政府昨天召開抗旱會議。"),
         ("「水快沒了。」", "3月2日，縣政府召開抗旱會議。"),
-        ("農民被迫暫緩春耕", "據星橋日報報道，農業局將發放休耕補助。"),
         ("", "據星橋日報網站3月2日報道，農業局將發放休耕補助。"),
         ("", "青嵐縣農業局局長當地時間2日宣布，將發放休耕補助。"),
     ],
@@ -137,21 +134,6 @@ def test_a_whole_sentence_is_quoted_without_its_dateline(dateline, sentence):
 )
 def test_a_headline_loses_its_site_name_and_label_and_nothing_else(title, headline):
     assert headline_of(r.article((title, *r.BRIDGE[1:]))) == headline
-
-
-@pytest.mark.parametrize(
-    "joined",
-    [
-        "蓄水量創十年新低星橋日報記者某某水庫是全縣最主要的水源。",
-        "NEWS3月2日星橋日報報道，青嵐水庫蓄水量跌破兩成。",
-        "縣長否認水庫即將見底3月2日，縣政府召開抗旱會議。",
-        "縣府：正研議限水農會：盼發補助受乾旱影響，春耕已經延後。",
-    ],
-    ids=["byline", "source tag", "attributed heading", "headings"],
-)
-def test_a_chinese_sentence_with_something_run_into_it_is_passed_over(joined):
-    report = r.article((r.RESERVOIR[0], "水情告急。", joined, r.RESERVOIR[2]))
-    assert [each.text for each in quotable_sentences(report)] == [r.RESERVOIR[2]]
 
 
 @pytest.mark.parametrize(
