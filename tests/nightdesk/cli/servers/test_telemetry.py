@@ -23,7 +23,7 @@ def test_an_edition_whose_worker_is_killed_midway_has_one_connected_trace(
     with Collector() as collector, LanguageModel() as model:
         monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", collector.url)
         monkeypatch.setenv("NIGHTDESK_LOG_FORMAT", "json")
-        policy.set(model=model.settings())
+        policy.set(model=model.settings(judge=False))
         answer, asked = model.answer, []
 
         def answers_only_the_first(request):
