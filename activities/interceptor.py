@@ -7,7 +7,8 @@ from temporalio import activity
 from temporalio.exceptions import ApplicationError
 from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, Interceptor
 
-from briefing.messages import STORE_UNAVAILABLE
+from activities.models import downloads
+from briefing.messages import RUN_NODE, STORE_UNAVAILABLE
 from store.database import StoreUnavailable
 
 HEARTBEAT_SECONDS = 2
@@ -33,4 +34,8 @@ class _Heartbeats(ActivityInboundInterceptor):
 async def _beat() -> None:
     while True:
         await asyncio.sleep(HEARTBEAT_SECONDS)
-        activity.heartbeat()
+        # So a command that follows the run from another process can show why it waits.
+        if activity.info().activity_type == RUN_NODE.name and (download := downloads.current()):
+            activity.heartbeat(download)
+        else:
+            activity.heartbeat()

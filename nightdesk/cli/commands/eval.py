@@ -22,6 +22,7 @@ from briefing.record import Record
 from briefing.run.review import explain
 from nightdesk.cli import display
 from nightdesk.cli.arguments import Json, group, subgroup
+from nightdesk.cli.display.download_display import showing_downloads
 from nightdesk.cli.exits import DONE
 from settle import fingerprint
 
@@ -94,7 +95,8 @@ async def subjects(
     articles, each_alone = _articles(rows.items()), [Event(id=url, urls=(url,)) for url in sorted(rows)]
     verdicts = {}
     try:
-        embed = Embedder(embeddings, Path.cwd()) if embeddings else None
+        with showing_downloads():
+            embed = Embedder(embeddings, Path.cwd()) if embeddings else None
         for name, subject in asked.items():
             examples = [Example.model_validate(by_id[str(each)], from_attributes=True) for each in subject.examples]
             judged = gate(each_alone, articles, subject.about, examples=examples, embed=embed)

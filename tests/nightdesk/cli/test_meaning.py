@@ -93,3 +93,11 @@ def sees_the_bar(shell, hub):
 @on_sqlite
 def test_the_person_at_the_terminal_sees_the_download(embedded, hub):
     assert sees_the_bar(embedded, hub)
+
+
+@pytest.mark.thorough
+@on_sqlite
+def test_they_see_it_too_when_another_process_is_the_worker(client, hub):
+    client.spawn("worker.py")
+    assert sees_the_bar(client, hub)
+    client.said(f"(fetched the model {NAME})")
