@@ -181,6 +181,33 @@ async def test_a_policy_can_keep_its_model_to_writing(room, policy, model):
     assert ((await room.draft()).topics[0].written_by, model.judged) == ("scribe", [])
 
 
+@on_sqlite
+async def test_a_near_miss_that_it_lets_in_never_goes_out_unreviewed(room, policy, model, hook):
+    # Words alone cannot match this line to English news, so that each event is a near miss.
+    policy.set(about="潮汐發電", topics=1, review={"mode": "optional", "low_risk": {"allowed_gaps": ["model_failed"]}})
+    model.script = lambda _: 400  # A model's text would be held for review in any case.
+    model.judge = lambda asked: opinions(asked, {"": OFF, "idal": {"verdict": "news", "reason": "Tidal power."}})
+    draft = await room.draft()
+    assert (slugs(draft), draft.review.reason_codes, hook.received) == (["idal"], ("flag",), [])
+    assert draft.advice == {draft.topics[0].id: "The model would run it: “Tidal power.”"}
+    assert [(each.runner_up, bool(each.remedy)) for each in draft.left_out] == [(False, True)] * 4
+
+
+@on_sqlite
+async def test_it_is_not_shown_what_a_rule_or_too_little_evidence_kept_out(room, policy, model):
+    policy.set(about="潮汐發電", exclude=[BATTERY], evidence={"articles": 2})
+    draft = await room.draft()
+    assert (set(slugs(draft)), len(model.judged[0].material["events"])) == ({"idal", SOLAR}, 2)
+
+
+@on_sqlite
+async def test_when_it_turns_down_everything_the_editor_can_still_have_a_topic(room, model):
+    model.judge = lambda asked: opinions(asked, {"": OFF})
+    empty = await room.draft()
+    assert (empty.topics, empty.review, len(empty.near_misses)) == ((), None, 5)
+    assert slugs(await room.revise(add=runner_up(empty, "regatta").urls)) == ["regatta"]
+
+
 def many_stories(number):
     """Each in words of its own, so that no two are one event."""
     for each in range(number):
