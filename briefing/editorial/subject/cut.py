@@ -4,17 +4,18 @@ import numpy as np
 
 from briefing.editorial.subject.keywords import Scores
 
-LEAST_BY_WORDS = 0.34
-LEAST_WITH_MEANING = 0.46
+LEAST_BY_WORDS = 0.27
+LEAST_WITH_MEANING = 0.4
 MOST = 1.35
-BASE = 0.1
+BASE = 0.08
 SHARE = 0.45
 CROWD = 0.1
 """The crowd's score is the one that this share of the day beats."""
 BEST_FEW = 5
 EVENTS_FOR_EACH_BEST = 150
 FULL_DAY = 20
-"""Fewer events than this say less about where the cut should be."""
+LEAST_AMONG_FEW = 0.34
+"""With meaning. Fewer events than a full day's say less about the cut, and have fewer strays, so it falls to this."""
 STEEPNESS = 4
 """A quarter above the cut is a relevance of 0.7."""
 
@@ -29,7 +30,7 @@ def relevances(scores: Scores, has_meaning: bool, breadth: float) -> Scores:
     least = LEAST_WITH_MEANING if has_meaning else LEAST_BY_WORDS
     best = np.sort(scores)[-3 - len(scores) // EVENTS_FOR_EACH_BEST :].mean()
     by_day = np.clip(BASE + SHARE * (best + _at_rank(scores, CROWD)) - _at_rank(scores, 0.5), least, MOST)
-    cut = least + (by_day - least) * min(1, len(scores) / FULL_DAY) * (1 - breadth)
+    cut = np.interp(len(scores), (0, FULL_DAY), (min(least, LEAST_AMONG_FEW), by_day + breadth * (least - by_day)))
     found: Scores = scores**STEEPNESS / (scores**STEEPNESS + cut**STEEPNESS)
     return found
 

@@ -99,7 +99,7 @@ def _verdict(fit: Fit, has_meaning: bool) -> str:
 def _remedy(event: Event, fit: Fit, own_words: Sequence[str], has_meaning: bool) -> str:
     if not fit.line.is_readable and not has_meaning:
         return Phrase("Write `about` in its language too, or set `local_models.embeddings` to compare meaning.")
-    words = [word for word in own_words if word not in fit.line.words]
+    words = [word for word in own_words if word not in fit.line.words and not word.isdigit()]
     return joined(
         " ",
         [

@@ -25,6 +25,9 @@ COMMONEST = 3e-3
 RAREST = 3e-6
 """The frequencies in a language between which a word's rarity is told."""
 EVERYDAY = 1.5e-5
+KEY_POWER = 8
+PRESENT = 1 / 3
+"""The strength from which a keyword is not lacking at all."""
 BY_DAY = 0.65
 """How much of a keyword's weight is its rarity in the day, and not in the language."""
 UNSEEN_EVENTS = 20
@@ -52,12 +55,21 @@ class Matches(NamedTuple):
         """For each event, BM25 as a share of the highest that these keywords can give."""
         return self.strengths @ self.weights / float(self.weights.sum())
 
+    def lacking(self) -> Scores:
+        """For each event, how far it lacks the weightiest keyword, or those that weigh nearly as much."""
+        key = (self.weights / self.weights.max()) ** KEY_POWER
+        return np.maximum(0, 1 - self.strengths / PRESENT) @ key / float(key.sum())
+
     def strongest(self, row: int, most: int) -> list[str]:
-        """The keywords that count most for an event, without single characters where there are words."""
+        """The keywords that count most for an event, to be shown: no lone characters, and no pairs that overlap."""
         parts = self.strengths[row] * self.weights
-        found = [self.keywords[at] for at in np.argsort(-parts, kind="stable") if parts[at]]
-        words = [each for each in found if len(each.written) > 1] or found
-        return list(dict.fromkeys(each.written for each in words))[:most]
+        found: list[str] = []
+        for at in np.argsort(-parts, kind="stable")[: np.count_nonzero(parts)]:
+            word = self.keywords[at].written
+            overlaps = self.keywords[at].is_unspaced and not set(word).isdisjoint("".join(found))
+            if (len(word) > 1 or len(parts) == 1) and word not in found and not overlaps:
+                found.append(word)
+        return found[:most]
 
 
 def keywords_of(text: str) -> list[Keyword]:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from briefing.editorial.subject.keywords import keywords_of
+from briefing.editorial.subject.keywords import Matches, Scores, keywords_of
 from briefing.editorial.text import is_unspaced, undotted
 from briefing.editorial.text.words import STOP_WORDS
 
@@ -14,8 +14,11 @@ ITEMS_POWER = 0.35
 BARE_ITEMS_POWER = 0.7
 """An event is expected to say less of a line by the number of its words and of its items, to these powers."""
 
-OF_ONE_WORD = 1.35
-"""No second word bears it out, so it takes more than one mention in the opening."""
+BARE_ITEM_WORDS = 2.5
+WITHOUT_KEYWORD = 0.8
+"""What an event loses for lacking the weightiest word of a line that lists nothing."""
+OF_FEW_WORDS = 0.65
+"""How much more is expected of one word, which no other bears out: more than one mention in the opening."""
 
 _CHARACTERS = 2000
 _SENTENCES = re.compile(r"[;。!?\n]|\.(?=\s|$)")
@@ -45,28 +48,30 @@ def read_line(about: str) -> Line:
     exceptions = []
     for sentence in _SENTENCES.split(undotted(unicodedata.normalize("NFKC", about[:_CHARACTERS]))):
         for match in _EXCEPTION.finditer(sentence.strip()):
-            exceptions += items_of("".join(filter(None, match.groups())))
+            exceptions += _items_of("".join(filter(None, match.groups())))
         rest = _EXCEPTION.sub("", sentence.strip()).replace("()", "").strip(" ,(—–-")
         if keywords_of(rest):
             wanted.setdefault(is_unspaced(rest), []).append(rest)
     return Line({script: "; ".join(sentences) for script, sentences in wanted.items()}, exceptions)
 
 
-def items_of(text: str) -> list[str]:
-    """The things that a text lists."""
-    return [item.strip(" :") for item in _BETWEEN_ITEMS.split(text) if keywords_of(item)]
-
-
-def share_expected(text: str) -> float:
-    """How much of a line an event on its subject says: most of a short one, but little of a list.
+def score_of(text: str, matches: Matches) -> Scores:
+    """BM25, beside how much of the line an event on its subject says: most of a short one, but little of a list.
 
     In a bare list, such as "wind, batteries and the grid", each item is a subject. In "the rights, welfare and status
-    of animals", none is.
+    of animals" none is, and "rowing at the Lakeside Games" is not met by all else at those games.
     """
-    words = sum(0.5 * (len(each.written) == 1) if each.is_unspaced else 1 for each in keywords_of(text))
-    if words <= 1:
-        return OF_ONE_WORD
-    items = max(1, len(items_of(text)))
+    words = max(1, sum(0.5 * (len(each.written) == 1) if each.is_unspaced else 1 for each in matches.keywords))
+    items = max(1, len(_items_of(text)))
     others = _BETWEEN_ITEMS.sub(" ", text).lower()
-    is_bare = items > 2 and STOP_WORDS.isdisjoint(set(others.split()) - {"the", "us"}) and not set(others) & set("的:")
-    return math.pow(words, -WORDS_POWER) * math.pow(items, -BARE_ITEMS_POWER if is_bare else -ITEMS_POWER)
+    is_linked = not STOP_WORDS.isdisjoint(set(others.split()) - {"the", "us"}) or "的" in others or ":" in others
+    is_bare = items > 1 and words <= BARE_ITEM_WORDS * items and not is_linked
+    expected = (1 + OF_FEW_WORDS / words**2) * math.pow(words, -WORDS_POWER)
+    expected *= math.pow(items, -BARE_ITEMS_POWER if is_bare and items > 2 else -ITEMS_POWER)
+    loss = 0 if is_bare else WITHOUT_KEYWORD * matches.lacking() / items
+    return matches.shares() * (1 - loss) / expected
+
+
+def _items_of(text: str) -> list[str]:
+    """The things that a text lists."""
+    return [item.strip(" :") for item in _BETWEEN_ITEMS.split(text) if keywords_of(item)]

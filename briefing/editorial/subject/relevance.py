@@ -13,7 +13,7 @@ import numpy as np
 from briefing.editorial.subject.cut import above_usual, relevances
 from briefing.editorial.subject.keywords import Scores, commonest, is_everyday, matches_of
 from briefing.editorial.subject.likeness import Likeness
-from briefing.editorial.subject.line import Line, share_expected
+from briefing.editorial.subject.line import Line, score_of
 from briefing.editorial.subject.mentions import Mentions
 from briefing.editorial.text import is_another_language, language_of, terms
 from briefing.editorial.text.meaning import Embed, breadth_of, closeness, gist_of, vectors_of
@@ -21,9 +21,10 @@ from briefing.editorial.text.profiles import TITLE_CHARACTERS, sample_of
 from briefing.news import Article, Event, Example
 
 MEANING = 0.6
-MEANING_ALONE = 1.6
-"""The weight of meaning beside words, and where words cannot read the event."""
-MEANING_OF_SECTION = 3.0
+MEANING_ALONE = 1.05
+MEANING_OF_FOREIGN = 1.5
+"""The weight of meaning beside words, in place of them, and where they cannot read the event."""
+MEANING_OF_SECTION = 2.6
 BROAD = 0.55, 0.7
 """Reports seldom say "science", and are not very close to it. Between these breadths, meaning comes to weigh more."""
 EXAMPLE_WORDS = 2.5
@@ -111,13 +112,15 @@ class Day:
                 continue
             text = line.for_script(unspaced)
             matches = matches_of(text, [self._mentions[at] for at in rows], self._languages)
-            by_words = matches.shares() / share_expected(text)
-            beside_words, alone = self._by_meaning(text, MEANING), self._by_meaning(text, MEANING_ALONE)
+            by_words = score_of(text, matches)
+            beside_words, alone, foreign = (
+                self._by_meaning(text, weight) for weight in (MEANING, MEANING_ALONE, MEANING_OF_FOREIGN)
+            )
             readable = {tag: unspaced in line.wanted and (unspaced or _reads(text, tag)) for tag in set(self._tags)}
             for row, at in enumerate(rows):
-                score, is_readable = by_words[row] + beside_words[at], readable[self._tags[at]]
+                is_readable = readable[self._tags[at]]
                 found[at] = LineFit(
-                    score=score if is_readable else max(score, alone[at]),
+                    score=max(by_words[row] + beside_words[at], alone[at] if is_readable else foreign[at]),
                     words=matches.strongest(row, WORDS_TOLD),
                     is_close=beside_words[at] > WORTH_TELLING,
                     is_readable=is_readable,

@@ -18,7 +18,7 @@ ARTICLES_PER_EVENT = 2
 SAME_EVENT = 0.75
 SECTIONS = (
     "politics", "world affairs", "crime", "law", "economy", "business", "finance", "sport", "arts and culture",
-    "entertainment", "science", "technology", "health", "education", "environment", "weather", "disasters", "war",
+    "entertainment", "science", "technology", "health", "education", "environment", "disasters", "war",
     "society", "religion", "labour", "lifestyle",
 )  # fmt: skip
 """News at large, after the top level of the IPTC's Media Topics."""

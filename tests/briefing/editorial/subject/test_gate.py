@@ -85,6 +85,14 @@ def test_a_name_that_is_everywhere_today_is_not_enough():
     assert passed("Who will be the deputy of Mayor Okafor", day) == ["deputy"]
 
 
+def test_an_event_without_the_word_that_narrows_the_line_is_off_the_subject():
+    day = {f"n{n}": (f"Lakeside Games: gold in event {n}", "The Lakeside Games went on.") for n in range(4)}
+    day |= {f"other{n}": (f"Shop {n} closes",) for n in range(40)}
+    assert passed("Kayaking at the Lakeside Games", day) == []
+    day["kayaks"] = ("Kayaking opens the Lakeside Games", "Kayaking drew a crowd.")
+    assert passed("Kayaking at the Lakeside Games", day) == ["kayaks"]
+
+
 def test_a_mention_in_passing_is_off_the_subject():
     assert passed("Comets", {"aside": (*r.BRIDGE, *r.BAKERY, "The baker once saw a comet.")}) == []
 
