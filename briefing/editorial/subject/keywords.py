@@ -58,7 +58,8 @@ class Matches(NamedTuple):
     def lacking(self) -> Scores:
         """For each event, how far it lacks the weightiest keyword, or those that weigh nearly as much."""
         key = (self.weights / self.weights.max()) ** KEY_POWER
-        return np.maximum(0, 1 - self.strengths / PRESENT) @ key / float(key.sum())
+        lack: Scores = np.maximum(0, 1 - self.strengths / PRESENT) @ key / key.sum()
+        return lack
 
     def strongest(self, row: int, most: int) -> list[str]:
         """The keywords that count most for an event, to be shown: no lone characters, and no pairs that overlap."""
