@@ -37,7 +37,9 @@ def excerpt_from(lead: Quotable, later: Sequence[Quotable], promised: frozenset[
         if is_full or each.place - excerpt[-1].place > LONGEST_SKIP + 1:
             break
         awaits_finding = has_finding(later[at:]) and not has_finding(excerpt)
-        is_owed = len((each.terms & promised) - terms_in(excerpt)) >= max(2, len(promised) / 4)
+        # The news often comes just after a sentence or two that set the scene.
+        enough = 2 if _is_next(each, excerpt) and not is_unspaced(each.text) else max(2, len(promised) / 4)
+        is_owed = len((each.terms & promised) - terms_in(excerpt)) >= enough
         is_wanted = awaits_finding or is_owed or _has_room_for(each, excerpt)
         if not is_wanted or told.has_sentence(each.text) or not _can_follow(each, excerpt):
             continue

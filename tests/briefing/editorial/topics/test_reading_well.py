@@ -198,3 +198,15 @@ def test_a_paper_is_quoted_as_far_as_what_its_authors_found():
 def test_a_caption_with_no_mark_of_one_gives_way_to_the_lead_below_it():
     caption = "Columnist Odile Quill on what the coming elections could mean for Alderwick and its neighbours."
     assert written(a=(r.BRIDGE[0], caption, *SHORT[1:])) == SHORT
+
+
+def test_a_long_opening_runs_on_to_the_sentence_that_has_the_news():
+    report = (
+        "Alderwick bridge tolls could end after court ruling",
+        "Drivers in Alderwick have paid tolls to cross the town's river bridge for ninety years, though the loan that "
+        "built it was paid off long before most of them were born.",
+        "Petitions from shopkeepers, farmers and commuters on both banks have come to nothing, and three mayors in a "
+        "row have broken their promises to lift the barriers.",
+        "But a court ruling may now oblige them to.",
+    )
+    assert written(a=report) == report
