@@ -28,14 +28,15 @@ MEANING_OF_SECTION = 2.6
 BROAD = 0.55, 0.7
 """Reports seldom say "science", and are not very close to it. Between these breadths, meaning comes to weigh more."""
 EXAMPLE_WORDS = 2.5
-EXAMPLE_MEANING = 0.2
-EXAMPLES_ALONE = 2.0
+EXAMPLE_MEANING = 0.1
+EXAMPLES_ALONE = 2.5
 """Examples weigh this many times more when there is no line."""
 USUAL_CLOSENESS = 0.2
 USUAL_LIKENESS = 0.03
 """The most that an event off the subject is taken to have."""
+SAME_STORY = 0.45
 KIN = 0.3
-"""The likeness at which an event is an example's own story, or close to it."""
+"""The likeness at which an example on the subject lets an event in, and at which one off it keeps an event out."""
 EXCEPTED = 0.5
 """More than one mention of each of its words in the opening gives."""
 WORTH_TELLING = 0.1
@@ -86,7 +87,7 @@ class Day:
             rated = relevances(np.maximum(0, likeness.smoothed(scores)), self._embed is not None, breadth)
         # Every story on the subject shares the line's words with an unwanted one, and is no kin of it for that.
         kinship = likeness.to_examples(apart_from=terms(" ".join(line.wanted.values())))
-        kin = [examples[row.argmax()] if row.max(initial=0) >= KIN else None for row in kinship]
+        kin = [_kin(row, examples) for row in kinship]
         return list(map(Fit, rated.tolist(), by_line, (by_examples > WORTH_TELLING).tolist(), kin))
 
     def exceptions(self, line: Line) -> list[str | None]:
@@ -148,6 +149,13 @@ class Day:
         if self._embed is None or not is_everyday(text, self._languages):
             return 0.0
         return float(np.interp(breadth_of(text, self._embed), BROAD, (0, 1)))
+
+
+def _kin(cosines: Scores, examples: Sequence[Example]) -> Example | None:
+    if not examples:
+        return None
+    nearest = examples[int(cosines.argmax())]
+    return nearest if cosines.max() >= (SAME_STORY if nearest.on_subject else KIN) else None
 
 
 def _reads(text: str, tag: str) -> bool:
