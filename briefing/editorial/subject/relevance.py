@@ -15,7 +15,7 @@ from briefing.editorial.subject.keywords import Scores, commonest, is_everyday, 
 from briefing.editorial.subject.likeness import Likeness
 from briefing.editorial.subject.line import Line, score_of
 from briefing.editorial.subject.mentions import Mentions
-from briefing.editorial.text import is_another_language, language_of, terms
+from briefing.editorial.text import is_another_language, is_unspaced, language_of, terms
 from briefing.editorial.text.meaning import Embed, breadth_of, closeness, gist_of, vectors_of
 from briefing.editorial.text.profiles import TITLE_CHARACTERS, sample_of
 from briefing.news import Article, Event, Example
@@ -130,7 +130,8 @@ class Day:
 
     def _by_meaning(self, text: str, weight: float) -> Scores:
         breadth = self._breadth(text)
-        close = above_usual(self._closeness([text]), USUAL_CLOSENESS * (1 - breadth))
+        # A line in Chinese is closer to any Chinese report than the sections are, whose names are English.
+        close = above_usual(self._closeness([text]), USUAL_CLOSENESS * (1 - breadth) if is_unspaced(text) else 0)
         return close * (weight + breadth * (MEANING_OF_SECTION - weight))
 
     def _by_examples(self, cosines: Scores, examples: Sequence[Article]) -> Scores:

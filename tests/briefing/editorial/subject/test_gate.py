@@ -120,6 +120,15 @@ def test_meaning_finds_the_subject_in_other_words_and_languages():
     assert "close to `about` in meaning" in selection.kept[0].why_relevant
 
 
+def test_a_day_that_is_all_close_in_meaning_is_not_marked_down_for_it():
+    def embed(texts):
+        rows = {"Aquifers": [1, 0, 0], "Dry": [0.45, 0.89, 0]}
+        return np.array([rows.get(text.split()[0], [0, 0, 1]) for text in texts])
+
+    day = {f"n{n}": (f"Dry well {n} is closed",) for n in range(30)}
+    assert passed("Aquifers", day, embed=embed) == list(day)
+
+
 def test_every_event_of_a_large_day_is_judged_by_meaning():
     day = {f"n{n}": (f"Shop {n} closes",) for n in range(1600)} | {"wells": ("Dry wells worry farmers",)}
     assert passed("Drought", day, embed=model(["drought", "dry wells"])) == ["wells"]
