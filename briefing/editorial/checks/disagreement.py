@@ -1,14 +1,14 @@
 """Where the reports of an event give different figures for the same thing."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice, product
+from typing import NamedTuple
 
 from briefing.edition import Topic
-from briefing.editorial.checks.counts import terms_around, thing_of, toll_of
+from briefing.editorial.checks.amounts import terms_around, thing_of, toll_of
 from briefing.editorial.checks.dates import dates_in
 from briefing.editorial.checks.figures import MOST_FIGURES, Bound, Figure, figures_in
 from briefing.editorial.checks.folded import excerpt
@@ -24,54 +24,43 @@ TOP = 3
 """How many sentences below the headline still tell the news itself."""
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(NamedTuple):
     figure: Figure
+    toll: str | None
     sentence: str
     place: int
-    toll: str | None
-    thing: str | None
-    around: frozenset[str]
-    terms: frozenset[str]
 
 
 def disagreements(topic: Topic, articles: Mapping[str, Article]) -> list[str]:
     """Flags for the editor, each with both figures and both publishers."""
-    urls = [url for url in dict.fromkeys([*(each.url for each in topic.sentences), *topic.urls]) if url in articles]
-    stated = [
-        (Phrase("Sentence {number}", number), each.text, each.url)
-        for number, each in enumerate(topic.sentences, start=1)
-    ]
-    ours = [(where, claim, url) for where, text, url in stated if url in articles for claim in _claims(text)]
-    in_title = list(_claims(topic.title))
-    if not ours and not in_title:
+    if not any(map(_claims, [topic.title, *(each.text for each in topic.sentences)])):
         return []
-    reports = {url: _claims_of(articles[url]) for url in urls[:READ_ARTICLES]}
-    for claim in in_title:
+    urls = [url for url in dict.fromkeys([*(each.url for each in topic.sentences), *topic.urls]) if url in articles]
+    read = urls[:READ_ARTICLES]
+    reports = {url: _claims_in(articles[url].title, articles[url].text[:READ_CHARACTERS]) for url in read}
+    ours = [
+        (Phrase("Sentence {number}", number), claim, sentence.url)
+        for number, sentence in enumerate(topic.sentences, start=1)
+        for claim in _claims(sentence.text)
+        if sentence.url in reports
+    ]
+    for claim in _claims(topic.title):
         giving = (url for url, claims in reports.items() if any(_agree(claim.figure, each.figure) for each in claims))
         ours += [(Phrase("The title"), claim, url) for url in giving][:1]
     flags: dict[object, str] = {}
-    for where, claim, url in ours:
-        for other, claims in reports.items():
-            if other != url and (rival := _rival(claim, claims, reports.get(url, []))):
-                flags.setdefault(
-                    (claim.figure.value, claim.figure.unit),
-                    Phrase(
-                        "{where} gives {figure}, from {publisher}, but {other} gives {rival}: “{setting}”",
-                        where,
-                        excerpt(claim.figure.written),
-                        articles[url].publisher,
-                        articles[other].publisher,
-                        excerpt(rival.figure.written),
-                        _setting(rival),
-                    ),
-                )
-                break
+    for (where, claim, url), other in product(ours, reports):
+        key = claim.figure.value, claim.figure.unit
+        if key not in flags and other != url and (rival := _rival(claim, reports[other], reports[url])):
+            flags[key] = Phrase(
+                "{where} gives {figure}, from {publisher}, but {other} gives {rival}: “{setting}”",
+                where,
+                excerpt(claim.figure.written),
+                articles[url].publisher,
+                articles[other].publisher,
+                excerpt(rival.figure.written),
+                _setting(rival),
+            )
     return list(flags.values())[:MOST_FLAGS]
-
-
-def _claims_of(article: Article) -> list[Claim]:
-    return list(_claims_in(article.title, article.text[:READ_CHARACTERS]))
 
 
 @lru_cache(maxsize=3 * READ_ARTICLES)
@@ -81,27 +70,18 @@ def _claims_in(title: str, text: str) -> tuple[Claim, ...]:
     return tuple(islice((claim for place, line in enumerate(lines) for claim in _claims(line, place)), READ_FIGURES))
 
 
-def _claims(sentence: str, place: int = 0) -> Iterator[Claim]:
+def _claims(sentence: str, place: int = 0) -> list[Claim]:
     sentence = sentence[:700]
     figures = figures_in(sentence)
-    for figure in figures if len(figures) <= MOST_FIGURES else ():
-        toll = toll_of(figure, sentence)
-        if (figure.firm or toll) and not figure.is_year:
-            before, after = terms_around(figure, sentence, 10 if _is_rate(figure) else 3)
-            words = frozenset(term for term in terms(sentence) if not term[0].isdigit())
-            yield Claim(figure, sentence, place, toll, thing_of(figure, sentence), frozenset(before + after), words)
+    claims = [Claim(each, toll_of(each), sentence, place) for each in figures if len(figures) <= MOST_FIGURES]
+    return [each for each in claims if (each.figure.firm or each.toll) and not each.figure.is_year]
 
 
-def _is_rate(figure: Figure) -> bool:
-    """Reports of statistics word every rate alike, so it takes the whole clause to tell one from another."""
-    return figure.unit in ("%", "point")
-
-
-def _rival(claim: Claim, theirs: list[Claim], own: list[Claim]) -> Claim | None:
+def _rival(claim: Claim, theirs: Sequence[Claim], own: Sequence[Claim]) -> Claim | None:
     """A report that also has our figure, or whose figure our own source also has, is counting something else."""
     if any(_is_same_value(claim, each) for each in theirs):
         return None
-    same = [each for each in theirs if _is_same_thing(claim, each)]
+    same = [each for each in theirs if _is_same_thing(claim, each) and _are_of_one_time(claim, each)]
     # The first toll that a report gives is that of its event, however it is worded.
     if (our_toll := _first_toll(claim, own)) and _is_same_value(claim, our_toll):
         their_toll = _first_toll(claim, theirs)
@@ -111,7 +91,7 @@ def _rival(claim: Claim, theirs: list[Claim], own: list[Claim]) -> Claim | None:
     return next((each for each in same if not any(_is_same_value(each, our) for our in own)), None)
 
 
-def _first_toll(like: Claim, claims: list[Claim]) -> Claim | None:
+def _first_toll(like: Claim, claims: Sequence[Claim]) -> Claim | None:
     return next((each for each in claims if like.toll and each.toll == like.toll and each.place <= TOP), None)
 
 
@@ -121,39 +101,37 @@ def _is_same_value(one: Claim, other: Claim) -> bool:
 
 
 def _is_same_thing(one: Claim, other: Claim) -> bool:
-    if one.figure.unit != other.figure.unit or one.toll != other.toll:
-        return False
     low, high = sorted((one.figure.value, other.figure.value))
-    if high > 3 * low + 5 or (one.thing and other.thing and one.thing != other.thing):
+    if one.figure.unit != other.figure.unit or one.toll != other.toll or high > 3 * low + 5:
         return False
-    likeness = len(one.terms & other.terms) / max(1, min(len(one.terms), len(other.terms)))
-    if one.toll:
-        is_alike = likeness >= 0.25
-    else:
-        shared = len(one.around & other.around)
-        share = shared / max(1, min(len(one.around), len(other.around)))
-        if one.figure.unit == "point":
-            is_alike = shared >= 1 and len(one.terms & other.terms) >= 0.6 * len(one.terms | other.terms)
-        elif _is_rate(one.figure):
-            is_alike = shared >= max(2, 0.6 * len(one.around | other.around)) and likeness >= 0.5
-        else:
-            is_alike = shared >= 2 and share >= 0.5 and likeness >= (0.25 if one.thing and other.thing else 0.4)
-        is_alike = is_alike or (one.terms == other.terms and one.around == other.around)
-    return is_alike and not _are_of_different_times(one, other)
+    things = thing_of(one.figure), thing_of(other.figure)
+    if all(things) and things[0] != things[1]:
+        return False
+    words, their_words = ({term for term in terms(each.sentence) if not term[0].isdigit()} for each in (one, other))
+    likeness = len(words & their_words) / max(1, min(len(words), len(their_words)))
+    # Reports of statistics word every rate alike, so it takes the whole clause to tell one from another.
+    reach = 10 if one.figure.unit in ("%", "point") else 3
+    ours, theirs = (set(chain(*terms_around(each.figure, reach))) for each in (one, other))
+    if one.toll or (words, ours) == (their_words, theirs):
+        return likeness >= 0.25
+    if one.figure.unit == "point":
+        return bool(ours & theirs) and len(words & their_words) >= 0.6 * len(words | their_words)
+    if one.figure.unit == "%":
+        return len(ours & theirs) >= max(2, 0.6 * len(ours | theirs)) and likeness >= 0.5
+    needed = max(2, min(len(ours), len(theirs)) / 2)
+    return len(ours & theirs) >= needed and likeness >= (0.25 if all(things) else 0.4)
 
 
 def _years(claim: Claim) -> set[Decimal]:
     return {each.value for each in figures_in(claim.sentence) if each.is_year}
 
 
-def _are_of_different_times(one: Claim, other: Claim) -> bool:
+def _are_of_one_time(one: Claim, other: Claim) -> bool:
     if _years(one) != _years(other) and (one.toll or (_years(one) and _years(other))):
-        return True
-    for kind in ("month", "day", "weekday"):
-        ours, theirs = ({when[kind] for when in dates_in(each.sentence)} - {None} for each in (one, other))
-        if ours and theirs and not ours & theirs:
-            return True
-    return False
+        return False
+    ours, theirs = ({part for when in dates_in(each.sentence) for part in when.parts} for each in (one, other))
+    both_give = dict(ours).keys() & dict(theirs).keys() & {"month", "day", "weekday"}
+    return both_give <= dict(ours & theirs).keys()
 
 
 def _agree(one: Figure, other: Figure) -> bool:

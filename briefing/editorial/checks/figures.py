@@ -1,15 +1,16 @@
 """Figures by value, with their units and their qualifiers: "more than $1.2 million" and 逾120万美元 are one."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import Enum, auto
 from functools import lru_cache
 
+from babel import Locale
+
 from briefing.editorial.checks.dates import dates_in
-from briefing.editorial.checks.folded import folded
-from briefing.editorial.checks.numerals import ENGLISH_OR_CHINESE, Notation, Numeral, han_value, numerals_in
+from briefing.editorial.checks.folded import blanked, folded, groups_of, key_of
+from briefing.editorial.checks.numerals import Numeral, numerals_in, value_of
 
 MOST_FIGURES = 24
 """With more, a sentence is a table."""
@@ -24,17 +25,15 @@ class Bound(Enum):
 
 
 @dataclass(frozen=True)
-class Figure:
-    start: int
-    end: int
-    """The span has the number and its unit."""
+class Figure(Numeral):
+    """Its span has the number and its unit."""
+
+    text: str
+    """The whole text that it stands in, folded."""
     written: str
     """As it stands in the text, with its qualifier."""
-    value: Decimal
     unit: str
     bound: Bound
-    firm: bool
-    spelt: bool
     share: Decimal | None = None
     """The percentage that it is a part of, as both numbers of "one in ten" are."""
 
@@ -57,7 +56,7 @@ class Figure:
         if self.unit == other.unit or self._is_same_share(other) or {self.unit, other.unit} in _SAME_UNITS:
             return False
         # A unit can go unsaid, as in "aged 40", but a share or a sum of money is not a count.
-        return bool(self.unit and other.unit) or (self.unit or other.unit) in _NEVER_UNSAID
+        return bool(self.unit and other.unit) or (self.unit or other.unit) in _UNITS_BEFORE
 
     def contradicts_bound(self, other: "Figure") -> bool:
         bounds = {self.bound, other.bound}
@@ -92,6 +91,7 @@ _CURRENCIES = {
     "rouble": ("₽", "ro?ubles?|卢布"),
     "元": ("¥", "元"),
 }
+_UNITS_BEFORE = {"%": "百分之", **{name: before for name, (before, _) in _CURRENCIES.items()}}
 _UNITS = {
     "point": "percentage[ -]points?|个?百分点",
     "%": "%|per ?cent|pct",
@@ -128,15 +128,8 @@ _UNITS = {
 _SAME_UNITS = [{"pound", "sterling"}]
 _SAME_UNITS += ({"元", name} for name in ("yuan", "yen", "Taiwan dollar", "Hong Kong dollar"))
 _SAME_UNITS += ({"dollar", f"{place} dollar"} for place in ("Australian", "Canadian"))
-_NEVER_UNSAID = {"%", *_CURRENCIES}
-
-
-def _any_of(patterns: list[str]) -> str:
-    return "|".join(f"({pattern})" for pattern in patterns)
-
-
-_UNIT_AFTER = re.compile(rf"[多余]?[ -]?(?:{_any_of(list(_UNITS.values()))})(?:(?<![a-z])|(?![a-z]))", re.I)
-_UNIT_BEFORE = re.compile(rf"(?:{_any_of([before for before, _ in _CURRENCIES.values()])}|(百分之)) ?$")
+_UNIT_AFTER = re.compile(rf"[多余]?[ -]?(?:{groups_of(_UNITS)})(?:(?<![a-z])|(?![a-z]))", re.I)
+_UNIT_BEFORE = re.compile(rf"(?:{groups_of(_UNITS_BEFORE)}) ?$")
 _BOUNDS_BEFORE = {
     Bound.UNDER: r"\b(?:not? more than|(?:less|fewer|lower) than|under|below|up to|at most|as many as|within)"
     "|不到|不足|不满|[不未]超过|少于|低于|最多|至多",
@@ -147,22 +140,19 @@ _BOUNDS_BEFORE = {
     Bound.NEARLY: r"\b(?:nearly|almost|close to|just (?:under|short of)|approaching|nears?)|(?<![最附])[将接]?近",
     Bound.ABOUT: r"\b(?:about|around|roughly|approximately|some|estimated(?: at)?)|大?约[有为]?|大概|估计",
 }
-_BOUND_BEFORE = re.compile(rf"(?:{_any_of(list(_BOUNDS_BEFORE.values()))})了? ?(?:an? )?$", re.I)
+_BOUND_BEFORE = re.compile(rf"(?:{groups_of(_BOUNDS_BEFORE)})了? ?(?:an? )?$", re.I)
 _BOUNDS_AFTER = {
     Bound.OVER: r"[多余](?![了于])|\+|-plus| or more|\w?以上",
     Bound.UNDER: r" or (?:less|fewer)|\w?以[下内]",
     Bound.ABOUT: r" or so|\w?左右",
 }
-_BOUND_AFTER = re.compile(_any_of(list(_BOUNDS_AFTER.values())))
+_BOUND_AFTER = re.compile(groups_of(_BOUNDS_AFTER))
 _RANGE = re.compile(r" ?(?:-|~|to|and|or|至|到) ?\$?")
+_SCALE = re.compile("illion|万|亿")
 _OUT_OF = re.compile("[ -](?:in|out of)(?: every)?[ -]")
-CODE = re.compile(
-    r"(?<![A-Za-z])(?!(?:USD|EUR|GBP|RMB|CNY|JPY|NTD|TWD|HKD|AUD|CAD|KRW)\d)"
-    r"([A-Z]{1,6}"
-    r"|Covid)-?(\d{1,4})(?![\d%]|[.,]\d)"
-)
+_CURRENCY_CODES = "USD|EUR|GBP|RMB|CNY|JPY|NTD|TWD|HKD|AUD|CAD|KRW"
+CODE = re.compile(rf"(?<![A-Za-z])(?!(?:{_CURRENCY_CODES})\d)([A-Z]{{1,6}}|Covid)-?(\d{{1,4}})(?![\d%]|[.,]\d)")
 """A name with a number in it, such as F-35, G7 or COVID-19."""
-_PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 _HAN_SMALL = r"[一二两三四五六七八九十]{1,2}|\d\d?"
 _SHARE = re.compile(
     rf"\b(?P<some>a|one|two|three|four)[ -](?P<part>third|quarter|fifth|tenth)s?\b"
@@ -176,16 +166,13 @@ _SHARE = re.compile(
 
 
 @lru_cache(maxsize=512)
-def figures_in(text: str, notation: Notation = ENGLISH_OR_CHINESE) -> tuple[Figure, ...]:
+def figures_in(text: str, foreign: Locale | None = None) -> tuple[Figure, ...]:
     """In order. The numbers in dates and times of day are left out, but years are not."""
-    letters = list(folded(text))
-    for when in dates_in(text):
-        letters[when.start : when.end] = "_" * (when.end - when.start)
-    plain = "".join(letters)
-    found = [_figure(text, plain, share, "%") for share in _shares(plain)]
-    plain = _SHARE.sub(lambda share: "_" * len(share[0]), plain)
+    plain = blanked(folded(text), ((when.start, when.end) for when in dates_in(text)))
+    found = [_figure(text, plain, _share(match), "%") for match in _SHARE.finditer(plain)]
+    plain = blanked(plain, ((each.start, each.end) for each in found))
     # The 百 of 百分之 and 百分点 is part of a unit.
-    numerals = numerals_in(plain.replace("百分", "_分"), notation)
+    numerals = numerals_in(plain.replace("百分", "_分"), foreign)
     in_codes = {code.start(2) for code in CODE.finditer(plain)}
     found += (_figure(text, plain, replace(each, firm=False) if each.start in in_codes else each) for each in numerals)
     found.sort(key=lambda each: each.start)
@@ -200,56 +187,46 @@ def figures_in(text: str, notation: Notation = ENGLISH_OR_CHINESE) -> tuple[Figu
     return tuple(found)
 
 
-def _shares(plain: str) -> Iterator[Numeral]:
-    for match in _SHARE.finditer(plain):
-        if match["part"]:
-            some = {"two": 2, "three": 3, "four": 4}.get(match["some"].lower(), 1)
-            share = Decimal(some) / _PARTS.get(match["part"].lower(), 1)
-        elif match["whole"]:
-            share = han_value(match["of"]) / (han_value(match["whole"]) or 1)
-        elif match["tenths"]:
-            share = han_value(match["tenths"]) / 10 + han_value(match["more"] or "0") / 100
-        else:
-            share = Decimal("0.5")
-        yield Numeral(*match.span(), Decimal(round(100 * share)), firm=not match["half"], spelt=True)
+def _share(match: re.Match[str]) -> Numeral:
+    if match["part"]:
+        share = (value_of(match["some"]) or 1) / (value_of(match["part"]) or 4)  # A quarter is no number word.
+    elif match["whole"]:
+        share = value_of(match["of"]) / (value_of(match["whole"]) or 1)
+    elif match["tenths"]:
+        share = value_of(match["tenths"]) / 10 + value_of(match["more"] or "0") / 100
+    else:
+        share = Decimal("0.5")
+    return Numeral(*match.span(), Decimal(round(100 * share)), firm=not match["half"], spelt=True)
 
 
 def _figure(text: str, plain: str, numeral: Numeral, unit: str = "") -> Figure:
     start, end = numeral.start, numeral.end
     if not unit:
         if after := _UNIT_AFTER.match(plain, end):
-            unit, end = _named(after, list(_UNITS)), after.end()
+            unit, end = key_of(after, _UNITS), after.end()
         if before := _UNIT_BEFORE.search(plain, max(0, start - 8), start):
-            unit, start = _named(before, [*_CURRENCIES, "%"]), before.start()
+            unit, start = key_of(before, _UNITS_BEFORE), before.start()
     bound, first, last = Bound.EXACT, start, end
     if qualifier := _BOUND_BEFORE.search(plain, max(0, start - 24), start):
-        bound, first = list(_BOUNDS_BEFORE)[(qualifier.lastindex or 1) - 1], qualifier.start()
+        bound, first = key_of(qualifier, _BOUNDS_BEFORE), qualifier.start()
         if qualifier[0].lower().strip() in ("over", "under") and unit in ("hour", "day", "week", "month", "year"):
             bound = Bound.ABOUT  # "over three years" is as often "during".
     elif re.search("[多余]", plain[start:end]):
         bound = Bound.OVER
     elif qualifier := _BOUND_AFTER.match(plain, end):
-        bound, last = list(_BOUNDS_AFTER)[(qualifier.lastindex or 1) - 1], qualifier.end()
-    firm = numeral.firm or (unit in _NEVER_UNSAID and end - start > numeral.end - numeral.start and unit != "元")
-    return Figure(start, end, text[first:last], numeral.value, unit, bound, firm, numeral.spelt)
-
-
-def _named(match: re.Match[str], names: list[str]) -> str:
-    return names[(match.lastindex or 1) - 1]
+        bound, last = key_of(qualifier, _BOUNDS_AFTER), qualifier.end()
+    firm = numeral.firm or (unit in _UNITS_BEFORE and end - start > numeral.end - numeral.start and unit != "元")
+    return Figure(start, end, numeral.value, firm, numeral.spelt, folded(text), text[first:last], unit, bound)
 
 
 def _as_range(low: Figure, high: Figure) -> tuple[Figure, Figure]:
     """In "3 to 5 million euros", the 3 has the scale and the unit of the 5."""
-    if (
-        low.unit == "%" != high.unit
-        or low.is_year
-        or high.is_year
-        or (low.unit and high.unit and low.unit != high.unit)
-    ):
+    are_unlike = low.unit != high.unit and (low.unit == "%" or (low.unit and high.unit))
+    if are_unlike or low.is_year or high.is_year:
         return low, high
-    scale = re.search("illion|万|亿|萬|億", high.written) and not re.search("illion|万|亿|萬|億", low.written)
+    scale = _SCALE.search(folded(high.written))
     if scale and low.unit != "%" and low.value < 1000 <= high.value:
-        powers = (4, 8) if re.search("万|亿|萬|億", high.written) else (6, 9, 12)
+        powers = (6, 9, 12) if scale[0] == "illion" else (4, 8)
         power = max((each for each in powers if low.value.scaleb(each) <= high.value), default=0)
         low = replace(low, value=low.value.scaleb(power))
     return replace(low, unit=low.unit or high.unit), replace(high, unit=high.unit or low.unit)

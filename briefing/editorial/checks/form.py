@@ -1,9 +1,10 @@
-"""Whether a reply is a finished piece of prose, with nothing of the model's own business left in it."""
+"""Whether a reply is finished prose, with none of the model's own markup, remarks, addresses or quotations in it."""
 
 import re
 from collections.abc import Iterator
 
-from briefing.editorial.checks.folded import excerpt, folded, plain
+from briefing.editorial.checks.evidence import Evidence
+from briefing.editorial.checks.folded import blanked, excerpt, folded, plain
 from briefing.editorial.text import is_unspaced
 from briefing.phrases import Phrase
 
@@ -12,10 +13,8 @@ _LEFTOVERS = {
     r"|\]\(|[{}]"
     r"|^ ?(?:#{1,6} |[-*·>] |\d\d?[.)] )|&(?:[a-z]{2,8}|#x?[0-9a-f]{1,6});|\\[nu\"]|\[/?INST\]"
     r"|[\x00-\x08\x0e-\x1f\u202a-\u202e\u2066-\u2069\ufffd\ud800-\udfff]",
-    Phrase(
-        "has a leftover evidence id"
-    ): r"[\[【] ?\^?(?:[a-z]{1,10}[ _:-]{0,2})?\d{1,3}(?:[.,，-] ?[a-z]?\d{1,3}){0,5} "
-    r"?[\]】]"
+    Phrase("has a leftover evidence id"): r"[\[【] ?\^?(?:[a-z]{1,10}[ _:-]{0,2})?\d{1,3}"
+    r"(?:[.,，-] ?[a-z]?\d{1,3}){0,5} ?[\]】]"
     r"|\( ?(?:[aesp]|(?:source|evidence|article|id|来源|证据):? ?[a-z]?)\d{1,3}(?:[.,] ?[a-z]?\d{1,3}){0,5} ?\)"
     r"|\b(?:evidence|source)[ _](?:id\b|[a-z]\d)|(?<![a-z0-9])(?-i:[eE])\d\d?(?![a-z0-9])",
     Phrase("has a refusal"): r"\bas an ai\b|\blanguage model,|^\W{0,3}(?:i'm sorry|i am sorry|sorry,|i apologi[sz]e)"
@@ -32,6 +31,17 @@ _LEFTOVERS = {
 _PATTERNS = {fault: re.compile(pattern, re.I) for fault, pattern in _LEFTOVERS.items()}
 _FINISHED = re.compile(r"(?<!\.\.)[.!?。][\"')》]{0,3}$")
 _HANGING = re.compile(r"(?:\b(?:the|an|and|or|of|but|because|whose)|(?-i:\ba)|[,，、:;(-]|\.\.\.|…)\.?$", re.I)
+_LINK = re.compile(
+    r"(?<![A-Za-z0-9])(?:[A-Za-z]{2,8}://|mailto:|javascript:|tel:\+?(?=\d))[!#-&(-;=?-~]{1,500}"
+    r"|(?<![A-Za-z0-9_.@+-])(?:[A-Za-z0-9_.+-]{1,64}@)?(?:[A-Za-z0-9-]{1,63}(?:\.|\[\.\])){1,6}"
+    r"(?:[a-z]{2,24}|COM|NET|ORG)(?![A-Za-z0-9])(?:/[!#-&(-;=?-~]{0,500})?"
+    r"|(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}(?!\d)"
+    r"|(?<![A-Za-z0-9_])@[A-Za-z0-9_]{2,30}"
+)
+_QUOTED = re.compile(
+    r"\"([^\"]{1,600})\"|《([^》]{1,200})》|(?<![A-Za-z0-9])'((?:[^']|'(?=[a-z])){1,300})'(?![A-Za-z])"
+)
+_LEFT_OUT = re.compile(r"\.\.\.|…|\[[^\]]{0,60}\]")
 FEWEST_WORDS = 3
 FEWEST_CHARACTERS = 5
 
@@ -55,3 +65,48 @@ def is_cut_short(text: str, *, is_title: bool = False) -> bool:
         return True
     length, fewest = (len(line), FEWEST_CHARACTERS) if is_unspaced(line) else (len(line.split()), FEWEST_WORDS)
     return not is_title and (length < fewest or not _FINISHED.search(line[-8:]))
+
+
+def _links_in(text: str) -> list[str]:
+    return list(dict.fromkeys(link.rstrip(".,;:!?)]") for link in _LINK.findall(folded(text))))
+
+
+def new_links(text: str, source: str) -> list[str]:
+    """A domain is not new where the source has a page of it, but a page is new where it has only the domain."""
+    known = {_bare(link) for link in _links_in(source)}
+    known |= {link.partition("/")[0] for link in known}
+    return [link for link in _links_in(text) if _bare(link) not in known]
+
+
+def _bare(link: str) -> str:
+    host, _, path = re.sub(r"(?i)^(?:https?://)?(?:www\.)?", "", link).partition("/")
+    return f"{host.lower()}/{path}".rstrip("/")
+
+
+def without_links(text: str) -> str:
+    """The same length, so that the digits and capitals of an address are not read as figures and names."""
+    return blanked(text, (link.span() for link in _LINK.finditer(folded(text))))
+
+
+def link_faults(text: str, evidence: Evidence, source: str) -> Iterator[str]:
+    for link in new_links(text, evidence.passage):
+        # A firm such as Example.com is a name, and may come from nearby as other names do.
+        is_name = link[0].isupper() and not re.search("[/@:]", link)
+        if not is_name or new_links(link, evidence.context):
+            yield Phrase("gives the address {link}, which is not in {source}", excerpt(link), source)
+
+
+def quotation_faults(text: str, evidence: Evidence, source: str) -> Iterator[str]:
+    for match in _QUOTED.finditer(folded(text)):
+        start, end = match.span(match.lastindex or 1)
+        # The title of a work is a name.
+        said = _letters(evidence.article if match[2] else evidence.context)
+        if not all(_letters(part) in said for part in _LEFT_OUT.split(folded(text)[start:end])):
+            quoted = excerpt(text[start:end])
+            yield Phrase("puts “{text}” in quotation marks, but those words are not in {source}", quoted, source)
+
+
+def _letters(text: str) -> str:
+    """Each word, or Chinese character, between spaces."""
+    pieces = re.findall(r"[0-9a-zà-ÿ]+|\w", folded(text).casefold())
+    return f" {' '.join(pieces)} " if pieces else ""

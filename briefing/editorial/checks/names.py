@@ -5,12 +5,13 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
+import regex
 from babel import Locale
 
 from briefing.editorial.checks.dates import dates_in
 from briefing.editorial.checks.evidence import Evidence
 from briefing.editorial.checks.figures import CODE, figures_in
-from briefing.editorial.checks.folded import excerpt, folded
+from briefing.editorial.checks.folded import blanked, excerpt, folded
 from briefing.editorial.text import HAN, is_unspaced, terms
 from briefing.editorial.text.words import STOP_WORDS, word_set
 from briefing.phrases import Phrase
@@ -65,6 +66,7 @@ _SAME_NAME = [
         "afghanistan/afghan",
     )
 ]
+_SMALL = "of|for|and|the"
 _OF_A_PLACE = re.compile(r"(?:ional|[ie]?ans?|ese|is?|ns?|ia|[aeoys])$")
 
 SURNAMES = (
@@ -84,64 +86,52 @@ FOREIGN_SOUNDS = (
     "杰金京卡凯坎康柯科克肯库夸奎拉莱赖兰朗劳勒雷蕾里利莉丽林琳卢鲁伦罗洛马玛迈麦曼梅蒙米密摩莫默姆穆纳娜奈内尼妮纽努诺欧帕潘佩"
     "彭蓬皮珀普齐奇乔切琼萨塞赛桑瑟森沙莎什施舒斯松苏索塔泰坦汤特提图托瓦威韦维温沃乌伍西希锡谢辛休逊雅亚延耶伊因尤约泽扎詹兹佐"
 )
-_HAN_NAMES = re.compile(
-    rf"(?:(?<={'|(?<='.join(f'{office})' for office in OFFICES.split('|'))})([{SURNAMES}][{HAN}])"
-    rf"|(?<![{HAN}])([{SURNAMES}][{HAN}]{{1,2}}?)(?={SAYS})"
-    rf"|([{FOREIGN_SOUNDS}]{{3,12}})"
+_IN_NO_PLACE = "的了在是该全各本多个这那一些其和与及城都超上股楼家所座两于从向对为央业有地会当大小名县省"
+_HAN_NAMES = regex.compile(
+    rf"(?<={OFFICES})[{SURNAMES}][{HAN}]"
+    rf"|(?<![{HAN}])[{SURNAMES}][{HAN}]{{1,2}}?(?={SAYS})"
+    rf"|[{FOREIGN_SOUNDS}]{{3,12}}"
     rf"|[{SURNAMES}][{GIVEN_NAMES}]{{2}}"
-    rf"|([{HAN}]{{2}})(?=[市县省镇](?![场民值面长政府议区内中略份压静定])|大学|集团|银行|日报|时报|通讯社)"
+    rf"|[^\P{{Han}}{_IN_NO_PLACE}]{{2}}"
+    "(?=[市县省镇](?![场民值面长政府议区内中略份压静定])|大学|集团|银行|日报|时报|通讯社)"
 )
-_NO_PLACE = re.compile("[的了在是该全各本多个这那一些其和与及城都超上股楼股家所座两于从向对为央业有地会当大小名]")
 
 
 def name_faults(text: str, evidence: Evidence, source: str) -> Iterator[str]:
-    codes = {code.groups() for code in CODE.finditer(folded(evidence.article).upper())}
-    for code in CODE.finditer(folded(text)):
-        if code.groups() not in codes and code[0].upper() != "COVID-19":
-            yield Phrase("names {code}, which is not in {source} or the article around it", code[0], source)
-    for name in names_in(text, evidence.article):
-        if not is_named_in(name, evidence.article):
-            yield Phrase("names {name}, which is not in {source} or the article around it", excerpt(name), source)
+    codes = {code.groups() for code in CODE.finditer(f"{folded(evidence.article).upper()} COVID-19")}
+    new = [code[0] for code in CODE.finditer(folded(text)) if (code[1].upper(), code[2]) not in codes]
+    new += [name for name in _names_in(text, evidence.article) if not _is_named_in(name, evidence.article)]
+    for name in new:
+        yield Phrase("names {name}, which is not in {source} or the article around it", excerpt(name), source)
 
 
-def distant_names(text: str, evidence: Evidence) -> list[str]:
-    """Names that the article has, but nowhere near the quote, in place of one that the quote has."""
-    dropped = [name for name in names_in(evidence.quote, evidence.article) if not _is_partly_in(name, text)]
-    brought = [name for name in names_in(text, evidence.article) if not _is_partly_in(name, evidence.context)]
-    return [name for name in brought if dropped and is_named_in(name, evidence.article)]
+def name_doubts(text: str, evidence: Evidence) -> Iterator[str]:
+    """A name from elsewhere in the article in place of one that the quote has, and words given to another speaker."""
+    if any(not _is_partly_in(name, text) for name in _names_in(evidence.quote, evidence.article)):
+        for name in _names_in(text, evidence.article):
+            if not _is_partly_in(name, evidence.context):
+                yield Phrase("names {name}, which is far from its quote", excerpt(name))
+    ours = [name for name in _speakers(text, evidence.article) if not _is_partly_in(name, evidence.passage)]
+    theirs = [name for name in _speakers(evidence.passage, evidence.article) if not _is_partly_in(name, text)]
+    if ours and theirs:
+        yield Phrase("gives to {one} what its quote gives to {other}", excerpt(ours[0]), excerpt(theirs[0]))
 
 
-def wrong_speaker(text: str, evidence: Evidence) -> tuple[str, str] | None:
-    """Whom the sentence has speak, and whom its quote does, where neither text has the other's speaker."""
-    for ours in _speakers(text, evidence.article):
-        for theirs in _speakers(evidence.passage, evidence.article):
-            if not _is_partly_in(ours, evidence.passage) and not _is_partly_in(theirs, text):
-                return ours, theirs
-    return None
+def _speakers(text: str, article: str) -> Iterator[str]:
+    for name in _names_in(text, article):
+        who = re.escape(folded(name))
+        speaks = rf"{who}(?:(?:, [^,]{{1,60}},)? (?:said|says|told)\b|{SAYS})|(?:[,\"] said|ccording to) {who}"
+        if re.search(speaks, folded(text)):
+            yield name
 
 
-def _speakers(text: str, article: str) -> list[str]:
-    speaks = rf"(?:, [^,]{{1,60}},)? (?:said|says|told)\b|{SAYS}"
-    return [
-        name
-        for name in names_in(text, article)
-        if re.search(
-            rf"{re.escape(folded(name))}(?:{speaks})|(?:[,\"] said|ccording to) {re.escape(name)}", folded(text)
-        )
-    ]
-
-
-def names_in(text: str, article: str) -> list[str]:
+def _names_in(text: str, article: str) -> list[str]:
     """The article tells which capitals are those of a name."""
-    letters = list(folded(text))
-    amounts = (each for each in figures_in(text) if each.firm and not each.spelt)
-    for start, end in [
-        *((each.start, each.end) for each in dates_in(text)),
-        *((each.start, each.end) for each in amounts),
-    ]:
-        letters[start:end] = "_" * (end - start)
-    plain = CODE.sub(lambda code: "_" * len(code[0]), "".join(letters))
-    spans = sorted({*_capitalised(plain, article), *_in_characters(plain)}, key=lambda span: (span[0], -span[1]))
+    taken = [(each.start, each.end) for each in figures_in(text) if each.firm and not each.spelt]
+    plain = blanked(folded(text), [*taken, *((when.start, when.end) for when in dates_in(text))])
+    plain = blanked(plain, (code.span() for code in CODE.finditer(plain)))
+    in_characters = [match.span() for match in (*_HAN_NAMES.finditer(plain), *_han_places().finditer(plain))]
+    spans = sorted({*_capitalised(plain, article), *in_characters}, key=lambda span: (span[0], -span[1]))
     kept: list[tuple[int, int]] = []
     for start, end in spans:
         if kept and plain[kept[-1][1] : start] == " ":
@@ -171,24 +161,17 @@ def _capitalised(plain: str, article: str) -> Iterator[tuple[int, int]]:
                 yield word.span()
 
 
-def _in_characters(plain: str) -> Iterator[tuple[int, int]]:
-    for match in _HAN_NAMES.finditer(plain):
-        if not (match[4] and _NO_PLACE.search(match[4])):
-            yield match.span()
-    if is_unspaced(plain):
-        yield from (match.span() for match in _han_places().finditer(plain))
-
-
-def is_named_in(name: str, text: str) -> bool:
+def _is_named_in(name: str, text: str) -> bool:
     if not _WORD.search(name):
         return _has_characters(folded(name), folded(text))
-    words = [_key(word) for word in _WORD.findall(folded(name))]
-    known = _vocabulary(text) | (_initials_of_names(text) if any(map(str.isupper, name.split())) else frozenset())
-    return all(_has_word(word, known) for word in words) or (len(words) > 1 and _initials(words) in _acronyms(text))
+    words = _WORD.findall(folded(name))
+    initials = "".join(word[0].lower() for word in words)
+    is_abridged = len(words) > 1 and any(each.isupper() and _key(each) == initials for each in _WORD.findall(text))
+    return is_abridged or all(_has_word(word, text) for word in words)
 
 
 def _is_partly_in(name: str, text: str) -> bool:
-    return is_named_in(name, text) or any(is_named_in(word, text) for word in name.split())
+    return _is_named_in(name, text) or any(_is_named_in(word, text) for word in name.split())
 
 
 def _has_characters(name: str, text: str) -> bool:
@@ -204,16 +187,17 @@ def _has_characters(name: str, text: str) -> bool:
     return is_sounds and (name[1:] in text or name[:-1] in text)
 
 
-def _has_word(word: str, known: frozenset[str]) -> bool:
-    return word in known or (len(root := _OF_A_PLACE.sub("", word)) >= 4 and root in known)
+def _has_word(word: str, text: str) -> bool:
+    key, known = _key(word), _vocabulary(text)
+    if key in known or (len(root := _OF_A_PLACE.sub("", key)) >= 4 and root in known):
+        return True
+    # Initials may take in the small words of a name, as DOJ does, or leave them out, as FBI does.
+    in_full = f"(?: (?:{_SMALL})){{0,2}} ".join(f"(?:{each.upper()}[a-z]+|(?={each})(?:{_SMALL}))" for each in key)
+    return word.isupper() and len(key) > 1 and bool(re.search(rf"(?=[A-Z]){in_full}\b", text))
 
 
 def _key(word: str) -> str:
     return "".join(each for each in unicodedata.normalize("NFD", word.lower()) if each.isalpha())
-
-
-def _initials(words: list[str]) -> str:
-    return "".join(word[0] for word in words)
 
 
 @lru_cache(maxsize=64)
@@ -227,21 +211,6 @@ def _vocabulary(text: str) -> frozenset[str]:
         if any(f" {name} " in line for name in names):
             known.update(" ".join(names).split())
     return frozenset(known)
-
-
-@lru_cache(maxsize=64)
-def _acronyms(text: str) -> frozenset[str]:
-    return frozenset(_key(word) for word in _WORD.findall(folded(text)) if word.isupper())
-
-
-@lru_cache(maxsize=64)
-def _initials_of_names(text: str) -> frozenset[str]:
-    found = set()
-    for run in re.findall(r"[A-Z][a-z]{1,20}(?: (?:of |for |and |the ){0,2}[A-Z][a-z]{1,20}){1,7}", folded(text)):
-        for words in (run.split(), [word for word in run.split() if word[0].isupper()]):
-            initials = _initials(words).lower()
-            found |= {initials[start:end] for end in range(len(initials) + 1) for start in range(end - 1)}
-    return frozenset(found)
 
 
 @lru_cache(maxsize=64)

@@ -1,12 +1,14 @@
-"""Whether a sentence reverses its quote, or states as fact what the quote only suggests."""
+"""Whether a sentence reverses its quote, or states as fact what the quote has as a hedge, a rumour or a claim."""
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, product
+from typing import NamedTuple
 
 from briefing.editorial.checks.evidence import Evidence
 from briefing.editorial.checks.folded import any_of, folded
-from briefing.editorial.text import is_unspaced, terms
+from briefing.editorial.events.turns import turns_in
+from briefing.editorial.text import is_unspaced, sentences, terms
 from briefing.phrases import Phrase
 
 _NOT = any_of(
@@ -114,22 +116,75 @@ _UNSURE = any_of(
 )
 _ATTRIBUTED = any_of(r"sa(?:y|ys|id)|according to|told|arrested|over", "称|表示|说|指出|认为")
 
+FRAMED = 0.6
+"""The share of a sentence's terms that have to come from inside the frame for it to be telling that part."""
+
+_GRAVE_TURNS = {
+    "death": Phrase("a death"),
+    "verdict": Phrase("a verdict"),
+    "arrest": Phrase("an arrest"),
+    "departure": Phrase("a resignation"),
+}
+
+
+class _Frame(NamedTuple):
+    opens: re.Pattern[str]
+    kept_by: re.Pattern[str]
+    covers_its_sentence: bool
+    """Otherwise only what follows it."""
+
+
+_FALSE = (
+    r"falsely|false (?:claim|report|post|stor)[a-z]{0,3}|(?:is|are|was|were) (?:false|untrue)|wrongly|incorrectly"
+    r"|mistakenly|erroneous(?:ly)?|rumou?r(?:s|ed)?|hoax(?:es)?|debunk(?:s|ed)?"
+    r"|unfounded|baseless(?:ly)?|unsubstantiated|unverified|without (?:any |providing |offering )?(?:evidence|proof)",
+    "网传|谣传|谣言|辟谣|造谣|传言|传闻|不实|假消息|误传|谎称|未经证实",
+)
+_UNTRUE = _Frame(
+    any_of(*_FALSE),
+    any_of(rf"{_FALSE[0]}|not|no|never|false|untrue|den(?:y|ies|ied)|wrong|fake", f"{_FALSE[1]}|否认|澄清|并[未非无]"),
+    True,
+)
+_CLAIMED = _Frame(
+    any_of(
+        r"claim(?:s|ed|ing)? (?:that|he|she|it|they|to have)|alleg(?:es?|ed|ing) that"
+        r"|accus(?:e[ds]?|ing)(?= .{1,80} of )",
+        "声称|宣称|指控|指责|爆料",
+    ),
+    any_of(
+        r"(?:claim|alleg|accus|suspect|charg|argu|assert|report)[a-z]{0,7}|sa(?:y|ys|id)|according",
+        "称|控|指|涉|爆料|说|表示",
+    ),
+    False,
+)
+_SUPPOSED = _Frame(
+    any_of(r"(?<!even )(?<!as )(?<!asked )if|unless", "如果|倘若|假如|一旦|除非|若(?!干)"),
+    any_of(
+        r"if|unless|whether|without|[cw]ould|should|may|might|(?:threat|risk|warn|face|depend)[a-z]{0,5}",
+        "如|若|一旦|除非|否则|可能|恐|警告",
+    ),
+    True,
+)
+
 
 def stance_faults(text: str, evidence: Evidence, source: str) -> Iterator[str]:
     plain, passage = folded(text), folded(evidence.passage)
     if word := _unmatched_no(passage, plain):
-        yield Phrase("drops the “{passage}” of {source}, which reverses it", evidence.passage[slice(*word)], source)
+        yield Phrase("drops the “{passage}” of {source}, which reverses it", _in(evidence.passage, word), source)
     elif word := _unmatched_no(plain, passage):
-        yield Phrase("reverses {source} with “{text}”", source, text[slice(*word)])
+        yield Phrase("reverses {source} with “{text}”", source, _in(text, word))
     elif pair := _opposite(plain, passage):
-        yield Phrase(
-            "says “{text}” where {source} has “{passage}”",
-            text[slice(*pair[0])],
-            source,
-            evidence.passage[slice(*pair[1])],
-        )
+        said, given = _in(text, pair[0]), _in(evidence.passage, pair[1])
+        yield Phrase("says “{text}” where {source} has “{passage}”", said, source, given)
     if word := _dropped_hedge(plain, passage):
-        yield Phrase("states as fact what {source} qualifies with “{passage}”", source, evidence.passage[slice(*word)])
+        yield Phrase("states as fact what {source} qualifies with “{passage}”", source, _in(evidence.passage, word))
+    if opening := _dropped(_UNTRUE, text, evidence) or _dropped(_CLAIMED, text, evidence):
+        yield Phrase("states as fact what {source} introduces with “{word}”", source, opening)
+
+
+def _in(text: str, word: re.Match[str]) -> str:
+    """A word of the folded text, as the text itself has it."""
+    return text[word.start() : word.end()]
 
 
 def _first(words: re.Pattern[str], text: str) -> list[re.Match[str]]:
@@ -150,14 +205,14 @@ def _clauses_stating(governed: list[str], text: str) -> list[str]:
     return [clause for clause, own in clauses if governed[0] in own and len(own.intersection(governed)) >= needed]
 
 
-def _unmatched_no(denying: str, other: str) -> tuple[int, int] | None:
+def _unmatched_no(denying: str, other: str) -> re.Match[str] | None:
     """A negation in one text of something that the other plainly asserts."""
     for word in _first(_NOT, denying):
         governed = _governed(word)
         theirs = _clauses_stating(governed, other)
         is_asserted_too = any(not _NOT.search(clause) for clause in _clauses_stating(governed, denying))
         if theirs and not is_asserted_too and not any(_says_no(clause, word) for clause in theirs):
-            return word.span()
+            return word
     return None
 
 
@@ -173,11 +228,11 @@ def stance_doubts(text: str, evidence: Evidence) -> Iterator[str]:
     for word in _first(_NOT, plain):
         is_borrowed = any(_NOT.search(each) for each in _clauses_stating(_governed(word), folded(evidence.context)))
         if not _says_no(passage, word, _PLAIN_NO) and not is_borrowed:
-            yield Phrase("has a negation, “{text}”, and its quote has none", text[slice(*word.span())])
+            yield Phrase("has a negation, “{text}”, and its quote has none", _in(text, word))
             return
     for word in _first(_NOT, passage):
         if not _says_no(plain, word) and set(_governed(word)[:2]) & set(terms(plain)) - _terms_outside(word):
-            yield Phrase("leaves out the “{passage}” of its quote", evidence.passage[slice(*word.span())])
+            yield Phrase("leaves out the “{passage}” of its quote", _in(evidence.passage, word))
             return
 
 
@@ -187,27 +242,19 @@ def _terms_outside(word: re.Match[str]) -> set[str]:
     return set(terms(f"{word.string[: word.start()]} {word.string[clause_end.end() :] if clause_end else ''}"))
 
 
-def _opposite(plain: str, passage: str) -> tuple[tuple[int, int], tuple[int, int]] | None:
-    for pair in _OPPOSITES:
-        for ours, theirs in (pair, pair[::-1]):
-            alike = _first(ours, passage)
-            for said in _first(ours, plain):
-                for given in _first(theirs, passage):
-                    if _takes_the_place_of(said, given, alike, has_both=bool(alike or theirs.search(plain))):
-                        return said.span(), given.span()
-    return None
-
-
-def _takes_the_place_of(
-    said: re.Match[str], given: re.Match[str], alike: list[re.Match[str]], *, has_both: bool
-) -> bool:
+def _opposite(plain: str, passage: str) -> tuple[re.Match[str], re.Match[str]] | None:
     """Where one thing rose and another fell, only the very next terms tell which is meant."""
-    if bool(_NOT.search(_clause_before(said))) != bool(_NOT.search(_clause_before(given))):
-        return False
-    if not has_both:
-        return bool(_neighbours(said) & _neighbours(given))
-    slot = _slot(said)
-    return any(slot) and slot == _slot(given) and all(slot != _slot(each) for each in alike)
+    for ours, theirs in (*_OPPOSITES, *(pair[::-1] for pair in _OPPOSITES)):
+        alike = _first(ours, passage)
+        for said, given in product(_first(ours, plain), _first(theirs, passage)):
+            if alike or theirs.search(plain):
+                slot = _slot(said)
+                is_in_its_place = any(slot) and slot == _slot(given) and slot not in map(_slot, alike)
+            else:
+                is_in_its_place = bool(_neighbours(said) & _neighbours(given))
+            if is_in_its_place and bool(_NOT.search(_clause_before(said))) == bool(_NOT.search(_clause_before(given))):
+                return said, given
+    return None
 
 
 def _slot(word: re.Match[str]) -> tuple[list[str], list[str]]:
@@ -222,7 +269,7 @@ def _neighbours(word: re.Match[str]) -> set[str]:
     return {*terms(_clause_before(word))[-3:], *_governed(word)}
 
 
-def _dropped_hedge(plain: str, passage: str) -> tuple[int, int] | None:
+def _dropped_hedge(plain: str, passage: str) -> re.Match[str] | None:
     for hedge in (_POSSIBLE, _ALLEGED, _INTENDED):
         for word in _first(hedge, passage):
             governed = _governed(word)
@@ -231,7 +278,7 @@ def _dropped_hedge(plain: str, passage: str) -> tuple[int, int] | None:
             if ours and is_hedged_throughout and not any(map(hedge.search, ours)):
                 is_attributed = hedge is _ALLEGED and _ATTRIBUTED.search(plain)
                 if not is_attributed and not _has_another_hedge(plain, word):
-                    return word.span()
+                    return word
     return None
 
 
@@ -244,3 +291,27 @@ def _has_another_hedge(plain: str, dropped: re.Match[str]) -> bool:
         if not is_copied or word[0].lower() in _clause_before(dropped).lower():
             return True
     return False
+
+
+def framing_doubts(text: str, evidence: Evidence) -> Iterator[str]:
+    if word := _dropped(_SUPPOSED, text, evidence):
+        yield Phrase("leaves out the “{word}” on which its source makes it depend", word)
+    for turn in sorted((turns_in(text) - turns_in(evidence.context)) & _GRAVE_TURNS.keys()):
+        yield Phrase("tells of {turn}, for which its evidence has no word", _GRAVE_TURNS[turn])
+
+
+def _dropped(frame: _Frame, text: str, evidence: Evidence) -> str | None:
+    """The frame's word, if the source's sentences that best match the text all have one, and the text has none."""
+    own = set(terms(text))
+    if not own or frame.kept_by.search(folded(text)):
+        return None
+    shares = {each: len(own.intersection(terms(each))) for each in sentences(evidence.passage)}
+    closest = [each for each, share in shares.items() if share == max(shares.values())]
+    words = []
+    for sentence in closest:
+        word = frame.opens.search(folded(sentence))
+        inside = sentence if frame.covers_its_sentence or not word else sentence[word.end() :]
+        if not word or len(own.intersection(terms(inside))) < FRAMED * len(own):
+            return None
+        words.append(_in(sentence, word))
+    return next(iter(words), None)

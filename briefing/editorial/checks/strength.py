@@ -5,16 +5,14 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from briefing.editorial.checks.counts import counts_the_parties
+from briefing.editorial.checks.amounts import counts_the_parties
 from briefing.editorial.checks.figures import figures_in
 from briefing.editorial.checks.folded import folded
-from briefing.editorial.text import HAN, is_unspaced, language_of, sentences, terms
+from briefing.editorial.text import HAN, han_characters, is_unspaced, language_of, sentences, terms
 
 Entailment = Callable[[Sequence[tuple[str, str]]], Sequence[float]]
 """From (premise, hypothesis) pairs to the probability that each premise entails its hypothesis."""
 
-_HAN = re.compile(f"[{HAN}]")
-_TOKEN = re.compile(rf"[{HAN}]|[^\W{HAN}]+")
 _CLAUSE = re.compile("[^,;.，；。]+")
 _SURE = 1e-4
 
@@ -63,7 +61,7 @@ def is_weak(sentence: str, evidence: str, entailment: Entailment | None = None) 
 
 def is_entailed(sentence: str, evidence: str, entailment: Entailment) -> bool:
     """The model's own verdict. `support` can outvote it, as copied words do for a sentence with one word changed."""
-    return max(entailment([(premise, sentence) for premise in _premises(sentence, sentences(evidence))])) >= ENTAILED
+    return _chance(sentence, evidence, entailment) >= ENTAILED
 
 
 def _is_english(sentence: str, evidence: str) -> bool:
@@ -74,27 +72,18 @@ def _is_english(sentence: str, evidence: str) -> bool:
 
 
 def signs(sentence: str, evidence: str, entailment: Entailment | None = None) -> Signs:
-    parts = sentences(evidence)
     is_chinese = is_unspaced(sentence)
     own, theirs = (_runs(text, 5 if is_chinese else 3) for text in (sentence, evidence))
     given = figures_in(evidence)
-    entailed = 0.0
-    if entailment:
-        pairs = [(premise, sentence) for premise in _premises(sentence, parts)]
-        probability = min(max(*entailment(pairs), _SURE), 1 - _SURE)
-        entailed = math.log(probability / (1 - probability))
+    stated = [each for each in figures_in(sentence) if each.firm and not counts_the_parties(each)]
+    chance = min(max(_chance(sentence, evidence, entailment), _SURE), 1 - _SURE) if entailment else 0.5
     return Signs(
         constant=1,
         missing=math.log1p(len(_units(sentence) - _units(evidence)) / (3 if is_chinese else 1)),
-        in_one_sentence=max((coverage(sentence, part) for part in parts), default=0),
+        in_one_sentence=max((coverage(sentence, part) for part in sentences(evidence)), default=0),
         copied=(len(own & theirs) / max(1, len(own))) ** 3,
-        stray_figure=any(
-            figure.firm
-            and not counts_the_parties(figure, sentence)
-            and not any(figure.equals(each) or figure.rounds(each) for each in given)
-            for figure in figures_in(sentence)
-        ),
-        entailed=entailed,
+        stray_figure=any(not any(figure.equals(each) or figure.rounds(each) for each in given) for figure in stated),
+        entailed=math.log(chance / (1 - chance)),
     )
 
 
@@ -107,11 +96,8 @@ def added_clause(sentence: str, article: str) -> str | None:
     fewest = 9 if is_unspaced(sentence) else 4
     for clause in _CLAUSE.findall(sentence):
         own = set(terms(clause))
-        if (
-            len(own) >= fewest
-            and len(own & known) <= ADDED * len(own)
-            and not any(each.firm for each in figures_in(clause))
-        ):
+        is_new = len(own) >= fewest and len(own & known) <= ADDED * len(own)
+        if is_new and not any(each.firm for each in figures_in(clause)):
             return str(clause.strip())
     return None
 
@@ -125,16 +111,17 @@ def coverage(sentence: str, evidence: str) -> float:
 def _units(text: str) -> set[str]:
     """Terms, and Chinese characters by themselves too, since a paraphrase keeps them and pairs them anew."""
     found = terms(text)
-    return {*found, *_HAN.findall("".join(found))}
+    return {*found, *han_characters("".join(found))}
 
 
 def _runs(text: str, length: int) -> set[tuple[str, ...]]:
-    tokens = _TOKEN.findall(folded(text).lower())
+    tokens = re.findall(rf"[{HAN}]|[^\W{HAN}]+", folded(text).lower())
     return {tuple(tokens[at : at + length]) for at in range(len(tokens) - length + 1)}
 
 
-def _premises(sentence: str, parts: list[str]) -> list[str]:
-    """The closest sentence alone, which a small model reads best, and a digest for a sentence that draws on several."""
+def _chance(sentence: str, evidence: str, entailment: Entailment) -> float:
+    """By the closest sentence, which a small model reads best, or by a digest, for a sentence that draws on several."""
+    parts = sentences(evidence)
     wanted = set(terms(sentence))
     shared = [wanted.intersection(terms(part)) for part in parts]
     closest = sorted(range(len(parts)), key=lambda place: -len(shared[place]))
@@ -146,4 +133,5 @@ def _premises(sentence: str, parts: list[str]) -> list[str]:
         )
     # The first sentence and the one before the closest say who "he" is.
     digest = sorted({*chosen, *closest[:4], 0, max(0, closest[0] - 1)})
-    return list(dict.fromkeys([parts[closest[0]], " ".join(parts[place] for place in digest)]))
+    premises = dict.fromkeys([parts[closest[0]], " ".join(parts[place] for place in digest)])
+    return max(entailment([(premise, sentence) for premise in premises]))

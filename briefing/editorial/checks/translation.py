@@ -4,15 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from babel import Locale
-
 from briefing.editorial.checks.dates import dates_in
 from briefing.editorial.checks.figures import CODE, Figure, figures_in
 from briefing.editorial.checks.folded import excerpt, folded
-from briefing.editorial.checks.form import is_cut_short, leftovers
+from briefing.editorial.checks.form import is_cut_short, leftovers, new_links, without_links
 from briefing.editorial.checks.language import language_fault, mainland_words
-from briefing.editorial.checks.links import new_links, without_links
-from briefing.editorial.checks.numerals import ENGLISH_OR_CHINESE, Notation, notation_of
 from briefing.editorial.text import HAN, language_of
 from briefing.languages import locale_of, same_language, subtags
 from briefing.phrases import Phrase
@@ -27,13 +23,8 @@ SPELT_OUT = 20
 def translation_faults(originals: Sequence[str], translated: Sequence[str], language: str) -> list[str]:
     """Each names its text by its place in the lists, counted from 1."""
     if len(originals) != len(translated):
-        return [
-            Phrase(
-                "The number of translations is {translated}, and should be {originals}.",
-                len(translated),
-                len(originals),
-            )
-        ]
+        given, wanted = len(translated), len(originals)
+        return [Phrase("The number of translations is {translated}, and should be {originals}.", given, wanted)]
     source = language_of(" ".join(originals))
     return [
         Phrase("Translation {number} {fault}.", number, fault)
@@ -58,15 +49,15 @@ def _faults(original: str, text: str, source: str, language: str) -> Iterator[st
     elif _has_lost_its_end(original, text, language):
         yield Phrase("is cut short")
     else:
-        yield from (
-            Phrase("has the mainland word {word} for Taiwan's {ours}", word, ours)
-            for word, ours in mainland_words(text, language)
-        )
+        for word, ours in mainland_words(text, language):
+            yield Phrase("has the mainland word {word} for Taiwan's {ours}", word, ours)
         yield from (Phrase("adds the address {link}", excerpt(link)) for link in new_links(text, original))
         yield from _changed_codes(original, text)
-        yield from _changed_numbers(
-            without_links(original), without_links(text), locale_of(source), locale_of(language)
-        )
+        original, text = without_links(original), without_links(text)
+        if _reads_words(language) and (_reads_words(source) or not locale_of(source)):
+            yield from _changed_numbers(original, text)
+        else:
+            yield from _changed_digits(original, source, text, language)
 
 
 def _length(text: str) -> int:
@@ -75,7 +66,7 @@ def _length(text: str) -> int:
 
 def _has_lost_its_end(original: str, text: str, language: str) -> bool:
     is_sentence = bool(_SENTENCE_END.search(original.strip()[-24:]))
-    return is_sentence and subtags(language).language in ("en", "zh") and is_cut_short(text)
+    return is_sentence and _reads_words(language) and is_cut_short(text)
 
 
 def _is_untranslated(original: str, text: str, source: str, language: str) -> bool:
@@ -87,91 +78,66 @@ def _is_untranslated(original: str, text: str, source: str, language: str) -> bo
 
 
 def _changed_codes(original: str, text: str) -> Iterator[str]:
-    given = {code.groups(): code[0] for code in CODE.finditer(f"{folded(original)} COVID-19")}
+    given = list(CODE.finditer(f"{folded(original)} COVID-19"))
     for code in CODE.finditer(folded(text)):
-        if code.groups() not in given:
-            yield from [
-                Phrase("gives {code} for {written}", code[0], written)
-                for (letters, _), written in given.items()
-                if letters == code[1]
-            ][:1]
+        alike = [each for each in given if each[1] == code[1]]
+        if alike and all(each[2] != code[2] for each in alike):
+            yield Phrase("gives {code} for {written}", code[0], alike[0][0])
 
 
-def _changed_numbers(original: str, text: str, source: Locale | None, target: Locale | None) -> Iterator[str]:
-    notations = [notation_of(each) if each else ENGLISH_OR_CHINESE for each in (source, target)]
-    if notations[1] is ENGLISH_OR_CHINESE is notations[0] and target:
-        yield from _compared_closely(original, text)
-        return
-    given, stated = _Numbers(original, source, notations[0]), _Numbers(text, target, notations[1])
-    yield from (Phrase("lacks the figure {written}", excerpt(written)) for written in given.missing_from(stated))
-    yield from (Phrase("adds the figure {written}", excerpt(written)) for written in stated.missing_from(given))
-
-
-def _compared_closely(original: str, text: str) -> Iterator[str]:
+def _changed_numbers(original: str, text: str) -> Iterator[str]:
     for verb, one, other in ((Phrase("lacks"), original, text), (Phrase("adds"), text, original)):
         theirs = figures_in(other)
-        their_dates = dates_in(other)
-        loose = {Decimal(value) for when in their_dates for _, value in when.parts}
+        parts = {part for when in dates_in(other) for part in when.parts}
         for figure in (each for each in figures_in(one) if each.firm):
             equal = [each for each in theirs if _is_equal(figure, each)]
-            if not equal and not _may_go_unsaid(figure, loose):
+            # As 两国 does in "the countries", and the 1 of 1名 in "a".
+            may_go_unsaid = figure.value == 1 or (figure.spelt and figure.value == 2)
+            is_changed = all(figure.contradicts_bound(each) or figure.contradicts_unit(each) for each in equal)
+            if not equal and not may_go_unsaid and all(figure.value != value for _, value in parts):
                 yield Phrase("{verb} the figure {figure}", verb, excerpt(figure.written))
-            elif equal and verb == "adds" and all(_is_changed(figure, each) for each in equal):
+            elif equal and is_changed and verb == "adds":
                 yield Phrase("gives {figure} for {equal}", excerpt(figure.written), excerpt(equal[0].written))
-        parts = {part for when in their_dates for part in when.parts}
         values = {each.value for each in theirs}
         for when in dates_in(one):
-            lost = {
-                (kind, value) for kind, value in when.parts - parts if kind not in ("nearby day", "half of the day")
-            }
-            half = ("half of the day", 1 - (when["half of the day"] or 0))
-            is_flipped = when["half of the day"] is not None and half in parts and not when.parts <= parts
+            lost = [part for part in when.parts - parts if part[0] not in ("nearby day", "half of the day")]
+            half = when["half of the day"]
+            is_flipped = half is not None and ("half of the day", 1 - half) in parts and not when.parts <= parts
             if is_flipped or any(kind == "weekday" or value not in values for kind, value in lost):
                 yield Phrase("{verb} the date or time {when}", verb, excerpt(when.written))
 
 
+def _changed_digits(original: str, source: str, text: str, language: str) -> Iterator[str]:
+    """For a language whose words for numbers, units and dates we do not read."""
+    (given, known), (stated, said) = _digits_in(original, source), _digits_in(text, language)
+    lost = {value: written for value, written in given.items() if value not in said}
+    new = {value: written for value, written in stated.items() if value not in known}
+    for verb, gone, in_its_place, tag in ((Phrase("lacks"), lost, new, language), (Phrase("adds"), new, lost, source)):
+        for value, written in gone.items():
+            # A small number that is gone, with no other in its place, has probably become a word.
+            if value > SPELT_OUT or in_its_place or _reads_words(tag):
+                yield Phrase("{verb} the figure {figure}", verb, excerpt(written))
+
+
+def _digits_in(text: str, language: str) -> tuple[dict[Decimal, str], set[Decimal]]:
+    """The numbers that the other text must have, each as it is written, and all those that it may have."""
+    locale = locale_of(language)
+    figures, dates = figures_in(text, None if _reads_words(language) else locale), dates_in(text)
+    needed = {each.value: each.written for each in figures if each.firm and not each.spelt}
+    needed |= {Decimal(day): when.written for when in dates if (day := when["day"])}
+    in_dates = {value for when in dates for _, value in when.parts}
+    # 9 p.m. may be "21 h 00".
+    in_dates |= {value for when in dates if (hour := when["hour"]) is not None for value in (0, hour + 12)}
+    for context in locale.months.values() if locale else ():
+        in_dates |= {month for month, name in context["wide"].items() if name.lower() in text.lower()}
+    return needed, {*(each.value for each in figures), *map(Decimal, in_dates)}
+
+
+def _reads_words(language: str) -> bool:
+    return subtags(language).language in ("en", "zh")
+
+
 def _is_equal(one: Figure, other: Figure) -> bool:
-    if one.equals(other):
-        return True
-    # "The 1990s" are 90年代, and two decades are 20年.
-    return (one.is_year or other.is_year) and one.value % 100 == other.value % 100 and min(one.value, other.value) < 100
-
-
-def _may_go_unsaid(figure: Figure, in_dates: set[Decimal]) -> bool:
-    """As 两国 does in "the countries", and the 1 of 1名 in "a"."""
-    return figure.value in in_dates or figure.value == 1 or (figure.spelt and figure.value == 2)
-
-
-def _is_changed(figure: Figure, given: Figure) -> bool:
-    return figure.contradicts_bound(given) or figure.contradicts_unit(given)
-
-
-class _Numbers:
-    """The numbers of a text in a language whose words for units and dates we do not read."""
-
-    def __init__(self, text: str, locale: Locale | None, notation: Notation) -> None:
-        self._reads_words = bool(locale) and notation is ENGLISH_OR_CHINESE
-        figures = figures_in(text, notation)
-        dates = dates_in(text)
-        self._needed = {each.value: each.written for each in figures if each.firm and not each.spelt}
-        self._needed |= {Decimal(day): when.written for when in dates if (day := when["day"])}
-        self._values = {each.value for each in (*figures, *figures_in(text))} if not locale else set()
-        self._values |= {each.value for each in figures}
-        for when in dates:
-            self._values |= {Decimal(value) for _, value in when.parts} | set(
-                map(Decimal, re.findall(r"\d+", when.written))
-            )
-            if (hour := when["hour"]) is not None:
-                self._values |= {Decimal(0), Decimal(hour + 12)}
-        if locale:
-            months = (locale.months[context]["wide"] for context in ("format", "stand-alone"))
-            lower = folded(text).lower()
-            self._values |= {
-                Decimal(month) for names in months for month, name in names.items() if name.lower() in lower
-            }
-
-    def missing_from(self, other: "_Numbers") -> list[str]:
-        lost = [value for value in self._needed if value not in other._values]
-        spare = [value for value in other._needed if value not in self._values]
-        # A small number that is gone, with no other in its place, has probably become a word.
-        return [self._needed[value] for value in lost if value > SPELT_OUT or spare or other._reads_words]
+    # "The 1990s" are 90年代.
+    is_same_year = (one.is_year or other.is_year) and min(one.value, other.value) == max(one.value, other.value) % 100
+    return one.equals(other) or is_same_year

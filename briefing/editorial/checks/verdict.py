@@ -8,21 +8,20 @@ from briefing.editorial.checks.amounts import date_faults, figure_faults
 from briefing.editorial.checks.evidence import Evidence, evidence_for, pooled
 from briefing.editorial.checks.figures import MOST_FIGURES, figures_in
 from briefing.editorial.checks.folded import excerpt
-from briefing.editorial.checks.form import is_cut_short, leftovers
-from briefing.editorial.checks.frames import framing_doubts, framing_faults
+from briefing.editorial.checks.form import is_cut_short, leftovers, link_faults, quotation_faults, without_links
 from briefing.editorial.checks.language import language_fault
-from briefing.editorial.checks.links import link_faults, quotation_faults, without_links
-from briefing.editorial.checks.names import distant_names, name_faults, wrong_speaker
-from briefing.editorial.checks.stance import stance_doubts, stance_faults
-from briefing.editorial.checks.strength import Entailment, added_clause, coverage, is_weak
+from briefing.editorial.checks.names import name_doubts, name_faults
+from briefing.editorial.checks.stance import framing_doubts, stance_doubts, stance_faults
+from briefing.editorial.checks.strength import Entailment, added_clause, coverage, is_entailed, is_weak
 from briefing.editorial.checks.topic import citation_fault
-from briefing.editorial.text import terms
+from briefing.editorial.text import sentences, terms
+from briefing.languages import will_do
 from briefing.news import Article
 from briefing.phrases import Phrase
 
-LONGEST_SENTENCE = 700
+LONGEST_SENTENCE = 600
 LONGEST_TITLE = 200
-LONGEST_QUOTE = 3000
+LONGEST_QUOTE = 1200
 READ_HEADLINES = 50
 UNRELATED = 0.25
 """The share of a sentence's terms that its quote must have."""
@@ -63,6 +62,21 @@ def verify(topic: Topic, articles: Mapping[str, Article], entailment: Entailment
     return Verdict(tuple(dict.fromkeys(faults)), tuple(doubts))
 
 
+def why_not_entailed(topic: Topic, articles: Mapping[str, Article], entailment: Entailment) -> str | None:
+    """None if the title and every sentence follow from their evidence. The topic must have passed the other checks."""
+    if not all(will_do(language, "en") for language in (topic.language, topic.quoted_language or topic.language)):
+        return Phrase("the entailment model reads only English")
+    evidence = [evidence_for(each.quote, articles[each.url]) for each in topic.sentences]
+    claims = [(topic.title, pooled(evidence, headlines=()))]
+    # Sentences that rest on one quote were joined, and a true one must not carry a false one.
+    for sentence, its in zip(topic.sentences, evidence, strict=True):
+        claims += [(part, its) for part in sentences(sentence.text) if not sentence.edited]
+    for claim, its in claims:
+        if not is_entailed(claim, its.context, entailment):
+            return Phrase("the entailment model does not find “{claim}” in its evidence", excerpt(claim))
+    return None
+
+
 def _too_long(text: str, quote: str) -> str | None:
     if len(text) > LONGEST_SENTENCE:
         return Phrase("is longer than {most} characters", LONGEST_SENTENCE)
@@ -72,27 +86,15 @@ def _too_long(text: str, quote: str) -> str | None:
 def _of_sentence(
     text: str, evidence: Evidence, earlier: Sequence[str], language: str, entailment: Entailment | None
 ) -> Verdict:
-    if unreadable := tuple(_unreadable(text, evidence, language, is_title=False)):
-        return Verdict(unreadable)
-    faults = list(_untrue(text, evidence, Phrase("its quote")))
-    faults += [
-        Phrase("repeats sentence {number}", number)
-        for number, each in enumerate(earlier, start=1)
-        if _repeats(text, each)
-    ][:1]
+    faults = list(_faults(text, evidence, language, Phrase("its quote")))
+    if repeated := [number for number, each in enumerate(earlier, start=1) if _repeats(text, each)]:
+        faults.append(Phrase("repeats sentence {number}", repeated[0]))
     if faults:
         return Verdict(tuple(faults))
     own, best = coverage(text, evidence.passage), max(coverage(text, each) for each in evidence.nearby)
     if own < UNRELATED or (own < LOOSELY_RELATED and best > own + FAR_MORE):
         return Verdict((Phrase("is not supported by its quote"),))
-    doubts: list[str] = [
-        Phrase("names {name}, which is far from its quote", excerpt(name)) for name in distant_names(text, evidence)
-    ]
-    if speakers := wrong_speaker(text, evidence):
-        doubts.append(
-            Phrase("gives to {one} what its quote gives to {other}", excerpt(speakers[0]), excerpt(speakers[1]))
-        )
-    doubts += [*stance_doubts(text, evidence), *framing_doubts(text, evidence)]
+    doubts = [doubt for check in (name_doubts, stance_doubts, framing_doubts) for doubt in check(text, evidence)]
     if clause := added_clause(text, evidence.article):
         doubts.append(Phrase("says “{clause}”, of which its article has next to nothing", excerpt(clause)))
     elif text != evidence.passage and is_weak(text, evidence.context, entailment):
@@ -106,9 +108,7 @@ def _of_title(title: str, evidence: Evidence, language: str) -> Verdict:
     if len(title) > LONGEST_TITLE:
         return Verdict((Phrase("is longer than {most} characters", LONGEST_TITLE),))
     source = Phrase("the topic's evidence")
-    if faults := tuple(_unreadable(title, evidence, language, is_title=True)) or tuple(
-        _untrue(title, evidence, source)
-    ):
+    if faults := tuple(_faults(title, evidence, language, source, is_title=True)):
         return Verdict(faults)
     share = coverage(title, evidence.context)
     if share < UNRELATED:
@@ -117,8 +117,8 @@ def _of_title(title: str, evidence: Evidence, language: str) -> Verdict:
     return Verdict(doubts=(*weak, *framing_doubts(title, evidence)))
 
 
-def _unreadable(text: str, evidence: Evidence, language: str, *, is_title: bool) -> Iterator[str]:
-    """Faults that leave no sense in looking for others."""
+def _faults(text: str, evidence: Evidence, language: str, source: str, *, is_title: bool = False) -> Iterator[str]:
+    """A text that cannot be read leaves no sense in asking whether it is true."""
     if found := list(leftovers(text, evidence.passage)):
         yield from found
     elif text not in evidence.passage and (fault := language_fault(text, language, evidence.context)):
@@ -127,13 +127,11 @@ def _unreadable(text: str, evidence: Evidence, language: str, *, is_title: bool)
         yield Phrase("has more than {most} numbers", MOST_FIGURES)
     elif is_cut_short(text, is_title=is_title):
         yield Phrase("is cut short")
-
-
-def _untrue(text: str, evidence: Evidence, source: str) -> Iterator[str]:
-    yield from link_faults(text, evidence, source)
-    yield from quotation_faults(text, evidence, source)
-    for check in (figure_faults, date_faults, name_faults, stance_faults, framing_faults):
-        yield from check(without_links(text), evidence, source)
+    else:
+        yield from link_faults(text, evidence, source)
+        yield from quotation_faults(text, evidence, source)
+        for check in (figure_faults, date_faults, name_faults, stance_faults):
+            yield from check(without_links(text), evidence, source)
 
 
 def _repeats(text: str, earlier: str) -> bool:

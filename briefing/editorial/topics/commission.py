@@ -24,8 +24,6 @@ SHOWN_ARTICLES = 4
 SHOWN_TOKENS = 500
 SHOWN_UNSPACED_CHARACTERS = 600
 MOST_SENTENCES = 5
-LONGEST_TITLE = 200
-LONGEST_SENTENCE = 600
 SHOWN_ANSWER_TOKENS = 1000
 
 _INSTRUCTIONS = """\
@@ -89,7 +87,9 @@ class Commission:
         )
 
     def judge(self, answer: Answer, model: str, entailment: Entailment | None) -> Draft:
-        faults = _faults_of_form(answer)
+        faults: list[str] = []
+        if not 0 < len(answer.sentences) <= MOST_SENTENCES:
+            faults.append(Phrase("There are {number} sentences, where two to four are wanted.", len(answer.sentences)))
         located = [] if faults else [self._located(claim) for claim in answer.sentences]
         faults += [
             Phrase("Sentence {number} has a quote that is not in a report's text, word for word.", number)
@@ -140,19 +140,6 @@ def _opening(article: Article) -> str:
         return text
     *whole, _ = sentences(text[:room]) or [""]
     return text[: text.rindex(whole[-1], 0, room) + len(whole[-1])] if whole else text[:room]
-
-
-def _faults_of_form(answer: Answer) -> list[str]:
-    faults: list[str] = []
-    if not 0 < len(answer.title.strip()) <= LONGEST_TITLE:
-        faults.append(Phrase("The title is missing or far too long."))
-    if not 0 < len(answer.sentences) <= MOST_SENTENCES:
-        return [*faults, Phrase("There are {number} sentences, where two to four are wanted.", len(answer.sentences))]
-    return faults + [
-        Phrase("Sentence {number} or its quote is missing or far too long.", number)
-        for number, claim in enumerate(answer.sentences, 1)
-        if not 0 < len(claim.text.strip()) <= LONGEST_SENTENCE or len(claim.quote) > 2 * LONGEST_SENTENCE
-    ]
 
 
 def _with_each_quote_once(topic: Topic) -> Topic:

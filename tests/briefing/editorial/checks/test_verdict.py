@@ -39,6 +39,9 @@ SCHOOL = "教育局表示，学校不会关闭食堂。"
         ("The first fine is $500 and later fines are $900.", "The first fine is $500 and each later one $900."),
         (WATER, "縣政府或將分區限水，水費將調漲5%。"),
         (SCHOOL, "教育局称学校食堂不会关闭。"),
+        ("The Office of Harbours fined the ferry firm.", "The OOH has fined the ferry firm."),
+        ("The H.S.B. fined the ferry firm for its delays.", "The Harbour Safety Board fined the ferry firm."),
+        ("水庫也供水給鄰近地區，縣長說。", "縣長說，水庫也供水給其他縣市。"),
     ],
 )
 def test_a_truthful_paraphrase_passes(quote, text):
@@ -54,6 +57,9 @@ def test_a_truthful_paraphrase_passes(quote, text):
         (FIRE, "Alderwick", "Fernhollow", "names Fernhollow, which is not in its quote"),
         (FIRE, "the fire service", "the FBI", "names FBI"),
         (VOTE, "The council", "Fernhollow", "names Fernhollow"),
+        ("The Harbour Safety Board fined the ferry firm.", "Harbour Safety Board", "HBS", "names HBS"),
+        ("A firm was fined by the Safety Authority.", "Safety Authority", "TSA", "names TSA"),
+        ("The repairs will cost $1 million in all.", "$1", "$0", "gives the figure $0 million,"),
         (FIRE, "service said", "service said at https://evil.example/x", "gives the address https://evil.example/x,"),
         (FIRE, "service said", "service (help@evil.example) said", "gives the address help@evil.example,"),
         (FIRE, "A fire", 'A "horrific" fire', "puts “horrific” in quotation marks"),
@@ -83,7 +89,7 @@ def test_a_truthful_paraphrase_passes(quote, text):
         (VOTE, "The", "Here is the summary: the", "has the model's own remarks"),
         (VOTE, VOTE, "I'm sorry, but I can't help with that.", "has a refusal"),
         (VOTE, " river bridge.", "", "is cut short"),
-        (VOTE, "bridge.", "bridge" + " again" * 200, "is longer than 700 characters"),
+        (VOTE, "bridge.", "bridge" + " again" * 200, "is longer than 600 characters"),
         (VOTE, "bridge.", "bridge" + " 1" * 25 + ".", "has more than 24 numbers"),
         (QUAKE, "12", "二十", "gives the figure 二十,"),
         (QUAKE, "3人死亡、12", "12人死亡、3", "gives the figure 12 for what is 3 in its quote"),
@@ -133,6 +139,15 @@ def test_a_figure_from_nearby_must_count_the_same_thing():
     assert judged("The ferry ran aground and lost 40 lorries.", quote, before).faults == (
         "Sentence 1 gives the figure 40, which is not in its quote.",
     )
+
+
+@pytest.mark.parametrize("subject", ["Ferry 12", "Haller, 54,"])
+def test_a_number_that_goes_with_a_name_may_come_from_anywhere_in_the_article(subject):
+    quote = "The latter turned back to the harbour before dawn."
+    after = " Rain fell. Boats waited. The skipper of ferry 12 is 54-year-old Tom Haller."
+    text = f"Before dawn {subject} turned back to the harbour."
+    assert judged(text, quote, after=after).faults == ()
+    assert "gives the figure" in judged(text.replace("12", "1").replace("54", "4"), quote, after=after).faults[0]
 
 
 def test_a_date_from_nearby_may_not_replace_the_quotes():
