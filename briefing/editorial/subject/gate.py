@@ -31,14 +31,13 @@ def gate(
 ) -> Selection:
     """Keeps the events on the subject, with `relevance` and `why_relevant` set, and without their excluded articles.
 
-    Examples on the subject are one by themselves. One that is off it keeps out only its own story.
-    With no subject and no `include`, all else is kept.
+    Examples are a subject by themselves. With no subject and no `include`, all else is kept.
     """
     allowed = _without(Filter(exclude), events, articles)
     line, included = read_line(about or ""), Filter(include)
     if not allowed.kept or not (line.wanted or line.exceptions or examples or included):
         return allowed
-    has_subject = bool(line.wanted) or any(each.on_subject for each in examples)
+    has_subject = bool(line.wanted or examples)
     day = Day(allowed.kept, articles, embed if has_subject or line.exceptions else None)
     kept: list[Event] = []
     refused: dict[int, Event] = {}
@@ -51,8 +50,6 @@ def gate(
             relevance, why = max(relevance, PLAINLY_ON_SUBJECT), Phrase("Included by the rule “{rule}”.", rule)
         elif exception:
             relevance, why = 0.0, Phrase("`about` makes an exception of “{exception}”.", exception)
-        elif fit.kin and not fit.kin.on_subject:
-            relevance, why = 0.0, Phrase("It is close to “{title}”, which was not wanted.", _title_of(fit.kin))
         elif fit.kin and relevance < ON_SUBJECT:
             relevance, why = ON_SUBJECT, Phrase("It is close to the example “{title}”.", _title_of(fit.kin))
         elif has_subject:

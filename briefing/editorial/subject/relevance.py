@@ -35,8 +35,7 @@ USUAL_CLOSENESS = 0.2
 USUAL_LIKENESS = 0.03
 """The most that an event off the subject is taken to have."""
 SAME_STORY = 0.45
-KIN = 0.3
-"""The likeness at which an example on the subject lets an event in, and at which one off it keeps an event out."""
+"""The likeness at which an example lets an event in, whatever its score."""
 EXCEPTED = 0.5
 """More than one mention of each of its words in the opening gives."""
 WORTH_TELLING = 0.1
@@ -74,20 +73,19 @@ class Day:
         self._vectors = vectors_of([event.urls for event in events], articles, embed) if embed else None
 
     def fits(self, line: Line, examples: Sequence[Example]) -> list[Fit]:
-        """With neither a wanted subject nor an example on it, every event fits."""
+        """With neither a wanted subject nor an example, every event fits."""
         texts = [_as_article(each) for each in examples]
         likeness = Likeness(self._samples, texts)
-        on = [at for at, each in enumerate(examples) if each.on_subject]
-        by_line = self._by_line(line)
-        by_examples = self._by_examples(likeness.to_examples()[:, on], [texts[at] for at in on])
+        cosines = likeness.to_examples()
+        by_line, by_examples = self._by_line(line), self._by_examples(cosines, texts)
         rated = np.ones(len(by_line))
-        if line.wanted or on:
+        if line.wanted or examples:
             scores = np.array([each.score for each in by_line]) + by_examples * (1 if line.wanted else EXAMPLES_ALONE)
             breadth = max(map(self._breadth, line.wanted.values()), default=0)
             rated = relevances(np.maximum(0, likeness.smoothed(scores)), self._embed is not None, breadth)
-        # Every story on the subject shares the line's words with an unwanted one, and is no kin of it for that.
+        # Every story on the subject shares the line's words with an example, and is no kin of it for that.
         kinship = likeness.to_examples(apart_from=terms(" ".join(line.wanted.values())))
-        kin = [_kin(row, examples) for row in kinship]
+        kin = [examples[int(row.argmax())] if row.max(initial=0) >= SAME_STORY else None for row in kinship]
         return list(map(Fit, rated.tolist(), by_line, (by_examples > WORTH_TELLING).tolist(), kin))
 
     def exceptions(self, line: Line) -> list[str | None]:
@@ -150,13 +148,6 @@ class Day:
         if self._embed is None or not is_everyday(text, self._languages):
             return 0.0
         return float(np.interp(breadth_of(text, self._embed), BROAD, (0, 1)))
-
-
-def _kin(cosines: Scores, examples: Sequence[Example]) -> Example | None:
-    if not examples:
-        return None
-    nearest = examples[int(cosines.argmax())]
-    return nearest if cosines.max() >= (SAME_STORY if nearest.on_subject else KIN) else None
 
 
 def _reads(text: str, tag: str) -> bool:

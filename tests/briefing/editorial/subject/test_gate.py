@@ -34,8 +34,8 @@ def passed(about, reports=REPORTS, **rules):
     return r.ids(judged(about, reports, **rules).kept)
 
 
-def example(report, on_subject=True):
-    return Example(title=report[0], text="\n".join(report[1:]), on_subject=on_subject)
+def example(report):
+    return Example(title=report[0], text="\n".join(report[1:]))
 
 
 def model(*groups):
@@ -155,15 +155,6 @@ def test_examples_widen_the_subject_and_do_not_narrow_it():
 
 def test_examples_alone_are_a_subject():
     assert passed(None, REPORTS | {"swarms": SWARMS}, examples=[example(HIVES), example(QUEENS)]) == ["swarms"]
-
-
-def test_an_example_off_the_subject_keeps_out_its_story_and_no_more():
-    day = {"closed": r.BRIDGE_RETOLD, "toll": ("Bridge toll ends", "The bridge is free to cross."), "comet": r.COMET}
-    unwanted = [example(r.BRIDGE, on_subject=False)]
-    assert passed("Bridges", day) == ["closed", "toll"]
-    assert passed("Bridges", day, examples=unwanted) == ["toll"]
-    assert passed(None, day, examples=unwanted) == ["toll", "comet"]
-    assert r.BRIDGE[0] in judged(None, day, examples=unwanted).left_out[0].reason
 
 
 def is_let_in(report, about=None, url="https://gazette.example/1", **rules):
