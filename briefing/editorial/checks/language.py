@@ -8,12 +8,12 @@ import opencc
 import regex
 
 from briefing.editorial.checks.folded import excerpt, folded
-from briefing.editorial.text import is_another_language, simplified
-from briefing.editorial.text.scripts import HAN_CHARACTER
+from briefing.editorial.text import HAN, is_another_language, simplified
 from briefing.languages import name_of, subtags
 from briefing.phrases import Phrase, term
 
 _converter = cache(opencc.OpenCC)
+_HAN = re.compile(f"[{HAN}]")
 _WORD_OR_LETTER = regex.compile(r"(\p{Latn}+)|\p{L}")
 # Unicode knows every other script by its code in a tag.
 _UNICODE_SCRIPTS = {"Hans": ["Hani"], "Hant": ["Hani"], "Jpan": ["Hani", "Hira", "Kana"], "Kore": ["Hang"]}
@@ -81,12 +81,12 @@ def _is_in_script(text: str, letters: regex.Pattern[str], source: str) -> bool:
     if not weights[True]:
         return not any(map(str.isalpha, text)) or (not weights[False] and len(text.split()) <= 2)
     if letters.match("a"):
-        return weights[False] <= weights[True] / 2 and all(each in source for each in HAN_CHARACTER.findall(text))
+        return weights[False] <= weights[True] / 2 and all(each in source for each in _HAN.findall(text))
     return weights[False] <= max(weights[True] / 2, 2)
 
 
 def _of_the_other_script(text: str, script: str) -> list[str]:
-    characters = dict.fromkeys(HAN_CHARACTER.findall(text))
+    characters = dict.fromkeys(_HAN.findall(text))
     if script == "Hans":
         return [each for each in characters if simplified(each) != each and not each.encode("gb2312", "ignore")]
     return [each for each in characters if is_only_simplified(each)]
