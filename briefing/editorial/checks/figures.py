@@ -147,9 +147,6 @@ _BOUNDS_AFTER = {
     Bound.ABOUT: r" or so|\w?左右",
 }
 _BOUND_AFTER = re.compile(groups_of(_BOUNDS_AFTER))
-_RANGE = re.compile(r" ?(?:-|~|to|and|or|至|到) ?\$?")
-_SCALE = re.compile("illion|万|亿")
-_OUT_OF = re.compile("[ -](?:in|out of)(?: every)?[ -]")
 _CURRENCY_CODES = "USD|EUR|GBP|RMB|CNY|JPY|NTD|TWD|HKD|AUD|CAD|KRW"
 CODE = re.compile(rf"(?<![A-Za-z])(?!(?:{_CURRENCY_CODES})\d)([A-Z]{{1,6}}|Covid)-?(\d{{1,4}})(?![\d%]|[.,]\d)")
 """A name with a number in it, such as F-35, G7 or COVID-19."""
@@ -178,10 +175,10 @@ def figures_in(text: str, foreign: Locale | None = None) -> tuple[Figure, ...]:
     found.sort(key=lambda each: each.start)
     for place in reversed(range(len(found) - 1)):
         first, second = found[place : place + 2]
-        between = plain[first.end : second.start]
-        if _RANGE.fullmatch(between):
+        between = plain[first.end : second.start].strip(" $")
+        if between in ("-", "~", "to", "and", "or", "至", "到"):
             found[place : place + 2] = _as_range(first, second)
-        elif _OUT_OF.fullmatch(between) and first.value < second.value <= 100:
+        elif between.strip("-").removesuffix(" every") in ("in", "out of") and first.value < second.value <= 100:
             share = Decimal(round(100 * first.value / second.value))
             found[place : place + 2] = replace(first, share=share), replace(second, share=share)
     return tuple(found)
@@ -211,7 +208,7 @@ def _figure(text: str, plain: str, numeral: Numeral, unit: str = "") -> Figure:
         bound, first = key_of(qualifier, _BOUNDS_BEFORE), qualifier.start()
         if qualifier[0].lower().strip() in ("over", "under") and unit in ("hour", "day", "week", "month", "year"):
             bound = Bound.ABOUT  # "over three years" is as often "during".
-    elif re.search("[多余]", plain[start:end]):
+    elif "多" in plain[start:end] or "余" in plain[start:end]:
         bound = Bound.OVER
     elif qualifier := _BOUND_AFTER.match(plain, end):
         bound, last = key_of(qualifier, _BOUNDS_AFTER), qualifier.end()
@@ -224,9 +221,9 @@ def _as_range(low: Figure, high: Figure) -> tuple[Figure, Figure]:
     are_unlike = low.unit != high.unit and (low.unit == "%" or (low.unit and high.unit))
     if are_unlike or low.is_year or high.is_year:
         return low, high
-    scale = _SCALE.search(folded(high.written))
-    if scale and low.unit != "%" and low.value < 1000 <= high.value:
-        powers = (6, 9, 12) if scale[0] == "illion" else (4, 8)
+    has_scale = any(word in folded(high.written) for word in ("illion", "万", "亿"))
+    if low.unit != "%" and low.value < 1000 <= high.value and has_scale:
+        powers = (6, 9, 12) if "illion" in high.written else (4, 8)
         power = max((each for each in powers if low.value.scaleb(each) <= high.value), default=0)
         low = replace(low, value=low.value.scaleb(power))
     return replace(low, unit=low.unit or high.unit), replace(high, unit=high.unit or low.unit)

@@ -28,8 +28,6 @@ _LEFTOVERS = {
     r"|\((?:translator's )?note:|^(?:好的，|以下是|让我|(?:翻译|译文|摘要|标题):)|(?:用户|使用者)(?:要求|希望)我"
     r"|所?提供的(?:文章|文本)",
 }
-_PATTERNS = {fault: re.compile(pattern, re.I) for fault, pattern in _LEFTOVERS.items()}
-_FINISHED = re.compile(r"(?<!\.\.)[.!?。][\"')》]{0,3}$")
 _HANGING = re.compile(r"(?:\b(?:the|an|and|or|of|but|because|whose)|(?-i:\ba)|[,，、:;(-]|\.\.\.|…)\.?$", re.I)
 _LINK = re.compile(
     r"(?<![A-Za-z0-9])(?:[A-Za-z]{2,8}://|mailto:|javascript:|tel:\+?(?=\d))[!#-&(-;=?-~]{1,500}"
@@ -49,8 +47,8 @@ FEWEST_CHARACTERS = 5
 def leftovers(text: str, source: str) -> Iterator[str]:
     """What the source itself has, such as a speaker's apology, is no leftover."""
     known = folded(source).lower()
-    for fault, pattern in _PATTERNS.items():
-        for match in pattern.finditer(folded(text).strip()):
+    for fault, pattern in _LEFTOVERS.items():
+        for match in re.finditer(pattern, folded(text).strip(), re.I):
             if match[0].lower() not in known or (fault == "has markup" and match[0][0] in "<*]"):
                 yield Phrase("{fault} ({found!r})", fault, excerpt(match[0]))
                 break
@@ -64,7 +62,8 @@ def is_cut_short(text: str, *, is_title: bool = False) -> bool:
     if is_open or _HANGING.search(line[-12:]):
         return True
     length, fewest = (len(line), FEWEST_CHARACTERS) if is_unspaced(line) else (len(line.split()), FEWEST_WORDS)
-    return not is_title and (length < fewest or not _FINISHED.search(line[-8:]))
+    bare = line.rstrip("\"')》")
+    return not is_title and (length < fewest or not bare.endswith((".", "!", "?", "。")) or bare.endswith("..."))
 
 
 def _links_in(text: str) -> list[str]:

@@ -44,7 +44,6 @@ _SAME_NAME = [
         "gop/republican/republicans",
         "dem/dems/democrat/democrats/democratic",
         "covid/coronavirus",
-        "china/chinese",
         "france/french",
         "spain/spanish/spaniard",
         "netherlands/dutch/holland",
@@ -66,6 +65,7 @@ _SAME_NAME = [
         "afghanistan/afghan",
     )
 ]
+MOST_INITIALS = 8
 _SMALL = "of|for|and|the"
 _OF_A_PLACE = re.compile(r"(?:ional|[ie]?ans?|ese|is?|ns?|ia|[aeoys])$")
 
@@ -85,6 +85,13 @@ FOREIGN_SOUNDS = (
     "阿埃艾爱安奥巴拜班邦鲍贝本比彼宾波伯勃博布查达戴丹道德登迪蒂杜顿多厄恩尔菲费芬冯弗夫福佛盖冈戈格贡古哈汉豪赫亨胡霍基吉加贾"
     "杰金京卡凯坎康柯科克肯库夸奎拉莱赖兰朗劳勒雷蕾里利莉丽林琳卢鲁伦罗洛马玛迈麦曼梅蒙米密摩莫默姆穆纳娜奈内尼妮纽努诺欧帕潘佩"
     "彭蓬皮珀普齐奇乔切琼萨塞赛桑瑟森沙莎什施舒斯松苏索塔泰坦汤特提图托瓦威韦维温沃乌伍西希锡谢辛休逊雅亚延耶伊因尤约泽扎詹兹佐"
+)
+_CHINESE_PLACES = word_set(
+    """
+    北京 天津 上海 重庆 河北 山西 辽宁 吉林 黑龙江 江苏 浙江 安徽 福建 江西 山东 河南 湖北 湖南 广东 海南 四川 贵州 云南
+    陕西 甘肃 青海 广西 西藏 宁夏 新疆 内蒙古 香港 澳门 广州 深圳 武汉 南京 杭州 西安
+    台北 新北 桃园 台中 台南 高雄 花莲 新竹 华盛顿 欧盟 联合国
+    """
 )
 _IN_NO_PLACE = "的了在是该全各本多个这那一些其和与及城都超上股楼家所座两于从向对为央业有地会当大小名县省"
 _HAN_NAMES = regex.compile(
@@ -177,7 +184,7 @@ def _is_partly_in(name: str, text: str) -> bool:
 def _has_characters(name: str, text: str) -> bool:
     if name in text:
         return True
-    if name == "中国" and re.search("我国|国内|全国|大陆", text):
+    if name == "中国" and any(word in text for word in ("我国", "国内", "全国", "大陆")):
         return True
     # Reports cut a country to its first character, as in 美方 and 中美.
     if _han_places().fullmatch(name):
@@ -193,7 +200,7 @@ def _has_word(word: str, text: str) -> bool:
         return True
     # Initials may take in the small words of a name, as DOJ does, or leave them out, as FBI does.
     in_full = f"(?: (?:{_SMALL})){{0,2}} ".join(f"(?:{each.upper()}[a-z]+|(?={each})(?:{_SMALL}))" for each in key)
-    return word.isupper() and len(key) > 1 and bool(re.search(rf"(?=[A-Z]){in_full}\b", text))
+    return word.isupper() and 1 < len(key) <= MOST_INITIALS and bool(re.search(rf"(?=[A-Z]){in_full}\b", text))
 
 
 def _key(word: str) -> str:
@@ -234,16 +241,7 @@ def _places() -> frozenset[str]:
     return frozenset(_key(name) for name in (*_place_names("en"), *zones) if name.isalpha()) - ordinary
 
 
-_CHINESE_PLACES = (
-    "北京 天津 上海 重庆 河北 山西 辽宁 吉林 黑龙江 江苏 浙江 安徽 福建 江西 山东 河南 湖北 湖南 广东 海南 四川 "
-    "贵州 云南 陕西 "
-    "甘肃 青海 广西 西藏 宁夏 新疆 内蒙古 香港 澳门 广州 深圳 武汉 南京 杭州 西安 台北 新北 桃园 台中 台南 高雄 "
-    "花莲 新竹 "
-    "华盛顿 欧盟 联合国"
-)
-
-
 @cache
 def _han_places() -> re.Pattern[str]:
-    names = {folded(name) for name in (*_place_names("zh"), *_place_names("zh_Hant"), *_CHINESE_PLACES.split())}
+    names = {folded(name) for name in (*_place_names("zh"), *_place_names("zh_Hant"), *_CHINESE_PLACES)}
     return re.compile("|".join(map(re.escape, sorted(names - {"中心", "未知"}, key=lambda name: (-len(name), name)))))

@@ -129,21 +129,17 @@ _GRAVE_TURNS = {
 
 class _Frame(NamedTuple):
     opens: re.Pattern[str]
-    kept_by: re.Pattern[str]
-    covers_its_sentence: bool
-    """Otherwise only what follows it."""
+    also_kept_by: re.Pattern[str]
 
 
-_FALSE = (
-    r"falsely|false (?:claim|report|post|stor)[a-z]{0,3}|(?:is|are|was|were) (?:false|untrue)|wrongly|incorrectly"
-    r"|mistakenly|erroneous(?:ly)?|rumou?r(?:s|ed)?|hoax(?:es)?|debunk(?:s|ed)?"
-    r"|unfounded|baseless(?:ly)?|unsubstantiated|unverified|without (?:any |providing |offering )?(?:evidence|proof)",
-    "网传|谣传|谣言|辟谣|造谣|传言|传闻|不实|假消息|误传|谎称|未经证实",
-)
 _UNTRUE = _Frame(
-    any_of(*_FALSE),
-    any_of(rf"{_FALSE[0]}|not|no|never|false|untrue|den(?:y|ies|ied)|wrong|fake", f"{_FALSE[1]}|否认|澄清|并[未非无]"),
-    True,
+    any_of(
+        r"falsely|false (?:claim|report|post|stor)[a-z]{0,3}|(?:is|are|was|were) (?:false|untrue)|wrongly|incorrectly"
+        r"|mistakenly|erroneous(?:ly)?|rumou?r(?:s|ed)?|hoax(?:es)?|debunk(?:s|ed)?|unfounded|baseless(?:ly)?"
+        r"|unsubstantiated|unverified|without (?:any |providing |offering )?(?:evidence|proof)",
+        "网传|谣传|谣言|辟谣|造谣|传言|传闻|不实|假消息|误传|谎称|未经证实",
+    ),
+    any_of("not|no|never|false|untrue|den(?:y|ies|ied)|wrong|fake", "否认|澄清|并[未非无]"),
 )
 _CLAIMED = _Frame(
     any_of(
@@ -155,7 +151,6 @@ _CLAIMED = _Frame(
         r"(?:claim|alleg|accus|suspect|charg|argu|assert|report)[a-z]{0,7}|sa(?:y|ys|id)|according",
         "称|控|指|涉|爆料|说|表示",
     ),
-    False,
 )
 _SUPPOSED = _Frame(
     any_of(r"(?<!even )(?<!as )(?<!asked )if|unless", "如果|倘若|假如|一旦|除非|若(?!干)"),
@@ -163,7 +158,6 @@ _SUPPOSED = _Frame(
         r"if|unless|whether|without|[cw]ould|should|may|might|(?:threat|risk|warn|face|depend)[a-z]{0,5}",
         "如|若|一旦|除非|否则|可能|恐|警告",
     ),
-    True,
 )
 
 
@@ -231,15 +225,11 @@ def stance_doubts(text: str, evidence: Evidence) -> Iterator[str]:
             yield Phrase("has a negation, “{text}”, and its quote has none", _in(text, word))
             return
     for word in _first(_NOT, passage):
-        if not _says_no(plain, word) and set(_governed(word)[:2]) & set(terms(plain)) - _terms_outside(word):
+        outside = [passage[: word.start()], *_CLAUSE_END.split(passage[word.end() :])[1:]]
+        only_denied = set(_governed(word)[:2]) - set(terms(" ".join(outside)))
+        if not _says_no(plain, word) and only_denied.intersection(terms(plain)):
             yield Phrase("leaves out the “{passage}” of its quote", _in(evidence.passage, word))
             return
-
-
-def _terms_outside(word: re.Match[str]) -> set[str]:
-    """Those of the text that are out of the word's reach."""
-    clause_end = _CLAUSE_END.search(word.string, word.end())
-    return set(terms(f"{word.string[: word.start()]} {word.string[clause_end.end() :] if clause_end else ''}"))
 
 
 def _opposite(plain: str, passage: str) -> tuple[re.Match[str], re.Match[str]] | None:
@@ -303,15 +293,15 @@ def framing_doubts(text: str, evidence: Evidence) -> Iterator[str]:
 def _dropped(frame: _Frame, text: str, evidence: Evidence) -> str | None:
     """The frame's word, if the source's sentences that best match the text all have one, and the text has none."""
     own = set(terms(text))
-    if not own or frame.kept_by.search(folded(text)):
+    if not own or frame.opens.search(folded(text)) or frame.also_kept_by.search(folded(text)):
         return None
     shares = {each: len(own.intersection(terms(each))) for each in sentences(evidence.passage)}
-    closest = [each for each, share in shares.items() if share == max(shares.values())]
-    words = []
-    for sentence in closest:
+    found = None
+    for sentence in (each for each, share in shares.items() if share == max(shares.values())):
         word = frame.opens.search(folded(sentence))
-        inside = sentence if frame.covers_its_sentence or not word else sentence[word.end() :]
+        # A claim covers only what follows it. The other frames cover their sentence.
+        inside = sentence[word.end() :] if word and frame is _CLAIMED else sentence
         if not word or len(own.intersection(terms(inside))) < FRAMED * len(own):
             return None
-        words.append(_in(sentence, word))
-    return next(iter(words), None)
+        found = found or _in(sentence, word)
+    return found
