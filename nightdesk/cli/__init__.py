@@ -14,7 +14,7 @@ from nightdesk.cli.exits import carry_out
 # Each command's module and summary. So `--help` imports none of them, and a command imports only its own.
 COMMANDS = {
     "demo": ("demo", "Run the whole job on bundled sources."),
-    "init": ("cli.commands.init", "Write a commented policy for a new domain."),
+    "init": ("cli.commands.sources", "Write a commented policy for a new domain."),
     "run": ("cli.commands.run", "Draft an edition."),
     "show": ("cli.commands.show", "Print a run."),
     "list": ("cli.commands.show", "List runs, newest date first."),
@@ -37,8 +37,8 @@ COMMANDS = {
     "restore": ("cli.commands.backup", "Load a backup."),
     "reconcile": ("cli.commands.backup", "After a restore or a copy, establish what each target has."),
     "prune": ("cli.commands.backup", "Delete the HTML of old pages."),
-    "audit": ("cli.commands.audit", "Print an edition's whole record."),
-    "metrics": ("cli.commands.metrics", "Print the five rates, cost and review time."),
+    "audit": ("cli.commands.reports", "Print an edition's whole record."),
+    "metrics": ("cli.commands.reports", "Print the five rates, cost and review time."),
     "graph": ("cli.commands.graph", "Draw the edition's graph, a script or a run, as Mermaid."),
     "replay": ("cli.commands.replay", "Recompute an edition and show what differs."),
     "sources": ("cli.commands.sources", "Sources and their health."),
