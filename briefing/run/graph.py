@@ -136,6 +136,7 @@ class Graph(Enum):
             state.POLICY,
             state.EVIDENCE,
             state.WANTED,
+            state.STORIES,
             state.RANKED_EVENTS,
             state.TOPICS,
             state.EDITS,

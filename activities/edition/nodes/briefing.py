@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from functools import partial
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ from briefing.editorial.topics.marks import stale_days, with_marks
 from briefing.editorial.topics.translations import led_by, lines_of, with_translations, with_translators
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.languages import will_do
-from briefing.news import Article
+from briefing.news import Article, PublishedTopic
 from briefing.phrases import Phrase, joined
 from briefing.plain_text import without_bidi_controls
 from briefing.policy import Policy
@@ -28,7 +29,7 @@ from briefing.prompts import Unusable
 from briefing.record import Record
 from briefing.run.inputs import TopicEdits, edits_by_event
 from briefing.run.loops import Wanted
-from briefing.run.state import BRIEFING, EDITS, EVIDENCE, POLICY, RANKED_EVENTS, READING, TOPICS, WANTED
+from briefing.run.state import BRIEFING, EDITS, EVIDENCE, POLICY, RANKED_EVENTS, READING, STORIES, TOPICS, WANTED
 
 
 @dataclass
@@ -37,7 +38,8 @@ class _TopicDraft:
 
     topic: Topic
     edits: TopicEdits | None
-    follows: bool
+    story: Sequence[PublishedTopic] | None
+    """What was published of its story, oldest first. None if it follows nothing."""
     glossaries: dict[str, dict[str, str]] = field(default_factory=dict)
     translators: dict[tuple[str, str], Translator] = field(default_factory=dict)
     """By language and translated line."""
@@ -49,8 +51,9 @@ async def package_output(node: Node) -> NodeReport:
     ranked, edits = await node.read(RANKED_EVENTS), await node.read(EDITS)
     paired = edits_by_event(edits, [*ranked.kept, *(each.event for each in ranked.left_out)])
     articles = await node.load({url: evidence[url] for event in ranked.kept for url in event.urls}, Article)
-    follow_ups = {event.id for event in ranked.kept if event.follows}
-    drafts = [_TopicDraft(topic, paired.get(topic.id), topic.id in follow_ups) for topic in await node.read(TOPICS)]
+    stories = await node.read(STORIES, {})
+    story_of = {event.id: stories.get(event.follows, ()) for event in ranked.kept if event.follows}
+    drafts = [_TopicDraft(topic, paired.get(topic.id), story_of.get(topic.id)) for topic in await node.read(TOPICS)]
 
     # Topics are translated as written and edits one by one, so that an edit changes no other line in any language.
     as_written = [(draft, lines_of(draft.topic), tag) for draft in drafts for tag in policy.languages]
@@ -130,11 +133,21 @@ def _finished(node: Node, draft: _TopicDraft, articles: dict[str, Article]) -> T
             lacking = _lines_lacking(draft, tag)
             detail = Phrase("“{title}” is not in {tag}: {detail}{lacking}", topic.title, tag, failure.detail, lacking)
             node.gap("not_translated", detail, failure.error_class)
-    if draft.follows:
-        node.flag(Phrase("“{title}” follows an event that was published: check that it has new facts", topic.title))
+    if draft.story is not None:
+        node.flag(_follow_up_flag(topic.title, draft.story, node.edition.day))
     if any(articles[sentence.url].basis == "summary" for sentence in topic.sentences):
         node.flag(Phrase("“{title}” rests on a feed's summary, as the article itself could not be read", topic.title))
     return topic
+
+
+def _follow_up_flag(title: str, story: Sequence[PublishedTopic], day: date) -> str:
+    """Names what readers were last told before this day, or else the topic of a later day that was approved first."""
+    if not story:  # A run that was linked before an upgrade has no stories.
+        return Phrase("“{title}” follows an event that was published: check that it has new facts", title)
+    last = next((each for each in reversed(story) if each.day < day), story[0])
+    return Phrase(
+        "“{title}” follows “{earlier}” of {day}: check that it has new facts", title, last.title, last.day.isoformat()
+    )
 
 
 def _lines_lacking(draft: _TopicDraft, tag: str) -> str:

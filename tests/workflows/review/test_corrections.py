@@ -96,7 +96,8 @@ async def test_a_later_follow_up_does_not_take_an_event_out_of_its_own_correctio
     tomorrow = room.today + timedelta(1)
     outlets[0].publish(tomorrow, [HALTED])
     follow_up = await room.draft(tomorrow)
-    assert ["follows an event that was published" in flag for flag in follow_up.flags] == [True]
+    earlier = f"“{told(published, TIDAL)[0].title}” of {room.today}"
+    assert follow_up.flags == (f"“{HALTED.title}” follows {earlier}: check that it has new facts",)
     await room.approve(follow_up)
     assert {topic.id for topic in (await room.revise(drop=[tidal])).topics} == {topic.id for topic in published.topics}
 
@@ -144,7 +145,7 @@ async def test_a_development_of_what_another_open_date_publishes_is_redrafted_as
     second = await room.draft(tomorrow)
     await room.answer(first, wake=False)
     assert (second.flags, (await room.answer(second)).reason) == ((), "conflict")
-    assert "follows an event that was published" in (await room.rested(second.run_id)).flags[0]
+    assert f"follows “{told(first, TIDAL)[0].title}” of {room.today}" in (await room.rested(second.run_id)).flags[0]
 
 
 @pytest.mark.thorough
