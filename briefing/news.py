@@ -60,6 +60,8 @@ class Event(Record):
     """The id of the published event that this one adds new facts to."""
     doubt: Wording = ""
     """Why it may only repeat what it follows. Such an event is a runner-up, unless an editor or a model chooses it."""
+    weakness: Wording = ""
+    """Why it would only pad an edition. The rules choose it only where there is no better."""
     relevance: float = 1.0
     """From 0 to 1: how well it fits the domain's subject."""
     score: float = 0.0
@@ -87,11 +89,10 @@ class Selection(Record):
 
 
 class Example(Record):
-    """A text that shows what is on the domain's subject, or what is not."""
+    """A text that shows what is on the domain's subject."""
 
     title: str
     text: str
-    on_subject: bool = True
 
 
 class PublishedTopic(Record):

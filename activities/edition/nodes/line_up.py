@@ -22,13 +22,13 @@ from briefing.run.loops import Demotions, Repairs, Shortfall
 async def rank_candidates(node: Node) -> NodeReport:
     policy, articles, edits = await node.read(state.POLICY), await node.articles(), await node.read(state.EDITS)
     reading, gated = await node.read(state.READING), await node.read(state.ON_SUBJECT)
-    held = set(await node.read(state.HELD))
+    held, own = set(await node.read(state.HELD)), await node.read(state.OWN, ())
     unfit, demoted = (await node.read(state.REPAIRS, Repairs())).unfit, await node.read(state.DEMOTIONS, Demotions())
     by_rules = partial(ranked_by_policy, articles=articles, policy=policy)
     if policy.model and policy.model.judge and (caller := node.caller(policy, reading)):
         advice = await advice_of(node, caller, policy, gated, articles, by_rules)
         # A correction that changes the evidence gets a new answer, which must not unseat what was published.
-        held.update(await node.read(state.OWN, ()))
+        held.update(own)
     else:
         advice = Advice(await to_thread(by_rules, gated.kept))
     # What editors turned down on earlier days is kept from the model, even once one of them has asked for it back.
@@ -41,7 +41,7 @@ async def rank_candidates(node: Node) -> NodeReport:
     unwanted = {each.event.id for each in gated.left_out} - advice.approved - fixed
     ranked = [event for event in events if event.id not in unwanted and event.id not in unfit]
     wanted = topics_wanted(policy.topics, edits)
-    seat = partial(line_up, added=reading.added, turned_down=advice.turned_down)
+    seat = partial(line_up, added=(*reading.added, *own), turned_down=advice.turned_down)
     chosen = await to_thread(seat, ranked, articles, wanted, edits, held, demoted.reasons)
     dropped = tuple(LeftOut(event=event, reason=unfit[event.id]) for event in events if event.id in unfit)
     left_out = chosen.left_out + dropped + earlier.left_out
@@ -50,8 +50,10 @@ async def rank_candidates(node: Node) -> NodeReport:
 
     on_its_word = advice.approved - fixed - {event.id for event in gated.kept if not event.doubt}
     for event in chosen.kept:
+        title = articles[event.urls[0]].title
+        if event.weakness and event.id not in fixed and {*reading.added, *own}.isdisjoint(event.urls):
+            node.flag(Phrase("“{title}” is a topic for want of a better one. {weakness}", title, event.weakness))
         if event.id in on_its_word:
-            title = articles[event.urls[0]].title
             node.flag(Phrase("“{title}” is a topic only on the model's word. {advice}", title, event.advice))
 
     taken = {*placed, *demoted.reasons, *advice.turned_down, *(event.id for event in chosen.kept)}

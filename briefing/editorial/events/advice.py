@@ -53,7 +53,7 @@ def advice_on(
             turned_down[event.id] = event.model_copy(update={"advice": said})
         else:
             doubt = "" if opinion.verdict == "news" else event.doubt
-            approved[event.id] = event.model_copy(update={"advice": said, "doubt": doubt})
+            approved[event.id] = event.model_copy(update={"advice": said, "doubt": doubt, "weakness": ""})
     unjudged = [event for event in ranked if event.id not in opinions]
     if len(turned_down) > len(approved) and not cut_short:
         passed_over = [event for event in unjudged if event.id not in included]

@@ -45,7 +45,9 @@ def overlap_of(
     chosen: Sequence[Event], runners_up: Sequence[Event], articles: Mapping[str, Article], fixed: Collection[str]
 ) -> Overlap | None:
     """Both lists are best first. `fixed` are the editor's own choices, which never give way."""
-    stand_ins = [event for event in runners_up[:RUNNERS_UP_READ] if is_news(event.urls, articles)]
+    stand_ins = [
+        event for event in runners_up[:RUNNERS_UP_READ] if is_news(event.urls, articles) and not event.weakness
+    ]
     likeness = Likeness([*chosen, *stand_ins], articles)
     by_merit = sorted(chosen, key=lambda event: (event.id not in fixed, -event.score, event.id))
     alike = [pair for pair in combinations(by_merit, 2) if pair[1].id not in fixed and likeness.of(*pair) >= RELATED]

@@ -20,6 +20,7 @@ FRESHNESS_WEIGHT = 0.1
 PRIMARY_REPORTS = 3
 """A primary document counts as this many more reports. A publisher that has many in a day shares them out."""
 BARELY_RELEVANT = 0.5
+LIKELY_RELEVANT = 0.6
 SURELY_RELEVANT = 0.7
 LEAST_SURE = 0.25
 """What coverage counts for when the event barely passes, or a big story that brushes the subject would lead."""
@@ -85,7 +86,12 @@ def _scored(
     why = Phrase("It scores {score:.2f}: {shares}.", score, shares)
     if copies := len(original) - len(set(original.values())):
         why = Phrase("{why} It has {articles} with another's text.", why, counted(copies, "article"))
-    return event.model_copy(update={"score": score, "why_scored": why})
+    weakness = ""
+    if unclear:
+        weakness = Phrase("None of its reports opens by stating its news under a plain headline.")
+    elif event.relevance < LIKELY_RELEVANT:
+        weakness = Phrase("It is only just on the subject.")
+    return event.model_copy(update={"score": score, "why_scored": why, "weakness": weakness})
 
 
 def _doubt(relevance: float) -> float:
@@ -108,14 +114,20 @@ def choose(
 ) -> Selection:
     """The first `count` events that are news and are different stories, or fewer when there are not that many.
 
-    An event need not be news if one of its articles is in `asked_for`.
+    A weak event is no padding: it is chosen only where there is no better. An event need be neither news nor strong if one of
+    its articles is in `asked_for`.
     """
     likeness = Likeness(ranked[: count + RUNNERS_UP_READ], articles)
     chosen: list[Event] = []
     left_out = []
+    news = {event.id: (not event.weakness, event.score) for event in ranked if is_news(event.urls, articles)}
+    best = max(news, key=news.__getitem__, default=None)
     for place, event in enumerate(ranked, start=1):
-        if not (is_news(event.urls, articles) or any(url in asked_for for url in event.urls)):
+        is_asked_for = any(url in asked_for for url in event.urls)
+        if event.id not in news and not is_asked_for:
             reason: str = Phrase("It reads as opinion, a list, a guide or a round-up, and not as a news report.")
+        elif event.weakness and event.id != best and not is_asked_for:
+            reason = event.weakness
         elif len(chosen) >= count or place > count + RUNNERS_UP_READ:
             rank = Phrase("A runner-up: it ranked {place} of {ranked}.", place, len(ranked))
             reason = joined(" ", [rank, event.why_scored])

@@ -4,11 +4,10 @@ import numpy as np
 
 from briefing.editorial.subject.keywords import Scores
 
-LEAST_BY_WORDS = 0.27
+LEAST_BY_WORDS = 0.25
 LEAST_WITH_MEANING = 0.4
-MOST = 1.35
 BASE = 0.08
-SHARE = 0.45
+SHARE = 0.5
 CROWD = 0.1
 """The crowd's score is the one that this share of the day beats."""
 BEST_FEW = 5
@@ -29,7 +28,7 @@ def relevances(scores: Scores, has_meaning: bool, breadth: float) -> Scores:
     """
     least = LEAST_WITH_MEANING if has_meaning else LEAST_BY_WORDS
     best = np.sort(scores)[-3 - len(scores) // EVENTS_FOR_EACH_BEST :].mean()
-    by_day = np.clip(BASE + SHARE * (best + _at_rank(scores, CROWD)) - _at_rank(scores, 0.5), least, MOST)
+    by_day = max(least, BASE + SHARE * (best + _at_rank(scores, CROWD)) - _at_rank(scores, 0.5))
     cut = np.interp(len(scores), (0, FULL_DAY), (min(least, LEAST_AMONG_FEW), by_day + breadth * (least - by_day)))
     found: Scores = scores**STEEPNESS / (scores**STEEPNESS + cut**STEEPNESS)
     return found

@@ -26,8 +26,8 @@ FEWEST_LEAD_WORDS = 12
 """A shorter lead is usually a flourish, unless it restates the headline."""
 PLAIN_NEWS = 0.45
 """The share of its headline's terms at which a sentence states the news. Half will do in a likely lead."""
-LEAST_MERIT = 0.12
-LEAST_ENGLISH_MERIT = 0.2
+LEAST_MERIT = 0.15
+LEAST_ENGLISH_MERIT = 0.35
 """Of an opening that states the news. Below it are mostly features. Terms match best in English, so more is asked."""
 FLAW = 0.6
 """What is left of an opening's merit after each flaw."""
@@ -74,10 +74,10 @@ def openings_of(reports: Sequence[Report], told: Told) -> Iterator[Opening]:
 
 
 def states_its_news(article: Article) -> bool:
-    """Whether a topic that is quoted from it alone would tell what its headline promises."""
+    """Whether a topic that is quoted from it alone would have a plain title, and tell what that promises."""
     report = report_of(article)
     least = LEAST_ENGLISH_MERIT if language_of(article.text) == "en" else LEAST_MERIT
-    return any(_merit(excerpt, report) >= least for excerpt in _excerpts(report, Told([])))
+    return any(plainness(report.headline) * _merit(excerpt, report) >= least for excerpt in _excerpts(report, Told([])))
 
 
 def _excerpts(report: Report, told: Told) -> Iterator[list[Quotable]]:
