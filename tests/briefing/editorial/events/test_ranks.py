@@ -130,11 +130,27 @@ def test_what_is_not_news_takes_no_place_unless_it_is_asked_for():
     assert "1 independent report," in with_a_report.why_scored
 
 
+FEATURE = ("Inside the last rope works", "It was still dark when she lit the stove.", "Her hands were cold.")
+
+
 def test_a_feature_that_never_states_its_news_comes_after_a_plain_report():
-    feature = ("Inside the last rope works", "It was still dark when she lit the stove.", "Her hands were cold.")
-    ranked = rank([r.event("a"), r.event("b")], r.day(a=feature, b=r.COMET))
+    ranked = rank([r.event("a"), r.event("b")], r.day(a=FEATURE, b=r.COMET))
     assert r.ids(ranked) == ["b", "a"]
     assert "does not state the news" in ranked[1].why_scored
+
+
+def test_a_weak_event_is_no_padding_but_is_better_than_nothing():
+    articles = r.day(feature=FEATURE, barely=r.BAKERY, plain=r.COMET)
+    weak = [r.event("feature"), r.event("barely").model_copy(update={"relevance": 0.55})]
+    ranked = rank([*weak, r.event("plain")], articles)
+    selection = choose(ranked, articles, 3)
+    assert r.ids(selection.kept) == ["plain"]
+    assert {each.event.id: each.reason for each in selection.left_out} == {
+        "feature": "None of its reports opens by stating its news under a plain headline.",
+        "barely": "It is only just on the subject.",
+    }
+    assert r.ids(choose(ranked, articles, 3, asked_for=[r.address("feature")]).kept) == ["plain", "feature"]
+    assert len(choose(rank(weak, articles), articles, 3).kept) == 1
 
 
 def test_a_late_copy_does_not_make_a_story_fresh():

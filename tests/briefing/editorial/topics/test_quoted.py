@@ -104,6 +104,7 @@ def test_what_an_editor_would_strike_is_not_quoted(sentence):
         ("", "Der Rat hat die Brücke für den Verkehr gesperrt."),
         ("ALDERWICK (Wirepost) - ", r.BRIDGE[2]),
         ("ALDERWICK/FERNHOLLOW — ", r.BRIDGE[2]),
+        ("UPPER-ALDERWICK, Testvale — ", r.BRIDGE[2]),
         ("【 3/02 15:26 發稿 | 18:33 更新 】 ", r.RESERVOIR[1]),
         ("文/某某 ", r.RESERVOIR[1]),
         ("（星橋社記者青嵐2日電）", r.RESERVOIR[1]),
