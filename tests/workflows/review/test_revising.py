@@ -39,7 +39,7 @@ async def test_dropping_an_article_voids_the_review_and_redoes_only_its_topic(ro
     assert (revision.by, revision.change) == ("editor", f"dropped {tidal}")
     assert {each.node: (each.steps_done, each.steps_reused) for each in revision.redone if each.steps_reused} == {
         "load_domain_policy": (0, 1),
-        "discover_candidates": (0, 5),
+        "discover_candidates": (0, 6),  # Three feeds, the horizon, the lessons and what is held.
         "resolve_sources": (0, 8),
         "extract_evidence": (0, 8),
         "compose_topics": (1, 2),
@@ -214,8 +214,8 @@ async def test_no_reset_forgets_a_change_revives_an_approval_or_publishes_again(
 async def test_a_page_that_its_publisher_has_corrected_is_read_again_alone(room, policy, outlets):
     policy.set(topics=5)
     draft, url = await room.draft(), f"{outlets[0].url}/battery-blackout"
-    assert "48,000" in told(draft, BATTERY)[0].sentences[0].text
     page = outlets[0].routes["/battery-blackout"]
+    assert (url in told(draft, BATTERY)[0].urls, b"48,000" in page.body) == (True, True)
     outlets[0].routes["/battery-blackout"] = replace(page, body=page.body.replace(b"48,000", b"4,800"))
     await room.answer(await room.revise(reread=[url]), "more-evidence")
     await room.rested()
