@@ -95,6 +95,14 @@ def test_every_identifier_that_a_page_shows_is_a_term(language):
     assert [name for name in names if ("term", name) not in entries(language)] == []
 
 
+def test_every_gap_has_plain_words_in_english():
+    calls = calls_of("gap", "do_without", "do_without_again")
+    kinds = {call.args[0].value for call in calls if isinstance(call.args[0], ast.Constant)}
+
+    assert {"source_failed", "example_failed"} <= kinds
+    assert [kind for kind in kinds if ("term", kind) not in entries("en")] == []
+
+
 def test_a_phrase_is_translated_with_the_phrases_in_it_but_not_the_words_of_people():
     assert say(Phrase("rejected by {by}", "a worker")) == "a worker 退回"
     assert say(Phrase("rejected by {by}", Phrase("{name} (unverified)", "viewer"))) == "viewer（未經驗證） 退回"

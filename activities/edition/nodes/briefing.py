@@ -67,7 +67,7 @@ async def package_output(node: Node) -> NodeReport:
     for warning in (each for topic in topics for each in stale_days(topic, node.edition.day)):
         node.flag(warning)
     if 0 < len(topics) < (wanted := topics_wanted(policy.topics, edits)):
-        node.gap("too_few_topics", Phrase("only {topics} of {wanted} topics had enough evidence", len(topics), wanted))
+        node.gap("too_few_topics", Phrase("only {topics} of {wanted} topics were found", len(topics), wanted))
     await _flag_what_was_found(node, topics)
     drafted = {topic.id: topic for topic in topics}
     for text in (text for each in edits if each.place == "kept" for text in each.lost(drafted.get(each.id))):

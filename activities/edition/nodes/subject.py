@@ -89,5 +89,7 @@ def _turned_down(event: Event, lesson: Lesson) -> LeftOut:
     return LeftOut(
         event=event,
         reason=Phrase("Turned down before: it is the story of {lesson}.", lesson.in_words),
-        remedy=Phrase("Swap it in, or forget the lesson {lesson} so that later editions may choose it.", lesson.id),
+        remedy=Phrase(
+            "Forget the lesson {lesson} so that later drafts may choose it, or swap it in at a review.", lesson.id
+        ),
     )

@@ -80,3 +80,18 @@ async def test_an_approved_topic_joins_the_examples_only_where_there_is_a_subjec
     policy.set(sources=[outlets[1].feed])
     await room.draft()
     assert [each.title for each in given[-1]] == ([kept.sources[0].title] if about == ENERGY else [])
+
+
+@on_sqlite
+async def test_an_example_that_cannot_be_read_needs_a_review_unless_the_gap_is_allowed(room, policy, outlets, hook):
+    policy.set(about="Tidal turbines", topics=1, examples=[f"{outlets[0].url}/gone"], review={"mode": "optional"})
+    assert ((await room.draft()).review.reasons, hook.received) == (("a gap: example_failed",), [])
+
+    await room.cancel()
+    policy.set(review={"mode": "optional", "low_risk": {"allowed_gaps": ["example_failed"]}})
+    run = await room.draft()
+    assert (kinds(run), [each.outcome for each in run.reviews], len(hook.received)) == (
+        ["example_failed"],
+        ["waived"],
+        1,
+    )
