@@ -19,10 +19,10 @@ from statistics import fmean
 from typing import NamedTuple
 
 from activities.models.local import Embedder
-from briefing.editorial.events.b_cubed import b_cubed
 from briefing.editorial.events.groups import group
 from briefing.editorial.text import is_full_article, is_unspaced
 from briefing.news import Article
+from nightdesk.cli.b_cubed import b_cubed
 
 
 class Row(NamedTuple):

@@ -114,8 +114,8 @@ def choose(
 ) -> Selection:
     """The first `count` events that are news and are different stories, or fewer when there are not that many.
 
-    A weak event is no padding: it is chosen only where there is no better. An event need be neither news nor strong if one of
-    its articles is in `asked_for`.
+    A weak event is no padding: it is chosen only where there is no better. An event need be neither news nor strong
+    if one of its articles is in `asked_for`.
     """
     likeness = Likeness(ranked[: count + RUNNERS_UP_READ], articles)
     chosen: list[Event] = []

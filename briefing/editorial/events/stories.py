@@ -14,12 +14,11 @@ from briefing.editorial.text import sentences, terms
 from briefing.editorial.text.profiles import (
     BODY_CHARACTERS,
     TITLE_CHARACTERS,
-    Profile,
     body_of,
+    cosines,
     heaviest,
     profile_of,
     sample_of,
-    sharpened,
 )
 from briefing.news import Article, Event, LeftOut, PublishedTopic, Selection
 from briefing.phrases import Phrase
@@ -123,50 +122,33 @@ def earlier_events(
     """For each event, the known ones of its story, closest first."""
     if not known:
         return [[] for _ in events]
+    by_sentence: dict[str, list[int]] = {}
+    for at, each in enumerate(known):
+        for sentence in _split(each.sentence_hashes, _SENTENCE_HASH):
+            by_sentence.setdefault(sentence, []).append(at)
     samples = [sample_of(event.urls, articles) for event in events]
-    profiles = sharpened([dict(each.profile) for each in known] + [profile_of(sample) for sample in samples])
-    archive = _Archive(known, profiles[: len(known)])
-    return [archive.same_story(*each) for each in zip(profiles[len(known) :], samples, strict=True)]
-
-
-class _Archive:
-    """Published events, indexed by their terms and their sentences."""
-
-    def __init__(self, known: Sequence[KnownEvent], profiles: Sequence[Profile]) -> None:
-        self._known = known
-        self._by_term: dict[str, list[tuple[int, float]]] = {}
-        self._by_sentence: dict[str, list[int]] = {}
-        for index, (event, profile) in enumerate(zip(known, profiles, strict=True)):
-            for term, weight in profile.items():
-                self._by_term.setdefault(term, []).append((index, weight))
-            for sentence in _split(event.sentence_hashes, _SENTENCE_HASH):
-                self._by_sentence.setdefault(sentence, []).append(index)
-
-    def same_story(self, profile: Profile, sample: Sequence[Article]) -> list[KnownEvent]:
-        """Those that are like the profile or that one of the articles copies, closest first."""
-        cosines = [0.0] * len(self._known)
-        for term, weight in profile.items():
-            for index, known_weight in self._by_term.get(term, ()):
-                cosines[index] += weight * known_weight
+    by_words = cosines([profile_of(sample) for sample in samples], [dict(each.profile) for each in known])
+    found = []
+    for sample, likeness in zip(samples, by_words, strict=True):
         for article in sample:
-            for index in self._copied_by(Telling(article)):
-                cosines[index] = max(cosines[index], RELATED)
-        found = [index for index, cosine in enumerate(cosines) if cosine >= RELATED]
-        found.sort(key=lambda index: (-cosines[index], self._known[index].id))
-        return [self._known[index] for index in found]
+            for at in _copied_by(Telling(article), known, by_sentence):
+                likeness[at] = max(likeness[at], RELATED)
+        related = sorted((-cosine, known[at].id, at) for at, cosine in likeness.items() if cosine >= RELATED)
+        found.append([known[at] for *_, at in related])
+    return found
 
-    def _copied_by(self, telling: Telling) -> Iterator[int]:
-        opening = telling.sentences[:OPENING_SENTENCES]
-        hashes = set(map(_sentence_hash, [telling.headline, *opening])) - {_sentence_hash("")}
-        shared = Counter(index for each in hashes for index in self._by_sentence.get(each, ()))
-        for index, count in shared.items():
-            told = Told([self._known[index]])
-            copied = " ".join(each for each in opening if told.has_sentence(each))
-            # Shared sentences under an unrelated headline are a site's boilerplate.
-            in_common = set(terms(telling.headline)).intersection(terms(copied))
-            is_related = told.novelty(telling.headline) < 0.5 or len(in_common) > 2
-            if is_related and count >= (1 if telling.article.basis == "summary" else COPIED_SENTENCES):
-                yield index
+
+def _copied_by(telling: Telling, known: Sequence[KnownEvent], by_sentence: Mapping[str, list[int]]) -> Iterator[int]:
+    opening = telling.sentences[:OPENING_SENTENCES]
+    hashes = set(map(_sentence_hash, [telling.headline, *opening])) - {_sentence_hash("")}
+    for at, count in Counter(at for each in hashes for at in by_sentence.get(each, ())).items():
+        told = Told([known[at]])
+        copied = " ".join(each for each in opening if told.has_sentence(each))
+        # Shared sentences under an unrelated headline are a site's boilerplate.
+        in_common = set(terms(telling.headline)).intersection(terms(copied))
+        is_related = told.novelty(telling.headline) < 0.5 or len(in_common) > 2
+        if is_related and count >= (1 if telling.article.basis == "summary" else COPIED_SENTENCES):
+            yield at
 
 
 class _Comparison(NamedTuple):

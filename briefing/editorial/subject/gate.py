@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from briefing.editorial.events.groups import event_id
 from briefing.editorial.subject.filters import Filter
 from briefing.editorial.subject.line import read_line
-from briefing.editorial.subject.relevance import Day, Fit
+from briefing.editorial.subject.relevance import Fit, Scorer
 from briefing.editorial.text.meaning import Embed
 from briefing.editorial.text.profiles import sample_of
 from briefing.news import Article, Event, Example, LeftOut, Selection
@@ -38,12 +38,12 @@ def gate(
     if not allowed.kept or not (line.wanted or line.exceptions or examples or included):
         return allowed
     has_subject = bool(line.wanted or examples)
-    day = Day(allowed.kept, articles, embed if has_subject or line.exceptions else None)
+    scorer = Scorer(allowed.kept, articles, embed if has_subject or line.exceptions else None)
     kept: list[Event] = []
     refused: dict[int, Event] = {}
     misses: dict[int, Fit] = {}
     for at, (event, fit, exception) in enumerate(
-        zip(allowed.kept, day.fits(line, examples), day.exceptions(line), strict=True)
+        zip(allowed.kept, scorer.fits(line, examples), scorer.exceptions(line), strict=True)
     ):
         relevance, why = fit.relevance, ""
         if rule := _including(included, event, articles):
@@ -64,7 +64,7 @@ def gate(
         else:
             refused[at] = rated
     nearest = sorted(misses, key=lambda at: (-misses[at].relevance, refused[at].id))[:NEAR_MISSES]
-    remedies = {at: _remedy(refused[at], misses[at], day.own_words(at), embed is not None) for at in nearest}
+    remedies = {at: _remedy(refused[at], misses[at], scorer.own_words(at), embed is not None) for at in nearest}
     left_out = [
         LeftOut(event=event, reason=event.why_relevant, remedy=remedies.get(at, "")) for at, event in refused.items()
     ]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from briefing.editorial.text.profiles import Profile, dot, profile_of, sample_of, sharpened
+from briefing.editorial.text.profiles import Profile, cosines, dot, profile_of, sample_of
 from briefing.news import Article, Event, Example
 from briefing.phrases import Phrase, Wording
 from briefing.record import Record
@@ -149,21 +149,14 @@ def _stories(events: Sequence[Event], articles: Mapping[str, Article]) -> list[_
 
 def _likeness(stories: Sequence[_Story], lessons: Sequence[Lesson]) -> list[list[tuple[int, float]]]:
     """For each story, the places of the lessons that are like it, with how like they are. The nearest is first."""
-    profiles = sharpened([each.profile for each in lessons] + [each.profile for each in stories])
-    by_term: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
     by_url: defaultdict[str, list[int]] = defaultdict(list)
     for at, lesson in enumerate(lessons):
-        for term, weight in profiles[at].items():
-            by_term[term].append((at, weight))
         for url in lesson.urls:
             by_url[url].append(at)
     found = []
-    for story, profile in zip(stories, profiles[len(lessons) :], strict=True):
-        cosines: defaultdict[int, float] = defaultdict(float)
-        for term, weight in profile.items():
-            for at, its_weight in by_term.get(term, ()):
-                cosines[at] += weight * its_weight
-        cosines |= {at: SAME_ARTICLE for url in story.urls for at in by_url.get(url, ())}
-        like = [(at, cosine) for at, cosine in sorted(cosines.items()) if cosine >= LIKE]
+    by_words = cosines([each.profile for each in stories], [each.profile for each in lessons])
+    for story, likeness in zip(stories, by_words, strict=True):
+        likeness |= {at: SAME_ARTICLE for url in story.urls for at in by_url.get(url, ())}
+        like = [(at, cosine) for at, cosine in sorted(likeness.items()) if cosine >= LIKE]
         found.append(sorted(like, key=lambda pair: -pair[1]))
     return found

@@ -34,7 +34,7 @@ _EXCEPTION = re.compile(
 _BETWEEN_ITEMS = re.compile(r"\b(?:and|n?or)\b|[,、/;]|以及|(?<![参參])[与與]|(?<![共中])和(?!平)|或", re.IGNORECASE)
 
 
-class Line(NamedTuple):
+class AboutLine(NamedTuple):
     wanted: dict[bool, str]
     """The sentences in each kind of script, by whether it is unspaced. A line may say the same in two languages."""
     exceptions: list[str]
@@ -43,7 +43,7 @@ class Line(NamedTuple):
         return self.wanted.get(unspaced) or self.wanted[not unspaced]
 
 
-def read_line(about: str) -> Line:
+def read_line(about: str) -> AboutLine:
     wanted: dict[bool, list[str]] = {}
     exceptions = []
     for sentence in _SENTENCES.split(undotted(unicodedata.normalize("NFKC", about[:_CHARACTERS]))):
@@ -52,7 +52,7 @@ def read_line(about: str) -> Line:
         rest = _EXCEPTION.sub("", sentence.strip()).replace("()", "").strip(" ,(—–-")
         if keywords_of(rest):
             wanted.setdefault(is_unspaced(rest), []).append(rest)
-    return Line({script: "; ".join(sentences) for script, sentences in wanted.items()}, exceptions)
+    return AboutLine({script: "; ".join(sentences) for script, sentences in wanted.items()}, exceptions)
 
 
 def score_of(text: str, matches: Matches) -> Scores:

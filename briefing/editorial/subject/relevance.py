@@ -12,9 +12,9 @@ import numpy as np
 
 from briefing.editorial.subject.cut import above_usual, relevances
 from briefing.editorial.subject.keywords import Scores, commonest, is_everyday, matches_of
-from briefing.editorial.subject.likeness import Likeness
-from briefing.editorial.subject.line import Line, score_of
+from briefing.editorial.subject.line import AboutLine, score_of
 from briefing.editorial.subject.mentions import Mentions
+from briefing.editorial.subject.neighbours import Neighbours
 from briefing.editorial.text import is_another_language, is_unspaced, language_of, terms
 from briefing.editorial.text.meaning import Embed, breadth_of, closeness, gist_of, vectors_of
 from briefing.editorial.text.profiles import TITLE_CHARACTERS, sample_of
@@ -61,7 +61,7 @@ class Fit(NamedTuple):
     kin: Example | None
 
 
-class Day:
+class Scorer:
     """A day's events, ready to be scored."""
 
     def __init__(self, events: Sequence[Event], articles: Mapping[str, Article], embed: Embed | None) -> None:
@@ -72,23 +72,23 @@ class Day:
         self._embed = embed
         self._vectors = vectors_of([event.urls for event in events], articles, embed) if embed else None
 
-    def fits(self, line: Line, examples: Sequence[Example]) -> list[Fit]:
+    def fits(self, line: AboutLine, examples: Sequence[Example]) -> list[Fit]:
         """With neither a wanted subject nor an example, every event fits."""
         texts = [_as_article(each) for each in examples]
-        likeness = Likeness(self._samples, texts)
-        cosines = likeness.to_examples()
+        neighbours = Neighbours(self._samples, texts)
+        cosines = neighbours.to_examples()
         by_line, by_examples = self._by_line(line), self._by_examples(cosines, texts)
         rated = np.ones(len(by_line))
         if line.wanted or examples:
             scores = np.array([each.score for each in by_line]) + by_examples * (1 if line.wanted else EXAMPLES_ALONE)
             breadth = max(map(self._breadth, line.wanted.values()), default=0)
-            rated = relevances(np.maximum(0, likeness.smoothed(scores)), self._embed is not None, breadth)
+            rated = relevances(np.maximum(0, neighbours.smoothed(scores)), self._embed is not None, breadth)
         # Every story on the subject shares the line's words with an example, and is no kin of it for that.
-        kinship = likeness.to_examples(apart_from=terms(" ".join(line.wanted.values())))
+        kinship = neighbours.to_examples(apart_from=terms(" ".join(line.wanted.values())))
         kin = [examples[int(row.argmax())] if row.max(initial=0) >= SAME_STORY else None for row in kinship]
         return list(map(Fit, rated.tolist(), by_line, (by_examples > WORTH_TELLING).tolist(), kin))
 
-    def exceptions(self, line: Line) -> list[str | None]:
+    def exceptions(self, line: AboutLine) -> list[str | None]:
         """For each event, the first exception that it falls under."""
         found: list[str | None] = [None] * len(self._samples)
         for exception in reversed(line.exceptions):
@@ -102,7 +102,7 @@ class Day:
         title = self._samples[at][0].title[:TITLE_CHARACTERS]
         return matches_of(title, self._mentions, self._languages).strongest(at, WORDS_TOLD)
 
-    def _by_line(self, line: Line) -> list[LineFit]:
+    def _by_line(self, line: AboutLine) -> list[LineFit]:
         """The events of each script are a day of their own, with their own sentences of the line if it has any."""
         found = [LineFit()] * len(self._samples)
         for unspaced in (False, True):

@@ -1,8 +1,8 @@
 """What an article or an event is about, as weighted terms."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from briefing.editorial.text import terms
 from briefing.news import Article
@@ -63,6 +63,21 @@ def sharpened(profiles: Sequence[Mapping[str, float]]) -> list[Profile]:
     uses = Counter(term for profile in profiles for term in profile)
     rarity = {term: math.log((len(profiles) + UNSEEN_TEXTS) / (count + UNSEEN_USES)) for term, count in uses.items()}
     return [unit({term: weight * rarity[term] ** 2 for term, weight in profile.items()}) for profile in profiles]
+
+
+def cosines(profiles: Sequence[Profile], among: Sequence[Profile]) -> Iterator[defaultdict[int, float]]:
+    """For each profile, its cosine with each place of `among` that shares a term with it. All are sharpened first."""
+    sharp = sharpened([*among, *profiles])
+    by_term: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
+    for at, profile in enumerate(sharp[: len(among)]):
+        for term, weight in profile.items():
+            by_term[term].append((at, weight))
+    for profile in sharp[len(among) :]:
+        found: defaultdict[int, float] = defaultdict(float)
+        for term, weight in profile.items():
+            for at, its_weight in by_term.get(term, ()):
+                found[at] += weight * its_weight
+        yield found
 
 
 def heaviest(weights: Mapping[str, float], count: int) -> Profile:

@@ -11,7 +11,6 @@ from typer import Argument, Option
 from activities.edition.nodes.candidates import MAX_CANDIDATES
 from activities.models.local import Embedder
 from briefing.editorial.events import groups
-from briefing.editorial.events.b_cubed import b_cubed
 from briefing.editorial.events.stories import link, remember
 from briefing.editorial.subject.gate import gate
 from briefing.editorial.text import is_full_article
@@ -22,6 +21,7 @@ from briefing.record import Record
 from briefing.run.review import explain
 from nightdesk.cli import display
 from nightdesk.cli.arguments import Json, group, subgroup
+from nightdesk.cli.b_cubed import b_cubed
 from nightdesk.cli.display.download_display import showing_downloads
 from nightdesk.cli.exits import DONE
 from settle import fingerprint

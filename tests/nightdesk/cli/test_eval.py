@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from briefing.editorial.events.b_cubed import b_cubed
+from nightdesk.cli.b_cubed import b_cubed
 from nightdesk.demo.outlets import bundled_outlets
 from tests.briefing.editorial import reports as r
 

@@ -16,7 +16,7 @@ MOST_TERMS = 150
 _ROWS_AT_ONCE = 500
 
 
-class Likeness:
+class Neighbours:
     """Each event is given as its articles."""
 
     def __init__(self, events: Sequence[Sequence[Article]], examples: Sequence[Article]) -> None:
