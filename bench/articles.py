@@ -4,7 +4,6 @@ import random
 from dataclasses import dataclass
 from itertools import accumulate
 
-ABOUT = "Energy and transport"
 _BEATS = [
     words.split()
     for words in (
@@ -15,22 +14,25 @@ _BEATS = [
     )
 ]
 _ON_SUBJECT = _BEATS[:2]
+ABOUT = ", ".join(word for beat in _ON_SUBJECT for word in beat)
+"""Every word of two beats, so that even a day of five pages has three events that are plainly on the subject."""
 _SYLLABLES = [first + vowel + last for first in "bdfgklmnprstvz" for vowel in "aeiou" for last in ("", "l", "n", "r")]
 _VOCABULARY = 30_000
 _LARGEST_EVENT = 30
 _COPIED_SHARE = 0.15
 
 # b: a word of the beat. e: one of the event's own. w: any word. p: a person. t: a town. n: one of the event's figures.
+# `beat` and `what` are the same in all of an event's reports, so that a lead tells what its headline promises.
 _HEADLINES = (
-    "{t} approves {e} {b} plan for the {e} {b}",
-    "{p} backs {e} {b} as {t} weighs {e} {b}",
-    "{t} {b} faces {e} review over {e} {b}",
-    "{e} {b} in {t} to get {e} {b} funding",
+    "{t} approves {beat} plan for the {what}",
+    "{t} backs {beat} plan to expand the {what}",
+    "{t} {what} gets {e} units under {beat} plan",
+    "{what} in {t} to grow under {beat} plan",
 )
 _LEADS = (
-    "The {t} council has approved a {e} {b} plan that will add {n} {e} units to the {e} {b}, {p} said.",
-    "A {e} {b} in {t} is to be rebuilt with {n} {e} units after a review of the {e} {b} led by {p}.",
-    "{p} announced that the {e} {b} of {t} will get {n} {e} units under a deal with the {e} {b}.",
+    "The {t} council has approved its {beat} plan, which will add {n} {e} units to the {what}, {p} said.",
+    "The {what} in {t} is to be rebuilt with {n} {e} units under the {beat} plan that {p} led.",
+    "{p} announced that the {what} of {t} will get {n} {e} units under the town's {beat} plan.",
 )
 _SENTENCES = (
     "The {w} {e} was {w} by the {w} {b}, and its {w} {w} is expected to {w} the {e} in {t}.",
@@ -75,7 +77,9 @@ class _Event:
             "p": [f"{_made_up(dice)} {_made_up(dice)}".title() for _ in range(2)],
             "t": [_made_up(dice).title()],
             "n": [str(dice.randint(12, 900))],
+            "beat": [beat[0]],
         }
+        self._choices["what"] = [" ".join([*self._choices["e"][:2], self._choices["b"][1]])]
 
     def __getitem__(self, kind: str) -> str:
         return words(self._dice, 1)[0] if kind == "w" else self._dice.choice(self._choices[kind])
