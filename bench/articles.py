@@ -96,10 +96,13 @@ class _Event:
 
 
 def stories(seed: str, count: int) -> list[Story]:
-    """Most events have one report and a few have dozens, some of them copies. The first three are on the subject."""
+    """Most events have one report and a few have dozens, some of them copies.
+
+    The first four are on the subject, so that an edition is still full when a correction has dropped one.
+    """
     dice, made, number = random.Random(seed), [], 0
     while len(made) < count:
-        event = _Event(dice, dice.choice(_ON_SUBJECT if number < 3 else _BEATS))
+        event = _Event(dice, dice.choice(_ON_SUBJECT if number < 4 else _BEATS))
         size = min(int(dice.paretovariate(1.3)), _LARGEST_EVENT, max(1, count // 4), count - len(made))
         first = event.report()
         for nth in range(size):
