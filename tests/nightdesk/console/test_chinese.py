@@ -7,6 +7,7 @@ from playwright.async_api import expect
 
 from nightdesk.demo.outlets import Story
 from tests.nightdesk.console.browsing import opened, press, signed_in, type_over
+from tests.support.models import opinions
 from tests.support.server import Reply
 from tests.support.waiting import soon
 from tests.workflows.newsroom import on_sqlite
@@ -221,9 +222,12 @@ async def test_a_model_s_faults_a_pause_and_a_broken_policy(chinese_news, model,
         return {"title": report["headline"], "sentences": [sentence]}
 
     model.script = invents_a_figure
+    model.judge = lambda asked: opinions(asked, {"": {"reason": "地方上的大事。"}})
     run = f"{door.url}/runs/{(await room.draft()).run_id}"
     page = await signed_in(browser, await door.link(await door.add("編輯", "admin")), **BROWSER)
-    await visits(page, f"{run}/review", "模型寫的文字未通過檢查。第 1 句寫的數字 977")
+    await visits(
+        page, f"{run}/review", "模型寫的文字未通過檢查。第 1 句寫的數字 977", "模型建議採用：「地方上的大事。」"
+    )
     await page.get_by_label("理由").fill("數字不對")
     await does(page, "退回草稿", "編輯 退回：數字不對")
 
