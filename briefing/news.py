@@ -61,7 +61,7 @@ class Event(Record):
     doubt: Wording = ""
     """Why it may only repeat what it follows. Such an event is a runner-up, unless an editor or a model chooses it."""
     weakness: Wording = ""
-    """Why it would only pad an edition. The rules choose it only where there is no better."""
+    """Why it would only pad an edition."""
     relevance: float = 1.0
     """From 0 to 1: how well it fits the domain's subject."""
     score: float = 0.0

@@ -20,15 +20,19 @@ FRESHNESS_WEIGHT = 0.1
 PRIMARY_REPORTS = 3
 """A primary document counts as this many more reports. A publisher that has many in a day shares them out."""
 BARELY_RELEVANT = 0.5
-LIKELY_RELEVANT = 0.6
 SURELY_RELEVANT = 0.7
 LEAST_SURE = 0.25
 """What coverage counts for when the event barely passes, or a big story that brushes the subject would lead."""
 UNCLEAR_NEWS_COST = 0.4
 OPENINGS_READ = 50
 """A feature that opens with a scene makes a poor topic. Telling one is slow, so only the best events are read."""
+FEW_ARTICLES = 20
+"""With no more in a day, the editor chose the sources for the subject, and no event is too weak to be a topic."""
 HALF_LIFE = datetime.timedelta(hours=24)
 UNDATED_FRESHNESS = 0.5
+
+_UNCLEAR = Phrase("None of its reports opens by stating its news under a plain headline.")
+_BARELY = Phrase("It is only just on the subject.")
 
 
 def rank(
@@ -86,11 +90,8 @@ def _scored(
     why = Phrase("It scores {score:.2f}: {shares}.", score, shares)
     if copies := len(original) - len(set(original.values())):
         why = Phrase("{why} It has {articles} with another's text.", why, counted(copies, "article"))
-    weakness = ""
-    if unclear:
-        weakness = Phrase("None of its reports opens by stating its news under a plain headline.")
-    elif event.relevance < LIKELY_RELEVANT:
-        weakness = Phrase("It is only just on the subject.")
+    weakness = _UNCLEAR if unclear else _BARELY if event.relevance < SURELY_RELEVANT else ""
+    weakness = weakness if len(articles) > FEW_ARTICLES else ""
     return event.model_copy(update={"score": score, "why_scored": why, "weakness": weakness})
 
 
@@ -114,19 +115,17 @@ def choose(
 ) -> Selection:
     """The first `count` events that are news and are different stories, or fewer when there are not that many.
 
-    A weak event is no padding: it is chosen only where there is no better. An event need be neither news nor strong
-    if one of its articles is in `asked_for`.
+    A weak event is no padding, though one that is only just on the subject is better than no draft. An event need be
+    neither news nor strong if one of its articles is in `asked_for`.
     """
     likeness = Likeness(ranked[: count + RUNNERS_UP_READ], articles)
     chosen: list[Event] = []
     left_out = []
-    news = {event.id: (not event.weakness, event.score) for event in ranked if is_news(event.urls, articles)}
-    best = max(news, key=news.__getitem__, default=None)
     for place, event in enumerate(ranked, start=1):
         is_asked_for = any(url in asked_for for url in event.urls)
-        if event.id not in news and not is_asked_for:
+        if not is_news(event.urls, articles) and not is_asked_for:
             reason: str = Phrase("It reads as opinion, a list, a guide or a round-up, and not as a news report.")
-        elif event.weakness and event.id != best and not is_asked_for:
+        elif event.weakness and not is_asked_for:
             reason = event.weakness
         elif len(chosen) >= count or place > count + RUNNERS_UP_READ:
             rank = Phrase("A runner-up: it ranked {place} of {ranked}.", place, len(ranked))
@@ -137,4 +136,7 @@ def choose(
             chosen.append(event)
             continue
         left_out.append(LeftOut(event=event, reason=reason))
+    if not chosen and (last_resort := next((each for each in left_out if each.reason == _BARELY), None)):
+        chosen.append(last_resort.event)
+        left_out.remove(last_resort)
     return Selection(kept=tuple(chosen), left_out=tuple(left_out))

@@ -27,6 +27,7 @@ MEANING_OF_FOREIGN = 1.5
 MEANING_OF_SECTION = 2.6
 BROAD = 0.55, 0.7
 """Reports seldom say "science", and are not very close to it. Between these breadths, meaning comes to weigh more."""
+LEAST_CENTRALITY = 0.1
 EXAMPLE_WORDS = 2.5
 EXAMPLE_MEANING = 0.1
 EXAMPLES_ALONE = 2.5
@@ -111,6 +112,10 @@ class Scorer:
                 continue
             text = line.for_script(unspaced)
             matches = matches_of(text, [self._mentions[at] for at in rows], self._languages)
+            if self._embed and not unspaced:
+                # Of "competitive swimming", the second word is the subject. Pairs of characters mean too little alone.
+                centrality = self._embed([each.written for each in matches.keywords]) @ self._embed([text])[0]
+                matches = matches._replace(weights=matches.weights * np.maximum(LEAST_CENTRALITY, centrality))
             by_words = score_of(text, matches)
             beside_words, alone, foreign = (
                 self._by_meaning(text, weight) for weight in (MEANING, MEANING_ALONE, MEANING_OF_FOREIGN)
