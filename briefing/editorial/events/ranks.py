@@ -28,6 +28,8 @@ OPENINGS_READ = 50
 """A feature that opens with a scene makes a poor topic. Telling one is slow, so only the best events are read."""
 FEW_ARTICLES = 20
 """With no more in a day, the editor chose the sources for the subject, and no event is too weak to be a topic."""
+MOSTLY_OTHER_NEWS = 0.25
+"""Where less of the day than this is on the subject, about half of what barely passes is a stray."""
 HALF_LIFE = datetime.timedelta(hours=24)
 UNDATED_FRESHNESS = 0.5
 
@@ -44,9 +46,12 @@ def rank(
     issued = Counter(documents.values())
     extra_reports = {url: PRIMARY_REPORTS / issued[publisher] for url, publisher in documents.items()}
     scored = _best_first(_scored(event, articles, weights, extra_reports, newest) for event in events)
-    for place, event in enumerate(scored[:OPENINGS_READ]):
-        if not any(url in documents or states_its_news(articles[url]) for url in event.urls):
-            scored[place] = _scored(event, articles, weights, extra_reports, newest, unclear=True)
+    has_strays = sum(len(event.urls) for event in events) < MOSTLY_OTHER_NEWS * len(articles)
+    for place, event in enumerate(scored):
+        weakness = _BARELY if has_strays and event.relevance < SURELY_RELEVANT else ""
+        if place < OPENINGS_READ and not any(url in documents or states_its_news(articles[url]) for url in event.urls):
+            event, weakness = _scored(event, articles, weights, extra_reports, newest, unclear=True), _UNCLEAR
+        scored[place] = event.model_copy(update={"weakness": weakness if len(articles) > FEW_ARTICLES else ""})
     return tuple(_best_first(scored))
 
 
@@ -90,9 +95,7 @@ def _scored(
     why = Phrase("It scores {score:.2f}: {shares}.", score, shares)
     if copies := len(original) - len(set(original.values())):
         why = Phrase("{why} It has {articles} with another's text.", why, counted(copies, "article"))
-    weakness = _UNCLEAR if unclear else _BARELY if event.relevance < SURELY_RELEVANT else ""
-    weakness = weakness if len(articles) > FEW_ARTICLES else ""
-    return event.model_copy(update={"score": score, "why_scored": why, "weakness": weakness})
+    return event.model_copy(update={"score": score, "why_scored": why})
 
 
 def _doubt(relevance: float) -> float:

@@ -159,3 +159,11 @@ def test_a_weak_event_is_no_padding_unless_the_day_has_few_articles():
 def test_a_late_copy_does_not_make_a_story_fresh():
     articles = r.day(late=r.COMET) | {r.address("a"): r.article(r.COMET, r.address("a"), r.NOON - timedelta(days=1))}
     assert "0.05 for freshness" in rank([r.event("a", "late")], articles)[0].why_scored
+
+
+def test_barely_passing_is_no_weakness_where_much_of_the_day_is_on_the_subject():
+    articles = r.day(**{f"o{n}": r.BRIDGE for n in range(21)})
+    wide = Event(id="wide", urls=tuple(articles), relevance=0.55)
+    assert rank([wide], articles)[0].weakness == ""
+    articles |= r.day(**{f"other{n}": r.COMET for n in range(70)})
+    assert rank([wide], articles)[0].weakness == "It is only just on the subject."
