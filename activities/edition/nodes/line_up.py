@@ -52,7 +52,7 @@ async def rank_candidates(node: Node) -> NodeReport:
     for event in chosen.kept:
         title = articles[event.urls[0]].title
         if event.weakness and event.id not in fixed and {*reading.added, *own}.isdisjoint(event.urls):
-            node.flag(Phrase("“{title}” is a topic for want of a better one. {weakness}", title, event.weakness))
+            node.flag(Phrase("The event of “{title}” runs for want of a better. {weakness}", title, event.weakness))
         if event.id in on_its_word:
             node.flag(Phrase("“{title}” is a topic only on the model's word. {advice}", title, event.advice))
 

@@ -58,7 +58,7 @@ def title_from(headline: str, said: frozenset[str]) -> str:
 def plainness(headline: str) -> float:
     """1 for a headline that simply states its news, and less for each flaw."""
     length = length_of(headline)
-    flaws = len(_TEASING.findall(headline)) + 2 * (not is_balanced(headline)) + (length < 4) + (length > 16)
+    flaws = len(_TEASING.findall(headline)) + 2 * (not is_balanced(headline)) + (length < 4) + (length > 20)
     flaws += 4 * (not headline or bool(_MISDECODED.search(headline)))
     return 0.55**flaws
 
