@@ -118,7 +118,7 @@ def choose(
 ) -> Selection:
     """The first `count` events that are news and are different stories, or fewer when there are not that many.
 
-    A weak event is no padding, though the most relevant of the day is better than no draft. An event need be
+    A weak event is no padding, though one that is only just on the subject is better than no draft. An event need be
     neither news nor strong if one of its articles is in `asked_for`.
     """
     likeness = Likeness(ranked[: count + RUNNERS_UP_READ], articles)
@@ -139,9 +139,7 @@ def choose(
             chosen.append(event)
             continue
         left_out.append(LeftOut(event=event, reason=reason))
-    # Below an event that is more relevant and cannot run, one that barely passes is nearly always a stray.
-    closest = max(left_out, key=lambda each: each.event.relevance, default=None)
-    if not chosen and closest and closest.reason == _BARELY:
-        chosen.append(closest.event)
-        left_out.remove(closest)
+    if not chosen and (last_resort := next((each for each in left_out if each.reason == _BARELY), None)):
+        chosen.append(last_resort.event)
+        left_out.remove(last_resort)
     return Selection(kept=tuple(chosen), left_out=tuple(left_out))
