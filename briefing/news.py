@@ -1,6 +1,8 @@
 """What a run learns about the news, from a feed's items to ranked events."""
 
 import datetime
+import hashlib
+from collections.abc import Iterable
 from typing import Literal
 
 from briefing.phrases import Wording
@@ -70,6 +72,10 @@ class Event(Record):
     """What `relevance` and `score` were made of, as sentences for the editor."""
     advice: Wording = ""
     """What a model made of it, for the editor."""
+
+
+def event_id(urls: Iterable[str]) -> str:
+    return hashlib.sha256("\n".join(sorted(urls)).encode(errors="replace")).hexdigest()[:12]
 
 
 class LeftOut(Record):

@@ -208,8 +208,8 @@ class Node:
         self.gap(kind, detail, error_class)
         self.produced.reusable = False
 
-    async def do_without_again(self, kind: str, detail: str, error_class: ErrorClass) -> None:
-        """As `do_without`, for what several nodes may lack. The run gets one gap, from the first of them."""
+    async def gap_once(self, kind: str, detail: str, error_class: ErrorClass) -> None:
+        """For what several nodes may lack. The run gets one gap, from the first of them."""
         earlier = set(takewhile(lambda name: name != self._contract.name, GRAPH))
         results = await self.load(
             {name: ref for name, ref in self._state.findings.items() if name in earlier}, NodeResult
@@ -217,7 +217,6 @@ class Node:
         known = [gap for result in results.values() for gap in result.findings.gaps] + self.produced.gaps
         if Gap(kind=kind, detail=detail, error_class=error_class) not in known:
             self.gap(kind, detail, error_class)
-        self.produced.reusable = False
 
     def flag(self, doubt: str) -> None:
         self.produced.flags.append(doubt)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from briefing.editorial.events.stories import remember
 from briefing.failure import BadInput
+from briefing.news import event_id
 from briefing.phrases import Phrase, joined
 from briefing.record import Ref
 from briefing.run.changes import Changed, Edit, topic_named, with_more_evidence
@@ -51,6 +52,8 @@ def authorise(locked: LockedEdition, reviewer: str, via: reviews.Via, reason: st
     by = reviews.name_on_record(reviewer, via)
     version = locked.ledger.authorise(kind, state.values[BRIEFING.name], _destinations(locked), by=by).number
     events, articles = conflicts.drafted_events(tx, state)
+    # An event that lost an article kept its id, and its story is found by the articles that were published.
+    events = [event.model_copy(update={"id": event_id(event.urls)}) for event in events]
     fingerprints = [values.pack(remember(event, articles)) for event in events]
     values.save(tx, fingerprints)
     chosen = zip(values.load_slot(tx, state, BRIEFING).topics, events, [each.ref for each in fingerprints], strict=True)

@@ -86,9 +86,10 @@ async def turned_down(node: Node) -> Selection:
     if not (earlier := await node.read(state.TURNED_DOWN, ())):
         return Selection(kept=())
     events = [*(await node.read(state.ON_SUBJECT)).kept, *(each.event for each in earlier)]
-    edits, held = edits_by_event(await node.read(state.EDITS), events), set(await node.read(state.HELD))
+    edits = edits_by_event(await node.read(state.EDITS), events)
+    asked_for = {*await node.read(state.HELD), *(await node.read(state.READING)).added}
     back = {event_id for event_id, each in edits.items() if each.place}
-    back |= {event.id for event in events if not held.isdisjoint(event.urls)}
+    back |= {event.id for event in events if not asked_for.isdisjoint(event.urls)}
     return Selection(
         kept=tuple(each.event for each in earlier if each.event.id in back),
         left_out=tuple(each for each in earlier if each.event.id not in back),

@@ -11,6 +11,7 @@ from briefing.editorial.events.advice import Advice
 from briefing.editorial.events.diversity import overlap_of
 from briefing.editorial.events.line_up import line_up, topics_wanted
 from briefing.editorial.events.ranks import rank
+from briefing.editorial.subject.gate import ON_SUBJECT
 from briefing.news import Article, Event, LeftOut, Selection
 from briefing.phrases import Phrase, joined
 from briefing.policy import Policy
@@ -33,12 +34,20 @@ async def rank_candidates(node: Node) -> NodeReport:
         advice = Advice(await to_thread(by_rules, gated.kept))
     # What editors turned down on earlier days is kept from the model, even once one of them has asked for it back.
     earlier = await turned_down(node)
-    events = [*advice.ranked, *await to_thread(by_rules, earlier.kept)]
+    # The gate's bar moves with the day's articles, and must not take away what was published or worked on.
+    theirs = {*own, *(url for each in edits if each.place == "kept" for url in each.urls)}
+    slipped = {
+        each.event.id: each.event
+        for each in gated.left_out
+        if 0 < each.event.relevance < ON_SUBJECT and not theirs.isdisjoint(each.event.urls)
+    }
+    unseen = [event for event in slipped.values() if all(event.id != other.id for other in advice.ranked)]
+    events = [*advice.ranked, *await to_thread(by_rules, [*earlier.kept, *unseen])]
 
     placed = {event_id for event_id, each in edits_by_event(edits, events).items() if each.place}
     fixed = placed | {event.id for event in events if not held.isdisjoint(event.urls)}
     # A near miss stays where the gate left it, unless the model or the editor wants it.
-    unwanted = {each.event.id for each in gated.left_out} - advice.approved - fixed
+    unwanted = {each.event.id for each in gated.left_out} - advice.approved - fixed - slipped.keys()
     ranked = [event for event in events if event.id not in unwanted and event.id not in unfit]
     wanted = topics_wanted(policy.topics, edits)
     seat = partial(line_up, added=(*reading.added, *own), turned_down=advice.turned_down)

@@ -26,7 +26,8 @@ async def with_meaning(node: Node, policy: Policy, rule: Callable[..., T], what:
             return await _with_model(node, name, rule)
         except StepError as error:
             detail = Phrase("Words alone decided, as {error}", error)
-            await node.do_without_again("local_model", detail, error.failure.error_class)
+            # The result is reused like any other, or a mere edit would redraft the edition once the model can be had.
+            await node.gap_once("local_model", detail, error.failure.error_class)
             if (note := Phrase("{what} by words alone", what)) not in node.produced.notes:
                 node.note(note)
     return await asyncio.to_thread(rule)

@@ -8,7 +8,7 @@ from activities.edition.node import Node, NodeReport
 from activities.edition.nodes.line_up import ranked_by_policy
 from activities.edition.nodes.meaning import with_meaning
 from briefing.editorial.events import sufficiency
-from briefing.editorial.subject.gate import gate
+from briefing.editorial.subject.gate import PLAINLY_ON_SUBJECT, gate
 from briefing.editorial.subject.lessons import Lesson, exemplary, objections
 from briefing.editorial.subject.line import read_line
 from briefing.news import Article, Event, Example, LeftOut, Selection
@@ -42,6 +42,8 @@ async def domain_gate(node: Node) -> NodeReport:
     # Without a subject all is wanted, and the first few approvals must not become one.
     if examples or read_line(policy.about or "").wanted:
         examples = (*examples, *(each.example for each in exemplary(lessons) if each.example))
+    elif policy.about and not policy.include:
+        node.note(Phrase("`about` names no subject, so all passes that it makes no exception of."))
     judged = await judge_subject(node, policy, events, articles, examples)
     against = await to_thread(objections, judged.kept, articles, lessons, node.edition.day)
     unwanted = {event_id for event_id, lesson in against.items() if lesson.teaches == "unwanted"}
@@ -82,7 +84,10 @@ def _docked(event: Event, doubt: Lesson | None) -> Event:
     if doubt is None:
         return event
     why = joined(" ", [event.why_relevant, Phrase("It counts for less, as the story of {lesson}.", doubt.in_words)])
-    return event.model_copy(update={"relevance": round(event.relevance * _KEPT_AFTER_A_DOUBT, 4), "why_relevant": why})
+    # A doubt may cost it a contest, but not its claim to an empty place.
+    least = PLAINLY_ON_SUBJECT if event.relevance >= PLAINLY_ON_SUBJECT else 0
+    relevance = max(least, round(event.relevance * _KEPT_AFTER_A_DOUBT, 4))
+    return event.model_copy(update={"relevance": relevance, "why_relevant": why})
 
 
 def _turned_down(event: Event, lesson: Lesson) -> LeftOut:

@@ -3,10 +3,9 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from briefing.editorial.events.groups import event_id
 from briefing.editorial.events.short_list import Opinion
 from briefing.editorial.events.sufficiency import full_reports
-from briefing.news import Article, Event
+from briefing.news import Article, Event, event_id
 from briefing.phrases import Phrase
 
 _VERDICTS = {

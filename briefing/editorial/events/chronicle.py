@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterable
 from datetime import date
 
 from briefing.edition import Topic
-from briefing.editorial.events.groups import event_id
-from briefing.news import PublishedTopic
+from briefing.news import PublishedTopic, event_id
 
 STORY_TOPICS = 8
 TOPIC_CHARACTERS = 1200

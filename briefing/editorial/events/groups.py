@@ -1,6 +1,5 @@
 """Articles to events."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from briefing.editorial.events.linkage import Matrix
 from briefing.editorial.text import han_characters, is_unspaced, terms
 from briefing.editorial.text.meaning import Embed, counterparts
 from briefing.editorial.text.profiles import TITLE_CHARACTERS, body_of, term_counts
-from briefing.news import Article, Event
+from briefing.news import Article, Event, event_id
 
 
 class _Script(NamedTuple):
@@ -51,10 +50,6 @@ def group(articles: Mapping[str, Article], *, embed: Embed | None = None) -> tup
         spaced[one], unspaced[other] = spaced[one] + unspaced[other], []
     groups = sorted(tuple(sorted(members)) for members in spaced + unspaced if members)
     return tuple(Event(id=event_id(members), urls=members) for members in groups)
-
-
-def event_id(urls: Sequence[str]) -> str:
-    return hashlib.sha256("\n".join(urls).encode(errors="replace")).hexdigest()[:12]
 
 
 def _within(script: _Script, urls: Sequence[str], articles: Mapping[str, Article]) -> list[list[str]]:

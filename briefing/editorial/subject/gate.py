@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from briefing.editorial.events.groups import event_id
 from briefing.editorial.subject.filters import Filter
 from briefing.editorial.subject.line import read_line
 from briefing.editorial.subject.relevance import Fit, Scorer
 from briefing.editorial.text.meaning import Embed
 from briefing.editorial.text.profiles import sample_of
-from briefing.news import Article, Event, Example, LeftOut, Selection
+from briefing.news import Article, Event, Example, LeftOut, Selection, event_id
 from briefing.phrases import Phrase, joined
 
 ON_SUBJECT = 0.5
@@ -50,8 +49,8 @@ def gate(
             relevance, why = max(relevance, PLAINLY_ON_SUBJECT), Phrase("Included by the rule “{rule}”.", rule)
         elif exception:
             relevance, why = 0.0, Phrase("`about` makes an exception of “{exception}”.", exception)
-        elif fit.kin and relevance < ON_SUBJECT:
-            relevance, why = ON_SUBJECT, Phrase("It is close to the example “{title}”.", _title_of(fit.kin))
+        elif fit.kin and relevance < PLAINLY_ON_SUBJECT:
+            relevance, why = PLAINLY_ON_SUBJECT, Phrase("It is close to the example “{title}”.", _title_of(fit.kin))
         elif has_subject:
             why = _verdict(fit, has_meaning=embed is not None)
             if relevance < ON_SUBJECT and (relevance >= NEAR_SUBJECT or not (fit.line.is_readable or embed)):

@@ -86,7 +86,10 @@ async def subjects(
     embeddings: Annotated[str | None, Option(metavar="MODEL", help="Judge by meaning too, with this model.")] = None,
     json: Json = False,
 ) -> int:
-    """Judge {id, title, text} rows as a run would, each as an event, for each {name, about, examples: [id]} row."""
+    """Judge articles for each subject, as a run would.
+
+    An article is {id, title, text} and is taken as an event. A subject is {name, about, examples: [id]}.
+    """
     by_id, asked = _read(articles_file, _ArticleRow), _read(subjects_file, _SubjectRow, key="name")
     for name, subject in asked.items():
         if unknown := [each for each in subject.examples if str(each) not in by_id]:
@@ -121,7 +124,10 @@ async def subjects(
 
 @eval_commands.command()
 async def developments(file: Annotated[Path, Argument(metavar="PAIRS.jsonl")], json: Json = False) -> int:
-    """For {id, published: [{title, text}], later: {title, text}} rows, say whether a run would tell the later one."""
+    """Say whether a run would tell a later article.
+
+    A row is {id, published: [{title, text}], later: {title, text}}.
+    """
     verdicts = [(pair, _would_be_told(pair)) for pair in _read(file, _PairRow).values()]
     if json:
         display.as_json([{"id": pair.id, "development": is_told} for pair, is_told in verdicts])

@@ -27,7 +27,7 @@ _HEADINGS = {
 
 @lesson_commands.command("list")
 async def list_lessons(name: Domain, json: Json = False) -> int:
-    """List a policy's examples, and what editors have approved, turned down and reworded, newest first."""
+    """List a policy's examples, and what editors have taught it."""
     workspace = Workspace()
     domain = known_domain(workspace, name)
     taught = await workspace_database(workspace).read(lessons_of, workspace, domain)

@@ -101,3 +101,15 @@ def test_they_see_it_too_when_another_process_is_the_worker(client, hub):
     client.spawn("worker.py")
     assert sees_the_bar(client, hub)
     client.said(f"(fetched the model {NAME})")
+
+
+@on_sqlite
+def test_an_edit_does_not_redraft_by_meaning_what_words_alone_chose(embedded, hub):
+    hub.trouble = 403
+    before = embedded.json("run", "coast")
+    hub.trouble = None
+    embedded("doctor")
+    token = before["review"]["token"]
+    after = embedded.json("review", before["run_id"], "edit", f"--token={token}", "--topic", "1", "--title", "Tides")
+    assert [topic["urls"] for topic in after["topics"]] == [topic["urls"] for topic in before["topics"]]
+    assert after["gaps"] == before["gaps"]

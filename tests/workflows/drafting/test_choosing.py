@@ -4,12 +4,14 @@ from datetime import timedelta
 
 import pytest
 
+from briefing.editorial.subject import relevance
 from briefing.failure import BadInput
 from briefing.run.loops import Exit
 from nightdesk.demo.outlets import Story
 from store.memory import held_over
 from store.runs import find_run
 from tests.workflows.newsroom import on_sqlite
+from tests.workflows.review.test_corrections import HALTED
 
 
 def ferry_story(slug, title, news):
@@ -118,3 +120,22 @@ async def test_a_held_runner_up_gets_a_place_in_the_next_edition_only(room, poli
     assert [topic.urls for topic in following.topics] == [regatta.urls]
     await room.approve(following)
     assert (await room.draft()).candidates == ()
+
+
+@on_sqlite
+async def test_a_correction_keeps_a_topic_that_has_slipped_below_the_gates_bar(room, policy, monkeypatch):
+    policy.set(about="Tidal, wind and solar power, batteries and the electricity grid")
+    published = await room.approve(await room.draft())
+    monkeypatch.setattr(relevance, "relevances", lambda scores, *_: 0 * scores + 0.4)
+    correction = await room.revise(drop=[published.left_out[-1].urls[0]])
+    assert {topic.urls for topic in correction.topics} == {topic.urls for topic in published.topics}
+
+
+@on_sqlite
+async def test_a_topic_that_lost_an_excluded_article_is_still_part_of_its_story(room, policy, outlets):
+    policy.set(exclude=[outlets[1].feed])
+    published = await room.approve(await room.draft())
+    tomorrow = room.today + timedelta(days=1)
+    outlets[0].publish(tomorrow, [HALTED])
+    (flag,) = (await room.draft(tomorrow)).flags
+    assert any(topic.title in flag for topic in published.topics)

@@ -199,3 +199,10 @@ async def test_only_the_newest_lessons_are_kept_and_approvals_crowd_out_no_other
     assert await room.database.read(lessons.of_domain, "coast") == []
     await room.database.write(lessons.trim, "coast")
     assert await room.database.read(lessons.ids_of, "coast") == []
+
+
+@on_sqlite
+async def test_adding_its_article_brings_back_a_story_that_was_turned_down(room, yesterday, next_day):
+    await room.approve(await edit(room, await room.draft(yesterday), "battery", drop=True))
+    url = passed_over(await next_day(), "battery").urls[0]
+    assert any(url in topic.urls for topic in (await room.revise(add=[url])).topics)

@@ -2,7 +2,7 @@ from datetime import date
 
 from briefing.edition import Topic
 from briefing.editorial.events.chronicle import STORY_TOPICS, Chronicle
-from briefing.editorial.events.groups import event_id
+from briefing.news import event_id
 
 
 def row(day, name, follows=None, topic=None):
