@@ -6,6 +6,8 @@ from briefing.editorial.subject.keywords import Scores
 
 LEAST_BY_WORDS = 0.25
 LEAST_WITH_MEANING = 0.4
+MOST = 1.0
+"""An event with all that is expected of the line passes, however many of the day's others have as much."""
 BASE = 0.08
 SHARE = 0.5
 CROWD = 0.1
@@ -28,7 +30,7 @@ def relevances(scores: Scores, has_meaning: bool, breadth: float) -> Scores:
     """
     least = LEAST_WITH_MEANING if has_meaning else LEAST_BY_WORDS
     best = np.sort(scores)[-3 - len(scores) // EVENTS_FOR_EACH_BEST :].mean()
-    by_day = max(least, BASE + SHARE * (best + _at_rank(scores, CROWD)) - _at_rank(scores, 0.5))
+    by_day = np.clip(BASE + SHARE * (best + _at_rank(scores, CROWD)) - _at_rank(scores, 0.5), least, MOST)
     cut = np.interp(len(scores), (0, FULL_DAY), (min(least, LEAST_AMONG_FEW), by_day + breadth * (least - by_day)))
     found: Scores = scores**STEEPNESS / (scores**STEEPNESS + cut**STEEPNESS)
     return found
