@@ -8,6 +8,10 @@ from typing import Literal
 from briefing.phrases import Wording
 from briefing.record import Record, Time
 
+ON_SUBJECT = 0.5
+PLAINLY_ON_SUBJECT = 0.7
+"""The relevance at which an event passes the gate, and that at which it loses nothing to doubt."""
+
 
 class Item(Record):
     """One entry of a feed. All of its text is plain text."""

@@ -96,7 +96,7 @@ def test_every_identifier_that_a_page_shows_is_a_term(language):
 
 
 def test_every_gap_has_plain_words_in_english():
-    calls = calls_of("gap", "do_without", "do_without_again")
+    calls = calls_of("gap", "do_without", "gap_once")
     kinds = {call.args[0].value for call in calls if isinstance(call.args[0], ast.Constant)}
 
     assert {"source_failed", "example_failed"} <= kinds

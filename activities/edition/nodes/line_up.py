@@ -11,8 +11,7 @@ from briefing.editorial.events.advice import Advice
 from briefing.editorial.events.diversity import overlap_of
 from briefing.editorial.events.line_up import line_up, topics_wanted
 from briefing.editorial.events.ranks import rank
-from briefing.editorial.subject.gate import ON_SUBJECT
-from briefing.news import Article, Event, LeftOut, Selection
+from briefing.news import ON_SUBJECT, Article, Event, LeftOut, Selection
 from briefing.phrases import Phrase, joined
 from briefing.policy import Policy
 from briefing.run import state
@@ -50,7 +49,8 @@ async def rank_candidates(node: Node) -> NodeReport:
     unwanted = {each.event.id for each in gated.left_out} - advice.approved - fixed - slipped.keys()
     ranked = [event for event in events if event.id not in unwanted and event.id not in unfit]
     wanted = topics_wanted(policy.topics, edits)
-    seat = partial(line_up, added=(*reading.added, *own), turned_down=advice.turned_down)
+    added = {*reading.added, *own}
+    seat = partial(line_up, added=added, turned_down=advice.turned_down)
     chosen = await to_thread(seat, ranked, articles, wanted, edits, held, demoted.reasons)
     dropped = tuple(LeftOut(event=event, reason=unfit[event.id]) for event in events if event.id in unfit)
     left_out = chosen.left_out + dropped + earlier.left_out
@@ -60,7 +60,7 @@ async def rank_candidates(node: Node) -> NodeReport:
     on_its_word = advice.approved - fixed - {event.id for event in gated.kept if not event.doubt}
     for event in chosen.kept:
         title = articles[event.urls[0]].title
-        if event.weakness and event.id not in fixed and {*reading.added, *own}.isdisjoint(event.urls):
+        if event.weakness and event.id not in fixed and added.isdisjoint(event.urls):
             node.flag(Phrase("The event of “{title}” runs for want of a better. {weakness}", title, event.weakness))
         if event.id in on_its_word:
             node.flag(Phrase("“{title}” is a topic only on the model's word. {advice}", title, event.advice))

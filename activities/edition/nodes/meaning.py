@@ -28,8 +28,7 @@ async def with_meaning(node: Node, policy: Policy, rule: Callable[..., T], what:
             detail = Phrase("Words alone decided, as {error}", error)
             # The result is reused like any other, or a mere edit would redraft the edition once the model can be had.
             await node.gap_once("local_model", detail, error.failure.error_class)
-            if (note := Phrase("{what} by words alone", what)) not in node.produced.notes:
-                node.note(note)
+            node.note(Phrase("{what} by words alone", what))
     return await asyncio.to_thread(rule)
 
 

@@ -1,37 +1,22 @@
 """The node that keeps the events that are on the subject, and asks for more evidence where they lack it."""
 
 from asyncio import to_thread
-from collections.abc import Mapping, Sequence
 from functools import partial
 
 from activities.edition.node import Node, NodeReport
 from activities.edition.nodes.line_up import ranked_by_policy
 from activities.edition.nodes.meaning import with_meaning
 from briefing.editorial.events import sufficiency
-from briefing.editorial.subject.gate import PLAINLY_ON_SUBJECT, gate
+from briefing.editorial.subject.gate import gate
 from briefing.editorial.subject.lessons import Lesson, exemplary, objections
 from briefing.editorial.subject.line import read_line
-from briefing.news import Article, Event, Example, LeftOut, Selection
+from briefing.news import PLAINLY_ON_SUBJECT, Event, LeftOut, Selection
 from briefing.phrases import Phrase, joined
-from briefing.policy import Policy
 from briefing.run import state
 from briefing.run.loops import Wanted
 
 _KEPT_AFTER_A_DOUBT = 0.8
 """Of its relevance, for a story that is doubted. It then loses a close contest, and wins a clear one."""
-
-
-async def judge_subject(
-    node: Node,
-    policy: Policy,
-    events: Sequence[Event],
-    articles: Mapping[str, Article],
-    examples: Sequence[Example] = (),
-) -> Selection:
-    rule = partial(
-        gate, events, articles, policy.about, include=policy.include, exclude=policy.exclude, examples=examples
-    )
-    return await with_meaning(node, policy, rule, Phrase("The subject was judged"))
 
 
 async def domain_gate(node: Node) -> NodeReport:
@@ -44,7 +29,10 @@ async def domain_gate(node: Node) -> NodeReport:
         examples = (*examples, *(each.example for each in exemplary(lessons) if each.example))
     elif policy.about and not policy.include:
         node.note(Phrase("`about` names no subject, so all passes that it makes no exception of."))
-    judged = await judge_subject(node, policy, events, articles, examples)
+    rule = partial(
+        gate, events, articles, policy.about, include=policy.include, exclude=policy.exclude, examples=examples
+    )
+    judged = await with_meaning(node, policy, rule, Phrase("The subject was judged"))
     against = await to_thread(objections, judged.kept, articles, lessons, node.edition.day)
     unwanted = {event_id for event_id, lesson in against.items() if lesson.teaches == "unwanted"}
     kept = tuple(event if event.id in unwanted else _docked(event, against.get(event.id)) for event in judged.kept)

@@ -9,7 +9,7 @@ from briefing.editorial.events.diversity import RUNNERS_UP_READ, SAME_EVENT, Lik
 from briefing.editorial.events.independence import independent, originals, publisher_of
 from briefing.editorial.events.kinds import Kind, is_news, kind_of
 from briefing.editorial.topics.openings import states_its_news
-from briefing.news import Article, Event, LeftOut, Selection
+from briefing.news import ON_SUBJECT, PLAINLY_ON_SUBJECT, Article, Event, LeftOut, Selection
 from briefing.phrases import Phrase, joined
 from briefing.phrases import count as counted
 
@@ -19,8 +19,6 @@ REACH_WEIGHT = 0.25
 FRESHNESS_WEIGHT = 0.1
 PRIMARY_REPORTS = 3
 """A primary document counts as this many more reports. A publisher that has many in a day shares them out."""
-BARELY_RELEVANT = 0.5
-SURELY_RELEVANT = 0.7
 LEAST_SURE = 0.25
 """What coverage counts for when the event barely passes, or a big story that brushes the subject would lead."""
 UNCLEAR_NEWS_COST = 0.4
@@ -41,6 +39,8 @@ def rank(
     events: Sequence[Event], articles: Mapping[str, Article], weights: Mapping[str, float] = {}
 ) -> tuple[Event, ...]:
     """Best first, with `score` and `why_scored` set. `weights` are by the address of the source, and default to 1."""
+    if not events:  # Finding the primary documents reads every article of the day.
+        return ()
     newest = max((article.published for article in articles.values() if article.published), default=None)
     documents = {url: publisher_of(url) for url, article in articles.items() if kind_of(article) is Kind.PRIMARY}
     issued = Counter(documents.values())
@@ -48,7 +48,7 @@ def rank(
     scored = _best_first(_scored(event, articles, weights, extra_reports, newest) for event in events)
     has_strays = sum(len(event.urls) for event in events) < MOSTLY_OTHER_NEWS * len(articles)
     for place, event in enumerate(scored):
-        weakness = _BARELY if has_strays and event.relevance < SURELY_RELEVANT else ""
+        weakness = _BARELY if has_strays and event.relevance < PLAINLY_ON_SUBJECT else ""
         if place < OPENINGS_READ and not any(url in documents or states_its_news(articles[url]) for url in event.urls):
             event, weakness = _scored(event, articles, weights, extra_reports, newest, unclear=True), _UNCLEAR
         scored[place] = event.model_copy(update={"weakness": weakness if len(articles) > FEW_ARTICLES else ""})
@@ -100,7 +100,7 @@ def _scored(
 
 def _doubt(relevance: float) -> float:
     """The share of its coverage that an event loses. One that is plainly on the subject loses none."""
-    short_by = (SURELY_RELEVANT - relevance) / (SURELY_RELEVANT - BARELY_RELEVANT)
+    short_by = (PLAINLY_ON_SUBJECT - relevance) / (PLAINLY_ON_SUBJECT - ON_SUBJECT)
     return (1 - LEAST_SURE) * min(1, max(0, short_by))
 
 

@@ -8,11 +8,9 @@ from briefing.editorial.subject.line import read_line
 from briefing.editorial.subject.relevance import Fit, Scorer
 from briefing.editorial.text.meaning import Embed
 from briefing.editorial.text.profiles import sample_of
-from briefing.news import Article, Event, Example, LeftOut, Selection, event_id
+from briefing.news import ON_SUBJECT, PLAINLY_ON_SUBJECT, Article, Event, Example, LeftOut, Selection, event_id
 from briefing.phrases import Phrase, joined
 
-ON_SUBJECT = 0.5
-PLAINLY_ON_SUBJECT = 0.7
 NEAR_SUBJECT = 0.15
 NEAR_MISSES = 5
 _TITLE_SHOWN = 80
