@@ -7,8 +7,9 @@ import asyncio
 import time
 
 from activities.sources.listings import getter, parse_listing, terms_for
+from activities.web.articles import read_article
 from activities.web.client import Web
-from activities.web.pages import read_article, read_page
+from activities.web.pages import read_page
 from activities.web.pool import Pool
 from activities.web.response import MAX_PAGE_BYTES, Response
 from activities.web.terms import Terms

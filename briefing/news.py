@@ -28,6 +28,10 @@ class Item(Record):
     """The whole article, a paragraph to a line, where the feed carries it."""
     guid: str | None = None
     """The feed's own name for it, if no other entry has the same."""
+    secondhand: bool = False
+    """Its words are those of whoever pointed to the article, as a search engine or a link blog. None is quoted."""
+    stands_alone: bool = False
+    """Its text is the evidence, as a paper's abstract is, so its page is not fetched."""
 
 
 class Page(Record):
@@ -38,6 +42,8 @@ class Page(Record):
     fetched_at: Time
     html: str
     title: str = ""
+    published: Time | None = None
+    """As the page itself gives it."""
 
 
 class Article(Record):

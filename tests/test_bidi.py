@@ -12,7 +12,7 @@ from activities.targets.git.formats import post
 from activities.targets.mail import compose
 from activities.targets.outline import outline
 from activities.targets.site import render
-from activities.web.pages import read_article
+from activities.web.articles import read_article
 from activities.web.response import Response
 from briefing.edition import Parcel, Sentence
 from briefing.editorial.topics.headlines import headline_of

@@ -11,11 +11,12 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from activities.edition.nodes import candidates
+from activities.edition.nodes import sources as source_reads
 from activities.kernel import calls, files
 from activities.models.bounds import MAX_AGENT_REPLY_BYTES, MAX_REPLY_BYTES
 from activities.sources import feeds, searxng, sitemaps
 from activities.targets.kinds import Mail
-from activities.web import pages, response, robots, text
+from activities.web import extraction, pages, response, robots, text
 from activities.web.client import Web
 from activities.web.pool import Pool
 from briefing import messages
@@ -66,7 +67,7 @@ def in_the_code():
         "One fetch": defaults(Web, "seconds", "max_redirects"),
         "Attempts": [*{node.retry.attempts for node in readers}],
         "One attempt": [*{node.timeout_seconds for node in readers}],
-        "Fetches at once": [*defaults(Web, "per_host", "at_once"), candidates.FETCHES_AT_ONCE],
+        "Fetches at once": [*defaults(Web, "per_host", "at_once"), source_reads.FETCHES_AT_ONCE],
         "Activities at once": [DRAFTING_SLOTS.minimum_slots, DRAFTING_SLOTS.maximum_slots],
         "Parsing": defaults(Pool.run, "seconds"),
         "What is used of a sitemap": [sitemaps.MOST_ITEMS, sitemaps.MOST_PARTS],
@@ -136,7 +137,7 @@ def test_a_list_page_that_never_closes_its_rows_is_read_to_the_stated_depth():
 def test_an_article_is_read_to_the_stated_depth():
     def text_at(depth):
         words = "<p>The board said on Monday that the quay would be moved after a long review by its staff.</p>"
-        return pages.extract_text(pages.read_page(reply("<html><body>" + "<div>" * depth + words * 5)))
+        return extraction.extract_text(pages.read_page(reply("<html><body>" + "<div>" * depth + words * 5)))
 
     assert "quay" in text_at(ARTICLE_DEPTH - 5)
     assert text_at(ARTICLE_DEPTH) == ""

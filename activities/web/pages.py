@@ -1,19 +1,18 @@
-"""An article's page: its canonical address and its text. Nothing here fetches."""
+"""An article's page: its canonical address and its title. Nothing here fetches."""
 
 import re
-from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from lxml import etree
 
+from activities.web.articles import read_text
 from activities.web.response import Response, check_page, refused
-from activities.web.text import base_of, lines_of, one_line, paragraphs, parse_html, shortened, storable, web_link
+from activities.web.text import base_of, one_line, parse_html, shortened, storable, web_link
 from briefing.editorial.text import is_full_article
-from briefing.news import Article, Item, Page
+from briefing.news import Page
 from briefing.phrases import Phrase
-from briefing.sources.evidence import article_from
 from briefing.sources.identity import host_of, same_site
-from briefing.sources.walls import Judged, judge, wall_named
+from briefing.sources.walls import wall_named
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _HTML_START = re.compile(r"<(?:!doctype html|html|head|body)[\s>]", re.IGNORECASE)
@@ -25,10 +24,6 @@ _SNIFFED_LENGTH = 1_024
 _NAMES_NO_ARTICLE = re.compile(
     r"(/[a-z]{2}([-_][a-z]{2})?)?/?((index|default|home)(\.\w+)?/?)?|.*/[a-z]+\.(php|aspx?|jsp)", re.I
 )
-_PAID = re.compile(r'"isAccessibleForFree"\s{0,20}:\s{0,20}"?false', re.IGNORECASE)
-_NOT_THE_BODY = ("head", "script", "style", "template", "noscript", "nav", "header", "footer", "aside")
-# The block elements of trafilatura's own vocabulary.
-_BREAKS = frozenset({"p", "head", "quote", "list", "item", "table", "row", "cell", "lb", "div"})
 
 
 def read_page(response: Response) -> Page:
@@ -60,37 +55,6 @@ def read_linked_page(response: Response, link: str) -> tuple[Page, bool]:
     if not doubtful and _is_home(page.url) and not _is_home(link):
         raise refused(Phrase("it redirects to the home page, so the article is gone"))
     return page, doubtful
-
-
-def read_article(page: Page, item: Item) -> Article:
-    return article_from(item, read_text(page, item.title), page.fetched_at)
-
-
-def read_text(page: Page, headline: str) -> Judged:
-    """The article's text, or the wall that is there in its place. `headline` is the one that the source gave."""
-    if (wall := wall_named(page.title)) and not wall_named(headline):
-        return Judged("", wall)
-    return judge(extract_text(page), headline, around=_body_lines(page), marked_as_paid=bool(_PAID.search(page.html)))
-
-
-def extract_text(page: Page) -> str:
-    """The article's own words, a paragraph to a line, or "" if the page has none."""
-    import trafilatura  # Slow to load, and needed only in the pool's children.
-
-    document = trafilatura.bare_extraction(page.html, favor_precision=True, include_comments=False)
-    if document is None or isinstance(document, dict):
-        return ""
-    # Its own text output adds list markers and table rules, which would then be quoted as the source's words.
-    return "\n".join(paragraphs(document.body, _BREAKS))
-
-
-def _body_lines(page: Page) -> Iterator[str]:
-    """Extraction drops a paywall's prompt along with the other furniture, and leaves what looks like an article."""
-    tree = parse_html(page.html)
-    for hidden in tree.findall(".//*[@hidden]"):
-        hidden.clear(keep_tail=True)
-    etree.strip_elements(tree, *_NOT_THE_BODY, with_tail=False)
-    yield from lines_of(tree)
 
 
 def _place(url: str) -> tuple[str, str, str]:

@@ -15,7 +15,7 @@ from briefing.run import state
 from briefing.run.contract import NodeContract, Permission
 from briefing.run.loops import Loop, LoopName
 
-GRAPH_VERSION = "edition-2"
+GRAPH_VERSION = "edition-3"
 
 _HOUR = 3600
 
@@ -57,7 +57,7 @@ class Graph(Enum):
         permissions=[Permission.READ_STORE, Permission.WRITE_STORE],
     )
     discover_candidates = Declaration(
-        version=2,
+        version=3,
         reads=[state.READING, state.POLICY, state.WANTED],
         writes=[state.SOURCES, state.HORIZON, state.HELD, state.OWN, state.EXAMPLES, state.LESSONS, state.DISCOVERED],
         permissions=[Permission.READ_WEB, Permission.READ_STORE, Permission.WRITE_STORE],
@@ -65,7 +65,7 @@ class Graph(Enum):
         timeout_seconds=_HOUR,
     )
     resolve_sources = Declaration(
-        version=2,
+        version=3,
         reads=[state.READING, state.POLICY, state.HORIZON, state.DISCOVERED],
         writes=[state.CANDIDATES],
         permissions=[Permission.READ_WEB, Permission.READ_STORE, Permission.WRITE_STORE],
@@ -73,7 +73,7 @@ class Graph(Enum):
         timeout_seconds=_HOUR,
     )
     extract_evidence = Declaration(
-        version=3,
+        version=4,
         reads=[state.CANDIDATES],
         writes=[state.EVIDENCE],
         timeout_seconds=_HOUR,

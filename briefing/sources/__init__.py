@@ -33,6 +33,8 @@ class Listing(Record):
     kind: Kind
     items: tuple[Item, ...]
     warnings: tuple[Wording, ...] = ()
+    next_page: str | None = None
+    """The address of its older items, if it is paged."""
 
 
 class Departed(Record):

@@ -23,7 +23,7 @@ def _import_function(member: Graph) -> NodeFunction:
         case Graph.normalize_events:
             from activities.edition.nodes.events import normalize_events as function
         case Graph.dedupe_and_link:
-            from activities.edition.nodes.stories import dedupe_and_link as function
+            from activities.edition.nodes.events import dedupe_and_link as function
         case Graph.domain_gate:
             from activities.edition.nodes.subject import domain_gate as function
         case Graph.rank_candidates:

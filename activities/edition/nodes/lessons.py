@@ -2,7 +2,8 @@
 
 from activities.edition.journal import Step
 from activities.edition.node import Node
-from activities.web.pages import read_linked_page, read_text
+from activities.web.articles import read_text
+from activities.web.pages import read_linked_page
 from activities.web.response import MAX_PAGE_BYTES, refused
 from activities.web.terms import Terms
 from briefing.editorial.subject.lessons import EXAMPLE_CHARACTERS, bearing_on

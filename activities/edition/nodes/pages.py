@@ -9,8 +9,10 @@ from hashlib import sha256
 
 from activities.edition.journal import Step
 from activities.edition.node import Node, NodeReport
-from activities.edition.nodes.candidates import FETCHES_AT_ONCE, still_wanted
-from activities.web.pages import read_article, read_linked_page
+from activities.edition.nodes.candidates import still_wanted
+from activities.edition.nodes.sources import FETCHES_AT_ONCE
+from activities.web.articles import read_article
+from activities.web.pages import read_linked_page
 from activities.web.response import MAX_PAGE_BYTES, Barred
 from activities.web.terms import Terms
 from briefing.failure import ErrorClass, Failure

@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from activities.web.pages import extract_text, read_page
+from activities.web.extraction import extract_text
+from activities.web.pages import read_page
 from activities.web.response import Response
 from briefing.failure import ErrorClass, StepError
 

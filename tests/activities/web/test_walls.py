@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from activities.web.pages import read_linked_page, read_page, read_text
+from activities.web.articles import read_text
+from activities.web.pages import read_linked_page, read_page
 from activities.web.response import Response
 from briefing.failure import StepError
 from briefing.news import Item
