@@ -20,7 +20,16 @@ import httpx
 
 from activities.sources.dates import parse_date
 from activities.web.guard import GuardedNetwork
-from activities.web.response import MAX_PAGE_BYTES, Barred, Response, check_size, inflated, refused, unavailable
+from activities.web.response import (
+    MAX_PAGE_BYTES,
+    Barred,
+    Gone,
+    Response,
+    check_size,
+    decompressed,
+    refused,
+    unavailable,
+)
 from activities.web.robots import Robots
 from activities.web.terms import PLAIN, Terms, fits_a_header
 from briefing.failure import ErrorClass, StepError
@@ -31,6 +40,7 @@ from briefing.sources.identity import host_of
 MAX_RETRY_AFTER_SECONDS = 24 * 3600
 
 _FORBIDDEN = (401, 402, 403, 451)
+_GONE = (404, 410)
 _MOVED_FOR_GOOD = (301, 308)
 
 
@@ -168,16 +178,14 @@ def _request(address: httpx.URL, cookies: httpx.Cookies, terms: Terms) -> httpx.
         )
         raise StepError(ErrorClass.POLICY_VIOLATION, detail)
     host_of(str(address))  # Raises for hosts and ports that httpx lets through.
-    headers = terms.headers_for(_bare(address))
+    headers = terms.headers_for(_bare(address)) | {"accept-encoding": "gzip, br"}
     if address.userinfo:
         headers["authorization"] = "Basic " + b64encode(f"{address.username}:{address.password}".encode()).decode()
     return httpx.Request("GET", _bare(address), headers=headers, cookies=cookies)
 
 
 def _response(reply: httpx.Response, body: bytes, max_bytes: int, moved_to: str | None) -> Response:
-    encoding = reply.headers.get("Content-Encoding", "").lower() if reply.is_success else ""
-    if encoding in ("br", "zstd", "compress"):
-        raise refused(Phrase("the reply is compressed with {encoding}, which was not asked for", encoding))
+    encoding = reply.headers.get("Content-Encoding", "") if reply.is_success else ""
 
     def validator(name: str) -> str | None:
         value = reply.headers.get(name, "")
@@ -186,7 +194,7 @@ def _response(reply: httpx.Response, body: bytes, max_bytes: int, moved_to: str 
     return Response(
         url=str(reply.request.url),
         content_type=reply.headers.get("Content-Type", ""),
-        body=inflated(body, max_bytes) if encoding in ("gzip", "x-gzip", "deflate") else body,
+        body=decompressed(body, encoding, max_bytes),
         fetched_at=datetime.now(UTC),
         etag=validator("ETag"),
         last_modified=validator("Last-Modified"),
@@ -203,6 +211,8 @@ def _status_error(reply: httpx.Response) -> StepError:
         return Barred(ErrorClass.DETERMINISTIC_VALIDATION, Phrase("{detail}, with a bot check", detail))
     if status in _FORBIDDEN:
         return Barred(ErrorClass.DETERMINISTIC_VALIDATION, detail)
+    if status in _GONE:
+        return Gone(ErrorClass.DETERMINISTIC_VALIDATION, detail)
     if status not in (408, 429) and status < 500:
         return refused(detail)
     error_class = ErrorClass.RATE_LIMIT if status == 429 else ErrorClass.TRANSIENT_IO

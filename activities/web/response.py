@@ -4,6 +4,7 @@ import zlib
 from dataclasses import dataclass, field
 from datetime import datetime
 
+import brotli  # type: ignore[import-untyped]
 from w3lib.encoding import html_to_unicode
 
 from briefing.failure import ErrorClass, StepError
@@ -16,6 +17,8 @@ MAX_ENTRIES = 50_000
 MAX_SOURCE_TAGS = 2_000_000
 MAX_SOURCE_REFERENCES = 5_000_000
 MAX_PAGE_TAGS = 200_000
+MAX_COMPRESSIONS = 2
+"""A proxy sometimes compresses what the server has compressed already."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,10 @@ class Barred(StepError):
     """The page is there, but is not for this reader."""
 
 
+class Gone(StepError):
+    """The server says that there is no such page, with 404 or 410."""
+
+
 def refused(detail: str) -> StepError:
     return StepError(ErrorClass.DETERMINISTIC_VALIDATION, detail)
 
@@ -52,15 +59,45 @@ def unavailable(detail: str) -> StepError:
     return StepError(ErrorClass.TRANSIENT_IO, detail)
 
 
+def decompressed(body: bytes, content_encoding: str, max_bytes: int) -> bytes:
+    """A name that is no compression is ignored, as browsers do: servers send "none" and "utf-8"."""
+    names = [name.strip() for name in content_encoding.lower().split(",")]
+    if unknown := next((name for name in names if name in ("zstd", "compress", "x-compress")), None):
+        raise refused(Phrase("the reply is compressed with {encoding}, which was not asked for", unknown))
+    decoders = {"gzip": inflated, "x-gzip": inflated, "deflate": inflated, "br": _from_brotli}
+    layers = [decoders[name] for name in names if name in decoders]
+    _check(len(layers), MAX_COMPRESSIONS, Phrase("layers of compression"))
+    for decode in reversed(layers):
+        body = decode(body, max_bytes)
+    return body
+
+
 def inflated(body: bytes, max_bytes: int) -> bytes:
     """httpx's own decoders cannot be told where to stop."""
     inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)  # 32 takes either header, gzip's or zlib's.
     try:
         body = inflater.decompress(body, max_bytes + 1)
     except zlib.error as error:
-        raise refused(Phrase("the reply says that it is compressed, but cannot be decompressed")) from error
+        raise _not_compressed() from error
+    return _whole(body, inflater.eof, max_bytes)
+
+
+def _from_brotli(body: bytes, max_bytes: int) -> bytes:
+    decompressor = brotli.Decompressor()
+    try:
+        body = decompressor.process(body, output_buffer_limit=max_bytes + 1)
+    except brotli.error as error:
+        raise _not_compressed() from error
+    return _whole(body, decompressor.is_finished(), max_bytes)
+
+
+def _not_compressed() -> StepError:
+    return refused(Phrase("the reply says that it is compressed, but cannot be decompressed"))
+
+
+def _whole(body: bytes, finished: bool, max_bytes: int) -> bytes:
     check_size(len(body), max_bytes)
-    if not inflater.eof:
+    if not finished:
         raise unavailable(Phrase("the reply was cut short"))
     return body
 

@@ -8,15 +8,17 @@ import threading
 import tracemalloc
 import zlib
 
+import brotli
 import pytest
 import trustme
 
 from activities.web.client import MAX_RETRY_AFTER_SECONDS, Web
+from activities.web.response import Gone
 from briefing.failure import ErrorClass, StepError
 from tests.support.server import HANG_UP, Reply, Server
 
 TRANSIENT, LIMITED, FINAL = ErrorClass.TRANSIENT_IO, ErrorClass.RATE_LIMIT, ErrorClass.DETERMINISTIC_VALIDATION
-GZIP = {"Content-Encoding": "gzip"}
+GZIP, BROTLI = {"Content-Encoding": "gzip"}, {"Content-Encoding": "br"}
 
 
 def get(web, url):
@@ -82,7 +84,11 @@ async def test_a_fetch_follows_redirects_and_says_where_it_ended(site):
         (Reply(b"half", headers={"Content-Length": 8}), TRANSIENT, "connection broke"),
         (Reply(gzip.compress(b"news")[:-6], headers=GZIP), TRANSIENT, "cut short"),
         (Reply(b"not compressed", headers=GZIP), FINAL, "cannot be decompressed"),
-        (Reply(b"?", headers={"Content-Encoding": "br"}), FINAL, "compressed with br"),
+        (Reply(brotli.compress(b"news")[:-2], headers=BROTLI), TRANSIENT, "cut short"),
+        (Reply(b"not compressed", headers=BROTLI), FINAL, "cannot be decompressed"),
+        (Reply(brotli.compress(b"x" * 1_001), headers=BROTLI), FINAL, "larger than"),
+        (Reply(b"?", headers={"Content-Encoding": "gzip, zstd"}), FINAL, "compressed with zstd"),
+        (Reply(b"?", headers={"Content-Encoding": "br, br, br"}), FINAL, "3 layers of compression"),
         (Reply(b"x" * 1_001), FINAL, "larger than the limit of 1,000 bytes"),
         (Reply(itertools.repeat(b"endless" * 100)), FINAL, "larger than"),
         (redirect("http://[broken"), FINAL, "not valid"),
@@ -94,6 +100,12 @@ async def test_a_failure_is_classed_and_explained_after_one_attempt(site, reply,
     error = await failure(site.url)
     assert (error.failure.error_class, site.hits["/"]) == (error_class, 1)
     assert detail in error.failure.detail
+
+
+@pytest.mark.parametrize(("status", "gone"), [(404, True), (410, True), (400, False), (403, False), (503, False)])
+async def test_a_page_that_is_gone_is_told_from_other_failures(site, status, gone):
+    site.routes["/"] = Reply(status=status)
+    assert isinstance(await failure(site.url), Gone) == gone
 
 
 @pytest.mark.parametrize("status", [429, 503])
@@ -136,14 +148,27 @@ async def test_a_circle_of_redirects_ends(site):
     assert (error.failure.error_class, str(error), site.hits["/"]) == (FINAL, "it redirects more than 3 times", 4)
 
 
-@pytest.mark.parametrize(("encoding", "pack"), [("gzip", gzip.compress), ("deflate", zlib.compress), ("none", bytes)])
+@pytest.mark.parametrize(
+    ("encoding", "pack"),
+    [
+        ("gzip", gzip.compress),
+        ("deflate", zlib.compress),
+        ("br", brotli.compress),
+        ("gzip, BR", lambda body: brotli.compress(gzip.compress(body))),
+        ("none", bytes),
+    ],
+)
 async def test_a_body_of_exactly_the_limit_is_read(site, encoding, pack):
     site.routes["/"] = Reply(pack(b"x" * 1_000), headers={"Content-Encoding": encoding})
     assert (await fetch(site.url)).body == b"x" * 1_000
+    assert site.requests[0].headers["Accept-Encoding"] == "gzip, br"
 
 
-async def test_a_compression_bomb_is_refused_without_being_inflated(site):
-    site.routes |= {"/": Reply(), "/bomb": Reply(gzip.compress(bytes(30_000_000)), headers=GZIP)}
+@pytest.mark.parametrize(
+    ("headers", "pack"), [(GZIP, gzip.compress), (BROTLI, lambda body: brotli.compress(body, quality=3, lgwin=18))]
+)
+async def test_a_compression_bomb_is_refused_without_being_inflated(site, headers, pack):
+    site.routes |= {"/": Reply(), "/bomb": Reply(pack(bytes(30_000_000)), headers=headers)}
     async with Web() as web:
         await get(web, site.url)  # So that first-use imports are not measured.
         tracemalloc.start()
