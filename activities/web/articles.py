@@ -8,7 +8,7 @@ from lxml import etree
 from activities.web.extraction import extract_text
 from activities.web.text import lines_of, parse_html
 from briefing.news import Article, Item, Page
-from briefing.sources.evidence import article_from
+from briefing.sources.evidence import article_from, under_own_headline
 from briefing.sources.walls import Judged, judge, wall_named
 
 _PAID = re.compile(r'"isAccessibleForFree"\s{0,20}:\s{0,20}"?false', re.IGNORECASE)
@@ -16,7 +16,7 @@ _NOT_THE_BODY = ("head", "script", "style", "template", "noscript", "nav", "head
 
 
 def read_article(page: Page, item: Item) -> Article:
-    return article_from(item, read_text(page, item.title), page.fetched_at)
+    return article_from(under_own_headline(item, page.title), read_text(page, item.title), page.fetched_at)
 
 
 def read_text(page: Page, headline: str) -> Judged:

@@ -19,7 +19,7 @@ def article_from(item: Item, page: Judged, fetched_at: datetime) -> Article:
         return stand_in(item, Phrase("the page is {wall}", page.wall), fetched_at)
     if not is_full_article(page.text):
         return stand_in(item, Phrase("the page has too little text"), fetched_at)
-    if _is_part_of(page.text, item.text):
+    if not item.secondhand and _is_part_of(page.text, item.text):
         return stand_in(item, Phrase("the page has only part of it"), fetched_at)
     return _article(item, page.text, "page", None, fetched_at)
 
@@ -28,12 +28,24 @@ def article_again(item: Item, earlier: Article) -> Article:
     """For a page that is no longer stored. `earlier` was read from it, perhaps for another source's item."""
     if earlier.obstacle:
         return stand_in(item, earlier.obstacle, earlier.fetched_at)
-    return article_from(item, Judged(earlier.text), earlier.fetched_at)
+    return article_from(under_own_headline(item, earlier.title), Judged(earlier.text), earlier.fetched_at)
+
+
+def under_own_headline(item: Item, headline: str) -> Item:
+    """What a search engine or a link blog called the article is not its publisher's `headline`."""
+    return item.model_copy(update={"title": headline}) if item.secondhand else item
 
 
 def stand_in(item: Item, obstacle: str, at: datetime) -> Article:
-    """What the source itself says, in place of a page that could not be read."""
+    """What the source itself says, in place of a page that could not be read. A secondhand item gives no text."""
+    if item.secondhand:
+        return _article(item, "", "summary", obstacle, at)
     return _article(item, item.text or item.summary, "feed" if item.text else "summary", obstacle, at)
+
+
+def article_alone(item: Item, at: datetime) -> Article:
+    """For an item that stands alone. Its text is all that there is to read, however short."""
+    return _article(item, item.text or item.summary, "feed", None, at)
 
 
 def _article(

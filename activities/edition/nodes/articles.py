@@ -4,6 +4,7 @@ import os
 from asyncio import to_thread
 from collections import defaultdict
 from collections.abc import Mapping
+from datetime import UTC, datetime
 
 from activities.edition.node import Node, NodeReport
 from activities.edition.nodes.pages import EXTRACT, Extracted, Extraction, examples, extract_from, keep, note_skipped
@@ -12,7 +13,7 @@ from briefing.news import Article, Item, Page
 from briefing.phrases import Phrase, count
 from briefing.record import Ref
 from briefing.run.state import CANDIDATES, EVIDENCE
-from briefing.sources.evidence import article_again, stand_in
+from briefing.sources.evidence import article_again, article_alone, stand_in
 from briefing.sources.identity import MANY_STORIES, host_of
 from store.values import Pruned
 
@@ -28,7 +29,9 @@ async def extract_evidence(node: Node) -> NodeReport:
 
     candidates = await node.read(CANDIDATES)
     items = {each.item.url: each.item for each in candidates}
-    wanted = [Extraction(item=each.item, page=each.page) for each in candidates if each.page]
+    wanted = [
+        Extraction(item=each.item, page=each.page) for each in candidates if each.page and not each.item.stands_alone
+    ]
     # Twice the cores, so that none waits while a page is loaded or a result committed.
     results = await node.journal.try_each(EXTRACT, wanted, extract, at_once=2 * (os.cpu_count() or 1))
     found: dict[str, Extracted] = {}
@@ -36,7 +39,7 @@ async def extract_evidence(node: Node) -> NodeReport:
     for each, result in zip(wanted, results, strict=True):
         if isinstance(result, Extracted):
             found[each.item.url] = result
-        elif each.item.text and (page := await _page_or_its_article(node, each.page)):
+        elif each.item.text and not each.item.secondhand and (page := await _page_or_its_article(node, each.page)):
             found[each.item.url] = await keep(node, stand_in(each.item, result.detail, page.fetched_at))
         else:
             failures[each.item.url] = result
@@ -44,12 +47,16 @@ async def extract_evidence(node: Node) -> NodeReport:
         obstacle = Phrase("the site shows the same text for many different stories")
         found[url] = await keep(node, stand_in(items[url], obstacle, found[url].fetched_at))
     for candidate in candidates:
-        if candidate.failure and candidate.tried_at and candidate.has_stand_in:
+        if candidate.item.stands_alone:
+            article = article_alone(candidate.item, candidate.tried_at or datetime.now(UTC))
+            found[article.url] = await keep(node, article)
+        elif candidate.failure and candidate.tried_at and candidate.has_stand_in:
             article = stand_in(candidate.item, candidate.failure.detail, candidate.tried_at)
             found[article.url] = await keep(node, article)
 
     summaries = {url: each.only_summary for url, each in found.items() if each.only_summary}
-    for url in [url for url in summaries if not items[url].title]:  # An address alone says nothing of any event.
+    # An address alone says nothing of any event, and neither do secondhand words.
+    for url in [url for url in summaries if not items[url].title or items[url].secondhand]:
         failures[url] = Failure(error_class=ErrorClass.DETERMINISTIC_VALIDATION, detail=summaries.pop(url))
         del found[url]
     note_skipped(node, Phrase("read"), failures)

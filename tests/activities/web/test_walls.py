@@ -4,12 +4,12 @@ from datetime import UTC, datetime
 
 import pytest
 
-from activities.web.articles import read_text
+from activities.web.articles import read_article, read_text
 from activities.web.pages import read_linked_page, read_page
 from activities.web.response import Response
 from briefing.failure import StepError
 from briefing.news import Item
-from briefing.sources.evidence import article_from
+from briefing.sources.evidence import article_again, article_alone, article_from
 from briefing.sources.walls import BOT_CHECK, CONSENT, PAYWALL, REGION, Judged, judge
 
 URL, NOW = "https://news.example/2026/ferry", datetime(2026, 3, 2, tzinfo=UTC)
@@ -161,3 +161,19 @@ def test_the_best_text_is_the_evidence(page, feed, basis, text):
     item = Item(url=URL, title="Ferries", source=URL, publisher="Courier", summary="In brief.", text="\n".join(feed))
     article = article_from(item, page, NOW)
     assert (article.basis, article.text.splitlines(), article.obstacle is None) == (basis, text, basis == "page")
+
+
+def test_secondhand_words_are_never_evidence_and_the_page_gives_the_headline():
+    words = {"title": "Electric ferries at last", "summary": "A remark.", "text": "\n".join(LONG)}
+    item = Item(url=URL, source=URL, publisher="Courier", secondhand=True, **words)
+    article = read_article(read_page(response(OPENING)), item)
+    assert (article.title, article.text.splitlines(), article.basis) == ("Ferries go electric", OPENING, "page")
+    assert article_again(item, article) == article
+    walled = read_article(read_page(response(COOKIE_WALL)), item)
+    assert (walled.text, walled.basis, walled.obstacle) == ("", "summary", "the page is a consent page")
+
+
+def test_an_item_that_stands_alone_is_a_full_article_however_short():
+    item = Item(url=URL, title="Ferries", source=URL, publisher="Papers", text=OPENING[0], stands_alone=True)
+    article = article_alone(item, NOW)
+    assert (article.text, article.basis, article.obstacle) == (OPENING[0], "feed", None)
