@@ -75,15 +75,24 @@ class _Entry:
     permalink: str | None
 
 
+@dataclass(frozen=True)
+class _Feed:
+    title: str
+    entries: list[_Entry]
+    next_page: str | None
+    cut_short: bool = False
+
+
 def parse_feed(response: Response, source: Source) -> Listing:
     """The feed's items in its own order. Only a sound feed with no entries gives none: an outage is no quiet day."""
     text = response.text().lstrip()
-    title, entries, whole = _json_feed(text, response.url) if text.startswith("{") else _xml_feed(text, response.url)
-    publisher = shortened(plain_text(title), MAX_PUBLISHER_LENGTH) or host_of(response.url)
+    feed = _json_feed(text, response.url) if text.startswith("{") else _xml_feed(text, response.url)
+    entries = feed.entries
+    publisher = shortened(plain_text(feed.title), MAX_PUBLISHER_LENGTH) or host_of(response.url)
     read = [(entry, item) for entry in entries if (item := _item(entry, source, publisher))]
     if entries and not read:
         raise refused(Phrase("none of the feed's entries links to a web page"))
-    warnings = [] if whole else [Phrase("its XML is cut short, so items may be missing")]
+    warnings = [Phrase("its XML is cut short, so items may be missing")] if feed.cut_short else []
     if linkless := len(entries) - len(read):
         warnings.append(
             Phrase(
@@ -92,7 +101,9 @@ def parse_feed(response: Response, source: Source) -> Listing:
                 len(entries),
             )
         )
-    return Listing(kind="feed", items=_completed(read, response.url), warnings=tuple(warnings))
+    return Listing(
+        kind="feed", items=_completed(read, response.url), warnings=tuple(warnings), next_page=feed.next_page
+    )
 
 
 def _completed(read: list[tuple[_Entry, Item]], feed_url: str) -> tuple[Item, ...]:
@@ -129,7 +140,7 @@ def _item(entry: _Entry, source: Source, publisher: str) -> Item | None:
     )
 
 
-def _json_feed(text: str, url: str) -> tuple[str, list[_Entry], bool]:
+def _json_feed(text: str, url: str) -> _Feed:
     try:
         feed = json.loads(text, strict=False)
     except RecursionError:
@@ -153,14 +164,14 @@ def _json_feed(text: str, url: str) -> tuple[str, list[_Entry], bool]:
         )
         for entry in feed["items"]
     ]
-    return "".join(_strings(feed, "title")), entries, True
+    return _Feed("".join(_strings(feed, "title")), entries, web_link(url, "".join(_strings(feed, "next_url"))))
 
 
 def _strings(record: object, *keys: str) -> list[str]:
     return [record[key] for key in keys if isinstance(record, dict) and isinstance(record.get(key), str)]
 
 
-def _xml_feed(text: str, url: str) -> tuple[str, list[_Entry], bool]:
+def _xml_feed(text: str, url: str) -> _Feed:
     if not (document := read_xml(text)):
         if re.search(r"<(?:!doctype html|html|head|body)[\s>]", text, re.IGNORECASE):
             raise refused(Phrase("this is an HTML page, not a feed"))
@@ -170,8 +181,10 @@ def _xml_feed(text: str, url: str) -> tuple[str, list[_Entry], bool]:
     if not document.entries and not document.complete:
         raise refused(Phrase("the feed's XML is broken or cut short, and no entry could be read"))
     channel = document.root.find("{*}channel")
-    titles = _Fields(document.root if channel is None else channel).texts(*_TITLES)
-    return next(titles, ""), [_xml_entry(entry, url) for entry in document.entries], not document.cut_short
+    fields = _Fields(document.root if channel is None else channel)
+    older = (_address(link, url) for _, link in fields.named("link", "atom:link") if link.get("rel") == "next")
+    entries = [_xml_entry(entry, url) for entry in document.entries]
+    return _Feed(next(fields.texts(*_TITLES), ""), entries, next(older, None), document.cut_short)
 
 
 class _Fields:
@@ -220,6 +233,10 @@ def _link(name: str, element: etree._Element, base: str) -> str | None:
         return None if element.get("isPermaLink", "").lower() == "false" else web_link("", element.text or "")
     if element.get("rel", "alternate") != "alternate":
         return None
+    return _address(element, base)
+
+
+def _address(element: etree._Element, base: str) -> str | None:
     for scope in reversed([element, *element.iterancestors()]):
         with suppress(ValueError):
             base = urljoin(base, scope.get(_XML_BASE, ""))

@@ -18,8 +18,12 @@ MONDAY = datetime(2026, 3, 2, 1, tzinfo=UTC)
 ATOM = 'xmlns="http://www.w3.org/2005/Atom"'
 
 
+def listing(body, encoding="utf-8"):
+    return parse_feed(Response("https://news.example/moved/feed", "", body.encode(encoding), MONDAY), SOURCE)
+
+
 def read(body, encoding="utf-8"):
-    return parse_feed(Response("https://news.example/moved/feed", "", body.encode(encoding), MONDAY), SOURCE).items
+    return listing(body, encoding).items
 
 
 def rss(*entries):
@@ -70,6 +74,19 @@ def test_links_resolve_against_xml_base_and_the_address_after_redirects():
     )
     assert paths(items) == ["/moved/z", "/law/2026/a"]
     assert items[0].publisher == "news.example"
+
+
+@pytest.mark.parametrize(
+    "feed",
+    [
+        f'<feed {ATOM}><link rel="self" href="?page=1"/><link rel="next" href="?page=2"/></feed>',
+        '<rss xmlns:a="http://www.w3.org/2005/Atom"><channel><a:link rel="next" href="?page=2"/></channel></rss>',
+        '{"items": [], "next_url": "?page=2"}',
+    ],
+)
+def test_a_paged_feed_names_its_next_page(feed):
+    assert listing(feed).next_page == "https://news.example/moved/feed?page=2"
+    assert listing(feed.replace("next", "last")).next_page is None
 
 
 def test_an_id_stands_in_for_a_link_only_when_it_is_one():
