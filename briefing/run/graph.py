@@ -74,7 +74,7 @@ class Graph(Enum):
     )
     extract_evidence = Declaration(
         version=4,
-        reads=[state.CANDIDATES],
+        reads=[state.HORIZON, state.CANDIDATES],
         writes=[state.EVIDENCE],
         timeout_seconds=_HOUR,
     )

@@ -85,13 +85,15 @@ class Candidate(Record):
     @property
     def has_stand_in(self) -> bool:
         """Whether, with no page, what its source gave takes the page's place. Never for a link that is forbidden."""
+        if self.item.secondhand:
+            return False
         forbidden = self.failure is not None and self.failure.error_class is ErrorClass.POLICY_VIOLATION
         return self.barred or (bool(self.item.text) and not forbidden)
 
     @property
     def try_again(self) -> bool:
         """Whether a later edition may still consider it."""
-        return self.failure is not None and self.failure.may_pass and not self.item.text
+        return self.failure is not None and self.failure.may_pass and (self.item.secondhand or not self.item.text)
 
 
 class Horizon(Record):
@@ -120,6 +122,8 @@ DISCOVERED = StateSlot[tuple[Candidate, ...]]("discovered", tuple[Candidate, ...
 CANDIDATES = StateSlot[tuple[Candidate, ...]]("candidates", tuple[Candidate, ...])
 EVIDENCE = StateSlot[dict[str, Ref]]("evidence", dict[str, Ref])
 """Each `Article` by its URL."""
+UNREAD = StateSlot[dict[str, Wording]]("unread", dict[str, Wording])
+"""For each candidate that is not in `EVIDENCE` although its page was had or was barred, why not."""
 EVENTS = StateSlot[tuple[Event, ...]]("events", tuple[Event, ...])
 KNOWN = StateSlot[dict[str, Ref]]("known", dict[str, Ref])
 """The published events that the day's were compared with: each `KnownEvent` by its id."""
