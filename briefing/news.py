@@ -3,7 +3,9 @@
 import datetime
 import hashlib
 from collections.abc import Iterable
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from briefing.phrases import Wording
 from briefing.record import Record, Time
@@ -44,6 +46,12 @@ class Page(Record):
     title: str = ""
     published: Time | None = None
     """As the page itself gives it."""
+    headline: str = ""
+    """What a reader sees above the article. `title` may have the site's name too, or be out of date."""
+    served_from: str = ""
+    """The address that answered, for which `etag` and `last_modified` hold."""
+    etag: str | None = None
+    last_modified: str | None = None
 
 
 class Article(Record):
@@ -61,6 +69,8 @@ class Article(Record):
     """The address of the policy's source that listed it, if one did."""
     obstacle: Wording | None = None
     """Why the text is not the page's."""
+    carried_since: Annotated[datetime.date | None, Field(exclude_if=lambda given: given is None)] = None
+    """If it comes from the backlog, its day: that of its date, or else of the edition that found it."""
 
 
 class Event(Record):
@@ -82,6 +92,8 @@ class Event(Record):
     """What `relevance` and `score` were made of, as sentences for the editor."""
     advice: Wording = ""
     """What a model made of it, for the editor."""
+    age_days: Annotated[int, Field(exclude_if=lambda given: not given)] = 0
+    """If all of its articles come from the backlog, the age of the newest."""
 
 
 def event_id(urls: Iterable[str]) -> str:

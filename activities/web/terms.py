@@ -25,11 +25,15 @@ class Terms:
     validators: Validators | None = None
     written: str | None = field(default=None, repr=False)
     """The address with its password, which is asked for in place of the public one."""
+    search_server: str | None = None
+    """The origin of a search server that the policy names. It alone may be private without allow_private_hosts."""
+    seconds_apart: float = 0
+    """What the service asks for between requests. They then go one at a time, for the whole worker."""
 
     def headers_for(self, address: httpx.URL) -> dict[str, str]:
         """`address` has no credentials and no fragment."""
         contact = f"; {_setting('NIGHTDESK_CONTACT')}" if os.environ.get("NIGHTDESK_CONTACT", "").strip() else ""
-        headers = {"user-agent": f"{_NAME} (feed reader{contact})", "accept": "*/*", "accept-encoding": "gzip"}
+        headers = {"user-agent": f"{_NAME} (feed reader{contact})", "accept": "*/*"}
         if self.source and self.source.headers_env and origin_of(httpx.URL(self.source.url)) == origin_of(address):
             headers |= {name.lower(): _setting(variable) for name, variable in self.source.headers_env}
         if (known := self.validators) and known.url in (str(address), without_passwords(str(address))):
