@@ -200,6 +200,7 @@ def _response(reply: httpx.Response, body: bytes, max_bytes: int, moved_to: str 
         last_modified=validator("Last-Modified"),
         not_modified=not reply.is_success,
         moved_to=moved_to,
+        refresh=reply.headers.get("Refresh"),
     )
 
 

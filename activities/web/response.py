@@ -37,6 +37,8 @@ class Response:
     """As far as permanent redirects alone led from the address that was asked for."""
     asked_for: str = field(default="", repr=False)
     """With its password, so it is never stored."""
+    refresh: str | None = None
+    """The Refresh header, which sends a browser on as a meta refresh does."""
 
     def text(self) -> str:
         return html_to_unicode(self.content_type, self.body, url=self.url)[1]
