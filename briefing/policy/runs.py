@@ -31,10 +31,17 @@ class RepairBudget(Budget):
     calls: Whole = Field(5, ge=0, le=100_000)
 
 
+class BacklogBudget(Budget):
+    # A lap is taken only when a page has changed or gone, and a site that has closed can cost several in a row.
+    attempts: Whole = Field(10, ge=0, le=20)
+    calls: Whole = Field(200, ge=0, le=100_000)
+
+
 class Loops(Section):
     evidence: Budget = Budget()
     diversity: Budget = Budget()
     repair: RepairBudget = RepairBudget()
+    backlog: BacklogBudget = BacklogBudget()
 
 
 _GapKind = Literal[
