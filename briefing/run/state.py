@@ -81,6 +81,8 @@ class Candidate(Record):
     """When the reading began in which its page could not be had."""
     asked_for: bool = False
     """An editor or the evidence loop wants it, whether or not another edition has considered it."""
+    too_old: bool = False
+    """Its source gave no date, and its page's is before the edition's period. It has no page, and gives no evidence."""
 
     @property
     def has_stand_in(self) -> bool:
@@ -94,6 +96,29 @@ class Candidate(Record):
     def try_again(self) -> bool:
         """Whether a later edition may still consider it."""
         return self.failure is not None and self.failure.may_pass and (self.item.secondhand or not self.item.text)
+
+
+class Carried(Record):
+    """An article of the backlog: an earlier edition found it on the subject, and none has published it."""
+
+    item: Item
+    keys: tuple[str, ...]
+    article: Ref
+    page: Ref | None
+    """What the article was read from. Retention may have pruned it."""
+    since: date
+    """The day from which its age counts."""
+    relevance: float
+    """That of its event, among the news of the day that found it."""
+
+
+class Rechecked(Record):
+    """What came of reading a carried article again."""
+
+    article: Ref | None
+    """As it now stands. None if it must give way."""
+    remark: Wording = ""
+    """Why it must give way, or else a doubt for the editor."""
 
 
 class Horizon(Record):
@@ -120,6 +145,10 @@ SOURCES = StateSlot[tuple[SourceHealth, ...]]("sources", tuple[SourceHealth, ...
 HORIZON = StateSlot[Horizon]("horizon", Horizon)
 DISCOVERED = StateSlot[tuple[Candidate, ...]]("discovered", tuple[Candidate, ...])
 CANDIDATES = StateSlot[tuple[Candidate, ...]]("candidates", tuple[Candidate, ...])
+BACKLOG = StateSlot[dict[str, Carried]]("backlog", dict[str, Carried])
+"""Those of `CANDIDATES` that come from the backlog, by URL."""
+RECHECKED = StateSlot[dict[str, Rechecked]]("rechecked", dict[str, Rechecked])
+"""The carried articles that were read again, and had changed or gone."""
 EVIDENCE = StateSlot[dict[str, Ref]]("evidence", dict[str, Ref])
 """Each `Article` by its URL."""
 UNREAD = StateSlot[dict[str, Wording]]("unread", dict[str, Wording])
