@@ -20,6 +20,7 @@ import httpx
 
 from activities.sources.dates import parse_date
 from activities.web.guard import GuardedNetwork
+from activities.web.pace import Pace
 from activities.web.response import (
     MAX_PAGE_BYTES,
     Barred,
@@ -31,7 +32,7 @@ from activities.web.response import (
     unavailable,
 )
 from activities.web.robots import Robots
-from activities.web.terms import PLAIN, Terms, fits_a_header
+from activities.web.terms import PLAIN, Terms, fits_a_header, origin_of
 from briefing.failure import ErrorClass, StepError
 from briefing.phrases import Phrase, term
 from briefing.policy.passwords import without_passwords
@@ -67,6 +68,7 @@ class Web:
         self._pools: dict[tuple[bool, httpx.URL | None], httpcore.AsyncConnectionPool] = {}
         # A look-up cannot be interrupted, so slow ones must not fill the event loop's few shared threads.
         self._resolver = ThreadPoolExecutor(at_once, thread_name_prefix="dns")
+        self._pace = Pace(clock, sleep)
         self.robots = Robots(
             lambda url, private: self.get(url, allow_private=private, max_bytes=MAX_PAGE_BYTES), clock, sleep
         )
@@ -88,16 +90,18 @@ class Web:
             cookies = httpx.Cookies()  # Some sites redirect in a circle until their cookie comes back.
             # A password would not come along to the new address, so such a source never counts as moved.
             seconds_left, for_good, moved_to = self._seconds, not has_password, None
+            heeds_rests = terms.crawling or terms.seconds_apart > 0
             for _ in range(self._max_redirects + 1):
                 request = _request(address, cookies, terms)
+                private = allow_private or origin_of(request.url) == terms.search_server
                 if terms.crawling:
-                    await self.robots.admit(request.url, allow_private)
-                async with self._turn(address):
-                    if terms.crawling:  # The site may have asked for a rest while this page was in the queue.
-                        await self.robots.respect_rest(request.url, allow_private)
+                    await self.robots.admit(request.url, private)
+                async with self._pace.turn(address, terms.seconds_apart), self._turn(address):
+                    if heeds_rests:  # The site may have asked for a rest while this page was in the queue.
+                        await self.robots.respect_rest(request.url, private)
                     started = time.monotonic()
                     async with asyncio.timeout(seconds_left):
-                        reply, body = await self._send(request, allow_private, max_bytes)
+                        reply, body = await self._send(request, private, max_bytes)
                     seconds_left -= time.monotonic() - started
                 conditional = "If-None-Match" in request.headers or "If-Modified-Since" in request.headers
                 if reply.is_success or (reply.status_code == 304 and conditional):
@@ -105,8 +109,8 @@ class Web:
                     return replace(response, url=without_passwords(response.url)) if has_password else response
                 if not reply.has_redirect_location:
                     error = _status_error(reply)
-                    if terms.crawling and error.retry_after:
-                        self.robots.rest(request.url, allow_private, error.retry_after)
+                    if heeds_rests and error.retry_after:
+                        self.robots.rest(request.url, private, error.retry_after)
                     raise error
                 cookies.extract_cookies(reply)
                 address = address.join(reply.headers["Location"])

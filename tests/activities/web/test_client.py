@@ -14,6 +14,7 @@ import trustme
 
 from activities.web.client import MAX_RETRY_AFTER_SECONDS, Web
 from activities.web.response import Gone
+from activities.web.terms import Terms
 from briefing.failure import ErrorClass, StepError
 from tests.support.server import HANG_UP, Reply, Server
 
@@ -243,6 +244,18 @@ async def test_credentials_in_an_address_go_to_that_site_alone(site):
     assert response.url == f"{site.url}/feed"
     assert site.requests[0].headers["Authorization"] == "Basic ZWQ6cHc="
     assert other.requests[0].headers["Authorization"] is None
+
+
+async def test_a_search_server_may_be_private_but_not_what_it_redirects_to(site):
+    with Server({"/": Reply()}) as other:
+        site.routes |= {"/search": Reply(b"hits"), "/away": redirect(other.url)}
+        limits = {"allow_private": False, "max_bytes": 1_000, "terms": Terms(search_server=site.url)}
+        async with Web() as web:
+            assert (await web.get(f"{site.url}/search", **limits)).body == b"hits"
+            with pytest.raises(StepError) as caught:
+                await web.get(f"{site.url}/away", **limits)
+    assert caught.value.failure.error_class == ErrorClass.POLICY_VIOLATION
+    assert not other.hits
 
 
 async def test_netrc_is_ignored(site, monkeypatch, tmp_path):
