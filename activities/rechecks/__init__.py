@@ -1,0 +1,1 @@
+"""Reading again what editions quote."""
