@@ -34,6 +34,10 @@ class Item(Record):
     """Its words are those of whoever pointed to the article, as a search engine or a link blog. None is quoted."""
     stands_alone: bool = False
     """Its text is the evidence, as a paper's abstract is, so its page is not fetched."""
+    aliases: tuple[str, ...] = ()
+    """Other addresses under which its source has listed it. If one of them has been considered, so has the item."""
+    listed_at: Time | None = None
+    """When a read first found it, if an earlier read of its source had not."""
 
 
 class Page(Record):

@@ -9,8 +9,8 @@ import logging
 import random
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Generic, TypeVar
 
 from pydantic_core import to_jsonable_python
@@ -38,6 +38,8 @@ class Step(Generic[Output]):
     name: str
     version: int
     output: Any
+    forgets_outages: bool = False
+    """A failure that may pass is not kept. For a step whose input stays the same when a person asks to try again."""
 
     def work(self, given: object) -> Work:
         return Work(self.name, self.version, fingerprint(to_jsonable_python(given)))
@@ -122,11 +124,16 @@ class Journal:
         missing = {work: item for work, item in zip(works, items, strict=True) if work not in found}
         self.reused += len(found)
         postponed: list[RetryLater] = []
+        forgotten: dict[Work, Output | Failure] = {}
 
         async def work_through(queue: Iterator[tuple[Work, Input]]) -> None:
             for work, item in queue:
                 try:
-                    await self._finish(work, perform, item)
+                    tried = await self._try(perform, item)
+                    if step.forgets_outages and tried.failure and tried.failure.may_pass:
+                        forgotten[work] = tried.failure
+                    else:
+                        await self._finish(work, tried)
                     await self._commit()
                     if self._ahead:
                         await self._ahead.popleft()()
@@ -143,7 +150,7 @@ class Journal:
         await self._commit()
         if postponed:
             raise max(postponed, key=lambda later: later.seconds)
-        results = await self._database.read(self._results, step, works)
+        results = forgotten | await self._database.read(self._results, step, works)
         return [results[work] for work in works]
 
     def do_ahead(self, step: Step[Output], item: Input, perform: Callable[[Input], Awaitable[Output]]) -> None:
@@ -152,7 +159,14 @@ class Journal:
         No item's commit waits for it, so it adds nothing to what a crash makes this node repeat. The later node finds
         the result, or else does the step itself.
         """
-        self._ahead.append(partial(self._finish, step.work(item), perform, item))
+
+        async def do() -> None:
+            with suppress(RetryLater):  # That is for the step's own node.
+                tried = await self._try(perform, item)
+                if not (tried.failure and tried.failure.may_pass):
+                    await self._finish(step.work(item), tried)
+
+        self._ahead.append(do)
 
     async def do_one(self, step: Step[Output], item: Input, perform: Callable[[Input], Awaitable[Output]]) -> Output:
         """For one item that the node cannot do without."""
@@ -178,8 +192,8 @@ class Journal:
             raise RetryLater(error.failure, seconds)
         return Tried(failure=self.given_up(error))
 
-    async def _finish(self, work: Work, perform: Callable[[Input], Awaitable[Output]], item: Input) -> None:
-        ref = await self.keep(await self._try(perform, item))
+    async def _finish(self, work: Work, tried: Tried[Any]) -> None:
+        ref = await self.keep(tried)
         self._finished.append((work, ref))
 
     async def _commit(self) -> None:

@@ -15,8 +15,8 @@ from contextlib import suppress
 from typing import Self, TypeVar, TypeVarTuple, cast
 
 from activities.web import pool_child
-from activities.web.pool_child import LENGTH, TAKEN, framed
-from activities.web.response import refused
+from activities.web.pool_child import LENGTH, MAX_MEMORY_BYTES, OUT_OF_MEMORY, TAKEN, framed
+from activities.web.response import refused, unavailable
 from briefing.failure import StepError
 from briefing.phrases import Phrase
 
@@ -48,11 +48,21 @@ class Pool:
         await asyncio.gather(*(child.wait() for child in self._children), return_exceptions=True)
 
     async def run(self, function: Callable[[*Args], Result], *args: *Args, seconds: float = 30) -> Result:
-        """Calls a module-level function in a child. `seconds` leaves out queueing and the child's start."""
+        """Calls a module-level function in a child, and in another if that one is killed.
+
+        `seconds` leaves out queueing and the child's start.
+        """
         if seconds <= 0:
             raise ValueError("seconds must be positive")
+        call = framed((function, args, seconds))
         async with self._slots:
-            answer = await self._ask(framed((function, args, seconds)), seconds)
+            try:
+                answer = await self._ask(call, seconds)
+            except StepError as loss:
+                if not loss.failure.may_pass:
+                    raise
+                # The kernel kills a child when memory is short, which need not be this call's doing.
+                answer = await self._ask(call, seconds)
         result, error, trace = pickle.loads(answer)
         if error is not None:
             raise error from ChildTraceback(trace)
@@ -89,7 +99,8 @@ class Pool:
             *(sys.executable, "-P", "-W", "ignore", "-m", pool_child.__name__),
             stdin=PIPE,
             stdout=PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            # OpenBLAS sets memory aside for each core, which would count against the child's limit.
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
             start_new_session=True,  # Ctrl-C is for the worker, which then closes the pool.
         )
         self._children.add(child)
@@ -117,8 +128,10 @@ def _kill(child: Process) -> None:
 def _loss(status: int, seconds: float) -> StepError:
     if status == -signal.SIGALRM:
         return refused(Phrase("processing it took more than {seconds:g} seconds", seconds))
+    if status == OUT_OF_MEMORY:
+        return refused(Phrase("processing it took more than {most} GiB of memory", MAX_MEMORY_BYTES // 2**30))
     how = signal.strsignal(-status) if status < 0 else Phrase("exit status {status}", status)
-    return refused(Phrase("the process that was working on it died ({how})", how))
+    return unavailable(Phrase("the process that was working on it died ({how})", how))
 
 
 def _cores() -> int:

@@ -2,16 +2,21 @@
 
 import os
 import pickle
+import resource
 import signal
 import struct
 import sys
 import threading
 import traceback
+from contextlib import suppress
 from queue import SimpleQueue
 
 LENGTH = struct.Struct("!Q")
 TAKEN = b"."
 """Sent before a call is run, so that a child that was already dead is not blamed on the call."""
+MAX_MEMORY_BYTES = 2 * 2**30
+OUT_OF_MEMORY = 3
+"""The exit status of a child that has reached that."""
 
 
 def framed(value: object) -> bytes:
@@ -32,6 +37,8 @@ def _answer(call: bytes) -> bytes:
         # The kernel enforces this deadline, even on C code that never lets another thread run.
         signal.setitimer(signal.ITIMER_REAL, seconds)
         return framed((function(*args), None, ""))
+    except MemoryError:
+        os._exit(OUT_OF_MEMORY)
     except Exception as error:
         return framed((None, error, traceback.format_exc()))
     finally:
@@ -41,6 +48,8 @@ def _answer(call: bytes) -> bytes:
 def main() -> None:
     for number in (signal.SIGALRM, signal.SIGPIPE, signal.SIGINT):
         signal.signal(number, signal.SIG_DFL)
+    with suppress(ValueError, OSError):  # The operator has set a lower limit, or the system takes none.
+        resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Whatever a library prints must stay out of the answers.
     calls: SimpleQueue[bytes] = SimpleQueue()

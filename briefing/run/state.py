@@ -90,7 +90,9 @@ class Candidate(Record):
         if self.item.secondhand:
             return False
         forbidden = self.failure is not None and self.failure.error_class is ErrorClass.POLICY_VIOLATION
-        return self.barred or (bool(self.item.text) and not forbidden)
+        # An entry of a page that has many may have no section there, and then its summary is all that there is.
+        has_words = bool(self.item.text) or "#" in self.item.url
+        return self.barred or (has_words and not forbidden)
 
     @property
     def try_again(self) -> bool:

@@ -3,9 +3,8 @@
 from activities.edition.journal import Step
 from activities.edition.node import Node
 from activities.web.articles import read_text
-from activities.web.pages import read_linked_page
-from activities.web.response import MAX_PAGE_BYTES, refused
-from activities.web.terms import Terms
+from activities.web.links import follow_link
+from activities.web.response import refused
 from briefing.editorial.subject.lessons import EXAMPLE_CHARACTERS, bearing_on
 from briefing.editorial.text import is_full_article
 from briefing.failure import Failure
@@ -32,7 +31,7 @@ class _ExampleRead(Record):
 
 
 _FIND_LESSONS = Step[tuple[Ref, ...]]("find_lessons", 1, tuple[Ref, ...])
-_READ_EXAMPLE = Step[Example]("read_example", 1, Example)
+_READ_EXAMPLE = Step[Example]("read_example", 2, Example)
 
 
 async def recall_lessons(node: Node, reading: Reading, horizon: Horizon) -> None:
@@ -66,9 +65,7 @@ async def read_examples(node: Node, policy: Policy, reading: Reading) -> None:
 
 
 async def _fetched(node: Node, wanted: _ExampleRead) -> Example:
-    terms = Terms(crawling=True)
-    reply = await node.fetch(wanted.url, allow_private=wanted.allow_private, max_bytes=MAX_PAGE_BYTES, terms=terms)
-    page, _ = await node.pool.run(read_linked_page, reply, wanted.url)
+    page = (await follow_link(node.fetch, node.pool, wanted.url, allow_private=wanted.allow_private)).page
     found = await node.pool.run(read_text, page, "")
     if found.wall:
         raise refused(Phrase("the page is {wall}", found.wall))

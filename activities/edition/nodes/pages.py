@@ -1,30 +1,35 @@
 """The node that fetches each candidate's page, and learns its true address."""
 
-from asyncio import to_thread
+import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from dataclasses import replace
 from functools import partial
 from hashlib import sha256
+from typing import Annotated
+
+from pydantic import Field
 
 from activities.edition.journal import Step
 from activities.edition.node import Node, NodeReport
 from activities.edition.nodes.candidates import still_wanted
 from activities.edition.nodes.sources import FETCHES_AT_ONCE
-from activities.web.articles import read_article
-from activities.web.pages import read_linked_page
-from activities.web.response import MAX_PAGE_BYTES, Barred
+from activities.web.articles import read_article, read_text
+from activities.web.links import follow_link
+from activities.web.response import Barred, Gone, Response
 from activities.web.terms import Terms
-from briefing.failure import ErrorClass, Failure
+from briefing.failure import ErrorClass, Failure, StepError
 from briefing.news import Article, Item, Page
 from briefing.phrases import Phrase, Wording, count, joined
 from briefing.policy.sources import Source
 from briefing.record import Record, Ref, Time
 from briefing.run.state import CANDIDATES, DISCOVERED, HORIZON, POLICY, READING, Candidate
 from briefing.sources import access_note
-from briefing.sources.identity import host_of, shared_links, url_key
-from briefing.sources.window import merge
+from briefing.sources.identity import host_of
+from briefing.sources.resolution import Resolved, Resolver, as_reread, is_a_section
+from briefing.sources.window import period
 from store.memory.sources import note_access
+from store.values import Pruned
 
 _EXAMPLES_IN_A_GAP = 5
 
@@ -49,41 +54,48 @@ class _Read(Record):
     url: str
     allow_private: bool
     headers_of: Source | None
+    entry: Annotated[str, Field(exclude_if=lambda given: not given)] = ""
+    """The headline of an item that is one section of its page."""
 
 
-class _Resolved(Record):
-    url: str
-    title: str = ""
-    page: Ref | None = None
-    doubtful: bool = False
-    """The link led to another address, where there is no article."""
-    barred: Failure | None = None
-
-
-EXTRACT = Step[Extracted]("extract_article", 3, Extracted)
-_READ_PAGE = Step[_Resolved]("read_page", 2, _Resolved)
+EXTRACT = Step[Extracted]("extract_article", 4, Extracted, forgets_outages=True)
+_READ_PAGE = Step[Resolved]("read_page", 3, Resolved)
+_READ_BY_THE_LAST_RELEASE = replace(_READ_PAGE, version=2)
+"""Such a page is still its edition's evidence, and may no longer be on the web."""
 
 
 async def resolve_sources(node: Node) -> NodeReport:
     discovered, horizon = await node.read(DISCOVERED), await node.read(HORIZON)
-    pages, first_reads = await _pages(node, discovered)
-    discovered = tuple(_retitled(each, first_reads.get(each.item.url), pages[each.item.url]) for each in discovered)
-    resolved = await to_thread(_resolve_all, discovered, pages, horizon.now)
+    resolver = Resolver(horizon.now, *period(await node.read(POLICY), node.edition.day, horizon.last_published))
+    linked = [each for each in discovered if not each.item.stands_alone]
+    pages, before = await _pages(node, linked, resolver)
+    listed = []
+    for each in discovered:
+        if earlier := before.get(url := each.item.url):
+            pages[url], item = await _after_rereads(node, each.item, [*earlier, pages[url]])
+            each = each.model_copy(update={"item": item})
+        listed.append(each)
+    resolved = await asyncio.to_thread(resolver.resolve_all, listed, pages)
     candidates = await still_wanted(node, await node.read(READING), horizon, resolved)
     await node.write(CANDIDATES, candidates)
-    notes = _access_notes(discovered, pages)
+    notes = _access_notes(linked, pages)
     node.record(lambda locked: note_access(locked.tx, node.edition.domain, notes, horizon.now))
     lost = {each.item.url: each.failure for each in candidates if each.failure and not each.has_stand_in}
     note_skipped(node, Phrase("fetched"), lost)
     passing = next((failure for failure in lost.values() if failure.may_pass), None)
-    read = sum(isinstance(page, _Resolved) and page.page is not None for page in pages.values())
-    if passing and not read and not any(each.item.text for each in candidates):
+    read = sum(isinstance(page, Resolved) and page.page is not None for page in pages.values())
+    if passing and not read and not any(each.item.text and not each.item.secondhand for each in candidates):
         return NodeReport.failed(passing.model_copy(update={"detail": Phrase("no article could be fetched")}))
     return NodeReport(Phrase("{read} of {pages} read", read, count(len(pages), "page")))
 
 
 async def extract_from(node: Node, page: Page, wanted: Extraction) -> Extracted:
-    return await keep(node, await node.pool.run(read_article, page, wanted.item))
+    try:
+        return await keep(node, await node.pool.run(read_article, page, wanted.item))
+    except StepError as error:
+        if error.failure.may_pass:  # Its parser was killed, so the next revision is to try again.
+            node.produced.reusable = False
+        raise
 
 
 async def keep(node: Node, article: Article) -> Extracted:
@@ -113,25 +125,43 @@ def examples(reasons: Mapping[str, str]) -> str:
 
 
 async def _pages(
-    node: Node, discovered: Sequence[Candidate]
-) -> tuple[dict[str, _Resolved | Failure], dict[str, _Resolved]]:
-    """Each page, and as it first was if an editor has had it read again. Both are by the link."""
+    node: Node, discovered: Sequence[Candidate], resolver: Resolver
+) -> tuple[dict[str, Resolved | Failure], dict[str, list[Resolved]]]:
+    """Each page, and its earlier reads in order if it has been read again. Both are by the link."""
     policy, reading = await node.read(POLICY), await node.read(READING)
     with_headers = {s.url: Source(url=s.url, headers_env=s.headers_env) for s in policy.sources if s.headers_env}
     listed = {each.item.url: each for each in discovered}
+    fetch_once = _SharedFetch(node)
 
-    async def read(wanted: _Read) -> _Resolved:
-        terms, private = Terms(crawling=True, source=wanted.headers_of), wanted.allow_private
+    async def read(wanted: _Read) -> Resolved:
         try:
-            reply = await node.fetch(wanted.url, allow_private=private, max_bytes=MAX_PAGE_BYTES, terms=terms)
+            landing = await follow_link(
+                fetch_once if is_a_section(wanted.url) else node.fetch,
+                node.pool,
+                wanted.url,
+                allow_private=wanted.allow_private,
+                headline=wanted.entry,
+                source=wanted.headers_of,
+            )
         except Barred as error:
-            return _Resolved(url=wanted.url, barred=error.failure)
-        page, doubtful = await node.pool.run(read_linked_page, reply, wanted.url)
+            return Resolved(url=wanted.url, barred=error.failure)
+        except Gone as error:
+            return Resolved(url=wanted.url, gone=error.failure)
+        page = landing.page
         ref = await node.journal.keep(page)
-        resolved = _Resolved(url=page.url, title=page.title, page=ref, doubtful=doubtful)
+        resolved = Resolved(
+            url=page.url,
+            title=page.title,
+            headline=page.headline,
+            published=page.published,
+            page=ref,
+            moved=landing.moved,
+            doubtful=landing.doubtful,
+            secondhand=landing.secondhand,
+        )
         # While other pages are awaited. The item is final unless it is merged with another, or shares its address.
-        likely = _resolve(listed[wanted.url], resolved, {}, page.fetched_at).item
-        node.journal.do_ahead(EXTRACT, Extraction(item=likely, page=ref), partial(extract_from, node, page))
+        if (likely := resolver.resolve(listed[wanted.url], resolved)).page:
+            node.journal.do_ahead(EXTRACT, Extraction(item=likely.item, page=ref), partial(extract_from, node, page))
         return resolved
 
     def reads_of(candidate: Candidate) -> list[_Read]:
@@ -142,68 +172,92 @@ async def _pages(
                 url=candidate.item.url,
                 allow_private=policy.allow_private_hosts,
                 headers_of=with_headers.get(candidate.item.source),
+                entry=candidate.item.title if is_a_section(candidate.item.url) else "",
             )
             for number in reading.rounds_of(candidate.keys)
         ]
 
     # Thousands of candidates take seconds, in which the event loop would send no heartbeat.
-    reads = await to_thread(lambda: [reads_of(each) for each in _hosts_in_turn(discovered)])
-    earlier = await node.journal.values_so_far(_READ_PAGE, [each for rounds in reads for each in rounds[:-1]])
-    pages: dict[str, _Resolved | Failure] = {each.url: page for each, page in earlier.items() if page.page}
+    reads = await asyncio.to_thread(lambda: [reads_of(each) for each in _hosts_in_turn(discovered)])
+    earlier = await node.journal.values_so_far(_READ_BY_THE_LAST_RELEASE, [each for some in reads for each in some])
+    earlier |= await node.journal.values_so_far(_READ_PAGE, [each for some in reads for each in some[:-1]])
+    pages: dict[str, Resolved | Failure] = {each.url: page for each, page in earlier.items() if page.page}
     unread = [latest for *_, latest in reads if latest.url not in pages]
     fetched = await node.journal.try_each(_READ_PAGE, unread, read, at_once=FETCHES_AT_ONCE)
-    before = [
-        first.model_copy(update={"round": number})
-        for first, *_ in reads
-        for number in (0, *reading.rounds)
-        if number < first.round
-    ]
-    read_before = await node.journal.values_so_far(_READ_PAGE, before)
-    first_reads = {each.url: page for each, page in read_before.items() if page.page}
-    return pages | dict(zip((each.url for each in unread), fetched, strict=True)), first_reads
+    pages |= zip((each.url for each in unread), fetched, strict=True)
+    return pages, await _reads_before(node, [first for first, *_ in reads])
 
 
-def _retitled(candidate: Candidate, before: _Resolved | None, now: _Resolved | Failure) -> Candidate:
-    """The feed is not read again, so its headline may be the very thing that the publisher has corrected."""
-    if before is None or isinstance(now, Failure) or now.doubtful or now.title in ("", before.title):
-        return candidate
-    return candidate.model_copy(update={"item": candidate.item.model_copy(update={"title": now.title})})
+async def _reads_before(node: Node, reads: Sequence[_Read]) -> dict[str, list[Resolved]]:
+    wanted = [each.model_copy(update={"round": number}) for each in reads for number in range(each.round)]
+    found = await node.journal.values_so_far(_READ_BY_THE_LAST_RELEASE, wanted)
+    found |= await node.journal.values_so_far(_READ_PAGE, wanted)
+    before: dict[str, list[Resolved]] = {}
+    for each in wanted:
+        if each in found and (found[each].page or each.url in before):
+            before.setdefault(each.url, []).append(found[each])
+    return before
 
 
-def _access_notes(discovered: Sequence[Candidate], pages: Mapping[str, _Resolved | Failure]) -> dict[str, str | None]:
+class _SharedFetch:
+    """Asks once for a page of which many entries are sections."""
+
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._turns: defaultdict[tuple[str, Terms], asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._answers: dict[tuple[str, Terms], Response | StepError] = {}
+
+    async def __call__(self, url: str, *, allow_private: bool, max_bytes: int, terms: Terms) -> Response:
+        async with self._turns[key := (url, terms)]:
+            if key not in self._answers:
+                try:
+                    fetching = self._node.fetch(url, allow_private=allow_private, max_bytes=max_bytes, terms=terms)
+                    self._answers[key] = await fetching
+                except StepError as error:
+                    self._answers[key] = error
+        if isinstance(answer := self._answers[key], StepError):
+            raise answer
+        return answer
+
+
+async def _after_rereads(node: Node, item: Item, reads: Sequence[Resolved | Failure]) -> tuple[Resolved, Item]:
+    """The read that stands, and the item as it then is. An outage or a new wall leaves the one before it standing."""
+    first, *later = reads
+    assert isinstance(first, Resolved)
+    standing, obstacle = first, None
+    for read in later:
+        if isinstance(read, Failure):
+            obstacle = read.detail
+        elif read.barred:
+            obstacle = read.barred.detail
+        else:
+            (old_text, old_wall), (text, wall) = await _text_of(node, standing), await _text_of(node, read)
+            obstacle = Phrase("the page is {wall}", wall) if wall and not old_wall else None
+            if not obstacle and (text is None or text != old_text or read.headline_since(standing)):
+                standing = read
+    if obstacle:
+        node.note(Phrase("{url} could not be read again, so its earlier text stands: {why}", item.url, obstacle))
+    return standing, item if standing is first else as_reread(item, standing.headline_since(first))
+
+
+async def _text_of(node: Node, read: Resolved) -> tuple[str | None, str | None]:
+    """A page's text and its wall. The text is None if there is no page, or if retention has pruned it."""
+    if read.page is None:
+        return None, None
+    try:
+        found = await node.pool.run(read_text, await node.load_one(read.page, Page), "")
+    except (Pruned, StepError):
+        return None, None
+    return found.text, found.wall
+
+
+def _access_notes(discovered: Sequence[Candidate], pages: Mapping[str, Resolved | Failure]) -> dict[str, str | None]:
     """For each source of which a site has answered for any article."""
     bars: defaultdict[str, list[Failure | None]] = defaultdict(list)
     for each in discovered:
-        if isinstance(page := pages[each.item.url], _Resolved):
+        if isinstance(page := pages[each.item.url], Resolved) and not page.gone:
             bars[each.item.source].append(page.barred)
     return {source: access_note(found) for source, found in bars.items()}
-
-
-def _resolve_all(
-    discovered: Sequence[Candidate], pages: Mapping[str, _Resolved | Failure], now: datetime
-) -> list[Candidate]:
-    landed = [
-        each.item.model_copy(update={"url": page.url})
-        for each in discovered
-        if isinstance(page := pages[each.item.url], _Resolved)
-    ]
-    shared = shared_links(landed)
-    return merge(_resolve(each, pages[each.item.url], shared, now) for each in discovered)
-
-
-def _resolve(candidate: Candidate, page: _Resolved | Failure, shared: Mapping[str, int], now: datetime) -> Candidate:
-    if isinstance(page, Failure):
-        return candidate.model_copy(update={"failure": page, "tried_at": now})
-    if page.barred:
-        return candidate.model_copy(update={"failure": page.barred, "barred": True, "tried_at": now})
-    item = candidate.item
-    # Taking the address of a consent or sign-in page would make one candidate of all that a site sends there.
-    is_its_own = not page.doubtful or (item.title and item.title.casefold() in page.title.casefold())
-    if not is_its_own or page.url in shared:
-        title = item.title or ("" if page.doubtful else page.title)
-        return candidate.model_copy(update={"item": item.model_copy(update={"title": title}), "page": page.page})
-    item = item.model_copy(update={"url": page.url, "title": item.title or page.title})
-    return candidate.model_copy(update={"item": item, "keys": (*candidate.keys, url_key(page.url)), "page": page.page})
 
 
 def _hosts_in_turn(candidates: Sequence[Candidate]) -> list[Candidate]:

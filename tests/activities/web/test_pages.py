@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from activities.web.extraction import extract_text
-from activities.web.pages import read_page
+from activities.web.pages import declared_url, read_page
 from activities.web.response import Response
 from briefing.failure import ErrorClass, StepError
 
@@ -31,7 +31,7 @@ def article(markup):
 
 def declaring(*hrefs):
     links = "".join(f'<link rel="Canonical" href="{href}">' for href in hrefs)
-    return page(f"<html><head>{links}</head><body></body></html>")
+    return declared_url(page(f"<html><head>{links}</head><body></body></html>"))
 
 
 def test_a_soft_hyphen_does_not_split_a_word():
@@ -52,30 +52,30 @@ def test_a_page_is_known_by_the_address_that_it_was_found_at():
         ("/?p=12", "https://www.news.example/?p=12"),
     ],
 )
-def test_a_canonical_link_on_the_same_site_is_believed(href, url):
-    assert declaring(href).url == url
+def test_a_canonical_link_on_the_same_site_is_its_claim(href, url):
+    assert declaring(href) == url
 
 
 @pytest.mark.parametrize(
     "href",
-    ["/", "/index.html", "/zh-tw/", "/read.php", "", "https://fakenews.example/a", "javascript:go()", "http://["],
+    ["/", "", "https://fakenews.example/a", "javascript:go()", "http://["],
 )
-def test_a_canonical_link_to_no_article_or_another_site_is_not(href):
-    assert declaring(href).url == URL
+def test_a_canonical_link_to_the_home_page_or_another_site_is_not(href):
+    assert declaring(href) is None
 
 
 def test_two_canonical_links_that_disagree_are_both_ignored():
-    assert declaring("/one", "/two").url == URL
+    assert declaring("/one", "/two") is None
 
 
 @pytest.mark.parametrize("head", ["", "<head></head>"])
 def test_a_canonical_link_planted_in_the_body_is_ignored(head):
-    assert page(f'<html>{head}<body><p>Hi</p><link rel="canonical" href="/planted"></body></html>').url == URL
+    assert not declared_url(page(f'<html>{head}<body><p>Hi</p><link rel="canonical" href="/planted"></body></html>'))
 
 
 @pytest.mark.parametrize(
     ("content_type", "body"),
-    [("application/pdf", b"%PDF-1.7"), ("text/html", b"%PDF-1.7"), ("application/json", b'{"a": "<html>"}'), ("", b"")],
+    [("image/png", b"\x89PNG"), ("text/html", b"GIF89a\0"), ("application/json", b'{"a": "<html>"}'), ("", b"")],
 )
 def test_what_is_not_html_is_refused(content_type, body):
     with pytest.raises(StepError, match="not an HTML page") as caught:

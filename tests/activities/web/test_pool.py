@@ -52,13 +52,35 @@ async def test_exceptions_pass_through_and_the_child_lives_on(pool):
     assert await pool.run(os.getpid) == child
 
 
-@pytest.mark.parametrize(("job", "detail"), [(jobs.die, "died"), (jobs.spin, "more than 0.3 seconds")])
-async def test_a_crash_or_runaway_costs_that_call_and_not_the_one_queued_behind_it(pool, job, detail):
+@pytest.mark.parametrize(
+    ("job", "detail", "error_class"),
+    [
+        (jobs.die, "died", ErrorClass.TRANSIENT_IO),
+        (jobs.spin, "more than 0.3 seconds", ErrorClass.DETERMINISTIC_VALIDATION),
+    ],
+)
+async def test_a_crash_or_runaway_costs_that_call_and_not_the_one_queued_behind_it(pool, job, detail, error_class):
     lost, queued = await asyncio.gather(
         pool.run(job, seconds=0.3), pool.run(abs, -7, seconds=0.3), return_exceptions=True
     )
-    assert (lost.failure.error_class, queued) == (ErrorClass.DETERMINISTIC_VALIDATION, 7)
+    assert (lost.failure.error_class, queued) == (error_class, 7)
     assert detail in str(lost)
+
+
+async def test_a_call_whose_child_was_killed_is_made_again(pool, pipe):
+    call = asyncio.create_task(pool.run(jobs.announce_and_wait, pipe))
+    first = int(await asyncio.to_thread(pipe.read_text))
+    os.kill(first, signal.SIGKILL)
+    assert int(await asyncio.to_thread(pipe.read_text)) != first
+    call.cancel()
+    await asyncio.wait([call])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
+async def test_a_call_that_takes_too_much_memory_is_refused(pool):
+    with pytest.raises(StepError, match="more than 2 GiB of memory") as caught:
+        await pool.run(bytearray, 3 * 2**30)
+    assert (caught.value.failure.may_pass, await pool.run(abs, -7)) == (False, 7)
 
 
 async def test_a_child_that_died_while_idle_costs_nothing(pool):

@@ -5,9 +5,8 @@ from datetime import UTC, datetime
 import pytest
 
 from activities.web.articles import read_article, read_text
-from activities.web.pages import read_linked_page, read_page
+from activities.web.pages import read_page
 from activities.web.response import Response
-from briefing.failure import StepError
 from briefing.news import Item
 from briefing.sources.evidence import article_again, article_alone, article_from
 from briefing.sources.walls import BOT_CHECK, CONSENT, PAYWALL, REGION, Judged, judge
@@ -136,13 +135,6 @@ def test_a_walls_title_counts_unless_it_is_the_storys_own():
     assert read(OPENING, title="Just a moment...").wall == BOT_CHECK
     assert read(OPENING, title="Access denied | The Courier", headline="Access denied").wall is None
     assert read(OPENING, title="Access denied to ferry records").wall is None
-
-
-def test_where_a_link_leads_is_doubted_if_there_is_no_article():
-    assert read_linked_page(response(COOKIE_WALL, url="https://consent.example/ask"), URL)[1]
-    assert not read_linked_page(response(OPENING, url=f"{URL}-renamed"), URL)[1]
-    with pytest.raises(StepError, match="redirects to the home page"):
-        read_linked_page(response(OPENING, url="https://news.example/"), URL)
 
 
 @pytest.mark.parametrize(
