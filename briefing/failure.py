@@ -86,12 +86,13 @@ class RetryBudget(Record):
     first_seconds: float = 1
     factor: float = 2
     longest_seconds: float = 30
+    jitter: bool = True
 
     def pause(self, attempt: int, jitter: float, told: float | None = None) -> float | None:
         """Seconds to wait after a failed `attempt`, or None when the budget is spent. `jitter` is from 0 to 1."""
         if attempt >= self.attempts or (told or 0) > self.longest_seconds:
             return None
-        backed_off = self.first_seconds * (self.factor ** (attempt - 1) + jitter / 2)
+        backed_off = self.first_seconds * (self.factor ** (attempt - 1) + (jitter / 2 if self.jitter else 0))
         return max(told or 0, min(backed_off, self.longest_seconds))
 
     def pause_after(self, error: StepError, attempt: int, jitter: float) -> float | None:

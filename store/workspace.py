@@ -12,6 +12,7 @@ from briefing.policy import Policy
 from briefing.policy.fields import web_address
 from briefing.policy.file import MAX_POLICY_BYTES, parse_policy
 from store import private
+from store.source_kinds import installed_source_kinds
 from store.target_kinds import installed_kinds
 
 CONSOLE_PORT = 8230
@@ -91,7 +92,9 @@ class Workspace(BaseSettings):
             )
         try:
             with path.open("rb") as file:
-                return parse_policy(file.read(MAX_POLICY_BYTES + 1), str(path), installed_kinds())
+                return parse_policy(
+                    file.read(MAX_POLICY_BYTES + 1), str(path), installed_kinds(), installed_source_kinds()
+                )
         except FileNotFoundError:
             raise BadInput(Phrase("{path} does not exist. {advice}", path, self._advice(domain))) from None
         except OSError as error:

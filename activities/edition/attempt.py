@@ -49,7 +49,8 @@ from activities.telemetry.propagation import in_trace_of
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.messages import NodeCall, Position
 from briefing.phrases import Phrase
-from briefing.record import Ref
+from briefing.policy.runs import Retry
+from briefing.record import Record, Ref
 from briefing.run.contract import Breach, NodeContract
 from briefing.run.graph import GRAPH
 from briefing.run.loops import LoopState
@@ -72,6 +73,12 @@ _WHY_REFUSED = {
     Reason.REVOKED: Phrase("the run had ended"),
     Reason.ALREADY_COMMITTED: Phrase("another attempt had"),
 }
+
+
+class _RetryTerms(Record):
+    """As much of a stored policy as says how a node is tried again."""
+
+    retry: Retry = Retry()
 
 
 def state_after(
@@ -176,6 +183,8 @@ class NodeAttempt:
     def _begin(self, tx: Transaction, code: NodeCode) -> tuple[Work, NodeResult | None, dict[Ref, bytes]]:
         """The node's work, and either its earlier result or the values that it will ask for."""
         self._load_state(tx)
+        if self._contract.retry.attempts > 1 and (policy := self._state.values.get(POLICY.name)):
+            self._journal = Journal(self._database, self._authority, values.load(tx, policy, _RetryTerms).retry.budget)
         if (self._attempt or 1) > 1:
             # Attempts that a dead worker or a lost database cut short are not the sources' fault.
             for trace in checkpoints.traces_of(tx, self._call.run_id):

@@ -248,10 +248,9 @@ class Node:
         self._require_use(Permission.READ_WEB, Tool.WEB_FETCH)
         return await self._get(url, allow_private=allow_private, max_bytes=max_bytes, terms=terms)
 
-    async def search(self, url: str, *, max_bytes: int, terms: Terms = PLAIN) -> Response:
+    async def search(self, url: str, *, allow_private: bool, max_bytes: int, terms: Terms = PLAIN) -> Response:
         self._require_use(Permission.READ_WEB, Tool.WEB_SEARCH)
-        # The policy itself names this server, which is commonly the operator's own. Its results get no such trust.
-        return await self._get(url, allow_private=True, max_bytes=max_bytes, terms=terms)
+        return await self._get(url, allow_private=allow_private, max_bytes=max_bytes, terms=terms)
 
     async def _get(self, url: str, *, allow_private: bool, max_bytes: int, terms: Terms) -> Response:
         self.produced.tool_calls += 1

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from activities.edition.journal import as_step_error
 from activities.services import Services, implements
 from activities.sources.listings import getter
+from activities.sources.paging import reach
 from activities.sources.reader import SourceReader
 from briefing.failure import BadInput
 from briefing.messages import POLL_SOURCES, Poll
@@ -22,11 +23,12 @@ _TOOLS = {Tool.WEB_FETCH, Tool.SOURCE_PARSER, Tool.LOCAL_STORE}
 
 
 def due_sources(tx: Transaction, domain: str, policy: Policy) -> Sequence[Source]:
-    polled = [source for source in policy.sources if source.poll_minutes]
+    may_search = Tool.WEB_SEARCH in policy.allowed_tools
+    polled = [source for source in policy.every_source if source.poll_minutes and (may_search or not source.search)]
     if not polled or not _TOOLS.issubset(policy.allowed_tools) or stops.pause_of(tx, domain):
         return []
     records = source_memory.source_records(tx, domain)
-    return [source for source in polled if poll_is_due(source, records.get(source.url), tx.now)]
+    return [source for source in polled if poll_is_due(source, records.get(source.name), tx.now)]
 
 
 class PollingActivities:
@@ -59,7 +61,8 @@ class PollingActivities:
         reader = await self._database.read(SourceReader.recalled, domain, source)
         get = getter(self._services.web.get, allow_private=policy.allow_private_hosts, written=policy.written)
         try:
-            visit = await reader.read(get, self._services.pool)
+            since = reach(policy, reader.now.astimezone(policy.zone).date(), None)
+            visit = await reader.read(get, self._services.pool, since)
         except Exception as raised:
             error = as_step_error(raised)
             visit = reader.given_up(error.failure, error.retry_after)

@@ -1,25 +1,31 @@
-"""What a source lists, whichever kind it is."""
+"""What a source lists, whichever kind it is. All kinds are fetched here, and on the same terms."""
 
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
-from activities.sources.feeds import parse_feed
-from activities.sources.list_pages import parse_list_page
-from activities.sources.sitemaps import SitemapIndex, newest_of, parse_sitemap
+import httpx
+
+from activities.sources.base import SourceKind
+from activities.sources.sitemaps import SitemapIndex, newest_of
 from activities.web.pool import Pool
-from activities.web.response import MAX_FEED_BYTES, Response, check_source, inflated, refused
-from activities.web.terms import Terms
+from activities.web.response import MAX_FEED_BYTES, Response, check_entries, check_source, inflated, refused
+from activities.web.terms import Terms, origin_of
 from briefing.failure import StepError
 from briefing.news import Item
-from briefing.phrases import Phrase
-from briefing.policy.passwords import Written, lacks_its_password, without_passwords, without_passwords_of
-from briefing.policy.sources import Source
-from briefing.sources import Listing
-
-PARSER_VERSION = 3
-"""Raise it when the same reply would now give other items, so that no stored copy stands in for them."""
+from briefing.phrases import Phrase, joined
+from briefing.policy.passwords import (
+    Written,
+    lacks_its_password,
+    with_passwords_of,
+    without_passwords,
+    without_passwords_of,
+)
+from briefing.policy.sources import Source, locator_for
+from briefing.sources import Listing, Validators
+from store.source_kinds import installed_source_kinds
 
 Get = Callable[[str, Terms], Awaitable[Response]]
 
@@ -28,29 +34,67 @@ class Fetch(Protocol):
     async def __call__(self, url: str, *, allow_private: bool, max_bytes: int, terms: Terms) -> Response: ...
 
 
+def kind_of(source: Source) -> SourceKind:
+    """A run may be on a worker that lacks a kind which its policy was read with."""
+    try:
+        kind = locator_for(source, installed_source_kinds())
+        kind.address()
+    except ValueError as error:
+        raise refused(error.args[0]) from None
+    assert isinstance(kind, SourceKind)
+    return kind
+
+
 def getter(fetch: Fetch, *, allow_private: bool, written: Written | None = None) -> Get:
     def get(url: str, terms: Terms) -> Awaitable[Response]:
-        terms = replace(terms, written=(written or {}).get(url))
+        if own := (written or {}).get(terms.source.url if terms.source else url):
+            terms = replace(terms, written=with_passwords_of(own, url))
         if lacks_its_password(terms.written or url):  # A server may answer a wrong key with some other feed.
             raise refused(Phrase("its password is not in the policy file, or the file has a mistake"))
-        return fetch(url, allow_private=allow_private, max_bytes=MAX_FEED_BYTES, terms=terms)
+        max_bytes = kind_of(terms.source).max_bytes if terms.source else MAX_FEED_BYTES
+        return fetch(url, allow_private=allow_private, max_bytes=min(max_bytes, MAX_FEED_BYTES), terms=terms)
 
     return get
 
 
 def terms_for(source: Source) -> Terms:
     """A feed or a sitemap is published for programs, and the editor has subscribed to it. A list page is scraped."""
-    return Terms(crawling=source.select is not None, source=source)
+    return Terms(
+        crawling=source.select is not None,
+        source=source,
+        # The policy itself names this server, which is commonly the operator's own. Its results get no such trust.
+        search_server=origin_of(httpx.URL(source.url)) if source.search else None,
+        seconds_apart=kind_of(source).seconds_apart,
+    )
+
+
+async def get_page(get: Get, source: Source, url: str | None = None, validators: Validators | None = None) -> Response:
+    """The source's first page, unless `url` is another."""
+    kind = kind_of(source)
+    try:
+        return await get(url or kind.address(), replace(terms_for(source), validators=validators))
+    except StepError as error:
+        for status, advice in kind.advice.items():
+            if re.search(rf"answered {status}\b", str(error)):
+                detail = joined(". ", [error.failure.detail, advice])
+                raise StepError(error.failure.error_class, detail, error.retry_after) from None
+        raise
+
+
+async def read_listing(get: Get, pool: Pool, source: Source, url: str | None = None) -> Listing:
+    """One page, with no regard to what is remembered of the source."""
+    listing = await pool.run(parse_listing, await get_page(get, source, url), source)
+    return await read_parts(get, pool, listing, source) if isinstance(listing, SitemapIndex) else listing
 
 
 def parse_listing(response: Response, source: Source) -> Listing | SitemapIndex:
     if response.body.startswith(b"\x1f\x8b"):  # A .gz file, as opposed to a compressed reply.
         response = replace(response, body=inflated(response.body, MAX_FEED_BYTES))
     check_source(response.body)
-    if source.select:
-        listing: Listing | SitemapIndex = parse_list_page(response, source, source.select)
-    else:
-        listing = parse_sitemap(response, source) or parse_feed(response, source)
+    listing = kind_of(source).parse(response)
+    if isinstance(listing, Listing):
+        check_entries(len(listing.items))
+        listing = listing.model_copy(update={"kind": listing.kind or source.kind_name})
     if isinstance(listing, SitemapIndex) or without_passwords(response.asked_for) == response.asked_for:
         return listing
     public = partial(without_passwords_of, response.asked_for)

@@ -1,10 +1,13 @@
 """One read of a source, in the light of what is remembered of it. Editions and polls both read this way."""
 
 import asyncio
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
-from activities.sources.listings import PARSER_VERSION, Get, parse_listing, read_parts, terms_for
+from activities.sources.listings import Get, get_page, kind_of, parse_listing, read_listing, read_parts
+from activities.sources.paging import Pager
 from activities.sources.sitemaps import SitemapIndex
 from activities.web.pool import Pool
 from briefing import sources
@@ -17,6 +20,10 @@ from store.database import Transaction
 from store.memory.sources import recall_source
 
 
+def _never(_: StepError) -> bool:
+    return False
+
+
 @dataclass(frozen=True)
 class SourceReader:
     source: Source
@@ -26,19 +33,23 @@ class SourceReader:
 
     @classmethod
     def recalled(cls, tx: Transaction, domain: str, source: Source) -> "SourceReader":
-        return cls(source, *recall_source(tx, domain, without_passwords(source.url)), tx.now)
+        return cls(source, *recall_source(tx, domain, without_passwords(source.name)), tx.now)
 
-    async def read(self, get: Get, pool: Pool) -> SourceRead:
+    async def read(
+        self, get: Get, pool: Pool, since: datetime | None = None, will_retry: Callable[[StepError], bool] = _never
+    ) -> SourceRead:
+        """Its pages are followed back to `since`. `will_retry` says whether an error would have it read again."""
         if self._must_wait and (then := self.record.not_before):
             detail = Phrase("the server has asked not to be read again before {then} UTC", f"{then:%Y-%m-%d %H:%M}")
             raise StepError(ErrorClass.RATE_LIMIT, detail, (then - self.now).total_seconds())
+        read_at = partial(self._read_at, get, pool, since or self.now, will_retry)
         if self.record.moved_to:
             try:
-                return await self._read_at(self.record.moved_to, get, pool)
+                return await read_at(self.record.moved_to)
             except StepError as error:
                 if error.failure.may_pass:
                     raise
-        return await self._read_at(self.source.url, get, pool)
+        return await read_at(kind_of(self.source).address())
 
     def given_up(self, failure: Failure, retry_after: float | None) -> SourceRead:
         polled = self.stored if self.source.poll_minutes else None
@@ -50,23 +61,37 @@ class SourceReader:
     def _must_wait(self) -> bool:
         return self.record.not_before is not None and self.now < self.record.not_before
 
-    async def _read_at(self, url: str, get: Get, pool: Pool) -> SourceRead:
-        source, old = self.source, self.stored
-        settings = f"{PARSER_VERSION} {source.model_dump_json(include={'timezone', 'select', 'headers_env'})}"
-        known = old.validators_for(settings, self.now) if old else None
-        response = await get(url, replace(terms_for(source), validators=known))
+    async def _read_at(
+        self, get: Get, pool: Pool, since: datetime, will_retry: Callable[[StepError], bool], url: str
+    ) -> SourceRead:
+        source, old, kind = self.source, self.stored, kind_of(self.source)
+        settings = f"{kind.version} {source.model_dump_json(include={'kind', 'timezone', 'select', 'headers_env'})}"
+        response = await get_page(get, source, url, old.validators_for(settings, since, self.now) if old else None)
         if response.not_modified and old:
             new = old
         else:
-            listing, validators = await pool.run(parse_listing, response, source), None
+            listing, validators, paged_back_to = await pool.run(parse_listing, response, source), None, None
             if isinstance(listing, SitemapIndex):  # It need not change when its parts do, so it gets no validators.
                 listing = await read_parts(get, pool, listing, source)
-            elif response.etag or response.last_modified:
+            elif kind.newest_first and (response.etag or response.last_modified):
                 validators = Validators(url=response.url, etag=response.etag, last_modified=response.last_modified)
-            new = Copy(listing=listing, read_at=self.now, settings=settings, validators=validators)
+            if listing.next_page:
+                kept = bool(source.poll_minutes and old and old.serves(settings, since))
+                pager, paged_back_to = Pager(kind, since, self._known, known_are_kept=kept), since
+                listing = await pager.follow(listing, partial(read_listing, get, pool, source), will_retry)
+            new = Copy(
+                listing=listing, read_at=self.now, settings=settings, validators=validators, paged_back_to=paged_back_to
+            )
         present = response.moved_to or url
-        moved_to = None if present == source.url else present
-        polled = source.poll_minutes is not None
+        # Where a search has led says nothing of the address that the policy gives.
+        moved_to = present if present != source.url and kind.address() == source.url else None
         return await asyncio.to_thread(
-            sources.succeeded, self.record, old, new, self.now, moved_to=moved_to, polled=polled
+            sources.succeeded, self.record, old, new, self.now, moved_to=moved_to, source=source
         )
+
+    @property
+    def _known(self) -> frozenset[str]:
+        if self.stored is None:
+            return frozenset()
+        departed = (each.item for each in self.stored.departed)
+        return frozenset(item.url for item in (*self.stored.listing.items, *departed))

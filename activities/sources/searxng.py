@@ -1,62 +1,93 @@
 """Web search, through the JSON API of a SearXNG server."""
 
 import re
-from contextlib import suppress
+from urllib.parse import urlsplit
 
-import httpx
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, JsonValue, ValidationError
 
-from activities.sources.dates import parse_date
-from briefing.failure import BadInput, ErrorClass, StepError
+from activities.sources.arxiv import on_arxiv, without_version
+from activities.sources.base import SourceKind, parameters_of, with_parameters
+from activities.web.response import Response, refused, unavailable
+from activities.web.text import one_line, plain_text, shortened
 from briefing.news import Item
 from briefing.phrases import Phrase
-from briefing.sources.identity import host_of, typed_url
+from briefing.policy.sources import Source
+from briefing.sources import Listing
 
 MAX_BYTES = 4 * 2**20
 
 _QUERY_CHARACTERS = 200
-_RESULTS_READ = 100
+_RESULTS_READ = 200
+_LONGEST_LIST_OF_ENGINES = 500
 # SearXNG takes a word that begins with one of these for an order: an engine, a language, a timeout or a redirect.
 _ORDER = re.compile(r"(?<!\S)[!:<?-]+")
 
 
-class _Result(BaseModel):
-    url: str | None = None
-    title: str | None = None
-    content: str | None = None
-    publishedDate: str | None = None
+class _Answer(BaseModel):
+    results: list[dict[str, JsonValue]]
+    unresponsive_engines: list[list[JsonValue]] = []
+    """Each one's name, and why. A suspended engine is among them."""
 
 
-class _Results(BaseModel):
-    results: list[_Result]
+class Searxng(SourceKind):
+    newest_first = False
+    most_pages = 3  # Each page is a request to every engine, and engines suspend a server that asks for much.
+    max_bytes = MAX_BYTES
+    advice = {
+        403: Phrase("SearXNG answers so until `json` is among its `search.formats`"),
+        429: Phrase("SearXNG's limiter answers so to programs that are not on its `pass_ip` list"),
+    }
+
+    def address(self, page: int = 1) -> str:
+        if not self.source.search:
+            raise ValueError(Phrase("the kind {kind!r} needs `{key}`", self.source.kind_name, "search"))
+        parts = urlsplit(self.source.url)
+        url = parts._replace(path=parts.path.rstrip("/").removesuffix("/search") + "/search").geturl()
+        # No `time_range` is added: SearXNG leaves out, without a word, each engine that cannot filter by date.
+        where = {"categories": "news"} if {"categories", "engines"}.isdisjoint(parameters_of(url)) else {}
+        return with_parameters(url, q=self.source.search, format="json", **where, pageno=page)
+
+    def parse(self, reply: Response) -> Listing:
+        try:
+            answer = _Answer.model_validate_json(reply.body)
+        except ValidationError:
+            raise refused(Phrase("the answer is not SearXNG's JSON")) from None
+        page = int(parameters_of(reply.asked_for).get("pageno", 1))
+        engines = "; ".join(": ".join(map(str, each)) for each in answer.unresponsive_engines)
+        down = shortened(one_line(engines), _LONGEST_LIST_OF_ENGINES)
+        # The answer does not say which engines did reply, so with no result it may be that none did.
+        if down and not answer.results and page == 1:
+            raise unavailable(Phrase("it found nothing, and these engines did not answer: {engines}", down))
+        return Listing(
+            items=tuple(filter(None, map(self._result, answer.results[:_RESULTS_READ]))),
+            gaps=(Phrase("these engines did not answer: {engines}", down),) if down else (),
+            next_page=self.address(page + 1) if answer.results else None,
+        )
+
+    def _result(self, result: dict[str, JsonValue]) -> Item | None:
+        texts = {name: value for name, value in result.items() if isinstance(value, str)}
+        url = texts.get("url", "")
+        return self.item(
+            without_version(url) if on_arxiv(url) else url,
+            plain_text(texts.get("title", "")),
+            published=texts.get("publishedDate", ""),
+            summary=plain_text(texts.get("content", "")),
+            secondhand=True,
+        )
+
+
+def for_headline(server: str, headline: str) -> Source:
+    """A search for other reports of a story. Unlike an editor's query, a headline may give SearXNG no orders."""
+    words = one_line(_ORDER.sub("", headline[:_QUERY_CHARACTERS]))
+    return Source(url=server, kind="searxng").model_copy(update={"search": words or "…"})
 
 
 def address(server: str, headline: str, page: int) -> str:
-    base = httpx.URL(server)
-    path = base.path.rstrip("/").removesuffix("/search") + "/search"
-    words = _ORDER.sub("", headline[:_QUERY_CHARACTERS])
-    query = {"q": words, "format": "json", "categories": "news", "pageno": str(page)}
-    return str(base.copy_with(path=path).copy_merge_params(query))
+    return Searxng(for_headline(server, headline)).address(page)
 
 
-def results(body: bytes) -> tuple[Item, ...]:
+def results(body: bytes) -> None:
     try:
-        listed = _Results.model_validate_json(body).results[:_RESULTS_READ]
+        _Answer.model_validate_json(body)
     except ValidationError:
-        raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, Phrase("the answer is not SearXNG's JSON")) from None
-    items = []
-    for each in listed:
-        with suppress(BadInput):  # Some engines list torrents, and such.
-            url = typed_url(each.url or "")
-            title, summary = (" ".join((text or "").split()) for text in (each.title, each.content))
-            published = parse_date(each.publishedDate or "")
-            item = Item(
-                url=url,
-                title=title[:500],
-                source=url,
-                publisher=host_of(url),
-                published=published,
-                summary=summary[:1000],
-            )
-            items.append(item)
-    return tuple(items)
+        raise refused(Phrase("the answer is not SearXNG's JSON")) from None

@@ -12,8 +12,8 @@ from briefing.policy.fields import CronLine, Language, Section, Text, VariableNa
 from briefing.policy.models import LocalModels, Writer
 from briefing.policy.notices import HeartbeatAddress, Notify
 from briefing.policy.passwords import Written
-from briefing.policy.runs import EVERY_TOOL, EvidenceTerms, Loops, Retention, ReviewPolicy, Tools
-from briefing.policy.sources import Sources
+from briefing.policy.runs import EVERY_TOOL, EvidenceTerms, Loops, Retention, Retry, ReviewPolicy, Tools
+from briefing.policy.sources import Source, Sources, with_fallbacks
 from briefing.policy.targets import THE_SITE, Targets
 
 
@@ -46,6 +46,7 @@ class Policy(Section):
     retention: Retention = Retention()
     evidence: EvidenceTerms = EvidenceTerms()
     loops: Loops = Loops()
+    retry: Retry = Retry()
     model: Writer | None = None
     local_models: LocalModels = LocalModels()
     targets: Targets = (THE_SITE,)
@@ -75,6 +76,11 @@ class Policy(Section):
         policy = self.model_copy()
         policy._written = written
         return policy
+
+    @property
+    def every_source(self) -> list[Source]:
+        """Those that it lists, and then their fallbacks."""
+        return with_fallbacks(self.sources)
 
     @property
     def zone(self) -> ZoneInfo:

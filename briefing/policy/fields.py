@@ -16,14 +16,14 @@ from briefing.policy.passwords import without_passwords
 from briefing.record import Record
 
 # In bytes, so that it fits in a PostgreSQL index.
-_LONGEST_ADDRESS = 2_000
+LONGEST_ADDRESS = 2_000
 
 
 def web_address(url: str) -> str:
     # In an address that cannot be read, anything before an @ may be a password.
     shown = without_passwords("…@" + url.rpartition("@")[2] if "@" in url else url)
-    if len(url.encode(errors="replace")) > _LONGEST_ADDRESS:
-        raise ValueError(Phrase("{shown!r}… is longer than {most:,} bytes", shown[:60], _LONGEST_ADDRESS))
+    if len(url.encode(errors="replace")) > LONGEST_ADDRESS:
+        raise ValueError(Phrase("{shown!r}… is longer than {most:,} bytes", shown[:60], LONGEST_ADDRESS))
     try:
         parts = urlsplit(url)
         _ = parts.port

@@ -18,6 +18,7 @@ from briefing.phrases import Phrase, fault_of, joined
 from briefing.policy import Policy
 from briefing.policy.fields import Section
 from briefing.policy.passwords import separate_passwords
+from briefing.policy.sources import SourceKinds, locator_for
 from briefing.policy.targets import TargetKinds, TargetSettings, check_target
 from briefing.sources.identity import host_of
 
@@ -42,7 +43,7 @@ _PLAINER = {
 }
 
 
-def parse_policy(data: bytes, filename: str, kinds: TargetKinds) -> Policy:
+def parse_policy(data: bytes, filename: str, kinds: TargetKinds, source_kinds: SourceKinds | None = None) -> Policy:
     if len(data) > MAX_POLICY_BYTES:
         raise BadInput(Phrase("{filename}: a policy may be at most {most:,} bytes", filename, MAX_POLICY_BYTES))
     document = _read_yaml(data, filename)
@@ -50,7 +51,9 @@ def parse_policy(data: bytes, filename: str, kinds: TargetKinds) -> Policy:
         raise BadInput(Phrase("{filename}: a policy is keys and values, and needs at least `sources`", filename))
     document, written = separate_passwords(document)
     try:
-        return _with_real_hosts(Policy.model_validate(document, context=kinds), filename).with_written(written)
+        policy = Policy.model_validate(document, context=kinds)
+        _check_sources(policy, filename, source_kinds)
+        return policy.with_written(written)
     except ValidationError as error:
         faults = error.errors(include_input=False)
     # A list all of whose entries are wrong is also reported as too short, which only misleads.
@@ -69,15 +72,21 @@ def parse_target(settings: dict[str, Any], kinds: TargetKinds) -> TargetSettings
         raise BadInput(str(error)) from None
 
 
-def _with_real_hosts(policy: Policy, filename: str) -> Policy:
+def _check_sources(policy: Policy, filename: str, kinds: SourceKinds | None) -> None:
     """Not a rule of `Policy`, since a stored one with such a source still has to load."""
-    for number, url in enumerate((source.url for source in policy.sources), 1):
-        try:
-            host_of(url)
-        except ValueError:
-            why = Phrase("{filename}: sources[{number}].url: {url!r} does not name a valid host", filename, number, url)
-            raise BadInput(why) from None
-    return policy
+    for number, listed in enumerate(policy.sources, 1):
+        for depth, source in enumerate(listed.with_fallbacks()):
+            key = f"sources[{number}]" + ".fallback" * depth
+            try:
+                host_of(source.url)
+            except ValueError:
+                why = Phrase("{filename}: {key}.url: {url!r} does not name a valid host", filename, key, source.url)
+                raise BadInput(why) from None
+            try:
+                if kinds and source.kind:  # One that is implied suits its keys, and need not be imported yet.
+                    locator_for(source, kinds).address()
+            except ValueError as error:
+                raise BadInput(Phrase("{filename}: {key}: {error}", filename, key, error)) from None
 
 
 class _PastLimit(MarkedYAMLError):

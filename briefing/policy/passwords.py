@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from itertools import filterfalse
 from typing import Annotated, Any
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 from pydantic import AfterValidator
 
@@ -31,7 +31,7 @@ _SECRET_PARAMETER = re.compile(
 )
 _HIDDEN = "***"
 _TOO_LONG_FOR_CHANCE = 8
-_ADDRESS_KEYS = ("sources", "url", "base_url", "searxng_url", "site_url")
+_ADDRESS_KEYS = ("sources", "fallback", "url", "base_url", "searxng_url", "site_url")
 _RULE_KEYS = ("include", "exclude", "sensitive")
 
 
@@ -57,6 +57,20 @@ def without_passwords_of(address: str, link: str) -> str:
     if len(kept := list(filterfalse(is_secret, parameters := query.split("&")))) == len(parameters):
         return link
     return f"{page}?{'&'.join(kept)}" if kept else page
+
+
+def with_passwords_of(written: str, address: str) -> str | None:
+    """Another address on the same server as `written`, such as its next page, as it is asked for."""
+    own, other = urlsplit(written), urlsplit(address)
+    if (own.scheme, own.hostname, own.port) != (other.scheme, other.hostname, other.port):
+        return None
+    secrets: dict[str, str] = {name[1:]: value for name, value in _SECRET_PARAMETER.findall(written)}
+
+    def restored(found: re.Match[str]) -> str:
+        name, value = found.groups()
+        return f"{name}{secrets.get(name[1:], value)}" if unquote(value) == _HIDDEN else found[0]
+
+    return _SECRET_PARAMETER.sub(restored, other._replace(netloc=own.netloc).geturl())
 
 
 def public_forms(addresses: Iterable[str]) -> dict[str, str]:

@@ -2,11 +2,12 @@
 
 from difflib import get_close_matches
 from enum import StrEnum
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import pydantic
 from pydantic import Field
 
+from briefing.failure import RetryBudget
 from briefing.phrases import Phrase
 from briefing.policy.fields import Number, Section, Text, WebAddress, Whole
 
@@ -44,12 +45,43 @@ class Loops(Section):
     backlog: BacklogBudget = BacklogBudget()
 
 
+class Retry(Section):
+    """For the nodes that read the web or call a model."""
+
+    # Temporal gives such a node ten attempts in all, and a worker that dies uses one of them.
+    max_attempts: Whole = Field(3, ge=1, le=8)
+    initial_interval_sec: Number = Field(1, ge=0.1, le=600)
+    backoff_factor: Number = Field(2, ge=1, le=10)
+    max_interval_sec: Number = Field(30, ge=0.1, le=600)
+    jitter: bool = True
+
+    @pydantic.model_validator(mode="after")
+    def _grows(self) -> Self:
+        if self.initial_interval_sec > self.max_interval_sec:
+            raise ValueError(
+                Phrase("initial_interval_sec is above max_interval_sec, which is {most:g}", self.max_interval_sec)
+            )
+        return self
+
+    @property
+    def budget(self) -> RetryBudget:
+        return RetryBudget(
+            attempts=self.max_attempts,
+            first_seconds=self.initial_interval_sec,
+            factor=self.backoff_factor,
+            longest_seconds=self.max_interval_sec,
+            jitter=self.jitter,
+        )
+
+
 _GapKind = Literal[
     "skipped_candidates",
     "summary_only",
     "source_rolled_over",
     "source_one_link",
+    "source_cut_short",
     "source_failed",
+    "source_incomplete",
     "search_failed",
     "example_failed",
     "too_few_topics",
@@ -66,7 +98,13 @@ class LowRisk(Section):
     """What an edition has to meet, beside the rules that no policy can lift, to go out unreviewed."""
 
     # An unreadable page or a busy feed is every day's news. Other gaps may change what an editor would choose.
-    allowed_gaps: tuple[_GapKind, ...] = ("skipped_candidates", "summary_only", "source_rolled_over", "source_one_link")
+    allowed_gaps: tuple[_GapKind, ...] = (
+        "skipped_candidates",
+        "summary_only",
+        "source_rolled_over",
+        "source_one_link",
+        "source_cut_short",
+    )
     min_reports: Whole = Field(1, ge=1, le=50)
     allow_model_text: bool = True
     sensitive: tuple[Text, ...] = Field((), max_length=500)

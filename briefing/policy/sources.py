@@ -2,15 +2,18 @@
 
 import re
 from collections import Counter
-from typing import Annotated, Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Annotated, Any, Self
+from urllib.parse import quote_plus, urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from briefing.phrases import Phrase
-from briefing.policy.fields import Number, Section, WebAddress, Whole, ZoneName
+from briefing.policy.fields import LONGEST_ADDRESS, Number, Section, Text, WebAddress, Whole, ZoneName
 
 MAX_SOURCES = 5_000
 
+_NOT_PLAIN_IN_A_QUERY = re.compile(r"[^\w.:(),-]")
 _HEADER_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,99}")
 _VARIABLE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,199}")
 _OWN_HEADERS = re.compile(r"host|user-agent|connection|range|(accept|transfer)-encoding|(content|if|proxy)-.*", re.I)
@@ -50,6 +53,14 @@ def _header_pairs(given: Any) -> Any:
     return pairs
 
 
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _is_absent(value: object) -> bool:
+    return value is None
+
+
 Css = Annotated[str, Field(min_length=1, max_length=500), AfterValidator(_css)]
 HeaderVariables = Annotated[tuple[tuple[str, str], ...], BeforeValidator(_header_pairs)]
 
@@ -71,23 +82,99 @@ class Source(Section):
     select: Selectors | None = None
     headers_env: HeaderVariables = ()
     poll_minutes: Whole | None = Field(None, ge=5, le=24 * 60)
+    # Stored only where they are given, so that a run of an earlier release still finds its reads in the journal.
+    kind: Text | None = Field(None, exclude_if=_is_absent)
+    search: Annotated[Text, AfterValidator(_one_line)] | None = Field(None, exclude_if=_is_absent)
+    fallback: "Source | None" = Field(None, exclude_if=_is_absent)
 
     @model_validator(mode="before")
     @classmethod
     def _bare_address(cls, given: Any) -> Any:
         return {"url": given} if isinstance(given, str) else given
 
+    @model_validator(mode="after")
+    def _is_one_thing(self) -> Self:
+        if self.search and self.select:
+            raise ValueError(Phrase("takes search or select, not both"))
+        if len(self.name.encode(errors="replace")) > LONGEST_ADDRESS:
+            raise ValueError(Phrase("its url and its search are together longer than {most:,} bytes", LONGEST_ADDRESS))
+        return self
+
+    @property
+    def name(self) -> str:
+        """What it is remembered and shown as: its address, and for a search also its query, in any script."""
+        if not self.search:
+            return self.url
+        parts = urlsplit(self.url)
+        query = _NOT_PLAIN_IN_A_QUERY.sub(lambda found: quote_plus(found[0]), self.search)
+        return parts._replace(query=f"{parts.query}&q={query}".removeprefix("&")).geturl()
+
+    @property
+    def kind_name(self) -> str:
+        """Its `kind`, or the one that its other keys imply."""
+        if self.kind:
+            return self.kind
+        if self.select:
+            return "list"
+        parts = urlsplit(self.url)
+        if parts.path.rstrip("/").endswith("/api/query") and (self.search or "search_query=" in parts.query):
+            return "arxiv"
+        return "searxng" if self.search else "feed"
+
     @property
     def as_read(self) -> "Source":
         """Without the settings that make no difference to a read, so that changing those repeats none."""
-        return self.model_copy(update={"weight": 1.0, "poll_minutes": self.poll_minutes and 24 * 60})
+        return self.model_copy(update={"weight": 1.0, "poll_minutes": self.poll_minutes and 24 * 60, "fallback": None})
+
+    def with_fallbacks(self) -> Iterator["Source"]:
+        yield self
+        if self.fallback:
+            yield from self.fallback.with_fallbacks()
+
+
+class SourceLocator:
+    """As much of a kind of source as it takes to check a policy."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+
+    def address(self) -> str:
+        """Of the first page. Raises ValueError if the source's keys do not suit the kind."""
+        if self.source.search:
+            raise ValueError(Phrase("the kind {kind!r} takes no `search`", self.source.kind_name))
+        return self.source.url
+
+
+SourceKinds = Mapping[str, type[SourceLocator]]
+
+
+def locator_for(source: Source, kinds: SourceKinds) -> SourceLocator:
+    """Raises ValueError."""
+    if (kind := source.kind_name) not in kinds:
+        raise ValueError(
+            Phrase("the kind {kind!r} is not installed. These are: {installed}", kind, ", ".join(sorted(kinds)))
+        )
+    return kinds[kind](source)
+
+
+def with_fallbacks(sources: Iterable[Source]) -> list[Source]:
+    """Each once. One that is both listed and a fallback has the settings that it is listed with."""
+    named = {source.name: source for source in sources}
+    for source in list(named.values()):
+        for each in source.with_fallbacks():
+            named.setdefault(each.name, each)
+    return list(named.values())
 
 
 def _each_once(sources: tuple[Source, ...]) -> tuple[Source, ...]:
     distinct = tuple(dict.fromkeys(sources))
-    for url, count in Counter(source.url for source in distinct).items():
+    for url, count in Counter(source.name for source in distinct).items():
         if count > 1:
             raise ValueError(Phrase("{url} is listed twice with different settings", url))
+    for source in filter(lambda each: each.fallback, distinct):
+        ((url, count),) = Counter(each.name for each in source.with_fallbacks()).most_common(1)
+        if count > 1:
+            raise ValueError(Phrase("{url} is its own fallback", url))
     return distinct
 
 

@@ -24,17 +24,25 @@ _QUIET_AT_LEAST, _QUIET_WITH_NO_RHYTHM, _QUIET_AT_MOST = (timedelta(days) for da
 _LONGEST_BACK_OFF = timedelta(hours=6)
 _POLL_EARLY_BY = timedelta(seconds=30)
 
-Kind = Literal["feed", "sitemap", "list"]
-
 
 class Listing(Record):
     """What a source lists at one time."""
 
-    kind: Kind
+    kind: str = ""
+    """Filled in from the source, unless the parser can say more."""
     items: tuple[Item, ...]
     warnings: tuple[Wording, ...] = ()
+    gaps: tuple[Wording, ...] = ()
+    """What could not be read this time. Unlike a warning, each makes an edition partial."""
+    cut_short: Wording | None = None
+    """Why its later pages were not read, though they may have had more."""
     next_page: str | None = None
     """The address of its older items, if it is paged."""
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """All that an editor should know of this read."""
+        return tuple(filter(None, (*self.warnings, *self.gaps, self.cut_short)))
 
 
 class Departed(Record):
@@ -62,9 +70,16 @@ class Copy(Record):
     validators: Validators | None = None
     validators_lie: bool = False
     departed: tuple[Departed, ...] = ()
+    paged_back_to: Time | None = None
+    """For a source with pages, the time back to which they were followed."""
 
-    def validators_for(self, settings: str, now: datetime) -> Validators | None:
-        trusted = settings == self.settings and now - self.read_at < TRUST_NOT_MODIFIED_FOR
+    def serves(self, settings: str, since: datetime) -> bool:
+        """Whether it has all that a read with these settings would have found, when it was made."""
+        far_enough = self.paged_back_to is None or self.paged_back_to <= since
+        return settings == self.settings and far_enough and not self.listing.gaps
+
+    def validators_for(self, settings: str, since: datetime, now: datetime) -> Validators | None:
+        trusted = self.serves(settings, since) and now - self.read_at < TRUST_NOT_MODIFIED_FOR
         return self.validators if trusted and not self.validators_lie else None
 
 
@@ -80,7 +95,7 @@ class SourceRecord(Record):
     domain: str
     url: Public
     health: Literal["unread", "ok", "error"] = "unread"
-    kind: Kind | None = None
+    kind: str | None = None
     publisher: str | None = None
     first_seen: Time | None = None
     last_seen: AwareDatetime | None = None
@@ -142,12 +157,12 @@ def failed(before: SourceRecord, copy: Copy | None, failure: Failure, now: datet
 
 
 def succeeded(
-    before: SourceRecord, old: Copy | None, new: Copy, now: datetime, *, moved_to: str | None, polled: bool
+    before: SourceRecord, old: Copy | None, new: Copy, now: datetime, *, moved_to: str | None, source: Source
 ) -> SourceRead:
     """After a 304, `new` is `old`."""
-    items, changed = new.listing.items, new is not old
+    items, changed, polled = new.listing.items, new is not old, source.poll_minutes is not None
     dates = _believable_dates(items, now)
-    last_new, rollover, warnings = before.last_new_item, before.rolled_over, list(new.listing.warnings)
+    last_new, rollover, warnings = before.last_new_item, before.rolled_over, list(new.listing.remarks)
     if old is None:
         last_new = min([*dates[-1:], now]) if items else None
     elif changed:
@@ -163,7 +178,8 @@ def succeeded(
             warnings.append(
                 Phrase("only {most:,} of its earlier items are kept, which go back about {kept}", MOST_DEPARTED, kept)
             )
-        if _rolled_over(old, items, fresh):
+        # What leaves a page is found on the next, and a search's results come and go.
+        if not (source.search or new.paged_back_to) and _rolled_over(old, items, fresh):
             since = rollover.since if rollover and not rollover.reported_in else before.last_ok or old.read_at
             rollover = Rollover(since=since, until=now)
     first_seen = before.first_seen or now
@@ -181,7 +197,7 @@ def succeeded(
     record = before.but(
         health="ok",
         kind=new.listing.kind,
-        publisher=items[0].publisher if items else before.publisher,
+        publisher=items[0].publisher if items and not source.search else before.publisher,
         first_seen=first_seen,
         last_seen=now,
         last_ok=now,

@@ -6,10 +6,13 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Annotated
 
+from pydantic import ValidationError
 from typer import Argument, Option
 
 from activities.sources.discovery import NoFeed, discover
-from activities.sources.listings import getter, parse_listing, read_parts, terms_for
+from activities.sources.listings import getter, parse_listing
+from activities.sources.paging import reach
+from activities.sources.reader import SourceReader
 from activities.sources.sitemaps import SitemapIndex
 from activities.web.client import Web
 from activities.web.pool import Pool
@@ -17,11 +20,12 @@ from activities.web.response import MAX_FEED_BYTES, Response
 from briefing.failure import BadInput, StepError
 from briefing.ids import parse_domain
 from briefing.phrases import count
+from briefing.policy import Policy
 from briefing.policy.fields import web_address
-from briefing.policy.passwords import Public, Written, without_passwords
+from briefing.policy.passwords import Public, without_passwords
 from briefing.policy.sources import Source
 from briefing.record import Record, Time
-from briefing.sources import Kind, Listing, SourceRecord, one_link_warning, rollover_warning
+from briefing.sources import Listing, SourceRecord, one_link_warning, rollover_warning
 from nightdesk.cli import display, scaffold
 from nightdesk.cli.arguments import AnyDomain, Domain, Json, group, subgroup
 from nightdesk.cli.exits import DONE, FAILED
@@ -50,14 +54,19 @@ class CheckedItem(Record):
 
 class Checked(Record):
     source: Public
-    kind: Kind | None = None
+    kind: str | None = None
     items: tuple[CheckedItem, ...] = ()
     warnings: tuple[str, ...] = ()
     error: str | None = None
 
 
 @source_commands.command()
-async def check(feeds: Annotated[list[str], Argument(metavar="FILE_OR_URL...")], json: Json = False) -> int:
+async def check(
+    feeds: Annotated[list[str], Argument(metavar="FILE_OR_URL...")],
+    search: Annotated[str | None, Option(metavar="QUERY", help="Ask a search server for this.")] = None,
+    kind: Annotated[str | None, Option(metavar="NAME", help="The kind of source, if it is not implied.")] = None,
+    json: Json = False,
+) -> int:
     """Show what would be read from sources. No article is fetched, and nothing is stored."""
     as_configured = _configured(Workspace())
     async with Web() as web, Pool() as pool:
@@ -65,14 +74,20 @@ async def check(feeds: Annotated[list[str], Argument(metavar="FILE_OR_URL...")],
         async def listing_of(name: str) -> Listing:
             if "://" not in name:
                 saved = await asyncio.to_thread(_from_file, Path(name))
-                listing = await pool.run(parse_listing, saved, Source(url=_NOWHERE))
+                listing = await pool.run(parse_listing, saved, _source(_NOWHERE, search, kind))
                 if isinstance(listing, SitemapIndex):
                     raise ValueError("this is an index of sitemaps, whose parts are read only if its address is given")
                 return listing
-            source, private, written = as_configured.get(name) or _as_typed(name)
-            get = getter(web.get, allow_private=private, written=written)
-            listing = await pool.run(parse_listing, await get(source.url, terms_for(source)), source)
-            return await read_parts(get, pool, listing, source) if isinstance(listing, SitemapIndex) else listing
+            typed = _source(name, search, kind)
+            source, policy = (not kind and as_configured.get(typed.name)) or _as_typed(typed)
+            get, now = (
+                getter(web.get, allow_private=policy.allow_private_hosts, written=policy.written),
+                datetime.now(UTC),
+            )
+            reader = SourceReader(source, SourceRecord(domain="", url=source.name), None, now)
+            made = await reader.read(get, pool, reach(policy, now.astimezone(policy.zone).date(), None))
+            assert made.stored
+            return made.stored.listing
 
         async def read(name: str) -> Checked:
             try:
@@ -80,7 +95,7 @@ async def check(feeds: Annotated[list[str], Argument(metavar="FILE_OR_URL...")],
             except (StepError, ValueError, OSError) as error:
                 return Checked(source=name, error=getattr(error, "strerror", None) or str(error))
             items = (CheckedItem(**dict(item), full_text=bool(item.text)) for item in listing.items)
-            warnings = filter(None, (*listing.warnings, one_link_warning(listing.items)))
+            warnings = filter(None, (*listing.remarks, one_link_warning(listing.items)))
             return Checked(source=name, kind=listing.kind, items=tuple(items), warnings=tuple(warnings))
 
         results = await asyncio.gather(*map(read, feeds))
@@ -108,7 +123,7 @@ async def list_sources(domain: AnyDomain = None, json: Json = False) -> int:
     found = []
     for name in domains:
         known = await database.read(source_records, name) if database else {}
-        urls = [source.url for source in workspace.read_policy(name).sources]
+        urls = [source.name for source in workspace.read_policy(name).every_source]
         found += [known.get(url) or SourceRecord(domain=name, url=url) for url in urls]
     if json:
         display.as_json(found)
@@ -139,20 +154,29 @@ def _describe(source: SourceRecord) -> None:
         display.say(f"  warning: {warning}")
 
 
-def _as_typed(url: str) -> tuple[Source, bool, Written]:
-    public = without_passwords(web_address(url))
-    return Source(url=public), is_local(url), {public: url} if public != url else {}
+def _source(url: str, search: str | None, kind: str | None) -> Source:
+    try:
+        return Source(url=web_address(url), search=search, kind=kind)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise BadInput(f"--{(*fault['loc'], 'search')[0]}: {fault['msg'].removeprefix('Value error, ')}") from None
 
 
-def _configured(workspace: Workspace) -> dict[str, tuple[Source, bool, Written]]:
-    """A feed that a policy lists is read as its runs would read it, whether it is named with its password or not."""
-    sources: dict[str, tuple[Source, bool, Written]] = {}
+def _as_typed(typed: Source) -> tuple[Source, Policy]:
+    source = typed.model_copy(update={"url": without_passwords(typed.url)})
+    policy = Policy(sources=(source,), allow_private_hosts=is_local(typed.url))
+    return source, policy.with_written({source.url: typed.url} if source != typed else {})
+
+
+def _configured(workspace: Workspace) -> dict[str, tuple[Source, Policy]]:
+    """A source that a policy lists is read as its runs would read it, whether it is named with its password or not."""
+    sources: dict[str, tuple[Source, Policy]] = {}
     for domain in workspace.domain_folders():
         with suppress(BadInput):
             policy = workspace.read_policy(domain)
-            for source in policy.sources:
-                for name in (source.url, policy.written.get(source.url, source.url)):
-                    sources[name] = source, policy.allow_private_hosts, policy.written
+            for source in policy.every_source:
+                as_written = source.model_copy(update={"url": policy.written.get(source.url, source.url)})
+                sources[source.name] = sources[as_written.name] = source, policy
     return sources
 
 
