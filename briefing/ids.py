@@ -35,6 +35,10 @@ def checkpoint_id(thread_id: str, number: int) -> str:
     return f"{thread_id}/{number}"
 
 
+def checkpoint_number(checkpoint: str) -> int:
+    return int(checkpoint.rpartition("/")[2])
+
+
 def schedule_id(domain: str) -> str:
     return f"nightdesk-{domain}"
 

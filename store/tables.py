@@ -336,3 +336,38 @@ sites = sa.Table(
     sa.Column("site_id", sa.Text),  # Null for a domain that published before sites had ids.
     info=ORDINARY,
 )
+
+recheck_findings = sa.Table(
+    "recheck_findings",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("domain", sa.Text, nullable=False),
+    sa.Column("day", sa.Date, nullable=False),
+    sa.Column("detail", sa.JSON, nullable=False),
+    sa.Column("found_at", UtcTime, nullable=False),
+    sa.Column("outcome", sa.Text),
+    sa.Column("closed_by", sa.Text),
+    sa.Column("closed_at", UtcTime),
+    sa.Index("ix_recheck_findings_domain", "domain", "day"),
+    info=OF_RELEASE,
+)
+
+# The last full reply for each page that rechecks still read. A 304 stands for it.
+rechecked_pages = sa.Table(
+    "rechecked_pages",
+    metadata,
+    sa.Column("domain", sa.Text, primary_key=True),
+    # A digest of the page's address, which may be too long for PostgreSQL to index.
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("ref", sa.Text, nullable=False),
+    sa.Column("body", sa.LargeBinary, nullable=False),
+    info=NOT_FOR_NODES,
+)
+
+last_rechecks = sa.Table(
+    "last_rechecks",
+    metadata,
+    sa.Column("domain", sa.Text, primary_key=True),
+    sa.Column("at", UtcTime, nullable=False),
+    info=NOT_FOR_NODES,
+)

@@ -13,7 +13,15 @@ from briefing.news import Event
 from briefing.phrases import Phrase, joined, term
 from briefing.plain_text import without_bidi_controls
 from briefing.record import Record, Ref
-from briefing.run.inputs import Inputs, Retranslation, SentenceEdit, TopicEdits, edits_by_event, same_evidence
+from briefing.run.inputs import (
+    ChangedArticle,
+    Inputs,
+    Retranslation,
+    SentenceEdit,
+    TopicEdits,
+    edits_by_event,
+    same_evidence,
+)
 
 MAX_ADDED_URLS = 500
 MAX_EVIDENCE_ROUNDS = 20
@@ -40,6 +48,7 @@ class Amendment(Record):
     policy: Ref | None = None
     reread: dict[str, tuple[str, ...]] = {}
     """Each article with all of its identities, as a feed may know it by another address."""
+    changed: tuple[ChangedArticle, ...] = ()
     reopen: bool = False
 
     def applied_to(self, inputs: Inputs, revision: int) -> Changed:
@@ -54,7 +63,13 @@ class Amendment(Record):
             )
         rereads = before.rereads | {key: revision for keys in self.reread.values() for key in keys}
         after = before.model_copy(
-            update={"added": added, "dropped": dropped, "rereads": rereads, "policy": self.policy or before.policy}
+            update={
+                "added": added,
+                "dropped": dropped,
+                "rereads": rereads,
+                "policy": self.policy or before.policy,
+                "changed": (*before.changed, *self.changed),
+            }
         )
         acts = [Phrase("dropped {url}", url) for url in self.drop]
         acts += [Phrase("added {url}", url) for url in self.add]

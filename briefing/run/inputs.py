@@ -6,15 +6,31 @@ The two halves are separate values, so that an edit to the text never reaches th
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 
 from briefing.edition import Sentence, Topic
-from briefing.news import Article, Event
+from briefing.news import Article, Event, Item
+from briefing.phrases import Wording
 from briefing.plain_text import without_bidi_controls
 from briefing.record import Record, Ref
 
 _Words = Annotated[str, AfterValidator(without_bidi_controls)]
 """An earlier release stored them as they were typed."""
+
+
+class ChangedArticle(Record):
+    """One that a recheck has found to be no longer as it was read."""
+
+    url: str
+    keys: tuple[str, ...]
+    article: Ref
+    """The evidence that no longer stands."""
+    finding: str
+    """The fingerprint of what was found."""
+    why: Wording
+    """For the editor. It is empty once a text that has the change is published."""
+    listed: Item | None
+    """As its source now lists it, if it still does."""
 
 
 class Reading(Record):
@@ -30,6 +46,23 @@ class Reading(Record):
     """A reloaded policy. Until there is one, the file as it was first read under `id`."""
     dropped: tuple[str, ...] = ()
     added: tuple[str, ...] = ()
+    changed: Annotated[tuple[ChangedArticle, ...], Field(exclude_if=lambda given: not given)] = ()
+
+    @property
+    def warnings(self) -> list[str]:
+        """What the editor has to know of the articles that have changed."""
+        return list({each.url: each.why for each in self.changed if each.why}.values())
+
+    def change_to(self, keys: Sequence[str]) -> ChangedArticle | None:
+        """The last that a recheck found in the article with these identities. Nothing read before it stands."""
+        return next((each for each in reversed(self.changed) if not set(each.keys).isdisjoint(keys)), None)
+
+    def as_now_listed(self, item: Item, keys: Sequence[str]) -> Item:
+        """The feeds are not read again, and what they said of a changed article must not stand in for its page."""
+        if not (change := self.change_to(keys)):
+            return item
+        words = change.listed.model_dump(include={"title", "summary", "text"}) if change.listed else {}
+        return item.model_copy(update={"summary": "", "text": ""} | words)
 
     def rounds_of(self, keys: Iterable[str] = ()) -> list[int]:
         """The rounds whose reads count for a feed, or for the article with these identities. The first is 0."""
@@ -98,12 +131,26 @@ class Inputs(Record):
 
     @property
     def touched(self) -> bool:
-        """Whether a person has had a hand in it."""
-        return self.reading != Reading(id=self.reading.id) or any(topic.place for topic in self.topics)
+        """Whether a person has had a hand in it. What a recheck did is in `Reading.warnings`."""
+        rechecked = {name for each in self.reading.changed if each.why for name in (each.url, *each.keys)}
+        by_people = {
+            "rereads": {key: revision for key, revision in self.reading.rereads.items() if key not in rechecked},
+            "dropped": tuple(url for url in self.reading.dropped if url not in rechecked),
+            "changed": (),
+        }
+        is_as_it_began = self.reading.model_copy(update=by_people) == Reading(id=self.reading.id)
+        return not is_as_it_began or any(topic.place for topic in self.topics)
+
+    def for_a_correction(self) -> "Inputs":
+        """Of a published text, whose editor has seen its warnings."""
+        changed = tuple(each.model_copy(update={"why": ""}) for each in self.reading.changed)
+        return self.model_copy(update={"reading": self.reading.model_copy(update={"changed": changed})})
 
     def for_a_fresh_reading(self, reading_id: str) -> "Inputs":
         """The web and the policy file are read anew, and what people dropped, added and wrote is kept."""
-        reading = Reading(id=reading_id, dropped=self.reading.dropped, added=self.reading.added)
+        before = self.reading
+        left_out = tuple(each for each in before.changed if each.url in before.dropped)
+        reading = Reading(id=reading_id, dropped=before.dropped, added=before.added, changed=left_out)
         return Inputs(reading=reading, topics=self.topics)
 
     def seen_as(self, draft: Sequence[Topic]) -> "Inputs":

@@ -19,7 +19,7 @@ from briefing.plain_text import plain_line
 from briefing.policy import Policy
 from briefing.run.changes import Edit
 from briefing.run.review import ReviewAnswer
-from nightdesk.acts import editions, repairs
+from nightdesk.acts import editions, findings, repairs
 from nightdesk.errors import ActDeclined, Moved, Unseen
 from nightdesk.temporal.waker import Wake, Waker
 from settle import fingerprint
@@ -32,6 +32,7 @@ from store.database import Database, Transaction
 from store.delivery import dead_letters, outbox, withdrawals
 from store.delivery.dead_letters import DeadLetter
 from store.memory import held_over, lessons
+from store.rechecks import StoredFinding
 from store.reports import overview
 from store.reviews.approval import ActRefusal
 from store.runs import LockedEdition, Run, editions_of, find_run, lock_edition
@@ -285,6 +286,16 @@ class Acts:
         request = ActRequest("dismiss-letter", subjects.of_letter(letter), _about(letter), str(letter.id))
         return Done(*await self._record(request, work), Wake())
 
+    async def correct_finding(self, finding: StoredFinding) -> Done:
+        """Opens the correction, which waits for review. The finding stays open until another text is published."""
+        request = _on_finding("correct-finding", finding)
+        outcome = await self._record(request, lambda tx: findings.correct(tx, finding, self.actor.by))
+        return await self._wake_if_working(*outcome)
+
+    async def dismiss_finding(self, finding: StoredFinding) -> Done:
+        request = _on_finding("dismiss-finding", finding)
+        return Done(*await self._record(request, lambda tx: findings.dismiss(tx, finding, self.actor.by)), Wake())
+
     async def pause(self, kind: stops.Kind, domain: str, reason: str | None) -> None:
         reason, subject = plain_line(reason or "", Phrase("the reason"), 500), subjects.of_stop(kind, domain)
         detail = joined(": ", [domain or term(kind), reason])
@@ -393,6 +404,10 @@ def _changes_to_sources(drop: Sequence[str], add: Sequence[str]) -> list[str]:
 
 def _on_effect(act: str, effect: Effect, detail: str) -> ActRequest:
     return ActRequest(act, subjects.of_effect(effect), detail, at_stake=lambda _: "each send can leave a new doubt")
+
+
+def _on_finding(act: str, finding: StoredFinding) -> ActRequest:
+    return ActRequest(act, subjects.of_finding(finding), joined(": ", [finding.url, finding.finding.summary]))
 
 
 def _version_and_target(effect: Effect) -> str:

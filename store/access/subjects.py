@@ -11,7 +11,7 @@ from briefing.run.status import RunStatus
 from settle import fingerprint
 from settle.effects import Effect
 from settle.sql import current_authority, find_effect, versions_in
-from store import stops
+from store import rechecks, stops
 from store.access import act_log
 from store.database import Transaction
 from store.delivery import dead_letters
@@ -48,6 +48,11 @@ def letter_state(tx: Transaction, letter: DeadLetter) -> str:
     return _state(letter.id, letter.outcome, edition_state(tx, edition_named(letter.edition)))
 
 
+def finding_state(tx: Transaction, finding: rechecks.StoredFinding) -> str:
+    """With its edition's, which decides what opening the correction does."""
+    return _state(finding.id, finding.outcome, edition_state(tx, edition_named(finding.edition)))
+
+
 def stop_state(stop: stops.Stop | None) -> str:
     return _state(stop and stop.model_dump(mode="json"))
 
@@ -72,6 +77,13 @@ def of_letter(letter: DeadLetter) -> ActSubject:
         return letter_state(tx, dead_letters.find(tx, letter.id))
 
     return ActSubject(f"letter:{letter.id}", edition_named(letter.edition), state)
+
+
+def of_finding(finding: rechecks.StoredFinding) -> ActSubject:
+    def state(tx: Transaction) -> str:
+        return finding_state(tx, rechecks.find(tx, finding.id))
+
+    return ActSubject(f"finding:{finding.id}", edition_named(finding.edition), state)
 
 
 def of_lessons(domain: str) -> ActSubject:

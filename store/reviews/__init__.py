@@ -11,6 +11,7 @@ from briefing.ids import Edition
 from briefing.messages import OpenReview, unverified
 from briefing.phrases import Wording
 from briefing.record import Record, Ref, Time
+from settle.effects import Version
 from settle.sql import may_be_public, versions_in
 from store import tokens
 from store.database import Transaction
@@ -123,6 +124,12 @@ def published_request(tx: Transaction, edition: Edition) -> Request | None:
     restored = [each.restores for each in versions_in(tx.db, edition.id) if each.restores and each.number > newest]
     behind_a_rollback = [each for each in public if each.version in restored[-1:]]
     return next(reversed(behind_a_rollback or public), None)
+
+
+def request_behind(tx: Transaction, edition: Edition, version: Version) -> Request | None:
+    """The last that had this version's text. A correction that changed no word may have read its evidence again."""
+    its_own = reviews.c.version.in_((version.number, version.restores or version.number))
+    return next(reversed(_fetch(tx, reviews.c.run_id.in_(run_ids_of(edition)), its_own)), None)
 
 
 def _fetch(tx: Transaction, *conditions: ColumnElement[bool]) -> list[Request]:

@@ -33,7 +33,7 @@ def revise(locked: LockedEdition, change: Callable[[Inputs, int], Changed], by: 
         corrects, before = locked.run.id, locked.run.inputs  # All that there is, if a restore lost the approval.
         # Not the newest run's inputs: a correction that was never approved is discarded.
         if (published := reviews.published_request(locked.tx, locked.run.edition)) and published.inputs:
-            corrects, before = published.run_id, values.load(locked.tx, published.inputs, Inputs)
+            corrects, before = published.run_id, values.load(locked.tx, published.inputs, Inputs).for_a_correction()
     else:
         corrects, before = None, current_inputs(locked)
     changed = change(before, locked.scope.revision + 1)

@@ -25,7 +25,7 @@ from store.delivery import outbox
 from store.kernel import lifecycle as script_lifecycle
 from store.kernel import publications
 from store.runs import LockedEdition, lifecycle, live_runs, lock_edition, open_run
-from store.tables import established, runs
+from store.tables import established, last_rechecks, runs
 
 _TEXTLESS = "forgotten"
 
@@ -64,6 +64,8 @@ def begin(tx: Transaction, since: SinceBackup, by: str) -> None:
     stops.place(tx, "restore", "", by)
     stops.lift(tx, "copy")
     tx.db.execute(delete(established))
+    # What was found since the backup is lost, so every domain is due for a recheck.
+    tx.db.execute(delete(last_rechecks))
     for stop in since.pauses:
         stops.place(tx, stop.kind, stop.domain, stop.by, stop.reason)
     for edition in {*outbox.unfinished_editions(tx), *(run.edition for run in live_runs(tx))}:

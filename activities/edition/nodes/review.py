@@ -32,10 +32,13 @@ async def review_gate(node: Node) -> NodeReport:
     policy, findings = await node.read(POLICY), await node.findings()
     published = await node.query(reviews.published_request, node.edition)
     inputs = Inputs(reading=await node.read(READING), topics=await node.read(EDITS))
+    for warning in inputs.reading.warnings:
+        node.flag(warning)
     if not (topics := (await node.read(BRIEFING)).topics):
         if published:
-            node.gap("nothing_left", Phrase("the correction leaves no topic, so the published version stands"))
-        elif inputs.touched:
+            detail = Phrase("the correction leaves no topic, so the published version stands. `withdraw` takes it back")
+            node.gap("nothing_left", detail)
+        elif inputs.touched or inputs.reading.warnings:
             node.gap("nothing_left", Phrase("the changes leave no topic. They are kept, and `revise` can undo them"))
         elif findings.gaps:
             detail = Phrase("no topic could be made, but with the other gaps this may not have been a quiet day")
