@@ -159,7 +159,7 @@ class SearchEngine(Server):
 
     def __init__(self, pages=None):
         super().__init__()
-        self.pages, self.queries, self.status = pages or {}, [], 200
+        self.pages, self.queries, self.status, self.engines_down = pages or {}, [], 200, []
 
     def answer(self, request):
         address = urlsplit(request.path)
@@ -167,4 +167,7 @@ class SearchEngine(Server):
         if address.path != "/search" or query.get("format") != "json":
             return Reply(status=404)
         self.queries.append(query)
-        return as_json({"query": query["q"], "results": self.pages.get(int(query["pageno"]), [])}, self.status)
+        results = self.pages.get(int(query["pageno"]), [])
+        return as_json(
+            {"query": query["q"], "results": results, "unresponsive_engines": self.engines_down}, self.status
+        )

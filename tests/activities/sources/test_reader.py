@@ -6,19 +6,10 @@ from datetime import timedelta
 
 import pytest
 
-from activities.sources.listings import getter
-from activities.sources.reader import SourceReader
-from activities.web.client import Web
-from briefing.failure import StepError
 from briefing.policy.sources import Source
 from briefing.sources import KEEP_DEPARTED_FOR, TRUST_NOT_MODIFIED_FOR, poll_is_due
 from store.memory import sources as memory
 from tests.support.server import Reply
-
-
-class InThisProcess:
-    async def run(self, function, *args):
-        return function(*args)
 
 
 @pytest.fixture
@@ -37,21 +28,14 @@ def feed(clock):
 
 
 @pytest.fixture
-async def visit(site, database):
-    async with Web() as web:
+def visit(site, database, read):
+    async def visit(reply=None, **settings):
+        site.routes["/feed"] = reply or site.routes["/feed"]
+        made = await read(f"{site.url}/feed", **settings)
+        assert await database.read(memory.source_records, "coast") == {made.record.url: made.record}
+        return made
 
-        async def visit(reply=None, **settings):
-            site.routes["/feed"] = reply or site.routes["/feed"]
-            visitor = await database.read(SourceReader.recalled, "coast", Source(url=f"{site.url}/feed", **settings))
-            try:
-                made = await visitor.read(getter(web.get, allow_private=True), InThisProcess())
-            except StepError as error:
-                made = visitor.given_up(error.failure, error.retry_after)
-            await database.write(memory.note_visits, [memory.prepare(made)])
-            assert await database.read(memory.source_records, "coast") == {made.record.url: made.record}
-            return made
-
-        yield visit
+    return visit
 
 
 def titles(visit):
