@@ -22,9 +22,8 @@ _WORD_OR_PHRASE = re.compile(r'"[^"]+"|[()]|[^\s()"]+')
 _OPERATORS = ("AND", "OR", "ANDNOT")
 # Lines are wrapped at spaces, and a new paragraph is indented.
 _NEW_PARAGRAPH = re.compile(r"(?<=[.?!])\n(?=[ \n])")
-_WITHDRAWN = re.compile(
-    r"^\W*withdrawn\b|\b(?:paper|article|manuscript|submission|preprint|work) (?:has been|is|was) withdrawn", re.I
-)
+_WITHDRAWN = re.compile(r"^\W*(?:\w+ )?withdrawn\b|\b(?:this|the) \w+ (?:has been|is|was) withdrawn", re.IGNORECASE)
+_NOTICE = re.compile(r"this \w+ has been withdrawn", re.IGNORECASE)
 
 
 class Arxiv(SourceKind):
@@ -109,4 +108,7 @@ def _field(parent: etree._Element, name: str) -> str:
 
 
 def _is_withdrawn(entry: etree._Element) -> bool:
-    return any(_WITHDRAWN.search(one_line(_field(entry, name))) for name in ("comment", "summary"))
+    """The API has no field for it. Authors say so in the comment, or in place of the abstract."""
+    return bool(
+        _WITHDRAWN.search(one_line(_field(entry, "comment"))) or _NOTICE.match(one_line(_field(entry, "summary")))
+    )

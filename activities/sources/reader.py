@@ -10,6 +10,7 @@ from activities.sources.listings import Get, get_page, kind_of, parse_listing, r
 from activities.sources.paging import Pager
 from activities.sources.sitemaps import SitemapIndex
 from activities.web.pool import Pool
+from activities.web.response import unavailable
 from briefing import sources
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.phrases import Phrase
@@ -75,12 +76,23 @@ class SourceReader:
                 listing = await read_parts(get, pool, listing, source)
             elif kind.newest_first and (response.etag or response.last_modified):
                 validators = Validators(url=response.url, etag=response.etag, last_modified=response.last_modified)
+            if source.search and kind.newest_first and not listing.items and old and old.listing.items:
+                # What a search by date has found once, it goes on finding. A busy arXiv says that nothing matches.
+                doubt = unavailable(Phrase("it finds nothing, though it has before"))
+                if will_retry(doubt):
+                    raise doubt
+                listing = listing.model_copy(update={"warnings": (*listing.warnings, doubt.failure.detail)})
             if listing.next_page:
                 kept = bool(source.poll_minutes and old and old.serves(settings, since))
                 pager, paged_back_to = Pager(kind, since, self._known, known_are_kept=kept), since
                 listing = await pager.follow(listing, partial(read_listing, get, pool, source), will_retry)
             new = Copy(
-                listing=listing, read_at=self.now, settings=settings, validators=validators, paged_back_to=paged_back_to
+                listing=listing,
+                read_at=self.now,
+                settings=settings,
+                validators=validators,
+                paged_back_to=paged_back_to,
+                by_relevance=not kind.newest_first,
             )
         present = response.moved_to or url
         # Where a search has led says nothing of the address that the policy gives.

@@ -19,6 +19,7 @@ NoticeKind = Literal[
     "delivery_failed",
     "delivery_late",
     "source_dead",
+    "article_changed",
 ]
 NOTICE_KINDS: tuple[NoticeKind, ...] = get_args(NoticeKind)
 _ESCALATED = ("review_escalated", "review_expired")

@@ -72,6 +72,8 @@ class Copy(Record):
     departed: tuple[Departed, ...] = ()
     paged_back_to: Time | None = None
     """For a source with pages, the time back to which they were followed."""
+    by_relevance: bool = False
+    """It is a search whose results come and go, whatever their age."""
 
     def serves(self, settings: str, since: datetime) -> bool:
         """Whether it has all that a read with these settings would have found, when it was made."""

@@ -9,9 +9,7 @@ from activities.sources.arxiv import PAGE_SIZE, search_query, without_version
 from tests.support.arxiv import PaperServer, atom
 from tests.support.server import Reply
 
-ERROR = (
-    "<entry><id>http://arxiv.org/api/errors#bad_query</id><title>Error</title><summary>no such field</summary></entry>"
-)
+ERROR = "<entry><id>http://arxiv.org/api/errors#bad_query</id><summary>no such field</summary></entry>"
 
 
 @pytest.fixture
@@ -34,14 +32,12 @@ def starts(arxiv):
 
 
 async def test_an_abstract_is_unwrapped_and_keeps_its_tex(read, arxiv, clock):
-    abstract = (
-        "Past $10^{25}$ steps, 40% of runs with $a<b$ and\n$c>d$ fail &amp; <b>stop</b>.\nWe ask why.\n  Code is free."
-    )
+    abstract = "Past $10^{25}$ steps, 40% with $a<b$ and\n$c>d$ fail &amp; <b>stop</b>.\nWe ask why.\n  Code is free."
     arxiv.add("2601.01234v2", "Tides at\n  scale", abstract, submitted := clock().replace(microsecond=0))
     (paper,) = (await read(arxiv.api, search="tides")).stored.listing.items
     assert (paper.url, paper.title, paper.published) == (f"{arxiv.url}/abs/2601.01234", "Tides at scale", submitted)
     assert paper.text.splitlines() == [
-        "Past $10^{25}$ steps, 40% of runs with $a<b$ and $c>d$ fail &amp; <b>stop</b>. We ask why.",
+        "Past $10^{25}$ steps, 40% with $a<b$ and $c>d$ fail &amp; <b>stop</b>. We ask why.",
         "Code is free.",
     ]
     assert (paper.stands_alone, paper.secondhand, paper.publisher) == (True, False, "arXiv")
@@ -124,6 +120,14 @@ async def test_a_spuriously_empty_page_is_tried_again_and_at_last_is_a_gap(read,
     assert (len(listing.items), "its page 2 could not be read" in listing.gaps[0]) == (PAGE_SIZE, True)
     listing = (await read(arxiv.api, search="tides")).stored.listing
     assert (len(listing.items), listing.gaps) == (PAGE_SIZE + 1, ())
+
+
+async def test_no_match_where_there_were_some_is_doubted(read, arxiv, fill):
+    fill(1)
+    await read(arxiv.api, search="tides")
+    arxiv.entries.clear()
+    assert (await read(arxiv.api, search="tides", retries=True)).failure.may_pass
+    assert (await read(arxiv.api, search="tides")).record.warnings == ("it finds nothing, though it has before",)
 
 
 async def test_all_searches_together_keep_three_seconds_apart(read, arxiv, fill, pauses):
