@@ -91,7 +91,13 @@ def parse_listing(response: Response, source: Source) -> Listing | SitemapIndex:
     if response.body.startswith(b"\x1f\x8b"):  # A .gz file, as opposed to a compressed reply.
         response = replace(response, body=inflated(response.body, MAX_FEED_BYTES))
     check_source(response.body)
-    listing = kind_of(source).parse(response)
+    try:
+        listing = kind_of(source).parse(response)
+    except (LookupError, TypeError, ValueError) as error:
+        if not source.kind:  # A kind that is implied is built in, and checks its reply, so this is a bug.
+            raise
+        why = Phrase("the reply is not what the kind {kind!r} expects: {error}", source.kind, repr(error)[:200])
+        raise refused(why) from error
     if isinstance(listing, Listing):
         check_entries(len(listing.items))
         listing = listing.model_copy(update={"kind": listing.kind or source.kind_name})

@@ -58,19 +58,3 @@ def mailroom(tmp_path, monkeypatch):
     with Mailroom(tmp_path / "authority.pem") as mailroom:
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
         yield mailroom
-
-
-@pytest.fixture
-def install(tmp_path, monkeypatch):
-    """Puts a distribution with these kinds on sys.path, as an installer would, and gives its folder."""
-
-    def install(name, **kinds):
-        folder = tmp_path / f"{name}-packages"
-        (about := folder / f"{name}-1.0.dist-info").mkdir(parents=True)
-        (about / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n")
-        points = "".join(f"{kind} = {value}\n" for kind, value in kinds.items())
-        (about / "entry_points.txt").write_text(f"[nightdesk.targets]\n{points}")
-        monkeypatch.syspath_prepend(folder)
-        return folder
-
-    return install
