@@ -15,25 +15,29 @@ LONGEST_TITLE = 500
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _HTML_START = re.compile(r"<(?:!doctype html|html|head|body)[\s>]", re.IGNORECASE)
-_HEAD_END = re.compile(r"</head\s*>|<body[\s>]", re.IGNORECASE)
-_LONGEST_HEAD = 1_000_000
 _SNIFFED_LENGTH = 1_024
 
 
 def read_page(response: Response) -> Page:
-    """Only the page's head is parsed. A PDF becomes a page of its text."""
+    return parse_page(response)[0]
+
+
+def parse_page(response: Response) -> tuple[Page, etree._Element]:
+    """A PDF becomes a page of its text."""
     if not (url := web_link("", response.url)):
         raise refused(Phrase("the page's address is too long, or not valid"))
     html = storable(_html_of(response))
-    return Page(
+    tree = parse_html(html)
+    page = Page(
         url=url,
         fetched_at=response.fetched_at,
         html=html,
-        title=_title(_head_of(html)),
+        title=_title(tree),
         served_from=response.url,
         etag=response.etag,
         last_modified=response.last_modified,
     )
+    return page, tree
 
 
 def place_of(url: str) -> tuple[str, str, str]:
@@ -45,15 +49,14 @@ def is_home(url: str) -> bool:
     return place_of(url)[1:] == ("", "")
 
 
-def declared_url(page: Page) -> str | None:
+def declared_url(tree: etree._Element, url: str) -> str | None:
     """Its `rel=canonical`, unless that is plainly wrong. A hostile page claims another publisher's address."""
-    head = _head_of(page.html)
-    base = base_of(head, page.url)
-    links = (link for link in head.iter("link") if "canonical" in link.get("rel", "").lower().split())
-    declared = {web_link(base, link.get("href", "").partition("#")[0]) for link in links}
+    base = base_of(tree, url)
+    links = (link for link in tree.iterfind("head//link") if "canonical" in link.get("rel", "").lower().split())
+    declared = {web_link(base, link.get("href", "")) for link in links}
     # A page that declares two addresses is wrong about at least one.
     claim = declared.pop() if len(declared) == 1 else None
-    return claim if claim and same_site(claim, page.url) and not is_home(claim) else None
+    return claim if claim and same_site(claim, url) and not is_home(claim) else None
 
 
 def _html_of(response: Response) -> str:
@@ -75,11 +78,8 @@ def _html_of(response: Response) -> str:
     return html
 
 
-def _head_of(html: str) -> etree._Element:
-    return parse_html(_HEAD_END.split(html[:_LONGEST_HEAD], maxsplit=1)[0])
-
-
-def _title(head: etree._Element) -> str:
+def _title(tree: etree._Element) -> str:
     """The one for sharing comes first, as it seldom has the site's name tacked on."""
-    shared = (meta.get("content", "") for meta in head.iter("meta") if meta.get("property") == "og:title")
-    return shortened(one_line(storable(next(shared, "") or head.findtext(".//title") or "")), LONGEST_TITLE)
+    shared = (meta.get("content", "") for meta in tree.iter("meta") if meta.get("property") == "og:title")
+    titles = (title.text for title in tree.iter("title") if next(title.iterancestors("svg"), None) is None)
+    return shortened(one_line(next(shared, "") or next(titles, "") or ""), LONGEST_TITLE)

@@ -1,5 +1,6 @@
 """What a candidate becomes once its link has been followed: its address, its headline and its date."""
 
+from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,7 +8,7 @@ from datetime import datetime
 from briefing.editorial.text import terms
 from briefing.failure import ErrorClass, Failure
 from briefing.news import Item
-from briefing.phrases import Phrase
+from briefing.phrases import Phrase, count
 from briefing.record import Record, Ref, Time
 from briefing.run.state import Candidate
 from briefing.sources.identity import host_of, same_site, shared_links, url_key
@@ -45,6 +46,15 @@ def is_a_section(url: str) -> bool:
 def as_reread(item: Item, headline: str) -> Item:
     """For a page that has changed. What the feed said before may be the very thing that the publisher has corrected."""
     return item.model_copy(update={"title": headline or item.title, "summary": "", "text": ""})
+
+
+def none_readable(obstacles: Sequence[str | None]) -> str | None:
+    """What to say of a source, if every one of its articles has met an obstacle."""
+    if not obstacles or not all(obstacles):
+        return None
+    ((commonest, _),) = Counter(obstacles).most_common(1)
+    tried = count(len(obstacles), "article")
+    return Phrase("it lists items, but no article could be read ({tried} tried): {why}", tried, commonest)
 
 
 @dataclass(frozen=True)

@@ -73,9 +73,15 @@ def note_visits(tx: Transaction, notes: Sequence[Note]) -> None:
         dead_letters.close_recovered(tx, domain)
 
 
-def note_access(tx: Transaction, domain: str, notes: Mapping[str, str | None], at: datetime) -> None:
-    """By source. Correcting an old edition goes through its pages again, which says nothing about today."""
-    if not notes:
+def note_access(
+    tx: Transaction, domain: str, notes: Mapping[str, str | None], at: datetime, errors: Mapping[str, str] | None = None
+) -> None:
+    """By source. Each of `errors` says why none of a source's articles could be read, and takes its note's place.
+
+    Correcting an old edition goes through its pages again, which says nothing about today.
+    """
+    stored = {**notes, **{url: {"error": why} for url, why in (errors or {}).items()}}
+    if not stored:
         return
     not_newer = sources.c.access_noted_at.is_(None) | (sources.c.access_noted_at <= at)
     statement = (
@@ -83,7 +89,7 @@ def note_access(tx: Transaction, domain: str, notes: Mapping[str, str | None], a
         .where(sources.c.domain == domain, sources.c.url == bindparam("source"), not_newer)
         .values(access_note=bindparam("note"), access_noted_at=at)
     )
-    tx.db.execute(statement, [{"source": url, "note": notes[url]} for url in sorted(notes)])
+    tx.db.execute(statement, [{"source": url, "note": stored[url]} for url in sorted(stored)])
 
 
 def drop_unused_copies(tx: Transaction, domain: str) -> None:
@@ -95,7 +101,12 @@ def drop_unused_copies(tx: Transaction, domain: str) -> None:
 
 def _record(row: Row[*tuple[object, ...]]) -> SourceRecord:
     known = {name: value for name, value in row._asdict().items() if value is not None}
-    return SourceRecord.model_validate(known | {"health": "error" if row.failures_in_a_row else "ok"})
+    known["health"] = "error" if row.failures_in_a_row else "ok"
+    if isinstance(row.access_note, dict):
+        why = known.pop("access_note")["error"]
+        if not row.failures_in_a_row:
+            known |= {"health": "error", "last_error": why}
+    return SourceRecord.model_validate(known)
 
 
 def _packed(copy: Copy) -> bytes:

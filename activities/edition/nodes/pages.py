@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 from hashlib import sha256
 from typing import Annotated
@@ -23,10 +24,10 @@ from briefing.news import Article, Item, Page
 from briefing.phrases import Phrase, Wording, count, joined
 from briefing.policy.sources import Source
 from briefing.record import Record, Ref, Time
-from briefing.run.state import CANDIDATES, DISCOVERED, HORIZON, POLICY, READING, Candidate
+from briefing.run.state import CANDIDATES, DISCOVERED, HORIZON, POLICY, READING, SOURCES, Candidate
 from briefing.sources import access_note
 from briefing.sources.identity import host_of
-from briefing.sources.resolution import Resolved, Resolver, as_reread, is_a_section
+from briefing.sources.resolution import Resolved, Resolver, as_reread, is_a_section, none_readable
 from briefing.sources.window import period
 from store.memory.sources import note_access
 from store.values import Pruned
@@ -78,8 +79,7 @@ async def resolve_sources(node: Node) -> NodeReport:
     resolved = await asyncio.to_thread(resolver.resolve_all, listed, pages)
     candidates = await still_wanted(node, await node.read(READING), horizon, resolved)
     await node.write(CANDIDATES, candidates)
-    notes = _access_notes(linked, pages)
-    node.record(lambda locked: note_access(locked.tx, node.edition.domain, notes, horizon.now))
+    await _note_health(node, resolved, _access_notes(linked, pages), horizon.now)
     lost = {each.item.url: each.failure for each in candidates if each.failure and not each.has_stand_in}
     note_skipped(node, Phrase("fetched"), lost)
     passing = next((failure for failure in lost.values() if failure.may_pass), None)
@@ -249,6 +249,32 @@ async def _text_of(node: Node, read: Resolved) -> tuple[str | None, str | None]:
     except (Pruned, StepError):
         return None, None
     return found.text, found.wall
+
+
+async def _note_health(
+    node: Node, candidates: Sequence[Candidate], notes: Mapping[str, str | None], now: datetime
+) -> None:
+    """A source that answers is still of no use if none of its articles can be read."""
+    wanted = {each.item.url: Extraction(item=each.item, page=each.page) for each in candidates if each.page}
+    # A page that was not extracted ahead gets the benefit of the doubt.
+    extracted = await node.journal.values_so_far(EXTRACT, list(wanted.values()))
+    obstacles: defaultdict[str, list[str | None]] = defaultdict(list)
+    for each in candidates:
+        if each.failure:
+            obstacles[each.item.source].append(None if each.item.text and each.has_stand_in else each.failure.detail)
+        elif not each.too_old:
+            found = extracted.get(wanted[each.item.url]) if each.page else None
+            obstacles[each.item.source].append(found.only_summary if found else None)
+    errors = {source: why for source, found in obstacles.items() if (why := none_readable(found))}
+    sources = [
+        each.model_copy(update={"health": "error", "error": errors[each.url]})
+        if each.health == "ok" and each.url in errors
+        else each
+        for each in await node.read(SOURCES)
+    ]
+    await node.write(SOURCES, tuple(sources))
+    every_note = dict.fromkeys(obstacles) | dict(notes)
+    node.record(lambda locked: note_access(locked.tx, node.edition.domain, every_note, now, errors))
 
 
 def _access_notes(discovered: Sequence[Candidate], pages: Mapping[str, Resolved | Failure]) -> dict[str, str | None]:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import islice
 
 from lxml import etree
 
@@ -14,45 +15,62 @@ from briefing.sources.identity import same_site
 # Where forums keep their members. Newspapers keep their writers under `author`, `profile` and the like.
 _MEMBER = re.compile(r"(?:^|/)(?:(?:u|users?|members?)/[^/]|~[\w-]+$|(?:user|member(?:list)?\.php)\?)")
 _HEADLINE_TAGS = ("h1", "h2", "h3", "a")
+_DEEPEST_SIGNATURE = 16
 _LONGEST_BYLINE = 30
 """Letters beside a name, as in "wrote on Monday at 10:15"."""
 
 
 def linked_article(page: Page, tree: etree._Element, base: str) -> str | None:
     """The article on another site to which the page's headline is a link."""
-    title, headline, length = letters_of(page.title), None, 0
-    for element in tree.iterfind("body//*"):
-        words = "".join(element.itertext()) if element.tag in _HEADLINE_TAGS else element.text
-        # The first of the longest. A later one is a credit, as in "This first appeared as …".
-        if words and len(words) > length and len(letters := letters_of(words)) > length and letters in title:
-            headline, length = element, len(letters)
-    if headline is None or 3 * length < len(title):  # The rest of a title is the name of its site.
-        return None
-    for link in headline.iter("a"):
-        target = web_link(base, link.get("href", "").partition("#")[0])
-        is_the_headline = 2 * len(letters_of("".join(link.itertext()))) > length
-        if target and is_the_headline and not same_site(target, page.url) and not is_home(target):
-            return target
+    title = letters_of(page.title)
+    for link in tree.iterfind("body//a[@href]"):
+        text = "".join(link.itertext()) if len(link) else link.text or ""
+        # The rest of a title is the name of its site.
+        if 3 * len(text) < len(title) or 3 * len(words := letters_of(text)) < len(title) or words not in title:
+            continue
+        target = web_link(base, link.get("href", ""))
+        if words and target and not same_site(target, page.url) and not is_home(target):
+            headline = _headline(tree, title)
+            if headline is not None and link in headline.iter("a") and 2 * len(words) > len(_words(headline)):
+                return target
     return None
 
 
 def drop_comments(tree: etree._Element, url: str) -> bool:
-    """Empties the blocks that are alike but for being signed by different members. Returns whether there were any."""
+    """Empties the blocks that are built alike and signed by different members. Returns whether there were any."""
     signers: defaultdict[etree._Element, set[str]] = defaultdict(set)
+    shapes: dict[etree._Element, int] = {}
     for link in tree.iter("a"):
         if member := _member(link, url):
-            for block in link.iterancestors():
+            shape = 0
+            for block in islice(link.iterancestors(), _DEEPEST_SIGNATURE):
+                shape = hash((shape, block.tag, block.get("class")))
+                shapes.setdefault(block, shape)
                 signers[block].add(member)
     around_the_headline = {block for heading in tree.iter("h1") for block in heading.iterancestors()}
-    alike: defaultdict[tuple[object, ...], list[etree._Element]] = defaultdict(list)
+    alike: defaultdict[int, list[etree._Element]] = defaultdict(list)
     for block, members in signers.items():
         if len(members) == 1 and block not in around_the_headline:
-            alike[block.tag, *block.get("class", "").split()[:1]].append(block)
-    comments = [blocks for blocks in alike.values() if len(set().union(*map(signers.__getitem__, blocks))) > 1]
+            alike[shapes[block]].append(block)
+    comments = [blocks for blocks in alike.values() if any(signers[each] != signers[blocks[0]] for each in blocks)]
     for blocks in comments:
         for block in blocks:
             block.clear(keep_tail=True)
     return bool(comments)
+
+
+def _headline(tree: etree._Element, title: str) -> etree._Element | None:
+    """The first of the elements that have most of the title. A later one is a credit: "This first appeared as …"."""
+    headline, length = None, 0
+    for element in tree.iterfind("body//*"):
+        words = _words(element) if element.tag in _HEADLINE_TAGS else letters_of(element.text or "")
+        if len(words) > length and words in title:
+            headline, length = element, len(words)
+    return headline
+
+
+def _words(element: etree._Element) -> str:
+    return letters_of("".join(element.itertext()))
 
 
 def _member(link: etree._Element, url: str) -> str | None:

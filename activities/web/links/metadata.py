@@ -12,6 +12,7 @@ from activities.web.text import shortened, text_of
 from briefing.editorial.text import terms
 
 _DATE_PUBLISHED = re.compile(r'"datePublished"\s*:\s*"([^"]{8,100})"')
+_NOT_LETTERS = re.compile(r"[\W_]+")
 _MODIFIED = re.compile("modif|updat", re.IGNORECASE)
 # htmldate tries these as a last resort. Sites also use them for when the page was built or cached.
 _AMBIGUOUS_NAMES = {"meta", "timestamp", "gentime"}
@@ -21,7 +22,7 @@ _LONGEST_LABEL = 40
 
 def letters_of(text: str) -> str:
     """What two printings of a headline have in common, whatever their spaces, arrows and signs of a link."""
-    return "".join(filter(str.isalnum, text.casefold()))
+    return _NOT_LETTERS.sub("", text.casefold())
 
 
 def headline_of(tree: etree._Element, title: str) -> str:
@@ -47,18 +48,24 @@ def _declared_dates(tree: etree._Element) -> Iterator[str]:
             yield meta.get("content", "")
     for script in tree.iterfind(".//script[@type='application/ld+json']"):
         yield from _DATE_PUBLISHED.findall(script.text or "")
-    # Teasers and comments have dates too, so the rest counts only within the article that has the main heading.
+    # Teasers and comments have dates too, so the rest counts within the main article, or where it is the only date.
     articles = [each for each in tree.iter("article") if each.find(".//h1") is not None]
     scope = articles[0] if len(articles) == 1 else tree
-    marked = scope.findall(".//*[@itemprop='datePublished']")
-    if scope is not tree or len(marked) == 1:
-        yield from map(_date_in, marked[:1])
-    if scope is not tree:
-        yield from map(_date_in, filter(_is_dateline, scope.findall(".//time")[:1]))
+    marked = [each for each in scope.iterfind(".//*[@itemprop='datePublished']") if not _is_aside(each)]
+    times = [each for each in scope.iter("time") if not _is_aside(each)]
+    for elements in (marked, times):
+        if elements and (scope is not tree or len(set(map(_date_in, elements))) == 1) and _is_dateline(elements[0]):
+            yield _date_in(elements[0])
+
+
+def _is_aside(element: etree._Element) -> bool:
+    return next(element.iterancestors("aside", "nav"), None) is not None
 
 
 def _is_dateline(time: etree._Element) -> bool:
-    """Whether a <time> says when its text was published. One in a sentence is the date of something else."""
+    """Whether it says when its text was published. A <time> in a sentence is the date of something else."""
+    if time.get("itemprop") == "datePublished":
+        return True
     line = time.getparent()
     words = "" if line is None else "".join([line.text or "", *(child.tail or "" for child in line)]).strip()
     marks = f"{time.get('class', '')} {time.get('itemprop', '')} {words}"

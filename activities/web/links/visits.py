@@ -11,9 +11,9 @@ from activities.web.links.discussions import drop_comments, linked_article
 from activities.web.links.metadata import headline_of, published_of
 from activities.web.links.sections import Entry, section_of
 from activities.web.links.wrappers import wrapped_link
-from activities.web.pages import declared_url, place_of, read_page
+from activities.web.pages import declared_url, parse_page, place_of
 from activities.web.response import Response
-from activities.web.text import base_of, parse_html
+from activities.web.text import base_of
 from briefing.editorial.text import is_full_article
 from briefing.news import Page
 from briefing.sources.redirectors import held_address, is_sealed
@@ -37,8 +37,7 @@ class Onward:
 
 
 def read_visit(response: Response, link: str, entry: Entry | None = None) -> Visit | Onward:
-    page = read_page(response)
-    tree = parse_html(page.html)
+    page, tree = parse_page(response)
     base = base_of(tree, page.url)
 
     @cache  # It is slow, and most pages are never asked.
@@ -57,7 +56,7 @@ def read_visit(response: Response, link: str, entry: Entry | None = None) -> Vis
     page = page.model_copy(update={"headline": headline_of(tree, page.title), "published": published_of(tree)})
     as_linked = place_of(page.url) == place_of(link) and not (held_address(link) or is_sealed(link))
     doubtful = wall_named(page.title) is not None if as_linked else not has_article()
-    return Visit(page, doubtful, declared_url(page))
+    return Visit(page, doubtful, declared_url(tree, page.url))
 
 
 def is_same_article(one: Page, other: Page) -> bool:

@@ -46,5 +46,5 @@ def wrapped_link(
 
 
 def _elsewhere(page: Page, base: str, href: str) -> str | None:
-    target = web_link(base, href.partition("#")[0])
+    target = web_link(base, href)
     return target if target and target != page.url else None

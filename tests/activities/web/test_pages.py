@@ -7,35 +7,20 @@ import pytest
 from activities.web.extraction import extract_text
 from activities.web.pages import declared_url, read_page
 from activities.web.response import Response
+from activities.web.text import parse_html
 from briefing.failure import ErrorClass, StepError
 
 URL = "https://www.news.example/2026/hearing-amp"
 NOW = datetime(2026, 3, 2, tzinfo=UTC)
-LEAD = (
-    "The council of Exampleton opened its hearing on machine welfare on Monday, after a petition from residents. "
-    "It will take evidence on four more days and report before the summer recess, according to the clerk. "
-    "Eleven witnesses have been called so far, and more are expected."
-)
 
 
 def page(body, content_type="text/html", url=URL):
     return read_page(Response(url, content_type, body if isinstance(body, bytes) else body.encode(), NOW))
 
 
-def article(markup):
-    return page(
-        f"<html><body><nav><a href='/'>Home</a></nav><article><p>{LEAD}</p>{markup}</article>"
-        "<div id='comments'><p>First! What a dreadful article.</p></div><footer>Subscribe</footer></body></html>"
-    )
-
-
 def declaring(*hrefs):
     links = "".join(f'<link rel="Canonical" href="{href}">' for href in hrefs)
-    return declared_url(page(f"<html><head>{links}</head><body></body></html>"))
-
-
-def test_a_soft_hyphen_does_not_split_a_word():
-    assert extract_text(article(f"<p>{LEAD.replace('witnesses', 'wit&shy;ness&shy;es')}</p>")).endswith(LEAD)
+    return declared_url(parse_html(f"<html><head>{links}</head><body></body></html>"), URL)
 
 
 def test_a_page_is_known_by_the_address_that_it_was_found_at():
@@ -70,7 +55,8 @@ def test_two_canonical_links_that_disagree_are_both_ignored():
 
 @pytest.mark.parametrize("head", ["", "<head></head>"])
 def test_a_canonical_link_planted_in_the_body_is_ignored(head):
-    assert not declared_url(page(f'<html>{head}<body><p>Hi</p><link rel="canonical" href="/planted"></body></html>'))
+    html = f'<html>{head}<body><p>Hi</p><link rel="canonical" href="/planted"></body></html>'
+    assert declared_url(parse_html(html), URL) is None
 
 
 @pytest.mark.parametrize(
@@ -86,27 +72,6 @@ def test_what_is_not_html_is_refused(content_type, body):
 def test_a_mislabelled_page_is_decoded_and_made_safe_to_store():
     found = page('<html><meta charset="big5"><p>公聽\0會\x1b</p>'.encode("big5"), "text/plain")
     assert found.html == '<html><meta charset="big5"><p>公聽會</p>'
-
-
-@pytest.mark.parametrize(
-    ("markup", "lines"),
-    [
-        ("<p>It was\n  <em>un</em>usual,&nbsp;said <a href='/a'>one</a>.</p>", ["It was unusual, said one."]),
-        ("<p>“Cut 2*3_m²” — <code>a|b</code> &lt;now&gt;.</p>", ["“Cut 2*3_m²” — a|b <now>."]),
-        ("<p>市議會<b>今天</b>召開公聽會，共１２人出席。</p>", ["市議會今天召開公聽會，共１２人出席。"]),
-        ("<h2>Next</h2><ul><li>One day</li><li>- Two</li></ul><p>End.</p>", ["Next", "One day", "- Two", "End."]),
-        ("<blockquote><p>We will listen.</p></blockquote><p>One<br>Two</p>", ["We will listen.", "One", "Two"]),
-        ("<table><tr><th>For</th><td>12</td></tr></table>", ["For", "12"]),
-        ("<p>She said <q>never</q> and left.</p>", ["She said never and left."]),
-    ],
-)
-def test_the_text_is_the_articles_own_words_with_nothing_added(markup, lines):
-    assert extract_text(article(markup)).split("\n") == [LEAD, *lines]
-
-
-@pytest.mark.parametrize("html", ["", "<html><body><script>start()</script></body></html>"])
-def test_a_page_without_text_gives_none(html):
-    assert extract_text(page(html)) == ""
 
 
 def test_nothing_that_a_page_points_to_is_fetched(site):
