@@ -1,7 +1,7 @@
 """Tries what an edition will need, from where it will be needed. Nothing is stored or published."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib import import_module
@@ -13,23 +13,28 @@ from activities.delivery import sends
 from activities.late_imports import import_late
 from activities.services import implements
 from activities.sources import searxng
-from activities.sources.listings import getter, parse_listing, read_parts, terms_for
-from activities.sources.sitemaps import SitemapIndex
+from activities.sources.listings import Get, getter, read_listing
 from activities.targets import open_target
+from activities.web.articles import read_article
 from activities.web.client import Web
+from activities.web.links import follow_link
 from activities.web.pool import Pool
 from briefing.checkup import CHECK_UP, Checkup, Finding, Setup, fault, ok, warning
 from briefing.failure import BadInput, StepError
+from briefing.news import Item
 from briefing.phrases import count
 from briefing.policy import Policy
 from briefing.policy.sources import Source
 from briefing.policy.targets import TargetSettings
 from briefing.sources import SourceRecord
+from briefing.sources.resolution import none_readable
 from settle import fingerprint
 from store.database import Database, StoreUnavailable
 from store.memory.sources import source_records
 from store.upkeep.checkup import likeness
 from store.workspace import Workspace
+
+ARTICLES_TRIED = 3
 
 _SAME_WORKSPACE = "Give the worker this workspace's `domains` folder: see NIGHTDESK_HOME, or its volumes."
 _SAME_DATABASE = "Give every worker, console and command the same NIGHTDESK_DATABASE_URL."
@@ -105,35 +110,58 @@ async def _check_sources(
     get = getter(web.get, allow_private=policy.allow_private_hosts, written=policy.written)
 
     async def trouble_with(source: Source) -> Finding | None:
-        subject, record = f"{domain} {source.url}", known.get(source.url)
+        subject, record = f"{domain} {source.name}", known.get(source.name)
         if record and record.not_before and record.not_before > datetime.now(UTC):
             detail = f"its server has asked not to be read before {record.not_before:%Y-%m-%d %H:%M} UTC"
             return warning("sources", subject, detail, "Wait. If it goes on asking, raise its `poll_minutes`.")
         try:
-            listing = await pool.run(parse_listing, await get(source.url, terms_for(source)), source)
-            if isinstance(listing, SitemapIndex):
-                listing = await read_parts(get, pool, listing, source)
+            listing = await read_listing(get, pool, source)
         except StepError as error:
             again = "Try again later. If it lasts, correct" if error.failure.may_pass else "Correct"
             return warning("sources", subject, str(error), f"{again} the source in the policy, or take it out.")
         if not listing.items:
-            return warning("sources", subject, "it lists nothing", "See whether the publisher has moved it.")
+            fix = "Try a wider query." if source.search else "See whether the publisher has moved it."
+            return warning("sources", subject, "it lists nothing", fix)
+        if why := await _why_unreadable(web, pool, policy, source, listing.items[:ARTICLES_TRIED]):
+            return warning("sources", subject, why, "List a source whose articles Nightdesk can read in its place.")
+        gaps.extend(warning("sources", subject, gap, "Try again later.") for gap in listing.gaps)
         return None
 
-    troubles = list(filter(None, await asyncio.gather(*map(trouble_with, policy.sources))))
-    working = len(policy.sources) - len(troubles)
-    detail = f"{working} of {count(len(policy.sources), 'source')} gave items"
+    gaps: list[Finding] = []
+    sources = policy.every_source
+    troubles = list(filter(None, await asyncio.gather(*map(trouble_with, sources))))
+    working = len(sources) - len(troubles)
+    detail = f"{working} of {count(len(sources), 'source')} gave articles"
     fix = "An edition needs at least one. Check the network and any proxy settings, and each source below."
     found = [ok("sources", domain, detail) if working else fault("sources", domain, detail, fix)]
     if server := policy.evidence.searxng_url:
-        found.append(await _check_search(web, f"{domain} SearXNG", policy.written.get(server, server)))
-    return found + troubles[:_MOST_NAMED]
+        found.append(await _check_search(get, pool, f"{domain} SearXNG", server))
+    return found + [*troubles, *sorted(gaps, key=lambda gap: gap.subject)][:_MOST_NAMED]
 
 
-async def _check_search(web: Web, subject: str, server: str) -> Finding:
+async def _why_unreadable(web: Web, pool: Pool, policy: Policy, source: Source, items: Sequence[Item]) -> str | None:
+    """It stops at the first item that would give an edition evidence."""
+    obstacles = []
+    for item in items:
+        if item.stands_alone or (item.text and not item.secondhand):
+            return None
+        try:
+            landing = await follow_link(
+                web.get, pool, item.url, allow_private=policy.allow_private_hosts, headline=item.title, source=source
+            )
+            article = await pool.run(read_article, landing.page, item)
+        except StepError as error:
+            obstacles.append(error.failure.detail)
+            continue
+        if article.basis != "summary":
+            return None
+        obstacles.append(article.obstacle or "")
+    return none_readable(obstacles)
+
+
+async def _check_search(get: Get, pool: Pool, subject: str, server: str) -> Finding:
     try:
-        response = await web.get(searxng.address(server, "news", 1), allow_private=True, max_bytes=searxng.MAX_BYTES)
-        searxng.results(response.body)
+        await read_listing(get, pool, searxng.for_headline(server, "news"))
     except StepError as error:
         fix = "Check `evidence.searxng_url`, and that the server's `search.formats` has json."
         return warning("sources", subject, str(error), fix)

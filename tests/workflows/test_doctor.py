@@ -122,7 +122,7 @@ async def test_a_worker_that_temporal_still_lists_has_to_answer(room, doctor, ou
     found = await doctor()
 
     assert troubles(found)["workers", "publishing"] == "fault: none answered within 1 s"
-    assert troubles(found)["sources", "coast"] == "fault: 0 of 3 sources gave items"
+    assert troubles(found)["sources", "coast"] == "fault: 0 of 3 sources gave articles"
     assert {each.checked_by for each in found} == {None}
 
 

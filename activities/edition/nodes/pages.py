@@ -66,18 +66,22 @@ _READ_BY_THE_LAST_RELEASE = replace(_READ_PAGE, version=2)
 
 
 async def resolve_sources(node: Node) -> NodeReport:
-    discovered, horizon = await node.read(DISCOVERED), await node.read(HORIZON)
+    discovered, horizon, reading = await node.read(DISCOVERED), await node.read(HORIZON), await node.read(READING)
     resolver = Resolver(horizon.now, *period(await node.read(POLICY), node.edition.day, horizon.last_published))
     linked = [each for each in discovered if not each.item.stands_alone]
     pages, before = await _pages(node, linked, resolver)
     listed = []
     for each in discovered:
-        if earlier := before.get(url := each.item.url):
-            pages[url], item = await _after_rereads(node, each.item, [*earlier, pages[url]])
-            each = each.model_copy(update={"item": item})
-        listed.append(each)
+        item, earlier = each.item, before.get(url := each.item.url)
+        if reading.change_to(each.keys):  # A recheck has found that the earlier read no longer stands.
+            item = reading.as_now_listed(item, each.keys)
+            if earlier and isinstance(latest := pages[url], Resolved):
+                item = item.model_copy(update={"title": latest.headline_since(earlier[0]) or item.title})
+        elif earlier:
+            pages[url], item = await _after_rereads(node, item, [*earlier, pages[url]])
+        listed.append(each.model_copy(update={"item": item}))
     resolved = await asyncio.to_thread(resolver.resolve_all, listed, pages)
-    candidates = await still_wanted(node, await node.read(READING), horizon, resolved)
+    candidates = await still_wanted(node, reading, horizon, resolved)
     await node.write(CANDIDATES, candidates)
     await _note_health(node, resolved, _access_notes(linked, pages), horizon.now)
     lost = {each.item.url: each.failure for each in candidates if each.failure and not each.has_stand_in}
@@ -129,7 +133,11 @@ async def _pages(
 ) -> tuple[dict[str, Resolved | Failure], dict[str, list[Resolved]]]:
     """Each page, and its earlier reads in order if it has been read again. Both are by the link."""
     policy, reading = await node.read(POLICY), await node.read(READING)
-    with_headers = {s.url: Source(url=s.url, headers_env=s.headers_env) for s in policy.sources if s.headers_env}
+    with_headers = {
+        each.name: Source(url=each.url, headers_env=each.headers_env)
+        for each in policy.every_source
+        if each.headers_env
+    }
     listed = {each.item.url: each for each in discovered}
     fetch_once = _SharedFetch(node)
 

@@ -76,8 +76,8 @@ def _outermost(target: etree._Element) -> etree._Element:
     """An anchor is often inside its heading, and a heading inside a block that has nothing else."""
     element = next(target.iterancestors(*_HEADINGS), target)
     while (parent := element.getparent()) is not None and parent.tag != "body":
-        opens_it = element.tag in _INLINE and parent.tag in ("p", "li")
-        if not opens_it and _words(parent) != _words(element) and parent.tag != "header":
+        marks_a_line = element.tag in _INLINE and parent.tag in ("p", "li")
+        if not (marks_a_line or _is_a_heading(parent) or _words(parent) == _words(element)):
             break
         element = parent
     return element

@@ -12,6 +12,20 @@ def die():
     os.kill(os.getpid(), signal.SIGKILL)
 
 
+def die_if_told(response, link, entry):
+    """In place of `read_visit`."""
+    from activities.web.links.visits import read_visit
+
+    return die() if b"poison" in response.body else read_visit(response, link, entry)
+
+
+def die_while_marked(mark, page, item):
+    """In place of `read_article`."""
+    from activities.web.articles import read_article
+
+    return die() if mark.exists() else read_article(page, item)
+
+
 def spin():
     re.match(r"(a+)+$", "a" * 100 + "b")
 
