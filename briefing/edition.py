@@ -37,7 +37,7 @@ class Citation(Record):
     title: str
     publisher: str
     date: Annotated[datetime.date | None, Field(exclude_if=lambda given: given is None)] = None
-    """When it was published, in the domain's time zone, if its source said so."""
+    """When it was published, in the domain's time zone, if its source said so, or else when the backlog found it."""
 
 
 class Topic(Record):

@@ -15,7 +15,7 @@ from briefing.run import state
 from briefing.run.contract import NodeContract, Permission
 from briefing.run.loops import Loop, LoopName
 
-GRAPH_VERSION = "edition-3"
+GRAPH_VERSION = "edition-4"
 
 _HOUR = 3600
 
@@ -74,7 +74,7 @@ class Graph(Enum):
     )
     extract_evidence = Declaration(
         version=4,
-        reads=[state.HORIZON, state.CANDIDATES],
+        reads=[state.HORIZON, state.CANDIDATES, state.BACKLOG, state.RECHECKED],
         writes=[state.EVIDENCE],
         timeout_seconds=_HOUR,
     )
@@ -93,7 +93,15 @@ class Graph(Enum):
     )
     domain_gate = Declaration(
         version=3,
-        reads=[state.POLICY, state.EVIDENCE, state.NEW_EVENTS, state.EXAMPLES, state.LESSONS, state.WANTED],
+        reads=[
+            state.POLICY,
+            state.BACKLOG,
+            state.EVIDENCE,
+            state.NEW_EVENTS,
+            state.EXAMPLES,
+            state.LESSONS,
+            state.WANTED,
+        ],
         writes=[state.ON_SUBJECT, state.TURNED_DOWN, state.WANTED],
         timeout_seconds=_HOUR,
         back_edge=BackEdge("evidence", carries=state.WANTED, to=discover_candidates),
@@ -118,6 +126,14 @@ class Graph(Enum):
         attempts=3,
         timeout_seconds=_HOUR,
         back_edge=BackEdge("diversity", carries=state.DEMOTIONS),
+    )
+    recheck_backlog = Declaration(
+        reads=[state.READING, state.POLICY, state.BACKLOG, state.RECHECKED, state.RANKED_EVENTS],
+        writes=[state.RECHECKED, state.RANKED_EVENTS],
+        permissions=[Permission.READ_WEB],
+        attempts=3,
+        timeout_seconds=_HOUR,
+        back_edge=BackEdge("backlog", carries=state.RECHECKED, to=extract_evidence),
     )
     compose_topics = Declaration(
         version=5,

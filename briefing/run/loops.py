@@ -1,4 +1,4 @@
-"""The three loops: an edge back to an earlier node, when a run stops taking it, and what each lap carries back."""
+"""The four loops: an edge back to an earlier node, when a run stops taking it, and what each lap carries back."""
 
 from enum import StrEnum
 from typing import Any, Literal, Self
@@ -7,7 +7,7 @@ from briefing.phrases import Wording
 from briefing.policy.runs import Budget, Loops
 from briefing.record import Record, Ref, Time
 
-LoopName = Literal["evidence", "diversity", "repair"]
+LoopName = Literal["evidence", "diversity", "backlog", "repair"]
 
 
 class Loop(Record):
@@ -23,6 +23,8 @@ class Loop(Record):
                 return loops.evidence
             case "diversity":
                 return loops.diversity
+            case "backlog":
+                return loops.backlog
             case "repair":
                 return loops.repair
 

@@ -112,6 +112,8 @@ class Carried(Record):
     """The day from which its age counts."""
     relevance: float
     """That of its event, among the news of the day that found it."""
+    listed: bool = False
+    """A source still lists it, and the edition would have considered it with no backlog."""
 
 
 class Rechecked(Record):

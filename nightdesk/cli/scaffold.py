@@ -58,6 +58,10 @@ timezone: UTC
 topics: 3
 lookback_hours: 48
 
+# How long an event on the subject stays eligible if it is not published, so that a runner-up can fill a quiet day.
+# Its pages are read again before it is used. With 0, an edition has only its own day's news.
+backlog_days: 14
+
 # Without a model, topics are quoted from the sources. With one they are rewritten, and translated into `languages`.
 # model: {{name: qwen3, base_url: "http://localhost:11434/v1"}}
 # languages: [en, zh-TW]

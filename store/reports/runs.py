@@ -8,7 +8,7 @@ from pydantic import Field
 
 from briefing.edition import Topic
 from briefing.messages import OpenReview
-from briefing.news import Item, LeftOut, Selection
+from briefing.news import Event, Item, LeftOut, Selection
 from briefing.phrases import Wording
 from briefing.policy import Policy
 from briefing.record import Record, Time
@@ -73,6 +73,8 @@ class CandidateReport(Record):
     url: str
     title: str
     published: Time | None
+    carried_since: date | None
+    """If it comes from the backlog, the day from which its age counts."""
 
 
 class LeftOutReport(Record):
@@ -83,6 +85,8 @@ class LeftOutReport(Record):
     remedy: Wording
     runner_up: bool
     held: bool
+    age_days: int
+    """0 for the day's own news."""
 
 
 class EffectReport(Record):
@@ -146,6 +150,8 @@ class RunReport(RunSummary):
     topics: tuple[Topic, ...]
     advice: dict[str, Wording]
     """Why a model chose a topic, by the topic's id."""
+    age_days: dict[str, int]
+    """For each topic that is not the day's own news, by its id."""
     left_out: tuple[LeftOutReport, ...]
     near_misses: tuple[LeftOutReport, ...] | None
     """Those of `left_out` that came closest to being topics. None unless the day is short of topics."""
@@ -187,7 +193,9 @@ def report(tx: Transaction, run: Run) -> RunReport:
     briefing = values.load_slot_if_written(tx, state, slots.BRIEFING)
     listed_in = slots.CANDIDATES if slots.CANDIDATES.name in state.values else slots.DISCOVERED
     items = [candidate.item for candidate in values.load_slot_if_written(tx, state, listed_in) or ()]
+    since = {url: each.since for url, each in (values.load_slot_if_written(tx, state, slots.BACKLOG) or {}).items()}
     left_out = _left_out(tx, run, state, items)
+    chosen = _events_of(tx, state, briefing.topics) if briefing else {}
     is_short = briefing and len(briefing.topics) < values.load_slot(tx, state, slots.POLICY).topics
     return RunReport.model_validate(
         {
@@ -196,10 +204,11 @@ def report(tx: Transaction, run: Run) -> RunReport:
             "corrects": run.corrects,
             "revisions": revisions_of(tx, run),
             "sources": values.load_slot_if_written(tx, state, slots.SOURCES) or (),
-            "candidates": items,
+            "candidates": [dict(item) | {"carried_since": since.get(item.url)} for item in items],
             "masthead": briefing,
             "topics": briefing.topics if briefing else (),
-            "advice": _advice(tx, state, briefing.topics) if briefing else {},
+            "advice": {topic_id: event.advice for topic_id, event in chosen.items() if event.advice},
+            "age_days": {topic_id: event.age_days for topic_id, event in chosen.items() if event.age_days},
             "left_out": left_out,
             "near_misses": _near_misses(left_out, is_empty=not briefing.topics) if briefing and is_short else None,
             "versions": versions_in(tx.db, run.edition.id),
@@ -269,6 +278,7 @@ def _left_out(tx: Transaction, run: Run, state: RunState, items: list[Item]) -> 
             remedy=each.remedy,
             runner_up=slot is slots.RANKED_EVENTS,
             held=not held.isdisjoint(each.event.urls),
+            age_days=each.event.age_days,
         )
         for slot, each in left_out_by_slot(tx, state)
     ]
@@ -284,9 +294,9 @@ def left_out_by_slot(tx: Transaction, state: RunState) -> Iterator[tuple[StateSl
                 decided.update(event.urls)
 
 
-def _advice(tx: Transaction, state: RunState, topics: Sequence[Topic]) -> dict[str, str]:
-    by_urls = {event.urls: event.advice for event in values.load_slot(tx, state, slots.RANKED_EVENTS).kept}
-    return {topic.id: by_urls[topic.urls] for topic in topics if by_urls.get(topic.urls)}
+def _events_of(tx: Transaction, state: RunState, topics: Sequence[Topic]) -> dict[str, Event]:
+    by_urls = {event.urls: event for event in values.load_slot(tx, state, slots.RANKED_EVENTS).kept}
+    return {topic.id: by_urls[topic.urls] for topic in topics if topic.urls in by_urls}
 
 
 def _near_misses(left_out: list[LeftOutReport], *, is_empty: bool) -> list[LeftOutReport]:

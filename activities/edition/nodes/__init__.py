@@ -28,6 +28,8 @@ def _import_function(member: Graph) -> NodeFunction:
             from activities.edition.nodes.subject import domain_gate as function
         case Graph.rank_candidates:
             from activities.edition.nodes.line_up import rank_candidates as function
+        case Graph.recheck_backlog:
+            from activities.edition.nodes.backlog import recheck_backlog as function
         case Graph.compose_topics:
             from activities.edition.nodes.topics import compose_topics as function
         case Graph.package_output:

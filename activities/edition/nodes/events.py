@@ -11,13 +11,14 @@ from briefing.editorial.events.stories import KnownEvent, link
 from briefing.news import Selection
 from briefing.phrases import Phrase, count
 from briefing.run import state
+from briefing.run.ages import with_age
 from store import memory
 
 
 async def normalize_events(node: Node) -> NodeReport:
     policy, articles = await node.read(state.POLICY), await node.articles()
     events = await with_meaning(node, policy, partial(group, articles), Phrase("Articles were grouped"))
-    await node.write(state.EVENTS, events)
+    await node.write(state.EVENTS, tuple(with_age(event, articles, policy, node.edition.day) for event in events))
     return NodeReport(count(len(events), "event"))
 
 

@@ -81,4 +81,4 @@ async def rank_candidates(node: Node) -> NodeReport:
 
 
 def ranked_by_policy(events: Sequence[Event], articles: dict[str, Article], policy: Policy) -> tuple[Event, ...]:
-    return rank(events, articles, {source.url: source.weight for source in policy.sources})
+    return rank(events, articles, {source.name: source.weight for source in policy.every_source})

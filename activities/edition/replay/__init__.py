@@ -14,7 +14,7 @@ from briefing.messages import NodeCall
 from briefing.record import Ref
 from briefing.run.contract import FIRST_NODE, NodeContract
 from briefing.run.loops import Loop, LoopState
-from briefing.run.state import BRIEFING, POLICY, READING, NodeResult, RunState
+from briefing.run.state import BRIEFING, POLICY, READING, Findings, NodeResult, RunState
 from store.database import StoreUnavailable
 from store.runs.recordings import RecordedNode, Recording
 from store.values import DamagedValue
@@ -75,7 +75,14 @@ class Walk:
                 lap = await self._arrive(contract.loop, state, result, recorded, seconds)
             state, name = state_after(state, contract, result, await self._sandbox.keep(result), lap)
             self._done.append(Replayed(contract.name, result, state, recorded, seconds, calls))
-            yield self._done[-1]
+            if recorded or not self._is_new_and_idle(contract, result):
+                yield self._done[-1]
+
+    def _is_new_and_idle(self, contract: NodeContract, result: NodeResult) -> bool:
+        """A node that the run's release did not have is no difference, as long as it finds nothing."""
+        met = {each.checkpoint.node for each in self._recording.passages}
+        went_past = contract.name not in met and contract.then in met
+        return went_past and result.findings == Findings() and not (result.shortfall or result.failure)
 
     async def _perform(self, contract: NodeContract, state: RunState) -> tuple[NodeResult, int]:
         if self._policy and POLICY.name in contract.writes:

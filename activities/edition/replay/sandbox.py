@@ -34,7 +34,7 @@ from store.workspace import Workspace
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_MEMORY_STEPS = ("find_horizon", "find_held", "find_lessons")
+_MEMORY_STEPS = ("find_horizon", "find_held", "find_lessons", "find_backlog")
 """Of the steps of a node that may read the web, those that do not. They are never done afresh."""
 
 _UNANSWERED: ContextVar[list[str]] = ContextVar("unanswered")

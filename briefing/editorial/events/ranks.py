@@ -30,6 +30,8 @@ MOSTLY_OTHER_NEWS = 0.25
 """Where less of the day than this is on the subject, about half of what barely passes is a stray."""
 HALF_LIFE = datetime.timedelta(hours=24)
 UNDATED_FRESHNESS = 0.5
+MOST_AGE_COST = 0.5
+"""Less than a second report is worth. An event of the backlog loses half of this on its first day."""
 
 _UNCLEAR = Phrase("None of its reports opens by stating its news under a plain headline.")
 _BARELY = Phrase("It is only just on the subject.")
@@ -43,16 +45,21 @@ def rank(
         return ()
     newest = max((article.published for article in articles.values() if article.published), default=None)
     documents = {url: publisher_of(url) for url, article in articles.items() if kind_of(article) is Kind.PRIMARY}
-    issued = Counter(documents.values())
-    extra_reports = {url: PRIMARY_REPORTS / issued[publisher] for url, publisher in documents.items()}
+    day = {url for url, article in articles.items() if not article.carried_since}  # A backlog is no part of the day.
+    in_day, in_all = Counter(documents[url] for url in day & documents.keys()), Counter(documents.values())
+    extra_reports = {url: PRIMARY_REPORTS / (in_day if url in day else in_all)[by] for url, by in documents.items()}
     scored = _best_first(_scored(event, articles, weights, extra_reports, newest) for event in events)
-    has_strays = sum(len(event.urls) for event in events) < MOSTLY_OTHER_NEWS * len(articles)
+    has_strays = sum(url in day for event in events for url in event.urls) < MOSTLY_OTHER_NEWS * len(day)
     for place, event in enumerate(scored):
         weakness = _BARELY if has_strays and event.relevance < PLAINLY_ON_SUBJECT else ""
         if place < OPENINGS_READ and not any(url in documents or states_its_news(articles[url]) for url in event.urls):
             event, weakness = _scored(event, articles, weights, extra_reports, newest, unclear=True), _UNCLEAR
-        scored[place] = event.model_copy(update={"weakness": weakness if len(articles) > FEW_ARTICLES else ""})
+        scored[place] = event.model_copy(update={"weakness": weakness if len(day) > FEW_ARTICLES else ""})
     return tuple(_best_first(scored))
+
+
+def age_cost(days: int) -> float:
+    return MOST_AGE_COST * days / (days + 1)
 
 
 def _best_first(events: Iterable[Event]) -> list[Event]:
@@ -88,6 +95,7 @@ def _scored(
     latest = _latest(original, articles)
     freshness = 0.5 ** ((newest - latest) / HALF_LIFE) if newest and latest else UNDATED_FRESHNESS
     parts[Phrase("freshness")] = FRESHNESS_WEIGHT * freshness
+    parts[Phrase("being {days} old", counted(event.age_days, "day"))] = -age_cost(event.age_days)
     parts[Phrase("an opening that does not state the news")] = -UNCLEAR_NEWS_COST * unclear
 
     score = round(sum(parts.values()), 6)

@@ -15,8 +15,9 @@ def with_marks(topic: Topic, articles: Mapping[str, Article], zone: datetime.tzi
     """For a topic that has the editor's changes, since dropping a sentence makes a skip."""
     sources = []
     for source in topic.sources:
-        published = articles[source.url].published
-        sources.append(source.model_copy(update={"date": published and published.astimezone(zone).date()}))
+        article = articles[source.url]
+        date = article.published.astimezone(zone).date() if article.published else article.carried_since
+        sources.append(source.model_copy(update={"date": date}))
     sentences = [*topic.sentences[:1]]
     for before, sentence in pairwise(topic.sentences):
         is_one_quotation = before.url == sentence.url and not (topic.written_by or before.edited or sentence.edited)

@@ -22,7 +22,8 @@ def compose(event: Event, articles: Mapping[str, Article], earlier: KnownEvent |
     """The opening of the event's best report. `earlier` is what the event follows, so that it leads with the new."""
     urls = tuple(sorted(event.urls))
     full = [url for url in urls if articles[url].basis != "summary"]
-    language, sample = _in_one_language(sample_of(full or urls, articles, READ_ARTICLES))
+    fresh = [url for url in full if not articles[url].carried_since]  # An older report may tell of an earlier stage.
+    language, sample = _in_one_language(sample_of(fresh or full or urls, articles, READ_ARTICLES))
     reports = [report_of(article) for article in sample]
     best = max(openings_of(reports, Told([earlier] if earlier else [])), key=lambda each: each.merit, default=None)
     quoted, excerpt = (best.report.article.url, best.sentences) if best else ("", ())

@@ -51,11 +51,14 @@ def run(report: RunReport, *, with_topics: bool = True) -> None:
     if report.sources:
         read = sum(source.health == "ok" for source in report.sources)
         sources = f"{read} of {count(len(report.sources), 'source')} read"
-        note_line = f"{sources}, {count(len(report.candidates), 'candidate')}, revision {report.revision}"
+        candidates: str = count(len(report.candidates), "candidate")
+        if carried := sum(each.carried_since is not None for each in report.candidates):
+            candidates += f" ({carried} from the backlog)"
+        note_line = f"{sources}, {candidates}, revision {report.revision}"
         note_line += f", a correction of {report.corrects}" if report.corrects else ""
         out.print(plain(note_line, "dim"), soft_wrap=True)
     for number, topic in enumerate(report.topics if with_topics else (), 1):
-        _topic(number, topic, report.advice.get(topic.id))
+        _topic(number, topic, report.advice.get(topic.id), report.age_days.get(topic.id, 0))
     if report.review and with_topics:
         section("Runners-up", _left_out([each for each in report.left_out if each.runner_up][:_RUNNERS_UP_SHOWN]))
     if report.near_misses is not None and report.left_out and with_topics:
@@ -114,9 +117,13 @@ def runs(summaries: Sequence[RunSummary]) -> None:
 def _left_out(events: Sequence[LeftOutReport]) -> list[str]:
     lines = []
     for event in events:
-        lines.append(f"{event.id}  {event.title}{'  (held)' if event.held else ''}")
+        lines.append(f"{event.id}  {event.title}{_age(event.age_days)}{'  (held)' if event.held else ''}")
         lines += [f"  {why}" for why in (event.reason, event.remedy) if why]
     return lines
+
+
+def _age(days: int) -> str:
+    return f"  ({count(days, 'day')} old)" if days else ""
 
 
 def _cost_of(revision: RevisionReport, *, in_full: bool) -> list[str]:
@@ -159,10 +166,11 @@ def _status(status: RunStatus) -> Text:
     return Text(status, _COLOURS.get(status, "blue"))
 
 
-def _topic(number: int, topic: Topic, advice: str | None) -> None:
+def _topic(number: int, topic: Topic, advice: str | None, age_days: int) -> None:
     width = min(out.width, _WIDEST)
     out.print()
-    out.print(plain(f"{number}. {topic.title}", "bold").append(f"  {topic.id}", "dim not bold"), width=width)
+    title_line = plain(f"{number}. {topic.title}", "bold").append(_age(age_days), "yellow not bold")
+    out.print(title_line.append(f"  {topic.id}", "dim not bold"), width=width)
     for tag, title in topic.translations.items():
         out.print(plain(f"   {tag}: {title}"), width=width)
     # Folded, because the default cuts a long word short, and a Chinese sentence is one word to it.
