@@ -80,7 +80,7 @@ async def test_a_changed_rule_or_policy_shows_where_it_begins_and_what_readers_w
     with monkeypatch.context() as rules:
         rules.setattr(line_up, "rank", lambda *given: rank(*given)[::-1])
         report = await replay(draft, "normalize_events")
-        assert list(differences(report)) == ["rank_candidates", "compose_topics", "package_output"]
+        assert list(differences(report)) == ["rank_candidates", "recheck_backlog", "compose_topics", "package_output"]
         assert (report.same, report.replayed.digest == draft.review.digest) == (False, False)
     with monkeypatch.context() as rules:  # Inside a step, whose old result is in the journal.
         shorter = lambda topic: topic.model_copy(update={"sentences": topic.sentences[:-1]})  # noqa: E731
@@ -168,11 +168,11 @@ async def test_a_model_is_never_asked_and_its_laps_are_taken_again(room, replay,
     calls = len(model.asked)
     assert (draft.loops["repair"].attempts, draft.loops["repair"].exit) == (1, "time")
     report = await replay(draft, "rank_candidates")
-    assert (report.same, report.unanswered, [each.visit for each in report.nodes]) == (True, 0, [1, 1, 2, 2, 1])
+    assert (report.same, report.unanswered, [each.visit for each in report.nodes]) == (True, 0, [1, 1, 1, 2, 2, 2, 1])
 
     policy.set(loops={"repair": {"attempts": 0}})
     report = await replay(draft, "rank_candidates", current_policy=True)
-    assert "the repair loop ends (attempts), where in the run it takes another lap" in report.nodes[1].differences
+    assert "the repair loop ends (attempts), where in the run it takes another lap" in report.nodes[2].differences
     assert [each.result for each in report.nodes[-2:]] == ["only_in_run"] * 2
 
     policy.set(loops={}, languages=["en"], model=model.settings(name="another"))
@@ -218,7 +218,7 @@ async def test_a_failed_run_replays_as_far_as_it_got_and_shows_a_mended_rule(roo
         failed = await room.draft()
         assert (failed.status, (await replay(failed, "domain_gate")).same) == (RunStatus.FAILED, True)
     report = await replay(failed, "rank_candidates")
-    assert [each.result for each in report.nodes] == ["differs", "only_in_replay", "only_in_replay"]
+    assert [each.result for each in report.nodes] == ["differs", *["only_in_replay"] * 3]
     assert report.nodes[0].differences[0].startswith("the run failed here: unexpected ZeroDivisionError")
     assert (report.recorded, len(report.replayed.topics)) == (None, 3)
     with pytest.raises(BadInput, match="did not reach compose_topics: start at rank_candidates or earlier"):

@@ -73,6 +73,7 @@ def test_the_declared_graph_has_its_loops_its_gate_and_the_route_of_a_failure():
     assert {ends: label for ends, label in arrows.items() if label} == {
         ("domain_gate", "discover_candidates"): "evidence loop",
         ("rank_candidates", "rank_candidates"): "diversity loop",
+        ("recheck_backlog", "extract_evidence"): "backlog loop",
         ("compose_topics", "rank_candidates"): "repair loop",
         ("any node", "finalize_run"): "fails, or leaves nothing to do",
     }

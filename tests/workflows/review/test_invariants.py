@@ -57,7 +57,7 @@ def test_invariant_4_every_loop_has_a_budget_so_that_even_the_worst_walk_ends():
     assert steps[-1] == LAST_NODE
     assert {name: (each.attempts, each.exit) for name, each in loops.items()} == dict.fromkeys(
         ("evidence", "diversity", "repair"), (3, Exit.ATTEMPTS)
-    )
+    ) | {"backlog": (10, Exit.ATTEMPTS)}
 
 
 async def test_invariant_5_nothing_passes_a_required_gate_without_approval(room, hook):
