@@ -28,6 +28,7 @@ from activities.interceptor import HEARTBEAT_SECONDS, HeartbeatInterceptor
 from activities.kernel import wake
 from activities.kernel.activities import ScriptActivities
 from activities.kernel.codec import ValueCodec
+from activities.rechecks.activities import RecheckActivities
 from activities.schedules.polls import PollingActivities
 from activities.schedules.sweeper import Sweeper
 from activities.schedules.trigger import ScheduledActivities
@@ -46,9 +47,10 @@ from workflows.checkup import CheckupWorkflow
 from workflows.edition import EditionWorkflow
 from workflows.kernel.script import LOADED, ScriptWorkflow
 from workflows.publisher import PublisherWorkflow
+from workflows.rechecks import RecheckWorkflow
 from workflows.schedules import WORKFLOWS as SCHEDULED_WORKFLOWS
 
-DRAFTING_WORKFLOWS = [EditionWorkflow, CheckupWorkflow, *SCHEDULED_WORKFLOWS]
+DRAFTING_WORKFLOWS = [EditionWorkflow, CheckupWorkflow, RecheckWorkflow, *SCHEDULED_WORKFLOWS]
 PUBLISHING_WORKFLOWS = [PublisherWorkflow, CheckupWorkflow]
 DRAFTING_SLOTS = ResourceBasedSlotConfig(minimum_slots=8, maximum_slots=100, ramp_throttle=timedelta(seconds=0.25))
 
@@ -81,6 +83,7 @@ def _drafting(services: Services) -> Worker:
             *ScheduledActivities(services).all(),
             Sweeper(services).sweep,
             PollingActivities(services).poll_sources,
+            RecheckActivities(services).recheck_pages,
             _checkups(services).check_up,
         ],
         workflow_runner=workflow_runner(),

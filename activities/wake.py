@@ -3,8 +3,9 @@
 import asyncio
 import logging
 from datetime import datetime
+from typing import Any
 
-from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExecutionStatus
+from temporalio.client import Client, WorkflowExecutionDescription, WorkflowExecutionStatus, WorkflowHandle
 from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.service import RPCError, RPCStatusCode
 
@@ -130,6 +131,20 @@ async def follow_up(services: Services, run_id: str) -> None:
 async def wake_notifier(client: Client, domain: str) -> None:
     notices = messages.DomainNotices(domain=domain)
     await signal_with_start(client, messages.NOTICES_WORKFLOW, notices, notices.workflow_id)
+
+
+async def start_recheck(
+    client: Client, request: messages.Recheck, workflow_id: str
+) -> WorkflowHandle[Any, messages.Rechecked]:
+    return await client.start_workflow(
+        messages.RECHECK_WORKFLOW,
+        request,
+        id=workflow_id,
+        task_queue=TASK_QUEUE,
+        result_type=messages.Rechecked,
+        task_timeout=TASK_TIMEOUT,
+        static_summary=f"Reads again the pages that {request.domain} has quoted",
+    )
 
 
 async def _start_pruning(client: Client, pruning: messages.Pruning) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 from hashlib import sha256
 from typing import Any, Generic, Literal, Self, TypeVar, get_args
 from uuid import uuid4
@@ -35,6 +35,7 @@ SWEEPER_WORKFLOW = "sweeper"
 POLL_WORKFLOW = "poll"
 NOTICES_WORKFLOW = "notices"
 PRUNING_WORKFLOW = "pruning"
+RECHECK_WORKFLOW = "recheck"
 
 WAKE_SIGNAL = "wake"
 REVIEW_SIGNAL = "review"
@@ -123,6 +124,8 @@ class Position(Record):
     """The targets whose first round of delivery is not over."""
     held: str | None = None
     """The pause that keeps it from going on."""
+    recheck_for: int | None = None
+    """The revision in which a person asked for more evidence, if no node has run since. The quoted pages come first."""
 
 
 class State(Position):
@@ -214,6 +217,27 @@ class Poll(Record):
     domain: str
 
 
+class Recheck(Record):
+    domain: str
+    day: date | None = None
+    """Only this edition."""
+    pause_seconds: float = 3
+    """Before a missing page is asked for again. The default is for a person who is waiting."""
+    missing: tuple[str, ...] = ()
+    """Only these pages, which have been missing once."""
+
+
+class Rechecked(Record):
+    """What was found is in SQL."""
+
+    pages: int = 0
+    unread: dict[str, str] = {}
+    """Why, for each page or source that could not be read."""
+    missing: tuple[str, ...] = ()
+    refused: str | None = None
+    """Why nothing was read."""
+
+
 class DomainNotices(Record):
     domain: str
 
@@ -261,5 +285,6 @@ DELIVER = Activity[Route, Progress]("deliver", Progress)
 START_EDITION = Activity[Firing, str]("start_edition", str)
 SWEEP = Activity[None, list[str]]("sweep", list[str])
 POLL_SOURCES = Activity[Poll, int]("poll_sources", int)
+RECHECK_PAGES = Activity[Recheck, Rechecked]("recheck_pages", Rechecked)
 SEND_NOTICES = Activity[DomainNotices, int]("send_notices", int)
 PRUNE_PAGES = Activity[Pruning, int]("prune_pages", int)

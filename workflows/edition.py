@@ -44,10 +44,11 @@ from temporalio.exceptions import ActivityError, RetryState
 
 from briefing import messages
 from briefing.ids import Edition
-from briefing.messages import Abandonment, Activity, Cancel, NodeCall, Position, RawSignal, Request, Sync
+from briefing.messages import Abandonment, Activity, Cancel, NodeCall, Position, RawSignal, Recheck, Request, Sync
 from briefing.run.graph import GRAPH, GRAPH_VERSION
 from briefing.run.status import RunStatus
 from workflows import calls
+from workflows.rechecks import recheck
 
 # Keeps a flood of large signals below Temporal's limit for one payload.
 _SIGNALS_PER_SYNC = 10
@@ -70,6 +71,7 @@ class EditionWorkflow:
         self._cancel: Cancel | None = None
         self._cancel_recorded = False
         self._searchable = False
+        self._rechecked_for: int | None = None
 
     @workflow.run
     async def run(self, edition: Edition) -> RunStatus | None:
@@ -130,6 +132,8 @@ class EditionWorkflow:
                 await self._wait_for_wake(_PAUSE_CHECK, "until it is resumed")
             elif at.review:
                 await self._wait_for_wake(at.review.expires_at - at.as_of, "until the review expires")
+            elif at.recheck_for not in (None, self._rechecked_for):
+                await self._recheck(at)
             else:
                 await self._run_node(at, at.next_node)
 
@@ -185,6 +189,19 @@ class EditionWorkflow:
                 await _call_best_effort(messages.ABANDON_NODE, abandonment, f"give up on {name}")
             self._woken = True
 
+    async def _recheck(self, at: Position) -> None:
+        """What it finds is a change of input in SQL, like any other. If it fails, the draft is still made."""
+        task = asyncio.create_task(recheck(Recheck(domain=self._edition.domain, day=self._edition.day)))
+        task.add_done_callback(_mark_seen)
+        while not task.done():
+            await workflow.wait_condition(lambda: task.done() or self._woken)
+            if not task.done():
+                await self._sync()
+                if not self._position or self._position.epoch != at.epoch:
+                    task.cancel()
+                    return
+        self._rechecked_for, self._woken = at.recheck_for, True
+
     async def _await_delivery(self) -> None:
         await _call_best_effort(messages.REOPEN_RIVALS, self._edition, "take its events out of other open drafts")
         await self._wake_publishers()
@@ -231,7 +248,7 @@ async def _call_best_effort(activity: Activity[Request, None], request: Request,
 
 
 def _mark_seen(node: asyncio.Future[Any]) -> None:
-    """Keeps asyncio from logging the failure of a node that was given up on."""
+    """Keeps asyncio from logging the failure of work that was given up on."""
     if not node.cancelled():
         node.exception()
 

@@ -12,11 +12,12 @@ from temporalio.service import RPCError, RPCStatusCode
 from activities import wake
 from activities.kernel import wake as scripts
 from activities.notices.notifier import Notifier
+from activities.rechecks.activities import why_not
 from activities.schedules.polls import due_sources
 from activities.services import Services, implements
 from briefing.failure import BadInput
 from briefing.ids import SWEEPER_SCHEDULE, Edition, schedule_id
-from briefing.messages import EDITION_WORKFLOW, POLL_WORKFLOW, SWEEP, TASK_QUEUE, WAKE_SIGNAL, Poll, Trigger
+from briefing.messages import EDITION_WORKFLOW, POLL_WORKFLOW, SWEEP, TASK_QUEUE, WAKE_SIGNAL, Poll, Recheck, Trigger
 from briefing.phrases import count
 from briefing.policy import Policy
 from briefing.policy.cron import Cron
@@ -24,11 +25,14 @@ from briefing.run.status import RunStatus
 from store import stops
 from store.delivery import outbox
 from store.kernel import publications
+from store.rechecks import visits
 from store.runs import Run, lifecycle, live_runs, wants_a_run
 
 log = logging.getLogger(__name__)
 
 _MOST_NOTES = 100
+# Longer than most sites take to deploy.
+_SECONDS_TO_ASK_AGAIN = 600
 
 
 class Sweeper:
@@ -73,6 +77,7 @@ class _Sweep:
             if policy := policies[domain]:
                 await self._try(f"the edition of {domain}", self._missed_edition(domain, policy))
                 await self._try(f"the polling of {domain}", self._poll(domain, policy))
+                await self._try(f"the recheck of {domain}", self._recheck(domain, policy))
         # Last of all, so that no notice delays an edition.
         for domain, known in policies.items():
             await self._try(f"the notices of {domain}", self._notices(domain, known))
@@ -112,6 +117,15 @@ class _Sweep:
             poll = Poll(domain=domain)
             await self._client.start_workflow(POLL_WORKFLOW, poll, id=f"poll/{domain}", task_queue=TASK_QUEUE)
             return f"polling {count(len(due), 'source')} of {domain}"
+        return None
+
+    async def _recheck(self, domain: str, policy: Policy) -> str | None:
+        if not await self._database.read(lambda tx: visits.is_due(tx, domain) and not why_not(tx, domain, policy)):
+            return None
+        with suppress(WorkflowAlreadyStartedError):
+            recheck = Recheck(domain=domain, pause_seconds=_SECONDS_TO_ASK_AGAIN)
+            await wake.start_recheck(self._client, recheck, f"recheck/{domain}")
+            return f"rechecking the pages that {domain} has quoted"
         return None
 
     async def _stalled_runs(self) -> None:

@@ -21,6 +21,7 @@ COMMANDS = {
     "review": ("cli.commands.run", "Approve, reject or edit a draft, or ask for more evidence."),
     "revise": ("cli.commands.run", "Change a run's input, or correct a published edition."),
     "cancel": ("cli.commands.run", "Stop a run."),
+    "recheck": ("cli.commands.run", "Read quoted pages again, and say which have changed."),
     "hold": ("cli.commands.run", "Give a runner-up a place in the next edition."),
     "explain": ("cli.commands.show", "Say why an article is in a run's draft, or is not."),
     "lessons": ("cli.commands.lessons", "What a domain has learned from its editors."),

@@ -9,7 +9,7 @@ from briefing.run.state import BRIEFING, RunState
 from briefing.run.status import RunStatus
 from settle import effects
 from settle.sql import changes_in, effects_in, log_of, refusals_in, versions_in
-from store import reviews
+from store import rechecks, reviews
 from store.access import act_log
 from store.database import Transaction
 from store.reports.executions import executions_in
@@ -108,6 +108,8 @@ class Audit(Record):
     changes: tuple[AuditedChange, ...]
     refusals: tuple[RefusalReport, ...]
     blocked: tuple[Blocked, ...]
+    findings: tuple[rechecks.StoredFinding, ...]
+    """Of rechecks."""
     acts: tuple[act_log.Act, ...]
 
 
@@ -149,6 +151,7 @@ def audit(tx: Transaction, run: Run) -> Audit:
         ),
         refusals=tuple(RefusalReport(**vars(each)) for each in refusals_in(tx.db, edition.id)),
         blocked=tuple(_blocked(traces)),
+        findings=tuple(rechecks.findings_of(tx, edition)),
         acts=tuple(act_log.on_edition(tx, edition)),
     )
 

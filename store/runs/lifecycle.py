@@ -34,6 +34,7 @@ def position(locked: LockedEdition) -> Position:
         review=_proposal(locked.tx, request) if request else None,
         delivering=tuple(outbox.delivering(locked)) if run.status is RunStatus.PUBLISHING or run.status.ended else (),
         held=stops.holding(locked.tx, run.edition.domain, run.status),
+        recheck_for=next((each for each in run.inputs.reading.rounds if head and each > head.revision), None),
     )
 
 

@@ -17,6 +17,7 @@ from nightdesk.cli.exits import DONE
 from nightdesk.cli.lookup import database_of_run, known_domain
 from settle.effects import DELIVERED
 from store.database import system_clock
+from store.rechecks import StoredFinding
 from store.reports import audit as audits
 from store.reports.audit import Audit, AuditedRun, AuditedVersion, Retry
 from store.reports.metrics import Metrics, Rate, measure, no_data
@@ -84,6 +85,7 @@ def _print(found: Audit) -> None:
     _section("Retries", [_retry(each) for each in found.retries])
     _section("Reviews", [f"{_at(each.opened_at)}  {each.digest[:12]} {_answer(each)}" for each in found.reviews])
     _section("Changes", [f"{_at(e.at)}  revision {e.revision}, {e.by}: {e.summary}" for e in found.changes])
+    _section("Findings", [_finding(each) for each in found.findings])
     refusals = [(each.at, _refusal(each)) for each in found.refusals]
     refusals += [(each.at, f"{each.node} in {each.run_id}, {each.result}: {each.summary}") for each in found.blocked]
     _section("Refusals and failures", [f"{_at(at)}  {what}" for at, what in sorted(refusals, key=lambda each: each[0])])
@@ -155,6 +157,11 @@ def _retry(retry: Retry) -> str:
     causes = [f"{each.error_class}: {each.detail}" for each in retry.errors]
     causes += [f"{retry.lost or 'the rest'} never reported back"] if retry.lost != 0 else []
     return f"{_at(retry.at)}  {retry.node} in {retry.run_id}: {retry.result} after {attempts} ({'; '.join(causes)})"
+
+
+def _finding(each: StoredFinding) -> str:
+    outcome = f"{each.outcome} by {each.closed_by}" if each.closed_by else each.outcome or "open"
+    return f"{_at(each.found_at)}  {each.url}: {each.finding.summary} ({outcome})"
 
 
 def _refusal(refusal: RefusalReport) -> str:

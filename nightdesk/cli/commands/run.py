@@ -1,4 +1,4 @@
-"""`run`, `review`, `revise`, `cancel` and `hold`: each does an act, follows the run, and prints it."""
+"""`run`, `review`, `revise`, `recheck`, `cancel` and `hold`: each does an act, follows the run, and prints it."""
 
 from typing import Annotated
 
@@ -7,6 +7,7 @@ from typer import Argument, Option
 from briefing.failure import BadInput
 from briefing.ids import Edition, parse_date, parse_domain
 from briefing.messages import Action
+from briefing.phrases import count
 from briefing.run.status import RunStatus
 from nightdesk.cli import display, terminal
 from nightdesk.cli.arguments import Domain, Json, NoWait, RunName, RunOrDomain, group
@@ -14,9 +15,11 @@ from nightdesk.cli.display import run_display
 from nightdesk.cli.display.run_display import print_run
 from nightdesk.cli.exits import DONE
 from nightdesk.cli.follower import acts_in, acts_on, finish
-from nightdesk.cli.lookup import read_run, run_meant
+from nightdesk.cli.lookup import known_domain, read_run, run_meant
+from nightdesk.cli.rechecks import print_findings, recheck_now
 from nightdesk.errors import ActDeclined
-from store.runs import checkpoints, newest_run
+from store import rechecks
+from store.runs import checkpoints, find_run, newest_run
 from store.schema import open_database
 from store.workspace import Workspace
 
@@ -115,6 +118,43 @@ async def revise(
     done = await acts.revise(run, drop=drop, add=add, reread=reread, reload_policy=reload_policy, reopen=reopen)
     is_correction = done.run.id != run.id
     return await finish(acts, done, no_wait, json, traces_seen=0 if is_correction else seen)
+
+
+@commands.command()
+async def recheck(
+    name: Domain,
+    only_list: Annotated[bool, Option("--list", help="Print the open findings, and read nothing.")] = False,
+    correct: Annotated[str | None, Option(metavar="ID", help="Open the correction for a finding.")] = None,
+    dismiss: Annotated[str | None, Option(metavar="ID", help="Close a finding, and let the edition stand.")] = None,
+    json: Json = False,
+) -> int:
+    """Read again the pages that waiting drafts and recent editions quote. It publishes nothing."""
+    if only_list + (correct is not None) + (dismiss is not None) > 1:
+        raise BadInput("give only one of --list, --correct and --dismiss")
+    domain = known_domain(workspace := Workspace(), name)
+    acts = acts_in(workspace, database := open_database(workspace))
+    redrafted: list[rechecks.StoredFinding] = []
+    if (finding_id := correct if dismiss is None else dismiss) is not None:
+        if (finding := await database.read(rechecks.find, finding_id)).domain != domain:
+            raise BadInput(f"the finding {finding.id} is of {finding.domain}, not {domain}")
+        if correct:
+            before = await database.read(find_run, finding.edition)
+            seen = await database.read(checkpoints.count_traces, before.id)
+            done = await acts.correct_finding(finding)
+            return await finish(acts, done, False, json, traces_seen=seen if done.run.id == before.id else 0)
+        if refusal := (await acts.dismiss_finding(finding)).refusal:
+            raise ActDeclined(f"refused: {refusal.detail}")
+        display.note(f"Dismissed. {finding.edition} stands as it is.")
+    elif not only_list:
+        workspace.read_policy(domain)  # A mistake in it is bad input here, and only a refusal to the worker.
+        result, redrafted = await recheck_now(acts, domain)
+        if result.refused:
+            raise ActDeclined(f"refused: {result.refused}")
+        for url, why in result.unread.items():
+            display.warn(f"{url} could not be read: {why}")
+        display.note(f"The recheck covered {count(result.pages, 'quoted article')}.")
+    print_findings(domain, [*await database.read(rechecks.open_findings, [domain]), *redrafted], json)
+    return DONE
 
 
 @commands.command()
