@@ -10,6 +10,7 @@ from activities.services import Services, implements
 from briefing.failure import BadInput, StepError
 from briefing.ids import Edition
 from briefing.messages import RECHECK_PAGES, Recheck, Rechecked
+from briefing.news import Page
 from briefing.phrases import Phrase
 from briefing.policy import Policy
 from briefing.policy.runs import Tool
@@ -52,7 +53,7 @@ class _Recheck:
     def __init__(self, services: Services, request: Recheck, policy: Policy) -> None:
         self._services, self._database = services, services.database
         self._request, self._policy = request, policy
-        self._reader = ArticleReader(services, request.domain, policy, with_sources=not request.missing)
+        self._reader = ArticleReader(services, request.domain, policy)
         self._urls: set[str] = set()
         self._missing: set[str] = set()
         self._unread: dict[str, str] = {}
@@ -94,7 +95,10 @@ class _Recheck:
         return not self._request.missing or quotation.url in self._request.missing
 
     async def _compare(self, then: Baseline) -> Comparison:
-        listed, page = await self._reader.listed(then), await self._reader.page(then)
+        listed = None if self._request.missing else await self._reader.listed(then)
+        page = await self._reader.page(then)
+        if isinstance(page, Page) and page.fetched_at < then.article.fetched_at:
+            page = None  # A run has read it since, and its own words would look like a change.
         try:
             comparison: Comparison = await self._services.pool.run(compare, then, listed, page)
         except StepError as error:

@@ -14,6 +14,7 @@ from briefing.policy import Policy
 from briefing.policy.sources import Source
 from briefing.run.rechecks import Baseline, PageNow
 from briefing.sources import TRUST_NOT_MODIFIED_FOR
+from briefing.sources.correction_notices import notice_in
 from store import stops, values
 from store.rechecks import visits
 
@@ -21,10 +22,9 @@ _AT_ONCE = 8
 
 
 class ArticleReader:
-    def __init__(self, services: Services, domain: str, policy: Policy, *, with_sources: bool) -> None:
-        """Without `with_sources`, it makes do with the listings that are stored."""
+    def __init__(self, services: Services, domain: str, policy: Policy) -> None:
         self._services, self._database = services, services.database
-        self._domain, self._policy, self._with_sources = domain, policy, with_sources
+        self._domain, self._policy = domain, policy
         self._sources = {source.name: source for source in policy.every_source}
         self._turns = asyncio.Semaphore(_AT_ONCE)
         self._pages: dict[str, asyncio.Task[PageNow]] = {}
@@ -88,15 +88,19 @@ class ArticleReader:
     async def _read_listing(self, source: Source) -> Sequence[Item]:
         """The read is not remembered, or the next edition could not tell that the source had rolled over."""
         reader = await self._database.read(SourceReader.recalled, self._domain, source)
-        stored = reader.stored
-        get = getter(
-            self._services.web.get, allow_private=self._policy.allow_private_hosts, written=self._policy.written
-        )
+        stored = reader.stored.listing.items if reader.stored else ()
+        if source.search:  # It is costly, and soon lists other things.
+            return stored
+        # An earlier recheck may have seen newer words than these, but a retraction is seldom taken back.
+        retracted = [each for each in stored if notice_in(each.title) == "retracted"]
+        policy = self._policy
+        get = getter(self._services.web.get, allow_private=policy.allow_private_hosts, written=policy.written)
         async with self._turns:
-            # A search is costly, and soon lists other things.
-            if self._with_sources and not source.search and not await self._database.read(stops.pause_of, self._domain):
-                try:
-                    stored = (await reader.read(get, self._services.pool)).stored
-                except Exception as error:
-                    self.unread[source.name] = as_step_error(error).failure.detail
-        return stored.listing.items if stored else ()
+            if await self._database.read(stops.pause_of, self._domain):
+                return retracted
+            try:
+                now = (await reader.read(get, self._services.pool)).stored
+            except Exception as error:
+                self.unread[source.name] = as_step_error(error).failure.detail
+                return retracted
+        return [*(now.listing.items if now else ()), *retracted]
