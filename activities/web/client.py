@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from functools import cache
 from ipaddress import ip_address, ip_network
 from typing import Self
@@ -18,7 +19,6 @@ from weakref import WeakValueDictionary
 import httpcore
 import httpx
 
-from activities.sources.dates import parse_date
 from activities.web.guard import GuardedNetwork
 from activities.web.pace import Pace
 from activities.web.response import (
@@ -228,12 +228,20 @@ def _retry_after(headers: httpx.Headers) -> float | None:
     given = headers.get("Retry-After", "")
     if given.replace(".", "", 1).isdecimal():
         seconds = float(given)
-    elif then := parse_date(given):
+    elif then := _http_date(given):
         # The server's own clock, where it gives it, is the one that the date was worked out on.
-        seconds = (then - (parse_date(headers.get("Date", "")) or datetime.now(UTC))).total_seconds()
+        seconds = (then - (_http_date(headers.get("Date", "")) or datetime.now(UTC))).total_seconds()
     else:
         return None
     return min(max(seconds, 0), MAX_RETRY_AFTER_SECONDS)
+
+
+def _http_date(text: str) -> datetime | None:
+    try:
+        date = parsedate_to_datetime(text)
+    except (ValueError, OverflowError):
+        return None
+    return date if date.tzinfo else date.replace(tzinfo=UTC)
 
 
 @contextmanager
