@@ -20,6 +20,9 @@ MAX_PAGE_TAGS = 200_000
 MAX_COMPRESSIONS = 2
 """A proxy sometimes compresses what the server has compressed already."""
 
+_WESTERN = "https://example.uk/"
+_ALL_BUT_ACCENTED_LETTERS = bytes(range(0xC0))
+
 
 @dataclass(frozen=True)
 class Response:
@@ -41,7 +44,13 @@ class Response:
     """The Refresh header, which sends a browser on as a meta refresh does."""
 
     def text(self) -> str:
-        return html_to_unicode(self.content_type, self.body, url=self.url)[1]
+        """As a browser decodes it. The address is the library's hint to an encoding that is not declared."""
+        return html_to_unicode(self.content_type, self.body, url=_WESTERN if _is_english(self.body) else self.url)[1]
+
+
+def _is_english(body: bytes) -> bool:
+    """English has too few accents to guess an encoding from, so that its £ would be taken for a Polish Ł."""
+    return body.count(b" the ") > len(body.translate(None, _ALL_BUT_ACCENTED_LETTERS))
 
 
 class Barred(StepError):

@@ -1,17 +1,18 @@
 """Plain text and links from other people's markup, safe to store."""
 
 import re
-from collections.abc import Container
+from copy import deepcopy
 from html import unescape
 from html.entities import html5
 from urllib.parse import urljoin
 
 from lxml import etree
-from lxml.html.defs import block_tags
 
 from activities.web.response import refused
+from activities.web.text.garbled import is_garbled, legible, mended
+from activities.web.text.visible import lines_in, reduce_to_visible
 from briefing.phrases import Phrase
-from briefing.plain_text import without_bidi_controls
+from briefing.plain_text import BIDI_CONTROLS
 from briefing.sources.identity import canonical_url
 
 MAX_URL_LENGTH = 4_000
@@ -20,22 +21,30 @@ MAX_DEPTH = 2_048
 """libxml2's own, at which it stops reading."""
 
 # Between them PostgreSQL, RFC 8785 and XML refuse most of these, and no reader wants the rest.
-_UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
-_CONTROL_SPACE = re.compile("[\x0b\x0c\x85]")
+_UNSTORABLE = re.compile(f"[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff\ufffe\uffff{BIDI_CONTROLS.pattern[1:-1]}]")
+# A soft hyphen is a hint to a typesetter, and would split the word for every rule that reads it. The controls are
+# kept until now because they may be the bytes of a character that can be mended.
+_UNSEEN = re.compile("[\x80-\x9f\xad]")
 # A title may well mention `Vec<T>` or `<dialog>`. Real markup closes its tags, or uses one that needs no closing.
-_MARKUP = re.compile(r"</[a-z][\w:]*\s*>|<(?:br|p|hr)\s*/?>|<(?:img|a|p|div)\s+[\w-]+=|<!--", re.IGNORECASE)
+_MARKUP = re.compile(r"</[a-z][\w:-]*\s*>|<(?:br|p|hr)\s*/?>|<(?:img|a|p|div)\s+[\w-]+=|<!--", re.IGNORECASE)
+# XHTML and MathML in a feed may have one. Word's <o:p> is no paragraph.
+_PREFIX = re.compile(r"(</?)(?!o:)[a-z]\w{0,30}:(?=[a-z])")
 _REFERENCE = re.compile(r"&(#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|\w{1,32});")
+_LINE_END = re.compile("[\r\n\u2028\u2029]")
 _BLANK_LINE = re.compile(r"\n[ \t\r]{0,200}\n")
-_HTML_BREAKS = block_tags | {"br", "article", "section", "figure", "figcaption", "header", "footer"}
 
 
 def storable(text: str) -> str:
-    return _CONTROL_SPACE.sub(" ", _UNSTORABLE.sub("", without_bidi_controls(text)))
+    return _UNSTORABLE.sub("", text).replace("\x0b", " ").replace("\x0c", " ")
 
 
 def one_line(text: str) -> str:
-    # A soft hyphen is a hint to a typesetter, and would split the word for every rule that reads it.
-    return " ".join(storable(text).replace("\xad", "").split())
+    return " ".join(storable(_UNSEEN.sub("", mended(text))).split())
+
+
+def legible_line(text: str) -> str:
+    """As `one_line`, but "" if it is garbled."""
+    return "" if is_garbled(line := one_line(text)) else line
 
 
 def shortened(text: str, limit: int) -> str:
@@ -53,25 +62,34 @@ def decode_references(text: str) -> str:
 def plain_text(text: str) -> str:
     """One line from a field that may or may not be HTML, since feeds rarely say which truthfully."""
     if not _MARKUP.search(text := text[:MAX_FIELD_LENGTH]):
-        return one_line(decode_references(text))
-    tree = parse_html(f"<body>{text}")
-    etree.strip_elements(tree, "script", "style", with_tail=False)
-    return " ".join(paragraphs(tree, _HTML_BREAKS))
+        return " ".join(legible([one_line(decode_references(text))]))
+    return " ".join(_visible_lines(_fragment(text)))
 
 
 def plain_paragraphs(text: str) -> list[str]:
     """As `plain_text`, for a whole article: its paragraphs, without captions and embedded things."""
     if _MARKUP.search(text := text[:MAX_FIELD_LENGTH]):
-        tree = parse_html(f"<body>{text}")
-        etree.strip_elements(tree, "script", "style", "figcaption", "aside", "form", "iframe", with_tail=False)
-        return paragraphs(tree, _HTML_BREAKS)
+        tree = _fragment(text)
+        etree.strip_elements(tree, "figcaption", "aside", "form", with_tail=False)
+        return _visible_lines(tree)
     # Where blank lines part the paragraphs, other line breaks only wrap them.
-    parts = _BLANK_LINE.split(text) if _BLANK_LINE.search(text.strip()) else text.splitlines()
-    return [line for part in parts if (line := one_line(decode_references(part)))]
+    parts = _BLANK_LINE.split(text) if _BLANK_LINE.search(text.strip()) else _LINE_END.split(text)
+    return legible(line for part in parts if (line := one_line(decode_references(part))))
+
+
+def _fragment(html: str) -> etree._Element:
+    return parse_html("<body>" + _PREFIX.sub(r"\1", html))
 
 
 def lines_of(element: etree._Element) -> list[str]:
-    return paragraphs(element, _HTML_BREAKS)
+    """The lines that a reader sees."""
+    return _visible_lines(deepcopy(element))
+
+
+def _visible_lines(tree: etree._Element) -> list[str]:
+    reduce_to_visible(tree)
+    lines = (one_line("".join(piece.text for piece in pieces)) for pieces in lines_in(tree))
+    return legible(filter(None, lines))
 
 
 def text_of(element: etree._Element) -> str:
@@ -92,20 +110,9 @@ def parse_html(html: str, *, whole: bool = False) -> etree._Element:
     return etree.Element("html") if tree is None else tree
 
 
-def paragraphs(tree: etree._Element, breaks: Container[str]) -> list[str]:
-    """The text of a tree, split where an element named in `breaks` starts or ends."""
-    runs: list[list[str]] = [[]]
-    for event, element in etree.iterwalk(tree, events=("start", "end")):
-        if element.tag in breaks:
-            runs.append([])
-        if event == "start" or element is not tree:
-            runs[-1].append((element.text if event == "start" else element.tail) or "")
-    return [line for run in runs if (line := one_line("".join(run)))]
-
-
 def web_link(base: str, href: str) -> str | None:
     """The canonical address that a link leads to, or None if it does not lead to a web page."""
-    if not (href := storable(href).strip()):
+    if not (href := storable(_UNSEEN.sub("", href)).strip()):
         return None
     try:
         url = canonical_url(urljoin(base, href))

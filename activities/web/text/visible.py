@@ -1,0 +1,256 @@
+"""Reduces HTML to what its reader sees. Pages and feeds are both read in this way.
+
+After `reduce_to_visible`, a tree's text needs no more interpreting: it is cut into lines where a block starts or ends.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from lxml import etree
+
+from activities.web.text.styles import Style, hides, styles_of
+
+# As in the HTML standard's own style sheet. All other elements, known or not, are part of a line.
+_BLOCKS = frozenset(
+    {
+        *("address", "article", "aside", "blockquote", "body", "br", "caption", "center", "dd", "details", "dialog"),
+        *("dir", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4"),
+        *("h5", "h6", "header", "hgroup", "hr", "html", "legend", "li", "main", "menu", "nav", "ol", "p", "pre"),
+        *("search", "section", "summary", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul"),
+    }
+)
+_NOT_TEXT = frozenset(
+    {
+        *("script", "style", "title", "noembed", "noframes", "iframe", "object", "video", "audio", "canvas", "svg"),
+        *("select", "datalist", "textarea", "annotation", "annotation-xml", "mphantom", "meta", "link"),
+        *("rt", "rp", "rtc"),  # Pronunciation, which stands above the line.
+    }
+)
+_STRUCK = ("del", "s", "strike")
+_HIDDEN = etree.XPath(
+    ".//@hidden[. != 'until-found']/.. | .//@popover/.. | .//@role[. = 'tooltip']/.."
+    " | .//dialog[not(@open)] | .//template[not(@shadowrootmode)]"
+)
+_RESPELLED = frozenset({"sup", "sub", "a", "img", "q", "math"})
+_UNWRAPPED = "nightdesk-unwrapped"
+
+_RAISED = dict(
+    zip("0123456789+-−–=(),abcdefghijklmnoprstuvwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾,ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ", strict=True)
+)
+_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_LONGEST_SCRIPT = 20
+"""Anything longer is small print, and no exponent or index."""
+_DEEPEST_FORMULA = 50
+_LONGEST_LABEL = 15
+"""Such as "Read more:", before a link."""
+_NOTE_MARK = re.compile(r"[\[(]?(?:\d{1,3}|[a-z]|[*†‡]+)[\])]?")
+_NAMES_A_NOTE = re.compile(r"(?<![a-z])(?:fn|ftn|edn|footnote|endnote|note|noteref)(?![a-z])", re.IGNORECASE)
+_FORMULA_IMAGE = re.compile(r"\b(?:latex|tex|math|equation)\b")
+_ENDS_A_CLAUSE = tuple('.,;:!?”"。，；：！？」')
+_QUOTATION_MARKS = tuple("\"'“‘„«「『")
+
+
+class Piece(NamedTuple):
+    """A stretch of text with no tag in it, and where the tree keeps it."""
+
+    text: str
+    element: etree._Element
+    place: Literal["text", "tail"]
+
+
+def reduce_to_visible(tree: etree._Element) -> None:
+    """Changes the tree in place. Blocks stay, with their attributes, since they show what is an article."""
+    sheets = list(tree.iter("style"))
+    etree.strip_elements(tree, *_NOT_TEXT, with_tail=False)
+    styles = styles_of(tree, sheets)
+    _empty_the_unseen(tree, styles)
+    # Innermost first, since an exponent may have an exponent.
+    for element in reversed(list(tree.iterdescendants(etree.Element))):
+        if element.tag in _RESPELLED or element in styles:
+            _respell(element, styles.get(element, {}))
+        if element.tag not in _BLOCKS and _is_within_a_line(element):
+            element.tag = _UNWRAPPED
+    etree.strip_tags(tree, _UNWRAPPED)
+    for line_break in list(tree.iterdescendants("br")):
+        if _wraps_a_sentence(line_break):
+            _replace(line_break, " ")
+    etree.strip_tags(tree, _UNWRAPPED)
+
+
+def lines_in(tree: etree._Element) -> Iterator[list[Piece]]:
+    line: list[Piece] = []
+    for event, element in etree.iterwalk(tree, events=("start", "end")):
+        if line and element.tag in _BLOCKS:
+            yield line
+            line = []
+        text = element.text if event == "start" else element is not tree and element.tail
+        if text and (line or not text.isspace()):
+            line.append(Piece(text, element, "text" if event == "start" else "tail"))
+    if line:
+        yield line
+
+
+def _empty_the_unseen(tree: etree._Element, styles: dict[etree._Element, Style]) -> None:
+    awaiting_a_script = _around_the_headline(tree)
+    hidden = {element for element, style in styles.items() if hides(style)} | set(_HIDDEN(tree))
+    hidden.update(element for element in tree.iter("noscript") if not _has_blocks(element))
+    for element in hidden - awaiting_a_script - {tree}:
+        _replace(element, "")
+    struck = [element for element, style in styles.items() if "line-through" in style.get("text-decoration", "")]
+    for element in [*struck, *tree.iterdescendants(*_STRUCK)]:
+        # What stands before and after a block is still on different lines.
+        _replace(element, "", as_block=element.tag in _BLOCKS or _has_blocks(element))
+
+
+def _around_the_headline(tree: etree._Element) -> set[etree._Element]:
+    """Many pages hide all that they have until a script has run, and their readers do see it."""
+    headlines = list(tree.iter("h1"))
+    around = set(headlines[0].iterancestors()) & set(headlines[-1].iterancestors()) if headlines else set()
+    return around | set(tree.iter("body"))
+
+
+def _respell(element: etree._Element, style: Style) -> None:
+    """Puts into characters what the element says by its position or its picture."""
+    tag, alignment, display = element.tag, style.get("vertical-align"), style.get("display", "")
+    if tag == "sup" or (alignment == "super" and tag not in _BLOCKS):
+        if not _has_blocks(element):
+            _replace(element, "" if _is_a_raised_note(element) else _raised(_words(element)))
+    elif tag == "sub" or (alignment == "sub" and tag not in _BLOCKS):
+        if not _has_blocks(element):
+            _replace(element, _lowered(_words(element)))
+    elif tag == "a" and _leads_to_a_note(element):
+        _replace(element, "")
+    elif tag == "img":
+        alt = element.get("alt", "")
+        # An emoji, an ornate first letter or a formula. Any other picture is only described by its `alt`.
+        is_text = len(alt) == 1 or not any(map(str.isalnum, alt)) or _FORMULA_IMAGE.search(element.get("class", ""))
+        if alt and is_text:
+            _replace(element, alt)
+    elif tag == "q":
+        if not _has_blocks(element) and not (words := _words(element)).startswith(_QUOTATION_MARKS):
+            _replace(element, f"‘{words}’" if next(element.iterancestors("q"), None) is not None else f"“{words}”")
+    elif tag == "math":
+        _replace(element, _formula(element), as_block=element.get("display") == "block")
+    elif display in ("block", "flex", "grid", "list-item") and tag not in _BLOCKS:
+        element.tag = "div"
+    elif (
+        display.startswith("inline") and tag in ("div", "p") and not _has_blocks(element) and _is_within_a_line(element)
+    ):
+        element.tag = _UNWRAPPED
+
+
+def _raised(text: str) -> str:
+    """In Unicode's raised characters, or after a caret where it has none."""
+    core = text.strip()
+    if len(core) > _LONGEST_SCRIPT:
+        return f" {text}"
+    if core.isalpha() and len(core) > 1:  # As in 1st and Mme.
+        return text.replace("TM", "™")
+    if all(character in _RAISED for character in core):
+        return "".join(_RAISED.get(character, character) for character in text)
+    if not any(map(str.isalnum, core)) or core in "ªº":
+        return text
+    return text.replace(core, f"^{core}" if re.fullmatch(r"[-−]?[\d.]+|.", core) else f"^({core})")
+
+
+def _lowered(text: str) -> str:
+    return text.translate(_LOWERED) if len(text.strip()) <= _LONGEST_SCRIPT else f" {text}"
+
+
+def _is_a_raised_note(element: etree._Element) -> bool:
+    """Where there is doubt a figure stays raised, as the reader sees it: 2019³ may be a note or a power."""
+    if len(words := _words(element).strip()) > _LONGEST_SCRIPT:
+        return False
+    links = [*element.iter("a"), *element.iterancestors("a")]
+    if words.startswith("[") or any("#" in link.get("href", "") and _is_a_mark(_words(link)) for link in links):
+        return True
+    before, after = _words_before(element), element.tail or ""
+    is_cents = len(words) == 2 and re.search(r"\d[.,]$", before[-2:])
+    is_an_isotope = re.match("[A-Z]", after)
+    return before.endswith(_ENDS_A_CLAUSE) and _is_a_mark(words) and not (words.isalpha() or is_cents or is_an_isotope)
+
+
+def _is_a_mark(words: str) -> bool:
+    return all(map(_NOTE_MARK.fullmatch, re.split(r"[,–-] ?", words.strip())))
+
+
+def _leads_to_a_note(link: etree._Element) -> bool:
+    _, is_anchor, anchor = link.get("href", "").partition("#")
+    names = f"{anchor} {link.get('class', '')} {link.get('role', '')}"
+    if not (is_anchor and _NAMES_A_NOTE.search(names) and _is_a_mark(words := _words(link).strip())):
+        return False
+    # In "see note 3", the figure is a word of the sentence.
+    return not (words.isalnum() and _text_before(link)[-1:].isspace())
+
+
+def _formula(element: etree._Element, depth: int = 0) -> str:
+    """MathML on one line."""
+    if not len(element) or depth > _DEEPEST_FORMULA:
+        return _words(element).strip().strip("\u2061\u2062\u2063")
+    parts = [_formula(child, depth + 1) for child in element.iterchildren(etree.Element)]
+    grouped = [part if re.fullmatch(r"[\w.]*", part) else f"({part})" for part in parts]
+    match element.tag, parts:
+        case "msup", [base, exponent]:
+            return base + _raised(exponent)
+        case "msub", [base, index]:
+            return base + _lowered(index)
+        case "msubsup", [base, index, exponent]:
+            return base + _lowered(index) + _raised(exponent)
+        case "mfrac", [_, _]:
+            return f"({'/'.join(grouped)})" if element.getprevious() is not None else "/".join(grouped)
+        case "msqrt", _:
+            return f"√({''.join(parts)})"
+        case "mroot", [base, degree]:
+            return f"{_raised(degree)}√({base})"
+        case "mtable" | "mtr" | "munder" | "mover" | "munderover", _:
+            return " ".join(parts)
+    return "".join(parts)
+
+
+def _is_within_a_line(element: etree._Element) -> bool:
+    """One that is a whole line stays, since its name or class may say that it is a caption or a button.
+
+    So does a link with few words beside it, which may be part of a menu or lead to another story.
+    """
+    if not (len(element) or element.text):
+        return True
+    beside = len(_text_before(element).strip()) + len((element.tail or "").strip())
+    return beside > (len(_words(element)) + _LONGEST_LABEL if element.tag == "a" and beside else 0)
+
+
+def _wraps_a_sentence(line_break: etree._Element) -> bool:
+    before, after = _words_before(line_break).rstrip(), _words_after(line_break).lstrip()
+    if not (before and after) or after.startswith(("http", "www.")):
+        return False
+    return before[-1] in ",，、" or (after[0].islower() and before[-1] not in ".!?")
+
+
+def _words_before(element: etree._Element) -> str:
+    """The nearest on the same line."""
+    previous = element.getprevious()
+    return _text_before(element) or ("" if previous is None or previous.tag in _BLOCKS else _words(previous))
+
+
+def _words_after(element: etree._Element) -> str:
+    following = element.getnext()
+    return (element.tail or "").strip() or ("" if following is None or following.tag in _BLOCKS else _words(following))
+
+
+def _text_before(element: etree._Element) -> str:
+    if (previous := element.getprevious()) is not None:
+        return previous.tail or ""
+    return "" if (parent := element.getparent()) is None else parent.text or ""
+
+
+def _has_blocks(element: etree._Element) -> bool:
+    return next(element.iterdescendants(*_BLOCKS), None) is not None
+
+
+def _words(element: etree._Element) -> str:
+    return "".join(element.itertext())
+
+
+def _replace(element: etree._Element, text: str, *, as_block: bool = False) -> None:
+    element.clear(keep_tail=True)
+    element.tag, element.text = "div" if as_block else _UNWRAPPED, text
