@@ -65,16 +65,16 @@ def reduce_to_visible(tree: etree._Element) -> None:
     etree.strip_elements(tree, *_NOT_TEXT, with_tail=False)
     styles = styles_of(tree, sheets)
     _empty_the_unseen(tree, styles)
+    etree.strip_tags(tree, _UNWRAPPED)
+    for line_break in [each for each in tree.iterdescendants("br") if _wraps_a_sentence(each)]:
+        _replace(line_break, " ")
+    etree.strip_tags(tree, _UNWRAPPED)
     # Innermost first, since an exponent may have an exponent.
     for element in reversed(list(tree.iterdescendants(etree.Element))):
         if element.tag in _RESPELLED or element in styles:
             _respell(element, styles.get(element, {}))
         if element.tag not in _BLOCKS and _is_within_a_line(element):
             element.tag = _UNWRAPPED
-    etree.strip_tags(tree, _UNWRAPPED)
-    for line_break in list(tree.iterdescendants("br")):
-        if _wraps_a_sentence(line_break):
-            _replace(line_break, " ")
     etree.strip_tags(tree, _UNWRAPPED)
 
 
@@ -221,6 +221,9 @@ def _is_within_a_line(element: etree._Element) -> bool:
 
 def _wraps_a_sentence(line_break: etree._Element) -> bool:
     before, after = _words_before(line_break).rstrip(), _words_after(line_break).lstrip()
+    previous = line_break.getprevious()
+    if previous is not None and previous.tag in ("b", "strong") and not _text_before(line_break).strip():
+        return False  # It ends a heading.
     if not (before and after) or after.startswith(("http", "www.")):
         return False
     return before[-1] in ",，、" or (after[0].islower() and before[-1] not in ".!?")

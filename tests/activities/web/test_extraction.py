@@ -126,6 +126,7 @@ def test_a_sentence_reads_the_same_in_a_page_and_in_a_feed(markup, seen):
         ("<blockquote><p>We will listen.</p></blockquote><p>One<br>Two</p>", ["We will listen.", "One", "Two"]),
         ("<table><tr><th>For</th><td>12</td><td>12</td></tr></table>", ["For", "12", "12"]),
         ("<p>Votes<span style='display:block'>12</span>were cast.</p>", ["Votes", "12", "were cast."]),
+        ("<p><b>About eFerry</b><br>eFerry runs the crossing.</p>", ["About eFerry", "eFerry runs the crossing."]),
         ("<del><p>It failed.</p></del><p hidden>It may fail.</p><p>It passed.</p>", ["It passed."]),
         ("<p><span class='caption'>The town hall</span></p><p>It passed.</p>", ["It passed."]),
         ("<p><span class='drop'>I</span>t passed by ⟦0⟧ votes.</p>", ["It passed by ⟦0⟧ votes."]),
