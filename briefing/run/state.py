@@ -112,6 +112,8 @@ class Carried(Record):
     """The day from which its age counts."""
     relevance: float
     """That of its event, among the news of the day that found it."""
+    considered: bool = False
+    """A published edition had considered it when the backlog was recalled."""
     listed: bool = False
     """A source still lists it, and the edition would have considered it with no backlog."""
 

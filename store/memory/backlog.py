@@ -69,7 +69,12 @@ def for_edition(tx: Transaction, edition: Edition, policy: Policy) -> StoredBack
     keys = [key for each in leftovers for key in each.keys]
     published = memory.considered_elsewhere(tx, edition, keys, ONLY_IN_TOPICS)
     best = sorted((each for each in leftovers if published.isdisjoint(each.keys)), key=lambda each: -each.score)
-    carried = tuple(article for each in best[:MOST_EVENTS] for article in each.articles)
+    considered = memory.considered_elsewhere(tx, edition, keys, tx.now)
+    carried = tuple(
+        article.model_copy(update={"considered": not considered.isdisjoint(article.keys)})
+        for each in best[:MOST_EVENTS]
+        for article in each.articles
+    )
     return StoredBacklog(carried=carried, sources=tuple(sorted(sources)))
 
 

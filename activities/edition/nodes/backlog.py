@@ -57,13 +57,19 @@ async def recall_backlog(node: Node, discovered: Sequence[Candidate]) -> Recalle
     spared: set[str] = set()
     recalled = []
     for carried in await _eligible(node):
-        again = [by_key[key] for key in carried.keys if key in by_key]
+        again = [by_key[key] for key in carried.keys if key in by_key and _is_offered_anew(by_key[key], carried)]
         if all(_has_no_other_words(each.item, carried.item) for each in again):
             spared.update(carried.keys)
             asked_for = any(each.asked_for for each in again)
             candidate = Candidate(item=carried.item, keys=carried.keys, asked_for=asked_for)
             recalled.append((carried.model_copy(update={"listed": bool(again) and not asked_for}), candidate))
     return Recalled(tuple(each for each in discovered if spared.isdisjoint(each.keys)), recalled)
+
+
+def _is_offered_anew(listed: Candidate, carried: Carried) -> bool:
+    """A correction is offered all that its edition has considered, the backlog included. That is nothing new."""
+    then, now = carried.item.published, listed.item.published
+    return not carried.considered or listed.asked_for or bool(then and now and now > then)
 
 
 def _has_no_other_words(listed: Item, stored: Item) -> bool:
