@@ -67,7 +67,7 @@ class Graph(Enum):
     resolve_sources = Declaration(
         version=3,
         reads=[state.READING, state.POLICY, state.SOURCES, state.HORIZON, state.DISCOVERED],
-        writes=[state.SOURCES, state.CANDIDATES],
+        writes=[state.SOURCES, state.BACKLOG, state.CANDIDATES],
         permissions=[Permission.READ_WEB, Permission.READ_STORE, Permission.WRITE_STORE],
         attempts=3,
         timeout_seconds=_HOUR,

@@ -13,6 +13,7 @@ from pydantic import Field
 
 from activities.edition.journal import Step
 from activities.edition.node import Node, NodeReport
+from activities.edition.nodes.backlog import recall_backlog
 from activities.edition.nodes.candidates import still_wanted
 from activities.edition.nodes.sources import FETCHES_AT_ONCE
 from activities.web.articles import read_article, read_text
@@ -66,7 +67,8 @@ _READ_BY_THE_LAST_RELEASE = replace(_READ_PAGE, version=2)
 
 
 async def resolve_sources(node: Node) -> NodeReport:
-    discovered, horizon, reading = await node.read(DISCOVERED), await node.read(HORIZON), await node.read(READING)
+    backlog = await recall_backlog(node, await node.read(DISCOVERED))
+    discovered, horizon, reading = backlog.to_fetch, await node.read(HORIZON), await node.read(READING)
     resolver = Resolver(horizon.now, *period(await node.read(POLICY), node.edition.day, horizon.last_published))
     linked = [each for each in discovered if not each.item.stands_alone]
     pages, before = await _pages(node, linked, resolver)
@@ -82,13 +84,14 @@ async def resolve_sources(node: Node) -> NodeReport:
         listed.append(each.model_copy(update={"item": item}))
     resolved = await asyncio.to_thread(resolver.resolve_all, listed, pages)
     candidates = await still_wanted(node, reading, horizon, resolved)
-    await node.write(CANDIDATES, candidates)
+    await node.write(CANDIDATES, await backlog.join(node, candidates))
     await _note_health(node, resolved, _access_notes(linked, pages), horizon.now)
     lost = {each.item.url: each.failure for each in candidates if each.failure and not each.has_stand_in}
     note_skipped(node, Phrase("fetched"), lost)
     passing = next((failure for failure in lost.values() if failure.may_pass), None)
     read = sum(isinstance(page, Resolved) and page.page is not None for page in pages.values())
-    if passing and not read and not any(each.item.text and not each.item.secondhand for each in candidates):
+    has_other_evidence = backlog.carried or any(each.item.text and not each.item.secondhand for each in candidates)
+    if passing and not read and not has_other_evidence:
         return NodeReport.failed(passing.model_copy(update={"detail": Phrase("no article could be fetched")}))
     return NodeReport(Phrase("{read} of {pages} read", read, count(len(pages), "page")))
 

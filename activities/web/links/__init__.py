@@ -111,7 +111,7 @@ async def _hop(visit: Callable[[str], Awaitable[Visit | Onward]], address: str) 
         if is_sealed(address) and not isinstance(error, Gone):
             raise refused(_SEALED) from error
         raise
-    if isinstance(found, Visit) and found.doubtful and is_sealed(address):
+    if isinstance(found, Visit) and is_sealed(address) and (found.doubtful or is_sealed(found.page.url)):
         raise refused(_SEALED)
     return onward if onward and isinstance(found, Visit) and found.doubtful else found
 
