@@ -1,15 +1,18 @@
 """A page as a recheck compares it: its article, and the rest of what it shows. Nothing here fetches."""
 
+import json
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from urllib.parse import urlsplit
 
 from lxml import etree
 
 from activities.web.articles import read_text
 from activities.web.text import lines_of, one_line, parse_html, text_of
+from briefing.editorial.text import terms
 from briefing.news import Page
-from briefing.sources.correction_notices import notice_in
+from briefing.sources.correction_notices import notice_in, notice_in_headline, speaks_of_itself
 from briefing.sources.identity import host_of
 from briefing.sources.rechecks import ArticleReading
 from briefing.sources.walls import size, wall_named
@@ -20,26 +23,36 @@ _NOT_FOUND = re.compile(
 _HEADINGS = ("h2", "h3", "h4")
 _HEADLINE_WORDS = 5
 _FEWEST_TEASERS = 3
-_UNSEEN = "//head | //script | //style | //template | //del | //s | //strike | //*[@hidden]"
+_TITLES = ("title", "description")
+_LONGEST_HEADING = 4
+_FEWEST_SHARED_TERMS = 2
+_IS_NAMED = " or ".join(f"contains(concat(@id, @class), '{name}')" for name in ("sidebar", "related"))
+_COMMENTS = "//body//*[contains(concat(@id, @class), 'comment')][not(.//h1)]"
 _FURNITURE = (
-    "//nav | //select | //*[self::aside or self::footer or self::header][not(ancestor::article or ancestor::main)]"
+    "//nav | //*[self::aside or self::footer or self::header][not(ancestor::article or ancestor::main or .//h1)]"
+    f" | //body//*[{_IS_NAMED}][not(.//h1)]"
 )
 
 
 def reading_of(page: Page, url: str, headline: str) -> ArticleReading:
     """`url` and `headline` are those that the article was quoted under. It parses, so it runs in the pool."""
     found = read_text(page, headline)
+    if found.wall:  # Or the story has moved on so far that it no longer bears out its old headline.
+        found = read_text(page, "")
     tree = parse_html(page.html)
-    metadata = list(_metadata(tree))
-    _empty(tree, _UNSEEN)
+    metadata = [line for line in (*_meta_tags(tree), *_linked_data(tree)) if notice_in_headline(line)]
     visible = lines_of(tree)
+    _empty(tree, _COMMENTS)
+    anywhere = _notices(tree)
     _empty(tree, _FURNITURE)
+    nearby = _notices(tree) if anywhere else []
+    notices = [line for line in anywhere if line in nearby or speaks_of_itself(line) or _is_about(line, found.text)]
     is_substitute = _is_above(page.url, url) or bool(_NOT_FOUND.search(page.title)) or _lists_stories(tree)
     return ArticleReading(
         headline=page.title,
         text=found.text,
         visible="\n".join(visible),
-        remarks=tuple(line for line in [*_own_lines(tree), *metadata] if notice_in(line)),
+        remarks=(*notices, *metadata),
         obstructed=found.wall is not None,
         may_be_substitute=is_substitute and not wall_named(page.title),
     )
@@ -50,16 +63,60 @@ def _empty(tree: etree._Element, path: str) -> None:
         element.clear(keep_tail=True)
 
 
-def _own_lines(tree: etree._Element) -> list[str]:
-    links = {text_of(link) for link in tree.iter("a", "button")}
-    return [line for line in lines_of(tree) if line not in links]
+def _notices(tree: etree._Element) -> list[str]:
+    """One that is a link is about another page. One that is only a heading comes with the line under it."""
+    lines = lines_of(tree)
+    found = [(line, after) for line, after in pairwise([*lines, ""]) if notice_in(line)]
+    found += [(line, "") for heading in tree.findall(".//h1")[:1] if notice_in_headline(line := text_of(heading))]
+    if not found:
+        return []
+    links = tuple(line for link in tree.iter("a", "button") for line in lines_of(link) if notice_in(line))
+    whole = (
+        f"{line.rstrip(':：')}: {after}" if _is_heading(line) and after else line
+        for line, after in found
+        if not line.startswith(links)
+    )
+    return [line for line in whole if notice_in_headline(line)]
 
 
-def _metadata(tree: etree._Element) -> Iterator[str]:
+def _is_heading(line: str) -> bool:
+    return size(line) <= _LONGEST_HEADING and not line.endswith((".", "。"))
+
+
+def _is_about(notice: str, article: str) -> bool:
+    own = set(terms(notice))
+    return len(own.intersection(terms(article))) >= max(_FEWEST_SHARED_TERMS, len(own) / 2)
+
+
+def _meta_tags(tree: etree._Element) -> Iterator[str]:
     yield one_line(tree.findtext(".//title") or "")
     for meta in tree.iter("meta"):
-        if (meta.get("name") or meta.get("property") or "").lower().endswith("title"):
-            yield one_line(meta.get("content", ""))
+        name, content = (meta.get("name") or meta.get("property") or "").lower(), one_line(meta.get("content", ""))
+        if name.endswith(_TITLES):
+            yield content
+
+
+def _linked_data(tree: etree._Element) -> Iterator[str]:
+    """schema.org's `correction`, which is a text, an address or a comment, and its `creativeWorkStatus`."""
+    for script in tree.iterfind(".//script[@type='application/ld+json']"):
+        try:
+            described = _objects(json.loads(script.text or ""))
+        except (ValueError, RecursionError):
+            continue
+        for work in [*described, *(part for each in described for part in _objects(each.get("@graph")))]:
+            if status := work.get("creativeWorkStatus"):
+                yield one_line(f"{status}: {work.get('headline', '')}")
+            for correction in _listed(work.get("correction")):
+                if text := correction.get("text") if isinstance(correction, dict) else correction:
+                    yield one_line(f"Correction: {text}")
+
+
+def _listed(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
+
+
+def _objects(value: object) -> list[dict[str, object]]:
+    return [each for each in _listed(value) if isinstance(each, dict)]
 
 
 def _is_above(address: str, url: str) -> bool:

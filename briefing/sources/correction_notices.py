@@ -18,54 +18,91 @@ def _any(*patterns: str) -> re.Pattern[str]:
     return re.compile(simplified("|".join(patterns)), re.IGNORECASE)
 
 
-def _label(words: str) -> str:
-    """At the start of a line or in brackets, perhaps with a date, and set off from what follows."""
+def _label(words: str) -> re.Pattern[str]:
+    """At the start of a line, perhaps with a date, and set off from what follows. Or in brackets, with its text."""
     label = rf"(?:{words})(?: (?:notice|note|appended|article)| ?(?:啟事|聲明|公告|說明|보도))?"
     date = r"(?:[ ,(（]{1,3}(?:\w{1,10}\.? ){0,2}\d[\w ,./]{0,30}[)）]?)?"
-    return rf"^\W{{0,4}}{label}{date}(?: ?[:：|.。]| [-–—]|[–—]|(?-i:(?<=[A-Z])-)|$)|[\[(（【]{label}[:：\])）】]"
+    set_off = r" ?[:：|.。\])）】]| [-–—]|[–—]|(?-i:(?<=[A-Z])-)|$"
+    return _any(rf"^\W{{0,4}}{label}{date}(?:{set_off})", rf"[\[(（【]{label}[:：]")
 
+
+_LABELS: dict[Severity, re.Pattern[str]] = {
+    "retracted": _label(
+        "retract(?:ed|ion)|withdrawn(?=.)|zurückgezogen|rétract(?:é|ation)|retracta(?:d[oa]|ción)|retrata(?:do|ção)"
+        "|ritratta(?:to|zione)|ingetrokken|отозван[оа]?|опровержение|已?撤稿|已?撤回(?=.)|철회"
+    ),
+    "corrected": _label(
+        "correct(?:ion|ed|ie)|clarification|errat(?:um|a)|corrigendum|korrektur(?:hinweis)?|berichtigung"
+        "|richtigstellung|rectifica(?:tif|ción|tie)|corrección|fe de err(?:ores|atas)|correção|erramos|rettifica"
+        "|correzione|исправление|поправка|更正|勘誤|(?:お詫びと|おわびと)?訂正|정정|바로잡습니다|تصحيح"
+    ),
+}
 
 _THIS = r"\bth(?:is|e above) (?:article|story|post|piece|column|editorial)"
-_WAS = r"(?:has been|has now been|was|is)(?: \w+ly)?"
-_THIS_IN_CHINESE = r"(?:本文|本篇|本報導|本報道|本新聞|本稿|此文|此篇)[^。，]{0,12}"
+# An article may also call what it reports on by these names.
+_THIS_OR_ITS_SUBJECT = r"\bthis (?:report|paper|study|preprint|submission|manuscript|version)"
+_WAS = r"(?:[^.]{0,80} and)? (?:has been|was|is)(?: now| since| being| \w+ly)?"
+_THIS_IN_CHINESE = r"(?:本文|本篇|本報導|本報道|本新聞|本稿)[^。]{0,30}"
 
-_RETRACTED = _any(
-    _label(
-        "retract(?:ed|ion)|withdrawn|zurückgezogen|widerruf|rétract(?:é|ation)|retra[ct]ta(?:d[oa]|ción|to)"
-        "|retrata(?:do|ção)|ritratta(?:to|zione)|ingetrokken|отозван[оа]?|опровержение|已?撤(?:稿|回)|철회"
+_STATEMENTS: dict[Severity, re.Pattern[str]] = {
+    "retracted": _any(
+        rf"{_THIS}{_WAS} (?:retracted|withdrawn|removed|taken down|unpublished)",
+        rf"\b(?:retract(?:ed|ing|s)?|withdrawn|withdrawing|removed) {_THIS}(?!['’])",
+        r"^this paper has been withdrawn by",  # arXiv's own words.
+        rf"{_THIS_IN_CHINESE}(?:已|予以?|決定|正式)(?:被|經)?(?:撤回|撤稿|撤下|下架)|撤[回下]本(?:文|篇|報導|報道)",
+        r"(?:この|本)記事[^。]{0,30}(?:取り消し|撤回)",
+        r"\bdiese[rn] (?:artikel|beitrag|text)\b[^.]{0,40}(?:zurückgezogen|depubliziert)",
+        r"\b(?:cet article a été|este artículo (?:ha sido|fue)|est[ea] (?:artigo|matéria) foi"
+        r"|questo articolo è stato) (?:r[ei]tir|r[eéi]tra[ct]|dépubli)",
     ),
-    rf"{_THIS} {_WAS} (?:retracted|withdrawn|removed|taken down|unpublished)",
-    r"\bthis (?:paper|preprint|submission|manuscript) has been (?:withdrawn|retracted|removed)",
-    rf"\b(?:retract(?:ed|ing|s)?|withdrawn|withdrawing|removed) {_THIS}",
-    rf"{_THIS_IN_CHINESE}(?:撤回|撤稿|撤下|下架|刪除)|(?:撤回|撤下)(?:本文|本篇|本報導|本報道|此文)",
-    r"(?:この|本)記事[^。]{0,30}(?:取り消し|撤回|削除)",
-    r"\bdiese[rn] (?:artikel|beitrag|text)\b[^.]{0,40}(?:zurückgezogen|depubliziert)",
-    r"\b(?:cet article a été|este artículo (?:ha sido|fue)|est[ea] (?:artigo|matéria) foi|questo articolo è stato)"
-    r" (?:r[ei]tir|r[eéi]tra[ct]|dépubli)",
-)
-_CORRECTED = _any(
-    _label(
-        "correct(?:ion|ed|ie)|clarification|errat(?:um|a)|corrigendum|korrektur(?:hinweis)?|berichtigung|richtigstellung"
-        "|rectifica(?:tif|tion|ción|tie)|corrección|fe de err(?:ores|atas)|correção|erramos|rettifica|correzione"
-        "|исправление|поправка|更正|勘誤|(?:お詫びと|おわびと)?訂正|정정|바로잡습니다|تصحيح"
+    "corrected": _any(
+        rf"{_THIS}{_WAS} (?:corrected|amended)",
+        rf"{_THIS}{_WAS} (?:updated|edited|changed|revised)[^.]{{0,40}} to (?:correct|clarify|fix|remove)",
+        rf"{_THIS} (?:\w+ly )?(?:corrects|misstated|misidentified|misspelled|incorrectly|wrongly|erroneously)",
+        rf"\b(?:(?:earlier|previous|original) version of|(?:correction|erratum) to|we have corrected) {_THIS}",
+        r"\bregrets? the error",
+        rf"{_THIS_IN_CHINESE}(?:更正|有誤|誤植)|特此更正",
+        r"(?:この|本)記事[^。]{0,30}訂正",
+        r"\b(?:früheren|ursprünglichen) (?:version|fassung) (?:dieses|des) (?:artikels|textes|beitrags)",
+        r"\b(?:version précédente|précédente version) de cet article",
+        r"\bvers(?:ión|ão) anterior de ?e?st[ea] (?:artículo|noticia|artigo|texto|matéria)",
+        r"\b(?:versione precedente|precedente versione) di questo articolo",
     ),
-    rf"{_THIS} {_WAS} (?:corrected|amended|(?:updated|edited|changed|revised)[^.]{{0,40}} to (?:correct|clarify|fix))",
-    rf"{_THIS} (?:\w+ly )?(?:corrects|misstated|misidentified|misspelled|incorrectly|wrongly|erroneously)",
-    r"\b(?:earlier|previous|original) version of this (?:article|story|post|piece|column|report)",
-    r"\bregrets? the error",
-    rf"{_THIS_IN_CHINESE}(?:更正|有誤|誤植)|特此更正",
-    r"(?:この|本)記事[^。]{0,30}訂正|訂正しました",
-    r"\b(?:früheren|ursprünglichen) (?:version|fassung) (?:dieses|des) (?:artikels|textes|beitrags)",
-    r"\b(?:version précédente|précédente version) de cet article|\bversión anterior de est[ea] (?:artículo|noticia)",
-    r"\bversão anterior dest[ea] (?:artigo|texto|matéria)|\b(?:versione precedente|precedente versione) di questo",
+}
+_AMBIGUOUS_STATEMENTS: dict[Severity, re.Pattern[str]] = {
+    "retracted": _any(rf"{_THIS_OR_ITS_SUBJECT}{_WAS} (?:retracted|withdrawn)"),
+    "corrected": _any(rf"{_THIS_OR_ITS_SUBJECT}{_WAS} corrected", rf"\bearlier version of {_THIS_OR_ITS_SUBJECT}"),
+}
+_SUBJECTS: dict[Severity, re.Pattern[str]] = {"retracted": _any("retract|withdr"), "corrected": _any(r"\bcorrect")}
+
+# Someone else's notice, which the article reports, and the site's standing invitation to point out an error.
+_NOT_A_NOTICE = re.compile(
+    r"“[^“”]*”|\"[^\"]*\"|「[^「」]*」|«[^«»]*»|„[^„“]*“|^[^.。]*(?:[?？]|\b[Ii]f you\b|如有|若有).*|\bIf\b[^.]*"
 )
-# Someone else's notice, which the article reports.
-_QUOTED = re.compile(r"“[^“”]*”|\"[^\"]*\"|「[^「」]*」|«[^«»]*»|„[^„“]*“")
+_LAST_WORD = re.compile(r"(?:[\[(（【]| [-–—] )(\w+)[\])）】]?(?: ?[|–—-].*)?$")
 
 
-def notice_in(line: str) -> Severity | None:
-    """What the line says has happened to the article that it stands in, if anything."""
-    own_words = simplified(_QUOTED.sub("…", line[:_LONGEST_NOTICE]))
-    if _RETRACTED.search(own_words):
-        return "retracted"
-    return "corrected" if _CORRECTED.search(own_words) else None
+def notice_in(line: str, article: str = "") -> Severity | None:
+    """What the line says has happened to the article that it stands in. `article` is what that said before."""
+    words = _own_words(line)
+    for severity, label in _LABELS.items():
+        if label.search(words) or _STATEMENTS[severity].search(words):
+            return severity
+        if _AMBIGUOUS_STATEMENTS[severity].search(words) and not _SUBJECTS[severity].search(article):
+            return severity
+    return None
+
+
+def notice_in_headline(headline: str) -> Severity | None:
+    """A headline may also end with the label, as in "Bridge is approved (corrected)"."""
+    ending = _LAST_WORD.search(headline)
+    return notice_in(headline) or (notice_in(f"{ending[1]}:") if ending else None)
+
+
+def speaks_of_itself(line: str) -> bool:
+    """Whether a notice says which article it is about, as a label alone does not."""
+    return any(statement.search(_own_words(line)) for statement in _STATEMENTS.values())
+
+
+def _own_words(line: str) -> str:
+    return simplified(_NOT_A_NOTICE.sub("…", line[:_LONGEST_NOTICE]))

@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import accumulate, takewhile
+from itertools import accumulate, islice, takewhile
 from typing import Literal
 
 import regex
@@ -17,7 +17,7 @@ import regex
 from briefing.editorial.text import is_full_article, language_of, sentences, simplified, terms
 from briefing.phrases import Phrase, Wording, count
 from briefing.record import Record
-from briefing.sources.correction_notices import notice_in
+from briefing.sources.correction_notices import Severity, notice_in, notice_in_headline
 
 FindingKind = Literal["retracted", "article_gone", "corrected", "quote_changed", "quote_gone"]
 """The gravest first."""
@@ -29,12 +29,14 @@ _BEHIND_A_WALL = 0.4
 _SAME_STORY = 0.2
 """The least share of its terms that a new account of a story has from the old one."""
 _FEWEST_TERMS = 4
+_LEFT_OVER = 0.2
+"""The share of an article's sentences that may be the site's own, and so outlast it."""
 _MOST_NOTICES = 5
 _LONGEST_SHOWN = 1_500
 
 # Letters, figures, and the signs that change a figure's value.
 _MEANING = regex.compile(r"[\p{L}\p{M}\p{N}\p{Sc}%<>]|(?<=\d)\.(?=\d)|(?<=\d),(?=\d\d?(?!\d))|(?<![\w.,])[-−](?=\d)")
-_STOP = regex.compile(r"(?<=[\n!?:;|()\[\]。—]|\.(?!\d)|\s[-–]\s)")
+_STOP = regex.compile(r"(?<=[\n!?:;|()\[\]。—]|\.(?!\d)|\D\.|\s[-–]\s)")
 
 
 class RecheckFinding(Record):
@@ -63,7 +65,7 @@ class ArticleReading(Record):
     visible: str = ""
     """All that a reader of the page sees, a paragraph to a line. It is empty if the page is not at hand."""
     remarks: tuple[str, ...] = ()
-    """Where else a notice may be: the page's lines that are not links to other pages, and its metadata."""
+    """Where else a notice may be: the lines of the page and of its metadata that look like one."""
     obstructed: bool = False
     """A wall, or something else that is not the article, is there in place of all or part of it."""
     may_be_substitute: bool = False
@@ -79,9 +81,9 @@ def finding_in(
         return None
     if now == "gone" or _is_replaced(before, now):
         return _finding("article_gone", Phrase("The article is no longer there."), [], [(each, "") for each in quoted])
-    notices = _new_notices(before, now)
-    changes = _changed_quotes(before, quoted, now)
-    if any(notice_in(notice) == "retracted" for notice in notices):
+    severities, changes = _new_notices(before, now), _changed_quotes(before, quoted, now)
+    notices = _without_repeats(severities)
+    if "retracted" in severities.values():
         return _finding("retracted", Phrase("The publisher has retracted the article."), notices, changes)
     if notices:
         return _finding("corrected", Phrase("The publisher has added a correction."), notices, changes)
@@ -114,14 +116,32 @@ def _bare(text: str) -> str:
 def _is_replaced(before: ArticleReading, now: ArticleReading) -> bool:
     if not now.may_be_substitute or _new_notices(before, now):
         return False
-    shown = _bare(f"{now.headline}\n{now.text}\n{now.visible}")
-    return not any(_bare(line) in shown for line in [before.headline, *before.text.splitlines()] if len(line) > 20)
+    shown, old_sentences = _Searchable.of(now.headline, now.text, now.visible), _long_sentences(before.text)
+    return not shown.has(before.headline) and sum(map(shown.has, old_sentences)) <= _LEFT_OVER * len(old_sentences)
 
 
-def _new_notices(before: ArticleReading, now: ArticleReading) -> list[str]:
-    known = _bare("\n".join([before.headline, before.text, *before.remarks]))
-    lines = {_bare(line): line for line in [now.headline, *now.text.splitlines(), *now.remarks] if notice_in(line)}
-    return [line for bare, line in lines.items() if bare not in known][:_MOST_NOTICES]
+def _new_notices(before: ArticleReading, now: ArticleReading) -> dict[str, Severity]:
+    article, headline = f"{before.headline}\n{before.text}", _bare(before.headline)
+    known = _Searchable.of(article, *before.remarks)
+    found = {}
+    for line in [now.headline, *now.text.splitlines(), *now.remarks]:
+        is_headline = line == now.headline or (line in now.remarks and headline in _bare(line))
+        severity = notice_in_headline(line) if is_headline else notice_in(line, article)
+        # A headline that had its label already may have been reworded since.
+        if (
+            severity
+            and not known.has_whole(line)
+            and not (is_headline and notice_in_headline(before.headline) == severity)
+        ):
+            found[line] = severity
+    return found
+
+
+def _without_repeats(notices: Iterable[str]) -> list[str]:
+    """A page has its headline in several forms, and a notice in both its text and its metadata."""
+    by_words = {_bare(notice): notice for notice in islice(notices, 4 * _MOST_NOTICES)}
+    longest = [notice for words, notice in by_words.items() if sum(words in other for other in by_words) == 1]
+    return longest[:_MOST_NOTICES]
 
 
 @dataclass(frozen=True)
@@ -133,8 +153,8 @@ class _Searchable:
     """The places in `bare` at which a sentence may start or end."""
 
     @classmethod
-    def of(cls, text: str) -> "_Searchable":
-        pieces = [_bare(piece) for piece in _STOP.split(unicodedata.normalize("NFKC", text))]
+    def of(cls, *texts: str) -> "_Searchable":
+        pieces = [_bare(piece) for piece in _STOP.split(unicodedata.normalize("NFKC", "\n".join(texts)))]
         return cls("".join(pieces), frozenset(accumulate(map(len, pieces), initial=0)))
 
     def has(self, passage: str) -> bool:
@@ -148,31 +168,52 @@ class _Searchable:
 
 def _changed_quotes(before: ArticleReading, quotes: Sequence[str], now: ArticleReading) -> list[tuple[str, str]]:
     """Each quote that no longer stands, with the sentence that has taken its place, or else with ""."""
-    old_page, new_page = _Searchable.of(before.text), _Searchable.of(f"{now.text}\n{now.visible}")
-    lost = [
-        quote
-        for quote in quotes
-        if not (new_page.has_whole(quote) if old_page.has_whole(quote) else new_page.has(quote))
-    ]
-    if not lost:
+    new_page = _Searchable.of(now.text, now.visible)
+    if not (lost := [quote for quote in quotes if not _stands(quote, before, new_page)]):
         return []
-    language = language_of(before.text)
-    old_sentences = sentences(before.text, language)
-    added = [each for each in sentences(f"{now.text}\n{now.visible}", language) if not old_page.has(each)]
-    added_text = "\n".join(dict.fromkeys(each for each in added if each in now.text))
-    is_cut_short = now.obstructed or _is_cut_short(old_sentences, new_page, added_text)
-    changes = [(quote, _nearest(quote, added)) for quote in lost]
-    return [(old, new) for old, new in changes if new or not is_cut_short]
+    old_page = _Searchable.of(before.headline, before.text, before.visible)
+    added = [each for each in _sentences(f"{now.text}\n{now.visible}") if not old_page.has_whole(each)]
+    in_view = _Searchable.of(_before_the_wall(before.text, now, new_page))
+    return [(quote, _nearest(quote, added)) for quote in lost if in_view.has(quote)]
 
 
-def _is_cut_short(old_sentences: Sequence[str], new_page: _Searchable, added: str) -> bool:
-    """Whether the page has at most the article's opening and no new account of it, as a wall in any language does."""
-    long_ones = [each for each in old_sentences if len(terms(each)) >= _FEWEST_TERMS]
-    missing_end = list(takewhile(lambda each: not new_page.has(each), reversed(long_ones)))
-    if len(missing_end) < max(2, _BEHIND_A_WALL * len(long_ones)):
-        return False
-    new_terms, old_terms = set(terms(added)), set(terms("\n".join(old_sentences)))
-    return not is_full_article(added) or len(new_terms & old_terms) < _SAME_STORY * len(new_terms)
+def _stands(quote: str, before: ArticleReading, new_page: _Searchable) -> bool:
+    if new_page.has_whole(quote):
+        return True
+    old_page = _Searchable.of(before.visible or before.text)
+    if before.visible and not old_page.has(quote):
+        # An earlier release read the same page differently, so we look for the sentence as we would read it today.
+        quote = _nearest(quote, _sentences(before.visible)) or quote
+    return new_page.has_whole(quote) if old_page.has_whole(quote) else new_page.has(quote)
+
+
+def _before_the_wall(old_text: str, now: ArticleReading, new_page: _Searchable) -> str:
+    """The part of the old text that the page would show if it still had it.
+
+    A wall, in any language, leaves at most the article's opening, and puts no new account of the story in its place.
+    """
+    old_sentences = _long_sentences(old_text)
+    missing_end = list(takewhile(lambda each: not new_page.has(each), reversed(old_sentences)))
+    is_cut_short = len(missing_end) >= max(2, _BEHIND_A_WALL * len(old_sentences)) and not _retells(now.text, old_text)
+    if missing_end and (now.obstructed or is_cut_short):
+        return old_text[: old_text.index(missing_end[-1])]
+    return old_text
+
+
+def _retells(new_text: str, old_text: str) -> bool:
+    old = _Searchable.of(old_text)
+    added = "\n".join(each for each in _sentences(new_text) if not old.has(each))
+    new_terms = set(terms(added))
+    return is_full_article(added) and len(new_terms.intersection(terms(old_text))) >= _SAME_STORY * len(new_terms)
+
+
+def _sentences(text: str) -> list[str]:
+    return sentences(text, language_of(text))
+
+
+def _long_sentences(text: str) -> list[str]:
+    """A short one may be on any page by chance."""
+    return [each for each in _sentences(text) if len(terms(each)) >= _FEWEST_TERMS]
 
 
 def _nearest(quote: str, candidates: Iterable[str]) -> str:
