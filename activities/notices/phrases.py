@@ -90,5 +90,9 @@ def _heading_and_advice(kind: str, time: str = "") -> tuple[Phrase, Phrase]:
             Phrase("It was authorised on {time}, and is not yet confirmed.", time),
         ),
         "source_dead": (Phrase("A source has stayed dead"), Phrase("No read has succeeded since {time}.", time)),
+        "article_changed": (
+            Phrase("A quoted article has changed"),
+            Phrase("The edition stands as it was published. Open a correction, or dismiss the finding."),
+        ),
         "test": (Phrase("A test notice"), Phrase("Notices reach this address.")),
     }[kind]

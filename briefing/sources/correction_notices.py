@@ -48,7 +48,7 @@ _STATEMENTS: dict[Severity, re.Pattern[str]] = {
     "retracted": _any(
         rf"{_THIS}{_WAS} (?:retracted|withdrawn|removed|taken down|unpublished)",
         rf"\b(?:retract(?:ed|ing|s)?|withdrawn|withdrawing|removed) {_THIS}(?!['’])",
-        r"^this paper has been withdrawn by",  # arXiv's own words.
+        r"^(?:a newer version of )?this paper has been withdrawn by",  # arXiv's own words.
         rf"{_THIS_IN_CHINESE}(?:已|予以?|決定|正式)(?:被|經)?(?:撤回|撤稿|撤下|下架)|撤[回下]本(?:文|篇|報導|報道)",
         r"(?:この|本)記事[^。]{0,30}(?:取り消し|撤回)",
         r"\bdiese[rn] (?:artikel|beitrag|text)\b[^.]{0,40}(?:zurückgezogen|depubliziert)",

@@ -20,8 +20,9 @@ from briefing.run.review import ReviewAnswer
 from briefing.run.status import RunStatus
 from nightdesk.acts.door import Done
 from nightdesk.acts.editions import EventOutcome
-from nightdesk.console import views
+from nightdesk.console import finding_view, views
 from nightdesk.console.context import Visit
+from nightdesk.console.finding_view import ShownFinding
 from nightdesk.console.guards import Guard
 from nightdesk.console.renderer import status_of
 from nightdesk.console.views import DomainSources, ShownEffect, ShownLetter, ShownReport, ShownRun, ShownStop
@@ -121,6 +122,10 @@ class EffectAnswer(_Body):
 
 class LetterAnswer(_Body):
     answer: Literal["retry", "dismiss"]
+
+
+class FindingAnswer(_Body):
+    answer: Literal["correct", "dismiss"]
 
 
 class Pause(_Body):
@@ -230,6 +235,25 @@ async def hold(visit: Reviewer, run: str, runner_up: str) -> None:
 @router.delete("/runs/{run}/held/{runner_up}", status_code=204, dependencies=_NAMES_STATE)
 async def release(visit: Reviewer, run: str, runner_up: str) -> None:
     await visit.acts.hold(await visit.run(run), runner_up, release=True)
+
+
+@router.get("/findings")
+async def list_findings(visit: Anyone) -> list[ShownFinding]:
+    """The open ones: published editions whose sources have since changed, oldest first."""
+    return await visit.database.read(finding_view.open_findings, visit.user.domains)
+
+
+@router.get("/runs/{run}/findings")
+async def list_findings_of_edition(visit: Viewer, run: str) -> list[ShownFinding]:
+    """Of the run's whole edition, open and closed."""
+    return await visit.database.read(finding_view.findings_of, (await visit.run(run)).edition)
+
+
+@router.post("/runs/{run}/findings/{finding}", dependencies=_NAMES_STATE)
+async def answer_for_finding(visit: Reviewer, run: str, finding: str, body: FindingAnswer) -> ShownRun:
+    """`correct` opens the correction, which waits for review. The answer is the edition's newest run."""
+    act = visit.acts.correct_finding if body.answer == "correct" else visit.acts.dismiss_finding
+    return await _shown(visit, await act(await visit.finding(run, finding)))
 
 
 @router.get("/effects")

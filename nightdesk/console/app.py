@@ -17,7 +17,7 @@ from briefing.phrases import Phrase, fault_of, joined, term
 from nightdesk.console import api
 from nightdesk.console.context import MAX_BODY_BYTES, Console, console_of
 from nightdesk.console.guards import SignInFirst
-from nightdesk.console.pages import account, lessons, operations, queue, review, run, sign_in, users
+from nightdesk.console.pages import account, findings, lessons, operations, queue, review, run, sign_in, users
 from nightdesk.console.renderer import OWN_PAGE, STYLE, go_to, page
 from nightdesk.console.review_form import LINE
 from nightdesk.errors import ActDeclined, Unseen
@@ -68,7 +68,7 @@ def make_app(console: Console) -> FastAPI:
     app.state.console = console
     app.include_router(_open)
     app.include_router(api.router)
-    for pages in (sign_in, account, users, queue, review, run, lessons, operations):
+    for pages in (sign_in, account, users, queue, review, run, findings, lessons, operations):
         app.include_router(pages.router, include_in_schema=False)
     app.middleware("http")(_add_headers)
     errors = (SignInFirst, HTTPException, RequestValidationError, ValidationError, BadInput, ActDeclined)

@@ -54,7 +54,7 @@ def _changed_quotes(old: Topic, new: Topic) -> list[tuple[Piece, ...]]:
     """Of the sentences that read the same, and now rest on other words."""
     before = {each.text: each.quote for each in old.sentences}
     pairs = ((before.get(each.text, each.quote), each.quote) for each in new.sentences)
-    return [_changed_words(f"“{was}”", f"“{now}”") for was, now in pairs if was != now]
+    return [changed_words(f"“{was}”", f"“{now}”") for was, now in pairs if was != now]
 
 
 def _changed_lines(old: list[str], new: list[str]) -> list[tuple[Piece, ...]]:
@@ -62,13 +62,13 @@ def _changed_lines(old: list[str], new: list[str]) -> list[tuple[Piece, ...]]:
     for how, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         gone, come = old[start:end], new[new_start:new_end]
         if how != "equal" and len(gone) == len(come):
-            lines += map(_changed_words, gone, come)
+            lines += map(changed_words, gone, come)
         elif how != "equal":
             lines += [*((("old", line),) for line in gone), *((("new", line),) for line in come)]
     return lines
 
 
-def _changed_words(old_line: str, new_line: str) -> tuple[Piece, ...]:
+def changed_words(old_line: str, new_line: str) -> tuple[Piece, ...]:
     old, new = _WORD.findall(old_line), _WORD.findall(new_line)
     matcher, pieces = SequenceMatcher(str.isspace, old, new, autojunk=False), list[Piece]()
     if matcher.ratio() < _LEAST_ALIKE:

@@ -20,13 +20,14 @@ from nightdesk.console.views import ShownEffect, ShownLetter, ShownRun, ShownSto
 from nightdesk.errors import Moved
 from nightdesk.temporal.waker import Wake, Waker
 from settle.effects import Effect
-from store import stops
+from store import rechecks, stops
 from store.access import credentials, subjects
 from store.access.credentials import Credential
 from store.access.users import User
 from store.database import Database, Transaction
 from store.delivery import dead_letters
 from store.delivery.dead_letters import DeadLetter
+from store.rechecks import StoredFinding
 from store.reports import overview
 from store.reports.metrics import Metrics, measure
 from store.runs import Run, find_run
@@ -116,6 +117,14 @@ class Visit:
             if (letter := await self.database.read(dead_letters.find, number)).domain == domain:
                 return letter
         raise HTTPException(404, Phrase("{domain} has no dead letter {number}", domain, number))
+
+    async def finding(self, run: str, finding_id: str) -> StoredFinding:
+        """The guard has checked the domain of `run`, so a finding of any other edition is not there."""
+        edition = (await self.run(run)).edition.id
+        with suppress(BadInput):
+            if (finding := await self.database.read(rechecks.find, finding_id)).edition == edition:
+                return finding
+        raise HTTPException(404, Phrase("{edition} has no such finding", edition))
 
     async def stops(self) -> list[ShownStop]:
         in_force = await self.database.read(stops.in_force)

@@ -17,6 +17,7 @@ from activities.phrasebook import CATALOGUES, Phrasebook, phrasebook_for
 from activities.targets.site.text import host, link_to_quote, printable, web_link
 from briefing.languages import accepted
 from nightdesk.acts.door import Done
+from nightdesk.console.changes import changed_words
 from nightdesk.console.context import Visit, console_of
 from nightdesk.console.guards import SESSION_COOKIE, form_token
 from store.reviews.approval import ActRefusal
@@ -102,6 +103,7 @@ def _environment(phrasebook: Phrasebook) -> Environment:
         "language": phrasebook.language,
         "languages": {tag: phrasebook_for([tag]).own_name for tag in CATALOGUES},
         "span": span,
+        "changed_words": changed_words,
         "link_to_quote": link_to_quote,
         "style_version": sha256(STYLE.read_bytes()).hexdigest()[:8],
     }

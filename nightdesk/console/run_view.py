@@ -6,6 +6,7 @@ from datetime import datetime
 from briefing.edition import Briefing
 from briefing.run.contract import GATE_NODE
 from briefing.run.graph import GRAPH
+from nightdesk.console.finding_view import ShownFinding, findings_of
 from nightdesk.console.views import ShownReport, shown_report
 from nightdesk.pictures import edition_run
 from nightdesk.pictures.picture import Box
@@ -45,6 +46,7 @@ class RunView:
     restorable: list[int]
     left_behind: list[str]
     """The targets that keep an earlier text at an earlier address."""
+    findings: list[ShownFinding]
 
     @property
     def can_be_withdrawn(self) -> bool:
@@ -88,6 +90,7 @@ def run_view(tx: Transaction, run_id: str, user: User) -> RunView:
         texts=texts,
         standing=standing,
         left_behind=deliveries.left_behind(tx, run.edition.id),
+        findings=findings_of(tx, run.edition),
         restorable=[each for each in public if standing and texts[each].topics and texts[each] != texts[standing]],
     )
 

@@ -86,7 +86,7 @@ class DomainSources(Record):
 def source_health(tx: Transaction, workspace: Workspace, domain: str) -> DomainSources:
     known, error = source_records(tx, domain), None
     try:
-        urls = [source.url for source in policy_of(workspace, domain).sources]
+        urls = [source.name for source in policy_of(workspace, domain).every_source]
     except BadInput as fault:
         urls, error = list(known), str(fault)
     records = [known.get(url) or SourceRecord(domain=domain, url=url) for url in urls]

@@ -13,7 +13,7 @@ from briefing.edition import Briefing
 from briefing.failure import ErrorClass
 from briefing.ids import Edition
 from briefing.notices import Notice
-from briefing.phrases import joined, term
+from briefing.phrases import Phrase, joined, term
 from briefing.policy import Policy
 from briefing.policy.cron import Cron
 from briefing.policy.notices import NoticeKind
@@ -21,7 +21,7 @@ from briefing.run.review import REQUIRED
 from briefing.run.status import ENDED, RunStatus
 from settle import fingerprint
 from settle.sql import unfinished_effects, versions_in
-from store import reviews, stops, tables, values
+from store import rechecks, reviews, stops, tables, values
 from store.database import Transaction
 from store.delivery import dead_letters, outbox
 from store.memory.sources import source_records
@@ -41,6 +41,7 @@ def due(tx: Transaction, domain: str, policy: Policy) -> list[Notice]:
     found = list(_heartbeats(tx, domain, policy)) if policy.heartbeat_url or policy.heartbeat_url_env else []
     if policy.notify.variables:
         found += [*_endings(tx, domain), *_dead_letters(tx, domain), *_dead_sources(tx, domain, policy)]
+        found += _changed_articles(tx, domain)
         if not stops.pause_of(tx, domain):
             found += [*_reviews(tx, domain, policy), *_missed(tx, domain, policy), *_late_deliveries(tx, domain)]
         elif stops.of_a_copy(tx):  # No person placed this stop, so none may know of it.
@@ -114,7 +115,20 @@ def _ending(tx: Transaction, run: Run) -> tuple[NoticeKind, tuple[str, ...]] | N
     if any(gap.kind in ("nothing_new", "no_topics") for gap in gaps):
         causes = [joined(" ", ["⚠", gap.detail]) for gap in reversed(gaps) if gap.kind != "nothing_new"]
         return "nothing_new", tuple(causes)
+    if not run.corrects and run.inputs.reading.warnings and any(gap.kind == "nothing_left" for gap in gaps):
+        return "nothing_new", tuple(joined(" ", ["⚠", each]) for each in run.inputs.reading.warnings)
     return None
+
+
+def _changed_articles(tx: Transaction, domain: str) -> Iterator[Notice]:
+    """Of published editions. A draft's editor learns of a change from the draft."""
+    for each in rechecks.open_findings(tx, [domain]):
+        details: list[str] = [each.finding.summary, f"• {each.title}"]
+        for old, new in each.finding.passages:
+            details += [Phrase("Was: {text}", old)] if old else []
+            details += [Phrase("Now: {text}", new)] if new else []
+        path = f"/runs/{each.edition}"
+        yield Notice(kind="article_changed", occasion=each.id, subject=each.edition, path=path, details=tuple(details))
 
 
 def _missed(tx: Transaction, domain: str, policy: Policy) -> Iterator[Notice]:
@@ -182,7 +196,7 @@ def _dead_sources(tx: Transaction, domain: str, policy: Policy) -> Iterator[Noti
     if not (long_enough := timedelta(hours=policy.notify.dead_source_hours)):
         return
     records = source_records(tx, domain)
-    for record in filter(None, (records.get(source.url) for source in policy.sources)):
+    for record in filter(None, (records.get(source.name) for source in policy.every_source)):
         since, failing = record.last_ok or record.first_seen, record.failures_in_a_row >= _FAILURES_OF_A_DEAD_SOURCE
         if failing and since and record.last_seen and record.last_seen - since >= long_enough:
             yield Notice(

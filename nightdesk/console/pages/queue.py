@@ -10,6 +10,7 @@ from briefing.failure import BadInput
 from briefing.ids import Edition, parse_date
 from briefing.run.status import RunStatus
 from nightdesk.acts.door import Acts
+from nightdesk.console.finding_view import open_findings
 from nightdesk.console.guards import Reviewer, SignedIn
 from nightdesk.console.renderer import go_on, page
 from nightdesk.console.views import shown_run
@@ -39,7 +40,8 @@ async def queue(visit: SignedIn) -> Response:
         found = overview.latest(tx, visit.user.domains)
         latest = {name: shown_run(tx, found[name], visit.user) if name in found else None for name in names}
         todays = {name: _today(tx, visit.acts, name) for name in names if visit.user.may("reviewer", name)}
-        return {"waiting": overview.queue(tx, visit.user.domains), "domains": latest, "todays": todays}
+        waiting, findings = overview.queue(tx, visit.user.domains), open_findings(tx, visit.user.domains)
+        return {"waiting": waiting, "findings": findings, "domains": latest, "todays": todays}
 
     trouble = {"letters": await visit.letters(), "stops": await visit.stops()}
     return page(visit.request, "queue", **await visit.database.read(read), **trouble)

@@ -38,7 +38,7 @@ class Walk:
 
     def __init__(self, draft, today):
         self.parts = {"run": draft.run_id, "domain": "coast", "kind": "all", "file": f"{today}.html"}
-        self.parts |= dict.fromkeys(["key", "number", "credential", "runner_up", "lesson"], "1")
+        self.parts |= dict.fromkeys(["key", "number", "credential", "runner_up", "lesson", "finding"], "1")
         self.form = {"token": draft.review.token, "do": "approve", "name": "viewer", "role": "admin", "where": "*"}
         self.query = {"url": draft.topics[0].sentences[0].url}
 
