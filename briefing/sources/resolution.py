@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from hashlib import sha256
 
 from briefing.editorial.text import terms
 from briefing.failure import ErrorClass, Failure
@@ -30,6 +31,12 @@ class Resolved(Record):
     """The link was to a discussion of the page."""
     barred: Failure | None = None
     gone: Failure | None = None
+
+    @property
+    def arrival_keys(self) -> tuple[str, str]:
+        """Remembered where another link has led here: that one has, and under which headline."""
+        arrival = f"arrival\0{self.url}"
+        return sha256(arrival.encode()).hexdigest(), sha256(f"{arrival}\0{self.headline}".encode()).hexdigest()
 
     def headline_since(self, earlier: "Resolved") -> str:
         """Its headline, if the publisher has changed that since the earlier read."""
@@ -64,14 +71,23 @@ class Resolver:
     end: datetime
     """The edition's period."""
 
-    def resolve_all(self, discovered: Sequence[Candidate], pages: Mapping[str, Resolved | Failure]) -> list[Candidate]:
-        """`pages` is by the link, and has none for an item that stands alone."""
+    def resolve_all(
+        self, discovered: Sequence[Candidate], pages: Mapping[str, Resolved | Failure], considered: Container[str] = ()
+    ) -> list[Candidate]:
+        """`pages` is by the link, and has none for an item that stands alone.
+
+        `considered` has those of their `arrival_keys` that other editions have left.
+        """
         landed = [
-            each.item.model_copy(update={"url": page.url})
+            (each.item, page)
             for each in discovered
             if isinstance(page := pages.get(each.item.url), Resolved) and not _is_secondhand(each.item, page)
         ]
-        shared = shared_links(landed)
+        shared = set(shared_links(item.model_copy(update={"url": page.url}) for item, page in landed))
+        for _, page in landed:
+            address, headline = page.arrival_keys
+            if address in considered and headline not in considered:  # It shows whichever story is the latest.
+                shared.add(page.url)
         return merge(
             each.model_copy(update={"tried_at": self.now})
             if each.item.stands_alone
@@ -89,7 +105,7 @@ class Resolver:
         if is_a_section(item.url):
             page = page.model_copy(update={"url": item.url, "moved": False})
         # Taking the address of a consent page or a section would make one candidate of all that a site sends there.
-        if page.url in shared or not _is_its_own(item, page):
+        if (page.url in shared and page.url != item.url) or not _is_its_own(item, page):
             if _is_secondhand(item, page):
                 detail = Phrase("it leads to {url}, which is not its article", page.url)
                 failure = Failure(error_class=ErrorClass.DETERMINISTIC_VALIDATION, detail=detail)
@@ -101,8 +117,8 @@ class Resolver:
             words = item.title if page.secondhand else f"{item.title} {item.summary}".strip()
             own = {"title": headline, "publisher": host_of(page.url), "summary": words, "text": "", "secondhand": True}
             item = item.model_copy(update=own)
+        keys = candidate.keys if page.url == item.url else (*candidate.keys, url_key(page.url), *page.arrival_keys)
         item = item.model_copy(update={"url": page.url, "title": item.title or headline})
-        keys = (*candidate.keys, url_key(page.url))
         return self._dated(candidate.model_copy(update={"item": item, "keys": keys, "page": page.page}), page.published)
 
     def _dated(self, candidate: Candidate, published: datetime | None) -> Candidate:

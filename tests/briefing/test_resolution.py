@@ -25,7 +25,14 @@ def landed(headline, url=LANDED, **fields):
 
 def test_a_link_takes_the_address_of_its_own_page():
     found = RESOLVER.resolve(candidate(), landed(f"{FERRY} for nurses"))
-    assert (found.item.url, found.keys) == (LANDED, (url_key(LINK), url_key(LANDED)))
+    assert (found.item.url, found.keys[:2]) == (LANDED, (url_key(LINK), url_key(LANDED)))
+
+
+@pytest.mark.parametrize(("today", "hidden"), [(FERRY, True), (ORCHARD, False)])
+def test_an_address_that_a_link_led_to_before_hides_only_the_same_story(today, hidden):
+    considered = set(RESOLVER.resolve(candidate(), landed(FERRY)).keys)
+    (found,) = RESOLVER.resolve_all([candidate(f"{LINK}0", today)], {f"{LINK}0": landed(today)}, considered)
+    assert considered.isdisjoint(found.keys) != hidden
 
 
 def test_links_that_all_lead_to_one_page_stay_apart_and_leave_no_key_to_hide_a_later_one():

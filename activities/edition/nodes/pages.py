@@ -30,6 +30,7 @@ from briefing.sources import access_note
 from briefing.sources.identity import host_of
 from briefing.sources.resolution import Resolved, Resolver, as_reread, is_a_section, none_readable
 from briefing.sources.window import period
+from store import memory
 from store.memory.sources import note_access
 from store.values import Pruned
 
@@ -82,7 +83,10 @@ async def resolve_sources(node: Node) -> NodeReport:
         elif earlier:
             pages[url], item = await _after_rereads(node, item, [*earlier, pages[url]])
         listed.append(each.model_copy(update={"item": item}))
-    resolved = await asyncio.to_thread(resolver.resolve_all, listed, pages)
+    led_elsewhere = [page for link, page in pages.items() if isinstance(page, Resolved) and page.url != link]
+    arrivals = [key for page in led_elsewhere for key in page.arrival_keys]
+    considered = await node.query(memory.considered_elsewhere, node.edition, arrivals, horizon.now)
+    resolved = await asyncio.to_thread(resolver.resolve_all, listed, pages, considered)
     candidates = await still_wanted(node, reading, horizon, resolved)
     await node.write(CANDIDATES, await backlog.join(node, candidates))
     await _note_health(node, resolved, _access_notes(linked, pages), horizon.now)

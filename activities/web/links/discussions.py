@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import islice
 
 from lxml import etree
@@ -23,16 +24,15 @@ _LONGEST_BYLINE = 30
 def linked_article(page: Page, tree: etree._Element, base: str) -> str | None:
     """The article on another site to which the page's headline is a link."""
     title = letters_of(page.title)
-    for link in tree.iterfind("body//a[@href]"):
-        text = "".join(link.itertext()) if len(link) else link.text or ""
-        # The rest of a title is the name of its site.
-        if 3 * len(text) < len(title) or 3 * len(words := letters_of(text)) < len(title) or words not in title:
-            continue
+    for link in _possible_headlines(tree, title):
         target = web_link(base, link.get("href", ""))
-        if words and target and not same_site(target, page.url) and not is_home(target):
-            headline = _headline(tree, title)
-            if headline is not None and link in headline.iter("a") and 2 * len(words) > len(_words(headline)):
-                return target
+        if not target or same_site(target, page.url) or is_home(target):
+            continue
+        headline = _headline(tree, title)
+        if headline is None or len(_words(headline)) < len(_words(link)):  # The title is only the site's name.
+            headline = next(link.iterancestors("h1"), None)
+        if headline is not None and link in headline.iter("a") and 2 * len(_words(link)) > len(_words(headline)):
+            return target
     return None
 
 
@@ -57,6 +57,16 @@ def drop_comments(tree: etree._Element, url: str) -> bool:
         for block in blocks:
             block.clear(keep_tail=True)
     return bool(comments)
+
+
+def _possible_headlines(tree: etree._Element, title: str) -> Iterator[etree._Element]:
+    for link in tree.iterfind("body//a[@href]"):
+        text = "".join(link.itertext()) if len(link) else link.text or ""
+        # The rest of a title is the name of its site. Most links are too short to be worth a closer look.
+        if 3 * len(text) > len(title) and 3 * len(words := letters_of(text)) > len(title) and words in title:
+            yield link
+    if len(headings := tree.findall(".//h1")) == 1:
+        yield from headings[0].iter("a")
 
 
 def _headline(tree: etree._Element, title: str) -> etree._Element | None:

@@ -63,6 +63,7 @@ def test_a_page_that_reloads_or_has_an_article_is_no_wrapper(markup):
         (f"{FERRY} | Tinker News", f"<table><tr><td><span>{LINK} (<a href='/from'>paper.example</a>)</span></table>"),
         (f"{FERRY} : islands", f"<h1><a href='/r/islands'>islands</a></h1><p class='title'>{LINK}</p>"),
         (f"Linked List: {FERRY}", f"<dl><dt>{LINK} <a href='/post'>★</a></dt></dl>"),
+        ("Tinker News", f"<a href='/'>Tinker News</a><h1>{LINK}</h1>"),
         (FERRY, f"<h2><a href='{ELSEWHERE}'>{FERRY} →</a></h2>"),
     ],
 )
