@@ -9,7 +9,7 @@ from urllib.parse import urljoin
 from lxml import etree
 
 from activities.web.response import refused
-from activities.web.text.garbled import is_garbled, legible, mended
+from activities.web.text.garbled import legible, mended
 from activities.web.text.visible import lines_in, reduce_to_visible
 from briefing.phrases import Phrase
 from briefing.plain_text import BIDI_CONTROLS
@@ -43,8 +43,8 @@ def one_line(text: str) -> str:
 
 
 def legible_line(text: str) -> str:
-    """As `one_line`, but "" if it is garbled."""
-    return "" if is_garbled(line := one_line(text)) else line
+    """As `one_line`, but without its garbled sentences."""
+    return " ".join(legible([one_line(text)]))
 
 
 def shortened(text: str, limit: int) -> str:
@@ -62,7 +62,7 @@ def decode_references(text: str) -> str:
 def plain_text(text: str) -> str:
     """One line from a field that may or may not be HTML, since feeds rarely say which truthfully."""
     if not _MARKUP.search(text := text[:MAX_FIELD_LENGTH]):
-        return " ".join(legible([one_line(decode_references(text))]))
+        return legible_line(decode_references(text))
     return " ".join(_visible_lines(_fragment(text)))
 
 

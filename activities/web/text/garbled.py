@@ -25,7 +25,7 @@ def mended(text: str) -> str:
     )
 
 
-def is_garbled(text: str) -> bool:
+def _is_garbled(text: str) -> bool:
     if not _SUSPECT.search(text):
         return False
     from ftfy.badness import is_bad
@@ -48,12 +48,12 @@ def legible(lines: Iterable[str]) -> list[str]:
 
 def _stretches(line: str) -> list[tuple[str, bool]]:
     """The line's runs of whole sentences, and whether each is garbled."""
-    if not is_garbled(line):
+    if not _is_garbled(line):
         return [(line, False)]
     from briefing.editorial.text import sentences  # Slow to load.
 
     stretches, end = [], 0
-    for garbled, run in groupby(sentences(line, "en"), key=is_garbled):
+    for garbled, run in groupby(sentences(line, "en"), key=_is_garbled):
         start = end
         for sentence in run:
             end = line.index(sentence, end) + len(sentence)
