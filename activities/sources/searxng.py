@@ -1,9 +1,8 @@
 """Web search, through the JSON API of a SearXNG server."""
 
+import json
 import re
 from urllib.parse import urlsplit
-
-from pydantic import BaseModel, JsonValue, ValidationError
 
 from activities.sources.arxiv import on_arxiv, without_version
 from activities.sources.base import SourceKind, parameters_of, with_parameters
@@ -21,12 +20,6 @@ _RESULTS_READ = 200
 _LONGEST_LIST_OF_ENGINES = 500
 # SearXNG takes a word that begins with one of these for an order: an engine, a language, a timeout or a redirect.
 _ORDER = re.compile(r"(?<!\S)[!:<?-]+")
-
-
-class _Answer(BaseModel):
-    results: list[dict[str, JsonValue]]
-    unresponsive_engines: list[list[JsonValue]] = []
-    """Each one's name, and why. A suspended engine is among them."""
 
 
 class Searxng(SourceKind):
@@ -49,22 +42,25 @@ class Searxng(SourceKind):
 
     def parse(self, reply: Response) -> Listing:
         try:
-            answer = _Answer.model_validate_json(reply.body)
-        except ValidationError:
+            answer = json.loads(reply.body)
+            results = answer["results"][:_RESULTS_READ]
+            items = tuple(filter(None, map(self._result, results)))
+            # A suspended engine is among them.
+            engines = "; ".join(map(_name_and_cause, answer.get("unresponsive_engines") or ()))
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise refused(Phrase("the answer is not SearXNG's JSON")) from None
         page = int(parameters_of(reply.asked_for).get("pageno", 1))
-        engines = "; ".join(": ".join(map(str, each)) for each in answer.unresponsive_engines)
         down = shortened(one_line(engines), _LONGEST_LIST_OF_ENGINES)
         # The answer does not say which engines did reply, so with no result it may be that none did.
-        if down and not answer.results and page == 1:
+        if down and not results and page == 1:
             raise unavailable(Phrase("it found nothing, and these engines did not answer: {engines}", down))
         return Listing(
-            items=tuple(filter(None, map(self._result, answer.results[:_RESULTS_READ]))),
+            items=items,
             gaps=(Phrase("these engines did not answer: {engines}", down),) if down else (),
-            next_page=self.address(page + 1) if answer.results else None,
+            next_page=self.address(page + 1) if results else None,
         )
 
-    def _result(self, result: dict[str, JsonValue]) -> Item | None:
+    def _result(self, result: dict[str, object]) -> Item | None:
         texts = {name: value for name, value in result.items() if isinstance(value, str)}
         url = texts.get("url", "")
         return self.item(
@@ -76,18 +72,11 @@ class Searxng(SourceKind):
         )
 
 
+def _name_and_cause(engine: object) -> str:
+    return ": ".join(map(str, engine)) if isinstance(engine, list) else str(engine)
+
+
 def for_headline(server: str, headline: str) -> Source:
     """A search for other reports of a story. Unlike an editor's query, a headline may give SearXNG no orders."""
     words = one_line(_ORDER.sub("", headline[:_QUERY_CHARACTERS]))
     return Source(url=server, kind="searxng").model_copy(update={"search": words or "…"})
-
-
-def address(server: str, headline: str, page: int) -> str:
-    return Searxng(for_headline(server, headline)).address(page)
-
-
-def results(body: bytes) -> None:
-    try:
-        _Answer.model_validate_json(body)
-    except ValidationError:
-        raise refused(Phrase("the answer is not SearXNG's JSON")) from None

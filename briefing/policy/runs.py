@@ -46,7 +46,7 @@ class Loops(Section):
 
 
 class Retry(Section):
-    """For the nodes that read the web or call a model."""
+    """For reading sources and pages. Calls to a model and deliveries have budgets of their own."""
 
     # Temporal gives such a node ten attempts in all, and a worker that dies uses one of them.
     max_attempts: Whole = Field(3, ge=1, le=8)

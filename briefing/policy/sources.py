@@ -96,6 +96,8 @@ class Source(Section):
     def _is_one_thing(self) -> Self:
         if self.search and self.select:
             raise ValueError(Phrase("takes search or select, not both"))
+        if self.select and self.kind not in (None, "list"):
+            raise ValueError(Phrase("the kind {kind!r} takes no `{key}`", self.kind, "select"))
         if len(self.name.encode(errors="replace")) > LONGEST_ADDRESS:
             raise ValueError(Phrase("its url and its search are together longer than {most:,} bytes", LONGEST_ADDRESS))
         return self
@@ -141,7 +143,7 @@ class SourceLocator:
     def address(self) -> str:
         """Of the first page. Raises ValueError if the source's keys do not suit the kind."""
         if self.source.search:
-            raise ValueError(Phrase("the kind {kind!r} takes no `search`", self.source.kind_name))
+            raise ValueError(Phrase("the kind {kind!r} takes no `{key}`", self.source.kind_name, "search"))
         return self.source.url
 
 

@@ -65,6 +65,7 @@ def test_the_retry_budget_is_the_policys():
         ("kind: list", "the kind 'list' needs `select`"),
         ("kind: feed\n    search: tides", "the kind 'feed' takes no `search`"),
         ("search: tides\n    select: {item: li}", "takes search or select, not both"),
+        ("kind: feed\n    select: {item: li}", "the kind 'feed' takes no `select`"),
         ("search: ' '", "sources[1].search:"),
         (f"search: {'潮' * 700}", "together longer than 2,000 bytes"),
         ("serach: tides", "did you mean search?"),

@@ -8,7 +8,7 @@ from datetime import datetime
 from activities.edition.journal import Step, as_step_error
 from activities.edition.node import Node
 from activities.sources import searxng
-from activities.sources.listings import getter, kind_of, read_listing
+from activities.sources.listings import getter, read_listing
 from activities.sources.paging import reach
 from activities.sources.reader import SourceReader
 from briefing.editorial.events.sufficiency import other_reports
@@ -158,7 +158,7 @@ def _health(node: Node, source: Source, visits: Mapping[str, SourceRead | Failur
     listing = visit.stored.listing if visit.stored else Listing(items=())
     for gap in listing.gaps:
         node.gap("source_incomplete", joined(": ", [name, gap]), ErrorClass.TRANSIENT_IO)
-    if listing.cut_short and kind_of(source).newest_first:  # A search by relevance always has another page.
+    if listing.cut_short and not (visit.stored and visit.stored.by_relevance):  # Such a search has no last page.
         node.gap("source_cut_short", joined(": ", [name, listing.cut_short]))
     return SourceHealth(
         url=name,
@@ -173,7 +173,6 @@ async def search_for_evidence(
     node: Node, server: str, reading: Reading, leads: Sequence[Lead], until: datetime
 ) -> list[Item]:
     async def search(wanted: _Search) -> tuple[Item, ...]:
-        private = (await node.read(state.POLICY)).allow_private_hosts
         get = getter(node.search, allow_private=private, written=await node.written())
         return (await read_listing(get, node.pool, source_of[wanted], wanted.address)).items
 
@@ -186,6 +185,7 @@ async def search_for_evidence(
         _Search(reading=reading.id, rounds=reading.rounds, address=searxng.Searxng(source).address(lead.search_page))
         for source, lead in zip(sources, leads, strict=True)
     ]
+    private = (await node.read(state.POLICY)).allow_private_hosts
     source_of = dict(zip(searches, sources, strict=True))
     found, failures = [], {}
     for lead, results in zip(leads, await node.journal.try_each(_SEARCH, searches, search), strict=True):

@@ -121,22 +121,26 @@ async def list_sources(domain: AnyDomain = None, json: Json = False) -> int:
     domains = workspace.domain_folders() if domain is None else [known_domain(workspace, domain)]
     database = None if workspace.is_unused else open_database(workspace)
     found = []
+    backed_up: dict[tuple[str, str], str] = {}
     for name in domains:
         known = await database.read(source_records, name) if database else {}
-        urls = [source.name for source in workspace.read_policy(name).every_source]
-        found += [known.get(url) or SourceRecord(domain=name, url=url) for url in urls]
+        sources = workspace.read_policy(name).every_source
+        found += [known.get(source.name) or SourceRecord(domain=name, url=source.name) for source in sources]
+        backed_up |= {(name, source.fallback.name): source.name for source in sources if source.fallback}
     if json:
         display.as_json(found)
         return DONE
     for each in found:
-        _describe(each)
+        _describe(each, backed_up.get((each.domain, each.url)))
     if not found:
         display.note(f"There is no policy in {workspace.home / 'domains'}.")
     return DONE
 
 
-def _describe(source: SourceRecord) -> None:
+def _describe(source: SourceRecord, fallback_of: str | None) -> None:
     display.say(f"{source.domain}  {source.health:<6}  {source.url}")
+    if fallback_of:
+        display.say(f"  the fallback of {fallback_of}")
     if source.last_seen:
         last_new = display.moment(source.last_new_item, "never")
         display.say(f"  last read {display.moment(source.last_ok, 'never')}, last new item {last_new}")

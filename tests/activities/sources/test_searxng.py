@@ -37,7 +37,7 @@ async def test_results_are_secondhand_and_an_odd_one_costs_no_other(read, engine
         {"title": "No address"},
         {
             "url": "https://news.example/a?utm_source=x",
-            "title": "Fish &amp;\nchips",
+            "title": "Fish &amp;\nchips\ud83d",
             "content": None,
             "publishedDate": 7,
         },
@@ -93,6 +93,7 @@ async def test_suspended_engines_are_one_gap_and_the_last_page_is_no_failure(rea
         (Reply(status=429), "limiter", True),
         (Reply(status=502), "502", True),
         (Reply(b"<html>Checking your browser</html>"), "not SearXNG's JSON", False),
+        (Reply(b'{"results": [7]}'), "not SearXNG's JSON", False),
         (Reply(b'{"error": "No query"}'), "not SearXNG's JSON", False),
     ],
 )
