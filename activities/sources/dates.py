@@ -1,80 +1,184 @@
-"""Dates as publishers write them."""
+"""Dates as publishers write them. The standard forms are read here, and all others by dateparser."""
 
 import re
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from email.utils import parsedate_to_datetime
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
-from dateutil import parser  # type: ignore[import-untyped, unused-ignore]
+from activities.sources.date_orders import NUMERIC_DATE, likely_orders, readings
+from briefing.phrases import Phrase
 
-# Hours from UTC. Where a name has several meanings the source's zone chooses, and otherwise the first stands.
-_ZONE_NAMES: dict[str, tuple[float, ...]] = {
-    "UT": (0,), "WET": (0,), "WEST": (1,), "BST": (1, 6), "CET": (1,), "CEST": (2,), "MEZ": (1,), "MESZ": (2,),
-    "EET": (2,), "EEST": (3,), "MSK": (3,), "IST": (5.5, 1, 2), "HKT": (8,), "SGT": (8,), "JST": (9,), "KST": (9,),
-    "AWST": (8,), "ACST": (9.5,), "ACDT": (10.5,), "AEST": (10,), "AEDT": (11,), "NZST": (12,), "NZDT": (13,),
-    "AST": (-4, 3), "ADT": (-3,), "EST": (-5,), "EDT": (-4,), "CST": (-6, 8), "CDT": (-5,), "MST": (-7,),
-    "MDT": (-6,), "PST": (-8,), "PDT": (-7,), "AKST": (-9,), "AKDT": (-8,), "HST": (-10,),
-}  # fmt: skip
+if TYPE_CHECKING:
+    from dateparser.date import DateData  # type: ignore[import-untyped]
 
-_REWRITES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (r"^[^\W\d]+\.?,|(?:星期|[週周])\w|[(（].*?[)）]", " "),  # Weekdays in any language, and remarks.
-        (r"(?:GMT|UTC?) ?(?=[+-]\d)", ""),  # dateutil reads GMT+8 the POSIX way, as eight hours behind.
-        (r"(\d{4}) ?[年년] ?(\d+) ?[月월] ?(\d+) ?[日일]", r"\1-\2-\3 "),
-        (r"(\d+)[時时點点](\d+)分(?:\d+秒)?", r"\1:\2"),
-        (r"(?:上午|凌晨|早上) ?([\d:]+)", r" \1 AM"),
-        (r"(?:下午|晚上|中午) ?([\d:]+)", r" \1 PM"),
-    )
-]
-_ISO = re.compile(r"\d{4}-[01]\d-\d\d(T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?", re.ASCII)
-_RFC_822 = re.compile(
-    r"[A-Z][a-z]{2}, [0-3]?\d (?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec) [12]\d{3} \d\d:\d\d:\d\d "
-    r"(?:GMT|(?!-0000)[+-][01]\d[0-5]\d)",
-    re.ASCII,
-)
+MOST_FREE_FORM = 3_000
+"""Of one listing's dates. Each takes a few milliseconds."""
+_MOST_FAILURES = 50
+"""A text that no language can read takes far longer."""
 _LONGEST = 100
-_MONTH_FIRST_ZONES = ("UTC", "America/", "US/")
-# dateutil fills in what a date lacks, which shows when two defaults give two answers.
-_DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 2))  # noqa: DTZ001
+_PLAINLY_OLD = timedelta(days=31)
+
+# Hours from UTC. The source's zone chooses among the meanings of these names, and otherwise the first stands.
+_AMBIGUOUS_ZONES = {"AST": (-4, 3), "BST": (1, 6), "CST": (-6, 8), "IST": (5.5, 1, 2)}
+_ZONE_NAME = re.compile(r"\b[A-Z]{3,4}\b(?![+-]\d)")
+# dateparser knows only the offsets that are in use, and passes over the others.
+_OFFSET = re.compile(r"(?<=:\d\d) ?([AP]M)? ?(?:GMT|UTC?)? ?([+-])([01]?\d):?([0-5]\d)?(?![\d:])")
+_REMARK = re.compile(r" ?[(（].*?[)）]")
+_ISO = re.compile(r"\d{4}-?[01]\d-?\d\d([T ]\d\d:?\d\d(:?\d\d(\.\d+)?)? ?(Z|[+-]\d\d(:?\d\d)?)?)?", re.ASCII)
+# The weekday may be in any language, and wrong.
+_RFC_822 = re.compile(
+    r"(?:[^\W\d]+\.?, ?)?(?P<time>[0-3]?[0-9] (?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec) [12][0-9]{3} "
+    r"(?:[01][0-9]|2[0-3]):[0-9]{2}(?::[0-9]{2})?(?P<zone> (?:GMT|UTC?|Z|[EMP][SD]T|CDT|[+-][01][0-9][0-5][0-9]))?)"
+)
+_YEAR = re.compile(r"(?<![\d:.+-])(?:19|20)\d\d(?!\d)|(?<=\D[./-])(?:19|20)\d\d(?!\d)")
+_NUMBERED_MONTH = re.compile(r"(?<![\d:])\d\d?[./-]\d")
 
 
-def parse_date(text: str, zone: tzinfo = UTC) -> datetime | None:
-    """The time in UTC, or None if there is none to be read. `zone` settles whatever the text leaves open."""
-    if len(text := " ".join(text.split())) > _LONGEST:
+def parse_date(text: str, zone: tzinfo = UTC, *, language: str = "", now: datetime | None = None) -> datetime | None:
+    """For a date that stands by itself. `DateReader` says what the arguments do."""
+    return DateReader([text], zone, language, now).first([text])
+
+
+class DateReader:
+    """Reads the dates of one listing, `texts`, which settle one another's order of day and month.
+
+    `zone` and `language` settle more of what a text leaves open. Only with `now` are relative and partial dates read.
+    """
+
+    def __init__(self, texts: Iterable[str], zone: tzinfo, language: str = "", now: datetime | None = None) -> None:
+        self._texts, self._zone, self._language, self._now = texts, zone, language, now
+        self._last_locale = language.partition("-")[0].lower() or "en"
+        self._free_form: dict[str, datetime | None] = {}
+        self._failures = 0
+        self._unread: list[str] = []
+        self._ambiguous: list[str] = []
+
+    def first(self, texts: Iterable[str]) -> datetime | None:
+        """In UTC, the first of an entry's dates that can be read.
+
+        One that cannot would count as today's. So if it is plainly old, the latest time that it could mean is given.
+        """
+        given = [text for each in texts if 0 < len(text := " ".join(each.split())) <= _LONGEST]
+        doubtful: list[tuple[str, list[datetime]]] = []
+        for text in given:
+            times = [time for spelling in self._spellings(text) if (time := self._read(spelling))]
+            if len(times) == 1:
+                # Publishing systems write a missing date as their zero: the year 1, 1900 or 1970.
+                if times[0].year > 1970:
+                    return times[0]
+            else:
+                doubtful.append((text, times))
+        if not doubtful or not self._now:
+            return None
+        text, times = doubtful[0]
+        (self._ambiguous if times else self._unread).append(text)
+        years = [int(year) for year in _YEAR.findall(text) if int(year) > 1970]
+        latest = max(times or [datetime(year, 12, 31, tzinfo=UTC) for year in years], default=self._now)
+        return latest if latest < self._now - _PLAINLY_OLD else None
+
+    def warnings(self) -> list[Phrase]:
+        found = []
+        if self._ambiguous:
+            advice = Phrase(
+                "its date {date!r} may have the day or the month first: set its timezone", self._ambiguous[0]
+            )
+            found.append(advice)
+        if self._unread:
+            found.append(
+                Phrase("{unread} of its dates cannot be read, such as {date!r}", len(self._unread), self._unread[0])
+            )
+        return found
+
+    @cached_property
+    def _orders(self) -> set[str]:
+        return likely_orders(self._texts, self._language, str(self._zone), self._now)
+
+    def _spellings(self, text: str) -> list[str]:
+        """With a date such as 03/02/2026 written year first, in each way that it may be meant."""
+        if not (numeric := NUMERIC_DATE.search(text)):
+            return [text]
+        possible = readings(numeric)
+        days: set[date] = {day for order, day in possible.items() if order in self._orders} or {*possible.values()}
+        return [f"{text[: numeric.start()]}{day}{text[numeric.end() :]}" for day in days]
+
+    def _read(self, text: str) -> datetime | None:
+        with suppress(ValueError, ArithmeticError):
+            text = _REMARK.sub("", text)
+            name = next((each for each in _ZONE_NAME.findall(text) if self._is_ours_to_read(each)), "")
+            time = self._as_written(" ".join(text.replace(name, " ", 1).split()) if name else text)
+            return time and time.replace(tzinfo=time.tzinfo or self._zone_named(name, time)).astimezone(UTC)
         return None
+
+    def _is_ours_to_read(self, zone_name: str) -> bool:
+        return zone_name in _AMBIGUOUS_ZONES or zone_name in _names_of(self._zone)
+
+    def _zone_named(self, name: str, time: datetime) -> tzinfo:
+        local = time.replace(tzinfo=self._zone)
+        if not name or local.tzname() == name:
+            return self._zone
+        if offset := _names_of(self._zone).get(name):
+            return timezone(offset)
+        meanings = [timedelta(hours=hours) for hours in _AMBIGUOUS_ZONES.get(name, (0,))]
+        return self._zone if local.utcoffset() in meanings else timezone(meanings[0])
+
+    def _as_written(self, text: str) -> datetime | None:
+        """It has a zone only if the text has."""
+        if re.fullmatch(r"\d{10}(\d{3})?", text):
+            return datetime.fromtimestamp(int(text[:10]), UTC)
+        if _ISO.fullmatch(text):
+            return datetime.fromisoformat(re.sub(r" (?=[Z+-])", "", text))
+        if mail := _RFC_822.fullmatch(text):
+            time = parsedate_to_datetime(mail["time"])
+            return time.replace(tzinfo=time.tzinfo or UTC) if mail["zone"] else time  # -0000 is UTC too.
+        if text not in self._free_form and len(self._free_form) < MOST_FREE_FORM:
+            local = self._in_any_language(_OFFSET.sub(r" \1", text).strip())
+            self._free_form[text] = local and local.replace(tzinfo=_offset_in(text) or local.tzinfo)
+        return self._free_form.get(text)
+
+    def _in_any_language(self, text: str) -> datetime | None:
+        now = self._now and self._now.astimezone(self._zone).replace(tzinfo=None)
+        found = _parsed(text, self._last_locale, now)
+        if not found and self._failures < _MOST_FAILURES:
+            found = _parsed(text, None, now)
+            self._failures += found is None
+        if not found:
+            return None
+        self._last_locale = found.locale or self._last_locale
+        time: datetime | None = found.date_obj
+        return time
+
+
+def _offset_in(text: str) -> tzinfo | None:
+    if not (offset := _OFFSET.search(text)):
+        return None
+    _, sign, hours, minutes = offset.groups("0")
+    return timezone(timedelta(hours=int(sign + hours), minutes=int(sign + minutes)))
+
+
+@lru_cache(maxsize=64)
+def _names_of(zone: tzinfo) -> dict[str | None, timedelta | None]:
+    """What the zone calls its winter and its summer time."""
+    seasons = [datetime(2025, month, 1, tzinfo=zone) for month in (1, 7)]
+    return {time.tzname(): time.utcoffset() for time in seasons}
+
+
+def _parsed(text: str, language: str | None, now: datetime | None) -> "DateData | None":
+    from dateparser.date import DateDataParser  # It is slow to import, and most feeds never need it.
+
+    # Words that it does not know are passed over, and what is left must not be taken for a date of this year.
+    may_be_partial = now and not _YEAR.search(text) and not _NUMBERED_MONTH.search(text)
+    settings = {
+        "PARSERS": ["relative-time", "absolute-time"] if may_be_partial else ["absolute-time"],
+        "RELATIVE_BASE": now or datetime(2000, 1, 1),  # noqa: DTZ001
+        "PREFER_DATES_FROM": "past" if may_be_partial else "current_period",
+        "REQUIRE_PARTS": ["day", "month"] if may_be_partial else ["day", "month", "year"],
+        "IGNORE_SURROUNDING_TEXT": True,
+    }
     try:
-        time = _read(text, zone)
-        time = time.replace(tzinfo=time.tzinfo or zone).astimezone(UTC)
-    except (ValueError, ArithmeticError):
+        found = DateDataParser(languages=[language] if language else None, settings=settings).get_date_data(text)
+    except ValueError:  # A language that it does not know.
         return None
-    # Publishing systems write a missing date as their zero: the year 1, 1900 or 1970.
-    return time if time.year > 1970 else None
-
-
-def _read(text: str, zone: tzinfo) -> datetime:
-    if re.fullmatch(r"\d{10}(\d{3})?", text):
-        return datetime.fromtimestamp(int(text[:10]), UTC)
-    if _ISO.fullmatch(text):  # A sitemap may have 50,000 of these, and dateutil is slow.
-        return datetime.fromisoformat(text)
-    if _RFC_822.fullmatch(text):  # And so may a feed of these.
-        return parsedate_to_datetime(text)
-    for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, text)
-    numeric = re.match(r" *\d\d?([./-])\d", text)
-    day_first = numeric is not None and (numeric[1] == "." or not str(zone).startswith(_MONTH_FIRST_ZONES))
-
-    def written_zone(name: str | None, offset: int | None) -> tzinfo:
-        if offset is not None:
-            return timezone(timedelta(seconds=offset))
-        local = parser.parse(text, dayfirst=day_first, ignoretz=True).replace(tzinfo=zone)
-        meanings = [timedelta(hours=hours) for hours in _ZONE_NAMES.get(name or "", ())]
-        if not meanings or local.tzname() == name or local.utcoffset() in meanings:
-            return zone
-        return timezone(meanings[0])
-
-    readings: list[datetime] = [
-        parser.parse(text, default=default, dayfirst=day_first, tzinfos=written_zone) for default in _DEFAULTS
-    ]
-    if readings[0].date() != readings[1].date():
-        raise ValueError("incomplete date")
-    return readings[0]
+    return found if found.date_obj else None
