@@ -3,17 +3,19 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from html import escape
+from itertools import chain
 from math import inf
 from urllib.parse import urljoin
 from zoneinfo import ZoneInfo
 
 from lxml import etree
 
-from activities.sources.dates import parse_date
+from activities.sources.attribution import Signs, attributed
+from activities.sources.dates import DateReader
 from activities.sources.lenient_xml import read_xml
 from activities.web.response import Response, check_entries, refused
 from activities.web.text import one_line, plain_paragraphs, plain_text, shortened, web_link
@@ -22,7 +24,8 @@ from briefing.news import Item
 from briefing.phrases import Phrase
 from briefing.policy.sources import Source
 from briefing.sources import Listing
-from briefing.sources.identity import host_of, same_site, shared_links
+from briefing.sources.identity import anchored_url, host_of, page_of, shared_links
+from briefing.sources.stories import told_apart
 from briefing.sources.walls import judge, size
 
 MAX_TITLE_LENGTH = 500
@@ -31,6 +34,7 @@ MAX_PUBLISHER_LENGTH = 200
 MAX_TEXT_LENGTH = 100_000
 MAX_FULL_TEXT_CHARACTERS = 2_000_000
 _STAND_IN_TITLE_LENGTH = 100
+_LONGEST_FRAGMENT = 300
 # A very short one may be only the entry's place in the feed.
 _GUID_LENGTHS = range(4, 2_000)
 # A field that is meant for a summary has to be too long for one.
@@ -42,14 +46,20 @@ _PREFIXES = {
     "http://purl.org/dc/terms/": "dc",
     "http://purl.org/rss/1.0/modules/content/": "content",
     "http://search.yahoo.com/mrss/": "media",
+    "http://search.yahoo.com/mrss": "media",
+    "http://www.itunes.com/dtds/podcast-1.0.dtd": "itunes",
     "http://rssnamespace.org/feedburner/ext/1.0": "feedburner",
 }
-_LINKS = ("feedburner:origlink", "link", "atom:link", "guid", "id", "enclosure")
-_TITLES = ("title", "dc:title", "atom:title", "media:title")
-_SUMMARIES = ("description", "summary", "atom:summary", "dc:description", "content:encoded", "content")
+_TITLES = ("title", "dc:title", "atom:title", "media:title", "itunes:title")
+_DESCRIPTIONS = ("description", "summary", "atom:summary", "dc:description", "dc:abstract", "itunes:summary")
+_CONTENTS = ("content:encoded", "content", "atom:content")
+_CAPTIONS = ("media:description", "itunes:subtitle")
+_MEDIA = ("media:group", "media:content")
 _DATES = ("pubdate", "published", "atom:published", "issued", "dc:date", "dc:issued", "dc:created")
 _REVISION_DATES = ("updated", "atom:updated", "modified", "dc:modified")
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
+_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+_RDF_ABOUT = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}about"
 _FOOTER = re.compile(r"The post .{1,500} (?:appeared first|first appeared) on .{1,200}")
 _BREAKS_OFF = re.compile(
     r"(?:\.\.\.|…)[\s\])）】]*$"
@@ -66,19 +76,21 @@ class _Entry:
     urls: Iterable[str | None]
     titles: Iterable[str]
     summaries: Iterable[str]
-    dates: Iterable[str]
+    dates: Sequence[str]
     contents: Iterable[str]
     """The fields that are meant for the whole article."""
     descriptions: Iterable[str]
     """Those that are meant for a summary, and may have the whole article all the same."""
     guid: str
-    permalink: str | None
+    signs: Signs
 
 
 @dataclass(frozen=True)
 class _Feed:
     title: str
     entries: list[_Entry]
+    home: str | None
+    language: str
     next_page: str | None
     cut_short: bool = False
 
@@ -89,7 +101,9 @@ def parse_feed(response: Response, source: Source) -> Listing:
     feed = _json_feed(text, response.url) if text.startswith("{") else _xml_feed(text, response.url)
     entries = feed.entries
     publisher = shortened(plain_text(feed.title), MAX_PUBLISHER_LENGTH) or host_of(response.url)
-    read = [(entry, item) for entry in entries if (item := _item(entry, source, publisher))]
+    written = (date for entry in entries for date in entry.dates)
+    dates = DateReader(written, ZoneInfo(source.timezone), feed.language, response.fetched_at)
+    read = [(entry, item) for entry in entries if (item := _item(entry, source, publisher, dates))]
     if entries and not read:
         raise refused(Phrase("none of the feed's entries links to a web page"))
     warnings = [Phrase("its XML is cut short, so items may be missing")] if feed.cut_short else []
@@ -101,41 +115,40 @@ def parse_feed(response: Response, source: Source) -> Listing:
                 len(entries),
             )
         )
-    return Listing(
-        kind="feed", items=_completed(read, response.url), warnings=tuple(warnings), next_page=feed.next_page
-    )
+    homes = [url for url in (web_link("", response.url), web_link("", source.url), feed.home) if url]
+    signed = [(item, entry.signs) for (entry, _), item in zip(read, _completed(read), strict=True)]
+    items = told_apart(attributed(signed, homes))
+    return Listing(kind="feed", items=items, warnings=(*warnings, *dates.warnings()), next_page=feed.next_page)
 
 
-def _completed(read: list[tuple[_Entry, Item]], feed_url: str) -> tuple[Item, ...]:
+def _completed(read: list[tuple[_Entry, Item]]) -> list[Item]:
     """What can be told about an entry only by looking at the others."""
     guids = Counter(entry.guid for entry, _ in read)
     shared = shared_links(item for _, item in read)
-    hosts = Counter(host_of(item.url) for _, item in read)
     items, room = [item for _, item in read], MAX_FULL_TEXT_CHARACTERS
     # Newest first, since some feeds carry their whole archive.
     for n in sorted(range(len(read)), key=lambda n: -(date.timestamp() if (date := items[n].published) else inf)):
         entry, item = read[n]
         guid = entry.guid if guids[entry.guid] == 1 and len(entry.guid) in _GUID_LENGTHS else None
-        url = entry.permalink if item.url in shared and guid and entry.permalink else item.url
-        # What an aggregator or a link blog says about another site's article is not that article's text.
-        own = 2 * hosts[host_of(item.url)] > len(read) or same_site(item.url, feed_url)
-        text = _full_text(entry.contents, entry.descriptions, item.title) if own and room > 0 else ""
-        items[n], room = item.model_copy(update={"url": url, "guid": guid, "text": text}), room - len(text)
-    return tuple(items)
+        permalink = entry.signs.permalink if guid else None
+        is_better = permalink and (item.url in shared or item.url == page_of(permalink))
+        text = _full_text(entry.contents, entry.descriptions, item.title) if room > 0 else ""
+        items[n] = item.model_copy(update={"url": permalink if is_better else item.url, "guid": guid, "text": text})
+        room -= len(text)
+    return items
 
 
-def _item(entry: _Entry, source: Source, publisher: str) -> Item | None:
+def _item(entry: _Entry, source: Source, publisher: str, dates: DateReader) -> Item | None:
     if not (url := next(filter(None, entry.urls), None)):
         return None
     title = next(filter(None, map(plain_text, entry.titles)), "")
     summary = next(filter(None, map(plain_text, entry.summaries)), "")
-    zone = ZoneInfo(source.timezone)
     return Item(
         url=url,
         title=shortened(title, MAX_TITLE_LENGTH) or shortened(summary or url, _STAND_IN_TITLE_LENGTH),
         source=source.url,
         publisher=publisher,
-        published=next(filter(None, (parse_date(date, zone) for date in entry.dates)), None),
+        published=dates.first(entry.dates),
         summary=shortened(summary, MAX_SUMMARY_LENGTH),
     )
 
@@ -150,21 +163,28 @@ def _json_feed(text: str, url: str) -> _Feed:
     if not isinstance(feed.get("items"), list):
         raise refused(Phrase("this is JSON, but not a JSON Feed: it has no list of items"))
     check_entries(len(feed["items"]))
-    entries = [
-        _Entry(
-            urls=[web_link(url, href) for href in _strings(entry, "url", "external_url")]
-            + [web_link("", name) for name in _strings(entry, "id")],
-            titles=_strings(entry, "title"),
-            summaries=_strings(entry, "summary", "content_text", "content_html"),
-            dates=_strings(entry, "date_published", "date_modified"),
-            contents=_strings(entry, "content_html", "content_text"),
-            descriptions=_strings(entry, "summary"),
-            guid=one_line("".join(_strings(entry, "id"))),
-            permalink=web_link("", "".join(_strings(entry, "id"))),
-        )
-        for entry in feed["items"]
-    ]
-    return _Feed("".join(_strings(feed, "title")), entries, web_link(url, "".join(_strings(feed, "next_url"))))
+    home, older = (web_link(url, _string(feed, key)) for key in ("home_page_url", "next_url"))
+    entries = [_json_entry(entry, url) for entry in feed["items"]]
+    return _Feed(_string(feed, "title"), entries, home, _string(feed, "language"), older)
+
+
+def _json_entry(entry: object, url: str) -> _Entry:
+    link, external = entry_link(url, _string(entry, "url")), web_link(url, _string(entry, "external_url"))
+    permalink, contents = entry_link("", _string(entry, "id")), _strings(entry, "content_html", "content_text")
+    return _Entry(
+        urls=[link, external, permalink],
+        titles=_strings(entry, "title"),
+        summaries=_strings(entry, "summary", "content_text", "content_html"),
+        dates=_strings(entry, "date_published", "date_modified"),
+        contents=contents,
+        descriptions=_strings(entry, "summary"),
+        guid=one_line(_string(entry, "id")),
+        signs=Signs(markup=_string(entry, "content_html"), external=external, permalink=permalink),
+    )
+
+
+def _string(record: object, key: str) -> str:
+    return "".join(_strings(record, key))
 
 
 def _strings(record: object, *keys: str) -> list[str]:
@@ -182,17 +202,24 @@ def _xml_feed(text: str, url: str) -> _Feed:
         raise refused(Phrase("the feed's XML is broken or cut short, and no entry could be read"))
     channel = document.root.find("{*}channel")
     fields = _Fields(document.root if channel is None else channel)
-    older = (_address(link, url) for _, link in fields.named("link", "atom:link") if link.get("rel") == "next")
-    entries = [_xml_entry(entry, url) for entry in document.entries]
-    return _Feed(next(fields.texts(*_TITLES), ""), entries, next(older, None), document.cut_short)
+    language = next(fields.texts("language", "dc:language"), document.root.get(_XML_LANG, ""))
+    return _Feed(
+        title=next(fields.texts(*_TITLES), ""),
+        entries=[_xml_entry(entry, url) for entry in document.entries],
+        home=next(fields.pages("alternate", url), None),
+        language=one_line(language),
+        next_page=next((web_link("", link) for link, _ in fields.links("next", url)), None),
+        cut_short=document.cut_short,
+    )
 
 
 class _Fields:
     """An element's children by lower-case name, with the customary prefix if they are from another vocabulary."""
 
-    def __init__(self, parent: etree._Element) -> None:
+    def __init__(self, parent: etree._Element, own_namespace: str | None = None) -> None:
         self._children: defaultdict[str, list[etree._Element]] = defaultdict(list)
-        own_namespace = str(parent.tag).rpartition("}")[0]
+        if own_namespace is None:
+            own_namespace = str(parent.tag).rpartition("}")[0]
         for child in parent:
             namespace, _, name = str(child.tag).rpartition("}")
             if namespace not in (own_namespace, ""):
@@ -205,18 +232,79 @@ class _Fields:
     def texts(self, *names: str) -> Iterator[str]:
         return (_content(child) for _, child in self.named(*names))
 
+    def links(self, relation: str, base: str) -> Iterator[tuple[str, str]]:
+        """The address and the media type of each link of that relation."""
+        for _, link in self.named("link", "atom:link"):
+            if (link.get("rel") or "alternate").lower() == relation and (url := _address(link, base)):
+                yield url, link.get("type", "").lower()
+
+    def pages(self, relation: str, base: str) -> Iterator[str]:
+        """The links of that relation that are to HTML, and then those that may be."""
+        links = list(self.links(relation, base))
+        yield from (url for url, media_type in links if "html" in media_type)
+        yield from (url for url, media_type in links if not media_type)
+
+    def addresses(self, base: str, *names: str) -> Iterator[str]:
+        return (url for _, child in self.named(*names) if (url := _address(child, base)))
+
 
 def _xml_entry(entry: etree._Element, url: str) -> _Entry:
     fields = _Fields(entry)
+    # What describes a picture is only its caption.
+    recordings = [_Fields(each, own_namespace="") for name, each in fields.named(*_MEDIA) if _is_recording(name, each)]
+    of_recordings = [text for each in recordings for text in each.texts("media:description")]
+    signs = _signs(fields, url)
     return _Entry(
-        urls=(_link(name, element, url) for name, element in fields.named(*_LINKS)),
-        titles=fields.texts(*_TITLES),
-        summaries=fields.texts(*_SUMMARIES, "media:description"),
-        dates=fields.texts(*_DATES, *_REVISION_DATES),
-        contents=fields.texts("content:encoded", "content", "atom:content"),
-        descriptions=fields.texts("description", "summary", "atom:summary"),
+        urls=chain(
+            fields.addresses(url, "feedburner:origlink"),
+            fields.pages("alternate", url),
+            (link for link, _ in fields.links("alternate", url)),
+            [signs.permalink, entry_link("", entry.get(_RDF_ABOUT, ""))],
+            (entry_link(url, each.get("src", "")) for _, each in fields.named("content")),
+            fields.pages("related", url),
+            fields.addresses(url, "enclosure"),
+            (link for link, _ in fields.links("enclosure", url)),
+        ),
+        titles=chain(fields.texts(*_TITLES), *(each.texts("media:title") for each in recordings)),
+        summaries=chain(fields.texts(*_DESCRIPTIONS, *_CONTENTS), of_recordings, fields.texts(*_CAPTIONS)),
+        dates=list(fields.texts(*_DATES, *_REVISION_DATES)),
+        contents=chain(fields.texts(*_CONTENTS), of_recordings),
+        descriptions=fields.texts(*_DESCRIPTIONS, "media:description"),
         guid=one_line(next(fields.texts("guid", "id"), "")),
-        permalink=next((_link(name, element, url) for name, element in fields.named("guid", "id")), None),
+        signs=signs,
+    )
+
+
+def _is_recording(name: str, element: etree._Element) -> bool:
+    return name == "media:group" or (element.get("medium") or element.get("type", "")).startswith(("audio", "video"))
+
+
+def _signs(fields: _Fields, url: str) -> Signs:
+    # An id is a link only when it is a whole address, and does not deny being one.
+    ids = (each.text or "" for _, each in fields.named("guid", "id") if each.get("isPermaLink", "").lower() != "false")
+    related = [link for link, _ in fields.links("related", url)]
+    origin, origin_name = next((_origin(each, url) for _, each in fields.named("source")), (None, ""))
+    has_recording = any(_is_recording(*each) for each in fields.named("enclosure"))
+    return Signs(
+        markup=next(filter(None, fields.texts(*_CONTENTS, *_DESCRIPTIONS)), ""),
+        # Several, or a file, are what goes with an article, as a paper's PDF and DOI do.
+        related=list(fields.pages("related" if related else "via", url)) if len(related) < 2 else [],
+        comments=next((web_link("", text) for text in fields.texts("comments")), None),
+        permalink=entry_link("", next(ids, "")),
+        origin=origin,
+        origin_name=shortened(plain_text(origin_name), MAX_PUBLISHER_LENGTH),
+        author=next(fields.texts("author", "dc:creator"), ""),
+        is_own=has_recording or any(fields.addresses(url, "feedburner:origlink")),
+    )
+
+
+def _origin(source: etree._Element, url: str) -> tuple[str | None, str]:
+    """The address and name of the publication that an entry was taken from, in RSS's form or in Atom's."""
+    if not len(source):
+        return web_link("", source.get("url", "")), source.text or ""
+    fields = _Fields(source)
+    return next(fields.pages("alternate", url), web_link("", next(fields.texts("id"), ""))), next(
+        fields.texts("title"), ""
     )
 
 
@@ -227,13 +315,10 @@ def _content(element: etree._Element) -> str:
     return f"<span>{escape(element.text or '')}{children}</span>"
 
 
-def _link(name: str, element: etree._Element, base: str) -> str | None:
-    if name in ("guid", "id"):
-        # An id is a link only when it is a whole address, and does not deny being one.
-        return None if element.get("isPermaLink", "").lower() == "false" else web_link("", element.text or "")
-    if element.get("rel", "alternate") != "alternate":
-        return None
-    return _address(element, base)
+def entry_link(base: str, href: str) -> str | None:
+    """As `web_link`, but with its fragment, until `told_apart` has seen whether other entries share the page."""
+    page, (_, mark, fragment) = web_link(base, href), one_line(href).partition("#")
+    return anchored_url(f"{page}#{fragment}") if page and mark and len(fragment) <= _LONGEST_FRAGMENT else page
 
 
 def _address(element: etree._Element, base: str) -> str | None:
@@ -241,7 +326,7 @@ def _address(element: etree._Element, base: str) -> str | None:
         with suppress(ValueError):
             base = urljoin(base, scope.get(_XML_BASE, ""))
     href = element.get("href") or element.get("url") or element.text or ""
-    return web_link(base, href.replace("&amp;", "&"))  # Many generators escape links twice.
+    return entry_link(base, href.replace("&amp;", "&"))  # Many generators escape links twice.
 
 
 def _full_text(contents: Iterable[str], summaries: Iterable[str], title: str) -> str:

@@ -7,15 +7,16 @@ from zoneinfo import ZoneInfo
 from lxml import etree
 from lxml.cssselect import CSSSelector
 
-from activities.sources.dates import parse_date
-from activities.sources.feeds import MAX_PUBLISHER_LENGTH, MAX_SUMMARY_LENGTH, MAX_TITLE_LENGTH
+from activities.sources.dates import DateReader
+from activities.sources.feeds import MAX_PUBLISHER_LENGTH, MAX_SUMMARY_LENGTH, MAX_TITLE_LENGTH, entry_link
 from activities.web.response import Response, check_entries, refused
-from activities.web.text import base_of, one_line, parse_html, shortened, text_of, web_link
+from activities.web.text import base_of, one_line, parse_html, shortened, text_of
 from briefing.news import Item
 from briefing.phrases import Phrase
 from briefing.policy.sources import Selectors, Source
 from briefing.sources import Listing
-from briefing.sources.identity import host_of
+from briefing.sources.identity import host_of, page_of
+from briefing.sources.stories import told_apart
 
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
 
@@ -24,28 +25,28 @@ def parse_list_page(response: Response, source: Source, select: Selectors) -> Li
     """A page on which nothing matches is an error: a redesign or a wall is no quiet day."""
     page = parse_html(response.text(), whole=True)
     etree.strip_elements(page, "script", "style", "template", with_tail=False)
-    base, zone = base_of(page, response.url), ZoneInfo(source.timezone)
+    base = base_of(page, response.url)
     names = (meta.get("content", "") for meta in _find(page, 'meta[property="og:site_name"]'))
     publisher = shortened(one_line(next(names, "")), MAX_PUBLISHER_LENGTH) or host_of(response.url)
     if not (rows := _find(page, select.item)):
         detail = Phrase("nothing on the page matches the selector {item!r}: its layout may have changed", select.item)
         raise refused(detail)
     check_entries(len(rows))
+    written = (date for row in rows for date in _dates(row, select))
+    dates = DateReader(written, ZoneInfo(source.timezone), page.get("lang", ""), response.fetched_at)
     items: dict[str, Item] = {}
     for row in rows:
-        links = [(url, each) for each in _anchors(row, select) if (url := web_link(base, each.get("href", "")))]
+        links = [(url, each) for each in _anchors(row, select) if (url := entry_link(base, each.get("href", "")))]
         if not links:
             continue
         url = links[0][0]
-        named = [*_find(row, select.title or _HEADINGS), *(each for to, each in links if to == url)]
-        times = _find(row, select.date or "time")
-        dates = (text for each in times for text in (each.get("datetime"), each.get("content"), text_of(each)) if text)
+        named = [*_find(row, select.title or _HEADINGS), *(each for to, each in links if page_of(to) == page_of(url))]
         item = Item(
             url=url,
             title=shortened(next(filter(None, map(text_of, named)), ""), MAX_TITLE_LENGTH),
             source=source.url,
             publisher=publisher,
-            published=next(filter(None, (parse_date(date, zone) for date in dates)), None),
+            published=dates.first(_dates(row, select)),
             summary=shortened(next(map(text_of, _find(row, select.summary)), ""), MAX_SUMMARY_LENGTH),
         )
         if url not in items or not items[url].title:
@@ -59,7 +60,14 @@ def parse_list_page(response: Response, source: Source, select: Selectors) -> Li
     ]
     if select.date and not any(item.published for item in items.values()):
         warnings.append(Phrase("the date selector {date!r} finds no date that can be read", select.date))
-    return Listing(kind="list", items=tuple(items.values()), warnings=tuple(warnings))
+    else:
+        warnings += dates.warnings()
+    return Listing(kind="list", items=told_apart(list(items.values())), warnings=tuple(warnings))
+
+
+def _dates(row: etree._Element, select: Selectors) -> list[str]:
+    times = _find(row, select.date or "time")
+    return [text for each in times for text in (each.get("datetime"), each.get("content"), text_of(each)) if text]
 
 
 def _anchors(row: etree._Element, select: Selectors) -> Iterator[etree._Element]:

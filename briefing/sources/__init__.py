@@ -13,7 +13,8 @@ from briefing.phrases import Phrase, Wording, count, joined
 from briefing.policy.passwords import Public
 from briefing.policy.sources import Source
 from briefing.record import Record, Time
-from briefing.sources.identity import identity_keys, shared_links
+from briefing.sources.identity import identity_keys
+from briefing.sources.stories import carried_over, told_apart
 
 # Less than the default lookback, so that what a wrong 304 hid is still inside the window when it is found.
 TRUST_NOT_MODIFIED_FOR = timedelta(hours=36)
@@ -162,7 +163,10 @@ def succeeded(
     before: SourceRecord, old: Copy | None, new: Copy, now: datetime, *, moved_to: str | None, source: Source
 ) -> SourceRead:
     """After a 304, `new` is `old`."""
-    items, changed, polled = new.listing.items, new is not old, source.poll_minutes is not None
+    changed, polled = new is not old, source.poll_minutes is not None
+    if changed:
+        new = new.model_copy(update={"listing": _in_the_light_of(old, new, now)})
+    items = new.listing.items
     dates = _believable_dates(items, now)
     last_new, rollover, warnings = before.last_new_item, before.rolled_over, list(new.listing.remarks)
     if old is None:
@@ -188,8 +192,6 @@ def succeeded(
     if (silence := now - (last_new or first_seen)) > _longest_usual_silence(dates):
         days = count(silence.days, "day")
         warnings.append(Phrase("it has had nothing new for {days}: it may have stopped or moved", days))
-    if one_link := one_link_warning(items):
-        warnings.append(one_link)
     if new.validators_lie:
         warnings.append(
             Phrase("its ETag and Last-Modified stay the same when it changes, so it is always read in full")
@@ -214,11 +216,15 @@ def succeeded(
     return SourceRead(record=record, stored=new, changed=changed)
 
 
-def one_link_warning(items: Sequence[Item]) -> str | None:
-    if not (shared := shared_links(items)):
-        return None
-    url = max(shared, key=shared.__getitem__)
-    return Phrase("it gives {shared} different stories the one link {url}, so they count as one", shared[url], url)
+def _in_the_light_of(old: Copy | None, new: Copy, now: datetime) -> Listing:
+    """The new listing, with an address for each story and the time at which each was first listed."""
+    listing = new.listing.model_copy(update={"items": told_apart(new.listing.items)})
+    if old is None or new.by_relevance:
+        return listing
+    before = [*old.listing.items, *(each.item for each in old.departed)]
+    is_whole = not (old.paged_back_to or old.listing.gaps or old.listing.cut_short)
+    items, warnings = carried_over(before, listing.items, now, before_is_whole=is_whole)
+    return listing.model_copy(update={"items": items, "warnings": listing.warnings + warnings})
 
 
 def rollover_warning(rollover: Rollover) -> str:

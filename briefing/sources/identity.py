@@ -15,6 +15,7 @@ from briefing.policy.fields import web_address
 
 MANY_STORIES = 3
 
+_SHORTEST_TELLING_SUMMARY = 30
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 # Only what never selects a page. General lists such as courlan's also drop `cid`, `uid`, `source` and
@@ -46,10 +47,21 @@ def canonical_url(url: str) -> str:
     return urlunsplit((parts.scheme, _authority(parts), _plain_escapes(parts.path) or "/", "&".join(parameters), ""))
 
 
-def typed_url(text: str) -> str:
+def anchored_url(url: str) -> str:
+    """As `canonical_url`, but with its fragment, which may name one of several stories on the page."""
+    fragment = _plain_escapes(_split(url).fragment)
+    return f"{canonical_url(url)}#{fragment}" if fragment else canonical_url(url)
+
+
+def page_of(url: str) -> str:
+    """An item's address without its fragment."""
+    return url.partition("#")[0]
+
+
+def typed_url(text: str, *, anchored: bool = False) -> str:
     """The canonical form of an address that a person gave."""
     try:
-        return canonical_url(web_address(text.strip()))
+        return (anchored_url if anchored else canonical_url)(web_address(text.strip()))
     except ValueError as error:
         raise BadInput(str(error)) from None
 
@@ -60,18 +72,30 @@ def host_of(url: str) -> str:
 
 
 def url_key(url: str) -> str:
-    return _key("url", canonical_url(url))
+    return _key("url", anchored_url(url))
 
 
 def identity_keys(item: Item) -> tuple[str, ...]:
-    """Items that share a key are one candidate. All but the first survive a corrected headline and slug."""
+    """Items that share a key are one candidate. The first is its address."""
     keys, date, summary = [url_key(item.url)], item.published and item.published.isoformat(), item.summary.strip()
-    if date and summary:
+    if date and telling_summary(item):
         keys.append(_key("summary", item.source, date, item.summary))
     # Never a GUID alone: some feeds give the same one to each day's story.
     if item.guid and (date or summary):
         keys.append(_key("guid", item.source, item.guid, date or summary))
+    if headline := headline_key(item):
+        keys.append(headline)
     return tuple(keys)
+
+
+def headline_key(item: Item) -> str | None:
+    """Which story an address had, so that a later one under the same link can be told from it."""
+    return _key("headline", item.url, item.title) if item.published and item.title and not item.secondhand else None
+
+
+def telling_summary(item: Item) -> bool:
+    """Whether it is long enough to tell one story from another, as "Read the full release" is not."""
+    return len(item.summary) >= _SHORTEST_TELLING_SUMMARY
 
 
 def shared_links(items: Iterable[Item]) -> dict[str, int]:

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from briefing.news import Item
 from briefing.policy import Policy
 from briefing.run.state import Candidate
+from briefing.sources.stories import LATEST_ARRIVAL
 
 # Feeds give 1970 or the year 1 for "unknown", and mistype years.
 _EARLIEST_BELIEVABLE = datetime(1990, 1, 1, tzinfo=UTC)
@@ -13,29 +14,45 @@ _FURTHEST_AHEAD = timedelta(days=30)
 
 
 def period(policy: Policy, day: date, last_published: date | None) -> tuple[datetime, datetime]:
-    def start_of(local_day: date) -> datetime:
-        return datetime.combine(local_day, time(), policy.zone).astimezone(UTC)
+    start, end = _start_of(day, policy) - timedelta(hours=policy.lookback_hours), _start_of(day + timedelta(1), policy)
+    return min(start, _start_of(last_published, policy)) if last_published else start, end
 
-    start, end = start_of(day) - timedelta(hours=policy.lookback_hours), start_of(day + timedelta(1))
-    return min(start, start_of(last_published)) if last_published else start, end
+
+def earliest(policy: Policy, day: date, last_published: date | None) -> datetime:
+    """The date of the oldest news that the edition wants. With a backlog, that is before its period."""
+    start, _ = period(policy, day, last_published)
+    return min(start, _start_of(day - timedelta(policy.backlog_days), policy))
 
 
 def in_window(
     items: Iterable[Item], policy: Policy, day: date, last_published: date | None, now: datetime
 ) -> list[Item]:
-    """The items of the edition's period. One whose date cannot be believed loses it, and counts as of `day`."""
+    """The items that are dated in the edition's time, or that were first listed in it.
+
+    One whose date cannot be believed loses it, and counts as of `day`.
+    """
     start, end = period(policy, day, last_published)
+    oldest = earliest(policy, day, last_published)
     kept = []
     for item in items:
         if item.published is None or not _EARLIEST_BELIEVABLE <= item.published <= max(now, end) + _FURTHEST_AHEAD:
             kept.append(item.model_copy(update={"published": None}))
-        elif start <= item.published < end:
+            continue
+        is_newly_listed = item.listed_at is not None and item.listed_at >= start
+        if (min(oldest, start - LATEST_ARRIVAL) if is_newly_listed else oldest) <= item.published < end:
             kept.append(item)
     return kept
 
 
+def _start_of(day: date, policy: Policy) -> datetime:
+    return datetime.combine(day, time(), policy.zone).astimezone(UTC)
+
+
 def merge(candidates: Iterable[Candidate]) -> list[Candidate]:
-    """Makes one candidate of all that share an identity, however indirectly. The first with a page speaks for them."""
+    """Makes one candidate of all that share an identity, however indirectly.
+
+    The first with a page, or that needs none, speaks for them: a publisher's own item before a secondhand one.
+    """
     listed = list(candidates)
     parent = list(range(len(listed)))
 
@@ -55,11 +72,12 @@ def merge(candidates: Iterable[Candidate]) -> list[Candidate]:
 
 
 def _as_one(group: list[Candidate]) -> Candidate:
-    first = next((each for each in group if each.page), group[0])
-    text = first.item.text or next((each.item.text for each in group if each.item.text), "")
+    first = min(group, key=lambda each: (not (each.page or each.item.stands_alone), each.item.secondhand))
+    texts = (each.item.text for each in (first, *group) if not each.item.secondhand)
+    aliases = tuple(dict.fromkeys(url for each in (first, *group) for url in each.item.aliases))
     return first.model_copy(
         update={
-            "item": first.item.model_copy(update={"text": text}),
+            "item": first.item.model_copy(update={"text": next(filter(None, texts), ""), "aliases": aliases}),
             "keys": tuple(sorted({key for each in group for key in each.keys})),
             "asked_for": any(each.asked_for for each in group),
         }

@@ -62,6 +62,18 @@ def considered_elsewhere(
     return elsewhere - own
 
 
+def last_considered(
+    tx: Transaction, edition: Edition, keys: Sequence[str], as_of: datetime
+) -> dict[str, tuple[date, datetime]]:
+    """For those of `keys` that other published editions had considered by `as_of`: the last one's date, and when."""
+    last = {}
+    for some in in_batches(keys):
+        wanted = considered.c.key.in_(some) & _of_other_editions(considered, edition) & (considered.c.at <= as_of)
+        for row in tx.db.execute(select(considered).where(wanted).order_by(considered.c.edition, considered.c.at)):
+            last[row.key] = date.fromisoformat(row.edition.removeprefix(f"{edition.domain}-")), row.at
+    return last
+
+
 def own_events(tx: Transaction, edition: Edition, past: Past | None = None) -> dict[str, str | None]:
     """For each article in a topic that this edition has published, the earlier event that its topic followed."""
     its_own = (topics.c.edition == edition.id) & _public(topics, edition.domain)

@@ -5,13 +5,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from briefing.news import Item
-from briefing.sources.identity import canonical_url, host_of, identity_keys, url_key
+from briefing.sources.identity import canonical_url, host_of, identity_keys, page_of, url_key
 
 MONDAY = datetime(2026, 3, 2, tzinfo=UTC)
 
 
 def item(url, **changes):
-    usual = {"source": "https://news.example/feed", "published": MONDAY, "summary": "The council met."}
+    usual = {
+        "source": "https://news.example/feed",
+        "published": MONDAY,
+        "summary": "The council met, and heard four witnesses.",
+    }
     return Item(url=url, title="Hearing", publisher="News", **usual | changes)
 
 
@@ -33,7 +37,7 @@ def one_candidate(first, second):
 )
 def test_spellings_of_one_page_have_one_canonical_url(spelling, canonical):
     assert canonical_url(spelling) == canonical
-    assert url_key(spelling) == url_key(canonical)
+    assert url_key(page_of(spelling)) == url_key(canonical)
 
 
 @pytest.mark.parametrize(
@@ -89,4 +93,8 @@ def test_another_source_date_or_summary_is_another_candidate(change):
 
 @pytest.mark.parametrize("lack", [{"published": None}, {"summary": ""}])
 def test_an_item_without_a_date_or_summary_is_known_by_its_address_alone(lack):
-    assert identity_keys(item("https://news.example/a", **lack)) == (url_key("https://news.example/a"),)
+    assert not one_candidate(item("https://news.example/a", **lack), item("https://news.example/b", **lack))
+
+
+def test_a_few_words_under_one_date_do_not_make_two_stories_one():
+    assert not one_candidate(*(item(f"https://news.example/{n}", summary="Read more here.") for n in range(2)))

@@ -60,7 +60,7 @@ def with_query(start, pairs):
 def test_two_addresses_are_one_page_only_if_the_parameters_that_select_it_agree(one, other, data):
     key = url_key(with_query("https://news.example/a", one.items()))
     shuffled = data.draw(st.permutations([*one.items(), ("utm_medium", "rss"), ("fbclid", "7")]))
-    assert url_key(with_query("HTTPS://me:pw@News.Example:443/a", shuffled) + "#top") == key
+    assert url_key(with_query("HTTPS://me:pw@News.Example:443/a", shuffled)) == key
     assert (url_key(with_query("https://news.example/a", other.items())) == key) == (one == other)
 
 

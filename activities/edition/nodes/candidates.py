@@ -11,14 +11,14 @@ from briefing.editorial.events.sufficiency import other_reports
 from briefing.editorial.subject.filters import Filter
 from briefing.failure import ErrorClass, Failure
 from briefing.news import Item
-from briefing.phrases import Phrase, count, joined
+from briefing.phrases import Phrase, count
 from briefing.policy import Policy
 from briefing.run import state
 from briefing.run.inputs import Reading
 from briefing.run.loops import Wanted
 from briefing.run.state import Candidate, Horizon
-from briefing.sources import one_link_warning
-from briefing.sources.identity import canonical_url, host_of, identity_keys, url_key
+from briefing.sources.identity import canonical_url, headline_key, host_of, identity_keys, url_key
+from briefing.sources.stories import apart_from_its_page
 from briefing.sources.window import in_window, merge, period
 from store import memory
 from store.database import Transaction
@@ -45,7 +45,7 @@ async def discover_candidates(node: Node) -> NodeReport:
     start, _ = period(policy, node.edition.day, horizon.last_published)
     items = [item for visit in read.visits for item in visit.items_since(start)]
     timely = in_window(items, policy, node.edition.day, horizon.last_published, horizon.now)
-    _note_lost_to_one_link(node, timely)
+    timely = await _off_used_links(node, horizon, timely)
     identified = await to_thread(_identify, timely, await _asked_for(node, policy, reading, items))
     candidates = await still_wanted(node, reading, horizon, identified)
     if len(candidates) > MAX_CANDIDATES:
@@ -64,22 +64,33 @@ async def still_wanted(
     node: Node, reading: Reading, horizon: Horizon, candidates: Sequence[Candidate]
 ) -> tuple[Candidate, ...]:
     """Without what was dropped, or what another edition has considered and nobody has asked for."""
-    keys = [key for candidate in candidates for key in candidate.keys]
+    known_as = [{*each.keys, *map(url_key, each.item.aliases)} for each in candidates]
+    keys = sorted({key for its_keys in known_as for key in its_keys})
     old = await node.query(memory.considered_elsewhere, node.edition, keys, horizon.now)
     dropped = set(map(url_key, reading.dropped))
     return tuple(
-        each for each in candidates if dropped.isdisjoint(each.keys) and (each.asked_for or old.isdisjoint(each.keys))
+        each
+        for each, its_keys in zip(candidates, known_as, strict=True)
+        if dropped.isdisjoint(each.keys) and (each.asked_for or old.isdisjoint(its_keys))
     )
 
 
-def _note_lost_to_one_link(node: Node, timely: Sequence[Item]) -> None:
-    """A gap only where it costs this edition stories. Otherwise the source's warning is enough."""
-    by_source: dict[str, list[Item]] = {}
-    for item in timely:
-        by_source.setdefault(item.source, []).append(item)
-    for url, items in by_source.items():
-        if warning := one_link_warning(items):
-            node.gap("source_one_link", joined(": ", [url, warning]))
+async def _off_used_links(node: Node, horizon: Horizon, items: Sequence[Item]) -> list[Item]:
+    """A source may use a link again long after it last listed it. The new story gets an address of its own."""
+    keys = await to_thread(
+        lambda: {item: identity_keys(item) for item in items if item.listed_at and headline_key(item)}
+    )
+    wanted = [key for its_keys in keys.values() for key in its_keys]
+    last = await node.query(memory.last_considered, node.edition, wanted, horizon.now)
+
+    def is_another_story(item: Item) -> bool:
+        address, *others = keys[item]
+        if address not in last or any(key in last for key in others):
+            return False
+        day, moment = last[address]
+        return bool(item.published and item.listed_at and item.published.date() > day and item.listed_at >= moment)
+
+    return [apart_from_its_page(item) if item in keys and is_another_story(item) else item for item in items]
 
 
 def _identify(timely: Sequence[Item], asked: Sequence[Item]) -> list[Candidate]:
@@ -97,7 +108,7 @@ async def _horizon(node: Node, reading: Reading) -> Horizon:
 async def _asked_for(node: Node, policy: Policy, reading: Reading, listed: Sequence[Item]) -> list[Item]:
     """`listed` is all that the sources had, of any date."""
     # Adding a feed's address only undoes its drop.
-    feed_urls = {canonical_url(source.url) for source in policy.sources}
+    feed_urls = {canonical_url(source.name) for source in policy.every_source}
     added = [url for url in reading.added if url not in feed_urls]
     items = [Item(url=url, title="", source=url, publisher=host_of(url)) for url in added]
     items += await _held(node, reading)

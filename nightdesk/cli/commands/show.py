@@ -33,7 +33,7 @@ async def show(name: RunOrDomain, json: Json = False) -> int:
 @commands.command()
 async def explain(name: RunName, url: Annotated[str, Argument(metavar="URL")], json: Json = False) -> int:
     """Say why an article is in a run's draft, or is not."""
-    canonical, database = typed_url(url), database_of_run(Workspace(), name)
+    canonical, database = typed_url(url, anchored=True), database_of_run(Workspace(), name)
     found = await database.read(lambda tx: explanations.explain(tx, find_run(tx, name), canonical))
     display.result(found, f"{found.url} is {'in' if found.included else 'not in'} the draft. {found.reason}", json)
     return DONE

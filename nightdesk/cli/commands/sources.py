@@ -25,7 +25,7 @@ from briefing.policy.fields import web_address
 from briefing.policy.passwords import Public, without_passwords
 from briefing.policy.sources import Source
 from briefing.record import Record, Time
-from briefing.sources import Listing, SourceRecord, one_link_warning, rollover_warning
+from briefing.sources import Listing, SourceRecord, rollover_warning
 from nightdesk.cli import display, scaffold
 from nightdesk.cli.arguments import AnyDomain, Domain, Json, group, subgroup
 from nightdesk.cli.exits import DONE, FAILED
@@ -95,8 +95,7 @@ async def check(
             except (StepError, ValueError, OSError) as error:
                 return Checked(source=name, error=getattr(error, "strerror", None) or str(error))
             items = (CheckedItem(**dict(item), full_text=bool(item.text)) for item in listing.items)
-            warnings = filter(None, (*listing.remarks, one_link_warning(listing.items)))
-            return Checked(source=name, kind=listing.kind, items=tuple(items), warnings=tuple(warnings))
+            return Checked(source=name, kind=listing.kind, items=tuple(items), warnings=listing.remarks)
 
         results = await asyncio.gather(*map(read, feeds))
     for each in results:

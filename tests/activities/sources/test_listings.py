@@ -11,7 +11,7 @@ from activities.sources.sitemaps import MOST_ITEMS
 from activities.web.response import Response
 from briefing.failure import StepError
 from briefing.policy.sources import Source
-from briefing.sources.identity import identity_keys, shared_links
+from briefing.sources.identity import identity_keys
 
 HOME = "https://news.example"
 MONDAY = datetime(2026, 3, 2, 1, tzinfo=UTC)
@@ -142,7 +142,7 @@ def test_stories_with_one_link_take_their_own_from_their_guids_if_they_can():
         return read(rss(*(f"<title>Story {n}</title><link>/</link>{guid.format(n)}" for n in range(3)))).items
 
     assert [item.url for item in stories(f"<guid>{HOME}/?p={{}}</guid>")] == [f"{HOME}/?p={n}" for n in range(3)]
-    assert shared_links(stories("<guid>story-{}</guid>")) == {f"{HOME}/": 3}
+    assert len({item.url for item in stories("<guid>story-{}</guid>")}) == 3
 
 
 def test_a_guid_joins_a_rewritten_story_to_itself_and_never_two_stories():

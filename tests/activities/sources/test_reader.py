@@ -102,7 +102,7 @@ async def test_silence_is_judged_by_the_sources_own_rhythm(visit, feed, clock):
     assert (await visit()).record.warnings == ()
     clock.advance(days=3)
     assert "nothing new for 8 days" in (await visit()).record.warnings[0]
-    assert (await visit(feed(3, -500, -1000))).record.warnings == ()
+    assert not any("nothing new" in each for each in (await visit(feed(3, -500, -1000))).record.warnings)
     clock.advance(days=20)
     assert (await visit()).record.warnings == ()
 

@@ -100,13 +100,12 @@ async def test_polls_reach_the_next_edition_which_alone_reports_what_they_may_ha
 
 
 async def test_a_revision_reads_no_source_again_and_reports_the_same(room, policy, outlets):
-    outlets[1].routes["/feed"] = rss(*((f"Story {n}", "/school-solar", []) for n in range(3)))
     outlets[2].routes["/feed"] = Reply(status=410)
     first = await room.draft()
     policy.set(sources=[{"url": outlet.feed, "weight": 2} for outlet in outlets])
     second = await room.revise(reload=True)
 
     assert (second.revision, second.sources, second.gaps) == (2, first.sources, first.gaps)
-    assert (kinds(first), first.sources[1].health) == (["source_failed", "source_one_link"], "ok")
+    assert (kinds(first), first.sources[1].health) == (["source_failed"], "ok")
     assert [outlet.hits["/feed"] for outlet in outlets] == [1, 1, 1]
     assert (await room.database.read(source_records, "coast"))[outlets[2].feed].failures_in_a_row == 1

@@ -1,0 +1,131 @@
+"""Whether a feed's entry is an article, or somebody's pointer to one, as in a forum, a link blog or an aggregator."""
+
+import re
+from base64 import urlsafe_b64decode
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from urllib.parse import parse_qsl, urlsplit
+
+from activities.web.text import parse_html, text_of, web_link
+from briefing.news import Item
+from briefing.sources.identity import MANY_STORIES, host_of, page_of, same_site
+from briefing.sources.walls import size
+
+_LONGEST_POINTER = 3_000
+"""In characters of markup."""
+_LONGEST_REMARK = 400
+"""In words. A longer text is an article, whatever it is related to."""
+_LINK_LABEL = "[link]"
+_ADDRESS_LABEL = re.compile(r"\b(?:article|story|source|original) (?:url|link): ?$", re.IGNORECASE)
+_REDIRECT_PARAMETERS = ("url", "u", "q")
+
+
+@dataclass(frozen=True)
+class Signs:
+    """What an entry shows of whose it is, besides its link."""
+
+    markup: str = ""
+    """Its description or content, as it was written."""
+    external: str | None = None
+    """The page that it says it is about."""
+    related: Sequence[str] = ()
+    """Its `related` links, or with none its `via` links."""
+    comments: str | None = None
+    permalink: str | None = None
+    origin: str | None = None
+    origin_name: str = ""
+    """The publication that it says it was taken from."""
+    author: str = ""
+    is_own: bool = False
+    """A service that hosts the feed has named its original link, or it carries a recording."""
+
+
+def attributed(entries: Sequence[tuple[Item, Signs]], homes: Sequence[str]) -> list[Item]:
+    """Each item, or in place of a pointer a secondhand item for the article. `homes` are the feed's own addresses."""
+    hosts = Counter(host_of(item.url) for item, _ in entries)
+    usual_hosts = {host for host, links in hosts.items() if links >= MANY_STORIES and 2 * links > len(entries)}
+    many_authors = len({signs.author for _, signs in entries if signs.author}) > 1
+
+    def at_home(url: str) -> bool:
+        return any(same_site(url, home) for home in homes)
+
+    def attribute(item: Item, signs: Signs) -> Item:
+        is_home = at_home(item.url)
+        for url in _pointed_to(item, signs, is_home):
+            if not same_site(url, item.url) and not at_home(url):
+                return _secondhand(item, url, signs)
+        if _names_its_publisher(item, signs):
+            return _secondhand(item, item.url, signs)
+        if is_home or signs.is_own:
+            # A forum's own post. Its page has the replies too, which are other people's words.
+            is_a_post = bool(item.text) and f">{_LINK_LABEL}<" in signs.markup
+            return item.model_copy(update={"stands_alone": True}) if is_a_post else item
+        if _is_discussed_elsewhere(item, signs) or any(map(at_home, filter(None, [signs.permalink, *signs.related]))):
+            return _secondhand(item, item.url, signs)
+        if host_of(item.url) in usual_hosts:  # A publisher's feed that another host serves.
+            return item
+        if item.text and (many_authors or (signs.origin and same_site(signs.origin, item.url))):  # A planet.
+            return item.model_copy(update={"publisher": signs.origin_name or host_of(item.url)})
+        return _secondhand(item, item.url, signs)
+
+    return [attribute(item, signs) for item, signs in entries]
+
+
+def _pointed_to(item: Item, signs: Signs, is_home: bool) -> Iterator[str]:
+    """The addresses that the entry may be only a pointer to, best first."""
+    if signs.external:
+        yield signs.external
+    if not item.text:
+        yield from _wrapped_in(item.url)
+    if "<" in signs.markup and (len(signs.markup) < _LONGEST_POINTER or _LINK_LABEL in signs.markup):
+        yield from _labelled_links(item, signs.markup)
+    if is_home and len(signs.related) == 1 and size(item.text) <= _LONGEST_REMARK:
+        yield signs.related[0]
+
+
+def _labelled_links(item: Item, markup: str) -> Iterator[str]:
+    """Those that are marked as the link, or that a mere blurb puts on the headline."""
+    if "href" not in markup:
+        return
+    for anchor in parse_html(f"<body>{markup}").iter("a"):
+        label, parent = text_of(anchor), anchor.getparent()
+        is_headline = not item.text and item.title.startswith(label) and 2 * len(label) > len(item.title)
+        is_announced = parent is not None and parent[0] is anchor and _ADDRESS_LABEL.search(parent.text or "")
+        if (label == _LINK_LABEL or is_headline or is_announced) and (url := web_link("", anchor.get("href", ""))):
+            yield url
+
+
+def _wrapped_in(link: str) -> Iterator[str]:
+    """The address that an aggregator's redirect carries, in a parameter or in base 64."""
+    parts = urlsplit(link)
+    carried = [value for name, value in parse_qsl(parts.query) if name in _REDIRECT_PARAMETERS]
+    with suppress(ValueError):
+        decoded = urlsafe_b64decode(parts.path.rpartition("/")[2] + "==")
+        carried += [each.decode() for each in re.findall(rb"https?://[!-~]+", decoded)]
+    yield from filter(None, (web_link("", each) for each in carried))
+
+
+def _names_its_publisher(item: Item, signs: Signs) -> bool:
+    """As an aggregator does, whose link hides where it leads."""
+    elsewhere = signs.origin is not None and not same_site(signs.origin, item.url)
+    return elsewhere and not item.text and item.title.endswith(f" - {signs.origin_name}")
+
+
+def _is_discussed_elsewhere(item: Item, signs: Signs) -> bool:
+    return signs.comments is not None and not same_site(signs.comments, item.url)
+
+
+def _secondhand(item: Item, url: str, signs: Signs) -> Item:
+    named = _names_its_publisher(item, signs)
+    return item.model_copy(
+        update={
+            "url": page_of(url),
+            "aliases": () if url == item.url else (page_of(item.url),),
+            "title": item.title.removesuffix(f" - {signs.origin_name}") if named else item.title,
+            "publisher": signs.origin_name if named else host_of(url),
+            "text": "",
+            "secondhand": True,
+        }
+    )
