@@ -10,7 +10,8 @@ from activities.sources.dates import parse_date
 from activities.sources.feeds import MAX_PUBLISHER_LENGTH, MAX_SUMMARY_LENGTH, MAX_TEXT_LENGTH, MAX_TITLE_LENGTH
 from activities.sources.sitemaps import SitemapIndex
 from activities.web.response import MAX_FEED_BYTES, Response
-from activities.web.text import one_line, shortened, web_link
+from activities.web.text import legible_line, one_line, shortened, web_link
+from activities.web.text.garbled import legible
 from briefing.news import Item
 from briefing.policy.sources import SourceLocator
 from briefing.sources import Listing
@@ -49,17 +50,17 @@ class SourceKind(SourceLocator):
         """From plain text, or None unless `url` is a web page's. With `text`, that page is not fetched."""
         if not (link := web_link("", url)):
             return None
-        lines = filter(None, map(one_line, text[:MAX_TEXT_LENGTH].split("\n")))
+        lines = legible(filter(None, map(one_line, text[:MAX_TEXT_LENGTH].split("\n"))))
         return Item(
             url=link,
-            title=shortened(one_line(title), MAX_TITLE_LENGTH),
+            title=shortened(legible_line(title), MAX_TITLE_LENGTH),
             source=self.source.name,
             publisher=shortened(one_line(publisher), MAX_PUBLISHER_LENGTH) or host_of(link),
             published=parse_date(published, ZoneInfo(self.source.timezone)),
-            summary=shortened(one_line(summary), MAX_SUMMARY_LENGTH),
+            summary=shortened(legible_line(summary), MAX_SUMMARY_LENGTH),
             text="\n".join(lines),
             secondhand=secondhand,
-            stands_alone=bool(text.strip()) and not secondhand,
+            stands_alone=bool(lines) and not secondhand,
         )
 
 

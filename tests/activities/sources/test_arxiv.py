@@ -79,6 +79,12 @@ async def test_the_newest_are_asked_for_whichever_way_the_query_is_given(read, a
     assert arxiv.queries == [newest, newest]
 
 
+async def test_a_garbled_abstract_is_no_evidence(read, arxiv, clock):
+    arxiv.add("2601.00001v1", "Tides", "They cost \ufffd14 to measure.", clock())
+    (paper,) = (await read(arxiv.api, search="tides")).stored.listing.items
+    assert (paper.text, paper.summary, paper.stands_alone) == ("", "", False)
+
+
 async def test_no_match_is_a_quiet_day(read, arxiv):
     made = await read(arxiv.api, search="tides")
     assert (made.failure, made.stored.listing.items, made.record.kind) == (None, (), "arxiv")
