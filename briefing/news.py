@@ -73,6 +73,8 @@ class Article(Record):
     """The address of the policy's source that listed it, if one did."""
     obstacle: Wording | None = None
     """Why the text is not the page's."""
+    doubtful: bool = False
+    """The page's text bears out so little of its headline and summary that it may not be the article."""
     carried_since: Annotated[datetime.date | None, Field(exclude_if=lambda given: given is None)] = None
     """If it comes from the backlog, its day: that of its date, or else of the edition that found it."""
 

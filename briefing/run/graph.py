@@ -75,7 +75,7 @@ class Graph(Enum):
     extract_evidence = Declaration(
         version=4,
         reads=[state.HORIZON, state.CANDIDATES, state.BACKLOG, state.RECHECKED],
-        writes=[state.EVIDENCE],
+        writes=[state.EVIDENCE, state.UNREAD],
         timeout_seconds=_HOUR,
     )
     normalize_events = Declaration(
@@ -163,7 +163,7 @@ class Graph(Enum):
         timeout_seconds=_HOUR,
     )
     review_gate = Declaration(
-        version=3,
+        version=4,
         reads=[state.POLICY, state.READING, state.EDITS, state.EVIDENCE, state.BRIEFING, state.FINDINGS],
         permissions=[Permission.READ_STORE, Permission.WRITE_STORE],
         timeout_seconds=_HOUR,

@@ -21,19 +21,16 @@ def article_from(item: Item, page: Judged, fetched_at: datetime) -> Article:
         return stand_in(item, Phrase("the page has too little text"), fetched_at)
     if not item.secondhand and _is_part_of(page.text, item.text):
         return stand_in(item, Phrase("the page has only part of it"), fetched_at)
-    return _article(item, page.text, "page", None, fetched_at)
+    if page.doubtful and item.text and not item.secondhand:
+        return stand_in(item, Phrase("the page bears out little of its headline or summary"), fetched_at)
+    return _article(item, page.text, "page", None, fetched_at).model_copy(update={"doubtful": page.doubtful})
 
 
 def article_again(item: Item, earlier: Article) -> Article:
     """For a page that is no longer stored. `earlier` was read from it, perhaps for another source's item."""
     if earlier.obstacle:
         return stand_in(item, earlier.obstacle, earlier.fetched_at)
-    return article_from(under_own_headline(item, earlier.title), Judged(earlier.text), earlier.fetched_at)
-
-
-def under_own_headline(item: Item, headline: str) -> Item:
-    """What a search engine or a link blog called the article is not its publisher's `headline`."""
-    return item.model_copy(update={"title": headline}) if item.secondhand else item
+    return article_from(item, Judged(earlier.text, doubtful=earlier.doubtful), earlier.fetched_at)
 
 
 def stand_in(item: Item, obstacle: str, at: datetime) -> Article:

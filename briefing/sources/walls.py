@@ -1,7 +1,8 @@
-"""Tells an article from a paywall, a consent page or a bot check, in English and Chinese.
+"""The site's own notices, in English and Chinese: what agreement.py cannot tell from an article.
 
-A subject proves nothing, since news is written about cookies and subscriptions too. What gives a wall away is its
-voice: the site itself speaks to the reader, outside quotation marks, and there is little else on the page.
+A paywall's teaser bears out its headline, and so does an article with a cookie notice beside it. A subject proves
+nothing, since news is written about subscriptions too. What gives a notice away is its voice: the site itself speaks
+to the reader, outside quotation marks.
 """
 
 import re
@@ -9,13 +10,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 
-import opencc
-
-from briefing.editorial.text import HAN, is_full_article
+from briefing.editorial.text import HAN, is_full_article, simplified
 from briefing.phrases import Phrase
 
-PAYWALL, CONSENT = Phrase("a paywall"), Phrase("a consent page")
-BOT_CHECK, REGION = Phrase("a bot check"), Phrase("closed to this region")
+PAYWALL, CONSENT, BOT_CHECK = Phrase("a paywall"), Phrase("a consent page"), Phrase("a bot check")
 
 # In words. Above the first, a prompt to subscribe is taken for one that follows a whole article.
 _LONGEST_TEASER, _LONGEST_TEASER_BY_OTHER_SIGNS = 300, 150
@@ -24,12 +22,11 @@ _LAST_LINES = 3
 _LONGEST_NOTICE_CHARACTERS = 2_000
 
 _HAN = re.compile(f"[{HAN}]")
-_SIMPLIFIED = opencc.OpenCC("t2s")
 
 
 def _plain(text: str) -> str:
     """Patterns and texts both go through this, so that one pattern serves both scripts."""
-    return (str(_SIMPLIFIED.convert(text)) if _HAN.search(text) else text).replace("’", "'")
+    return simplified(text).replace("’", "'")
 
 
 def _any(*patterns: str) -> re.Pattern[str]:
@@ -78,57 +75,15 @@ _PARTS_OF_A_PROMPT = (
 )
 _NO_PROMPT = _any(r"newsletter|inbox|podcast|e-?mail|comment|channel|電子報|頻道|留言|評論|公眾號")
 _SAID_BY_THE_SITE = {
-    REGION: _any(
-        rf"\b(?:our|this) (?:(?:web)?site|{_PIECE}) is (?:\w+ )?(?:not |un)available in (?:your|most|the EU|Europe)",
-        r"(?:您|你)所在的?(?:國家|地區)[^。！？]{0,8}(?:無法|不支援|不支持)",
+    CONSENT: _any(
+        r"\b(?:we|(?:this|our) (?:web)?site)\b[^.!?]{0,60}\b(?:use|store|set|place)s? (?:\w+ ){0,2}cookies",
+        r"\bwe (?:value|care about|respect) your privacy|(?:我們|本網?站)[^。！？]{0,30}cookie",
     ),
     BOT_CHECK: _any(
-        r"\b(?:verify(?:ing)?|confirm|prove|know|sure) (?:that )?you(?:'re| are) (?:an? )?(?:human|not a (?:ro)?bot)",
-        r"\bchecking (?:your browser|if the site connection)|\breview the security of your connection",
-        r"\bunusual (?:traffic|activity) from your\b|\bmade us think you (?:are|were) a bot",
-        r"\bthis (?:web)?site (?:is using|uses) a security service|\byou have been blocked",
-        rf"{_START}(?:enable (?:javascript|js|cookies)\b|press (?:&|and) hold to"
-        r"|complete the (?:captcha|security check))",
-        r"\baccess to this page has been denied",
-        r"(?:請|正在)[^。！？]{0,8}(?:人機驗證|安全驗證|完成驗證|拖動滑塊|輸入驗證碼|(?:啟用|開啟) ?JavaScript)",
-        r"(?:驗證|確認)(?:您|你)(?:是否)?(?:是真人|是人類|不是機器人)|正在檢查(?:您|你)的瀏覽器",
-        r"(?:您|你)的[^。！？]{0,10}(?:訪問|請求|網絡|網路|流量)[^。！？]{0,8}(?:異常|過於頻繁)",
+        r"\b(?:verify(?:ing)?|confirm|prove) (?:that )?you(?:'re| are) (?:an? )?(?:human|not a (?:ro)?bot)",
+        rf"{_START}enable (?:javascript|js|cookies)\b|請[^。！？]{{0,8}}(?:(?:人機|安全|完成)驗證|JavaScript)",
     ),
-    CONSENT: _any(
-        r"\b(?:we|(?:this|our) (?:web)?site)\b(?: and[^.!?]{0,40}partners|,[^.!?]{0,60},)? (?:also |would like to )?"
-        r"(?:uses?|store|set|place)s? (?:\w+ ){0,2}cookies",
-        r"\bwe and our (?:\d+ |\w+ )?partners (?:store|process|use|access)",
-        r"\b(?:by (?:clicking|selecting|choosing)|if you (?:click|select|choose to))"
-        r"\W{1,4}(?:i )?(?:accept|agree|reject)",
-        r"\bwe (?:value|care about|respect) your privacy",
-        r"(?:我們|本網?站)[^。！？]{0,20}(?:使用|利用|採用)[^。！？]{0,8}cookie",
-        r"繼續(?:瀏覽|使用|訪問)[^。！？]{0,12}(?:表示|代表|視為)(?:您|你)(?:已)?(?:同意|接受)",
-        r"我們(?:非常)?(?:重視|尊重)(?:您|你)的隱私",
-    ),
-    PAYWALL: _any(
-        _CUT_OFF.pattern,
-        rf"{_START}already (?:an? (?:\w+ )?(?:subscriber|member)|have an account|subscribed)\?",
-        rf"{_START}(?:disable|turn off) your ad ?blocker",
-        r"已(?:經)?(?:是|成為)(?:訂戶|會員|訂閱用戶)[？?]",
-    ),
-}
-# The rest of what such a page says.
-_SMALL_PRINT: dict[str, re.Pattern[str]] = {
-    REGION: _any(r"region|countr|complian|readers|\bEU\b|GDPR|地區"),
-    BOT_CHECK: _any(
-        r"browser|javascript|captcha|\b(?:ro)?bots?\b|network|security|block|challenge|scrap|\bID\b|驗證|瀏覽器|訪問|安全"
-    ),
-    CONSENT: _any(
-        r"cookie|consent|privacy|personal|advertis|\bads\b|partners|settings|device|同意|隱私|個人|廣告|設[定置]|夥伴"
-    ),
-    PAYWALL: _any(
-        r"subscri|unlimited|\baccess\b|per (?:month|week|year)|cancel any|trial|upfront|訂閱|訂戶|會員|無限|暢讀"
-    ),
-}
-_NEVER_WITHOUT = {
-    BOT_CHECK: _any(r"captcha|javascript|驗證"),
-    CONSENT: _any(r"cookie"),
-    PAYWALL: _any(r"subscri|digital access|訂閱"),
+    PAYWALL: _any(_CUT_OFF.pattern, rf"{_START}already an? (?:subscriber|member)\?|已(?:經)?是(?:訂戶|會員)[？?]"),
 }
 _TO_THE_READER = _any(r"\b(?:we|our|you|your|please)\b|我們|您|你|本網?站")
 _REPORTED = _any(
@@ -145,7 +100,6 @@ _TITLES = {
     CONSENT: _any(r"before you continue(?: to \w+)?|(?:cookie|privacy) (?:consent|choices|settings)|在您繼續之前"),
     PAYWALL: _any(r"subscribe(?: to (?:read|continue))?|sign in|log ?in|(?:會員|用戶)?登[入錄]"),
 }
-_CUE = re.compile(rf"\b[a-z]{{4,5}}|[{HAN}]{{2}}")
 _SENTENCE_END = re.compile(r"(?<=[.!?…] )|(?<=[。！？])")
 
 
@@ -154,6 +108,9 @@ class Judged:
     text: str
     """Without the site's notices."""
     wall: str | None = None
+    """What the page is, if it is not the article."""
+    doubtful: bool = False
+    """It may be the article, but it bears out little of its headline."""
 
 
 def size(text: str) -> int:
@@ -181,17 +138,12 @@ def judge(text: str, headline: str = "", *, around: Iterable[str] = (), marked_a
     words = size(rest)
     if words < _LONGEST_TEASER and any(map(_cuts_off, lines)):
         return Judged(rest, PAYWALL)
-    for wall in filter(None, dict.fromkeys(voices)):
-        # Advice on cookies speaks to the reader as well, but its headline says that this is its subject.
-        on_subject = _SMALL_PRINT[wall].search(_plain(headline))
-        news = "\n".join(line for line in own if on_subject or not _is_small_print(line, wall))
-        if not is_full_article(news) or size(news) < size(text) / 3:
+    if wall := next(filter(None, voices), None):
+        # Advice speaks to the reader as well, but so does its headline.
+        is_advice = _TO_THE_READER.search(_plain(headline))
+        news = "\n".join(line for line in own if is_advice or not _TO_THE_READER.search(_own_words(line)))
+        if words < _LONGEST_TEASER and (not is_full_article(news) or size(news) < size(text) / 3):
             return Judged(rest, wall)
-    for wall, word in _NEVER_WITHOUT.items():
-        if word.search(_plain(text)) and not _SMALL_PRINT[wall].search(_plain(headline)):
-            small_print = "\n".join(line for line in lines if _is_small_print(line, wall))
-            if size(small_print) > size(text) * 2 / 3 and not _echoes(small_print, headline):
-                return Judged(rest, wall)
     if words < _LONGEST_TEASER_BY_OTHER_SIGNS and (
         marked_as_paid or any(map(_is_a_prompt, lines[-_LAST_LINES:])) or any(map(_cuts_off, around))
     ):
@@ -202,13 +154,6 @@ def judge(text: str, headline: str = "", *, around: Iterable[str] = (), marked_a
 def _is_a_prompt(line: str) -> bool:
     words = _own_words(line) if size(line) <= _LONGEST_PROMPT else ""
     return all(part.search(words) for part in _PARTS_OF_A_PROMPT) and not _NO_PROMPT.search(words)
-
-
-def _echoes(text: str, headline: str) -> bool:
-    """Whether the text has anything to do with the headline. With no headline, it gets the benefit of the doubt."""
-    cues, plain = _CUE.findall(_plain(headline).lower()), _plain(text).lower()
-    echoed = sum(bool(re.search(rf"(?<![a-z]){cue}" if cue.isascii() else cue, plain)) for cue in cues)
-    return 3 * echoed >= len(cues)
 
 
 def _voice(line: str) -> str | None:
@@ -233,10 +178,3 @@ def _own_words(line: str) -> str:
         return ""
     unquoted = _plain(_QUOTED.sub(" ", line))
     return "" if _REPORTED.search(unquoted) else unquoted
-
-
-def _is_small_print(line: str, wall: str) -> bool:
-    words = _own_words(line)
-    found = len(_SMALL_PRINT[wall].findall(words))
-    # An offer or a list of purposes often has no pronoun, but it is dense with the wall's words.
-    return found > 0 and (_TO_THE_READER.search(words) is not None or 12 * found >= size(line))

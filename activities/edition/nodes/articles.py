@@ -4,15 +4,15 @@ import os
 from asyncio import to_thread
 from collections import defaultdict
 from collections.abc import Mapping
-from datetime import UTC, datetime
 
 from activities.edition.node import Node, NodeReport
+from activities.edition.nodes.backlog import with_carried_evidence
 from activities.edition.nodes.pages import EXTRACT, Extracted, Extraction, examples, extract_from, keep, note_skipped
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.news import Article, Item, Page
 from briefing.phrases import Phrase, count
 from briefing.record import Ref
-from briefing.run.state import CANDIDATES, EVIDENCE
+from briefing.run.state import CANDIDATES, EVIDENCE, HORIZON, UNREAD
 from briefing.sources.evidence import article_again, article_alone, stand_in
 from briefing.sources.identity import MANY_STORIES, host_of
 from store.values import Pruned
@@ -27,7 +27,7 @@ async def extract_evidence(node: Node) -> NodeReport:
             return await keep(node, article_again(wanted.item, page))
         return await extract_from(node, page, wanted)
 
-    candidates = await node.read(CANDIDATES)
+    candidates, horizon = await node.read(CANDIDATES), await node.read(HORIZON)
     items = {each.item.url: each.item for each in candidates}
     wanted = [
         Extraction(item=each.item, page=each.page) for each in candidates if each.page and not each.item.stands_alone
@@ -48,7 +48,7 @@ async def extract_evidence(node: Node) -> NodeReport:
         found[url] = await keep(node, stand_in(items[url], obstacle, found[url].fetched_at))
     for candidate in candidates:
         if candidate.item.stands_alone:
-            article = article_alone(candidate.item, candidate.tried_at or datetime.now(UTC))
+            article = article_alone(candidate.item, horizon.now)
             found[article.url] = await keep(node, article)
         elif candidate.failure and candidate.tried_at and candidate.has_stand_in:
             article = stand_in(candidate.item, candidate.failure.detail, candidate.tried_at)
@@ -64,7 +64,9 @@ async def extract_evidence(node: Node) -> NodeReport:
         articles = count(len(summaries), "article")
         detail = Phrase("Only a summary of {articles} could be read. {examples}", articles, examples(summaries))
         node.gap("summary_only", detail)
-    await node.write(EVIDENCE, {url: found[url].article for url in items if url in found})
+    evidence = {url: found[url].article for url in items if url in found}
+    await node.write(EVIDENCE, await with_carried_evidence(node, evidence))
+    await node.write(UNREAD, {url: failure.detail for url, failure in failures.items()})
     full = count(len(found) - len(summaries), "full article")
     return NodeReport(Phrase("{full}, and {summaries} only in summary", full, len(summaries)) if summaries else full)
 

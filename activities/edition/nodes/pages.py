@@ -61,7 +61,7 @@ class _Read(Record):
     """The headline of an item that is one section of its page."""
 
 
-EXTRACT = Step[Extracted]("extract_article", 4, Extracted, forgets_outages=True)
+EXTRACT = Step[Extracted]("extract_article", 5, Extracted, forgets_outages=True)
 _READ_PAGE = Step[Resolved]("read_page", 3, Resolved)
 _READ_BY_THE_LAST_RELEASE = replace(_READ_PAGE, version=2)
 """Such a page is still its edition's evidence, and may no longer be on the web."""

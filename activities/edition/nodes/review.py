@@ -50,6 +50,7 @@ async def review_gate(node: Node) -> NodeReport:
     reopened = await node.query(_was_just_reopened, node.run_id)
     evidence = await node.read(EVIDENCE)
     articles = await node.load({url: evidence[url] for topic in topics for url in topic.urls}, Article)
+    _flag_doubtful_pages(node, topics, articles)
     await _show_precedents(node, topics, articles)
     findings = findings.model_copy(update={"flags": (*findings.flags, *node.produced.flags)})
     may_repeat = await node.query(recovery.may_repeat_lost_text, node.edition, policy.lookback_hours)
@@ -77,6 +78,19 @@ async def review_gate(node: Node) -> NodeReport:
     if versions and versions[-1].digest == digest and not versions[-1].revoked and not reopened:
         return NodeReport(Phrase("the text is the same as was published"))
     return NodeReport(Phrase("waiting for an editor") if reasons else Phrase("low risk, so the policy waives review"))
+
+
+def _flag_doubtful_pages(node: Node, topics: Sequence[Topic], articles: dict[str, Article]) -> None:
+    for topic in topics:
+        for url in topic.urls:
+            if articles[url].doubtful:
+                node.flag(
+                    Phrase(
+                        "“{title}” cites {url}, which bears out little of its headline: check that it is the article",
+                        topic.title,
+                        url,
+                    )
+                )
 
 
 async def _show_precedents(node: Node, topics: Sequence[Topic], articles: dict[str, Article]) -> None:

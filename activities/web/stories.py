@@ -1,0 +1,100 @@
+"""Tells a page's own story from the others on it, by how the page is built and whatever its classes are called."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from urllib.parse import urldefrag
+
+from lxml import etree
+
+from activities.web.text import text_of, web_link
+from briefing.editorial.text import is_full_article
+from briefing.sources.agreement import same_headline
+
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_BOXES = ("div", "li", "article", "section")
+_LONGEST_LABEL, _SHORTEST_SENTENCE = 150, 30
+
+
+def heading_of(tree: etree._Element, headline: str) -> etree._Element | None:
+    """The first of the highest headings that give this headline, word for word if any does."""
+    alike = [heading for heading in tree.iter(*_HEADINGS) if same_headline(headline, text_of(heading))]
+    return min(alike, key=lambda heading: (text_of(heading) not in headline, str(heading.tag)), default=None)
+
+
+def only_lists(tree: etree._Element, url: str, headline: str) -> bool:
+    """For a page that goes by another headline: whether it has this one among others, or links to it."""
+    heading = heading_of(tree, headline)
+    if heading is not None and next(_other_stories(heading), None) is not None:
+        return True
+    for link in tree.iter("a"):
+        if text_of(link).casefold() == headline.casefold():
+            return web_link(url, urldefrag(link.get("href", "")).url) not in (None, url)
+    return False
+
+
+def drop_others(tree: etree._Element, heading: etree._Element | None) -> bool:
+    """Empties the stories beside the one under `heading`, and lists of teasers or comments. Says if there were any."""
+    others = [] if heading is None else [*_other_stories(heading), *_after_the_article(heading)]
+    others += _entries(tree, set() if heading is None else set(heading.iterancestors()))
+    for other in others:
+        other.clear(keep_tail=True)
+    return bool(others)
+
+
+def _other_stories(heading: etree._Element) -> Iterator[etree._Element]:
+    """Boxes like one that holds the heading and a paragraph, each with a heading of its own in the same place."""
+    for box in heading.iterancestors(*_BOXES):
+        if box.find(".//p") is None:
+            continue
+        for other in (*box.itersiblings(box.tag, preceding=True), *box.itersiblings(box.tag)):
+            its = next(other.iter(heading.tag), None)
+            if its is not None and _path(other, its) == _path(box, heading) and _kind(other) == _kind(box):
+                yield other
+
+
+def _after_the_article(heading: etree._Element) -> Iterator[etree._Element]:
+    """All that follows an `<article>` that has the heading and a whole text."""
+    article = next(heading.iterancestors("article"), None)
+    if article is not None and is_full_article(" ".join(map(text_of, article.iter("p")))):
+        for box in (article, *article.iterancestors()):
+            yield from box.itersiblings()
+
+
+def _entries(tree: etree._Element, own: set[etree._Element]) -> list[etree._Element]:
+    """Boxes side by side that open alike, with a name or a link above their text, are teasers or comments."""
+    alike: defaultdict[object, list[etree._Element]] = defaultdict(list)
+    for box in tree.iter(*_BOXES):
+        if len(box) and box not in own:
+            alike[box.getparent(), _kind(box)].append(box)
+    entries = []
+    for boxes in alike.values():
+        if len(boxes) > 1 and (label := _label(boxes[0])) and all(_label(box) == label for box in boxes[1:]):
+            entries += boxes
+    return entries
+
+
+def _label(box: etree._Element) -> list[str]:
+    """The path to the few words that open the box, unless they start a paragraph or head a section of an article."""
+    worded = (each for each in box.iter() if (each.text or "").strip())
+    first = next(worded, box)
+    if first is box or (first.tail or "").strip() or len(first.text or "") > _LONGEST_LABEL:
+        return []
+    path = _path(box, first)
+    is_link = first.tag == "a" and not first.get("href", "#").startswith("#")
+    if not is_link and not {"p", *_HEADINGS}.isdisjoint(path):
+        return []
+    return path if any(len(each.text or "") > _SHORTEST_SENTENCE for each in worded) else []
+
+
+def _path(box: etree._Element, inner: etree._Element) -> list[str]:
+    tags = []
+    for each in (inner, *inner.iterancestors()):
+        if each is box:
+            break
+        tags.append(str(each.tag))
+    return tags
+
+
+def _kind(box: etree._Element) -> tuple[str, str]:
+    """Later classes often tell a box from its like, as `odd` or `post-17` does."""
+    return str(box.tag), "".join(filter(str.isalpha, box.get("class", "").strip().partition(" ")[0]))

@@ -1,0 +1,192 @@
+"""Whether a text bears out its headline and summary, by words alone and in any language.
+
+An article uses the words of its headline again. A consent page, a parked domain or another story does not, whatever
+it says instead. The bars were fitted with bench/quality/agreement.py.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+from briefing.editorial.text import is_another_language, is_full_article, is_unspaced, language_of, terms
+from briefing.editorial.text.prose import has_stop
+from briefing.phrases import Phrase
+from briefing.sources.walls import CONSENT, Judged, size
+
+UNRELATED = Phrase("a text that does not bear out its headline or summary")
+
+# The shares of a headline's cues at which a text is doubted, and at which it is believed.
+_UNDER_ITS_HEADLINE, _UNDER_ANOTHER = (0.2, 0.35), (0.35, 0.5)
+_MOST, _BETTER_FIT = 0.65, 0.2
+_FEWEST_WORDS, _FEWEST_CUES = 4, 8
+"""Fewer are shared by chance."""
+_UNSPACED_ALLOWANCE = 1.3
+"""Some pairs of characters span two words, and never occur again."""
+_LONGER_THAN_A_NOTICE = 250
+# Below these shares of its cues, a passage has nothing to do with the story.
+_STRAY, _STRAY_ABOVE_THE_LEAD, _STRAY_UNDER_A_HEADLINE = 0.02, 0.06, 0.1
+_HEADLINE_WORDS = range(5, 25)
+_SHORTEST_LEAD = 10
+_LISTERS_TITLE, _LONGEST_CLAIM, _OPENING, _LONGEST_TEXT = 80, 500, 4_000, 8_000
+
+_SEPARATOR = re.compile(r" [|–—-] |[|｜]")
+_LEADING_PARTICLE = re.compile(r"\b(?:[وفبك]?ال|لل|[והבל]{1,2}(?=\w{3}))")  # Arabic and Hebrew
+_ONLY_GRAMMAR = re.compile("[\u3041-\u3096]+")  # hiragana
+_THAI = re.compile("[\u0e01-\u0e4e]+")
+_HANGUL = re.compile("[\uac00-\ud7a3]")
+
+
+class Agreement(IntEnum):
+    NONE = 0
+    DOUBTFUL = 1
+    GOOD = 2
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What a source, or the page itself, says that the article is."""
+
+    headline: str
+    summary: str = ""
+    secondhand: bool = False
+    """The headline is the page's own, and the summary starts with what the lister called it."""
+
+
+def borne_out(text: str, listed: Claim, own: Claim) -> Judged:
+    """The part of a page's text that is the article. `listed` is the source's claim, and `own` is the page's."""
+    listed, own = _bare(listed), _bare(own)
+    story = _story_in(text, listed)
+    verdict = _agreement(story, listed, own) if is_full_article(story) else Agreement.NONE
+    if verdict is not Agreement.GOOD and "cookie" in text.casefold():  # Nearly every language has borrowed the word.
+        return Judged(text, CONSENT)
+    if verdict is Agreement.NONE:
+        return Judged(text, UNRELATED)
+    return Judged(story, doubtful=verdict is Agreement.DOUBTFUL)
+
+
+def _bare(claim: Claim) -> Claim:
+    """Without the site's name, which its notices give too."""
+    headline = max(_SEPARATOR.split(claim.headline[:_LONGEST_CLAIM]), key=len).strip()
+    return replace(claim, headline=headline, summary=claim.summary[:_LONGEST_CLAIM])
+
+
+def _agreement(text: str, listed: Claim, own: Claim) -> Agreement:
+    if not _cues(listed.headline):
+        return Agreement.GOOD
+    body = _without(listed.headline, _without(own.headline, text[:_OPENING]))
+    found = set(_cues(body))
+    share = max(_share(listed.headline, found), _share(listed.summary, found, _FEWEST_CUES))
+    if not same_headline(listed.headline, own.headline):
+        return _under_another_headline(share, listed, _share(own.headline, found, _FEWEST_CUES), body)
+    # It is the right page, so a text that fails is under a pun or else is a notice in the article's place.
+    verdict = _verdict(share, _UNDER_ITS_HEADLINE)
+    if _share(own.summary, found, _FEWEST_CUES) >= _MOST:
+        verdict = Agreement(min(verdict + 1, Agreement.GOOD))
+    if size(body) > _LONGER_THAN_A_NOTICE and (listed.secondhand or not _says_enough(listed.summary)):
+        verdict = max(verdict, Agreement.DOUBTFUL)
+    if listed.secondhand and _says_enough(listed.summary) and not _is_what_was_listed(listed.summary, found):
+        # A lister may say anything. But any page may bear out its own title, as "Page not found" does.
+        return min(verdict, Agreement.DOUBTFUL if _says_enough(listed.headline) else Agreement.NONE)
+    return verdict
+
+
+def _is_what_was_listed(words: str, found: set[str]) -> bool:
+    return max(_share(words, found), _share(words[:_LISTERS_TITLE], found)) >= _UNDER_ITS_HEADLINE[0]
+
+
+def _under_another_headline(share: float, listed: Claim, own_share: float, body: str) -> Agreement:
+    verdict = _verdict(share, _UNDER_ANOTHER)
+    # Two stories of one beat share many words, so it tells against a text that its own headline fits far better.
+    if share < _MOST and own_share - share > _BETTER_FIT:
+        if verdict is Agreement.GOOD:
+            return Agreement.DOUBTFUL
+        if _says_enough(listed.summary):
+            verdict = Agreement.NONE
+    if verdict is Agreement.NONE and own_share >= _MOST:
+        # It is some article, and words cannot tell whether a headline in another language is its own.
+        is_foreign = is_another_language(f"{listed.headline} {listed.summary}", language_of(body))
+        return Agreement.DOUBTFUL if is_foreign else verdict
+    return verdict
+
+
+def same_headline(one: str, other: str) -> bool:
+    """Either may have been reworded a little, or have its site's name tacked on."""
+    ours, theirs = ({cue[:4] for cue in _cues(each[:_LONGEST_CLAIM])} for each in (one, other))
+    if not ours:
+        return bool(one) and one.casefold() in other.casefold()
+    return len(ours & theirs) >= _MOST * min(len(ours), max(len(theirs), _FEWEST_WORDS))
+
+
+def _story_in(text: str, listed: Claim) -> str:
+    """The text without an article's worth of other matter before or after the story, as of endless scrolling."""
+    lines = text.splitlines()
+    claimed = set(_cues(f"{listed.headline}\n{listed.summary}"))
+    cues = [_cues(_without(listed.headline, line)) for line in text[:_LONGEST_TEXT].splitlines()]
+    echoes = [len(claimed.intersection(each)) for each in cues]
+    if not any(echoes):
+        return text
+    lead = next(at for at, echo in enumerate(echoes) if 2 * echo > max(echoes))
+    end = _end_of_story(lines, cues, lead, claimed)
+    before = Counter(cue for each in cues[:lead] for cue in each)
+    is_preceded = _is_stray(before, claimed.union(*cues[lead:end]), _STRAY_ABOVE_THE_LEAD)
+    start = lead if is_preceded and is_full_article("\n".join(lines[:lead])) else 0
+    return "\n".join(lines[start:end])
+
+
+def _end_of_story(lines: Sequence[str], cues: Sequence[list[str]], lead: int, claimed: set[str]) -> int:
+    told = claimed.union(*cues[:lead])
+    rest = Counter(cue for each in cues[lead:] for cue in each)
+    for at in range(lead + 1, len(cues)):
+        told.update(cues[at - 1])
+        rest.subtract(cues[at - 1])
+        is_headline = not has_stop(lines[at]) and size(lines[at]) in _HEADLINE_WORDS
+        if _is_stray(rest, told, _STRAY_UNDER_A_HEADLINE if is_headline else _STRAY):
+            story, after = "\n".join(lines[:at]), "\n".join(lines[at : len(cues)])
+            if not is_full_article(after):
+                break
+            # A few words cannot say what belongs with them, unless all that follows could be a notice.
+            if is_full_article(story) or (size(story) >= _SHORTEST_LEAD and size(after) <= _LONGER_THAN_A_NOTICE):
+                return at
+    return len(lines)
+
+
+def _is_stray(passage: Counter[str], story: set[str], bar: float) -> bool:
+    return sum(passage[cue] for cue in story & passage.keys()) < bar * passage.total()
+
+
+def _says_enough(claim: str) -> bool:
+    return len(set(_cues(claim))) >= _FEWEST_CUES
+
+
+def _verdict(share: float, bars: tuple[float, float]) -> Agreement:
+    return Agreement(sum(share >= bar for bar in bars))
+
+
+def _share(claim: str, found: set[str], fewest: int = 1) -> float:
+    """How much of the claim is among the cues that were `found`. One of too few cues proves nothing."""
+    cues = set(_cues(claim))
+    if len(cues) < fewest:
+        return 0.0
+    return min(1.0, len(cues & found) / len(cues) * (_UNSPACED_ALLOWANCE if is_unspaced(claim) else 1))
+
+
+def _cues(text: str) -> list[str]:
+    """Each word's first four, five and six letters. So a long word counts for more, and an inflected one in part."""
+    cues = [run[at : at + 4] for run in _THAI.findall(text) for at in range(len(run) - 3)]
+    for term in terms(_LEADING_PARTICLE.sub("", _THAI.sub(" ", _ONLY_GRAMMAR.sub(" ", text)))):
+        if _HANGUL.match(term):
+            cues.append(term[:2])
+        elif len(term) <= 4 or term[0].isdigit():
+            cues.append(term)
+        else:
+            cues += [term[:length] for length in range(4, len(term) + 1)]
+    return cues
+
+
+def _without(headline: str, text: str) -> str:
+    """A page that only repeats a headline does not bear it out. One of a word or two may be the story's subject."""
+    if size(headline) > 3:
+        text = text.replace(headline, " ")
+    return "\n".join(line for line in text.splitlines() if line not in headline)
