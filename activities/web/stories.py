@@ -46,8 +46,8 @@ def _other_stories(heading: etree._Element) -> Iterator[etree._Element]:
     for box in heading.iterancestors(*_BOXES):
         if box.find(".//p") is None:
             continue
-        for other in (*box.itersiblings(box.tag, preceding=True), *box.itersiblings(box.tag)):
-            its = next(other.iter(heading.tag), None)
+        for other in (*box.itersiblings(str(box.tag), preceding=True), *box.itersiblings(str(box.tag))):
+            its = next(other.iter(str(heading.tag)), None)
             if its is not None and _path(other, its) == _path(box, heading) and _kind(other) == _kind(box):
                 yield other
 

@@ -13,7 +13,7 @@ from enum import IntEnum
 from briefing.editorial.text import is_another_language, is_full_article, is_unspaced, language_of, terms
 from briefing.editorial.text.prose import has_stop
 from briefing.phrases import Phrase
-from briefing.sources.walls import CONSENT, Judged, size
+from briefing.sources.walls import CONSENT, Judged, size, speaks_to_the_reader
 
 UNRELATED = Phrase("a text that does not bear out its headline or summary")
 
@@ -58,7 +58,13 @@ def borne_out(text: str, listed: Claim, own: Claim) -> Judged:
     """The part of a page's text that is the article. `listed` is the source's claim, and `own` is the page's."""
     listed, own = _bare(listed), _bare(own)
     story = _story_in(text, listed)
-    verdict = _agreement(story, listed, own) if is_full_article(story) else Agreement.NONE
+    verdict = _agreement(story, listed, own)
+    if story != text and not is_full_article(story):
+        # Below a lead, this is a notice or other stories, or else a short report that never uses a word twice.
+        rest = text.replace(story, "").splitlines()
+        is_other_matter = any(speaks_to_the_reader(line) or _is_a_headline(line) for line in rest)
+        may_be_a_report = same_headline(listed.headline, own.headline) and not is_other_matter
+        story, verdict = text, min(verdict, Agreement.DOUBTFUL if may_be_a_report else Agreement.NONE)
     if verdict is not Agreement.GOOD and "cookie" in text.casefold():  # Nearly every language has borrowed the word.
         return Judged(text, CONSENT)
     if verdict is Agreement.NONE:
@@ -141,8 +147,7 @@ def _end_of_story(lines: Sequence[str], cues: Sequence[list[str]], lead: int, cl
     for at in range(lead + 1, len(cues)):
         told.update(cues[at - 1])
         rest.subtract(cues[at - 1])
-        is_headline = not has_stop(lines[at]) and size(lines[at]) in _HEADLINE_WORDS
-        if _is_stray(rest, told, _STRAY_UNDER_A_HEADLINE if is_headline else _STRAY):
+        if _is_stray(rest, told, _STRAY_UNDER_A_HEADLINE if _is_a_headline(lines[at]) else _STRAY):
             story, after = "\n".join(lines[:at]), "\n".join(lines[at : len(cues)])
             if not is_full_article(after):
                 break
@@ -150,6 +155,10 @@ def _end_of_story(lines: Sequence[str], cues: Sequence[list[str]], lead: int, cl
             if is_full_article(story) or (size(story) >= _SHORTEST_LEAD and size(after) <= _LONGER_THAN_A_NOTICE):
                 return at
     return len(lines)
+
+
+def _is_a_headline(line: str) -> bool:
+    return not has_stop(line) and size(line) in _HEADLINE_WORDS
 
 
 def _is_stray(passage: Counter[str], story: set[str], bar: float) -> bool:

@@ -85,7 +85,10 @@ _SAID_BY_THE_SITE = {
     ),
     PAYWALL: _any(_CUT_OFF.pattern, rf"{_START}already an? (?:subscriber|member)\?|已(?:經)?是(?:訂戶|會員)[？?]"),
 }
-_TO_THE_READER = _any(r"\b(?:we|our|you|your|please)\b|我們|您|你|本網?站")
+_TO_THE_READER = _any(
+    r"\b(?:we|our|your?|please|(?-i:Sie|Ihre?[mnrs]?)|deine?[mnrs]?|vous|votre|vos|usted|tus|você|tu[oa]|jouw|uw|ditt"
+    r"|twoj\w+|вы|ваш\w*)\b|我們|您|你|請|本網?站|ください|세요"
+)
 _REPORTED = _any(
     r"\b(?:said|says|told|wrote|reads|according to)\b|表示[，,：:]|指出|聲稱|寫道|寫著|據報|[說稱][，,：:]"
 )
@@ -125,6 +128,10 @@ def wall_named(title: str) -> str | None:
     return next((wall for wall, pattern in _TITLES.items() if pattern.fullmatch(name)), None)
 
 
+def speaks_to_the_reader(line: str) -> bool:
+    return _TO_THE_READER.search(_own_words(line)) is not None
+
+
 def _cuts_off(line: str) -> bool:
     return size(line) <= _LONGEST_PROMPT and _CUT_OFF.search(_own_words(line)) is not None
 
@@ -140,8 +147,8 @@ def judge(text: str, headline: str = "", *, around: Iterable[str] = (), marked_a
         return Judged(rest, PAYWALL)
     if wall := next(filter(None, voices), None):
         # Advice speaks to the reader as well, but so does its headline.
-        is_advice = _TO_THE_READER.search(_plain(headline))
-        news = "\n".join(line for line in own if is_advice or not _TO_THE_READER.search(_own_words(line)))
+        is_advice = speaks_to_the_reader(headline)
+        news = "\n".join(line for line in own if is_advice or not speaks_to_the_reader(line))
         if words < _LONGEST_TEASER and (not is_full_article(news) or size(news) < size(text) / 3):
             return Judged(rest, wall)
     if words < _LONGEST_TEASER_BY_OTHER_SIGNS and (

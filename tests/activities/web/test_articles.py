@@ -82,14 +82,20 @@ def body_of(found, headline=HEADLINE):
         ("The Courier", []),
         (f"{HEADLINE} | The Courier", [HEADLINE]),
         (HEADLINE, [f"» {HEADLINE} «"]),
-        (HEADLINE, [HEADLINE, FERRIES[0]]),
     ],
-    ids=["alone", "under the headline", "naming the article", "under the lead"],
+    ids=["alone", "under the headline", "naming the article"],
 )
 @pytest.mark.parametrize("summary", ["", FERRIES[0]], ids=["no summary", "summary"])
 def test_a_notice_in_any_language_is_not_the_article(kind, title, above, summary):
     found = read_text(page(paragraphs([*above, NOTICES[kind]]), title), HEADLINE, summary=summary)
     assert found.wall == UNRELATED
+
+
+@pytest.mark.parametrize("kind", NOTICES)
+def test_a_lead_does_not_vouch_for_the_notice_below_it(kind):
+    found = read_text(page(story(lines=[FERRIES[0], NOTICES[kind]])), HEADLINE, summary=FERRIES[0])
+    speaks_to_the_reader = kind in ("consent", "age", "region", "bot check")
+    assert (found.wall, found.doubtful) == ((UNRELATED, False) if speaks_to_the_reader else (None, True))
 
 
 def test_a_notice_that_speaks_of_cookies_is_called_a_consent_page():

@@ -124,7 +124,7 @@ def test_a_teaser_is_known_by_what_extraction_leaves_out():
 
 def test_a_walls_title_counts_unless_it_is_the_storys_own():
     assert read(OPENING, title="Just a moment...").wall == BOT_CHECK
-    denied = [*OPENING, "Walkers are denied access to the quay."]
+    denied = ["Walkers are denied access to the ferries until then.", *OPENING]
     assert read(denied, title="Access denied | The Courier", headline="Access denied").wall is None
     assert read(OPENING, title="Access denied to ferry records").wall is None
 
