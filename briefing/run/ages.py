@@ -1,4 +1,4 @@
-"""How old an edition's events are. With a backlog, an edition has some that are not the day's news."""
+"""How old an edition's events are. Some are not the day's news: they were carried, or listed late."""
 
 from collections.abc import Mapping
 from datetime import date, datetime, time, timedelta
@@ -9,8 +9,6 @@ from briefing.policy import Policy
 
 def with_age(event: Event, articles: Mapping[str, Article], policy: Policy, day: date) -> Event:
     """An event is as old as its newest article. One from `lookback_hours` has no age, unless it was carried."""
-    if not policy.backlog_days:
-        return event
     recent = datetime.combine(day, time(), policy.zone) - timedelta(hours=policy.lookback_hours)
 
     def day_of(article: Article) -> date:

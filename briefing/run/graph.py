@@ -79,7 +79,7 @@ class Graph(Enum):
         timeout_seconds=_HOUR,
     )
     normalize_events = Declaration(
-        version=3,
+        version=4,
         reads=[state.POLICY, state.EVIDENCE],
         writes=[state.EVENTS],
         timeout_seconds=_HOUR,

@@ -20,8 +20,8 @@ def article(report, url, days_old=0, *, carried=False, dated=True):
     return found.model_copy(update={"carried_since": DAY - timedelta(days_old) if carried else None})
 
 
-def events_of(articles, backlog_days=14):
-    policy = Policy(sources=["https://gazette.example/feed"], backlog_days=backlog_days)
+def events_of(articles):
+    policy = Policy(sources=["https://gazette.example/feed"])
     return [with_age(Event(id=url, urls=(url,)), articles, policy, DAY) for url in articles]
 
 
@@ -36,7 +36,6 @@ def by_url(*articles):
 def test_what_is_carried_or_older_than_the_lookback_has_an_age(days_old, how, age):
     articles = by_url(article(r.BRIDGE, r.address("a"), days_old, **how))
     assert [each.age_days for each in events_of(articles)] == [age]
-    assert [each.age_days for each in events_of(articles, backlog_days=0)] == [0]
 
 
 def test_the_newer_of_two_like_events_leads_though_it_has_no_date():

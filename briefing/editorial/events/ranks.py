@@ -31,7 +31,7 @@ MOSTLY_OTHER_NEWS = 0.25
 HALF_LIFE = datetime.timedelta(hours=24)
 UNDATED_FRESHNESS = 0.5
 MOST_AGE_COST = 0.5
-"""Less than a second report is worth. An event of the backlog loses half of this on its first day."""
+"""Less than a second report is worth. An event that is not the day's news loses at least half of this."""
 
 _UNCLEAR = Phrase("None of its reports opens by stating its news under a plain headline.")
 _BARELY = Phrase("It is only just on the subject.")

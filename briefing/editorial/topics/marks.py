@@ -27,8 +27,8 @@ def with_marks(topic: Topic, articles: Mapping[str, Article], zone: datetime.tzi
 
 
 def _follows(sentence: Sentence, before: Sentence, text: str) -> bool:
-    """Anywhere in the text, since a page may give its lead twice."""
-    return letters_of(before.quote + sentence.quote) in letters_of(text)
+    """Anywhere in the text, since a page may give its lead twice. A line of […] stands for text that was left out."""
+    return any(letters_of(before.quote + sentence.quote) in letters_of(part) for part in text.split("\n[…]\n"))
 
 
 def stale_days(topic: Topic, day: datetime.date) -> Iterator[str]:

@@ -28,6 +28,15 @@ def test_dropping_a_sentence_marks_a_skip_only_between_two_that_stay():
     assert skips(edited(0, None)) == skips(edited(3, None)) == [False] * 3
 
 
+def test_text_that_was_left_out_of_the_evidence_is_a_skip():
+    first = TOPIC.sentences[0].quote
+    articles = {
+        url: each.model_copy(update={"text": each.text.replace(first, f"{first}\n[…]")})
+        for url, each in ARTICLES.items()
+    }
+    assert [each.after_skip for each in with_marks(TOPIC, articles, UTC).sentences] == [False, True, False, False]
+
+
 def test_what_is_not_one_quotation_has_no_skip():
     assert not any(skips(edited(1, "Many cross it.")))
     assert not any(skips(edited(1, None).model_copy(update={"written_by": "some-model"})))
