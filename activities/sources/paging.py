@@ -10,6 +10,7 @@ from briefing.news import Item
 from briefing.phrases import Phrase, count
 from briefing.policy import Policy
 from briefing.sources import Listing
+from briefing.sources.identity import page_of
 from briefing.sources.window import period
 
 MOST_ITEMS = 5_000
@@ -28,7 +29,7 @@ class Pager:
     since: datetime
     """The earliest time that an edition can use."""
     known: frozenset[str] = frozenset()
-    """The addresses that the last read found."""
+    """The pages that the last read linked to."""
     known_are_kept: bool = False
     """Whether those stay available without being read again, as a polled source's do."""
 
@@ -71,10 +72,10 @@ class Pager:
 
     def _identity(self, item: Item) -> tuple[str, ...]:
         """A feed may give several stories one link. Two engines may give one page different titles."""
-        return (item.url,) if self.kind.source.search else (item.url, item.title)
+        return (page_of(item.url),) if self.kind.source.search else (item.url, item.title)
 
     def _leads_on(self, page: Sequence[Item]) -> bool:
-        unknown = [item for item in page if item.url not in self.known]
+        unknown = [item for item in page if page_of(item.url) not in self.known]
         wanted = unknown if self.known_are_kept else page
         if not self.kind.newest_first:
             return any(item.published is None or item.published >= self.since for item in wanted)

@@ -17,6 +17,7 @@ from briefing.phrases import Phrase
 from briefing.policy.passwords import without_passwords
 from briefing.policy.sources import Source
 from briefing.sources import Copy, SourceRead, SourceRecord, Validators
+from briefing.sources.identity import page_of
 from store.database import Transaction
 from store.memory.sources import recall_source
 
@@ -106,4 +107,4 @@ class SourceReader:
         if self.stored is None:
             return frozenset()
         departed = (each.item for each in self.stored.departed)
-        return frozenset(item.url for item in (*self.stored.listing.items, *departed))
+        return frozenset(page_of(item.url) for item in (*self.stored.listing.items, *departed))

@@ -21,8 +21,9 @@ def arxiv():
 @pytest.fixture
 def fill(arxiv, clock):
     def fill(papers, days_old=0):
-        for _ in range(papers):
-            arxiv.add(f"2601.{len(arxiv.entries):05}v1", "Tides", "We measure them.", clock() - timedelta(days_old))
+        for minutes in reversed(range(papers)):
+            number, submitted = len(arxiv.entries), clock() - timedelta(days_old, minutes=minutes)
+            arxiv.add(f"2601.{number:05}v1", f"Tide {number}", f"We measure tide {number}.", submitted)
 
     return fill
 

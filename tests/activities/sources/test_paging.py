@@ -19,7 +19,7 @@ def serve(site, clock):
         site.requests.clear()
         for number, stories in enumerate(pages, 1):
             dates = {n: {"date_published": (clock() - timedelta(n)).isoformat()} if dated else {} for n in stories}
-            feed = {"items": [{"url": f"/story/{n}", "title": str(n), **dates[n]} for n in stories]}
+            feed = {"items": [{"url": f"/story/{n}#more", "title": str(n), **dates[n]} for n in stories]}
             feed |= {"next_url": f"{site.url}/{number + 1}"} if number < len(pages) else {}
             site.routes[f"/{number}"] = Reply(json.dumps(feed).encode(), headers=headers)
         return f"{site.url}/1"

@@ -98,6 +98,7 @@ async def test_a_domain_with_only_searches_publishes_a_week(room, policy, hook, 
             title, abstract = PAPERS[number].split("|")
             arxiv.entries = [each.replace("v1<", "v2<") for each in arxiv.entries]
             arxiv.add(f"2601.0000{number}v1", title, fill(abstract, 79), morning)
+            engine.pages[2].append({"url": f"{arxiv.url}/abs/2601.0000{number}", "title": f"SNIPPET {title}"})
             arxiv.faults[0] = [Reply(atom(total=5))] if number == 4 else []
             runs.append(await room.approve(await room.draft(day)))
 
@@ -119,7 +120,7 @@ async def test_a_private_search_server_cannot_vouch_for_its_results(room, policy
         engine.pages[1] = [hit(site, 0, clock())]
         policy.set(sources=[{"url": engine.url, "search": "ferries"}], allow_private_hosts=False)
         run = await room.draft()
-    assert (run.sources[0].health, run.topics, site.requests) == ("ok", (), [])
+    assert (run.sources[0].items, run.topics, site.requests) == (1, (), [])
     assert any("not a public address" in gap.detail for gap in run.gaps)
 
 
