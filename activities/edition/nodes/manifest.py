@@ -54,5 +54,6 @@ async def load_domain_policy(node: Node) -> NodeReport:
 def _profiles(policy: Policy) -> dict[str, str]:
     models = [model.name for model in policy.model.in_turn] if policy.model else ["quoted-sentences"]
     local = filter(None, (policy.local_models.embeddings, policy.local_models.entailment))
-    tools = [each for each in policy.allowed_tools if each is not Tool.WEB_SEARCH or policy.evidence.searxng_url]
+    searches = policy.evidence.searxng_url or any(source.search for source in policy.every_source)
+    tools = [each for each in policy.allowed_tools if each is not Tool.WEB_SEARCH or searches]
     return {"model_profile": ", ".join([*models, *local]), "tool_profile": " ".join(tools)}
