@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from copy import deepcopy
 from itertools import pairwise
 from urllib.parse import urlsplit
 
@@ -41,26 +42,41 @@ def reading_of(page: Page, url: str, headline: str) -> ArticleReading:
         found = read_text(page, "")
     tree = parse_html(page.html)
     metadata = [line for line in (*_meta_tags(tree), *_linked_data(tree)) if notice_in_headline(line)]
-    visible = lines_of(tree)
-    _empty(tree, _COMMENTS)
-    anywhere = _notices(tree)
-    _empty(tree, _FURNITURE)
-    nearby = _notices(tree) if anywhere else []
-    notices = [line for line in anywhere if line in nearby or speaks_of_itself(line) or _is_about(line, found.text)]
-    is_substitute = _is_above(page.url, url) or bool(_NOT_FOUND.search(page.title)) or _lists_stories(tree)
+    without_comments = _without(tree, _COMMENTS)
+    main = _without(without_comments, _FURNITURE)
+    notices = _own_notices(tree, without_comments, main, found.text)
+    is_substitute = _is_above(page.url, url) or bool(_NOT_FOUND.search(page.title)) or _lists_stories(main)
     return ArticleReading(
         headline=page.title,
         text=found.text,
-        visible="\n".join(visible),
+        visible="\n".join(lines_of(tree)),
         remarks=(*notices, *metadata),
         obstructed=found.wall is not None,
         may_be_substitute=is_substitute and not wall_named(page.title),
     )
 
 
-def _empty(tree: etree._Element, path: str) -> None:
-    for element in tree.xpath(path):
+def _own_notices(
+    tree: etree._Element, without_comments: etree._Element, main: etree._Element, article: str
+) -> list[str]:
+    """Not those of readers, nor those that a sidebar has of other articles."""
+    if not (anywhere := _notices(tree)):
+        return []
+    of_the_site, nearby = _notices(without_comments), _notices(main)
+    return [
+        line
+        for line in anywhere
+        if line in nearby
+        or line in article
+        or (line in of_the_site and (speaks_of_itself(line) or _is_about(line, article)))
+    ]
+
+
+def _without(tree: etree._Element, path: str) -> etree._Element:
+    rest = deepcopy(tree)
+    for element in rest.xpath(path):
         element.clear(keep_tail=True)
+    return rest
 
 
 def _notices(tree: etree._Element) -> list[str]:
@@ -71,16 +87,13 @@ def _notices(tree: etree._Element) -> list[str]:
     if not found:
         return []
     links = tuple(line for link in tree.iter("a", "button") for line in lines_of(link) if notice_in(line))
-    whole = (
-        f"{line.rstrip(':：')}: {after}" if _is_heading(line) and after else line
-        for line, after in found
-        if not line.startswith(links)
-    )
-    return [line for line in whole if notice_in_headline(line)]
+    own = [_with_its_text(line, after) for line, after in found if not line.startswith(links)]
+    return [line for line in own if notice_in_headline(line)]
 
 
-def _is_heading(line: str) -> bool:
-    return size(line) <= _LONGEST_HEADING and not line.endswith((".", "。"))
+def _with_its_text(line: str, after: str) -> str:
+    is_heading = size(line) <= _LONGEST_HEADING and not line.endswith((".", "。"))
+    return f"{line.rstrip(':：')}: {after}" if is_heading and after else line
 
 
 def _is_about(notice: str, article: str) -> bool:

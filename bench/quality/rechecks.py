@@ -163,10 +163,10 @@ def main() -> None:
     parser.add_argument("pages", type=Path)
     parser.add_argument("articles", type=Path)
     parser.add_argument("--show", action="store_true", help="print each wrong answer")
-    parser.add_argument("--every", type=int, default=1, help="take only every so many")
+    parser.add_argument("--every", type=int, default=1, help="take only one in so many of ARTICLES")
     given = parser.parse_args()
     saved = [gzip.decompress(path.read_bytes()).decode() for path in sorted(given.pages.glob("*.html.gz"))]
-    measure("Saved pages", saved[:: given.every], given.show)
+    measure("Saved pages", saved, given.show)
     rows = [json.loads(line) for line in given.articles.read_text().splitlines()][:: given.every]
     bodies = ["".join(f"<p>{escape(each)}</p>" for each in sentences(row["text"])) for row in rows]
     measure("Articles", [plain_page(row["title"], body) for row, body in zip(rows, bodies, strict=True)], given.show)

@@ -32,13 +32,15 @@ _LABELS: dict[Severity, re.Pattern[str]] = {
         "|ritratta(?:to|zione)|ingetrokken|отозван[оа]?|опровержение|已?撤稿|已?撤回(?=.)|철회"
     ),
     "corrected": _label(
-        "correct(?:ion|ed|ie)|clarification|errat(?:um|a)|corrigendum|korrektur(?:hinweis)?|berichtigung"
+        "correct(?:ions?(?=.)|ion|ed|ie)(?: (?:&|and) \\w+tions)?|clarification"
+        "|errat(?:um|a)|corrigendum|korrektur(?:hinweis)?|berichtigung"
         "|richtigstellung|rectifica(?:tif|ción|tie)|corrección|fe de err(?:ores|atas)|correção|erramos|rettifica"
         "|correzione|исправление|поправка|更正|勘誤|(?:お詫びと|おわびと)?訂正|정정|바로잡습니다|تصحيح"
     ),
 }
 
 _THIS = r"\bth(?:is|e above) (?:article|story|post|piece|column|editorial)"
+_FROM_ELSEWHERE = r"(?! from (?!(?:our|th(?:is|e) (?:web)?site|publication)))"
 # An article may also call what it reports on by these names.
 _THIS_OR_ITS_SUBJECT = r"\bthis (?:report|paper|study|preprint|submission|manuscript|version)"
 _WAS = r"(?:[^.]{0,80} and)? (?:has been|was|is)(?: now| since| being| \w+ly)?"
@@ -46,7 +48,7 @@ _THIS_IN_CHINESE = r"(?:本文|本篇|本報導|本報道|本新聞|本稿)[^。
 
 _STATEMENTS: dict[Severity, re.Pattern[str]] = {
     "retracted": _any(
-        rf"{_THIS}{_WAS} (?:retracted|withdrawn|removed|taken down|unpublished)",
+        rf"{_THIS}{_WAS} (?:retracted|withdrawn|removed|taken down|unpublished){_FROM_ELSEWHERE}",
         rf"\b(?:retract(?:ed|ing|s)?|withdrawn|withdrawing|removed) {_THIS}(?!['’])",
         r"^(?:a newer version of )?this paper has been withdrawn by",  # arXiv's own words.
         rf"{_THIS_IN_CHINESE}(?:已|予以?|決定|正式)(?:被|經)?(?:撤回|撤稿|撤下|下架)|撤[回下]本(?:文|篇|報導|報道)",
@@ -57,10 +59,10 @@ _STATEMENTS: dict[Severity, re.Pattern[str]] = {
     ),
     "corrected": _any(
         rf"{_THIS}{_WAS} (?:corrected|amended)",
-        rf"{_THIS}{_WAS} (?:updated|edited|changed|revised)[^.]{{0,40}} to (?:correct|clarify|fix|remove)",
+        rf"{_THIS}{_WAS} (?:updated|edited|changed|revised).{{0,40}} to (?:correct|clarify|fix|remove)",
         rf"{_THIS} (?:\w+ly )?(?:corrects|misstated|misidentified|misspelled|incorrectly|wrongly|erroneously)",
         rf"\b(?:(?:earlier|previous|original) version of|(?:correction|erratum) to|we have corrected) {_THIS}",
-        r"\bregrets? the error",
+        r"\bregrets? the error|^\W?an? (?:earlier|previous) version (?:incorrectly|wrongly|misstated)",
         rf"{_THIS_IN_CHINESE}(?:更正|有誤|誤植)|特此更正",
         r"(?:この|本)記事[^。]{0,30}訂正",
         r"\b(?:früheren|ursprünglichen) (?:version|fassung) (?:dieses|des) (?:artikels|textes|beitrags)",
@@ -75,9 +77,11 @@ _AMBIGUOUS_STATEMENTS: dict[Severity, re.Pattern[str]] = {
 }
 _SUBJECTS: dict[Severity, re.Pattern[str]] = {"retracted": _any("retract|withdr"), "corrected": _any(r"\bcorrect")}
 
-# Someone else's notice, which the article reports, and the site's standing invitation to point out an error.
-_NOT_A_NOTICE = re.compile(
-    r"“[^“”]*”|\"[^\"]*\"|「[^「」]*」|«[^«»]*»|„[^„“]*“|^[^.。]*(?:[?？]|\b[Ii]f you\b|如有|若有).*|\bIf\b[^.]*"
+# Someone else's notice, which the article reports.
+_QUOTED = re.compile(r"“[^“”]*”|\"[^\"]*\"|「[^「」]*」|«[^«»]*»|„[^„“]*“")
+# The site's standing request to be told of errors.
+_INVITATION = _any(
+    r"^[^.。]*(?:(?:error|mistake|typo)[^.]{0,30}\?|\bif you\b[^.]{0,40}(?:error|mistake|typo)|[如若]有[錯誤])"
 )
 _LAST_WORD = re.compile(r"(?:[\[(（【]| [-–—] )(\w+)[\])）】]?(?: ?[|–—-].*)?$")
 
@@ -105,4 +109,5 @@ def speaks_of_itself(line: str) -> bool:
 
 
 def _own_words(line: str) -> str:
-    return simplified(_NOT_A_NOTICE.sub("…", line[:_LONGEST_NOTICE]))
+    words = simplified(_QUOTED.sub("…", line[:_LONGEST_NOTICE]))
+    return "" if _INVITATION.search(words) else words

@@ -9,7 +9,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import accumulate, islice, takewhile
+from itertools import accumulate, islice
+from statistics import fmean
 from typing import Literal
 
 import regex
@@ -31,6 +32,8 @@ _SAME_STORY = 0.2
 _FEWEST_TERMS = 4
 _LEFT_OVER = 0.2
 """The share of an article's sentences that may be the site's own, and so outlast it."""
+_MOSTLY = 0.6
+"""The least share that is missing after a wall. Captions and small print may still be there."""
 _MOST_NOTICES = 5
 _LONGEST_SHOWN = 1_500
 
@@ -95,6 +98,12 @@ def finding_in(
     return _finding("quote_gone", Phrase("The publisher has removed {quotes}.", number), [], changes)
 
 
+def shows_whole_article(before: ArticleReading, now: ArticleReading) -> bool:
+    """Only such a page can show that an earlier finding no longer holds."""
+    in_view = _before_the_wall(before.text, now, _Searchable.of(now.text, now.visible))
+    return not now.obstructed and in_view == before.text
+
+
 def _finding(kind: FindingKind, summary: str, notices: list[str], changes: list[tuple[str, str]]) -> RecheckFinding:
     passages = [("", notice) for notice in notices] + changes
     return RecheckFinding(
@@ -123,16 +132,15 @@ def _is_replaced(before: ArticleReading, now: ArticleReading) -> bool:
 def _new_notices(before: ArticleReading, now: ArticleReading) -> dict[str, Severity]:
     article, headline = f"{before.headline}\n{before.text}", _bare(before.headline)
     known = _Searchable.of(article, *before.remarks)
-    found = {}
-    for line in [now.headline, *now.text.splitlines(), *now.remarks]:
-        is_headline = line == now.headline or (line in now.remarks and headline in _bare(line))
-        severity = notice_in_headline(line) if is_headline else notice_in(line, article)
-        # A headline that had its label already may have been reworded since.
-        if (
-            severity
-            and not known.has_whole(line)
-            and not (is_headline and notice_in_headline(before.headline) == severity)
-        ):
+    old_label, found = notice_in_headline(before.headline), {}
+    # Of a page, the remarks have the text's notices too, and leave out those that are links.
+    for line in [now.headline, *now.remarks, *(() if now.visible else now.text.splitlines())]:
+        if line == now.headline or (headline and headline in _bare(line)):
+            # A headline that had its label already may have been reworded since.
+            severity = label if (label := notice_in_headline(line)) != old_label else None
+        else:
+            severity = notice_in(line, article)
+        if severity and not known.has_whole(line):
             found[line] = severity
     return found
 
@@ -193,10 +201,13 @@ def _before_the_wall(old_text: str, now: ArticleReading, new_page: _Searchable) 
     A wall, in any language, leaves at most the article's opening, and puts no new account of the story in its place.
     """
     old_sentences = _long_sentences(old_text)
-    missing_end = list(takewhile(lambda each: not new_page.has(each), reversed(old_sentences)))
-    is_cut_short = len(missing_end) >= max(2, _BEHIND_A_WALL * len(old_sentences)) and not _retells(now.text, old_text)
-    if missing_end and (now.obstructed or is_cut_short):
-        return old_text[: old_text.index(missing_end[-1])]
+    is_missing = [not new_page.has(each) for each in old_sentences]
+    ends = (place for place, missing in enumerate(is_missing) if missing and fmean(is_missing[place:]) >= _MOSTLY)
+    if (end := next(ends, None)) is None:
+        return old_text
+    is_much_shorter = sum(is_missing[end:]) >= max(2, _BEHIND_A_WALL * len(old_sentences))
+    if now.obstructed or (is_much_shorter and not _retells(now.text, old_text)):
+        return old_text[: old_text.index(old_sentences[end])] if end else ""
     return old_text
 
 

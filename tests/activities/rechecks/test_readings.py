@@ -1,12 +1,13 @@
 """What a recheck finds, from one page and a later one at the same address."""
 
+import json
 from datetime import UTC, datetime
 
 import pytest
 
 from activities.rechecks.readings import reading_of
 from briefing.news import Page
-from briefing.sources.rechecks import ArticleReading, finding_in
+from briefing.sources.rechecks import ArticleReading, finding_in, shows_whole_article
 
 URL = "https://example.org/news/ferry"
 HEADLINE = "Harbour board buys two electric ferries"
@@ -35,6 +36,10 @@ def page(body=BODY, headline=HEADLINE, head="", inside="", after="", url=URL):
         f"<article><h1>{headline}</h1>{text}{inside}</article>{after}</body></html>"
     )
     return Page(url=url, fetched_at=datetime(2026, 3, 2, tzinfo=UTC), html=html, title=headline)
+
+
+def linked_data(value):
+    return f"<script type='application/ld+json'>{json.dumps(value)}</script>"
 
 
 def edited(old, new):
@@ -96,6 +101,10 @@ def test_an_article_is_gone_though_its_site_may_not_say_so(now):
         (page(inside="<aside class='note'>An earlier version of this story misnamed the pier.</aside>"), "corrected"),
         (page(after="<div class='footer-note'><b>Correction:</b> The yard is on the river.</div>"), "corrected"),
         (page(head=f"<meta name='citation_title' content='RETRACTED ARTICLE: {HEADLINE}'>"), "retracted"),
+        (page(inside="<section><h4>Correction</h4><p>The yard is on the river.</p></section>"), "corrected"),
+        (page(after="<aside><p>Correction: The ferries will carry bicycles.</p></aside>"), "corrected"),
+        (page(head=linked_data({"@graph": [{"correction": [{"text": "The yard is on the river."}]}]})), "corrected"),
+        (page(head=linked_data({"creativeWorkStatus": "Withdrawn", "headline": HEADLINE})), "retracted"),
     ],
 )
 def test_a_new_notice_is_found_wherever_it_stands(now, kind):
@@ -115,6 +124,10 @@ def test_a_new_notice_is_found_wherever_it_stands(now, kind):
         page([*BODY, "Shares in the yard fell in a market correction, and its chairman retracted his forecast."]),
         edited("buy two electric", "buy&nbsp; <em>two</em>\n<a href='/e'>“electric”</a>"),
         edited("The harbour board", "PORTHAVEN (Wire) - The harbour board"),
+        page(after="<div id='comments'><p>Correction: the harbour board has three ferries.</p></div>"),
+        page(head=linked_data({"correction": None, "creativeWorkStatus": "Published", "@graph": 3})),
+        page(head="<script type='application/ld+json'>{</script>"),
+        page([LEAD[:50] + "…", "Abonnez-vous pour lire la suite."]),
         page([LEAD, "Subscribe to continue reading."]),
         page([*BODY[:4], "Jetzt mit einem Abo weiterlesen."]),
         page(["Wir und unsere Partner speichern Daten auf Ihrem Gerät, um Werbung zu zeigen. " * 8], "Hinweis"),
@@ -131,6 +144,43 @@ def test_a_notice_that_was_there_all_along_is_no_finding():
     reading = reading_of(first, URL, HEADLINE)
 
     assert finding_in(reading, QUOTES, reading) is None
+
+
+def test_a_quote_that_an_earlier_release_read_differently_stands():
+    then = reading_of(page(), URL, HEADLINE)
+    before = then.model_copy(update={"text": then.text.replace("on Tuesday", "on")})
+    quotes = [LEAD.replace("on Tuesday", "on")]
+
+    assert finding_in(before, quotes, then) is None
+    assert finding_in(before, quotes, reading_of(edited("£4.5", "£5.4"), URL, HEADLINE)).kind == "quote_changed"
+
+
+def test_a_story_that_is_told_anew_has_lost_its_quotes():
+    anew = [
+        "Islanders will have to keep their diesel boats, after the county blocked the purchase of electric ferries.",
+        "The harbour board had hoped to place its order with a yard in the estuary before the end of the spring.",
+        "Councillors said that the batteries cost too much, and that fares for the crossing would have had to rise.",
+    ]
+
+    assert [old for old, _ in found(page(anew, "County blocks the ferries")).passages] == QUOTES
+
+
+def test_a_chinese_quote_stands_in_either_script_and_changes_with_its_figure():
+    quote = "港務局週二同意以四千萬元購買兩艘電動渡輪。"
+    before = ArticleReading(headline="港務局購入渡輪", text=quote)
+
+    def now(text):
+        return finding_in(before, [quote], before.model_copy(update={"text": text}))
+
+    assert now("港务局周二同意以四千万元购买两艘电动渡轮。") is None
+    assert now(changed := quote.replace("四千", "五千")).passages == [(quote, changed)]
+
+
+def test_only_the_whole_article_shows_that_all_is_well():
+    before = reading_of(page(), URL, HEADLINE)
+
+    assert shows_whole_article(before, reading_of(edited("180", "150"), URL, HEADLINE))
+    assert not shows_whole_article(before, reading_of(page([*BODY[:3], "Jetzt weiterlesen."]), URL, HEADLINE))
 
 
 def test_a_finding_keeps_its_fingerprint_until_the_article_changes_again():
