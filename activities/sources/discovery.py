@@ -1,6 +1,8 @@
 """Finds a site's feed from the address of one of its pages."""
 
+import asyncio
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urljoin, urlsplit
@@ -16,11 +18,14 @@ from activities.web.text import base_of, parse_html, web_link
 from briefing.failure import StepError
 from briefing.policy.sources import Source
 from briefing.sources.identity import same_site
+from store.memory.hosts import Suggestion
 
 _FEED_TYPES = re.compile(r"application/(?:(?:rss|atom|rdf)\+xml|feed\+json)")
 _LOOKS_LIKE_A_FEED = re.compile(r"(?:\b(?:rss2?|atom|feeds?)(?:\.\w{3,4})?/?|/rss/[^/]{1,100}\.xml)$", re.IGNORECASE)
 _USUAL_PLACES = ("feed", "rss", "feed.xml", "rss.xml", "atom.xml", "index.xml")
 _MOST_TRIED = 5
+SECONDS_FOR_A_FETCH = 10
+"""A person is waiting."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,20 @@ async def discover(web: Web, pool: Pool, url: str, *, allow_private: bool) -> Fo
         if address not in named and await is_feed(address, Terms(crawling=True)):
             return Found(address)
     raise NoFeed(why_not)
+
+
+async def with_feeds(suggestions: Sequence[Suggestion], *, allow_private: bool) -> list[Suggestion]:
+    async with Web(seconds=SECONDS_FOR_A_FETCH) as web, Pool() as pool:
+
+        async def with_feed(suggestion: Suggestion) -> Suggestion:
+            # The article first, since on a platform it names its own author's feed.
+            for page in (suggestion.article, urljoin(suggestion.article, "/")):
+                with suppress(StepError, NoFeed):
+                    found = await discover(web, pool, page, allow_private=allow_private)
+                    return suggestion.model_copy(update={"feed": found.url})
+            return suggestion
+
+        return await asyncio.gather(*map(with_feed, suggestions))
 
 
 def feeds_on(response: Response) -> tuple[list[str], list[str]]:

@@ -1,4 +1,4 @@
-"""`sources check`, `sources list`, and `init`, which finds the sources of a new domain."""
+"""`sources check`, `list` and `suggest`, and `init`, which finds the sources of a new domain."""
 
 import asyncio
 from contextlib import suppress
@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import ValidationError
 from typer import Argument, Option
 
-from activities.sources.discovery import NoFeed, discover
+from activities.sources.discovery import SECONDS_FOR_A_FETCH, NoFeed, discover, with_feeds
 from activities.sources.listings import getter, parse_listing
 from activities.sources.paging import reach
 from activities.sources.reader import SourceReader
@@ -31,6 +31,7 @@ from nightdesk.cli.arguments import AnyDomain, Domain, Json, group, subgroup
 from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.lookup import known_domain
 from nightdesk.cli.scaffold import feeds_in_opml, is_local
+from store.memory.hosts import EDITIONS_FOR_A_SUGGESTION, suggestions
 from store.memory.sources import source_records
 from store.schema import open_database
 from store.workspace import Workspace
@@ -41,7 +42,6 @@ source_commands = subgroup(commands, "sources", "Sources and their health.")
 # A file has no address for its relative links to start from.
 _NOWHERE = "https://feed.invalid/"
 _ROLLOVER_SHOWN_FOR = timedelta(days=7)
-_SECONDS_FOR_A_FETCH = 10
 _OTHERS_SHOWN = 10
 
 
@@ -131,8 +131,29 @@ async def list_sources(domain: AnyDomain = None, json: Json = False) -> int:
         return DONE
     for each in found:
         _describe(each, backed_up.get((each.domain, each.url)))
+    for name in domains:
+        if database and (often := await database.read(suggestions, name, workspace.read_policy(name))):
+            hosts = ", ".join(each.host for each in often)
+            display.note(f"{name} keeps quoting {hosts}. For their feeds: nightdesk sources suggest {name}")
     if not found:
         display.note(f"There is no policy in {workspace.home / 'domains'}.")
+    return DONE
+
+
+@source_commands.command()
+async def suggest(domain: Domain, json: Json = False) -> int:
+    """Show the sites that editions keep quoting and that are not yet sources, and look for their feeds."""
+    workspace = Workspace()
+    policy = workspace.read_policy(known_domain(workspace, domain))
+    often = [] if workspace.is_unused else await open_database(workspace).read(suggestions, domain, policy)
+    found = await with_feeds(often, allow_private=policy.allow_private_hosts)
+    if json:
+        display.as_json(found)
+        return DONE
+    for each in found:
+        display.say(f"{each.host}, quoted in {count(each.editions, 'edition')}: {each.feed or 'no feed was found'}")
+    if not found:
+        display.note(f"No site beyond its sources has been quoted in {EDITIONS_FOR_A_SUGGESTION} editions of {domain}.")
     return DONE
 
 
@@ -223,7 +244,7 @@ async def init(
 
 async def _feeds_of(addresses: list[str]) -> list[str]:
     feedless = []
-    async with Web(seconds=_SECONDS_FOR_A_FETCH) as web, Pool() as pool:
+    async with Web(seconds=SECONDS_FOR_A_FETCH) as web, Pool() as pool:
 
         async def feed_of(url: str) -> str:
             shown = without_passwords(url)
