@@ -7,6 +7,7 @@ line is given a number, trafilatura is asked only which numbers it keeps, and th
 import re
 
 from lxml import etree
+from lxml.html import Element, HtmlElement
 
 from activities.web.text import one_line
 from activities.web.text.garbled import legible
@@ -21,10 +22,20 @@ _NUMBER = re.compile("⟦([0-9]+)⟧")
 
 def extract_text(page: Page) -> str:
     """The article's own words, a paragraph to a line, or "" if the page has none."""
+    return article_in(tree_of(page))
+
+
+def tree_of(page: Page) -> HtmlElement:
     import trafilatura  # Slow to load, and needed only in the pool's children.
 
-    if (tree := trafilatura.load_html(page.html)) is None:
-        return ""
+    tree = trafilatura.load_html(page.html)
+    return Element("html") if tree is None else tree
+
+
+def article_in(tree: HtmlElement) -> str:
+    """As `extract_text`. The tree is of no use afterwards."""
+    import trafilatura
+
     for menu in _MENUS(tree):
         menu.clear(keep_tail=True)
     reduce_to_visible(tree)

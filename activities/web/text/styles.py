@@ -11,13 +11,18 @@ from dataclasses import dataclass
 from itertools import islice
 
 from cssselect import HTMLTranslator, SelectorError, parse
+from cssselect.parser import CombinedSelector, Tree
 from lxml import etree
 
 Style = dict[str, str]
 
-_MOST_COMPARISONS = 2_000_000
+_MOST_COMPARISONS = 500_000
 """Each rule that is applied costs a pass over the page's elements."""
 _LONGEST_SELECTOR = 300
+
+_WITH_CLASS = etree.XPath("descendant-or-self::*[@class]")
+_WITH_STYLE = etree.XPath("descendant-or-self::*[@style]")
+_AXES = {" ": "ancestor", ">": "parent", "+": "preceding-sibling::*[1]/self", "~": "preceding-sibling"}
 
 _PROPERTIES = "display|visibility|text-decoration|vertical-align|clip|clip-path|left"
 _DECLARATION = re.compile(rf"(?<![\w-])({_PROPERTIES})(?:-line)?\s*:([^;!]*)(!\s*important)?")
@@ -51,7 +56,7 @@ class _Rule:
 def styles_of(tree: etree._Element, sheets: list[etree._Element]) -> dict[etree._Element, Style]:
     """For each element that has any, the values of the few properties that bear on its words."""
     declared: defaultdict[etree._Element, list[str]] = defaultdict(list)
-    with_class = tree.xpath("descendant-or-self::*[@class]")
+    with_class = _WITH_CLASS(tree)
     classes = {element.get("class") for element in with_class}
     hiding = {each for each in classes if _HIDING_CLASS.search(each) and not _SHOWN_WHEN_WIDE.search(each)}
     for element in with_class:
@@ -59,7 +64,7 @@ def styles_of(tree: etree._Element, sheets: list[etree._Element]) -> dict[etree.
             declared[element].append("display:none")
     for element, declarations in _matches(tree, sheets, classes):
         declared[element].append(declarations)
-    for element in tree.xpath("descendant-or-self::*[@style]"):
+    for element in _WITH_STYLE(tree):
         declared[element].append(element.get("style").lower())
     return {element: _cascaded(blocks) for element, blocks in declared.items()}
 
@@ -116,8 +121,24 @@ def _selected(tree: etree._Element, selector: str) -> tuple[tuple[int, ...], lis
     with suppress(SelectorError, etree.XPathError):
         parsed = parse(selector)[0]
         if not parsed.pseudo_element:
-            return parsed.specificity(), tree.xpath(HTMLTranslator().selector_to_xpath(parsed))
+            return parsed.specificity(), tree.xpath(_from_the_right(parsed.parsed_tree))
     return (), []
+
+
+def _from_the_right(selector: Tree) -> str:
+    """XPath that starts from the selected element, as browsers do. cssselect's own takes minutes on nested blocks."""
+    compounds, combinators = [], []
+    while isinstance(selector, CombinedSelector):
+        compounds.append(selector.subselector)
+        combinators.append(selector.combinator)
+        selector = selector.selector
+    subject, *others = (HTMLTranslator().xpath(each) for each in (*compounds, selector))
+    # Where any ancestor will do for the step after, the nearest match is as good as all of them.
+    steps = (
+        f"{_AXES[combinator]}::{other}{'[1]' if following == ' ' else ''}"
+        for combinator, following, other in zip(combinators, [*combinators[1:], " "], others, strict=False)
+    )
+    return f"descendant-or-self::{subject}[{'/'.join(steps) or 'true()'}]"
 
 
 def _rules(

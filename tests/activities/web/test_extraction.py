@@ -146,6 +146,9 @@ def test_text_after_an_empty_block_is_kept():
     [
         (".old {display: none}", False),
         ("/* } */ @import 'a.css'; article p > .old, .other {color: red; text-decoration: line-through}", False),
+        ("nav + article > p .old {display: none}", False),
+        ("nav ~ * p + p > span {display: none}", False),
+        ("article > .old, body > p .old, footer + * .old {display: none}", True),
         (".old {position: absolute; clip: rect(0, 0, 0, 0)}", False),
         ("@media (min-width: 600px) {.other {color: red} .old {display: none}}", False),
         ("@media print {.other {display: none}} .old {visibility: hidden}", False),
