@@ -141,7 +141,8 @@ class DateReader:
     def _in_any_language(self, text: str) -> datetime | None:
         now = self._now and self._now.astimezone(self._zone).replace(tzinfo=None)
         found = _parsed(text, self._last_locale, now)
-        if not found and self._failures < _MOST_FAILURES:
+        # Loading every language takes seconds, and a date without a digit is at most a few days old.
+        if not found and self._failures < _MOST_FAILURES and any(map(str.isdigit, text)):
             found = _parsed(text, None, now)
             self._failures += found is None
         if not found:

@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from hashlib import sha256
 from urllib.parse import urldefrag
 
+from briefing.editorial.text import terms
 from briefing.news import Item
 from briefing.phrases import Phrase, count
 from briefing.sources.identity import MANY_STORIES, identity_keys, page_of, telling_summary
@@ -21,21 +22,23 @@ MOST_BACKDATED = 10
 
 _MOST_ALIASES = 4
 _MOST_COMPARED = 20
+_LEAST_IN_COMMON = 0.2
 
 
 def told_apart(items: Sequence[Item]) -> tuple[Item, ...]:
     """One read's items, with no address and no summary that two stories share. Other fragments are dropped."""
     blurbs = _blurbs(items)
     names = _story_names(items, blurbs)
-    on_page = Counter(page for page, _ in {(page_of(item.url), name) for item, name in zip(items, names, strict=True)})
-    at_anchor = Counter(url for url, _ in {(item.url, name) for item, name in zip(items, names, strict=True)})
+    # Two remarks on one article are not two articles.
+    own = {(item.url, name) for item, name in zip(items, names, strict=True) if not item.secondhand}
+    on_page = Counter(page for page, _ in {(page_of(url), name) for url, name in own})
+    at_anchor = Counter(url for url, _ in own)
     told: list[Item] = []
     addresses: dict[tuple[str, str], str] = {}
     for item, name in zip(items, names, strict=True):
         page = page_of(item.url)
         if item.summary in blurbs:
             item = item.model_copy(update={"summary": ""})
-        # Two remarks on one article are not two articles.
         if on_page[page] == 1 or item.secondhand:
             item = _at(item, page)
         elif item.url == page or at_anchor[item.url] > 1:
@@ -58,15 +61,15 @@ def carried_over(
     earlier = _earlier_selves(before, items)
     # A read that stopped at some page says nothing of what was listed beyond it.
     reach = min((item.published for item in before if item.published), default=now)
-    fresh = [item for n, item in enumerate(items) if n not in earlier]
+    fresh = [item for item in items if item.url not in earlier]
     fresh = [item for item in fresh if before_is_whole or not item.published or item.published >= reach]
     archive = _of_the_archive(before, fresh, now)
     arrived = {item.url for item in fresh} - archive
     taken = {page_of(item.url) for item in before if not item.secondhand}
     known = []
-    for n, item in enumerate(items):
-        if n in earlier:
-            known.append(_continued(item, earlier[n]))
+    for item in items:
+        if item.url in earlier:
+            known.append(_continued(item, earlier[item.url]))
             continue
         if item.url in arrived:
             item = item.model_copy(update={"listed_at": now})
@@ -90,7 +93,8 @@ def _one_story(items: Sequence[Item]) -> bool:
     if len(items) == 1 or len(items) >= MANY_STORIES:
         return len(items) == 1
     one, other = items
-    return (one.title == other.title or page_of(one.url) == page_of(other.url)) and _agree(one, other)
+    is_retitled = one.url == other.url and telling_summary(one)
+    return (one.title == other.title or is_retitled) and _agree(one, other)
 
 
 def _story_names(items: Sequence[Item], blurbs: set[str]) -> list[str]:
@@ -124,31 +128,42 @@ def _agree(one: Item, other: Item) -> bool:
     elif same_page:
         pairs.append((one.guid, other.guid))
     votes = Counter(first == second for first, second in pairs if first and second)
-    return votes[True] + 1 >= votes[False] if same_page else votes[True] > votes[False] + 1
+    lead = votes[True] - votes[False]
+    if not same_page:
+        return lead > 1
+    if one.url != other.url:  # The page has several stories, so its link says nothing.
+        return lead > 0
+    return lead >= -1 and not _about_different_things(one, other)
 
 
-def _earlier_selves(before: Sequence[Item], items: Sequence[Item]) -> dict[int, Item]:
-    """For each item that was listed before, by its place, the entry that it then was."""
-    earlier: dict[int, Item] = {}
-    unclaimed = dict(enumerate(before))
+def _about_different_things(one: Item, other: Item) -> bool:
+    """A story may get a new headline and a new summary at once, but not with all of their words changed."""
+    if one.title == other.title or not (one.summary and other.summary):
+        return False
+    first, second = (set(terms(f"{each.title} {each.summary}")) for each in (one, other))
+    return len(first & second) < _LEAST_IN_COMMON * min(len(first), len(second))
+
+
+def _earlier_selves(before: Sequence[Item], items: Sequence[Item]) -> dict[str, Item]:
+    """For each item that was listed before, by its address, the entry that it then was."""
+    earlier: dict[str, Item] = {}
+    unclaimed = dict(enumerate({(old.url, old.title, old.published): old for old in before}.values()))
     # The closest likenesses are settled first, so that a new story cannot pass for a neighbour that is still listed.
     for marks in (_unchanged, _retouched, _rewritten):
         bearers: defaultdict[object, list[int]] = defaultdict(list)
         for place, old in unclaimed.items():
             for mark in marks(old):
                 bearers[mark].append(place)
-        for n, item in enumerate(items):
-            if n in earlier:
-                continue
-            places = (place for mark in marks(item) for place in bearers[mark][:_MOST_COMPARED])
-            if (found := next((place for place in places if _agree(before[place], item)), None)) is not None:
-                earlier[n] = before[found]
-                unclaimed.pop(found, None)
+        for item in (each for each in items if each.url not in earlier):
+            for place in (place for mark in marks(item) for place in bearers[mark][:_MOST_COMPARED]):
+                if place in unclaimed and _agree(unclaimed[place], item):
+                    earlier[item.url] = unclaimed.pop(place)
+                    break
     return earlier
 
 
 def _unchanged(item: Item) -> Sequence[object]:
-    return [(page_of(item.url), item.title, item.published)]
+    return [(url, item.title, item.published) for url in (item.url, page_of(item.url))]
 
 
 def _retouched(item: Item) -> Sequence[object]:

@@ -120,8 +120,10 @@ def _of_candidate(tx: Transaction, run: Run, state: RunState, candidate: Candida
     article = values.load(tx, evidence[url], Article)
     if article.basis == "summary":
         return "topic" if stage == "topic" else "text", f"Only its summary could be read: {article.obstacle}. {reason}"
-    if article.basis == "feed":
-        reason += f" Its text is the feed's: {article.obstacle}." if article.obstacle else " Its text is its source's."
+    if article.obstacle:
+        reason += f" Its text is the feed's: {article.obstacle}."
+    if article.doubtful:
+        reason += " Its page bears out little of its headline, so it may not be the article."
     return stage, reason
 
 

@@ -89,6 +89,49 @@ def test_a_paged_feed_names_its_next_page(feed):
     assert listing(feed.replace("next", "last")).next_page is None
 
 
+@pytest.mark.parametrize(
+    "links",
+    [
+        '<link type="application/atom+xml" href="/a.atom"/><link href="/a.x"/><link type="text/html" href="/a"/>',
+        '<link type="application/pdf" href="/a.pdf"/><link rel="alternate" href="/a"/>',
+        '<link type="application/pdf" href="/a"/>',
+        '<link rel="alternate" href=""/><id>https://news.example/a</id>',
+        '<content type="text/html" src="/a"/>',
+        '<link rel="enclosure" type="audio/mpeg" href="/a"/>',
+    ],
+)
+def test_the_link_is_to_html_if_there_is_one_and_else_to_what_there_is(links):
+    assert paths(read(f"<feed {ATOM}><entry>{links}</entry></feed>")) == ["/a"]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        "<m:description>It met.</m:description>",
+        "<m:group><m:description>It met.</m:description></m:group>",
+        '<m:content medium="video"><m:description>It met.</m:description></m:content>',
+        '<m:content medium="image"><m:description>A hall.</m:description></m:content><i:subtitle>It met.</i:subtitle>',
+        "<summary/><i:summary>It met.</i:summary>",
+    ],
+)
+def test_a_recordings_description_is_its_summary(fields):
+    spaces = 'xmlns:m="http://search.yahoo.com/mrss/" xmlns:i="http://www.itunes.com/dtds/podcast-1.0.dtd"'
+    assert read(f'<feed {ATOM} {spaces}><entry><link href="/a"/>{fields}</entry></feed>')[0].summary == "It met."
+
+
+def test_a_feeds_language_settles_its_dates():
+    feed = rss("<link>/a</link><pubDate>03/02/2026 09:00</pubDate>")
+    assert "day or the month first" in listing(feed.replace("2026", "2025")).warnings[0]
+    assert read(feed.replace("<title>", "<language>pt-br</language><title>"))[0].published.month == 2
+
+
+def test_entries_that_are_anchors_of_one_page_keep_their_anchors():
+    feed = rss(
+        "<link>/log#v1</link>", "<link>/log</link><guid>https://news.example/log#v2</guid>", "<link>/a#top</link>"
+    )
+    assert paths(read(feed)) == ["/log#v1", "/log#v2", "/a"]
+
+
 def test_an_id_stands_in_for_a_link_only_when_it_is_one():
     feed = rss(
         "<guid>https://news.example/a</guid>",

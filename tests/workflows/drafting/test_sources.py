@@ -21,9 +21,10 @@ def html(text):
     )
 
 
-def rss(*entries):
+def rss(*entries, day=""):
     items = "".join(
         f"<item><title>{title}</title><link>{link}</link><description>About {title}.</description>"
+        f"<pubDate>{day}</pubDate>"
         f"<c:encoded>{escape(''.join(f'<p>{line}</p>' for line in text))}</c:encoded></item>"
         for title, link, text in entries
     )
@@ -47,8 +48,9 @@ async def test_where_a_page_cannot_be_read_the_feed_stands_in_and_the_run_says_s
         **dict.fromkeys(("sent-1", "sent-2"), to_consent),
         **dict.fromkeys(("foreign-1", "foreign-2", "foreign-3"), html(WORDS)),
     }
+    titles = {"members": site.stories[0].title}
     site.routes = {f"/{name}": reply for name, reply in pages.items()} | {
-        "/feed": rss(*((name, f"/{name}", text if name == "full" else []) for name in pages)),
+        "/feed": rss(*((titles.get(name, name), f"/{name}", text if name == "full" else []) for name in pages)),
         "/consent": html("We use cookies."),
         "/robots.txt": Reply(b"User-agent: *\nDisallow: /disallowed\nDisallow: /feed"),
     }
@@ -109,3 +111,36 @@ async def test_a_revision_reads_no_source_again_and_reports_the_same(room, polic
     assert (kinds(first), first.sources[1].health) == (["source_failed"], "ok")
     assert [outlet.hits["/feed"] for outlet in outlets] == [1, 1, 1]
     assert (await room.database.read(source_records, "coast"))[outlets[2].feed].failures_in_a_row == 1
+
+
+async def test_a_link_that_is_used_again_hides_no_story_and_a_late_item_is_new(room, policy, outlets):
+    site = outlets[0]
+    first, second, late = *site.stories[:2], outlets[1].stories[-1]
+    policy.set(sources=[{"url": site.feed}], topics=1)
+
+    async def edition(days_ago, story, link, dated_days_ago):
+        site.routes["/feed"] = rss((story.title, link, story.paragraphs), day=room.today - timedelta(dated_days_ago))
+        draft = await room.draft(room.today - timedelta(days_ago))
+        assert [topic.title for topic in draft.topics] == [story.title]
+        return draft
+
+    await room.approve(await edition(2, first, "/latest", 2))
+    await room.approve(await edition(1, late, "/late", 9))
+    draft = await edition(0, second, "/latest", 0)
+
+    assert draft.topics[0].urls[0].startswith(f"{site.url}/latest#item-")
+    why = await room.database.read(lambda tx: explain(tx, find_run(tx, draft.run_id), f"{site.url}/latest"))
+    assert why.included
+
+
+async def test_explain_gives_the_date_of_an_item_outside_the_window(room, policy, outlets):
+    site = outlets[0]
+    site.routes["/feed"] = rss(("Old", "/old", []), day="15 Okt 2019")
+    policy.set(sources=[{"url": site.feed}])
+    draft = await room.draft()
+
+    async def why(path):
+        return (await room.database.read(lambda tx: explain(tx, find_run(tx, draft.run_id), site.url + path))).reason
+
+    assert (await why("/old")).startswith("Its date, 2019-10-15 00:00, is outside the edition's window")
+    assert (await why("/other")).startswith("No source lists it")
