@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from lxml import etree
 
 from activities.web.response import Response, check_page, refused
-from activities.web.text import base_of, one_line, parse_html, shortened, storable, web_link
+from activities.web.text import base_of, one_line, parse_html, plain_text, shortened, storable, web_link
 from briefing.news import Page
 from briefing.phrases import Phrase
 from briefing.sources.identity import host_of, same_site
@@ -81,5 +81,5 @@ def _html_of(response: Response) -> str:
 def _title(tree: etree._Element) -> str:
     """The one for sharing comes first, as it seldom has the site's name tacked on."""
     shared = (meta.get("content", "") for meta in tree.iter("meta") if meta.get("property") == "og:title")
-    titles = (title.text for title in tree.iter("title") if next(title.iterancestors("svg"), None) is None)
-    return shortened(one_line(next(shared, "") or next(titles, "") or ""), LONGEST_TITLE)
+    titles = (title.text or "" for title in tree.iter("title") if next(title.iterancestors("svg"), None) is None)
+    return shortened(plain_text(next(shared, "")) or plain_text(next(titles, "")), LONGEST_TITLE)

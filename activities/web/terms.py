@@ -8,6 +8,7 @@ import httpx
 
 from activities.web.response import refused
 from briefing.phrases import Phrase
+from briefing.policy import Policy
 from briefing.policy.passwords import without_passwords
 from briefing.policy.sources import Source
 from briefing.sources import Validators
@@ -44,6 +45,12 @@ class Terms:
 
 
 PLAIN = Terms()
+
+
+def sources_with_headers(policy: Policy) -> dict[str, Source]:
+    """By name, each cut down to what a read of one of its articles depends on."""
+    sources = (each for each in policy.every_source if each.headers_env)
+    return {each.name: Source(url=each.url, headers_env=each.headers_env) for each in sources}
 
 
 def origin_of(address: httpx.URL) -> str:

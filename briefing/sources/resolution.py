@@ -69,7 +69,7 @@ class Resolver:
     now: datetime
     start: datetime
     end: datetime
-    """The edition's period."""
+    """The dates of the news that the edition wants."""
 
     def resolve_all(
         self, discovered: Sequence[Candidate], pages: Mapping[str, Resolved | Failure], considered: Container[str] = ()

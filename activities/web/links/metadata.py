@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import islice
 
 from lxml import etree
 
@@ -16,7 +17,9 @@ _NOT_LETTERS = re.compile(r"[\W_]+")
 _MODIFIED = re.compile("modif|updat", re.IGNORECASE)
 # htmldate tries these as a last resort. Sites also use them for when the page was built or cached.
 _AMBIGUOUS_NAMES = {"meta", "timestamp", "gentime"}
-_MOST_TRIED = 10
+_MOST_HEADINGS = 10
+_MOST_DATES = 4
+"""One that cannot be read takes long to give up on."""
 _LONGEST_LABEL = 40
 
 
@@ -28,13 +31,14 @@ def letters_of(text: str) -> str:
 def headline_of(tree: etree._Element, title: str) -> str:
     """The main heading, where it has most of the title's words. The first heading is often the site's name."""
     of_title = set(terms(title))
-    headings = [shortened(text_of(heading), LONGEST_TITLE) for heading in tree.findall(".//h1")[:_MOST_TRIED]]
+    headings = [shortened(text_of(heading), LONGEST_TITLE) for heading in tree.findall(".//h1")[:_MOST_HEADINGS]]
     best = max(headings, key=lambda heading: len(of_title.intersection(terms(heading))), default="")
     return best if 2 * len(of_title.intersection(terms(best))) > len(of_title) or not title else title
 
 
 def published_of(tree: etree._Element) -> datetime | None:
-    dates = map(parse_date, list(_declared_dates(tree))[:_MOST_TRIED])
+    texts = islice(filter(None, _declared_dates(tree)), _MOST_DATES)
+    dates = (parse_date(text, language=tree.get("lang", "")) for text in texts)
     return next(filter(None, dates), None)
 
 

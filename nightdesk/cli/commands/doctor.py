@@ -116,8 +116,9 @@ class Doctor:
             return fault("policy", domain, str(error), "Correct the file. Until then, each new run of it fails.")
         if lacking := ", ".join(tool for tool in ESSENTIAL_TOOLS if tool not in policy.allowed_tools):
             return fault("policy", domain, f"each run fails without {lacking}", f"Add {lacking} to allowed_tools.")
-        if policy.evidence.searxng_url and Tool.WEB_SEARCH not in policy.allowed_tools:
-            fix = f"Add {Tool.WEB_SEARCH} to allowed_tools, or remove searxng_url."
+        searches = policy.evidence.searxng_url or any(source.search for source in policy.every_source)
+        if searches and Tool.WEB_SEARCH not in policy.allowed_tools:
+            fix = f"Add {Tool.WEB_SEARCH} to allowed_tools, or remove searxng_url and each source with a search."
             return warning("policy", domain, "its search server is never asked", fix)
         return ok("policy", domain, "it is valid")
 

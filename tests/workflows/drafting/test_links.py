@@ -113,7 +113,9 @@ async def test_a_page_that_kills_its_parser_costs_that_page_alone(room, site, mo
 @pytest.mark.thorough
 async def test_more_evidence_tries_again_a_page_whose_parser_was_killed(room, site, monkeypatch, tmp_path):
     (mark := tmp_path / "killing").touch()
-    monkeypatch.setattr("activities.edition.nodes.pages.read_article", partial(pool_jobs.die_while_marked, mark))
+    monkeypatch.setattr(
+        "activities.edition.nodes.pages.extraction.read_article", partial(pool_jobs.die_while_marked, mark)
+    )
     site.routes = {
         "/feed": feed((FERRY, "/ferry"), (ORCHARD, "/orchard", ORCHARD_TEXT)),
         "/ferry": page(story()),
