@@ -36,7 +36,7 @@ _NOT_FOR_THE_READER = re.compile(r"max-|<|print|speech|prefers-|portrait|\bnot\b
 _CLIPPED = re.compile(r"rect\((?:[01](?:px)?[ ,]*){4}\)|inset\((?:50|100)%\)")
 _OFF_SCREEN = re.compile(r"-(?:\d{4,}px|\d{3,}r?em)")
 _HIDING_CLASS = re.compile(
-    r"(?:^|\s)(?:(?:\w+[-_]+)?(?:sr-?only|visually-?hidden|screen-?reader(?:-?(?:text|only))?|show-for-sr|off-?screen)"
+    r"(?:^|\s)(?:(?!not-)(?:[\w-]*[-_])?(?:sr-?only|visually-?hidden|screen-?reader(?:-?(?:text|only))?|show-for-sr|off-?screen)"
     r"|(?:[ud]-|is-)?(?:hidden|hide)|d-none|element-invisible|assistive-text|tooltip-?(?:text|content)"
     r"|material-(?:icons|symbols)[\w-]*|katex-html)(?:\s|$)",
     re.IGNORECASE,

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from lxml import etree
 
+from activities.web.text.notation import LONGEST_EXPONENT, formula, lowered, raised
 from activities.web.text.styles import Style, hides, styles_of
 
 # As in the HTML standard's own style sheet. All other elements, known or not, are part of a line.
@@ -35,13 +36,6 @@ _HIDDEN = etree.XPath(
 _RESPELLED = frozenset({"sup", "sub", "a", "img", "q", "math"})
 _UNWRAPPED = "nightdesk-unwrapped"
 
-_RAISED = dict(
-    zip("0123456789+-−–=(),abcdefghijklmnoprstuvwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾,ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ", strict=True)
-)
-_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_LONGEST_SCRIPT = 20
-"""Anything longer is small print, and no exponent or index."""
-_DEEPEST_FORMULA = 50
 _LONGEST_LABEL = 15
 """Such as "Read more:", before a link."""
 _NOTE_MARK = re.compile(r"[\[(]?(?:\d{1,3}|[a-z]|[*†‡]+)[\])]?")
@@ -94,13 +88,15 @@ def lines_in(tree: etree._Element) -> Iterator[list[Piece]]:
 def _empty_the_unseen(tree: etree._Element, styles: dict[etree._Element, Style]) -> None:
     awaiting_a_script = _around_the_headline(tree)
     hidden = {element for element, style in styles.items() if hides(style)} | set(_HIDDEN(tree))
-    hidden.update(element for element in tree.iter("noscript") if not _has_blocks(element))
+    hidden.update(element for element in tree.iter("noscript") if _is_inline(element))
     for element in hidden - awaiting_a_script - {tree}:
         _replace(element, "")
     struck = [element for element, style in styles.items() if "line-through" in style.get("text-decoration", "")]
+    # Sites strike out a link to say that it is dead, and its words still stand.
+    struck = [element for element in struck if element.tag != "a"]
     for element in [*struck, *tree.iterdescendants(*_STRUCK)]:
         # What stands before and after a block is still on different lines.
-        _replace(element, "", as_block=element.tag in _BLOCKS or _has_blocks(element))
+        _replace(element, "", as_block=not _is_inline(element))
 
 
 def _around_the_headline(tree: etree._Element) -> set[etree._Element]:
@@ -113,12 +109,10 @@ def _around_the_headline(tree: etree._Element) -> set[etree._Element]:
 def _respell(element: etree._Element, style: Style) -> None:
     """Puts into characters what the element says by its position or its picture."""
     tag, alignment, display = element.tag, style.get("vertical-align"), style.get("display", "")
-    if tag == "sup" or (alignment == "super" and tag not in _BLOCKS):
-        if not _has_blocks(element):
-            _replace(element, "" if _is_a_raised_note(element) else _raised(_words(element)))
-    elif tag == "sub" or (alignment == "sub" and tag not in _BLOCKS):
-        if not _has_blocks(element):
-            _replace(element, _lowered(_words(element)))
+    if (tag == "sup" or alignment == "super") and _is_inline(element):
+        _replace(element, "" if _is_a_raised_note(element) else raised(_words(element)))
+    elif (tag == "sub" or alignment == "sub") and _is_inline(element):
+        _replace(element, lowered(_words(element)))
     elif tag == "a" and _leads_to_a_note(element):
         _replace(element, "")
     elif tag == "img":
@@ -127,48 +121,30 @@ def _respell(element: etree._Element, style: Style) -> None:
         is_text = len(alt) == 1 or not any(map(str.isalnum, alt)) or _FORMULA_IMAGE.search(element.get("class", ""))
         if alt and is_text:
             _replace(element, alt)
-    elif tag == "q":
-        if not _has_blocks(element) and not (words := _words(element)).startswith(_QUOTATION_MARKS):
-            _replace(element, f"‘{words}’" if next(element.iterancestors("q"), None) is not None else f"“{words}”")
+    elif tag == "q" and _is_inline(element) and not (words := _words(element)).startswith(_QUOTATION_MARKS):
+        _replace(element, f"‘{words}’" if next(element.iterancestors("q"), None) is not None else f"“{words}”")
     elif tag == "math":
-        _replace(element, _formula(element), as_block=element.get("display") == "block")
+        _replace(element, formula(element), as_block=element.get("display") == "block")
     elif display in ("block", "flex", "grid", "list-item") and tag not in _BLOCKS:
         element.tag = "div"
-    elif (
-        display.startswith("inline") and tag in ("div", "p") and not _has_blocks(element) and _is_within_a_line(element)
-    ):
+    elif display.startswith("inline") and tag in ("div", "p") and _is_within_a_line(element):
         element.tag = _UNWRAPPED
-
-
-def _raised(text: str) -> str:
-    """In Unicode's raised characters, or after a caret where it has none."""
-    core = text.strip()
-    if len(core) > _LONGEST_SCRIPT:
-        return f" {text}"
-    if core.isalpha() and len(core) > 1:  # As in 1st and Mme.
-        return text.replace("TM", "™")
-    if all(character in _RAISED for character in core):
-        return "".join(_RAISED.get(character, character) for character in text)
-    if not any(map(str.isalnum, core)) or core in "ªº":
-        return text
-    return text.replace(core, f"^{core}" if re.fullmatch(r"[-−]?[\d.]+|.", core) else f"^({core})")
-
-
-def _lowered(text: str) -> str:
-    return text.translate(_LOWERED) if len(text.strip()) <= _LONGEST_SCRIPT else f" {text}"
 
 
 def _is_a_raised_note(element: etree._Element) -> bool:
     """Where there is doubt a figure stays raised, as the reader sees it: 2019³ may be a note or a power."""
-    if len(words := _words(element).strip()) > _LONGEST_SCRIPT:
+    if len(words := _words(element).strip()) > LONGEST_EXPONENT:
         return False
-    links = [*element.iter("a"), *element.iterancestors("a")]
+    links = [*element.iter("a"), *(link for link in element.iterancestors("a") if _words(link).strip() == words)]
     if words.startswith("[") or any("#" in link.get("href", "") and _is_a_mark(_words(link)) for link in links):
         return True
     before, after = _words_before(element), element.tail or ""
     is_cents = len(words) == 2 and re.search(r"\d[.,]$", before[-2:])
+    is_a_power = words in ("2", "3") and re.search(r"\b(?:[ck]?m|ft|in|mi)\.$", before[-4:])
     is_an_isotope = re.match("[A-Z]", after)
-    return before.endswith(_ENDS_A_CLAUSE) and _is_a_mark(words) and not (words.isalpha() or is_cents or is_an_isotope)
+    if words.isalpha() or is_cents or is_a_power or is_an_isotope:
+        return False
+    return before.endswith(_ENDS_A_CLAUSE) and _is_a_mark(words)
 
 
 def _is_a_mark(words: str) -> bool:
@@ -182,30 +158,6 @@ def _leads_to_a_note(link: etree._Element) -> bool:
         return False
     # In "see note 3", the figure is a word of the sentence.
     return not (words.isalnum() and _text_before(link)[-1:].isspace())
-
-
-def _formula(element: etree._Element, depth: int = 0) -> str:
-    """MathML on one line."""
-    if not len(element) or depth > _DEEPEST_FORMULA:
-        return _words(element).strip().strip("\u2061\u2062\u2063")
-    parts = [_formula(child, depth + 1) for child in element.iterchildren(etree.Element)]
-    grouped = [part if re.fullmatch(r"[\w.]*", part) else f"({part})" for part in parts]
-    match element.tag, parts:
-        case "msup", [base, exponent]:
-            return base + _raised(exponent)
-        case "msub", [base, index]:
-            return base + _lowered(index)
-        case "msubsup", [base, index, exponent]:
-            return base + _lowered(index) + _raised(exponent)
-        case "mfrac", [_, _]:
-            return f"({'/'.join(grouped)})" if element.getprevious() is not None else "/".join(grouped)
-        case "msqrt", _:
-            return f"√({''.join(parts)})"
-        case "mroot", [base, degree]:
-            return f"{_raised(degree)}√({base})"
-        case "mtable" | "mtr" | "munder" | "mover" | "munderover", _:
-            return " ".join(parts)
-    return "".join(parts)
 
 
 def _is_within_a_line(element: etree._Element) -> bool:
@@ -246,8 +198,9 @@ def _text_before(element: etree._Element) -> str:
     return "" if (parent := element.getparent()) is None else parent.text or ""
 
 
-def _has_blocks(element: etree._Element) -> bool:
-    return next(element.iterdescendants(*_BLOCKS), None) is not None
+def _is_inline(element: etree._Element) -> bool:
+    """With all that is in it."""
+    return not any(each.tag in _BLOCKS for each in element.iter())
 
 
 def _words(element: etree._Element) -> str:
