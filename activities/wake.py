@@ -135,13 +135,13 @@ async def wake_notifier(client: Client, domain: str) -> None:
 
 async def start_recheck(
     client: Client, request: messages.Recheck, workflow_id: str
-) -> WorkflowHandle[Any, messages.Rechecked]:
+) -> WorkflowHandle[Any, messages.RecheckReport]:
     return await client.start_workflow(
         messages.RECHECK_WORKFLOW,
         request,
         id=workflow_id,
         task_queue=TASK_QUEUE,
-        result_type=messages.Rechecked,
+        result_type=messages.RecheckReport,
         task_timeout=TASK_TIMEOUT,
         static_summary=f"Reads again the pages that {request.domain} has quoted",
     )

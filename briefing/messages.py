@@ -227,7 +227,7 @@ class Recheck(Record):
     """Only these pages, which have been missing once."""
 
 
-class Rechecked(Record):
+class RecheckReport(Record):
     """What was found is in SQL."""
 
     pages: int = 0
@@ -285,6 +285,6 @@ DELIVER = Activity[Route, Progress]("deliver", Progress)
 START_EDITION = Activity[Firing, str]("start_edition", str)
 SWEEP = Activity[None, list[str]]("sweep", list[str])
 POLL_SOURCES = Activity[Poll, int]("poll_sources", int)
-RECHECK_PAGES = Activity[Recheck, Rechecked]("recheck_pages", Rechecked)
+RECHECK_PAGES = Activity[Recheck, RecheckReport]("recheck_pages", RecheckReport)
 SEND_NOTICES = Activity[DomainNotices, int]("send_notices", int)
 PRUNE_PAGES = Activity[Pruning, int]("prune_pages", int)

@@ -3,7 +3,7 @@
 from temporalio import workflow
 
 from briefing import messages
-from briefing.messages import Recheck, Rechecked
+from briefing.messages import Recheck, RecheckReport
 from workflows import calls
 
 
@@ -12,11 +12,11 @@ class RecheckWorkflow:
     """Apart from the sweep that starts it, so that a slow site never delays a stalled run's rescue."""
 
     @workflow.run
-    async def run(self, request: Recheck) -> Rechecked:
+    async def run(self, request: Recheck) -> RecheckReport:
         return await recheck(request)
 
 
-async def recheck(request: Recheck) -> Rechecked:
+async def recheck(request: Recheck) -> RecheckReport:
     """A site that is being deployed can answer 404 for a moment, so a page is gone only if it is missing twice."""
     first = await _read(request, "read the quoted pages again")
     if not first.missing:
@@ -26,5 +26,5 @@ async def recheck(request: Recheck) -> Rechecked:
     return second.model_copy(update={"pages": first.pages, "unread": first.unread | second.unread})
 
 
-async def _read(request: Recheck, summary: str) -> Rechecked:
+async def _read(request: Recheck, summary: str) -> RecheckReport:
     return await calls.call(messages.RECHECK_PAGES, request, summary=summary, seconds=3600)

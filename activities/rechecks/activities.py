@@ -9,7 +9,7 @@ from activities.rechecks.reader import ArticleReader
 from activities.services import Services, implements
 from briefing.failure import BadInput, StepError
 from briefing.ids import Edition
-from briefing.messages import RECHECK_PAGES, Recheck, Rechecked
+from briefing.messages import RECHECK_PAGES, Recheck, RecheckReport
 from briefing.news import Page
 from briefing.phrases import Phrase
 from briefing.policy import Policy
@@ -38,14 +38,14 @@ class RecheckActivities:
         self._services = services
 
     @implements(RECHECK_PAGES)
-    async def recheck_pages(self, request: Recheck) -> Rechecked:
+    async def recheck_pages(self, request: Recheck) -> RecheckReport:
         """Each page and each edition is committed by itself, and another attempt records nothing twice."""
         try:
             policy = await asyncio.to_thread(self._services.workspace.read_policy, request.domain)
         except BadInput as error:
-            return Rechecked(refused=str(error))
+            return RecheckReport(refused=str(error))
         if refused := await self._services.database.read(why_not, request.domain, policy):
-            return Rechecked(refused=refused)
+            return RecheckReport(refused=refused)
         return await _Recheck(self._services, request, policy).run()
 
 
@@ -58,7 +58,7 @@ class _Recheck:
         self._missing: set[str] = set()
         self._unread: dict[str, str] = {}
 
-    async def run(self) -> Rechecked:
+    async def run(self) -> RecheckReport:
         request = self._request
         if request.day:
             editions = [Edition(domain=request.domain, day=request.day)]
@@ -75,7 +75,7 @@ class _Recheck:
             if outcome is not None:
                 raise outcome
         unread = self._reader.unread | self._unread
-        return Rechecked(pages=len(self._urls), unread=unread, missing=tuple(sorted(self._missing)))
+        return RecheckReport(pages=len(self._urls), unread=unread, missing=tuple(sorted(self._missing)))
 
     async def _check_edition(self, edition: Edition) -> None:
         """Its findings are recorded as soon as its own pages are in, however slow another edition's are."""
@@ -87,7 +87,8 @@ class _Recheck:
                 return
             self._urls.update(each.url for each in wanted)
             read = await self._database.read(baselines.load, wanted)
-            comparisons |= zip(wanted, await asyncio.gather(*map(self._compare, read)), strict=True)
+            compared = await asyncio.gather(*map(self._compare, read))
+            comparisons |= zip((each.quotation for each in read), compared, strict=True)
             await self._database.write(consequences.record, edition, comparisons)
             await self._tell(edition, list(comparisons.values()))
 

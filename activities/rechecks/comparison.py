@@ -25,12 +25,12 @@ def compare(then: Baseline, listed: Item | None, page: PageNow) -> Comparison:
             finding = _notice_on_unquoted_page(then, before, now)
         if finding or not now.obstructed:
             seen["page"] = finding
-    if listed and then.item:
-        seen["listing"] = _finding_in_listing(then, then.item, listed, before)
+    if listed:
+        seen["listing"] = _finding_in_listing(then, listed, before)
     found = [
         Discrepancy(**dict(then.quotation), keys=then.keys, listed=listed, witness=witness, finding=finding)
         for witness, finding in seen.items()
-        if finding
+        if finding and finding.fingerprint not in then.quotation.answered
     ]
     found.sort(key=lambda each: get_args(FindingKind).index(each.finding.kind))
     return Comparison(found=tuple(found), witnesses=frozenset(seen))
@@ -54,8 +54,8 @@ def _notice_on_unquoted_page(then: Baseline, before: ArticleReading, now: Articl
     return finding if finding and (then.page or finding.kind == "retracted") else None
 
 
-def _finding_in_listing(then: Baseline, old: Item, new: Item, page: ArticleReading) -> RecheckFinding | None:
-    basis = then.article.basis
+def _finding_in_listing(then: Baseline, new: Item, page: ArticleReading) -> RecheckFinding | None:
+    old, basis = then.item, then.article.basis
     # A notice that the page had already is no news when the feed catches up.
     known = (old.summary, old.text, page.headline, page.text, *page.remarks)
     before = ArticleReading(headline=old.title, text="" if basis == "page" else then.article.text, remarks=known)

@@ -43,7 +43,8 @@ class ArticleReader:
 
     async def listed(self, then: Baseline) -> Item | None:
         """The item as its source now lists it. A search engine's or a forum's words say nothing of the article."""
-        if not (old := then.item) or old.secondhand or not (source := self._sources.get(old.source)):
+        old = then.item
+        if old.secondhand or not (source := self._sources.get(old.source)):
             return None
         if old.source not in self._listings:
             self._listings[old.source] = asyncio.create_task(self._read_listing(source))

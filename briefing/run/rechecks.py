@@ -25,10 +25,11 @@ class Quotation(Record):
     """Empty if only its headline is used."""
     topics: tuple[str, ...]
     """Their titles."""
-    reading: Ref
-    discovered: Ref
-    candidates: Ref
-    """These three are the run's slots, which say how the article was come by."""
+    run_id: str
+    checkpoint: int
+    """That of the text's review, whose state says how the article was come by."""
+    answered: tuple[str, ...]
+    """The fingerprints of the findings that the text was drafted in answer to, where the evidence came out the same."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Baseline:
     quotation: Quotation
     article: Article
     keys: tuple[str, ...]
-    item: Item | None
+    item: Item
     """As its source listed it, with the link and the headline that it had there."""
     had_a_page: bool
     page: Page | None
@@ -67,7 +68,7 @@ class Discrepancy(Record):
         return self.finding.kind in ("retracted", "article_gone")
 
     def bears_on(self, quotation: Quotation | None) -> bool:
-        if quotation is None or quotation.article != self.article:
+        if quotation is None or quotation.article != self.article or self.finding.fingerprint in quotation.answered:
             return False
         if self.takes_it_back or self.finding.kind == "corrected":
             return True

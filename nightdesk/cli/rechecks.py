@@ -8,7 +8,7 @@ from temporalio.client import WorkflowFailureError
 from temporalio.service import RPCError
 
 from activities.wake import start_recheck
-from briefing.messages import DomainNotices, Recheck, Rechecked
+from briefing.messages import DomainNotices, Recheck, RecheckReport
 from nightdesk.acts.door import Acts
 from nightdesk.cli import display
 from nightdesk.cli.follower import Follower, wind_down, worker_if_needed
@@ -23,7 +23,7 @@ _WIND_DOWN_SECONDS = 20
 _INTERNAL = {"article", "keys", "listed", "witness"}
 
 
-async def recheck_now(acts: Acts, domain: str) -> tuple[Rechecked, list[StoredFinding]]:
+async def recheck_now(acts: Acts, domain: str) -> tuple[RecheckReport, list[StoredFinding]]:
     """With the findings that sent a draft back. It returns once those drafts have been made again."""
     workspace, database = acts.workspace, acts.database
     began = database.clock()
@@ -44,7 +44,7 @@ async def recheck_now(acts: Acts, domain: str) -> tuple[Rechecked, list[StoredFi
                     raise
 
 
-async def _result(connection: Connection, domain: str) -> Rechecked:
+async def _result(connection: Connection, domain: str) -> RecheckReport:
     # Not the id of the scheduled one, which may have read a page before the change that this person has in mind.
     handle = await start_recheck(connection.client, Recheck(domain=domain), f"recheck/{domain}/{uuid4().hex[:8]}")
     result = asyncio.create_task(handle.result())

@@ -5,7 +5,7 @@ and a rollback to the old text opens it again, without any of them having to kno
 """
 
 from collections.abc import Collection
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Literal
 
 from sqlalchemy import ColumnElement, select, update
@@ -18,6 +18,8 @@ from briefing.run.rechecks import Discrepancy, Quotation
 from store.database import Transaction
 from store.rechecks.quotations import texts_of
 from store.tables import recheck_findings as rows
+
+_NEARBY = timedelta(days=90)
 
 FindingOutcome = Literal["dismissed", "undone", "replaced", "redrafted", "no_longer_quoted"]
 """`undone`: the page is as it was. `replaced`: it has changed again. `redrafted`: it sent a draft back."""
@@ -48,6 +50,14 @@ def findings_of(tx: Transaction, edition: Edition) -> list[StoredFinding]:
 
 def redrafted_since(tx: Transaction, domain: str, time: datetime) -> list[StoredFinding]:
     return _fetch(tx, rows.c.domain == domain, rows.c.outcome == "redrafted", rows.c.found_at >= time)
+
+
+def retracted_urls(tx: Transaction, edition: Edition) -> set[str]:
+    """Those that a recheck of a nearby date has found retracted, unless the page or a person has said otherwise."""
+    nearby = rows.c.day.between(edition.day - _NEARBY, edition.day + _NEARBY)
+    stands = rows.c.outcome.is_(None) | (rows.c.outcome == "redrafted")
+    details = tx.db.scalars(select(rows.c.detail).where(rows.c.domain == edition.domain, nearby, stands))
+    return {each.url for each in map(Discrepancy.model_validate, details) if each.finding.kind == "retracted"}
 
 
 def find(tx: Transaction, finding_id: str) -> StoredFinding:

@@ -1,34 +1,47 @@
 """What a run knew of an article when it quoted it, for a recheck to compare with."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cache
 
 from briefing.news import Article, Page
-from briefing.record import Ref
-from briefing.run.inputs import Reading
 from briefing.run.rechecks import Baseline, Quotation
-from briefing.run.state import CANDIDATES, Candidate
-from briefing.sources.identity import url_key
+from briefing.run.state import BACKLOG, CANDIDATES, DISCOVERED, READING, RunState
 from store import values
 from store.database import Transaction
+from store.runs import checkpoints
 
 
 def load(tx: Transaction, quotations: Sequence[Quotation]) -> list[Baseline]:
-    @cache
-    def candidates(ref: Ref) -> tuple[Candidate, ...]:
-        found: tuple[Candidate, ...] = values.load(tx, ref, CANDIDATES.type)
-        return found
-
-    loaded = []
+    by_text = defaultdict(list)
     for quotation in quotations:
-        candidate = next((each for each in candidates(quotation.candidates) if each.item.url == quotation.url), None)
-        keys = candidate.keys if candidate else (url_key(quotation.url),)
-        item = next((each.item for each in candidates(quotation.discovered) if set(each.keys) & set(keys)), None)
-        item = item and values.load(tx, quotation.reading, Reading).as_now_listed(item, keys)
-        article, page_ref, page = values.load(tx, quotation.article, Article), candidate and candidate.page, None
-        if page_ref:
-            with suppress(values.Pruned):
-                page = values.load(tx, page_ref, Page)
-        loaded.append(Baseline(quotation, article, keys, item, bool(page_ref) or article.basis == "page", page))
+        by_text[quotation.run_id, quotation.checkpoint].append(quotation)
+    loaded: list[Baseline] = []
+    for (run_id, number), its_quotations in by_text.items():
+        if checkpoint := checkpoints.numbered(tx, run_id, number):
+            loaded += _of_one_text(tx, checkpoint.state, its_quotations)
     return loaded
+
+
+def _of_one_text(tx: Transaction, state: RunState, quotations: Sequence[Quotation]) -> Iterator[Baseline]:
+    reading, backlog = values.load_slot(tx, state, READING), values.load_slot_if_written(tx, state, BACKLOG) or {}
+    candidates = {each.item.url: each for each in values.load_slot(tx, state, CANDIDATES)}
+    # A candidate has taken its page's address and headline, which its source may never have listed.
+    listed = {key: each.item for each in values.load_slot(tx, state, DISCOVERED) for key in each.keys}
+    for quotation in quotations:
+        origin = backlog.get(quotation.url) or candidates[quotation.url]
+        item = origin.item
+        if quotation.url not in backlog:
+            item = next((listed[key] for key in origin.keys if key in listed), item)
+        page = None
+        if origin.page:
+            with suppress(values.Pruned):
+                page = values.load(tx, origin.page, Page)
+        yield Baseline(
+            quotation=quotation,
+            article=values.load(tx, quotation.article, Article),
+            keys=origin.keys,
+            item=reading.as_now_listed(item, origin.keys),
+            had_a_page=origin.page is not None,
+            page=page,
+        )

@@ -8,7 +8,7 @@ from sqlalchemy import select
 from briefing.edition import Briefing
 from briefing.ids import Edition, checkpoint_number
 from briefing.run.rechecks import Quotation
-from briefing.run.state import CANDIDATES, DISCOVERED, EVIDENCE, READING
+from briefing.run.state import EVIDENCE, READING
 from settle.sql import may_be_public, may_have_arrived, versions_in
 from store import reviews, values
 from store.database import Transaction
@@ -69,8 +69,8 @@ def _quotations(tx: Transaction, request: reviews.Request | None) -> dict[str, Q
         return {}
     checkpoint = checkpoints.numbered(tx, request.run_id, checkpoint_number(request.checkpoint_id))
     assert checkpoint, "a request is opened in the transaction that writes its checkpoint"
-    state = checkpoint.state
-    evidence, found = values.load_slot(tx, state, EVIDENCE), {}
+    evidence, found = values.load_slot(tx, checkpoint.state, EVIDENCE), {}
+    changed = values.load_slot(tx, checkpoint.state, READING).changed
     topics = values.load(tx, request.digest, Briefing).topics
     for url, cited in {cited.url: cited for topic in topics for cited in topic.sources}.items():
         citing = [topic for topic in topics if url in topic.urls]
@@ -83,8 +83,8 @@ def _quotations(tx: Transaction, request: reviews.Request | None) -> dict[str, Q
                 article=evidence[url],
                 quotes=tuple(quotes),
                 topics=tuple(topic.title for topic in citing),
-                reading=state.values[READING.name],
-                discovered=state.values[DISCOVERED.name],
-                candidates=state.values[CANDIDATES.name],
+                run_id=request.run_id,
+                checkpoint=checkpoint.number,
+                answered=tuple(each.finding for each in changed if each.article == evidence[url]),
             )
     return found

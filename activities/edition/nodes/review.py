@@ -19,7 +19,7 @@ from briefing.run.state import BRIEFING, EDITS, EVIDENCE, POLICY, READING
 from briefing.run.status import RunCause
 from settle.effects import DELIVERED, UNRESOLVED, Effect
 from settle.sql import current_authority, effects_in, versions_in
-from store import reviews
+from store import rechecks, reviews
 from store.database import Transaction
 from store.memory import lessons
 from store.reports import deliveries
@@ -51,6 +51,8 @@ async def review_gate(node: Node) -> NodeReport:
     evidence = await node.read(EVIDENCE)
     articles = await node.load({url: evidence[url] for topic in topics for url in topic.urls}, Article)
     _flag_doubtful_pages(node, topics, articles)
+    for url in sorted(articles.keys() & await node.query(rechecks.retracted_urls, node.edition)):
+        node.flag(Phrase("a recheck has found that {url} is retracted", url))
     await _show_precedents(node, topics, articles)
     findings = findings.model_copy(update={"flags": (*findings.flags, *node.produced.flags)})
     may_repeat = await node.query(recovery.may_repeat_lost_text, node.edition, policy.lookback_hours)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from datetime import timedelta
 
 import pytest
 
@@ -163,3 +164,17 @@ async def test_a_draft_whose_only_article_is_retracted_ends_and_says_why(room, g
     ended = await room.rested()
     assert (ended.topics, kinds(ended)[-1]) == ((), "nothing_left")
     assert [flag for flag in ended.flags if "retracted" in flag]
+
+
+@on_sqlite
+@pytest.mark.thorough
+async def test_the_next_edition_is_warned_of_an_article_that_was_found_retracted(room, gazette, today):
+    await room.draft()
+    gazette.list("/ferry", f"Retracted: {FERRY_TITLE}")
+    await recheck(room)
+    await room.rested()
+    gazette.list("/ferry", FERRY_TITLE)
+
+    tomorrow = await room.draft(today + timedelta(days=1))
+
+    assert f"a recheck has found that {gazette.ferry} is retracted" in tomorrow.flags

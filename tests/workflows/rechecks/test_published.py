@@ -10,6 +10,7 @@ from store.delivery import withdrawals
 from store.rechecks import visits
 from store.reports.audit import audit
 from store.runs import find_run
+from store.upkeep import backup
 from tests.support.gazette import DEARER_FERRY, FERRY, FERRY_TITLE
 from tests.support.server import Reply
 from tests.workflows.newsroom import on_sqlite
@@ -174,3 +175,18 @@ async def test_the_sweeper_starts_one_recheck_each_turn_for_a_week(room, gazette
     clock.advance(days=2)
     assert not await starts_one()
     assert len(await room.database.read(rechecks.open_findings, ["coast"])) == 1
+
+
+@pytest.mark.thorough
+async def test_a_restore_brings_back_the_findings_and_makes_a_recheck_due(room, gazette, published, clock, tmp_path):
+    clock.advance(days=1)
+    gazette.retract_ferry()
+    (finding,) = await recheck(room)
+    assert not await room.database.read(visits.is_due, "coast")
+    backup.back_up(room.database, tmp_path / "backup.db")
+    await acts(room).dismiss_finding(finding)
+
+    backup.restore(room.database, tmp_path / "backup.db", "operator", set_aside=tmp_path / "before.db")
+
+    assert await open_findings(room) == [finding]
+    assert await room.database.read(visits.is_due, "coast")

@@ -1,6 +1,7 @@
 """A change of input, at each point of a run: nothing stale is published, and nothing unchanged is redone."""
 
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -15,6 +16,10 @@ from tests.workflows.newsroom import told
 
 def cited(run):
     return {url for topic in run.topics for url in topic.urls}
+
+
+def quoted_paths(run):
+    return {urlsplit(sentence.url).path for topic in run.topics for sentence in topic.sentences}
 
 
 def fetched_twice(outlets):
@@ -148,7 +153,7 @@ async def test_the_policy_changes_only_when_it_is_reloaded_and_then_reads_only_w
 
 
 @pytest.mark.thorough
-async def test_more_evidence_reads_the_feeds_and_failed_pages_again_and_loses_nothing(room, outlets):
+async def test_more_evidence_reads_feeds_and_failed_and_quoted_pages_again_and_loses_nothing(room, outlets):
     tidal, battery, _ = outlets[0].stories
     outlets[0].publish(room.today, [tidal])
     outlets[1].fail("/school-solar", Reply(status=404))
@@ -162,7 +167,7 @@ async def test_more_evidence_reads_the_feeds_and_failed_pages_again_and_loses_no
     assert cited(second) >= {f"{outlets[0].url}/{battery.slug}", f"{outlets[1].url}/school-solar"}
     assert told(second, TIDAL) == told(first, TIDAL)
     assert (fetched_twice(outlets), [gap.kind for gap in second.gaps]) == (
-        {"/feed", "/school-solar"},
+        {"/feed", "/school-solar", *quoted_paths(first)},
         ["source_failed"],
     )
 
@@ -217,11 +222,13 @@ async def test_a_page_that_its_publisher_has_corrected_is_read_again_alone(room,
     page = outlets[0].routes["/battery-blackout"]
     assert (url in told(draft, BATTERY)[0].urls, b"48,000" in page.body) == (True, True)
     outlets[0].routes["/battery-blackout"] = replace(page, body=page.body.replace(b"48,000", b"4,800"))
-    await room.answer(await room.revise(reread=[url]), "more-evidence")
+    reread = await room.revise(reread=[url])
+    assert fetched_twice(outlets) == {"/battery-blackout"}
+    await room.answer(reread, "more-evidence")
     await room.rested()
     others = [each for each in told(draft, BATTERY)[0].urls if each != url]
     (topic,) = [each for each in (await room.revise(drop=others)).topics if url in each.urls]
-    assert ("4,800" in topic.sentences[0].text, fetched_twice(outlets) - {"/feed"}) == (True, {"/battery-blackout"})
+    assert "4,800" in topic.sentences[0].text
 
 
 @pytest.mark.thorough
