@@ -13,7 +13,7 @@ from briefing.run.changes import Amendment, Edit
 from briefing.run.review import ReviewAnswer
 from briefing.run.state import CANDIDATES, SOURCES
 from briefing.run.status import RunCause, RunStatus
-from briefing.sources.identity import typed_url, url_key
+from briefing.sources.identity import page_of, typed_url, url_key
 from nightdesk.errors import ActDeclined
 from settle import fingerprint
 from settle.sql import changes_in
@@ -103,12 +103,13 @@ def revise(
     published = reviews.published_request(tx, run.edition) if locked.run.status.ended else None
     basis = find_run(tx, published.run_id) if published else locked.run
     reloaded = values.keep(tx, policy) if policy else None
-    dropped = _identify(tx, basis, [*map(typed_url, drop)])
+    dropped = _identify(tx, basis, drop)
+    added = [typed_url(each, anchored=True) for each in add]
     amendment = Amendment(
         drop=tuple(dropped),
-        add=tuple(map(typed_url, add)),
+        add=tuple(url if url in basis.inputs.reading.dropped else page_of(url) for url in added),
         policy=None if reloaded == (basis.inputs.reading.policy or basis.policy) else reloaded,
-        reread=_identify(tx, basis, [*map(typed_url, reread)]),
+        reread=_identify(tx, basis, reread),
         reopen=reopen
         and locked.run.status is not RunStatus.WAITING_FOR_HUMAN
         and bool(locked.ledger.public_versions()),
@@ -142,20 +143,22 @@ def editors(locked: LockedEdition) -> set[str]:
     return {each.detail["by"] for each in changes if each.detail["run_id"] == locked.run.id}
 
 
-def _identify(tx: Transaction, run: Run, urls: Sequence[str]) -> dict[str, tuple[str, ...]]:
+def _identify(tx: Transaction, run: Run, typed: Sequence[str]) -> dict[str, tuple[str, ...]]:
     """Each address with all the identities of its article.
 
     A mistyped one must not look like a correction that was made. Until the pages are read, any could be right.
     """
-    head = checkpoints.newest(tx, run.id)
+    urls, head = [typed_url(each, anchored=True) for each in typed], checkpoints.newest(tx, run.id)
     if not urls or not head or CANDIDATES.name not in head.state.values:
-        return {url: (url_key(url),) for url in urls}
+        return {each: (url_key(each),) for url in urls for each in (url, page_of(url))}
     reading = run.inputs.reading
     sources = [source.url for source in values.load_slot(tx, head.state, SOURCES)]
     known: dict[str, tuple[str, ...]] = {
         key: (key,) for key in map(url_key, (*sources, *reading.dropped, *reading.added))
     }
     known |= {key: each.keys for each in values.load_slot(tx, head.state, CANDIDATES) for key in each.keys}
+    # A fragment names one of the stories of a page, or else only a place in an article.
+    urls = [url if url_key(url) in known else page_of(url) for url in urls]
     for url in urls:
         if url_key(url) not in known:
             raise BadInput(
