@@ -8,7 +8,7 @@ from typing import get_args
 from activities.rechecks.readings import reading_of
 from briefing.news import Item, Page
 from briefing.run.rechecks import Baseline, Comparison, Discrepancy, PageNow, Witness
-from briefing.sources.rechecks import ArticleReading, FindingKind, RecheckFinding, finding_in
+from briefing.sources.rechecks import ArticleReading, FindingKind, RecheckFinding, finding_in, shows_whole_article
 
 
 def compare(then: Baseline, listed: Item | None, page: PageNow) -> Comparison:
@@ -23,7 +23,7 @@ def compare(then: Baseline, listed: Item | None, page: PageNow) -> Comparison:
             finding = finding_in(before, quotes, now)
         else:
             finding = _notice_on_unquoted_page(then, before, now)
-        if finding or not now.obstructed:
+        if finding or shows_whole_article(before, now):
             seen["page"] = finding
     if listed:
         seen["listing"] = _finding_in_listing(then, listed, before)
