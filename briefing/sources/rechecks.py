@@ -25,6 +25,8 @@ FindingKind = Literal["retracted", "article_gone", "corrected", "quote_changed",
 
 _ALIKE = 0.45
 """The share of their terms that two sentences have in common when one is a rewording of the other."""
+_NEARLY_THE_SAME = 0.7
+"""That at which a reworded sentence shows that the page still has that part of the article."""
 _BEHIND_A_WALL = 0.4
 """The least share of an article that a wall hides."""
 _SAME_STORY = 0.2
@@ -38,7 +40,8 @@ _MOST_NOTICES = 5
 _LONGEST_SHOWN = 1_500
 
 # Letters, figures, and the signs that change a figure's value.
-_MEANING = regex.compile(r"[\p{L}\p{M}\p{N}\p{Sc}%<>]|(?<=\d)\.(?=\d)|(?<=\d),(?=\d\d?(?!\d))|(?<![\w.,])[-−](?=\d)")
+_MEANING = regex.compile(r"[\p{L}\p{M}\p{N}\p{Sc}%<>]|(?<=\d)\.(?=\d)|(?<=\d),(?=\d\d?(?!\d))|(?<=\s)-(?=\d)|−")
+_ELLIPSIS = regex.compile(r"…|\.\.\.")
 _STOP = regex.compile(r"(?<=[\n!?:;|()\[\]。—]|\.(?!\d)|\D\.|\s[-–]\s)")
 
 
@@ -100,20 +103,18 @@ def finding_in(
 
 def shows_whole_article(before: ArticleReading, now: ArticleReading) -> bool:
     """Only such a page can show that an earlier finding no longer holds."""
-    in_view = _before_the_wall(before.text, now, _Searchable.of(now.text, now.visible))
-    return not now.obstructed and in_view == before.text
+    return not now.obstructed and _before_the_wall(before.text, now) == before.text
 
 
 def _finding(kind: FindingKind, summary: str, notices: list[str], changes: list[tuple[str, str]]) -> RecheckFinding:
     passages = [("", notice) for notice in notices] + changes
+    words = [_bare(side) for passage in passages for side in passage]
     return RecheckFinding(
         kind=kind,
         summary=summary,
         old="\n".join(old for old, _ in passages),
         new="\n".join(" ".join(new.split())[:_LONGEST_SHOWN] for _, new in passages),
-        fingerprint=hashlib.sha256(
-            repr((kind, [(_bare(old), _bare(new)) for old, new in passages])).encode()
-        ).hexdigest(),
+        fingerprint=hashlib.sha256("\n".join([kind, *words]).encode()).hexdigest(),
     )
 
 
@@ -181,7 +182,7 @@ def _changed_quotes(before: ArticleReading, quotes: Sequence[str], now: ArticleR
         return []
     old_page = _Searchable.of(before.headline, before.text, before.visible)
     added = [each for each in _sentences(f"{now.text}\n{now.visible}") if not old_page.has_whole(each)]
-    in_view = _Searchable.of(_before_the_wall(before.text, now, new_page))
+    in_view = _Searchable.of(_before_the_wall(before.text, now))
     return [(quote, _nearest(quote, added)) for quote in lost if in_view.has(quote)]
 
 
@@ -195,25 +196,26 @@ def _stands(quote: str, before: ArticleReading, new_page: _Searchable) -> bool:
     return new_page.has_whole(quote) if old_page.has_whole(quote) else new_page.has(quote)
 
 
-def _before_the_wall(old_text: str, now: ArticleReading, new_page: _Searchable) -> str:
+def _before_the_wall(old_text: str, now: ArticleReading) -> str:
     """The part of the old text that the page would show if it still had it.
 
     A wall, in any language, leaves at most the article's opening, and puts no new account of the story in its place.
     """
-    old_sentences = _long_sentences(old_text)
-    is_missing = [not new_page.has(each) for each in old_sentences]
+    old_sentences, old_page = _long_sentences(old_text), _Searchable.of(old_text, now.headline)
+    new_page = _Searchable.of(now.headline, now.text, now.visible)
+    # A teaser breaks off, and is no new sentence.
+    added = [each for each in _sentences(now.text) if not old_page.has(each) and not _ELLIPSIS.search(each)]
+    is_missing = [not (new_page.has(each) or _nearest(each, added, _NEARLY_THE_SAME)) for each in old_sentences]
     ends = (place for place, missing in enumerate(is_missing) if missing and fmean(is_missing[place:]) >= _MOSTLY)
     if (end := next(ends, None)) is None:
         return old_text
     is_much_shorter = sum(is_missing[end:]) >= max(2, _BEHIND_A_WALL * len(old_sentences))
-    if now.obstructed or (is_much_shorter and not _retells(now.text, old_text)):
+    if now.obstructed or (is_much_shorter and not _retells("\n".join(added), old_text)):
         return old_text[: old_text.index(old_sentences[end])] if end else ""
     return old_text
 
 
-def _retells(new_text: str, old_text: str) -> bool:
-    old = _Searchable.of(old_text)
-    added = "\n".join(each for each in _sentences(new_text) if not old.has(each))
+def _retells(added: str, old_text: str) -> bool:
     new_terms = set(terms(added))
     return is_full_article(added) and len(new_terms.intersection(terms(old_text))) >= _SAME_STORY * len(new_terms)
 
@@ -227,9 +229,9 @@ def _long_sentences(text: str) -> list[str]:
     return [each for each in _sentences(text) if len(terms(each)) >= _FEWEST_TERMS]
 
 
-def _nearest(quote: str, candidates: Iterable[str]) -> str:
+def _nearest(quote: str, candidates: Iterable[str], least: float = _ALIKE) -> str:
     matcher = SequenceMatcher(b=terms(quote), autojunk=False)
-    nearest, best = "", _ALIKE
+    nearest, best = "", least
     for candidate in candidates:
         matcher.set_seq1(terms(candidate[:_LONGEST_SHOWN]))
         if matcher.quick_ratio() > best and (ratio := matcher.ratio()) > best:

@@ -155,6 +155,21 @@ def test_a_quote_that_an_earlier_release_read_differently_stands():
     assert finding_in(before, quotes, reading_of(edited("£4.5", "£5.4"), URL, HEADLINE)).kind == "quote_changed"
 
 
+def test_a_short_article_that_is_changed_throughout_is_not_taken_for_a_wall():
+    short = [LEAD, *BODY[3:6]]
+    changed = [each.replace("two", "six").replace("180", "80").replace("both", "all") for each in short]
+
+    assert found(page(changed), "\n".join(short)).passages == [(LEAD, changed[0]), (CROSSING, changed[3])]
+
+
+def test_a_minus_sign_is_part_of_a_figure_and_a_dash_is_not():
+    quote = "From 9 a.m.-5 p.m. the hold is kept at -18 degrees."
+    before = ArticleReading(headline=HEADLINE, text=quote)
+
+    assert finding_in(before, [quote], ArticleReading(headline="", text=quote.replace("-5", "–5"))) is None
+    assert finding_in(before, [quote], ArticleReading(headline="", text=quote.replace("-18", "18"))) is not None
+
+
 def test_a_story_that_is_told_anew_has_lost_its_quotes():
     anew = [
         "Islanders will have to keep their diesel boats, after the county blocked the purchase of electric ferries.",
