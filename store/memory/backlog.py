@@ -69,12 +69,9 @@ def for_edition(tx: Transaction, edition: Edition, policy: Policy) -> StoredBack
     keys = [key for each in leftovers for key in each.keys]
     published = memory.considered_elsewhere(tx, edition, keys, ONLY_IN_TOPICS)
     best = sorted((each for each in leftovers if published.isdisjoint(each.keys)), key=lambda each: -each.score)
-    considered = memory.considered_elsewhere(tx, edition, keys, tx.now)
-    carried = tuple(
-        article.model_copy(update={"considered": not considered.isdisjoint(article.keys)})
-        for each in best[:MOST_EVENTS]
-        for article in each.articles
-    )
+    chosen = [article for each in best[:MOST_EVENTS] for article in each.articles]
+    considered = memory.considered_elsewhere(tx, edition, [key for each in chosen for key in each.keys], tx.now)
+    carried = tuple(each.model_copy(update={"considered": not considered.isdisjoint(each.keys)}) for each in chosen)
     return StoredBacklog(carried=carried, sources=tuple(sorted(sources)))
 
 
@@ -111,7 +108,7 @@ class _Draft:
         return {url_key(url) for url in (*urls, *self._run.inputs.reading.dropped)}
 
     def best_events(self) -> list[Event]:
-        """What would only have padded a busy day must not pad a quiet one."""
+        """What would only have padded a busy day must not pad a quiet one. Some of these will prove published."""
         strong = [event for event in self._events if not event.weakness]
         return sorted(strong, key=lambda event: -event.score)[: 2 * MOST_EVENTS]
 

@@ -12,7 +12,7 @@ def shown(capsys, text, *more):
     sources = [Citation(url=URL, title="", publisher=text)]
     topic = Topic(id="a", title=text, language="und", urls=(URL,), sources=sources, sentences=sentences)
     nothing = dict.fromkeys(("sources", "flags", "gaps", "effects", "refusals", "versions", "revisions", "review"), ())
-    nothing |= {"notes": (), "model_calls": (), "near_misses": None, "advice": {}}
+    nothing |= {"notes": (), "model_calls": (), "near_misses": None, "advice": {}, "age_days": {}}
     run_display.run(
         SimpleNamespace(run_id="run", status=RunStatus.CANCELLED, ending=text, topics=[topic], loops={}, **nothing)
     )
