@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from hashlib import sha256
 
 from briefing.editorial.text import terms
@@ -125,7 +125,8 @@ class Resolver:
         if candidate.item.published or published is None or published >= self.end:
             return candidate
         candidate = candidate.model_copy(update={"item": candidate.item.model_copy(update={"published": published})})
-        if published >= self.start or candidate.asked_for:
+        # A page often gives a day with no time or zone, which is read as its first hour in UTC.
+        if published > self.start - timedelta(days=1) or candidate.asked_for:
             return candidate
         return candidate.model_copy(update={"page": None, "too_old": True})
 

@@ -64,7 +64,7 @@ def test_nothing_stands_in_for_a_secondhand_items_page(page):
 
 @pytest.mark.parametrize(
     ("of_feed", "of_page", "published", "too_old"),
-    [(None, -900, -900, True), (None, -1, -1, False), (None, 5, None, False), (0, -900, 0, False)],
+    [(None, -900, -900, True), (None, -2.5, -2.5, False), (None, 5, None, False), (0, -900, 0, False)],
 )
 def test_the_pages_date_counts_where_the_feed_has_none(of_feed, of_page, published, too_old):
     def day(number):
