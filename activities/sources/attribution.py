@@ -1,16 +1,14 @@
 """Whether a feed's entry is an article, or somebody's pointer to one, as in a forum, a link blog or an aggregator."""
 
 import re
-from base64 import urlsafe_b64decode
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from urllib.parse import parse_qsl, urlsplit
 
 from activities.web.text import parse_html, text_of, web_link
 from briefing.news import Item
 from briefing.sources.identity import MANY_STORIES, host_of, page_of, same_site
+from briefing.sources.redirectors import google_news_address, held_address
 from briefing.sources.walls import size
 
 _LONGEST_POINTER = 3_000
@@ -19,7 +17,6 @@ _LONGEST_REMARK = 400
 """In words. A longer text is an article, whatever it is related to."""
 _LINK_LABEL = "[link]"
 _ADDRESS_LABEL = re.compile(r"\b(?:article|story|source|original) (?:url|link): ?$", re.IGNORECASE)
-_REDIRECT_PARAMETERS = ("url", "u", "q")
 
 
 @dataclass(frozen=True)
@@ -56,7 +53,9 @@ def attributed(entries: Sequence[tuple[Item, Signs]], homes: Sequence[str]) -> l
         for url in _pointed_to(item, signs, is_home):
             if not same_site(url, item.url) and not at_home(url):
                 return _secondhand(item, url, signs)
-        if _names_its_publisher(item, signs):
+        # Where a redirector leads is learnt by following it.
+        held = None if item.text else web_link("", held_address(item.url) or "")
+        if _names_its_publisher(item, signs) or (held and not at_home(held)):
             return _secondhand(item, item.url, signs)
         if is_home or signs.is_own:
             # A forum's own post. Its page has the replies too, which are other people's words.
@@ -77,8 +76,8 @@ def _pointed_to(item: Item, signs: Signs, is_home: bool) -> Iterator[str]:
     """The addresses that the entry may be only a pointer to, best first."""
     if signs.external:
         yield signs.external
-    if not item.text:
-        yield from _wrapped_in(item.url)
+    if url := web_link("", google_news_address(item.url) or ""):
+        yield url
     if "<" in signs.markup and (len(signs.markup) < _LONGEST_POINTER or _LINK_LABEL in signs.markup):
         yield from _labelled_links(item, signs.markup)
     if is_home and len(signs.related) == 1 and size(item.text) <= _LONGEST_REMARK:
@@ -95,16 +94,6 @@ def _labelled_links(item: Item, markup: str) -> Iterator[str]:
         is_announced = parent is not None and parent[0] is anchor and _ADDRESS_LABEL.search(parent.text or "")
         if (label == _LINK_LABEL or is_headline or is_announced) and (url := web_link("", anchor.get("href", ""))):
             yield url
-
-
-def _wrapped_in(link: str) -> Iterator[str]:
-    """The address that an aggregator's redirect carries, in a parameter or in base 64."""
-    parts = urlsplit(link)
-    carried = [value for name, value in parse_qsl(parts.query) if name in _REDIRECT_PARAMETERS]
-    with suppress(ValueError):
-        decoded = urlsafe_b64decode(parts.path.rpartition("/")[2] + "==")
-        carried += [each.decode() for each in re.findall(rb"https?://[!-~]+", decoded)]
-    yield from filter(None, (web_link("", each) for each in carried))
 
 
 def _names_its_publisher(item: Item, signs: Signs) -> bool:

@@ -24,8 +24,8 @@ from briefing.news import Item
 from briefing.phrases import Phrase
 from briefing.policy.sources import Source
 from briefing.sources import Listing
+from briefing.sources.entries import told_apart
 from briefing.sources.identity import anchored_url, host_of, page_of, shared_links
-from briefing.sources.stories import told_apart
 from briefing.sources.walls import judge, size
 
 MAX_TITLE_LENGTH = 500

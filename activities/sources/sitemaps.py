@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from lxml import etree
 
-from activities.sources.dates import parse_date
+from activities.sources.dates import DateReader
 from activities.sources.feeds import MAX_PUBLISHER_LENGTH, MAX_TITLE_LENGTH
 from activities.sources.lenient_xml import read_sitemap
 from activities.web.response import Response, refused
@@ -38,12 +38,13 @@ def parse_sitemap(response: Response, source: Source) -> Listing | SitemapIndex 
         return None
     if not document.entries and not document.complete:
         raise refused(Phrase("the sitemap's XML is broken or cut short, and no entry could be read"))
-    zone = ZoneInfo(source.timezone)
+    written = (text for entry in document.entries for text in _dates(entry))
+    dates = DateReader(written, ZoneInfo(source.timezone))
     if str(document.root.tag).endswith("sitemapindex"):
-        return _index(document.entries, response.url, zone)
+        return _index(document.entries, response.url, dates)
     entries = [entry for entry in document.entries if entry.find("{*}news") is not None] or document.entries
     # A sitemap may list a site's whole archive, all of which would count as today's if it had no dates.
-    items = [item for entry in entries if (item := _item(entry, response.url, source, zone)) and item.published]
+    items = [item for entry in entries if (item := _item(entry, response.url, source, dates)) and item.published]
     if entries and not items:
         detail = Phrase("this sitemap dates none of its pages, so the new ones cannot be told: use a news sitemap")
         raise refused(detail)
@@ -60,24 +61,27 @@ def newest_of(items: list[Item], warnings: tuple[str, ...]) -> Listing:
     return Listing(kind="sitemap", items=tuple(items), warnings=tuple(dict.fromkeys(warnings)))
 
 
-def _item(entry: etree._Element, base: str, source: Source, zone: ZoneInfo) -> Item | None:
+def _item(entry: etree._Element, base: str, source: Source, dates: DateReader) -> Item | None:
     if not (url := web_link(base, entry.findtext("{*}loc", ""))):
         return None
-    dates = (parse_date(entry.findtext(path, ""), zone) for path in ("{*}news/{*}publication_date", "{*}lastmod"))
     publisher = plain_text(entry.findtext("{*}news/{*}publication/{*}name", ""))
     return Item(
         url=url,
         title=shortened(plain_text(entry.findtext("{*}news/{*}title", "")), MAX_TITLE_LENGTH),
         source=source.url,
         publisher=shortened(publisher, MAX_PUBLISHER_LENGTH) or host_of(url),
-        published=next(filter(None, dates), None),
+        published=dates.first(_dates(entry)),
     )
 
 
-def _index(entries: list[etree._Element], base: str, zone: ZoneInfo) -> SitemapIndex:
+def _dates(entry: etree._Element) -> list[str]:
+    return [entry.findtext(path, "") for path in ("{*}news/{*}publication_date", "{*}lastmod")]
+
+
+def _index(entries: list[etree._Element], base: str, dates: DateReader) -> SitemapIndex:
     """Those for news if it has any, and of them the ones that changed last. With no dates, the last listed."""
     changed = {
-        url: parse_date(entry.findtext("{*}lastmod", ""), zone) or _LONG_AGO
+        url: dates.first(_dates(entry)) or _LONG_AGO
         for entry in reversed(entries)
         if (url := web_link(base, entry.findtext("{*}loc", "")))
     }

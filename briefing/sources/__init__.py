@@ -13,8 +13,8 @@ from briefing.phrases import Phrase, Wording, count, joined
 from briefing.policy.passwords import Public
 from briefing.policy.sources import Source
 from briefing.record import Record, Time
+from briefing.sources.entries import carried_over, told_apart
 from briefing.sources.identity import identity_keys
-from briefing.sources.stories import carried_over, told_apart
 
 # Less than the default lookback, so that what a wrong 304 hid is still inside the window when it is found.
 TRUST_NOT_MODIFIED_FOR = timedelta(hours=36)

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from briefing.news import Item
 from briefing.policy import Policy
 from briefing.run.state import Candidate
-from briefing.sources.stories import LATEST_ARRIVAL
+from briefing.sources.entries import LATEST_ARRIVAL
 
 # Feeds give 1970 or the year 1 for "unknown", and mistype years.
 _EARLIEST_BELIEVABLE = datetime(1990, 1, 1, tzinfo=UTC)

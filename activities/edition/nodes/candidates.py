@@ -17,8 +17,8 @@ from briefing.run import state
 from briefing.run.inputs import Reading
 from briefing.run.loops import Wanted
 from briefing.run.state import Candidate, Horizon
+from briefing.sources.entries import apart_from_its_page
 from briefing.sources.identity import canonical_url, headline_key, host_of, identity_keys, url_key
-from briefing.sources.stories import apart_from_its_page
 from briefing.sources.window import in_window, merge, period
 from store import memory
 from store.database import Transaction

@@ -50,7 +50,6 @@ POINTERS = {
     "related": rss(f'{TITLED}<link>/1</link><a:link rel="related" href="{ARTICLE}"/>'),
     "via": rss(f'{TITLED}<link>/1</link><a:link rel="via" href="{ARTICLE}"/>'),
     "no sign but the link": rss(f"{TITLED}<link>{ARTICLE}</link>"),
-    "a redirect": described(f"/click?id=7&amp;url={ARTICLE}", "Batteries."),
     "a redirect in base 64": described(f"/articles/{ENCODED}", "Batteries."),
     "external_url": json.dumps(
         {"items": [{"url": "/1", "external_url": ARTICLE, "title": TITLE, "content_text": TEXT}]}
@@ -105,6 +104,11 @@ def test_an_aggregator_whose_link_hides_the_article_still_names_the_publisher():
     entry = f'<title>{TITLE} - Courier</title><link>/articles/Xy1</link><source url="{ARTICLE}">Courier</source>'
     (item,) = read(rss(entry))
     assert (item.url, item.title, item.publisher, item.secondhand) == (f"{HOME}/articles/Xy1", TITLE, "Courier", True)
+
+
+def test_what_a_redirector_says_of_another_sites_page_is_secondhand():
+    assert read(described(f"/click?url={ARTICLE}", "Batteries."))[0].secondhand
+    assert not read(described(f"/click?url={HOME}/ferry", "Batteries."))[0].secondhand
 
 
 def test_a_forums_own_post_is_read_without_its_replies():

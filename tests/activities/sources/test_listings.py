@@ -105,6 +105,21 @@ def test_a_list_page_is_read_by_its_selectors():
     assert brief(read(PAGE, select={"item": "h2 > a"})) == [("/press/ferry", "Ferries go electric", None)]
 
 
+def test_rows_of_a_list_page_with_one_link_are_several_stories_only_if_each_has_a_date_or_an_anchor():
+    def titles(*rows):
+        page = "".join(f'<li><a href="{link}">{title}</a><time>{day}</time></li>' for link, title, day in rows)
+        return [item.title for item in read(f"<html><body>{page}", select={"item": "li"}).items]
+
+    assert titles(("/a", "", ""), ("/a", "Ferry", ""), ("/a", "More", ""), ("/a#c", "3 comments", "")) == ["Ferry"]
+    assert titles(("/a", "Ferry", "2026-03-01"), ("/a", "Quay", "2026-03-01")) == ["Ferry", "Quay"]
+    assert titles(("/a#1", "Ferry", ""), ("/a#2", "Quay", "")) == ["Ferry", "Quay"]
+
+
+def test_what_a_list_page_says_of_another_sites_article_is_secondhand():
+    page = '<html><body><a href="/own">Ferry</a><a href="https://gazette.example/quay">Quay</a>'
+    assert [item.secondhand for item in read(page, select={"item": "a"}).items] == [False, True]
+
+
 def test_selectors_that_no_longer_match_are_no_quiet_day():
     with pytest.raises(StepError, match="nothing on the page matches the selector 'article'"):
         read(PAGE, select={"item": "article"})

@@ -7,8 +7,8 @@ import pytest
 from briefing.news import Item
 from briefing.policy import Policy
 from briefing.run.state import Candidate
+from briefing.sources.entries import MOST_BACKDATED, carried_over, told_apart
 from briefing.sources.identity import identity_keys
-from briefing.sources.stories import MOST_BACKDATED, carried_over, told_apart
 from briefing.sources.window import in_window, merge
 
 SITE = "https://port.example"
@@ -99,6 +99,13 @@ def test_a_corrected_story_is_not_new(changes):
     old = item("/a", **FERRY, days_ago=5, guid="post-7")
     (known,) = after([old], old.model_copy(update=changes))
     assert (known.listed_at, old.url in (known.url, *known.aliases)) == (None, True)
+
+
+def test_a_bulletin_with_one_title_and_one_link_is_new_when_its_date_and_its_words_are():
+    (new,) = after(
+        [item("/today", "Bulletin", 1, summary=FERRY["summary"])], item("/today", "Bulletin", summary=QUAY["summary"])
+    )
+    assert (new.url.startswith(f"{SITE}/today#item-"), new.aliases) == (True, ())
 
 
 def test_a_new_anchor_does_not_pass_for_one_that_has_left_the_feed():

@@ -137,10 +137,14 @@ def _agree(one: Item, other: Item) -> bool:
 
 
 def _about_different_things(one: Item, other: Item) -> bool:
-    """A story may get a new headline and a new summary at once, but not with all of their words changed."""
-    if one.title == other.title or not (one.summary and other.summary):
+    """A story may be rewritten, but not with all of its words changed."""
+    if one.title != other.title and one.summary and other.summary:
+        texts = [f"{each.title} {each.summary}" for each in (one, other)]
+    elif one.published != other.published and telling_summary(one) and telling_summary(other):
+        texts = [one.summary, other.summary]  # A bulletin has the same title every day.
+    else:
         return False
-    first, second = (set(terms(f"{each.title} {each.summary}")) for each in (one, other))
+    first, second = (set(terms(text)) for text in texts)
     return len(first & second) < _LEAST_IN_COMMON * min(len(first), len(second))
 
 
