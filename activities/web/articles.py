@@ -69,7 +69,5 @@ def _own_text(page: Page, tree: etree._Element, headline: str) -> str:
 def _body_lines(page: Page) -> Iterator[str]:
     """Extraction drops a paywall's prompt along with the other furniture, and leaves what looks like an article."""
     tree = parse_html(page.html)
-    for hidden in tree.findall(".//*[@hidden]"):
-        hidden.clear(keep_tail=True)
     etree.strip_elements(tree, *_NOT_THE_BODY, with_tail=False)
     yield from lines_of(tree)

@@ -6,7 +6,7 @@ from urllib.parse import urldefrag
 
 from lxml import etree
 
-from activities.web.text import text_of, web_link
+from activities.web.text import web_link
 from briefing.editorial.text import is_full_article
 from briefing.sources.agreement import same_headline
 
@@ -17,8 +17,8 @@ _LONGEST_LABEL, _SHORTEST_SENTENCE = 150, 30
 
 def heading_of(tree: etree._Element, headline: str) -> etree._Element | None:
     """The first of the highest headings that give this headline, word for word if any does."""
-    alike = [heading for heading in tree.iter(*_HEADINGS) if same_headline(headline, text_of(heading))]
-    return min(alike, key=lambda heading: (text_of(heading) not in headline, str(heading.tag)), default=None)
+    alike = [heading for heading in tree.iter(*_HEADINGS) if same_headline(headline, _words(heading))]
+    return min(alike, key=lambda heading: (_words(heading) not in headline, str(heading.tag)), default=None)
 
 
 def only_lists(tree: etree._Element, url: str, headline: str) -> bool:
@@ -27,7 +27,7 @@ def only_lists(tree: etree._Element, url: str, headline: str) -> bool:
     if heading is not None and next(_other_stories(heading), None) is not None:
         return True
     for link in tree.iter("a"):
-        if text_of(link).casefold() == headline.casefold():
+        if _words(link).casefold() == headline.casefold():
             return web_link(url, urldefrag(link.get("href", "")).url) not in (None, url)
     return False
 
@@ -55,7 +55,7 @@ def _other_stories(heading: etree._Element) -> Iterator[etree._Element]:
 def _after_the_article(heading: etree._Element) -> Iterator[etree._Element]:
     """All that follows an `<article>` that has the heading and a whole text."""
     article = next(heading.iterancestors("article"), None)
-    if article is not None and is_full_article(" ".join(map(text_of, article.iter("p")))):
+    if article is not None and is_full_article(" ".join(map(_words, article.iter("p")))):
         for box in (article, *article.iterancestors()):
             yield from box.itersiblings()
 
@@ -84,6 +84,11 @@ def _label(box: etree._Element) -> list[str]:
     if not is_link and not {"p", *_HEADINGS}.isdisjoint(path):
         return []
     return path if any(len(each.text or "") > _SHORTEST_SENTENCE for each in worded) else []
+
+
+def _words(element: etree._Element) -> str:
+    """Only to compare. `text_of` is faithful enough to quote, but too slow for every link of a page."""
+    return " ".join("".join(element.itertext()).split())
 
 
 def _path(box: etree._Element, inner: etree._Element) -> list[str]:

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import lru_cache
 
 from briefing.editorial.text import is_another_language, is_full_article, is_unspaced, language_of, terms
 from briefing.editorial.text.prose import has_stop
@@ -32,10 +33,10 @@ _SHORTEST_LEAD = 10
 _LISTERS_TITLE, _LONGEST_CLAIM, _OPENING, _LONGEST_TEXT = 80, 500, 4_000, 8_000
 
 _SEPARATOR = re.compile(r" [|–—-] |[|｜]")
-_LEADING_PARTICLE = re.compile(r"\b(?:[وفبك]?ال|لل|[והבל]{1,2}(?=\w{3}))")  # Arabic and Hebrew
-_ONLY_GRAMMAR = re.compile("[\u3041-\u3096]+")  # hiragana
 _THAI = re.compile("[\u0e01-\u0e4e]+")
-_HANGUL = re.compile("[\uac00-\ud7a3]")
+_HANGUL_STEM = re.compile("([\uac00-\ud7a3]{2})[\uac00-\ud7a3]*")
+# Thai and Korean; hiragana, which are mostly grammar; and the particles that Arabic and Hebrew join to a word's start.
+_NOT_IN_TERMS = re.compile(r"[\u0e01-\u0e4e\uac00-\ud7a3\u3041-\u3096]+|\b(?:[وفبك]?ال|لل|[והבל]{1,2}(?=\w{3}))")
 
 
 class Agreement(IntEnum):
@@ -82,7 +83,7 @@ def _agreement(text: str, listed: Claim, own: Claim) -> Agreement:
     if not _cues(listed.headline):
         return Agreement.GOOD
     body = _without(listed.headline, _without(own.headline, text[:_OPENING]))
-    found = set(_cues(body))
+    found = {cue for line in body.splitlines() for cue in _cues(line)}
     share = max(_share(listed.headline, found), _share(listed.summary, found, _FEWEST_CUES))
     if not same_headline(listed.headline, own.headline):
         return _under_another_headline(share, listed, _share(own.headline, found, _FEWEST_CUES), body)
@@ -129,7 +130,7 @@ def _story_in(text: str, listed: Claim) -> str:
     """The text without an article's worth of other matter before or after the story, as of endless scrolling."""
     lines = text.splitlines()
     claimed = set(_cues(f"{listed.headline}\n{listed.summary}"))
-    cues = [_cues(_without(listed.headline, line)) for line in text[:_LONGEST_TEXT].splitlines()]
+    cues = [_cues(line) for line in _without(listed.headline, text[:_LONGEST_TEXT]).splitlines()]
     echoes = [len(claimed.intersection(each)) for each in cues]
     if not any(echoes):
         return text
@@ -141,12 +142,14 @@ def _story_in(text: str, listed: Claim) -> str:
     return "\n".join(lines[start:end])
 
 
-def _end_of_story(lines: Sequence[str], cues: Sequence[list[str]], lead: int, claimed: set[str]) -> int:
+def _end_of_story(lines: Sequence[str], cues: Sequence[Sequence[str]], lead: int, claimed: set[str]) -> int:
     told = claimed.union(*cues[:lead])
     rest = Counter(cue for each in cues[lead:] for cue in each)
     for at in range(lead + 1, len(cues)):
         told.update(cues[at - 1])
         rest.subtract(cues[at - 1])
+        if sum(rest[cue] > 0 for cue in claimed) >= _UNDER_ANOTHER[1] * len(claimed):
+            continue  # What is left still bears out the headline, as the items of a roundup do.
         if _is_stray(rest, told, _STRAY_UNDER_A_HEADLINE if _is_a_headline(lines[at]) else _STRAY):
             story, after = "\n".join(lines[:at]), "\n".join(lines[at : len(cues)])
             if not is_full_article(after):
@@ -181,13 +184,16 @@ def _share(claim: str, found: set[str], fewest: int = 1) -> float:
     return min(1.0, len(cues & found) / len(cues) * (_UNSPACED_ALLOWANCE if is_unspaced(claim) else 1))
 
 
-def _cues(text: str) -> list[str]:
+@lru_cache(maxsize=512)  # Each line of a page is read more than once.
+def _cues(text: str) -> Sequence[str]:
     """Each word's first four, five and six letters. So a long word counts for more, and an inflected one in part."""
-    cues = [run[at : at + 4] for run in _THAI.findall(text) for at in range(len(run) - 3)]
-    for term in terms(_LEADING_PARTICLE.sub("", _THAI.sub(" ", _ONLY_GRAMMAR.sub(" ", text)))):
-        if _HANGUL.match(term):
-            cues.append(term[:2])
-        elif len(term) <= 4 or term[0].isdigit():
+    cues = []
+    if not text.isascii():
+        cues += [run[at : at + 4] for run in _THAI.findall(text) for at in range(len(run) - 3)]
+        cues += _HANGUL_STEM.findall(text)
+        text = _NOT_IN_TERMS.sub(" ", text)
+    for term in terms(text):
+        if len(term) <= 4 or term[0].isdigit():
             cues.append(term)
         else:
             cues += [term[:length] for length in range(4, len(term) + 1)]
@@ -198,4 +204,4 @@ def _without(headline: str, text: str) -> str:
     """A page that only repeats a headline does not bear it out. One of a word or two may be the story's subject."""
     if size(headline) > 3:
         text = text.replace(headline, " ")
-    return "\n".join(line for line in text.splitlines() if line not in headline)
+    return "\n".join(" " if line in headline else line for line in text.splitlines())

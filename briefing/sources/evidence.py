@@ -7,6 +7,7 @@ from briefing.editorial.text import is_full_article
 from briefing.news import Article, Item
 from briefing.phrases import Phrase
 from briefing.plain_text import without_bidi_controls
+from briefing.sources.correction_notices import notice_in, notice_in_headline
 from briefing.sources.walls import Judged, size
 
 # A page with less than this share of the feed's text, and little of its own, shows only part of the article.
@@ -43,6 +44,12 @@ def stand_in(item: Item, obstacle: str, at: datetime) -> Article:
 def article_alone(item: Item, at: datetime) -> Article:
     """For an item that stands alone. Its text is all that there is to read, however short."""
     return _article(item, item.text or item.summary, "feed", None, at)
+
+
+def is_retracted(article: Article) -> bool:
+    """A publisher often leaves the old text standing below its notice."""
+    notices = [notice_in(line, article.title) for line in article.text.split("\n", 2)[:2]]
+    return "retracted" in (notice_in_headline(article.title), *notices)
 
 
 def _article(

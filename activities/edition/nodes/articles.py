@@ -54,6 +54,10 @@ async def extract_evidence(node: Node) -> NodeReport:
             article = stand_in(candidate.item, candidate.failure.detail, candidate.tried_at)
             found[article.url] = await keep(node, article)
 
+    asked_for = {each.item.url for each in candidates if each.asked_for}
+    retracted = [url for url, each in found.items() if each.retracted and url not in asked_for]
+    for url in retracted:
+        del found[url]
     summaries = {url: each.only_summary for url, each in found.items() if each.only_summary}
     # An address alone says nothing of any event, and neither do secondhand words.
     for url in [url for url in summaries if not items[url].title or items[url].secondhand]:
@@ -66,7 +70,8 @@ async def extract_evidence(node: Node) -> NodeReport:
         node.gap("summary_only", detail)
     evidence = {url: found[url].article for url in items if url in found}
     await node.write(EVIDENCE, await with_carried_evidence(node, evidence))
-    await node.write(UNREAD, {url: failure.detail for url, failure in failures.items()})
+    unread = {url: failure.detail for url, failure in failures.items()}
+    await node.write(UNREAD, unread | dict.fromkeys(retracted, Phrase("its publisher has retracted it")))
     full = count(len(found) - len(summaries), "full article")
     return NodeReport(Phrase("{full}, and {summaries} only in summary", full, len(summaries)) if summaries else full)
 

@@ -9,6 +9,7 @@ from briefing.failure import StepError
 from briefing.news import Article, Item, Page
 from briefing.phrases import Wording
 from briefing.record import Record, Ref, Time
+from briefing.sources.evidence import is_retracted
 
 
 class Extraction(Record):
@@ -23,6 +24,7 @@ class Extracted(Record):
     """A hash of the text, if it is the page's."""
     only_summary: Wording | None
     """Why, if there is no more than that."""
+    retracted: bool = False
 
 
 EXTRACT = Step[Extracted]("extract_article", 5, Extracted, forgets_outages=True)
@@ -43,4 +45,5 @@ async def keep(node: Node, article: Article) -> Extracted:
         fetched_at=article.fetched_at,
         page_text=sha256(article.text.encode()).hexdigest() if article.basis == "page" else None,
         only_summary=article.obstacle if article.basis == "summary" else None,
+        retracted=is_retracted(article),
     )
