@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import dropwhile, takewhile
 from urllib.parse import urldefrag
 
 from lxml import etree
@@ -9,10 +10,12 @@ from lxml import etree
 from activities.web.text import web_link
 from briefing.editorial.text import is_full_article
 from briefing.sources.agreement import same_headline
+from briefing.sources.walls import size
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BOXES = ("div", "li", "article", "section")
 _LONGEST_LABEL, _SHORTEST_SENTENCE = 150, 30
+_HEADLINE_WORDS, _ENOUGH_CHARACTERS = 5, 1_000
 
 
 def heading_of(tree: etree._Element, headline: str) -> etree._Element | None:
@@ -34,7 +37,11 @@ def only_lists(tree: etree._Element, url: str, headline: str) -> bool:
 
 def drop_others(tree: etree._Element, heading: etree._Element | None) -> bool:
     """Empties the stories beside the one under `heading`, and lists of teasers or comments. Says if there were any."""
-    others = [] if heading is None else [*_other_stories(heading), *_after_the_article(heading)]
+    others = (
+        []
+        if heading is None
+        else [*_other_stories(heading), *_after_the_article(heading), *_next_stories(tree, heading)]
+    )
     others += _entries(tree, set() if heading is None else set(heading.iterancestors()))
     for other in others:
         other.clear(keep_tail=True)
@@ -60,6 +67,26 @@ def _after_the_article(heading: etree._Element) -> Iterator[etree._Element]:
             yield from box.itersiblings()
 
 
+def _next_stories(tree: etree._Element, heading: etree._Element) -> Iterator[etree._Element]:
+    """Below a whole text, what opens with a headline: a second `<h1>`, a link elsewhere or another `<article>`."""
+    told, own = "", set(heading.iterancestors())
+    for each in dropwhile(lambda each: each is not heading, tree.iter("p", *_HEADINGS)):
+        if each.tag == "p":
+            told += "" if len(told) > _ENOUGH_CHARACTERS else f" {_words(each)}"
+        elif size(words := _words(each)) >= _HEADLINE_WORDS and is_full_article(told):
+            is_link = any(_leads_elsewhere(link) and _words(link) == words for link in each.iter("a"))
+            box = each.getparent()
+            if each.tag == "h1" and _kind(each) == _kind(heading):
+                yield each
+                yield from takewhile(lambda sibling: sibling.tag != "h1", each.itersiblings())
+            elif box is not None and box not in own and box[0] is each and (is_link or box.tag == "article"):
+                yield box
+
+
+def _leads_elsewhere(element: etree._Element) -> bool:
+    return element.tag == "a" and not element.get("href", "#").startswith("#")
+
+
 def _entries(tree: etree._Element, own: set[etree._Element]) -> list[etree._Element]:
     """Boxes side by side that open alike, with a name or a link above their text, are teasers or comments."""
     alike: defaultdict[object, list[etree._Element]] = defaultdict(list)
@@ -80,8 +107,7 @@ def _label(box: etree._Element) -> list[str]:
     if first is box or (first.tail or "").strip() or len(first.text or "") > _LONGEST_LABEL:
         return []
     path = _path(box, first)
-    is_link = first.tag == "a" and not first.get("href", "#").startswith("#")
-    if not is_link and not {"p", *_HEADINGS}.isdisjoint(path):
+    if not _leads_elsewhere(first) and not {"p", *_HEADINGS}.isdisjoint(path):
         return []
     return path if any(len(each.text or "") > _SHORTEST_SENTENCE for each in worded) else []
 

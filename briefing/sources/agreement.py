@@ -6,10 +6,11 @@ it says instead. The bars were fitted with bench/quality/agreement.py.
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
+from itertools import islice
 
 from briefing.editorial.text import is_another_language, is_full_article, is_unspaced, language_of, terms
 from briefing.editorial.text.prose import has_stop
@@ -19,7 +20,7 @@ from briefing.sources.walls import CONSENT, Judged, size, speaks_to_the_reader
 UNRELATED = Phrase("a text that does not bear out its headline or summary")
 
 # The shares of a headline's cues at which a text is doubted, and at which it is believed.
-_UNDER_ITS_HEADLINE, _UNDER_ANOTHER = (0.2, 0.35), (0.35, 0.5)
+_UNDER_ITS_HEADLINE, _WITH_A_SUMMARY, _UNDER_ANOTHER = (0.2, 0.35), (0.25, 0.45), (0.35, 0.5)
 _MOST, _BETTER_FIT = 0.65, 0.2
 _FEWEST_WORDS, _FEWEST_CUES = 4, 8
 """Fewer are shared by chance."""
@@ -30,6 +31,7 @@ _LONGER_THAN_A_NOTICE = 250
 _STRAY, _STRAY_ABOVE_THE_LEAD, _STRAY_UNDER_A_HEADLINE = 0.02, 0.06, 0.1
 _HEADLINE_WORDS = range(5, 25)
 _SHORTEST_LEAD = 10
+_MOST_BREAKS = 6
 _LISTERS_TITLE, _LONGEST_CLAIM, _OPENING, _LONGEST_TEXT = 80, 500, 4_000, 8_000
 
 _SEPARATOR = re.compile(r" [|–—-] |[|｜]")
@@ -88,10 +90,11 @@ def _agreement(text: str, listed: Claim, own: Claim) -> Agreement:
     if not same_headline(listed.headline, own.headline):
         return _under_another_headline(share, listed, _share(own.headline, found, _FEWEST_CUES), body)
     # It is the right page, so a text that fails is under a pun or else is a notice in the article's place.
-    verdict = _verdict(share, _UNDER_ITS_HEADLINE)
+    has_summary = _says_enough(listed.summary) and not listed.secondhand
+    verdict = _verdict(share, _WITH_A_SUMMARY if has_summary else _UNDER_ITS_HEADLINE)
     if _share(own.summary, found, _FEWEST_CUES) >= _MOST:
         verdict = Agreement(min(verdict + 1, Agreement.GOOD))
-    if size(body) > _LONGER_THAN_A_NOTICE and (listed.secondhand or not _says_enough(listed.summary)):
+    if size(body) > _LONGER_THAN_A_NOTICE and not has_summary:
         verdict = max(verdict, Agreement.DOUBTFUL)
     if listed.secondhand and _says_enough(listed.summary) and not _is_what_was_listed(listed.summary, found):
         # A lister may say anything. But any page may bear out its own title, as "Page not found" does.
@@ -138,26 +141,40 @@ def _story_in(text: str, listed: Claim) -> str:
     end = _end_of_story(lines, cues, lead, claimed)
     before = Counter(cue for each in cues[:lead] for cue in each)
     is_preceded = _is_stray(before, claimed.union(*cues[lead:end]), _STRAY_ABOVE_THE_LEAD)
-    start = lead if is_preceded and is_full_article("\n".join(lines[:lead])) else 0
+    start = lead if is_preceded and _is_notice_sized("\n".join(lines[:lead])) else 0
     return "\n".join(lines[start:end])
 
 
 def _end_of_story(lines: Sequence[str], cues: Sequence[Sequence[str]], lead: int, claimed: set[str]) -> int:
-    told = claimed.union(*cues[:lead])
-    rest = Counter(cue for each in cues[lead:] for cue in each)
+    """A story's last line may be as stray as what follows it, so a headline just below is the likelier end."""
+    breaks = list(islice(_breaks(lines, cues, lead, claimed), _MOST_BREAKS))
+    breaks.sort(key=lambda at: not _is_a_headline(lines[at]))
+    return next((at for at in breaks if _can_end(lines[:at], lines[at : len(cues)])), len(lines))
+
+
+def _breaks(lines: Sequence[str], cues: Sequence[Sequence[str]], lead: int, claimed: set[str]) -> Iterator[int]:
+    """The lines from which on the text has nothing to do with what came before."""
+    told = claimed.union(*cues[: lead + 1])
+    rest = Counter(cue for each in cues[lead + 1 :] for cue in each)
     for at in range(lead + 1, len(cues)):
-        told.update(cues[at - 1])
-        rest.subtract(cues[at - 1])
-        if sum(rest[cue] > 0 for cue in claimed) >= _UNDER_ANOTHER[1] * len(claimed):
-            continue  # What is left still bears out the headline, as the items of a roundup do.
-        if _is_stray(rest, told, _STRAY_UNDER_A_HEADLINE if _is_a_headline(lines[at]) else _STRAY):
-            story, after = "\n".join(lines[:at]), "\n".join(lines[at : len(cues)])
-            if not is_full_article(after):
-                break
-            # A few words cannot say what belongs with them, unless all that follows could be a notice.
-            if is_full_article(story) or (size(story) >= _SHORTEST_LEAD and size(after) <= _LONGER_THAN_A_NOTICE):
-                return at
-    return len(lines)
+        # The items of a roundup have little in common, but together they bear out its headline.
+        is_promised = 2 * sum(rest[cue] > 0 for cue in claimed) >= len(claimed)
+        if not is_promised and _is_stray(rest, told, _STRAY_UNDER_A_HEADLINE if _is_a_headline(lines[at]) else _STRAY):
+            yield at
+        told.update(cues[at])
+        rest.subtract(cues[at])
+
+
+def _can_end(story: Sequence[str], after: Sequence[str]) -> bool:
+    told, rest = "\n".join(story), "\n".join(after)
+    if is_full_article(told):
+        return is_full_article(rest) or (_is_a_headline(after[0]) and len(after) > 1)
+    # A few words cannot say what belongs with them, unless all that follows could be a notice.
+    return size(told) >= _SHORTEST_LEAD and _is_notice_sized(rest)
+
+
+def _is_notice_sized(text: str) -> bool:
+    return is_full_article(text) and size(text) <= _LONGER_THAN_A_NOTICE
 
 
 def _is_a_headline(line: str) -> bool:

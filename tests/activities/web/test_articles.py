@@ -130,8 +130,10 @@ def test_a_section_page_is_not_the_article_even_with_a_long_teaser_of_it(teaser)
         f"<div><h1>{HEADLINE}</h1>{paragraphs(FERRIES)}"
         + "".join(f'<div><h3><a href="/{n}">{CHAIR}</a></h3><p>{OTHERS[CHAIR][n]}</p></div>' for n in range(3))
         + "</div>",
+        f"<article><h1>{HEADLINE}</h1>{paragraphs(FERRIES)}<h1>{CHAIR}</h1>{paragraphs(OTHERS[CHAIR])}</article>",
+        story(box="div") + story(f'<a href="/chair">{CHAIR}</a>', OTHERS[CHAIR], "section", "h2"),
     ],
-    ids=["articles", "another box", "like boxes", "no box", "teasers"],
+    ids=["articles", "another box", "like boxes", "no box", "teasers", "a second h1", "a linked headline"],
 )
 def test_other_stories_on_the_page_are_cut(body):
     assert body_of(read_text(page(body), HEADLINE)) == FERRIES
