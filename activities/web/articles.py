@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from activities.web.extraction import extract_text
+from activities.web.extraction import article_in, tree_of
 from activities.web.stories import drop_others, heading_of, only_lists
 from activities.web.text import lines_of, one_line, parse_html, text_of
 from briefing.editorial.text import is_full_article
 from briefing.news import Article, Item, Page
 from briefing.phrases import Phrase
-from briefing.sources.agreement import Claim, borne_out, same_headline
+from briefing.sources.agreement import Claim, borne_out
+from briefing.sources.cues import same_headline
 from briefing.sources.evidence import article_from
 from briefing.sources.walls import Judged, judge, wall_named
 
@@ -34,7 +35,7 @@ def read_text(page: Page, headline: str, *, summary: str = "", secondhand: bool 
     """
     if (wall := wall_named(page.title)) and not wall_named(headline):
         return Judged("", wall)
-    tree = parse_html(page.html)
+    tree = tree_of(page)
     listed = Claim(headline or page.headline or page.title, summary, secondhand)
     own = _own_claim(tree, page, listed.headline)
     is_a_section = "#" in page.url  # It was found by its anchor, and its heading may be no more than a number.
@@ -44,8 +45,10 @@ def read_text(page: Page, headline: str, *, summary: str = "", secondhand: bool 
         and only_lists(tree, page.url, headline)
     ):
         return Judged("", STORY_LIST)
-    text = extract_text(page) if is_a_section else _own_text(page, tree, own.headline)
-    found = judge(text, headline, around=_body_lines(page), marked_as_paid=bool(_PAID.search(page.html)))
+    # Before extraction, which might take the others for the article. A live blog's entries are its own.
+    if not is_a_section and "LiveBlogPosting" not in page.html:
+        drop_others(tree, heading_of(tree, own.headline))
+    found = judge(article_in(tree), headline, around=_body_lines(page), marked_as_paid=bool(_PAID.search(page.html)))
     if found.wall or is_a_section or not is_full_article(found.text):
         return found
     return borne_out(found.text, listed, own)
@@ -57,13 +60,6 @@ def _own_claim(tree: etree._Element, page: Page, listed: str) -> Claim:
     headline = next((name for name in names if same_headline(listed, name)), names[0] if names else "")
     descriptions = (meta for meta in tree.iter("meta") if meta.get("property", meta.get("name")) in _DESCRIPTIONS)
     return Claim(headline, one_line(next((meta.get("content", "") for meta in descriptions), "")))
-
-
-def _own_text(page: Page, tree: etree._Element, headline: str) -> str:
-    """Others go before extraction, which might take them for the article. A live blog's entries are its own."""
-    if "LiveBlogPosting" not in page.html and drop_others(tree, heading_of(tree, headline)):
-        page = page.model_copy(update={"html": etree.tostring(tree, method="html", encoding="unicode")})
-    return extract_text(page)
 
 
 def _body_lines(page: Page) -> Iterator[str]:

@@ -9,13 +9,13 @@ from lxml import etree
 
 from activities.web.text import web_link
 from briefing.editorial.text import is_full_article
-from briefing.sources.agreement import same_headline
-from briefing.sources.walls import size
+from briefing.sources.cues import same_headline
+from briefing.sources.passages import is_a_headline
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BOXES = ("div", "li", "article", "section")
 _LONGEST_LABEL, _SHORTEST_SENTENCE = 150, 30
-_HEADLINE_WORDS, _ENOUGH_CHARACTERS = 5, 1_000
+_ENOUGH_CHARACTERS = 1_000
 
 
 def heading_of(tree: etree._Element, headline: str) -> etree._Element | None:
@@ -35,8 +35,8 @@ def only_lists(tree: etree._Element, url: str, headline: str) -> bool:
     return False
 
 
-def drop_others(tree: etree._Element, heading: etree._Element | None) -> bool:
-    """Empties the stories beside the one under `heading`, and lists of teasers or comments. Says if there were any."""
+def drop_others(tree: etree._Element, heading: etree._Element | None) -> None:
+    """Empties the stories beside the one under `heading`, and lists of teasers or comments."""
     others = (
         []
         if heading is None
@@ -44,8 +44,11 @@ def drop_others(tree: etree._Element, heading: etree._Element | None) -> bool:
     )
     others += _entries(tree, set() if heading is None else set(heading.iterancestors()))
     for other in others:
-        other.clear(keep_tail=True)
-    return bool(others)
+        for style in list(other.iter("style")):  # It may hide or strike out a part of the article.
+            tree.insert(0, style)
+            style.tail = None
+        if other.tag != "style":
+            other.clear(keep_tail=True)
 
 
 def _other_stories(heading: etree._Element) -> Iterator[etree._Element]:
@@ -72,8 +75,8 @@ def _next_stories(tree: etree._Element, heading: etree._Element) -> Iterator[etr
     told, own = "", set(heading.iterancestors())
     for each in dropwhile(lambda each: each is not heading, tree.iter("p", *_HEADINGS)):
         if each.tag == "p":
-            told += "" if len(told) > _ENOUGH_CHARACTERS else f" {_words(each)}"
-        elif size(words := _words(each)) >= _HEADLINE_WORDS and is_full_article(told):
+            told = f"{told} {_words(each)}"[:_ENOUGH_CHARACTERS]
+        elif is_a_headline(words := _words(each)) and is_full_article(told):
             is_link = any(_leads_elsewhere(link) and _words(link) == words for link in each.iter("a"))
             box = each.getparent()
             if each.tag == "h1" and _kind(each) == _kind(heading):

@@ -98,6 +98,11 @@ def test_a_lead_does_not_vouch_for_the_notice_below_it(kind):
     assert (found.wall, found.doubtful) == ((UNRELATED, False) if speaks_to_the_reader else (None, True))
 
 
+def test_a_foreign_notice_is_not_taken_for_a_translated_article():
+    title = "Nous et nos partenaires utilisons vos données pour les publicités"
+    assert read_text(page(story(title, [NOTICES["consent"]]), title), HEADLINE).wall == UNRELATED
+
+
 def test_a_notice_that_speaks_of_cookies_is_called_a_consent_page():
     assert read_text(page(paragraphs([NOTICES["consent"], "Gérer les cookies."])), HEADLINE).wall == CONSENT
 
@@ -146,6 +151,11 @@ def test_comments_are_not_the_post_whatever_they_are_called(post):
     found = read_text(page(f"<article><h1>{HEADLINE}</h1>{paragraphs(post)}{replies}</article>"), HEADLINE)
     assert "bribed" not in found.text
     assert post[0] in found.text
+
+
+def test_a_style_below_the_article_still_hides_what_it_names():
+    body = story(lines=[*FERRIES, '<span class="draft">The ferries may be cancelled.</span>'])
+    assert body_of(read_text(page(f"{body}<div><style>.draft {{display: none}}</style></div>"), HEADLINE)) == FERRIES
 
 
 def test_an_articles_own_sections_and_a_live_blogs_entries_are_kept():
