@@ -9,6 +9,7 @@ from activities.edition.nodes.sources import FETCHES_AT_ONCE
 from activities.rechecks.carried import compare
 from activities.web.links import follow_link
 from activities.web.response import Gone
+from activities.web.terms import sources_with_headers
 from briefing.failure import ErrorClass, Failure
 from briefing.news import Article, Item, LeftOut, Page, Selection
 from briefing.phrases import Phrase, count, joined
@@ -133,7 +134,7 @@ async def recheck_backlog(node: Node) -> NodeReport:
 
 async def _reread(node: Node, due: Sequence[Carried]) -> dict[str, Rechecked]:
     policy, reading = await node.read(POLICY), await node.read(READING)
-    with_headers = {s.name: Source(url=s.url, headers_env=s.headers_env) for s in policy.every_source if s.headers_env}
+    with_headers = sources_with_headers(policy)
     rounds = [
         [
             _Reread(
@@ -175,7 +176,12 @@ async def _unread(node: Node, carried: Carried, failure: Failure, is_known_to_di
 async def _read(node: Node, wanted: _Reread) -> Rechecked:
     try:
         landing = await follow_link(
-            node.fetch, node.pool, wanted.item.url, allow_private=wanted.allow_private, source=wanted.headers_of
+            node.fetch,
+            node.pool,
+            wanted.item.url,
+            allow_private=wanted.allow_private,
+            source=wanted.headers_of,
+            headline=wanted.item.title,
         )
     except Gone:
         return Rechecked(article=None, remark=Phrase("The article is no longer there."))
