@@ -15,7 +15,7 @@ def compare(then: Baseline, listed: Item | None, page: PageNow) -> Comparison:
     article, quotes = then.article, then.quotation.quotes
     before = _reading_then(then)
     seen: dict[Witness, RecheckFinding | None] = {}
-    if page == "gone":
+    if page == "gone" and then.had_a_page:
         seen["page"] = finding_in(before, quotes, page)
     elif isinstance(page, Page):
         now = reading_of(page, article.url, article.title)
@@ -41,11 +41,9 @@ def _reading_then(then: Baseline) -> ArticleReading:
     if then.page is None:
         return ArticleReading(headline=article.title, text=article.text)
     reading = reading_of(then.page, article.url, article.title)
-    return (
-        reading.model_copy(update={"headline": article.title, "text": article.text})
-        if article.basis == "page"
-        else reading
-    )
+    if article.basis != "page":
+        return reading
+    return reading.model_copy(update={"headline": article.title, "text": article.text})
 
 
 def _notice_on_unquoted_page(then: Baseline, before: ArticleReading, now: ArticleReading) -> RecheckFinding | None:

@@ -30,7 +30,7 @@ class ArticleReader:
         self._pages: dict[str, asyncio.Task[PageNow]] = {}
         self._listings: dict[str, asyncio.Task[Sequence[Item]]] = {}
         self.unread: dict[str, str] = {}
-        """Why, by the page's address."""
+        """Why, by the address of the page or the source."""
 
     def close(self) -> None:
         for task in (*self._pages.values(), *self._listings.values()):
@@ -78,7 +78,7 @@ class ArticleReader:
             except NotModified:
                 return known
             except Gone:
-                return "gone" if then.had_a_page else None
+                return "gone"
             except Exception as error:
                 self.unread[url] = as_step_error(error).failure.detail
                 return None

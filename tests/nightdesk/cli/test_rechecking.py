@@ -71,3 +71,18 @@ def test_a_recheck_survives_a_killed_worker_and_tells_of_a_finding_once(
         assert finding["finding"]["kind"] == "retracted"
         assert len(client.json("notices", "list", "coast")) == len(phones.messages["editor"]) == 1
         assert len(hook.received) == published
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_with_nothing_running_recheck_makes_a_waiting_draft_again(embedded, gazette, policy, edition):
+    policy.set(review={"mode": "required"})
+    draft = embedded.json("run", "coast")
+    gazette.retract_ferry()
+
+    (finding,) = embedded.json("recheck", "coast")
+
+    again = embedded.json("show", edition)
+    assert (finding["url"], finding["outcome"]) == (gazette.ferry, "redrafted")
+    assert (again["status"], len(draft["topics"]), len(again["topics"])) == ("WAITING_FOR_HUMAN", 2, 1)
+    assert embedded.json("recheck", "coast", "--list") == []
