@@ -98,6 +98,15 @@ async def test_a_feed_of_which_no_article_can_be_read_is_not_healthy_until_one_c
 
 
 @on_sqlite
+async def test_one_dead_link_on_a_quiet_day_is_only_a_warning(room, site):
+    site.routes = {"/feed": feed((FERRY, "/ferry")), "/ferry": page(story())}
+    await room.approve(await room.draft(room.today - timedelta(1)))
+    site.routes["/feed"] = feed((ORCHARD, "/orchard"), (FERRY, "/ferry"))
+    (source,) = (await room.draft()).sources
+    assert (source.health, "404" in source.warnings[-1]) == ("ok", True)
+
+
+@on_sqlite
 @pytest.mark.thorough
 async def test_a_page_that_kills_its_parser_costs_that_page_alone(room, site, monkeypatch):
     monkeypatch.setattr("activities.web.links.read_visit", pool_jobs.die_if_told)

@@ -12,6 +12,9 @@ from briefing.sources import access_note
 from briefing.sources.resolution import Resolved, none_readable
 from store.memory.sources import note_access
 
+_ENOUGH_TO_TELL = 3
+"""Fewer failures may be only dead links on a quiet day, unless they are all that the source lists."""
+
 
 async def note_health(
     node: Node, candidates: Sequence[Candidate], notes: Mapping[str, str | None], now: datetime
@@ -27,15 +30,18 @@ async def note_health(
         elif not each.too_old:
             found = extracted.get(wanted[each.item.url]) if each.page else None
             obstacles[each.item.source].append(found.only_summary if found else None)
-    errors = {source: why for source, found in obstacles.items() if (why := none_readable(found))}
-    sources = [
-        each.model_copy(update={"health": "error", "error": errors[each.url]})
-        if each.health == "ok" and each.url in errors
-        else each
-        for each in await node.read(SOURCES)
-    ]
+    sources, errors, every_note = [], {}, dict.fromkeys(obstacles) | dict(notes)
+    for source in await node.read(SOURCES):
+        tried = obstacles.get(source.url, [])
+        if source.health != "ok" or not (why := none_readable(tried)):
+            sources.append(source)
+        elif len(tried) >= min(_ENOUGH_TO_TELL, source.items):
+            errors[source.url] = why
+            sources.append(source.model_copy(update={"health": "error", "error": why}))
+        else:
+            every_note[source.url] = why
+            sources.append(source.model_copy(update={"warnings": (*source.warnings, why)}))
     await node.write(SOURCES, tuple(sources))
-    every_note = dict.fromkeys(obstacles) | dict(notes)
     node.record(lambda locked: note_access(locked.tx, node.edition.domain, every_note, now, errors))
 
 
