@@ -15,8 +15,9 @@ _LONGEST_POINTER = 3_000
 """In characters of markup."""
 _LONGEST_REMARK = 400
 """In words. A longer text is an article, whatever it is related to."""
+_TITLE_OPENING = 6
 _LINK_LABEL = "[link]"
-_ADDRESS_LABEL = re.compile(r"\b(?:article|story|source|original) (?:url|link): ?$", re.IGNORECASE)
+_ADDRESS_LABEL = re.compile(r"\b(?:article|story|source|original) (?:url|link): ?(?=<|$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ def _pointed_to(item: Item, signs: Signs, is_home: bool) -> Iterator[str]:
         yield signs.external
     if url := web_link("", google_news_address(item.url) or ""):
         yield url
-    if "<" in signs.markup and (len(signs.markup) < _LONGEST_POINTER or _LINK_LABEL in signs.markup):
+    if "href" in signs.markup and (len(signs.markup) < _LONGEST_POINTER or _LINK_LABEL in signs.markup):
         yield from _labelled_links(item, signs.markup)
     if is_home and len(signs.related) == 1 and size(item.text) <= _LONGEST_REMARK:
         yield signs.related[0]
@@ -86,8 +87,8 @@ def _pointed_to(item: Item, signs: Signs, is_home: bool) -> Iterator[str]:
 
 def _labelled_links(item: Item, markup: str) -> Iterator[str]:
     """Those that are marked as the link, or that a mere blurb puts on the headline."""
-    if "href" not in markup:
-        return
+    if not (_LINK_LABEL in markup or _ADDRESS_LABEL.search(markup) or item.title[:_TITLE_OPENING] in markup):
+        return  # Few entries are worth parsing again.
     for anchor in parse_html(f"<body>{markup}").iter("a"):
         label, parent = text_of(anchor), anchor.getparent()
         is_headline = not item.text and item.title.startswith(label) and 2 * len(label) > len(item.title)

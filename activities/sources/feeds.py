@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from html import escape
-from itertools import chain
 from math import inf
 from urllib.parse import urljoin
 from zoneinfo import ZoneInfo
@@ -73,13 +72,13 @@ _BREAKS_OFF = re.compile(
 class _Entry:
     """What an entry offers for each field of an item, best first."""
 
-    urls: Iterable[str | None]
-    titles: Iterable[str]
-    summaries: Iterable[str]
+    url: str | None
+    titles: Sequence[str]
+    summaries: Sequence[str]
     dates: Sequence[str]
-    contents: Iterable[str]
+    contents: Sequence[str]
     """The fields that are meant for the whole article."""
-    descriptions: Iterable[str]
+    descriptions: Sequence[str]
     """Those that are meant for a summary, and may have the whole article all the same."""
     guid: str
     signs: Signs
@@ -139,7 +138,7 @@ def _completed(read: list[tuple[_Entry, Item]]) -> list[Item]:
 
 
 def _item(entry: _Entry, source: Source, publisher: str, dates: DateReader) -> Item | None:
-    if not (url := next(filter(None, entry.urls), None)):
+    if not (url := entry.url):
         return None
     title = next(filter(None, map(plain_text, entry.titles)), "")
     summary = next(filter(None, map(plain_text, entry.summaries)), "")
@@ -172,7 +171,7 @@ def _json_entry(entry: object, url: str) -> _Entry:
     link, external = entry_link(url, _string(entry, "url")), web_link(url, _string(entry, "external_url"))
     permalink, contents = entry_link("", _string(entry, "id")), _strings(entry, "content_html", "content_text")
     return _Entry(
-        urls=[link, external, permalink],
+        url=link or external or permalink,
         titles=_strings(entry, "title"),
         summaries=_strings(entry, "summary", "content_text", "content_html"),
         dates=_strings(entry, "date_published", "date_modified"),
@@ -227,7 +226,7 @@ class _Fields:
             self._children[name.lower()].append(child)
 
     def named(self, *names: str) -> Iterator[tuple[str, etree._Element]]:
-        return ((name, child) for name in names for child in self._children[name])
+        return ((name, child) for name in names for child in self._children.get(name, ()))
 
     def texts(self, *names: str) -> Iterator[str]:
         return (_content(child) for _, child in self.named(*names))
@@ -253,40 +252,45 @@ def _xml_entry(entry: etree._Element, url: str) -> _Entry:
     # What describes a picture is only its caption.
     recordings = [_Fields(each, own_namespace="") for name, each in fields.named(*_MEDIA) if _is_recording(name, each)]
     of_recordings = [text for each in recordings for text in each.texts("media:description")]
-    signs = _signs(fields, url)
+    contents, descriptions = list(fields.texts(*_CONTENTS)), list(fields.texts(*_DESCRIPTIONS))
+    signs = _signs(fields, next(filter(None, (*contents, *descriptions)), ""), url)
     return _Entry(
-        urls=chain(
-            fields.addresses(url, "feedburner:origlink"),
-            fields.pages("alternate", url),
-            (link for link, _ in fields.links("alternate", url)),
-            [signs.permalink, entry_link("", entry.get(_RDF_ABOUT, ""))],
-            (entry_link(url, each.get("src", "")) for _, each in fields.named("content")),
-            fields.pages("related", url),
-            fields.addresses(url, "enclosure"),
-            (link for link, _ in fields.links("enclosure", url)),
-        ),
-        titles=chain(fields.texts(*_TITLES), *(each.texts("media:title") for each in recordings)),
-        summaries=chain(fields.texts(*_DESCRIPTIONS, *_CONTENTS), of_recordings, fields.texts(*_CAPTIONS)),
+        url=next(filter(None, _links(entry, fields, signs, url)), None),
+        titles=[*fields.texts(*_TITLES), *(text for each in recordings for text in each.texts("media:title"))],
+        summaries=[*descriptions, *contents, *of_recordings, *fields.texts(*_CAPTIONS)],
         dates=list(fields.texts(*_DATES, *_REVISION_DATES)),
-        contents=chain(fields.texts(*_CONTENTS), of_recordings),
-        descriptions=fields.texts(*_DESCRIPTIONS, "media:description"),
+        contents=[*contents, *of_recordings],
+        descriptions=[*descriptions, *fields.texts("media:description")],
         guid=one_line(next(fields.texts("guid", "id"), "")),
         signs=signs,
     )
+
+
+def _links(entry: etree._Element, fields: _Fields, signs: Signs, url: str) -> Iterator[str | None]:
+    """All that may serve as the entry's link, best first."""
+    yield from fields.addresses(url, "feedburner:origlink")
+    yield from fields.pages("alternate", url)
+    yield from (link for link, _ in fields.links("alternate", url))
+    yield signs.permalink
+    yield entry_link("", entry.get(_RDF_ABOUT, ""))
+    yield from (entry_link(url, each.get("src", "")) for _, each in fields.named("content"))
+    yield from fields.pages("related", url)
+    yield from fields.addresses(url, "enclosure")
+    yield from (link for link, _ in fields.links("enclosure", url))
 
 
 def _is_recording(name: str, element: etree._Element) -> bool:
     return name == "media:group" or (element.get("medium") or element.get("type", "")).startswith(("audio", "video"))
 
 
-def _signs(fields: _Fields, url: str) -> Signs:
+def _signs(fields: _Fields, markup: str, url: str) -> Signs:
     # An id is a link only when it is a whole address, and does not deny being one.
     ids = (each.text or "" for _, each in fields.named("guid", "id") if each.get("isPermaLink", "").lower() != "false")
     related = [link for link, _ in fields.links("related", url)]
     origin, origin_name = next((_origin(each, url) for _, each in fields.named("source")), (None, ""))
     has_recording = any(_is_recording(*each) for each in fields.named("enclosure"))
     return Signs(
-        markup=next(filter(None, fields.texts(*_CONTENTS, *_DESCRIPTIONS)), ""),
+        markup=markup,
         # Several, or a file, are what goes with an article, as a paper's PDF and DOI do.
         related=list(fields.pages("related" if related else "via", url)) if len(related) < 2 else [],
         comments=next((web_link("", text) for text in fields.texts("comments")), None),
@@ -303,9 +307,8 @@ def _origin(source: etree._Element, url: str) -> tuple[str | None, str]:
     if not len(source):
         return web_link("", source.get("url", "")), source.text or ""
     fields = _Fields(source)
-    return next(fields.pages("alternate", url), web_link("", next(fields.texts("id"), ""))), next(
-        fields.texts("title"), ""
-    )
+    home = next(fields.pages("alternate", url), None) or web_link("", next(fields.texts("id"), ""))
+    return home, next(fields.texts("title"), "")
 
 
 def _content(element: etree._Element) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from hashlib import sha256
 from urllib.parse import SplitResult, urlsplit, urlunsplit
 
@@ -17,6 +18,7 @@ MANY_STORIES = 3
 
 _SHORTEST_TELLING_SUMMARY = 30
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+_ORIGIN = re.compile(r"https?://[a-z0-9.:-]+/")
 
 # Only what never selects a page. General lists such as courlan's also drop `cid`, `uid`, `source` and
 # `galleryId`, and a dropped name loses a story, where a kept tracker at worst shows one twice.
@@ -68,7 +70,13 @@ def typed_url(text: str, *, anchored: bool = False) -> str:
 
 def host_of(url: str) -> str:
     """The lower-case host, with its port unless that is the default, and without `www.`."""
-    return _authority(_split(url)).removeprefix("www.")
+    origin = _ORIGIN.match(url)
+    return _host_of(origin[0] if origin else url)
+
+
+@lru_cache(maxsize=4_096)
+def _host_of(origin: str) -> str:
+    return _authority(_split(origin)).removeprefix("www.")
 
 
 def url_key(url: str) -> str:

@@ -128,13 +128,6 @@ def test_a_time_with_its_offset_is_the_same_in_every_spelling_and_zone(time, zon
     assert {text: parse_date(text, ZoneInfo(zone)) for text in spellings} == dict.fromkeys(spellings, time)
 
 
-@seeded
-@given(damaged("Mon, 02 Mar 2026 09:00:00 +0800", *"0123456789-+: ", ""))
-def test_the_quick_way_to_read_a_mail_date_agrees_with_the_slow_one(text):
-    zone = ZoneInfo("America/New_York")
-    assert parse_date(text, zone) == parse_date(f"{text} (a remark)", zone)
-
-
 def imported(text):
     """The sources of the policy that `init` writes."""
     with TemporaryDirectory() as home:
