@@ -103,7 +103,7 @@ def finding_in(
 
 def shows_whole_article(before: ArticleReading, now: ArticleReading) -> bool:
     """Only such a page can show that an earlier finding no longer holds."""
-    return not now.obstructed and _before_the_wall(before.text, now) == before.text
+    return not now.obstructed and _before_the_wall(before, now) == before.text
 
 
 def _finding(kind: FindingKind, summary: str, notices: list[str], changes: list[tuple[str, str]]) -> RecheckFinding:
@@ -172,7 +172,9 @@ class _Searchable:
     def has_whole(self, passage: str) -> bool:
         """With no words added before or after it, which could turn its sense."""
         bare = _bare(passage)
-        return any(self.bare.startswith(bare, stop) and stop + len(bare) in self.stops for stop in self.stops)
+        if bare not in self.bare:
+            return False
+        return any(stop + len(bare) in self.stops and self.bare.startswith(bare, stop) for stop in self.stops)
 
 
 def _changed_quotes(before: ArticleReading, quotes: Sequence[str], now: ArticleReading) -> list[tuple[str, str]]:
@@ -182,7 +184,7 @@ def _changed_quotes(before: ArticleReading, quotes: Sequence[str], now: ArticleR
         return []
     old_page = _Searchable.of(before.headline, before.text, before.visible)
     added = [each for each in _sentences(f"{now.text}\n{now.visible}") if not old_page.has_whole(each)]
-    in_view = _Searchable.of(_before_the_wall(before.text, now))
+    in_view = _Searchable.of(_before_the_wall(before, now))
     return [(quote, _nearest(quote, added)) for quote in lost if in_view.has(quote)]
 
 
@@ -196,12 +198,13 @@ def _stands(quote: str, before: ArticleReading, new_page: _Searchable) -> bool:
     return new_page.has_whole(quote) if old_page.has_whole(quote) else new_page.has(quote)
 
 
-def _before_the_wall(old_text: str, now: ArticleReading) -> str:
+def _before_the_wall(before: ArticleReading, now: ArticleReading) -> str:
     """The part of the old text that the page would show if it still had it.
 
     A wall, in any language, leaves at most the article's opening, and puts no new account of the story in its place.
     """
-    old_sentences, old_page = _long_sentences(old_text), _Searchable.of(old_text, now.headline)
+    old_text, old_sentences = before.text, _long_sentences(before.text)
+    old_page = _Searchable.of(old_text, before.visible, now.headline)
     new_page = _Searchable.of(now.headline, now.text, now.visible)
     # A teaser breaks off, and is no new sentence.
     added = [each for each in _sentences(now.text) if not old_page.has(each) and not _ELLIPSIS.search(each)]
@@ -221,7 +224,8 @@ def _retells(added: str, old_text: str) -> bool:
 
 
 def _sentences(text: str) -> list[str]:
-    return sentences(text, language_of(text))
+    """Each once, since a page may repeat a caption many times."""
+    return list(dict.fromkeys(sentences(text, language_of(text))))
 
 
 def _long_sentences(text: str) -> list[str]:
