@@ -19,11 +19,11 @@ def _any(*patterns: str) -> re.Pattern[str]:
 
 
 def _label(words: str) -> re.Pattern[str]:
-    """At the start of a line, perhaps with a date, and set off from what follows. Or in brackets, with its text."""
+    """At the start of a line, perhaps with a date, and set off from what follows. Later in a line, it needs a colon."""
     label = rf"(?:{words})(?: (?:notice|note|appended|article)| ?(?:啟事|聲明|公告|說明|보도))?"
     date = r"(?:[ ,(（]{1,3}(?:\w{1,10}\.? ){0,2}\d[\w ,./]{0,30}[)）]?)?"
     set_off = r" ?[:：|.。\])）】]| [-–—]|[–—]|(?-i:(?<=[A-Z])-)|$"
-    return _any(rf"^\W{{0,4}}{label}{date}(?:{set_off})", rf"[\[(（【]{label}[:：]")
+    return _any(rf"^\W{{0,4}}{label}{date}(?:{set_off})", rf"(?:[\[(（【。]|\. ){label}[:：]")
 
 
 _LABELS: dict[Severity, re.Pattern[str]] = {
@@ -40,6 +40,7 @@ _LABELS: dict[Severity, re.Pattern[str]] = {
 }
 
 _THIS = r"\bth(?:is|e above) (?:article|story|post|piece|column|editorial)"
+# "This post was removed from the budget" is news.
 _FROM_ELSEWHERE = r"(?! from (?!(?:our|th(?:is|e) (?:web)?site|publication)))"
 # An article may also call what it reports on by these names.
 _THIS_OR_ITS_SUBJECT = r"\bthis (?:report|paper|study|preprint|submission|manuscript|version)"
@@ -62,7 +63,8 @@ _STATEMENTS: dict[Severity, re.Pattern[str]] = {
         rf"{_THIS}{_WAS} (?:updated|edited|changed|revised).{{0,40}} to (?:correct|clarify|fix|remove)",
         rf"{_THIS} (?:\w+ly )?(?:corrects|misstated|misidentified|misspelled|incorrectly|wrongly|erroneously)",
         rf"\b(?:(?:earlier|previous|original) version of|(?:correction|erratum) to|we have corrected) {_THIS}",
-        r"\bregrets? the error|^\W?an? (?:earlier|previous) version (?:incorrectly|wrongly|misstated)",
+        r"\bregrets? the error",
+        r"\ban? (?:earlier|previous) version (?:of this \w+ )?(?:incorrectly|wrongly|misstated)",
         rf"{_THIS_IN_CHINESE}(?:更正|有誤|誤植)|特此更正",
         r"(?:この|本)記事[^。]{0,30}訂正",
         r"\b(?:früheren|ursprünglichen) (?:version|fassung) (?:dieses|des) (?:artikels|textes|beitrags)",

@@ -15,7 +15,7 @@ from typing import Literal
 
 import regex
 
-from briefing.editorial.text import is_full_article, language_of, sentences, simplified, terms
+from briefing.editorial.text import is_full_article, is_unspaced, language_of, sentences, simplified, terms
 from briefing.phrases import Phrase, Wording, count
 from briefing.record import Record
 from briefing.sources.correction_notices import Severity, notice_in, notice_in_headline
@@ -30,8 +30,9 @@ _NEARLY_THE_SAME = 0.7
 _BEHIND_A_WALL = 0.4
 """The least share of an article that a wall hides."""
 _SAME_STORY = 0.2
-"""The least share of its terms that a new account of a story has from the old one."""
+"""The least share of the terms of a story's opening that a new account of it has."""
 _FEWEST_TERMS = 4
+_FEWEST_LETTERS = 5
 _LEFT_OVER = 0.2
 """The share of an article's sentences that may be the site's own, and so outlast it."""
 _MOSTLY = 0.6
@@ -213,14 +214,17 @@ def _before_the_wall(before: ArticleReading, now: ArticleReading) -> str:
     if (end := next(ends, None)) is None:
         return old_text
     is_much_shorter = sum(is_missing[end:]) >= max(2, _BEHIND_A_WALL * len(old_sentences))
-    if now.obstructed or (is_much_shorter and not _retells("\n".join(added), old_text)):
+    if now.obstructed or (is_much_shorter and not _retells(added, [before.headline, *old_sentences[:2]])):
         return old_text[: old_text.index(old_sentences[end])] if end else ""
     return old_text
 
 
-def _retells(added: str, old_text: str) -> bool:
-    new_terms = set(terms(added))
-    return is_full_article(added) and len(new_terms.intersection(terms(old_text))) >= _SAME_STORY * len(new_terms)
+def _retells(added: Sequence[str], opening: Sequence[str]) -> bool:
+    """Whether the new sentences are an article, and on the story that the old headline and lead told."""
+    # Any two texts in one language share its short words.
+    story = {term for term in terms("\n".join(opening)) if len(term) >= _FEWEST_LETTERS or is_unspaced(term)}
+    text = "\n".join(added)
+    return is_full_article(text) and len(story.intersection(terms(text))) > _SAME_STORY * len(story)
 
 
 def _sentences(text: str) -> list[str]:

@@ -30,6 +30,7 @@ def test_a_retraction(line):
         "Correction, March 3, 2026: The pier is on the north side. If you see an error, write to us.",
         "CORRECTED-Harbour board buys ferries",
         "The pier is on the north side. [Correction: we first said south.]",
+        "Our harbour desk contributed. CORRECTION: The pier is on the north side.",
         "(This story has been corrected to say north in paragraph 2)",
         "This article was updated on 3 March 2026 to correct the price.",
         "This article was updated on Nov. 3 to correct the price.",

@@ -180,6 +180,19 @@ def test_a_story_that_is_told_anew_has_lost_its_quotes():
     assert [old for old, _ in found(page(anew, "County blocks the ferries")).passages] == QUOTES
 
 
+def test_a_consent_page_in_the_language_of_the_article_is_no_new_account_of_it():
+    article = [
+        "Die Hafenbehörde hat am Dienstag beschlossen, zwei elektrische Fähren für die Insel zu kaufen.",
+        "Sie sollen die alten Boote ersetzen, mit denen wir und unsere Gäste seit Jahren auf das Festland fahren.",
+    ]
+    consent = [
+        f"Wir und unsere Partner speichern für {purpose} die Daten auf Ihrem Gerät, wenn Sie mit uns einig sind."
+        for purpose in ("Werbung", "Statistik", "Inhalte", "Messungen")
+    ]
+
+    assert found(page(consent, "Ihre Wahl"), "\n".join(article), article) is None
+
+
 def test_a_chinese_quote_stands_in_either_script_and_changes_with_its_figure():
     quote = "港務局週二同意以四千萬元購買兩艘電動渡輪。"
     before = ArticleReading(headline="港務局購入渡輪", text=quote)
