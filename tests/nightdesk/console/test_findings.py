@@ -4,18 +4,13 @@ import pytest
 from playwright.async_api import expect
 
 from activities.notices.notifier import Notifier
-from briefing.news import Article
-from briefing.run.rechecks import Comparison, Discrepancy
-from briefing.sources.identity import url_key
-from briefing.sources.rechecks import ArticleReading, finding_in
 from nightdesk.demo.outlets import Story
-from store import values
-from store.rechecks import consequences
-from store.rechecks.quotations import texts_of
 from tests.nightdesk.console.browsing import DESKTOP, PHONE, fits, press, signed_in, tap_twice
 from tests.nightdesk.console.visitors import words
 from tests.support.phones import Phones
+from tests.support.waiting import soon
 from tests.workflows.newsroom import on_sqlite
+from tests.workflows.rechecks.desk import recheck
 
 MARKUP = '<b id="planted">' + "x" * 60
 TITLE = "Harbour board buys two electric ferries"
@@ -31,24 +26,20 @@ RETRACTED = [LEAD, *REST, "This story has been retracted."]
 
 
 @pytest.fixture
-async def publisher(room, policy, outlets, today):
-    """Of an edition's only article, which is published. Call it to change the article and have that found."""
+async def draft(room, policy, outlets, today):
     outlets[0].publish(today, [Story("ferries", TITLE, [LEAD, *REST])])
     policy.set(sources=[{"url": outlets[0].feed}], topics=1)
-    await room.approve(await room.draft())
+    return await room.draft()
 
-    def record(tx, paragraphs):
-        (quotation,) = texts_of(tx, room.edition).published.values()
-        before = ArticleReading(headline=TITLE, text=values.load(tx, quotation.article, Article).text)
-        finding = finding_in(before, quotation.quotes, ArticleReading(headline=TITLE, text="\n".join(paragraphs)))
-        found = Discrepancy(
-            **dict(quotation), keys=[url_key(quotation.url)], listed=None, witness="page", finding=finding
-        )
-        consequences.record(tx, room.edition, {quotation: Comparison(found=[found], witnesses={"page"})})
+
+@pytest.fixture
+async def publisher(room, draft, outlets, today):
+    """Of an edition's only article, which is published. Call it to change the article and have that found."""
+    await room.approve(draft)
 
     async def change(paragraphs):
         outlets[0].publish(today, [Story("ferries", TITLE, paragraphs)])
-        await room.database.write(record, paragraphs)
+        await recheck(room)
 
     return change
 
@@ -84,6 +75,7 @@ async def test_one_step_in_the_queue_leads_to_the_review_of_the_correction(
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_a_retraction_that_leaves_no_topic_leads_to_a_withdrawal(room, door, publisher, browser, hook):
     await publisher(RETRACTED)
     page = await signed_in(browser, door.first_link, PHONE, java_script_enabled=False)
@@ -101,6 +93,7 @@ async def test_a_retraction_that_leaves_no_topic_leads_to_a_withdrawal(room, doo
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_a_viewer_only_looks_and_the_slower_of_two_reviewers_changes_nothing(room, door, publisher):
     await publisher(CORRECTED)
     viewer = await door.signed_in(await door.add("viewer", "viewer"))
@@ -150,10 +143,25 @@ async def test_a_finding_is_told_once_with_a_link_to_it(room, door, publisher, p
         policy.set(notify={"to": [{"url_env": "EDITOR", "only": "article_changed"}]})
         for _ in range(2):
             await publisher(CORRECTED)
-            await Notifier(room.workspace, room.database).tell("coast")
+            await soon(phones.titles)
+        assert await Notifier(room.workspace, room.database).tell("coast") == 0
 
         assert phones.titles() == ["A quoted article has changed"]
         assert f"Was: {LEAD}\nNow: {NEW_LEAD}" in phones.last()
         assert f"/runs/{room.edition.id}" in phones.last()
     editor = await door.signed_in(await door.add("editor"))
     assert NEW_LEAD in words(await editor.get(f"/runs/{room.edition.id}"))
+
+
+@on_sqlite
+@pytest.mark.thorough
+async def test_a_draft_that_a_retraction_leaves_empty_is_told_of(room, draft, policy, outlets, today, monkeypatch):
+    with Phones(monkeypatch) as phones:
+        policy.set(notify={"to": [{"url_env": "EDITOR", "only": ["article_changed", "nothing_new"]}]})
+        outlets[0].publish(today, [Story("ferries", TITLE, RETRACTED)])
+        await recheck(room)
+        await room.rested()
+        await Notifier(room.workspace, room.database).tell("coast")
+
+        assert await soon(phones.titles) == ["No edition: nothing new"]
+        assert "The publisher has retracted the article." in phones.last()
