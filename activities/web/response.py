@@ -21,7 +21,7 @@ MAX_COMPRESSIONS = 2
 """A proxy sometimes compresses what the server has compressed already."""
 
 _WESTERN = "https://example.uk/"
-_ALL_BUT_ACCENTED_LETTERS = bytes(range(0xC0))
+"""The library's hint to an encoding that is not declared. With none, it takes an English £ for a Polish Ł."""
 
 
 @dataclass(frozen=True)
@@ -44,13 +44,7 @@ class Response:
     """The Refresh header, which sends a browser on as a meta refresh does."""
 
     def text(self) -> str:
-        """As a browser decodes it. The address is the library's hint to an encoding that is not declared."""
-        return html_to_unicode(self.content_type, self.body, url=_WESTERN if _is_english(self.body) else self.url)[1]
-
-
-def _is_english(body: bytes) -> bool:
-    """English has too few accents to guess an encoding from, so that its £ would be taken for a Polish Ł."""
-    return body.count(b" the ") > len(body.translate(None, _ALL_BUT_ACCENTED_LETTERS))
+        return html_to_unicode(self.content_type, self.body, url=_WESTERN)[1]
 
 
 class Barred(StepError):
