@@ -33,7 +33,8 @@ class Policy(Section):
     languages: Annotated[tuple[Language, ...], Field(max_length=20), AfterValidator(_each_once)] = ()
     topics: Whole = Field(3, ge=1, le=50)
     lookback_hours: Whole = Field(48, ge=0, le=24 * 366)
-    backlog_days: Whole = Field(0, ge=0, le=60)
+    # No longer than a dropped story is held back, or it would return.
+    backlog_days: Whole = Field(0, ge=0, le=30)
     allow_private_hosts: bool = False
     site_url: WebAddress | None = None
     sources: Sources

@@ -78,7 +78,7 @@ _GapKind = Literal[
     "skipped_candidates",
     "summary_only",
     "source_rolled_over",
-    "source_one_link",
+    "source_one_link",  # No run makes it, but stored policies name it.
     "source_cut_short",
     "source_failed",
     "source_incomplete",
