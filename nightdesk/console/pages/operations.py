@@ -1,18 +1,22 @@
 """Unfinished deliveries, dead letters, the health of sources, the metrics and the emergency stops."""
 
+import asyncio
 from collections.abc import Sequence
 from datetime import date
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Path, Query, Response
 
+from activities.sources.discovery import with_feeds
 from kernel.messages import is_of_a_script
+from nightdesk.acts.door import policy_of
 from nightdesk.console.context import Visit
-from nightdesk.console.guards import Admin, SignedIn
+from nightdesk.console.guards import Admin, Reviewer, SignedIn
 from nightdesk.console.renderer import go_on, go_to, page
 from nightdesk.console.views import source_health
 from store.access import subjects
 from store.delivery import dead_letters
+from store.memory.hosts import Suggestion, suggestions
 from store.reports.metrics import Day
 from store.stops import Kind
 
@@ -59,7 +63,22 @@ async def answer_for_letter(
 async def sources(visit: SignedIn, domain: str = "") -> Response:
     names = [await visit.domain(domain)] if domain else await visit.domains()
     health = [await visit.database.read(source_health, visit.acts.workspace, name) for name in names]
-    return page(visit.request, "sources", health=health, in_full=len(names) == 1)
+    often = await _suggestions(visit, names[0]) if len(names) == 1 and not health[0].policy_error else []
+    return page(visit.request, "sources", health=health, in_full=len(names) == 1, often=often, looked=False)
+
+
+@router.post("/domains/{domain}/suggestions")
+async def find_feeds(visit: Reviewer, domain: str) -> Response:
+    """It changes nothing, but it fetches, which no link or viewer should be able to cause."""
+    often = await _suggestions(visit, await visit.domain(domain), look=True)
+    health = [await visit.database.read(source_health, visit.acts.workspace, domain)]
+    return page(visit.request, "sources", health=health, in_full=True, often=often, looked=True)
+
+
+async def _suggestions(visit: Visit, domain: str, *, look: bool = False) -> list[Suggestion]:
+    policy = await asyncio.to_thread(policy_of, visit.acts.workspace, domain)
+    often = await visit.database.read(suggestions, domain, policy)
+    return await with_feeds(often, allow_private=policy.allow_private_hosts) if look else often
 
 
 @router.get("/stops")

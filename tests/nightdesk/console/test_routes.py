@@ -16,7 +16,7 @@ NEEDS = {
     r"(POST|PUT|DELETE) (/api/v1)?/(stops/.*|domains/{domain}/(pause|resume|stop|effects/.*|dead-letters/.*))": "admin",
     r"(POST|DELETE) (/api/v1)?/domains/{domain}/lessons(/forget)?": "admin",
     r"(POST|DELETE) (/api/v1)?/domains/{domain}/lessons/{lesson}.*": "reviewer",
-    r"(POST|PUT|DELETE) (/api/v1)?/(runs/{run}/.*|domains/{domain}/(runs|events))": "reviewer",
+    r"(POST|PUT|DELETE) (/api/v1)?/(runs/{run}/.*|domains/{domain}/(runs|events|suggestions))": "reviewer",
     r"GET (/api/v1)?/(runs/{run}.*|domains/{domain}/.*)": "viewer",
     r"POST /(sign-out|account/.*)": "a login",
     r"GET [^{]*": "a login",
