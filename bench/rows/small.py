@@ -59,12 +59,12 @@ async def tiny(outlets: Remote, sizes: Sizes) -> AsyncIterator[Line]:
             engines = await others.call("langgraph"), await others.call("dbos")
             turns.append((ours, await rig.node_seconds(run), empty, bare["to_draft"], *engines))
     ours, nodes, empty, bare, *engines = zip(*turns[1:], strict=True)
-    yield compared("A tiny edition", "Its 14 nodes as empty Temporal activities", ours, empty, 1.5)
+    yield compared("A tiny edition", f"Its {len(GRAPH)} nodes as empty Temporal activities", ours, empty, 1.5)
     yield profile("A tiny edition", nodes, ours)
     yield Line("A tiny edition: its draft by the bare script", "", spread(bare))
     for name, its in zip(("LangGraph", "DBOS"), engines, strict=True):
-        yield compared(f"14 empty steps on {name}", "Our tiny edition", its, ours, None)
-        yield compared(f"14 empty steps on {name}", "14 empty Temporal activities", its, empty, None)
+        yield compared(f"{len(GRAPH)} empty steps on {name}", "Our tiny edition", its, ours, None)
+        yield compared(f"{len(GRAPH)} empty steps on {name}", "As many empty Temporal activities", its, empty, None)
 
 
 async def resume(outlets: Remote, sizes: Sizes) -> AsyncIterator[Line]:
