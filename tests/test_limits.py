@@ -14,15 +14,16 @@ from activities.edition.nodes import candidates
 from activities.edition.nodes import sources as source_reads
 from activities.kernel import calls, files
 from activities.models.bounds import MAX_AGENT_REPLY_BYTES, MAX_REPLY_BYTES
-from activities.sources import feeds, searxng, sitemaps
+from activities.sources import dates, feeds, paging, searxng, sitemaps
+from activities.sources.base import SourceKind
 from activities.targets.kinds import Mail
-from activities.web import extraction, pages, response, robots, text
+from activities.web import extraction, links, pages, pdfs, pool_child, response, robots, text
 from activities.web.client import Web
 from activities.web.pool import Pool
 from briefing import messages
 from briefing.policy import Policy, fields, file
 from briefing.policy.notices import Notify
-from briefing.policy.runs import LowRisk
+from briefing.policy.runs import LowRisk, Retry
 from briefing.policy.sources import Selectors
 from briefing.run import changes
 from briefing.run.graph import GRAPH
@@ -33,13 +34,14 @@ from nightdesk.cli import scaffold
 from nightdesk.console import api, context
 from store.access import users
 from store.kernel.runs import DEEPEST_CHILD
+from store.memory import backlog
 from store.memory.sources import MAX_COPY_BYTES
 from tests.past_limits import CASES, reply, source
 from worker import DRAFTING_SLOTS
 from workflows.kernel import passes, run
 
 ROOT = Path(__file__).parent.parent
-UNITS = {"": 1, " KiB": 2**10, " MiB": 2**20}
+UNITS = {"": 1, " KiB": 2**10, " MiB": 2**20, " GiB": 2**30}
 ARTICLE_DEPTH = 256
 
 
@@ -65,11 +67,16 @@ def in_the_code():
         "Nesting in a source": [text.MAX_DEPTH],
         "Nesting in an article": [ARTICLE_DEPTH],
         "One fetch": defaults(Web, "seconds", "max_redirects"),
-        "Attempts": [*{node.retry.attempts for node in readers}],
+        "Pages that lead on": [links.MAX_HOPS, response.MAX_COMPRESSIONS],
+        "Attempts": [Retry.model_json_schema()["properties"]["max_attempts"]["maximum"]],
         "One attempt": [*{node.timeout_seconds for node in readers}],
         "Fetches at once": [*defaults(Web, "per_host", "at_once"), source_reads.FETCHES_AT_ONCE],
         "Activities at once": [DRAFTING_SLOTS.minimum_slots, DRAFTING_SLOTS.maximum_slots],
-        "Parsing": defaults(Pool.run, "seconds"),
+        "Parsing": [*defaults(Pool.run, "seconds"), pool_child.MAX_MEMORY_BYTES],
+        "What is read of a PDF": [pdfs.MOST_PAGES],
+        "What is read of a paged": [SourceKind.most_pages, searxng.Searxng.most_pages, paging.MOST_ITEMS],
+        "Free-form dates": [dates.MOST_FREE_FORM],
+        "The backlog": [backlog.MOST_EVENTS, backlog.MOST_ARTICLES_OF_AN_EVENT],
         "What is used of a sitemap": [sitemaps.MOST_ITEMS, sitemaps.MOST_PARTS],
         "An item": [feeds.MAX_TITLE_LENGTH, feeds.MAX_SUMMARY_LENGTH, feeds.MAX_TEXT_LENGTH, text.MAX_FIELD_LENGTH],
         "Full texts": [feeds.MAX_FULL_TEXT_CHARACTERS],
@@ -86,7 +93,7 @@ def in_the_code():
         "`name`": [*{most(Policy, key) for key in ("name", "about", "tagline")}],
         "A selector": [most(Selectors, "item")],
         "Addresses": [most(Notify, "to"), most(Mail, "to")],
-        "A web address": [fields._LONGEST_ADDRESS],
+        "A web address": [fields.LONGEST_ADDRESS],
         "An OPML file": [scaffold.MAX_OPML_BYTES, scaffold.MAX_OPML_ENTRIES],
         "An edited title": [most(changes.Edit, "title")],
         "An edited sentence": [most(changes.Edit, "text")],
@@ -115,7 +122,7 @@ def in_the_code():
 def test_every_figure_of_the_page_is_the_codes():
     actual, stated = in_the_code(), {}
     for what, cell in re.findall(r"(?m)^\| (?!What \|)(.+?) \| (.+?) \|", (ROOT / "docs/limits.md").read_text()):
-        figures = re.findall(r"(\d[\d,]*)( [KM]iB)?", cell)
+        figures = re.findall(r"(\d[\d,]*)( [KMG]iB)?", cell)
         row = next(filter(what.startswith, actual), what)
         stated[row] = [int(digits.replace(",", "")) * UNITS[unit] for digits, unit in figures]
     assert stated == actual

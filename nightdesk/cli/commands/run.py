@@ -128,7 +128,7 @@ async def recheck(
     dismiss: Annotated[str | None, Option(metavar="ID", help="Close a finding, and let the edition stand.")] = None,
     json: Json = False,
 ) -> int:
-    """Read again the pages that waiting drafts and recent editions quote. It publishes nothing."""
+    """Read quoted pages again, and say which have changed. It publishes nothing."""
     if only_list + (correct is not None) + (dismiss is not None) > 1:
         raise BadInput("give only one of --list, --correct and --dismiss")
     domain = known_domain(workspace := Workspace(), name)

@@ -142,7 +142,7 @@ async def list_sources(domain: AnyDomain = None, json: Json = False) -> int:
 
 @source_commands.command()
 async def suggest(domain: Domain, json: Json = False) -> int:
-    """Show the sites that editions keep quoting and that are not yet sources, and look for their feeds."""
+    """Show often quoted sites that are not sources, with their feeds."""
     workspace = Workspace()
     policy = workspace.read_policy(known_domain(workspace, domain))
     often = [] if workspace.is_unused else await open_database(workspace).read(suggestions, domain, policy)
