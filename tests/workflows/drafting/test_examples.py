@@ -14,12 +14,12 @@ from tests.workflows.newsroom import kinds, on_sqlite
 
 @pytest.fixture
 def given(monkeypatch):
-    """The examples of each call of the gate."""
+    """The examples of each call of the gate that had events to judge."""
     calls, gate = [], subject.gate
 
-    def watched(*arguments, **keys):
-        calls.append(list(keys["examples"]))
-        return gate(*arguments, **keys)
+    def watched(events, *arguments, **keys):
+        calls.extend([list(keys["examples"])] if events else [])
+        return gate(events, *arguments, **keys)
 
     monkeypatch.setattr(subject, "gate", watched)
     return calls

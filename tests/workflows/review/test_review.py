@@ -21,7 +21,8 @@ async def test_24_4_a_review_left_for_a_day_resumes_from_the_same_checkpoint(roo
     await room.stop_worker()
     clock.advance(hours=24)
     await room.start_worker()
-    assert await room.sweep() == []
+    assert await room.sweep() == ["rechecking the pages that coast has quoted"]
+    await room.client.get_workflow_handle("recheck/coast").result()
     assert (await room.workflow.describe()).history_length == events_while_waiting
     assert (await room.show()).review == draft.review
     await room.keep_history("edition-waiting")
