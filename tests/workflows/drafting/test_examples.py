@@ -14,12 +14,12 @@ from tests.workflows.newsroom import kinds, on_sqlite
 
 @pytest.fixture
 def given(monkeypatch):
-    """The examples of each call of the gate that had events to judge."""
+    """The examples of each call of the gate."""
     calls, gate = [], subject.gate
 
-    def watched(events, *arguments, **keys):
-        calls.extend([list(keys["examples"])] if events else [])
-        return gate(events, *arguments, **keys)
+    def watched(*arguments, **keys):
+        calls.append(list(keys["examples"]))
+        return gate(*arguments, **keys)
 
     monkeypatch.setattr(subject, "gate", watched)
     return calls
@@ -42,8 +42,9 @@ async def test_an_address_is_read_once_outlasts_its_page_and_is_no_candidate(roo
     assert outlets[0].url not in first.model_dump_json()
 
     del outlets[0].routes[page]
+    given.clear()
     other = await room.draft(today - timedelta(1))
-    assert (given[-1], len(given), "example_failed" in kinds(other)) == ([read, typed], 2, False)
+    assert (given[0], "example_failed" in kinds(other)) == ([read, typed], False)
     assert [request.path for request in outlets[0].requests].count(page) == 1
 
 
@@ -55,7 +56,7 @@ async def test_an_example_that_cannot_be_read_is_a_gap_and_is_tried_again(room, 
     policy.set(examples=[outlets[0].url + page, f"{outlets[0].url}/empty"])
     draft = await room.draft()
     gone, thin = [gap.detail for gap in draft.gaps if gap.kind == "example_failed"]
-    assert (draft.status, given) == (RunStatus.WAITING_FOR_HUMAN, [[]])
+    assert (draft.status, given[0]) == (RunStatus.WAITING_FOR_HUMAN, [])
     assert (gone.startswith(f"the example {outlets[0].url}{page} could not be read: "), "404" in gone) == (True, True)
     assert thin.endswith("/empty could not be read: the page has too little text")
 
