@@ -14,7 +14,12 @@ from briefing.news import Page
 from briefing.sources.identity import same_site
 
 # Where forums keep their members. Newspapers keep their writers under `author`, `profile` and the like.
-_MEMBER = re.compile(r"(?:^|/)(?:(?:u|users?|members?)/[^/]|~[\w-]+$|(?:user|member(?:list)?\.php)\?)")
+_MEMBER = re.compile(
+    r"(?:^|/)(?:(?:u|users?|members?)/[^/]|~[\w-]+$|(?:user|member(?:list)?\.php)\?|profile/\d)"
+    r"|\buid[-=]\d|action=profile"
+)
+_NAMED_AS_MEMBERS = etree.XPath("//*[contains(@class, 'user') or contains(@class, 'nick')]")
+_MEMBERS_NAME = re.compile(r"user[-_]?(?:name|id)\b|nick[-_]?name\b")
 _HEADLINE_TAGS = ("h1", "h2", "h3", "a")
 _DEEPEST_SIGNATURE = 16
 _LONGEST_BYLINE = 30
@@ -40,13 +45,16 @@ def drop_comments(tree: etree._Element, url: str) -> bool:
     """Empties the blocks that are built alike and signed by different members. Returns whether there were any."""
     signers: defaultdict[etree._Element, set[str]] = defaultdict(set)
     shapes: dict[etree._Element, int] = {}
-    for link in tree.iter("a"):
-        if member := _member(link, url):
-            shape = 0
-            for block in islice(link.iterancestors(), _DEEPEST_SIGNATURE):
-                shape = hash((shape, block.tag, block.get("class")))
-                shapes.setdefault(block, shape)
-                signers[block].add(member)
+    signatures = [(link, member) for link in tree.iter("a") if (member := _member(link, url))]
+    if len(signatures) < 2:
+        named = (each for each in _NAMED_AS_MEMBERS(tree) if _MEMBERS_NAME.search(each.get("class")))
+        signatures += [(each, _words(each)) for each in named]
+    for signature, member in signatures:
+        shape = 0
+        for block in islice(signature.iterancestors(), _DEEPEST_SIGNATURE):
+            shape = hash((shape, block.tag, block.get("class")))
+            shapes.setdefault(block, shape)
+            signers[block].add(member)
     around_the_headline = {block for heading in tree.iter("h1") for block in heading.iterancestors()}
     alike: defaultdict[int, list[etree._Element]] = defaultdict(list)
     for block, members in signers.items():

@@ -94,6 +94,10 @@ def test_other_links_do_not(markup):
         "<div class='entry'><p class='tagline'><a href='/user/{0}'>{0}</a> 3 points</p><div>{1}</div></div>",
         "<table><tr class='comtr'><td><span><a href='user?id={0}'>{0}</a></span><div>{1}</div></td></tr></table>",
         "<div><a href='/~{0}'>{0}</a><p>{1}</p></div>",
+        "<table><tr><td><a href='home.php?mod=space&uid=1{0}'>{0}</a></td><td>{1}</td></tr></table>",
+        "<div><h4><a href='index.php?action=profile;u={0}'>{0}</a></h4><p>{1}</p></div>",
+        "<div class='push'><span class='push-userid'>{0}</span><span>: {1}</span></div>",
+        "<div><p class='username'>{0}</p><p>{1}</p></div>",
     ],
 )
 def test_members_comments_are_left_out(comment):
