@@ -42,12 +42,12 @@ def read_text(page: Page, headline: str, *, summary: str = "", secondhand: bool 
     if (
         not (is_a_section or same_headline(listed.headline, own.headline))
         and headline
-        and only_lists(tree, page.url, headline)
+        and only_lists(tree, page.url, headline, own.headline)
     ):
         return Judged("", STORY_LIST)
     # Before extraction, which might take the others for the article. A live blog's entries are its own.
     if not is_a_section and "LiveBlogPosting" not in page.html:
-        drop_others(tree, heading_of(tree, own.headline))
+        drop_others(tree, page.url, heading_of(tree, own.headline))
     found = judge(article_in(tree), headline, around=_body_lines(page), marked_as_paid=bool(_PAID.search(page.html)))
     if found.wall or is_a_section or not is_full_article(found.text):
         return found
@@ -58,8 +58,9 @@ def _own_claim(tree: etree._Element, page: Page, listed: str) -> Claim:
     """A page's title and its top heading may differ, and a source may have listed it under either."""
     names = [name for name in (page.headline, page.title, *map(text_of, tree.findall(".//h1")[:2])) if name]
     headline = next((name for name in names if same_headline(listed, name)), names[0] if names else "")
+    title = one_line(tree.findtext(".//title") or "")
     descriptions = (meta for meta in tree.iter("meta") if meta.get("property", meta.get("name")) in _DESCRIPTIONS)
-    return Claim(headline, one_line(next((meta.get("content", "") for meta in descriptions), "")))
+    return Claim(headline, one_line(next((meta.get("content", "") for meta in descriptions), "")), title=title)
 
 
 def _body_lines(page: Page) -> Iterator[str]:

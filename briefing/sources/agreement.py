@@ -19,6 +19,7 @@ UNRELATED = Phrase("a text that does not bear out its headline or summary")
 # The shares at which a text is only doubted, and at which it is believed. A summary is a second chance of a high one.
 _UNDER_ITS_HEADLINE, _WITH_A_SUMMARY, _UNDER_ANOTHER = (0.2, 0.35), (0.25, 0.45), (0.35, 0.5)
 _BETTER_FIT = 0.2
+_NAME_LENGTHS = range(2, 5)
 # In characters.
 _OPENING, _LISTERS_TITLE = 4_000, 80
 
@@ -39,6 +40,8 @@ class Claim:
     summary: str = ""
     secondhand: bool = False
     """The headline is the page's own, and the summary starts with what the lister called it."""
+    title: str = ""
+    """A page's `<title>`, which names its site."""
 
 
 def borne_out(text: str, listed: Claim, own: Claim) -> Judged:
@@ -52,7 +55,8 @@ def borne_out(text: str, listed: Claim, own: Claim) -> Judged:
         is_other_matter = any(speaks_to_the_reader(line) or is_a_headline(line) for line in rest)
         may_be_a_report = same_headline(listed.headline, own.headline) and not is_other_matter
         story, verdict = text, min(verdict, Agreement.DOUBTFUL if may_be_a_report else Agreement.NONE)
-    if verdict is not Agreement.GOOD and "cookie" in text.casefold():  # Nearly every language has borrowed the word.
+    may_be_a_notice = verdict is not Agreement.GOOD and (size(text) <= LONGEST_NOTICE or _addresses_the_reader(text))
+    if may_be_a_notice and "cookie" in text.casefold():  # Nearly every language has borrowed the word.
         return Judged(text, CONSENT)
     if verdict is Agreement.NONE or (verdict is Agreement.DOUBTFUL and _reads_like_a_notice(story)):
         return Judged(text, UNRELATED)
@@ -69,7 +73,8 @@ def _bare(claim: Claim) -> Claim:
 def _agreement(text: str, listed: Claim, own: Claim) -> Agreement:
     if not cues_of(listed.headline):
         return Agreement.GOOD
-    found = set[str]().union(*cues_by_line(text[:_OPENING], own.headline, listed.headline))
+    opening = _without_the_sites_name(text[:_OPENING], own.title, listed.headline)
+    found = set[str]().union(*cues_by_line(opening, own.headline, listed.headline))
     share = max(share_of(listed.headline, found), share_of(listed.summary, found))
     if not same_headline(listed.headline, own.headline):
         own_share = share_of(own.headline, found) if says_enough(own.headline) else 0
@@ -79,12 +84,21 @@ def _agreement(text: str, listed: Claim, own: Claim) -> Agreement:
     verdict = _verdict(share, _WITH_A_SUMMARY if has_summary else _UNDER_ITS_HEADLINE)
     if share_of(own.summary, found) >= MOST:
         verdict = Agreement(min(verdict + 1, Agreement.GOOD))
-    if verdict is Agreement.NONE and not has_summary and size(text) > LONGEST_NOTICE:
+    # A summary may only tease, as a pun does.
+    if verdict is Agreement.NONE and size(text) > LONGEST_NOTICE and not (has_summary and _addresses_the_reader(text)):
         verdict = Agreement.DOUBTFUL
     if listed.secondhand and listed.summary and not _is_what_was_listed(listed.summary, found):
         # A lister may say anything. But any page may bear out a short title of its own, as "Page not found" does.
         return min(verdict, Agreement.DOUBTFUL if says_enough(listed.headline) else Agreement.NONE)
     return verdict
+
+
+def _without_the_sites_name(text: str, title: str, headline: str) -> str:
+    """A town's paper has the town in its name, in its headlines and in its notices."""
+    for part in map(str.strip, _SEPARATOR.split(title)):
+        if size(part) in _NAME_LENGTHS and part.casefold() not in headline.casefold():
+            text = text.replace(part, " ")
+    return text
 
 
 def _under_another_headline(text: str, listed: Claim, share: float, own_share: float) -> Agreement:
@@ -108,9 +122,11 @@ def _is_what_was_listed(words: str, found: set[str]) -> bool:
 
 
 def _reads_like_a_notice(text: str) -> bool:
-    if (words := size(text)) > LONGEST_NOTICE:
-        return False
-    return 2 * sum(size(line) for line in text.splitlines() if speaks_to_the_reader(line)) > words
+    return size(text) <= LONGEST_NOTICE and _addresses_the_reader(text)
+
+
+def _addresses_the_reader(text: str) -> bool:
+    return 2 * sum(size(line) for line in text.splitlines() if speaks_to_the_reader(line)) > size(text)
 
 
 def _verdict(share: float, bars: tuple[float, float]) -> Agreement:

@@ -248,3 +248,51 @@ def test_a_doubtful_page_gives_way_to_the_feeds_text_and_is_otherwise_marked():
     assert (marked.basis, marked.doubtful, article_again(item(), marked)) == ("page", True, marked)
     replaced = read_article(wrong, item(text="\n".join(FERRIES)))
     assert (replaced.basis, replaced.text.splitlines(), replaced.doubtful) == ("feed", FERRIES, False)
+
+
+@pytest.mark.parametrize(
+    ("part", "labels"),
+    [
+        ("<div class='qa'><strong>{}</strong><p>{}</p></div>", ["Why now?", "Tell us more.", "And fares?", "Next?"]),
+        ("<div class='turn'><span>{}</span><p>{}</p></div>", ["Kit", "Noor", "Kit", "Noor"]),
+        ("<div><time>{}</time><p>{}</p></div>", ["May 2024", "June 2025", "Monday", "Today"]),
+        ("<div><span>{} GMT</span><p>{}</p></div>", ["9:05", "9:40", "10:15", "11:00"]),
+        ("<li><b>{}:</b><span> {}</span></li>", ["Boats", "Quays", "Fares", "Crews"]),
+        ("<section><h2><a href='https://{0}.example/'>{0}</a></h2><p>{1}</p></section>", ["aa", "bb", "cc", "dd"]),
+    ],
+    ids=["interview", "transcript", "timeline", "live blog", "points", "reviews"],
+)
+def test_parts_of_a_story_that_are_built_alike_are_not_taken_for_comments(part, labels):
+    lines = [*FERRIES, "The crews of the ferries will be trained by the harbour board over the winter."]
+    body = "".join(part.format(*each) for each in zip(labels, lines, strict=True))
+    found = read_text(page(f"<article><h1>{HEADLINE}</h1>{body}</article>"), HEADLINE)
+    assert [line for line in lines if line not in found.text] == []
+
+
+def test_sections_that_are_built_like_the_opening_are_the_articles_own():
+    parts = zip([HEADLINE, "Background", "What next"], FERRIES, strict=True)
+    body = "".join(story(heading, [line], "section", "h2") for heading, line in parts)
+    assert set(FERRIES) <= set(body_of(read_text(page(body), HEADLINE)))
+
+
+def test_a_story_of_the_same_beat_in_the_next_box_is_cut():
+    assert body_of(read_text(page(story(box="div") + story(CHAIR, OTHERS[CHAIR], "div", "h2")), HEADLINE)) == FERRIES
+
+
+def test_a_section_page_is_known_though_it_words_the_teaser_otherwise():
+    stories = {"Two electric ferries ordered for harbour": FERRIES} | OTHERS
+    teasers = [f'<p><a href="/{n}">{title}</a> {lines[0]}</p>' for n, (title, lines) in enumerate(stories.items())]
+    assert read_text(page("".join(teasers), "Local"), HEADLINE, summary=FERRIES[0]).wall == STORY_LIST
+
+
+def test_the_sites_name_in_a_notice_bears_out_nothing():
+    headline, notice = "Exampleton harbour shut", NOTICES["region"].replace("this publication", "the Exampleton Post")
+    assert read_text(page(story(headline, [notice]), f"{headline} | Exampleton Post"), headline).wall == UNRELATED
+
+
+@pytest.mark.parametrize("aside", ["", "Passengers were given cookies."])
+def test_a_long_article_under_a_pun_and_a_teaser_is_doubted_and_not_lost(aside):
+    pun, teaser = "Watt a way to cross", "Why one small island finally stopped arguing, and what happened afterwards."
+    long = [f"{line} So ran item {n}. {aside}" for n in range(5) for line in FERRIES]
+    found = read_text(page(story(pun, long), pun), pun, summary=teaser)
+    assert (found.wall, found.doubtful) == (None, True)
