@@ -20,9 +20,11 @@ def mended(text: str) -> str:
     import ftfy  # Slow to load.
 
     # Its guesses at parts of a text would spoil “IRMÃ”, so they need a sign that no language has.
-    return ftfy.fix_encoding(
+    fixed = ftfy.fix_encoding(
         text, restore_byte_a0=False, replace_lossy_sequences=False, decode_inconsistent_utf8="â€" in text
     )
+    # It may put a control in place of a lost character, which would then be dropped without a trace.
+    return fixed.replace("\x1a", "\ufffd")
 
 
 def _is_garbled(text: str) -> bool:

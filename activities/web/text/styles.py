@@ -1,6 +1,6 @@
 """What a page's own CSS does to its words: hides them, strikes them out, raises or lowers them.
 
-Linked style sheets are never fetched. In their place stand the class names that nearly all sites use for hidden text.
+Linked style sheets are never fetched. In their place stand the class names that sites commonly use for such text.
 """
 
 import re
@@ -24,10 +24,13 @@ _WITH_CLASS = etree.XPath("descendant-or-self::*[@class]")
 _WITH_STYLE = etree.XPath("descendant-or-self::*[@style]")
 _AXES = {" ": "ancestor", ">": "parent", "+": "preceding-sibling::*[1]/self", "~": "preceding-sibling"}
 
-_PROPERTIES = "display|visibility|text-decoration|vertical-align|clip|clip-path|left"
+_PROPERTIES = "display|visibility|text-decoration|vertical-align|clip|clip-path|left|top|font-size|text-indent"
 _DECLARATION = re.compile(rf"(?<![\w-])({_PROPERTIES})(?:-line)?\s*:([^;!]*)(!\s*important)?")
-_MAY_MATTER = re.compile(r"display|visibility|text-decoration|vertical-align|clip|left: ?-\d{3}")
-_NOTABLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through|align\s*:\s*su|clip|left\s*:\s*-\d{3}")
+_MAY_MATTER = re.compile(r"display|visibility|text-decoration|vertical-align|clip|left: ?-\d{3}|top: ?-(?:0?\.|\d{4})")
+_NOTABLE = re.compile(
+    r"display\s*:\s*none|visibility\s*:\s*hidden|line-through|align\s*:\s*su|clip|left\s*:\s*-\d{3}"
+    r"|(?<!-)top\s*:\s*-(?:0?\.|\d{4})"
+)
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _NAME = re.compile(r"[.#][\w-]+")
 _ARGUMENTS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
@@ -38,9 +41,16 @@ _OFF_SCREEN = re.compile(r"-(?:\d{4,}px|\d{3,}r?em)")
 _HIDING_CLASS = re.compile(
     r"(?:^|\s)(?:(?!not-)(?:[\w-]*[-_])?(?:sr-?only|visually-?hidden|screen-?reader(?:-?(?:text|only))?|show-for-sr|off-?screen)"
     r"|(?:[ud]-|is-)?(?:hidden|hide)|d-none|element-invisible|assistive-text|tooltip-?(?:text|content)"
-    r"|material-(?:icons|symbols)[\w-]*|katex-html)(?:\s|$)",
+    r"|material-(?:icons|symbols)[\w-]*|katex-html|(?:side|margin)-?note)(?:\s|$)",
     re.IGNORECASE,
 )
+_STRIKING_CLASS = re.compile(r"(?:^|\s)(?:[\w-]*[-_])?(?:line-?through|strike-?(?:through|out))(?:\s|$)|^strike$", re.I)
+_RAISING_CLASS = re.compile(
+    r"(?:^|\s)(?:sup|super|superscript|align-super|(?:fn|(?:foot|end)note)(?:[-_]?(?:ref|mark|num)\w*)?)(?:\s|$)", re.I
+)
+_LOWERING_CLASS = re.compile(r"(?:^|\s)(?:subscript|align-sub)(?:\s|$)", re.IGNORECASE)
+_ZERO = re.compile(r"0(?:px|pt|r?em|%)?")
+_SLIGHTLY_UP = re.compile(r"-(?:0?\.[3-9]\d*e[mx]|[3-9]px)")
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|inline|flex|grid|table|not-sr-only)")
 
 
@@ -58,10 +68,10 @@ def styles_of(tree: etree._Element, sheets: list[etree._Element]) -> dict[etree.
     declared: defaultdict[etree._Element, list[str]] = defaultdict(list)
     with_class = _WITH_CLASS(tree)
     classes = {element.get("class") for element in with_class}
-    hiding = {each for each in classes if _HIDING_CLASS.search(each) and not _SHOWN_WHEN_WIDE.search(each)}
+    customary = {each: declaration for each in classes if (declaration := _customary(each))}
     for element in with_class:
-        if element.get("class") in hiding:
-            declared[element].append("display:none")
+        if declaration := customary.get(element.get("class")):
+            declared[element].append(declaration)
     for element, declarations in _matches(tree, sheets, classes):
         declared[element].append(declarations)
     for element in _WITH_STYLE(tree):
@@ -69,13 +79,33 @@ def styles_of(tree: etree._Element, sheets: list[etree._Element]) -> dict[etree.
     return {element: _cascaded(blocks) for element, blocks in declared.items()}
 
 
-def hides(style: Style) -> bool:
+def _customary(classes: str) -> str:
+    if _HIDING_CLASS.search(classes) and not _SHOWN_WHEN_WIDE.search(classes):
+        return "display:none"
+    if _STRIKING_CLASS.search(classes):
+        return "text-decoration:line-through"
+    if _RAISING_CLASS.search(classes):
+        return "vertical-align:super"
+    return "vertical-align:sub" if _LOWERING_CLASS.search(classes) else ""
+
+
+def raises(style: Style) -> bool:
+    alignment = style.get("vertical-align")
+    is_small_and_high = "font-size" in style and (
+        alignment in ("top", "text-top") or _SLIGHTLY_UP.fullmatch(style.get("top", ""))
+    )
+    return alignment == "super" or bool(is_small_and_high)
+
+
+def hides(element: etree._Element, style: Style) -> bool:
     return bool(
         style.get("display") == "none"
         or style.get("visibility") in ("hidden", "collapse")
         or _CLIPPED.fullmatch(style.get("clip", ""))
         or _CLIPPED.fullmatch(style.get("clip-path", ""))
-        or _OFF_SCREEN.fullmatch(style.get("left", ""))
+        or any(_OFF_SCREEN.fullmatch(style.get(side, "")) for side in ("left", "top", "text-indent"))
+        # Around other elements, it only closes the gaps between them.
+        or (not len(element) and _ZERO.fullmatch(style.get("font-size", "")))
     )
 
 

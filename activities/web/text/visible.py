@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from lxml import etree
 
 from activities.web.text.notation import LONGEST_EXPONENT, formula, lowered, raised
-from activities.web.text.styles import Style, hides, styles_of
+from activities.web.text.styles import Style, hides, raises, styles_of
 
 # As in the HTML standard's own style sheet. All other elements, known or not, are part of a line.
 _BLOCKS = frozenset(
@@ -39,9 +39,10 @@ _UNWRAPPED = "nightdesk-unwrapped"
 _LONGEST_LABEL = 15
 """Such as "Read more:", before a link."""
 _NOTE_MARK = re.compile(r"[\[(]?(?:\d{1,3}|[a-z]|[*†‡]+)[\])]?")
-_NAMES_A_NOTE = re.compile(r"(?<![a-z])(?:fn|ftn|edn|footnote|endnote|note|noteref)(?![a-z])", re.IGNORECASE)
+_NAMES_A_NOTE = re.compile(r"(?<![a-z])(?:fn|ftn|edn|footnote|endnote|note)(?:ref)?(?![a-z])", re.IGNORECASE)
 _FORMULA_IMAGE = re.compile(r"\b(?:latex|tex|math|equation)\b")
 _ENDS_A_CLAUSE = tuple('.,;:!?”"。，；：！？」')
+_ENDS_A_WORD = re.compile(r"[0-9a-z%]\Z|[a-z][.,]\Z")
 _QUOTATION_MARKS = tuple("\"'“‘„«「『")
 
 
@@ -87,7 +88,7 @@ def lines_in(tree: etree._Element) -> Iterator[list[Piece]]:
 
 def _empty_the_unseen(tree: etree._Element, styles: dict[etree._Element, Style]) -> None:
     awaiting_a_script = _around_the_headline(tree)
-    hidden = {element for element, style in styles.items() if hides(style)} | set(_HIDDEN(tree))
+    hidden = {element for element, style in styles.items() if hides(element, style)} | set(_HIDDEN(tree))
     hidden.update(element for element in tree.iter("noscript") if _is_inline(element))
     for element in hidden - awaiting_a_script - {tree}:
         _replace(element, "")
@@ -109,12 +110,12 @@ def _around_the_headline(tree: etree._Element) -> set[etree._Element]:
 def _respell(element: etree._Element, style: Style) -> None:
     """Puts into characters what the element says by its position or its picture."""
     tag, alignment, display = element.tag, style.get("vertical-align"), style.get("display", "")
-    if (tag == "sup" or alignment == "super") and _is_inline(element):
+    if tag == "a" and _leads_to_a_note(element):
+        _replace(element, "")
+    elif (tag == "sup" or raises(style)) and _is_inline(element):
         _replace(element, "" if _is_a_raised_note(element) else raised(_words(element)))
     elif (tag == "sub" or alignment == "sub") and _is_inline(element):
         _replace(element, lowered(_words(element)))
-    elif tag == "a" and _leads_to_a_note(element):
-        _replace(element, "")
     elif tag == "img":
         alt = element.get("alt", "")
         # An emoji, an ornate first letter or a formula. Any other picture is only described by its `alt`.
@@ -136,7 +137,12 @@ def _is_a_raised_note(element: etree._Element) -> bool:
     if len(words := _words(element).strip()) > LONGEST_EXPONENT:
         return False
     links = [*element.iter("a"), *(link for link in element.iterancestors("a") if _words(link).strip() == words)]
-    if words.startswith("[") or any("#" in link.get("href", "") and _is_a_mark(_words(link)) for link in links):
+    is_named_a_note = _NAMES_A_NOTE.search(f"{element.get('class', '')} {element.get('id', '')}") and _is_a_mark(words)
+    if (
+        is_named_a_note
+        or words.startswith("[")
+        or any("#" in link.get("href", "") and _is_a_mark(_words(link)) for link in links)
+    ):
         return True
     before, after = _words_before(element), element.tail or ""
     is_cents = len(words) == 2 and re.search(r"\d[.,]$", before[-2:])
@@ -154,7 +160,9 @@ def _is_a_mark(words: str) -> bool:
 def _leads_to_a_note(link: etree._Element) -> bool:
     _, is_anchor, anchor = link.get("href", "").partition("#")
     names = f"{anchor} {link.get('class', '')} {link.get('role', '')}"
-    if not (is_anchor and _NAMES_A_NOTE.search(names) and _is_a_mark(words := _words(link).strip())):
+    # No link starts in the middle of a figure or a word.
+    is_joined = is_anchor and _ENDS_A_WORD.search(_text_before(link)[-2:])
+    if not (is_anchor and (is_joined or _NAMES_A_NOTE.search(names)) and _is_a_mark(words := _words(link).strip())):
         return False
     # In "see note 3", the figure is a word of the sentence.
     return not (words.isalnum() and _text_before(link)[-1:].isspace())

@@ -41,6 +41,10 @@ RAISED_AND_LOWERED = [
     ("10<sup>2.5</sup>, 2<sup>n+1</sup> and 2<sup>N</sup>", "10^2.5, 2ⁿ⁺¹ and 2^N"),
     ("2<sup>2<sup>3</sup></sup>", "2^(2³)"),
     ("10<span style='vertical-align: super'>25</span>", "10²⁵"),
+    ("10<span class='superscript'>25</span> and CO<span class='subscript'>2</span>", "10²⁵ and CO₂"),
+    ("10<span style='position:relative; top:-0.5em; font-size:70%'>25</span>", "10²⁵"),
+    ("10<span style='vertical-align:top; font-size:smaller'>25</span>", "10²⁵"),
+    ("20<span lang='en' style='font-size:11pt'>19</span>", "2019"),
     ("10<sup><a href='/powers'>25</a></sup>", "10²⁵"),
     ("<a href='/powers#six'>10<sup>6</sup></a> km.<sup>2</sup>", "10⁶ km.²"),
     ("CO<sub>2</sub>e, PM<sub>2.5</sub> and NO<sub>x</sub>", "CO₂e, PM₂.₅ and NOx"),
@@ -55,6 +59,10 @@ NOTES = [
     ("140<a class='footnote-anchor' href='#footnote-3'>3</a> cases", "140 cases"),
     ("140<a href='#_ftn3'>[3]</a> cases", "140 cases"),
     ("<em>140 cases,</em><sup>3,4</sup>", "140 cases,"),
+    ("140<a href='#ref3'>3</a> cases.<a href='#r4'>4</a>", "140 cases."),
+    ("140<span class='footnote-ref'>3</span> cases<sup id='fnref:4'>4</sup>", "140 cases"),
+    ("140<span class='sidenote'>As of May.</span> cases", "140 cases"),
+    ("見第<a href='#s3'>3</a>條", "見第3條"),
     ("140<sup>3</sup> cases", "140³ cases"),
     ("note <a href='#note-3'>3</a>", "note 3"),
 ]
@@ -62,6 +70,9 @@ UNSEEN = [
     ("<del>40</del> <ins>14</ins> cases", "14 cases"),
     ("<s>40</s><strike>41</strike>14 cases", "14 cases"),
     ("<span style='TEXT-DECORATION: red line-through'>40</span> 14 cases", "14 cases"),
+    ("<span class='line-through'>40</span><span class='x strikethrough'>41</span> 14 cases", "14 cases"),
+    ("<span style='font-size:0px'>no </span><b style='position:absolute;top:-9999px'>no </b>cases", "cases"),
+    ("<span style='font-size:0'><b style='font-size:1rem'>two</b></span> cases", "two cases"),
     ("<a href='/gone' style='text-decoration: line-through'>a dead link</a>", "a dead link"),
     ("<span hidden>no </span><span style='display : none'>no </span>cases", "cases"),
     ("<span style='visibility:hidden'>no </span><b style='position:absolute;left:-9999px'>no </b>cases", "cases"),
@@ -233,3 +244,8 @@ def test_text_that_is_mostly_garbled_is_not_trusted_where_it_looks_sound():
 @pytest.mark.parametrize("text", ["NÃO É SÃO PAULO", "Ein Maß für Łódź", "Hääyöaie: 5 µm², ±3 °C", "«Ελλάδα» — да"])
 def test_sound_text_is_left_alone(text):
     assert plain_text(text) == text
+
+
+def test_words_that_have_lost_letters_are_never_closed_up():
+    lost = "Başkan çalışmaların ilkbaharda başlayacağını söyledi.".encode("cp1254").decode(errors="replace")
+    assert "ilkbaharda" not in extracted(article(f"<p>{lost}</p>"))
