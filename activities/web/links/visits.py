@@ -53,7 +53,8 @@ def read_visit(response: Response, link: str, entry: Entry | None = None) -> Vis
         return Onward(target, from_discussion=True)
     if drop_comments(tree, page.url):
         page = page.model_copy(update={"html": etree.tostring(tree, method="html", encoding="unicode")})
-    page = page.model_copy(update={"headline": headline_of(tree, page.title), "published": published_of(tree)})
+    page = page.model_copy(update={"headline": headline_of(tree, page.title)})
+    page = page.model_copy(update={"published": published_of(tree, page)})
     as_linked = place_of(page.url) == place_of(link) and not (held_address(link) or is_sealed(link))
     doubtful = wall_named(page.title) is not None if as_linked else not has_article()
     return Visit(page, doubtful, declared_url(tree, page.url))

@@ -8,10 +8,11 @@ from activities.web.links.sections import Entry
 from activities.web.links.visits import Onward, read_visit
 from activities.web.response import Gone, Response
 from activities.web.text import parse_html, text_of
-from tests.support.markup import FERRY, FERRY_TEXT, ORCHARD_TEXT, html, story
+from tests.support.markup import FERRY, FERRY_TEXT, ORCHARD, ORCHARD_TEXT, html, story
 
 URL, ELSEWHERE = "https://town.example/post", "https://paper.example/ferry"
 LINK = f'<a href="{ELSEWHERE}">{FERRY}</a>'
+GRAPH = '[{"@type": "Article", "datePublished": "2019-10-15"}, {"@type": "WebSite", "datePublished": "2012-01-01"}]'
 
 
 def visit(markup, entry=None):
@@ -145,6 +146,20 @@ def test_an_entry_with_no_section_has_the_page_only_if_the_headline_is_its_own()
         ({"head": '<meta name="DC.date.issued" content="2019-10-15">'}, "2019-10-15 00:00"),
         ({"after": '<script type="application/ld+json">{"datePublished" : "2019-10-15"}</script>'}, "2019-10-15 00:00"),
         ({"before": '<p>By Kit, <time datetime="2019-10-15">Tuesday</time></p>'}, "2019-10-15 00:00"),
+        ({"before": "<p>By Kit Noor, 15 October 2019</p>"}, "2019-10-15 00:00"),
+        ({"before": "<div><span>Oct. 15th, 2019</span> | <a href='/kit'>Kit</a></div>"}, "2019-10-15 00:00"),
+        ({"before": "<div>发布时间：2019年10月15日 09:30 来源：海岛日报</div>"}, "2019-10-15 00:00"),
+        ({"before": "<div>發布日期：108-10-15</div>"}, "2019-10-15 00:00"),
+        ({"before": "<p>Veröffentlicht am 15. Oktober 2019</p>"}, "2019-10-15 00:00"),
+        ({"before": "<p>03/02/2019</p>"}, "2019-03-02 00:00"),
+        ({"before": '<time class="published updated" datetime="2019-10-15">Tuesday</time>'}, "2019-10-15 00:00"),
+        ({"before": '<abbr class="published" title="2019-10-15T09:30:00Z">9:30</abbr>'}, "2019-10-15 09:30"),
+        ({"head": '<meta itemprop="datePublished" content="2019-10-15">'}, "2019-10-15 00:00"),
+        ({"head": f'<script type="application/ld+json">{GRAPH}</script>'}, "2019-10-15 00:00"),
+        ({"before": "<p>Updated 15 October 2019</p>"}, None),
+        ({"before": "<p>The night ferry last sailed to the island on 15 October 2019.</p>"}, None),
+        ({"before": "<figure><figcaption>The quay, <time>15 October 2019</time></figcaption></figure>"}, None),
+        ({"before": f'<div><a href="/press">{ORCHARD}</a> <time>15 October 2019</time></div>'}, None),
         ({"head": '<meta property="article:modified_time" content="2019-10-15">'}, None),
         ({"head": '<meta itemprop="copyrightYear" content="2019">', "after": "<footer>© 15 May 2019</footer>"}, None),
         ({"before": '<p>Updated <time datetime="2019-10-15">Tuesday</time></p>'}, None),
@@ -167,3 +182,9 @@ def test_the_date_is_the_one_of_publication_that_the_page_declares(parts, publis
 )
 def test_the_headline_is_the_one_that_a_reader_sees(title, body, headline):
     assert visit(html(body, title)).page.headline == headline
+
+
+def test_a_page_that_prints_no_date_has_the_one_in_its_address():
+    url = "https://town.example/2019/10/15/ferry"
+    found = read_visit(Response(url, "text/html", story().encode(), datetime.now(UTC)), url)
+    assert found.page.published == datetime(2019, 10, 15, tzinfo=UTC)
