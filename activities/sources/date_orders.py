@@ -25,7 +25,9 @@ def likely_orders(texts: Iterable[str], language: str, zone: str, now: datetime 
     """The orders that a listing's dates may be in. Each kind of evidence only chooses among what the last has left."""
     dates = [days for text in texts if (numeric := NUMERIC_DATE.search(text)) and (days := readings(numeric))]
     possible = {order for order in _ORDERS if all(order in days for days in dates)}
-    customary = {_customary_order(language), _customary_order(_locale_at(zone))}
+    local = _customary_order(_locale_at(zone))
+    # Publishing systems say en-US until they are told otherwise, whereas an editor has chosen the zone.
+    customary = {local} if local and language.lower() == "en-us" else {local, _customary_order(language)}
     tomorrow = now.date() + timedelta(1) if now else date.max
     in_the_past = {order for order in possible if all(days[order] <= tomorrow for days in dates)}
     orders = set(_ORDERS)

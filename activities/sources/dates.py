@@ -27,13 +27,20 @@ _ZONE_NAME = re.compile(r"\b[A-Z]{3,4}\b(?![+-]\d)")
 # dateparser knows only the offsets that are in use, and passes over the others.
 _OFFSET = re.compile(r"(?<=:\d\d) ?([AP]M)? ?(?:GMT|UTC?)? ?([+-])([01]?\d):?([0-5]\d)?(?![\d:])")
 _REMARK = re.compile(r" ?[(（].*?[)）]")
-_ISO = re.compile(r"\d{4}-?[01]\d-?\d\d([T ]\d\d:?\d\d(:?\d\d(\.\d+)?)? ?(Z|[+-]\d\d(:?\d\d)?)?)?", re.ASCII)
+_ISO = re.compile(r"\d{4}-?[01]\d-?\d\d([T ]\d\d:?\d\d(:?\d\d([.,]\d+)?)? ?(Z|[+-]\d\d(:?\d\d)?)?)?", re.ASCII)
 # The weekday may be in any language, and wrong.
 _RFC_822 = re.compile(
     r"(?:[^\W\d]+\.?, ?)?(?P<time>[0-3]?[0-9] (?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec) [12][0-9]{3} "
     r"(?:[01][0-9]|2[0-3]):[0-9]{2}(?::[0-9]{2})?(?P<zone> (?:GMT|UTC?|Z|[EMP][SD]T|CDT|[+-][01][0-9][0-5][0-9]))?)"
 )
 _YEAR = re.compile(r"(?<![\d:.+-])(?:19|20)\d\d(?!\d)|(?<=\D[./-])(?:19|20)\d\d(?!\d)")
+# What to add to a year of Taiwan, of Japan and of Thailand. dateparser knows none of them.
+_ERAS = {
+    re.compile(r"^\D{0,12}?(1\d\d)(?= ?[年./-] ?\d\d? ?[月./-] ?\d)"): 1911,
+    re.compile(r"令和 ?(\d\d?|元)(?= ?年)"): 2018,
+    re.compile(r"平成 ?(\d\d?)(?= ?年)"): 1988,
+    re.compile(r"(?<![\d:.+])(25[4-9]\d)(?!\d)"): -543,
+}
 _NUMBERED_MONTH = re.compile(r"(?<![\d:])\d\d?[./-]\d")
 
 
@@ -61,7 +68,7 @@ class DateReader:
 
         One that cannot would count as today's. So if it is plainly old, the latest time that it could mean is given.
         """
-        given = [text for each in texts if 0 < len(text := " ".join(each.split())) <= _LONGEST]
+        given = [_in_the_common_era(text) for each in texts if 0 < len(text := " ".join(each.split())) <= _LONGEST]
         doubtful: list[tuple[str, list[datetime]]] = []
         for text in given:
             times = [time for spelling in self._spellings(text) if (time := self._read(spelling))]
@@ -126,8 +133,10 @@ class DateReader:
 
     def _as_written(self, text: str) -> datetime | None:
         """It has a zone only if the text has."""
-        if re.fullmatch(r"\d{10}(\d{3})?", text):
+        if re.fullmatch(r"\d{10}(\d{3}|\.\d+)?", text):
             return datetime.fromtimestamp(int(text[:10]), UTC)
+        if re.fullmatch(r"20\d{10}(\d\d)?", text):
+            return datetime.fromisoformat(f"{text[:8]}T{text[8:]}")
         if _ISO.fullmatch(text):
             return datetime.fromisoformat(re.sub(r" (?=[Z+-])", "", text))
         if mail := _RFC_822.fullmatch(text):
@@ -150,6 +159,13 @@ class DateReader:
         self._last_locale = found.locale or self._last_locale
         time: datetime | None = found.date_obj
         return time
+
+
+def _in_the_common_era(text: str) -> str:
+    for era, start in _ERAS.items():
+        if year := era.search(text):
+            return f"{text[: year.start()]}{start + int(year[1].replace('元', '1'))}{text[year.end() :]}"
+    return text
 
 
 def _offset_in(text: str) -> tzinfo | None:

@@ -40,6 +40,11 @@ NOW = datetime(2026, 3, 10, 12, tzinfo=UTC)
         ("Publié le 2 février 2026", "UTC", "2026-02-02 00:00"),
         ("Mon, 02 Mar 2026 09:00:00 AEDT", "UTC", "2026-03-01 22:00"),
         ("Mon, 02 Mar 2026 09:00:00 PST", "Asia/Manila", "2026-03-02 01:00"),
+        ("115-03-02 09:00", "Asia/Taipei", "2026-03-02 01:00"),
+        ("中華民國108年10月15日", "UTC", "2019-10-15 00:00"),
+        ("令和元年10月15日", "UTC", "2019-10-15 00:00"),
+        ("15 ต.ค. 2562", "UTC", "2019-10-15 00:00"),
+        ("20191015093000", "UTC", "2019-10-15 09:30"),
         ("1772442000", "Asia/Taipei", "2026-03-02 09:00"),
     ],
 )
@@ -68,6 +73,7 @@ def read(*texts, zone="UTC", language=""):
         (["02/27/2026"], {"zone": "Europe/London"}, "2026-03-02"),
         ([], {"language": "pt-BR"}, "2026-02-03"),
         ([], {"language": "en-us"}, "2026-03-02"),
+        ([], {"language": "en-US", "zone": "America/Sao_Paulo"}, "2026-02-03"),
         ([], {"language": "en", "zone": "Europe/London"}, "2026-02-03"),
         (["12/01/2026"], {}, "2026-02-03"),  # December has not come yet.
     ],
@@ -76,7 +82,7 @@ def test_the_order_of_day_and_month_comes_from_what_is_known(others, known, day)
     assert read("03/02/2026 12:00", *others, **known) == (day, "")
 
 
-@pytest.mark.parametrize("known", [{}, {"language": "en"}, {"language": "en-US", "zone": "America/Sao_Paulo"}])
+@pytest.mark.parametrize("known", [{}, {"language": "en"}, {"language": "pt-BR", "zone": "America/New_York"}])
 def test_an_order_that_nothing_settles_is_not_guessed(known):
     day, warning = read("03/02/2026", **known)
     assert (day, "may have the day or the month first" in warning) == (None, True)
