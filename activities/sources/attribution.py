@@ -16,6 +16,9 @@ _LONGEST_POINTER = 3_000
 _LONGEST_REMARK = 400
 """In words. A longer text is an article, whatever it is related to."""
 _TITLE_OPENING = 6
+_DOI = "https://doi.org/"
+"""It gives another name to the same paper."""
+_FEED_HOST = re.compile(r"://(?:rss|feeds?|xml|syndication|api|cms)\.(?=[^/.]+\.)")
 _LINK_LABEL = "[link]"
 _ADDRESS_LABEL = re.compile(r"\b(?:article|story|source|original) (?:url|link): ?(?=<|$)", re.IGNORECASE)
 
@@ -47,7 +50,7 @@ def attributed(entries: Sequence[tuple[Item, Signs]], homes: Sequence[str]) -> l
     many_authors = len({signs.author for _, signs in entries if signs.author}) > 1
 
     def at_home(url: str) -> bool:
-        return any(same_site(url, home) for home in homes)
+        return any(same_site(url, _FEED_HOST.sub("://", home, count=1)) for home in homes)
 
     def attribute(item: Item, signs: Signs) -> Item:
         is_home = at_home(item.url)
@@ -64,9 +67,12 @@ def attributed(entries: Sequence[tuple[Item, Signs]], homes: Sequence[str]) -> l
             return item.model_copy(update={"stands_alone": True}) if is_a_post else item
         if _is_discussed_elsewhere(item, signs) or any(map(at_home, filter(None, [signs.permalink, *signs.related]))):
             return _secondhand(item, item.url, signs)
-        if host_of(item.url) in usual_hosts:  # A publisher's feed that another host serves.
+        is_short = size(item.text) <= _LONGEST_REMARK
+        # A publisher's feed that another host serves, unless a link blog is quoting its favourite paper.
+        if host_of(item.url) in usual_hosts and not (is_short and "<blockquote" in signs.markup):
             return item
-        if item.text and (many_authors or (signs.origin and same_site(signs.origin, item.url))):  # A planet.
+        # A planet. A forum has many authors too, whose remarks are short.
+        if item.text and ((many_authors and not is_short) or (signs.origin and same_site(signs.origin, item.url))):
             return item.model_copy(update={"publisher": signs.origin_name or host_of(item.url)})
         return _secondhand(item, item.url, signs)
 
@@ -82,7 +88,7 @@ def _pointed_to(item: Item, signs: Signs, is_home: bool) -> Iterator[str]:
     if "href" in signs.markup and (len(signs.markup) < _LONGEST_POINTER or _LINK_LABEL in signs.markup):
         yield from _labelled_links(item, signs.markup)
     if is_home and len(signs.related) == 1 and size(item.text) <= _LONGEST_REMARK:
-        yield signs.related[0]
+        yield from (url for url in signs.related if not same_site(url, _DOI))
 
 
 def _labelled_links(item: Item, markup: str) -> Iterator[str]:

@@ -56,6 +56,7 @@ _CAPTIONS = ("media:description", "itunes:subtitle")
 _MEDIA = ("media:group", "media:content")
 _DATES = ("pubdate", "published", "atom:published", "issued", "dc:date", "dc:issued", "dc:created")
 _REVISION_DATES = ("updated", "atom:updated", "modified", "dc:modified")
+_RELATIONS = "http://www.iana.org/assignments/relation/"
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _RDF_ABOUT = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}about"
@@ -234,7 +235,9 @@ class _Fields:
     def links(self, relation: str, base: str) -> Iterator[tuple[str, str]]:
         """The address and the media type of each link of that relation."""
         for _, link in self.named("link", "atom:link"):
-            if (link.get("rel") or "alternate").lower() == relation and (url := _address(link, base)):
+            if (link.get("rel") or "alternate").lower().removeprefix(_RELATIONS) == relation and (
+                url := _address(link, base)
+            ):
                 yield url, link.get("type", "").lower()
 
     def pages(self, relation: str, base: str) -> Iterator[str]:
@@ -252,12 +255,14 @@ def _xml_entry(entry: etree._Element, url: str) -> _Entry:
     # What describes a picture is only its caption.
     recordings = [_Fields(each, own_namespace="") for name, each in fields.named(*_MEDIA) if _is_recording(name, each)]
     of_recordings = [text for each in recordings for text in each.texts("media:description")]
+    untyped = (each for _, each in fields.named("media:content") if not (each.get("medium") or each.get("type")))
+    of_unknown_media = [text for each in untyped for text in _Fields(each, own_namespace="").texts("media:description")]
     contents, descriptions = list(fields.texts(*_CONTENTS)), list(fields.texts(*_DESCRIPTIONS))
     signs = _signs(fields, next(filter(None, (*contents, *descriptions)), ""), url)
     return _Entry(
         url=next(filter(None, _links(entry, fields, signs, url)), None),
         titles=[*fields.texts(*_TITLES), *(text for each in recordings for text in each.texts("media:title"))],
-        summaries=[*descriptions, *contents, *of_recordings, *fields.texts(*_CAPTIONS)],
+        summaries=[*descriptions, *contents, *of_recordings, *fields.texts(*_CAPTIONS), *of_unknown_media],
         dates=list(fields.texts(*_DATES, *_REVISION_DATES)),
         contents=[*contents, *of_recordings],
         descriptions=[*descriptions, *fields.texts("media:description")],
@@ -289,8 +294,11 @@ def _signs(fields: _Fields, markup: str, url: str) -> Signs:
     related = [link for link, _ in fields.links("related", url)]
     origin, origin_name = next((_origin(each, url) for _, each in fields.named("source")), (None, ""))
     has_recording = any(_is_recording(*each) for each in fields.named("enclosure"))
+    enclosed_pages = (each for _, each in fields.named("enclosure") if each.get("type", "").startswith("text/html"))
     return Signs(
         markup=markup,
+        # Lemmy's. Some systems give that type to any picture, but have no comments that are the entry's own page.
+        external=next((_address(each, url) for each in enclosed_pages if _is_a_thread(fields)), None),
         # Several, or a file, are what goes with an article, as a paper's PDF and DOI do.
         related=list(fields.pages("related" if related else "via", url)) if len(related) < 2 else [],
         comments=next((web_link("", text) for text in fields.texts("comments")), None),
@@ -300,6 +308,10 @@ def _signs(fields: _Fields, markup: str, url: str) -> Signs:
         author=next(fields.texts("author", "dc:creator"), ""),
         is_own=has_recording or any(fields.addresses(url, "feedburner:origlink")),
     )
+
+
+def _is_a_thread(fields: _Fields) -> bool:
+    return not set(fields.texts("comments")).isdisjoint(fields.texts("link"))
 
 
 def _origin(source: etree._Element, url: str) -> tuple[str | None, str]:

@@ -49,6 +49,13 @@ POINTERS = {
     "a related page at home": rss(*thrice(f'{TITLED}<link>{ARTICLE}</link><a:link rel="related" href="/ferry"/>')),
     "related": rss(f'{TITLED}<link>/1</link><a:link rel="related" href="{ARTICLE}"/>'),
     "via": rss(f'{TITLED}<link>/1</link><a:link rel="via" href="{ARTICLE}"/>'),
+    "members' remarks": rss(*(f"{TITLED}<link>{url}</link><author>{url}</author>" for url in (ARTICLE, HOME))),
+    "a quoted favourite": rss(
+        *thrice(f"<link>{ARTICLE}</link><c:encoded>{escape(f'<blockquote>Yes.</blockquote>{TEXT}')}</c:encoded>")
+    ),
+    "a thread's enclosed page": rss(
+        f'{TITLED}<link>{HOME}/1</link><comments>{HOME}/1</comments><enclosure url="{ARTICLE}" type="text/html"/>'
+    ),
     "no sign but the link": rss(f"{TITLED}<link>{ARTICLE}</link>"),
     "a redirect in base 64": described(f"/articles/{ENCODED}", "Batteries."),
     "external_url": json.dumps(
@@ -63,10 +70,6 @@ OWN = {
     "nearly all links to one host": rss(*thrice(f"{TITLED}<link>{ARTICLE}</link>")),
     "an original link": rss(f"{TITLED}<link>/~r/1</link><f:origLink>{ARTICLE}</f:origLink>"),
     "a podcast": rss(f'{TITLED}<link>{ARTICLE}</link><guid>{HOME}/1</guid><enclosure url="/1.mp3" type="audio/mpeg"/>'),
-    "a planet": rss(
-        f"{TITLED}<link>{ARTICLE}</link><author>Courier</author>",
-        "<link>https://gazette.example/quay</link><author>Gazette</author>",
-    ),
     "a planet's source": rss(
         f'{TITLED}<link>{ARTICLE}</link><source url="https://courier.example/rss">Courier</source>'
     ),
@@ -91,6 +94,8 @@ def test_a_publishers_text_is_kept_wherever_its_feed_is_served(name):
         "<comments>https://talk.example/1</comments>",
         '<source url="https://wire.example/rss">Wire</source>',
         '<a:link rel="related" href="https://doi.example/1"/><a:link rel="related" href="/1.pdf"/>',
+        '<a:link rel="related" href="https://doi.org/10.5555/1"/>',
+        '<enclosure url="https://pictures.example/1" type="text/html"/>',
         '<a:link rel="related" type="application/pdf" href="https://files.example/1.pdf"/>',
         f'<description><a href="{ARTICLE}">{TITLE}</a></description>',
     ],
@@ -115,3 +120,16 @@ def test_a_forums_own_post_is_read_without_its_replies():
     html = escape(f'<p>{TEXT}</p><a href="{HOME}/t/1">[link]</a>')
     (item,) = read(rss(f"<title>{TITLE}</title><link>/t/1</link><c:encoded>{html}</c:encoded>"))
     assert (item.url, item.secondhand, item.stands_alone) == (f"{HOME}/t/1", False, True)
+
+
+def test_a_planet_gives_its_authors_whole_articles():
+    long = " ".join([TEXT] * 7)
+    links = (ARTICLE, "https://gazette.example/quay")
+    item, _ = read(rss(*(f"<link>{url}</link><author>{url}</author><c:encoded>{long}</c:encoded>" for url in links)))
+    assert (item.secondhand, item.text, item.publisher) == (False, long, "courier.example")
+
+
+def test_a_feed_at_a_host_for_feeds_is_its_sibling_sites_own():
+    link = "https://news.courier.example/ferry"
+    (item,) = read(rss(f"{TITLED}<link>{link}</link>", head="<link>https://feeds.courier.example</link>"))
+    assert (item.secondhand, item.text) == (False, TEXT)
