@@ -133,15 +133,17 @@ def _agree(one: Item, other: Item) -> bool:
         return lead > 1
     if one.url != other.url:  # The page has several stories, so its link says nothing.
         return lead > 0
-    return lead >= -1 and not _about_different_things(one, other)
+    return lead >= -1 and not _about_different_things(one, other, has_a_likeness=votes[True] > 0)
 
 
-def _about_different_things(one: Item, other: Item) -> bool:
+def _about_different_things(one: Item, other: Item, *, has_a_likeness: bool) -> bool:
     """A story may be rewritten, but not with all of its words changed."""
     if one.title != other.title and one.summary and other.summary:
         texts = [f"{each.title} {each.summary}" for each in (one, other)]
     elif one.published != other.published and telling_summary(one) and telling_summary(other):
         texts = [one.summary, other.summary]  # A bulletin has the same title every day.
+    elif one.title and other.title and not has_a_likeness:
+        texts = [one.title, other.title]
     else:
         return False
     first, second = (set(terms(text)) for text in texts)

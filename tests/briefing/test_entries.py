@@ -143,3 +143,9 @@ def test_what_lay_beyond_the_pages_that_were_read_is_not_new():
 def test_a_backlog_widens_the_window():
     items = [item("/a", "Last week", 8), item("/b", "Last month", 15)]
     assert (considered(items), considered(items, backlog_days=14)) == ([], ["Last week"])
+
+
+@pytest.mark.parametrize(("title", "is_new"), [(QUAY["title"], True), ("Island ferry goes electric in May", False)])
+def test_with_nothing_but_titles_a_used_link_has_a_new_story_if_no_word_is_the_same(title, is_new):
+    (found,) = after([item("/today", FERRY["title"], None)], item("/today", title, None))
+    assert found.url.startswith(f"{SITE}/today#item-") == is_new
