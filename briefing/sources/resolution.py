@@ -102,6 +102,8 @@ class Resolver:
         if failure := page.barred or page.gone:
             return self._without_page(candidate, failure, barred=bool(page.barred))
         item, headline = candidate.item, page.headline or page.title
+        if item.url.startswith(item.title.removesuffix("…")):  # Its entry had no title that could be read.
+            item = item.model_copy(update={"title": ""})
         if is_a_section(item.url):
             page = page.model_copy(update={"url": item.url, "moved": False})
         # Taking the address of a consent page or a section would make one candidate of all that a site sends there.

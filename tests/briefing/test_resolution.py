@@ -72,3 +72,7 @@ def test_the_pages_date_counts_where_the_feed_has_none(of_feed, of_page, publish
 
     found = RESOLVER.resolve(candidate(published=day(of_feed)), landed(FERRY, LINK, published=day(of_page)))
     assert (found.item.published, found.too_old, found.page is None) == (day(published), too_old, too_old)
+
+
+def test_an_item_that_had_only_its_address_for_a_title_takes_the_pages_headline():
+    assert RESOLVER.resolve(candidate(title=LINK), landed(FERRY, LINK)).item.title == FERRY
