@@ -43,9 +43,12 @@ class Signs:
     """A service that hosts the feed has named its original link, or it carries a recording."""
 
 
-def attributed(entries: Sequence[tuple[Item, Signs]], homes: Sequence[str]) -> list[Item]:
-    """Each item, or in place of a pointer a secondhand item for the article. `homes` are the feed's own addresses."""
-    hosts = Counter(host_of(item.url) for item, _ in entries)
+def attributed(entries: Sequence[tuple[Item, Signs]], homes: Sequence[str], *, self_hosted: bool = False) -> list[Item]:
+    """Each item, or in place of a pointer a secondhand item for the article. `homes` are the feed's own addresses.
+
+    A feed that is `self_hosted` is on the site that it names as its own, so it is no other site's feed.
+    """
+    hosts = Counter(host_of(item.url) for item, _ in entries if not self_hosted)
     usual_hosts = {host for host, links in hosts.items() if links >= MANY_STORIES and 2 * links > len(entries)}
     many_authors = len({signs.author for _, signs in entries if signs.author}) > 1
 

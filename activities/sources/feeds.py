@@ -24,7 +24,7 @@ from briefing.phrases import Phrase
 from briefing.policy.sources import Source
 from briefing.sources import Listing
 from briefing.sources.entries import told_apart
-from briefing.sources.identity import anchored_url, host_of, page_of, shared_links
+from briefing.sources.identity import anchored_url, host_of, page_of, same_site, shared_links
 from briefing.sources.walls import judge, size
 
 MAX_TITLE_LENGTH = 500
@@ -117,7 +117,8 @@ def parse_feed(response: Response, source: Source) -> Listing:
         )
     homes = [url for url in (web_link("", response.url), web_link("", source.url), feed.home) if url]
     signed = [(item, entry.signs) for (entry, _), item in zip(read, _completed(read), strict=True)]
-    items = told_apart(attributed(signed, homes))
+    self_hosted = feed.home is not None and feed.home not in homes[:-1] and same_site(feed.home, homes[0])
+    items = told_apart(attributed(signed, homes, self_hosted=self_hosted))
     return Listing(kind="feed", items=items, warnings=(*warnings, *dates.warnings()), next_page=feed.next_page)
 
 

@@ -50,6 +50,7 @@ POINTERS = {
     "related": rss(f'{TITLED}<link>/1</link><a:link rel="related" href="{ARTICLE}"/>'),
     "via": rss(f'{TITLED}<link>/1</link><a:link rel="via" href="{ARTICLE}"/>'),
     "members' remarks": rss(*(f"{TITLED}<link>{url}</link><author>{url}</author>" for url in (ARTICLE, HOME))),
+    "a site's feed of one other site": rss(*thrice(f"{TITLED}<link>{ARTICLE}</link>"), head=f"<link>{HOME}</link>"),
     "a quoted favourite": rss(
         *thrice(f"<link>{ARTICLE}</link><c:encoded>{escape(f'<blockquote>Yes.</blockquote>{TEXT}')}</c:encoded>")
     ),
