@@ -47,7 +47,9 @@ def _trace(tx: Transaction, run: Run, state: RunState, url: str) -> tuple[Stage,
     if not (found := _known_as(url, candidates)):
         return _not_a_candidate(tx, run, state, url)
     if len(found) == 1:
-        return _of_candidate(tx, run, state, found[0])
+        stage, reason = _of_candidate(tx, run, state, found[0])
+        is_another = page_of(taken_for := found[0].item.url) != page_of(url)
+        return stage, f"{reason} It is taken to be the article at {taken_for}" if is_another else reason
     traces = [_of_candidate(tx, run, state, each) for each in found]
     stage, reason = next((trace for trace in traces if trace[0] == "topic"), traces[0])
     return stage, f"{reason} The page has {len(found)} stories: {', '.join(each.item.url for each in found[:10])}"

@@ -144,3 +144,13 @@ async def test_explain_gives_the_date_of_an_item_outside_the_window(room, policy
 
     assert (await why("/old")).startswith("Its date, 2019-10-15 00:00, is outside the edition's window")
     assert (await why("/other")).startswith("No source lists it")
+
+
+async def test_explain_names_the_article_that_an_item_was_taken_for(room, policy, outlets):
+    site, story = outlets[0], outlets[0].stories[0]
+    site.routes["/feed"] = rss(*((story.title, link, story.paragraphs) for link in ("/a", "/b")), day=room.today)
+    policy.set(sources=[{"url": site.feed}], topics=1)
+    draft = await room.draft()
+
+    why = await room.database.read(lambda tx: explain(tx, find_run(tx, draft.run_id), f"{site.url}/b"))
+    assert why.reason.endswith(f"It is taken to be the article at {site.url}/a")
