@@ -19,7 +19,8 @@ _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BOXES = ("div", "li", "article", "section")
 _LONGEST_LABEL, _SHORTEST_SENTENCE = 150, 30
 _ENOUGH_CHARACTERS = 1_000
-_TIME_OF_DAY = re.compile(r"\d\d?[:.h]\d\d\D{0,12}")
+_NAMES_A_HEADING = re.compile("title|heading|subhead")
+_TIME_OR_NUMBER = re.compile(r"\d\d?[:.h]\d\d\D{0,12}|[\[(]?\d+[.)\]、]?")
 
 
 def heading_of(tree: etree._Element, headline: str) -> etree._Element | None:
@@ -68,7 +69,8 @@ def _other_stories(heading: etree._Element) -> Iterator[etree._Element]:
             if its is None or _path(other, its) != _path(box, heading) or _kind(other) != _kind(box):
                 continue
             # An article's own sections may be built like its opening, under a word or two such as "Background".
-            if box.tag != "section" or is_a_headline(_words(its)) or any(map(_leads_elsewhere, its.iter("a"))):
+            is_marked = heading.tag == "h1" or box.tag == "article" or any(map(_leads_elsewhere, its.iter("a")))
+            if is_marked or is_a_headline(_words(its)):
                 yield other
 
 
@@ -132,7 +134,11 @@ def _label(box: etree._Element) -> etree._Element | None:
     first = next(worded, box)
     if first is box or (first.tail or "").strip() or len(first.text or "") > _LONGEST_LABEL:
         return None
-    if not _leads_elsewhere(first) and not {"p", *_HEADINGS}.isdisjoint(_path(box, first)):
+    path = _path(box, first)
+    is_a_heading = not set(_HEADINGS).isdisjoint(path) or _NAMES_A_HEADING.search(first.get("class", ""))
+    if "figure" in path or (not _leads_elsewhere(first) and (is_a_heading or "p" in path)):
+        return None
+    if "p" in path and len(_words(next(first.iterancestors("p")))) > len(_words(first)) + 2 * _SHORTEST_SENTENCE:
         return None
     return first if any(len(each.text or "") > _SHORTEST_SENTENCE for each in worded) else None
 
@@ -155,7 +161,7 @@ def _are_parts_of_a_story(labelled: list[tuple[etree._Element, etree._Element]],
         or all(
             label.tag == "time" and _words(label) == opening for label, opening in zip(labels, openings, strict=True)
         )
-        or all(map(_TIME_OF_DAY.fullmatch, openings))
+        or all(_TIME_OR_NUMBER.fullmatch(its[0]) and len("".join(its[1:2])) > _SHORTEST_SENTENCE for its in lines)
     )
 
 

@@ -19,7 +19,8 @@ UNRELATED = Phrase("a text that does not bear out its headline or summary")
 # The shares at which a text is only doubted, and at which it is believed. A summary is a second chance of a high one.
 _UNDER_ITS_HEADLINE, _WITH_A_SUMMARY, _UNDER_ANOTHER = (0.2, 0.35), (0.25, 0.45), (0.35, 0.5)
 _BETTER_FIT = 0.2
-_NAME_LENGTHS = range(2, 5)
+# In words: a site's name, and a title such as "Press release".
+_NAME_LENGTHS, _LONGEST_LABEL = range(2, 5), 2
 # In characters.
 _OPENING, _LISTERS_TITLE = 4_000, 80
 
@@ -86,6 +87,9 @@ def _agreement(text: str, listed: Claim, own: Claim) -> Agreement:
         verdict = Agreement(min(verdict + 1, Agreement.GOOD))
     # A summary may only tease, as a pun does.
     if verdict is Agreement.NONE and size(text) > LONGEST_NOTICE and not (has_summary and _addresses_the_reader(text)):
+        verdict = Agreement.DOUBTFUL
+    is_a_label = size(listed.headline) <= _LONGEST_LABEL and not says_enough(listed.headline)
+    if verdict is Agreement.NONE and not has_summary and is_a_label:
         verdict = Agreement.DOUBTFUL
     if listed.secondhand and listed.summary and not _is_what_was_listed(listed.summary, found):
         # A lister may say anything. But any page may bear out a short title of its own, as "Page not found" does.

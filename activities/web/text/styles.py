@@ -70,7 +70,9 @@ def styles_of(tree: etree._Element, sheets: list[etree._Element]) -> dict[etree.
     classes = {element.get("class") for element in with_class}
     customary = {each: declaration for each in classes if (declaration := _customary(each))}
     for element in with_class:
-        if declaration := customary.get(element.get("class")):
+        declaration = customary.get(element.get("class"), "")
+        # The note itself may have the same class as its mark.
+        if declaration and not ("align" in declaration and " " in "".join(element.itertext()).strip()):
             declared[element].append(declaration)
     for element, declarations in _matches(tree, sheets, classes):
         declared[element].append(declarations)

@@ -259,8 +259,12 @@ def test_a_doubtful_page_gives_way_to_the_feeds_text_and_is_otherwise_marked():
         ("<div><span>{} GMT</span><p>{}</p></div>", ["9:05", "9:40", "10:15", "11:00"]),
         ("<li><b>{}:</b><span> {}</span></li>", ["Boats", "Quays", "Fares", "Crews"]),
         ("<section><h2><a href='https://{0}.example/'>{0}</a></h2><p>{1}</p></section>", ["aa", "bb", "cc", "dd"]),
+        ("<li><p><a href='/{0}'>{0}</a><span> {1}</span></p></li>", ["Boats", "Quays", "Fares", "Crews"]),
+        ("<div><figure><figcaption>{}</figcaption></figure><p>{}</p></div>", ["A boat", "A quay", "A fare", "A crew"]),
+        ("<div><span>{}.</span><p>{}</p></div>", [1, 2, 3, 4]),
+        ("<div><div class='title'>{}</div><p>{}</p></div>", ["Boats", "Quays", "Fares", "Crews"]),
     ],
-    ids=["interview", "transcript", "timeline", "live blog", "points", "reviews"],
+    ids=["interview", "transcript", "timeline", "live", "points", "reviews", "links", "pictures", "numbered", "headed"],
 )
 def test_parts_of_a_story_that_are_built_alike_are_not_taken_for_comments(part, labels):
     lines = [*FERRIES, "The crews of the ferries will be trained by the harbour board over the winter."]
@@ -269,9 +273,10 @@ def test_parts_of_a_story_that_are_built_alike_are_not_taken_for_comments(part, 
     assert [line for line in lines if line not in found.text] == []
 
 
-def test_sections_that_are_built_like_the_opening_are_the_articles_own():
+@pytest.mark.parametrize("box", ["section", "div"])
+def test_sections_that_are_built_like_the_opening_are_the_articles_own(box):
     parts = zip([HEADLINE, "Background", "What next"], FERRIES, strict=True)
-    body = "".join(story(heading, [line], "section", "h2") for heading, line in parts)
+    body = "".join(story(heading, [line], box, "h2") for heading, line in parts)
     assert set(FERRIES) <= set(body_of(read_text(page(body), HEADLINE)))
 
 
@@ -296,3 +301,10 @@ def test_a_long_article_under_a_pun_and_a_teaser_is_doubted_and_not_lost(aside):
     long = [f"{line} So ran item {n}. {aside}" for n in range(5) for line in FERRIES]
     found = read_text(page(story(pun, long), pun), pun, summary=teaser)
     assert (found.wall, found.doubtful) == (None, True)
+
+
+@pytest.mark.parametrize("title", ["Press release", "v2.4.1"])
+def test_a_title_that_says_next_to_nothing_condemns_no_article(title):
+    found = read_text(page(story(title), title), title)
+    assert (found.wall, found.doubtful) == (None, True)
+    assert read_text(page(story(title, [NOTICES["consent"]]), title), title).wall == UNRELATED

@@ -62,6 +62,7 @@ NOTES = [
     ("140<a href='#ref3'>3</a> cases.<a href='#r4'>4</a>", "140 cases."),
     ("140<span class='footnote-ref'>3</span> cases<sup id='fnref:4'>4</sup>", "140 cases"),
     ("140<span class='sidenote'>As of May.</span> cases", "140 cases"),
+    ("140 cases <span class='footnote'>as of May</span>", "140 cases as of May"),
     ("見第<a href='#s3'>3</a>條", "見第3條"),
     ("140<sup>3</sup> cases", "140³ cases"),
     ("note <a href='#note-3'>3</a>", "note 3"),
