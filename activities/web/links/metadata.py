@@ -35,6 +35,7 @@ _DAY_IN_PATH = re.compile(r"/(20\d\d[/-][01]\d[/-][0-3]\d)(?!\d)")
 # htmldate tries these as a last resort. Sites also use them for when the page was built or cached.
 _AMBIGUOUS_NAMES = {"meta", "timestamp", "gentime"}
 _MOST_HEADINGS = 10
+_MOST_ELEMENTS = 30
 _MOST_DATES = 4
 """One that cannot be read takes long to give up on."""
 _LONGEST_LABEL = 40
@@ -83,7 +84,7 @@ def _declared_dates(tree: etree._Element) -> Iterator[str]:
     articles = [each for each in tree.iter("article") if each.find(".//h1") is not None]
     scope = articles[0] if len(articles) == 1 else tree
     for elements in (_MARKED_AS_PUBLISHED(scope), scope.iter("time")):
-        own = [each for each in elements if not _is_of_something_else(each)]
+        own = [each for each in islice(elements, _MOST_ELEMENTS) if not _is_of_something_else(each)]
         if own and (scope is not tree or len(set(map(_date_in, own))) == 1) and _is_dateline(own[0]):
             yield _date_in(own[0])
 
@@ -120,7 +121,7 @@ def _datelines(tree: etree._Element, headline: str) -> Iterator[str]:
         elif (
             (day := _DAY.search(words))
             and not _MODIFIED.search(words[: day.start()])
-            and not any(_is_of_something_else(piece.element) for piece in line)
+            and not any(_is_of_something_else(piece.element) for piece in line[:_MOST_ELEMENTS])
         ):
             yield day[0]
 
@@ -131,7 +132,7 @@ def _is_of_something_else(element: etree._Element) -> bool:
     if any(each.tag in ("aside", "nav", "figure", "blockquote") for each in around):
         return True
     box = next((each for each in around if each.tag in ("div", "li", "p", "article")), element)
-    links = (" ".join(link.itertext()) for link in box.iter("a"))
+    links = (" ".join(link.itertext()) for link in islice(box.iter("a"), _MOST_ELEMENTS))
     return box.find(".//h1") is None and any(is_a_headline(words) and not _DAY.search(words) for words in links)
 
 
