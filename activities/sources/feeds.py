@@ -203,13 +203,14 @@ def _xml_feed(text: str, url: str) -> _Feed:
         raise refused(Phrase("the feed's XML is broken or cut short, and no entry could be read"))
     channel = document.root.find("{*}channel")
     fields = _Fields(document.root if channel is None else channel)
+    older = [*fields.links("next", url), *fields.links("prev-archive", url)]  # RFC 5005 has both.
     language = next(fields.texts("language", "dc:language"), document.root.get(_XML_LANG, ""))
     return _Feed(
         title=next(fields.texts(*_TITLES), ""),
         entries=[_xml_entry(entry, url) for entry in document.entries],
         home=next(fields.pages("alternate", url), None),
         language=one_line(language),
-        next_page=next((web_link("", link) for link, _ in fields.links("next", url)), None),
+        next_page=next((web_link("", link) for link, _ in older), None),
         cut_short=document.cut_short,
     )
 

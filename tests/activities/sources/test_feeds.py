@@ -81,12 +81,13 @@ def test_links_resolve_against_xml_base_and_the_address_after_redirects():
     [
         f'<feed {ATOM}><link rel="self" href="?page=1"/><link rel="next" href="?page=2"/></feed>',
         '<rss xmlns:a="http://www.w3.org/2005/Atom"><channel><a:link rel="next" href="?page=2"/></channel></rss>',
+        '<feed xmlns="http://www.w3.org/2005/Atom"><link rel="prev-archive" href="?page=2"/></feed>',
         '{"items": [], "next_url": "?page=2"}',
     ],
 )
 def test_a_paged_feed_names_its_next_page(feed):
     assert listing(feed).next_page == "https://news.example/moved/feed?page=2"
-    assert listing(feed.replace("next", "last")).next_page is None
+    assert listing(feed.replace("next", "last").replace("prev", "next")).next_page is None
 
 
 @pytest.mark.parametrize(
