@@ -6,7 +6,7 @@ from activities.web.response import refused
 from briefing.editorial.text import language_of, sentences
 from briefing.news import Article, Item, Page
 from briefing.phrases import Phrase
-from briefing.sources.rechecks import ArticleReading, finding_in
+from briefing.sources.rechecks import ArticleReading, RecheckFinding, finding_in
 
 
 def compare(item: Item, stored: Article, first_page: Page | None, page: Page) -> tuple[Article | None, str]:
@@ -35,6 +35,12 @@ def compare(item: Item, stored: Article, first_page: Page | None, page: Page) ->
         now = stored.model_copy(update={"title": now.title})
     remark = finding.summary if finding and finding.kind == "corrected" else ""
     return stored if (now.title, now.text) == (stored.title, stored.text) else now, remark
+
+
+def notice_in_listing(item: Item, stored: Article, listed: Item) -> RecheckFinding | None:
+    """A source may tell of a correction or a retraction that the page does not show."""
+    before = ArticleReading(headline=item.title, text=stored.text, remarks=(item.summary, item.text))
+    return finding_in(before, (), ArticleReading(headline=listed.title, text=f"{listed.summary}\n{listed.text}"))
 
 
 def _headline(stored: Article, first_page: Page | None, page: Page) -> str:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from activities.edition.journal import as_step_error
 from activities.services import Services
-from activities.sources.listings import getter
+from activities.sources.listings import getter, kind_of, read_listing
 from activities.sources.reader import SourceReader
 from activities.web.links import NotModified, follow_link, validators_of
 from activities.web.response import Gone
 from briefing.news import Item
 from briefing.policy import Policy
+from briefing.policy.runs import Tool
 from briefing.policy.sources import Source
 from briefing.run.rechecks import Baseline, PageNow
 from briefing.sources import TRUST_NOT_MODIFIED_FOR
@@ -28,7 +29,7 @@ class ArticleReader:
         self._sources = {source.name: source for source in policy.every_source}
         self._turns = asyncio.Semaphore(_AT_ONCE)
         self._pages: dict[str, asyncio.Task[PageNow]] = {}
-        self._listings: dict[str, asyncio.Task[Sequence[Item]]] = {}
+        self._listings: dict[tuple[Source, str | None], asyncio.Task[Sequence[Item]]] = {}
         self.unread: dict[str, str] = {}
         """Why, by the address of the page or the source."""
 
@@ -46,14 +47,15 @@ class ArticleReader:
         old = then.item
         if old.secondhand or not (source := self._sources.get(old.source)):
             return None
-        if old.source not in self._listings:
-            self._listings[old.source] = asyncio.create_task(self._read_listing(source))
+        asked = source, old.url if source.search else None
+        if asked not in self._listings:
+            self._listings[asked] = asyncio.create_task(self._read_listing(*asked))
 
         def likeness(item: Item) -> tuple[bool, bool, bool]:
             return item.url == old.url, bool(old.guid) and item.guid == old.guid, item.published == old.published
 
         # A retraction may get a new date, or else a new address.
-        same = [each for each in await self._listings[old.source] if each.url == old.url or all(likeness(each)[1:])]
+        same = [each for each in await self._listings[asked] if each.url == old.url or all(likeness(each)[1:])]
         return max(same, key=likeness, default=None)
 
     async def _read_page(self, url: str, then: Baseline) -> PageNow:
@@ -86,22 +88,27 @@ class ArticleReader:
         await self._database.write(visits.keep_page, self._domain, url, packed)
         return landing.page
 
-    async def _read_listing(self, source: Source) -> Sequence[Item]:
-        """The read is not remembered, or the next edition could not tell that the source had rolled over."""
+    async def _read_listing(self, source: Source, only: str | None) -> Sequence[Item]:
+        """The read is not remembered, or the next edition could not tell that the source had rolled over.
+
+        A search is costly and soon lists other things, so it is asked for `only` the item with that address.
+        """
         reader = await self._database.read(SourceReader.recalled, self._domain, source)
         stored = reader.stored.listing.items if reader.stored else ()
-        if source.search:  # It is costly, and soon lists other things.
-            return stored
         # An earlier recheck may have seen newer words than these, but a retraction is seldom taken back.
         retracted = [each for each in stored if notice_in(each.title) == "retracted"]
-        policy = self._policy
+        policy, pool = self._policy, self._services.pool
         get = getter(self._services.web.get, allow_private=policy.allow_private_hosts, written=policy.written)
         async with self._turns:
             if await self._database.read(stops.pause_of, self._domain):
                 return retracted
             try:
-                now = (await reader.read(get, self._services.pool)).stored
+                if only is None:
+                    now = (await reader.read(get, pool)).stored
+                    return [*(now.listing.items if now else ()), *retracted]
+                if Tool.WEB_SEARCH in policy.allowed_tools and (address := kind_of(source).address_for(only)):
+                    return [*(await read_listing(get, pool, source, address)).items, *retracted]
+                return stored
             except Exception as error:
                 self.unread[source.name] = as_step_error(error).failure.detail
                 return retracted
-        return [*(now.listing.items if now else ()), *retracted]

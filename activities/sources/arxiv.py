@@ -44,6 +44,11 @@ class Arxiv(SourceKind):
             max_results=PAGE_SIZE,
         )
 
+    def address_for(self, url: str) -> str | None:
+        if not (paper := _PAPER.search(url)):
+            return None
+        return with_parameters(self.source.url, search_query="", id_list=paper[1], start=0, max_results=1)
+
     def parse(self, reply: Response) -> Listing:
         if not (document := read_xml(reply.text())):
             if b"Rate exceeded" in reply.body[:100]:
@@ -55,26 +60,22 @@ class Arxiv(SourceKind):
             if "/api/errors" in _field(entry, "id"):
                 why = shortened(one_line(_field(entry, "summary")), _LONGEST_ERROR)
                 raise refused(Phrase("arXiv refused the query: {why}", why))
-        papers = [(item, entry) for entry in document.entries if (item := self._paper(entry))]
+        papers = tuple(filter(None, map(self._paper, document.entries)))
         start = int(parameters_of(reply.asked_for).get("start", 0))
         total = int(count) if (count := _field(document.root, "totalResults").strip()).isdecimal() else 0
         # A later page is asked for only when the one before has promised it.
         if not papers and (start or total):
             raise unavailable(Phrase("arXiv sent an empty page in place of its results, as it sometimes does"))
-        withdrawn = [item.url for item, entry in papers if _is_withdrawn(entry)]
         end = start + len(document.entries)
-        return Listing(
-            items=tuple(item for item, _ in papers if item.url not in withdrawn),
-            warnings=tuple(Phrase("{url} has been withdrawn, and is left out", url) for url in withdrawn),
-            next_page=with_parameters(self.address(), start=end) if end < total else None,
-        )
+        return Listing(items=papers, next_page=with_parameters(self.address(), start=end) if end < total else None)
 
     def _paper(self, entry: etree._Element) -> Item | None:
         # It is no HTML, and its TeX stays as it is written: without its marks, $10^{25}$ would be another number.
         abstract = "\n".join(map(one_line, _NEW_PARAGRAPH.split(_field(entry, "summary"))))
         return self.item(
             without_version(_field(entry, "id").strip()),
-            _field(entry, "title"),
+            # Labelled as a feed would label it, so that it is never quoted and a recheck finds it.
+            f"{'Withdrawn: ' * _is_withdrawn(entry)}{_field(entry, 'title')}",
             published=_field(entry, "published"),  # Of its first version.
             summary=abstract,
             text=abstract,

@@ -36,6 +36,10 @@ class SourceKind(SourceLocator):
     def parse(self, reply: Response) -> Listing | SitemapIndex:
         """Runs in the pool. Raises `refused`, or `unavailable` if asking again may help."""
 
+    def address_for(self, url: str) -> str | None:
+        """Where a search lists one of its items as it now is, for a recheck. None if it cannot be asked for one."""
+        return None
+
     def item(
         self,
         url: str,

@@ -130,7 +130,7 @@ class Graph(Enum):
     recheck_backlog = Declaration(
         reads=[state.READING, state.POLICY, state.BACKLOG, state.RECHECKED, state.RANKED_EVENTS],
         writes=[state.RECHECKED, state.RANKED_EVENTS],
-        permissions=[Permission.READ_WEB],
+        permissions=[Permission.READ_WEB, Permission.READ_STORE],
         attempts=3,
         timeout_seconds=_HOUR,
         back_edge=BackEdge("backlog", carries=state.RECHECKED, to=extract_evidence),

@@ -4,7 +4,7 @@ It reads one run for each of the last `backlog_days`, so its cost does not grow 
 their articles, which retention never prunes.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 
@@ -12,7 +12,7 @@ from sqlalchemy import select
 
 from briefing.editorial.events.ranks import age_cost
 from briefing.ids import Edition
-from briefing.news import Event
+from briefing.news import Event, Item
 from briefing.policy import Policy
 from briefing.record import Record
 from briefing.run import state as slots
@@ -22,6 +22,7 @@ from briefing.run.status import RunStatus
 from briefing.sources.identity import url_key
 from store import memory, tables, values
 from store.database import Transaction
+from store.memory.sources import recall_source
 from store.runs import Run, find_run
 
 MOST_EVENTS = 100
@@ -73,6 +74,13 @@ def for_edition(tx: Transaction, edition: Edition, policy: Policy) -> StoredBack
     considered = memory.considered_elsewhere(tx, edition, [key for each in chosen for key in each.keys], tx.now)
     carried = tuple(each.model_copy(update={"considered": not considered.isdisjoint(each.keys)}) for each in chosen)
     return StoredBacklog(carried=carried, sources=tuple(sorted(sources)))
+
+
+def as_last_listed(tx: Transaction, domain: str, source: str, keys: Collection[str]) -> Item | None:
+    """The article with these identities, if its source had it when it was last read, and speaks for it."""
+    copy = recall_source(tx, domain, source)[1]
+    listed = (*copy.listing.items, *(each.item for each in copy.departed)) if copy else ()
+    return next((each for each in listed if not each.secondhand and url_key(each.url) in keys), None)
 
 
 def _last_drafts(tx: Transaction, edition: Edition, first_day: date) -> Iterator[tuple[Run, RunState]]:

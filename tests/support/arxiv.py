@@ -41,4 +41,5 @@ class PaperServer(Server):
         start = int(query["start"])
         if self.faults.get(start):
             return self.faults[start].pop(0)
-        return Reply(atom("".join(self.entries[start : start + int(query["max_results"])]), len(self.entries)))
+        found = [each for each in self.entries if f"/abs/{query.get('id_list', '')}" in each]
+        return Reply(atom("".join(found[start : start + int(query["max_results"])]), len(found)))

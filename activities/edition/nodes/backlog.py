@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from activities.edition.journal import Step
 from activities.edition.node import Node, NodeReport
 from activities.edition.nodes.sources import FETCHES_AT_ONCE
-from activities.rechecks.carried import compare
+from activities.rechecks.carried import compare, notice_in_listing
 from activities.web.links import follow_link
 from activities.web.response import Gone
 from activities.web.terms import sources_with_headers
@@ -27,6 +27,7 @@ class _Reread(Record):
     reading: str
     round: int
     item: Item
+    keys: tuple[str, ...]
     article: Ref
     page: Ref | None
     allow_private: bool
@@ -141,6 +142,7 @@ async def _reread(node: Node, due: Sequence[Carried]) -> dict[str, Rechecked]:
                 reading=reading.id,
                 round=number,
                 item=each.item,
+                keys=each.keys,
                 article=each.article,
                 page=each.page,
                 allow_private=policy.allow_private_hosts,
@@ -174,6 +176,18 @@ async def _unread(node: Node, carried: Carried, failure: Failure, is_known_to_di
 
 
 async def _read(node: Node, wanted: _Reread) -> Rechecked:
+    stored = await node.load_one(wanted.article, Article)
+    if change := (await node.read(READING)).change_to(wanted.keys):
+        listed = change.listed
+    else:
+        listed = await node.query(backlog.as_last_listed, node.edition.domain, wanted.item.source, wanted.keys)
+    notice = await node.pool.run(notice_in_listing, wanted.item, stored, listed) if listed else None
+    if notice and notice.kind == "retracted":
+        return Rechecked(article=None, remark=notice.summary)
+    told = notice.summary if notice else ""
+    if wanted.item.stands_alone and listed and listed.text not in ("", stored.text):  # Its source has a new version.
+        revised = stored.model_copy(update={"title": listed.title, "text": listed.text})
+        return Rechecked(article=await node.journal.keep(revised), remark=told)
     try:
         landing = await follow_link(
             node.fetch,
@@ -185,12 +199,12 @@ async def _read(node: Node, wanted: _Reread) -> Rechecked:
         )
     except Gone:
         return Rechecked(article=None, remark=Phrase("The article is no longer there."))
-    stored = await node.load_one(wanted.article, Article)
     try:
         first_page = await node.load_one(wanted.page, Page) if wanted.page else None
     except Pruned:
         first_page = None
     article, remark = await node.pool.run(compare, wanted.item, stored, first_page, landing.page)
+    remark = remark or told
     if article == stored:
         return Rechecked(article=wanted.article, remark=remark)
     return Rechecked(article=await node.journal.keep(article) if article else None, remark=remark)

@@ -149,9 +149,8 @@ async def test_when_one_search_is_told_to_wait_the_others_do_too(read, arxiv):
     assert ([each.failure.error_class for each in made], len(arxiv.queries)) == (["rate_limit"] * 2, 1)
 
 
-async def test_a_withdrawn_paper_is_left_out_and_named(read, arxiv, clock):
+async def test_a_withdrawn_paper_is_labelled(read, arxiv, clock):
     arxiv.add("2601.00001v2", "Tides", "We measure them.", clock(), comment="This paper has been\n withdrawn: an error")
     arxiv.add("2601.00002v1", "Retractions", "We ask why a paper is withdrawn, and how often.", clock())
     made = await read(arxiv.api, search="tides")
-    assert [item.title for item in made.stored.listing.items] == ["Retractions"]
-    assert made.record.warnings == (f"{arxiv.url}/abs/2601.00001 has been withdrawn, and is left out",)
+    assert [item.title for item in made.stored.listing.items] == ["Retractions", "Withdrawn: Tides"]
