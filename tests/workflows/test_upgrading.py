@@ -18,7 +18,8 @@ from store.delivery import outbox
 from store.reports.audit import audit
 from store.runs import find_run
 from tests.released.world import outside_world
-from tests.workflows.newsroom import replayer
+from tests.workflows.newsroom import on_sqlite, replayer
+from tests.workflows.rechecks.desk import recheck
 
 RELEASES = sorted(path.parent for path in Path(__file__).parents[1].glob("released/*/database.sql"))
 
@@ -123,6 +124,17 @@ async def test_the_waiting_run_is_finished_and_the_published_edition_corrected(r
     found = [each.quote_found for version in record.versions for topic in version.topics for each in topic.sentences]
     assert ([each.kind for each in record.versions], set(found)) == (["published", "corrected"], {True})
     assert outlets.requests == []
+
+
+@on_sqlite
+async def test_a_recheck_finds_nothing_in_pages_that_are_as_that_release_read_them(room, shown, world, today):
+    outlets, _ = world
+    outlets.publish(today, "")
+    before = await room.show()
+
+    assert await recheck(room) == []
+
+    assert (room.rechecked.pages > 0, room.rechecked.unread, await room.show()) == (True, {}, before)
 
 
 async def test_a_domain_that_has_published_keeps_the_ids_that_feed_readers_know(database):
