@@ -75,6 +75,8 @@ class _Recheck:
             if outcome is not None:
                 raise outcome
         unread = self._reader.unread | self._unread
+        if request.day and unread and not request.missing:
+            await self._database.write(consequences.note_unread, editions[0], unread)
         return RecheckReport(pages=len(self._urls), unread=unread, missing=tuple(sorted(self._missing)))
 
     async def _check_edition(self, edition: Edition) -> None:

@@ -83,7 +83,7 @@ class Amendment(Record):
 def with_more_evidence(inputs: Inputs, revision: int) -> Changed:
     if len(inputs.reading.rounds) >= MAX_EVIDENCE_ROUNDS:
         raise BadInput(Phrase("a run's sources may be read again at most {most} times", MAX_EVIDENCE_ROUNDS))
-    reading = inputs.reading.model_copy(update={"rounds": (*inputs.reading.rounds, revision)})
+    reading = inputs.reading.model_copy(update={"rounds": (*inputs.reading.rounds, revision), "unchecked": ()})
     return Changed(inputs.model_copy(update={"reading": reading}), Phrase("asked for more evidence"))
 
 

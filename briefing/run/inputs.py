@@ -47,6 +47,8 @@ class Reading(Record):
     dropped: tuple[str, ...] = ()
     added: tuple[str, ...] = ()
     changed: Annotated[tuple[ChangedArticle, ...], Field(exclude_if=lambda given: not given)] = ()
+    unchecked: Annotated[tuple[Wording, ...], Field(exclude_if=lambda given: not given)] = ()
+    """What could not be read again, the last time that a person asked for more evidence."""
 
     @property
     def warnings(self) -> list[str]:
@@ -144,7 +146,8 @@ class Inputs(Record):
     def for_a_correction(self) -> "Inputs":
         """Of a published text, whose editor has seen its warnings."""
         changed = tuple(each.model_copy(update={"why": ""}) for each in self.reading.changed)
-        return self.model_copy(update={"reading": self.reading.model_copy(update={"changed": changed})})
+        reading = self.reading.model_copy(update={"changed": changed, "unchecked": ()})
+        return self.model_copy(update={"reading": reading})
 
     def for_a_fresh_reading(self, reading_id: str) -> "Inputs":
         """The web and the policy file are read anew, and what people dropped, added and wrote is kept."""

@@ -43,7 +43,7 @@ class Baseline:
     """As its source listed it, with the link and the headline that it had there."""
     had_a_page: bool
     page: Page | None
-    """None too if retention has pruned it."""
+    """None too if retention has pruned it, or if the article was read from a later one."""
 
 
 class Discrepancy(Record):
@@ -66,6 +66,13 @@ class Discrepancy(Record):
     def takes_it_back(self) -> bool:
         """Whether the article can no longer be quoted at all."""
         return self.finding.kind in ("retracted", "article_gone")
+
+    def covers(self, other: "Discrepancy") -> bool:
+        """Whether an editor who knows of this learns nothing from the other, which is of the same article."""
+        own, its = self.finding, other.finding
+        if self.takes_it_back:
+            return own.kind == "retracted" or its.kind != "retracted"
+        return its.kind == own.kind and all((old, new) in own.passages for old, new in its.passages if old)
 
     def bears_on(self, quotation: Quotation | None) -> bool:
         if quotation is None or quotation.article != self.article or self.finding.fingerprint in quotation.answered:

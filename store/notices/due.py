@@ -115,7 +115,8 @@ def _ending(tx: Transaction, run: Run) -> tuple[NoticeKind, tuple[str, ...]] | N
     if any(gap.kind in ("nothing_new", "no_topics") for gap in gaps):
         causes = [joined(" ", ["⚠", gap.detail]) for gap in reversed(gaps) if gap.kind != "nothing_new"]
         return "nothing_new", tuple(causes)
-    if not run.corrects and run.inputs.reading.warnings and any(gap.kind == "nothing_left" for gap in gaps):
+    is_emptied = run.inputs.reading.warnings and any(gap.kind == "nothing_left" for gap in gaps)
+    if is_emptied and not reviews.published_request(tx, run.edition):
         return "nothing_new", tuple(joined(" ", ["⚠", each]) for each in run.inputs.reading.warnings)
     return None
 

@@ -33,15 +33,16 @@ def _of_one_text(tx: Transaction, state: RunState, quotations: Sequence[Quotatio
         item = origin.item
         if quotation.url not in backlog:
             item = next((listed[key] for key in origin.keys if key in listed), item)
-        page = None
+        article, page = values.load(tx, quotation.article, Article), None
         if origin.page:
             with suppress(values.Pruned):
                 page = values.load(tx, origin.page, Page)
         yield Baseline(
             quotation=quotation,
-            article=values.load(tx, quotation.article, Article),
+            article=article,
             keys=origin.keys,
             item=reading.as_now_listed(item, origin.keys),
             had_a_page=origin.page is not None,
-            page=page,
+            # An article of the backlog may have been read again, and that page is not kept.
+            page=page if page and page.fetched_at >= article.fetched_at else None,
         )

@@ -7,16 +7,16 @@ change of input, which voids the review and any approval. After it, it is a ques
 from collections.abc import Mapping, Sequence
 
 from briefing.ids import Edition
-from briefing.phrases import Phrase
+from briefing.phrases import Phrase, joined
 from briefing.run.changes import Amendment, Changed
 from briefing.run.inputs import ChangedArticle, Inputs
 from briefing.run.rechecks import Comparison, Discrepancy, Quotation
 from settle import fingerprint
-from store import rechecks
+from store import rechecks, reviews
 from store.database import Transaction
 from store.rechecks import StoredFinding
 from store.rechecks.quotations import texts_of
-from store.runs import LockedEdition, lock_edition, revisions
+from store.runs import LockedEdition, lifecycle, lock_edition, revisions
 
 _BY = "Nightdesk"
 _ID_LENGTH = 16
@@ -31,6 +31,7 @@ def record(tx: Transaction, edition: Edition, comparisons: Mapping[Quotation, Co
         dismissed = [each for each in _still_holding(earlier, quotation, comparison) if each.outcome]
         for found in _news(comparison, dismissed):
             _redraft(locked, found)
+    told: dict[str, Discrepancy] = {}
     for quotation in filter(comparisons.__contains__, texts.published.values()):
         comparison = comparisons[quotation]
         holding = _still_holding(earlier, quotation, comparison)
@@ -38,9 +39,21 @@ def record(tx: Transaction, edition: Edition, comparisons: Mapping[Quotation, Co
             if each.url == quotation.url and each.outcome is None and each not in holding:
                 rechecks.close(tx, each.id, "replaced" if comparison.found else "undone")
         for found in _news(comparison, holding):
-            is_new = rechecks.add(tx, _id_of(edition.id, found.url, found.finding.fingerprint), edition, found)
-            if is_new and _is_still_unsent(locked):
-                locked = open_correction(locked, found, _BY)
+            if rechecks.add(tx, finding_id := _id_of(edition.id, found.url, found.finding.fingerprint), edition, found):
+                told[finding_id] = found
+    if told:
+        _void_if_unsent(locked, told)
+
+
+def note_unread(tx: Transaction, edition: Edition, unread: Mapping[str, str]) -> None:
+    """For the editor who has asked for more evidence, and would otherwise take silence for a clean result."""
+    locked = lock_edition(tx, edition)
+    if locked.run.status.ended or not (asked_in := lifecycle.position(locked).recheck_for):
+        return
+    inputs = revisions.current_inputs(locked)
+    doubts = tuple(Phrase("{url} could not be rechecked: {why}", *each) for each in sorted(unread.items()))
+    after = inputs.model_copy(update={"reading": inputs.reading.model_copy(update={"unchecked": doubts})})
+    revisions.change_input(locked, f"unchecked:{asked_in}", Changed(after, joined("; ", doubts)), _BY)
 
 
 def open_correction(locked: LockedEdition, found: Discrepancy, by: str) -> LockedEdition:
@@ -70,7 +83,7 @@ def _news(comparison: Comparison, known: Sequence[Discrepancy]) -> list[Discrepa
     """A page and its feed that tell of one change, together or a day apart, make one finding."""
     news: list[Discrepancy] = []
     for found in comparison.found:
-        if not any(each.takes_it_back or each.finding.kind == found.finding.kind for each in (*known, *news)):
+        if not any(each.covers(found) for each in (*known, *news)):
             news.append(found)
     return news
 
@@ -95,10 +108,17 @@ def _is_read_again(inputs: Inputs, found: Discrepancy) -> bool:
     return any((each.article, each.finding) == known for each in inputs.reading.changed)
 
 
-def _is_still_unsent(locked: LockedEdition) -> bool:
-    """An approval whose run has ended while its sends wait for a target. An open change holds them back."""
-    standing = locked.ledger.public_versions()[-1]
-    return not standing.restores and not locked.has_arrived(standing.number)
+def _void_if_unsent(locked: LockedEdition, findings: Mapping[str, Discrepancy]) -> None:
+    """A run may have ended while its sends wait for a target. Its approval lapses, whatever comes of the new draft."""
+    *before, standing = locked.ledger.public_versions()
+    is_the_draft = not locked.run.status.ended and reviews.version_made(locked) == standing.number
+    if is_the_draft or standing.restores or locked.has_arrived(standing.number):
+        return
+    for finding_id, found in findings.items():
+        locked = open_correction(locked, found, _BY)
+        if not before:
+            rechecks.close(locked.tx, finding_id, "redrafted")
+    locked.ledger.revoke(standing.number)
 
 
 def _change(locked: LockedEdition, found: Discrepancy, inputs: Inputs, revision: int) -> Changed:

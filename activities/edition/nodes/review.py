@@ -32,7 +32,7 @@ async def review_gate(node: Node) -> NodeReport:
     policy, findings = await node.read(POLICY), await node.findings()
     published = await node.query(reviews.published_request, node.edition)
     inputs = Inputs(reading=await node.read(READING), topics=await node.read(EDITS))
-    for warning in inputs.reading.warnings:
+    for warning in (*inputs.reading.warnings, *inputs.reading.unchecked):
         node.flag(warning)
     if not (topics := (await node.read(BRIEFING)).topics):
         if published:

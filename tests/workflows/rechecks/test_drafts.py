@@ -8,7 +8,7 @@ import pytest
 
 from briefing.run.status import ENDED, RunStatus
 from store import stops
-from tests.support.gazette import DEARER_FERRY, FERRY, FERRY_TITLE
+from tests.support.gazette import DEARER_FERRY, FERRY, FERRY_TITLE, RETRACTION
 from tests.support.server import Reply
 from tests.support.waiting import soon
 from tests.workflows.newsroom import kinds, on_sqlite
@@ -98,6 +98,44 @@ async def test_an_approval_that_no_target_has_taken_is_held_back_even_when_its_r
 
     assert (correction.status, hook.received) == (RunStatus.WAITING_FOR_HUMAN, [])
     assert "ferry" not in quoted(correction)
+
+
+@on_sqlite
+@pytest.mark.thorough
+@pytest.mark.parametrize("notice", [RETRACTION, "Correction: this article misspelled the name of the island."])
+async def test_an_unsent_approval_lapses_though_the_new_draft_is_empty_or_the_same(
+    room, gazette, hook, policy, clock, notice
+):
+    gazette.list("/library", None)
+    policy.set(targets=[policy.hook])
+    hook.faults = [Reply(status=429, headers={"Retry-After": "600"})]
+    await room.approve(await room.draft())
+    gazette.show("/ferry", FERRY_TITLE, FERRY, aside=notice)
+
+    await recheck(room)
+    again = await room.rested()
+    clock.advance(hours=1)
+    await room.delivered()
+
+    assert (hook.received, len(again.flags), again.review is None) == ([], 1, notice == RETRACTION)
+    if again.review:
+        await room.approve(again)
+        assert [each["corrected"] for each in hook.received] == [False]
+
+
+@on_sqlite
+async def test_whoever_asks_for_more_evidence_is_told_what_could_not_be_read_again(room, gazette):
+    draft = await room.draft()
+    gazette.routes["/ferry"] = Reply(status=503)
+    await room.answer(draft, "more-evidence")
+    doubted = await room.rested()
+    (flag,) = doubted.flags
+    assert flag.startswith(f"{gazette.ferry} could not be rechecked: the server answered 503")
+    assert doubted.topics == draft.topics
+
+    gazette.show("/ferry", FERRY_TITLE, FERRY)
+    await room.answer(doubted, "more-evidence")
+    assert (await room.rested()).flags == ()
 
 
 @on_sqlite

@@ -66,6 +66,40 @@ async def test_a_dismissed_finding_stays_so_until_the_page_changes_in_a_new_way(
 
 
 @on_sqlite
+async def test_dismissing_a_finding_hides_no_graver_one(room, gazette, published):
+    async def found_and_dismissed():
+        (finding,) = await recheck(room)
+        await acts(room).dismiss_finding(finding)
+        return finding.finding
+
+    gazette.list("/ferry", f"Corrected: {FERRY_TITLE}")
+    assert (await found_and_dismissed()).kind == "corrected"
+    gazette.show("/ferry", FERRY_TITLE, [*DEARER_FERRY, "Correction: this article misstated the price."])
+    assert (FERRY[0], DEARER_FERRY[0]) in (await found_and_dismissed()).passages
+    gazette.routes["/ferry"] = Reply(status=404)
+    assert (await found_and_dismissed()).kind == "article_gone"
+    gazette.list("/ferry", f"Retracted: {FERRY_TITLE}")
+    assert (await found_and_dismissed()).kind == "retracted"
+    assert await recheck(room) == []
+
+
+@on_sqlite
+@pytest.mark.thorough
+async def test_an_article_of_the_backlog_is_compared_as_it_was_last_read(room, gazette, policy, today, clock):
+    policy.set(backlog_days=14)
+    await room.draft()
+    await room.cancel()
+    clock.advance(days=4)
+    gazette.show("/ferry", FERRY_TITLE, DEARER_FERRY)
+    await room.approve(await room.draft(today + timedelta(days=4)))
+    assert await recheck(room) == []
+
+    gazette.show("/ferry", FERRY_TITLE, FERRY)
+
+    assert [each.finding.passages for each in await recheck(room)] == [[(DEARER_FERRY[0], FERRY[0])]]
+
+
+@on_sqlite
 async def test_a_sidebar_an_outage_and_a_moment_of_404_are_no_findings(room, gazette, published):
     gazette.show("/ferry", FERRY_TITLE, FERRY, aside="Most read: storm closes the coast road")
     assert await recheck(room) == []
