@@ -51,7 +51,7 @@ def note_unread(tx: Transaction, edition: Edition, unread: Mapping[str, str]) ->
     if locked.run.status.ended or not (asked_in := lifecycle.position(locked).recheck_for):
         return
     inputs = revisions.current_inputs(locked)
-    doubts = tuple(Phrase("{url} could not be rechecked: {why}", *each) for each in sorted(unread.items()))
+    doubts = tuple(Phrase("{url} could not be rechecked: {why}", url, why) for url, why in sorted(unread.items()))
     after = inputs.model_copy(update={"reading": inputs.reading.model_copy(update={"unchecked": doubts})})
     revisions.change_input(locked, f"unchecked:{asked_in}", Changed(after, joined("; ", doubts)), _BY)
 

@@ -23,9 +23,8 @@ from tests.workflows.test_upgrading import database, policy, release, shown, tod
 def last_call_of(node, history):
     scheduled = [each for event in history["events"] if (each := event.get("activityTaskScheduledEventAttributes"))]
     inputs = [each["input"]["payloads"][0]["data"] for each in scheduled if each["activityType"]["name"] == "run_node"]
-    return [call for each in inputs if (call := NodeCall.model_validate_json(b64decode(each))).contract.name == node][
-        -1
-    ]
+    calls = (NodeCall.model_validate_json(b64decode(each)) for each in reversed(inputs))
+    return next((call for call in calls if call.contract.name == node), None)
 
 
 def wind_back(tx, call):
@@ -42,7 +41,8 @@ def wind_back(tx, call):
 @on_sqlite
 @pytest.mark.parametrize("node", list(GRAPH)[: list(GRAPH).index(GATE_NODE) + 1])
 async def test_a_call_with_the_releases_contract_and_state_leads_to_a_draft(room, release, pool, node):  # noqa: F811
-    call = last_call_of(node, json.loads((release / "history.json").read_text()))
+    if not (call := last_call_of(node, json.loads((release / "history.json").read_text()))):
+        pytest.skip("the release had no such node")
     await room.database.write(wind_back, call)
     services = Services(room.workspace, room.database, room.client, web=None, pool=pool, searchable=False)
     position = await NodeAttempt(services, call, attempt=1).run(NODES[node])

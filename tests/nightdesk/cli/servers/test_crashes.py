@@ -56,5 +56,5 @@ def test_a_frozen_workers_run_goes_on_and_its_late_work_changes_nothing(client, 
     draft = client.until(edition, "WAITING_FOR_HUMAN")
     frozen.send_signal(signal.SIGCONT)
     published = client.json("review", edition, "approve", "--token", draft["review"]["token"])
-    assert (published["status"], published["checkpoints"][:12]) == ("COMPLETED", draft["checkpoints"])
+    assert (published["status"], published["checkpoints"][:-2]) == ("COMPLETED", draft["checkpoints"])
     assert len(hook.received) == 1
