@@ -10,7 +10,6 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -52,13 +51,18 @@ class StoreUnavailable(Exception):
     """The database failed. That is never the fault of the work in hand."""
 
 
-@dataclass(frozen=True)
 class Transaction:
-    db: Connection
-    now: datetime
+    def __init__(self, db: Connection, clock: Clock) -> None:
+        self.db, self.now = db, clock()
+        self._clock, self._scopes = clock, list[Scope]()
 
     def lock(self, scope: str) -> Scope:
-        return Scope(self.db, scope, now=self.now)
+        """The wait may be long, so `now` moves on to its end, here and in the scopes that are held already."""
+        self._scopes.append(locked := Scope(self.db, scope, now=self._clock))
+        self.now = locked.now
+        for held in self._scopes:
+            held.now = locked.now
+        return locked
 
     def records(self, kind: type[R], query: Executable, **parameters: object) -> list[R]:
         return [kind.model_validate(row._asdict()) for row in self.db.execute(query, parameters)]
@@ -138,7 +142,7 @@ class Database:
                 db.exec_driver_sql(sqlite_begin)
             else:
                 db.exec_driver_sql(f"BEGIN ISOLATION LEVEL {postgresql_isolation}; {_TIMEOUTS}")
-            yield Transaction(db, self.clock())
+            yield Transaction(db, self.clock)
             db.commit()
 
 

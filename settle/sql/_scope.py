@@ -1,7 +1,8 @@
 """A scope's revision and lease, and the commits and obligations that they guard."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
@@ -37,13 +38,18 @@ class Scope:
 
     Whatever else the caller writes in that transaction is covered by the same decision, so there is no gap
     between checking and writing. Make no outside call while you hold it, and lock only one scope per transaction.
+
+    `now` is a clock, or a fixed time. A clock is read once the lock is held: by a time from before the wait, what
+    others wrote meanwhile would lie in the future.
     """
 
-    def __init__(self, db: Connection, name: str, *, now: datetime) -> None:
-        if now.utcoffset() is None:
-            raise SettleError("`now` needs a time zone, as from datetime.now(UTC)")
-        self.db, self.name, self.now = db, name, now
+    def __init__(
+        self, db: Connection, name: str, *, now: Callable[[], datetime] | datetime = lambda: datetime.now(UTC)
+    ) -> None:
         row = db.execute(_locking(db.dialect.name), {"id": name, "revision": 1, "epoch": 0, "change_open": False}).one()
+        self.db, self.name, self.now = db, name, now() if callable(now) else now
+        if self.now.utcoffset() is None:
+            raise SettleError("`now` needs a time zone, as from datetime.now(UTC)")
         if _autocommits(db):
             raise SettleError("a scope needs a transaction to hold its lock, and this connection autocommits")
         self._transaction = db.get_transaction()

@@ -2,7 +2,6 @@
 
 import uuid
 from contextlib import contextmanager
-from datetime import UTC, datetime
 
 from settle import Settled, Settler, Superseded, Work
 from settle.sql import Scope
@@ -11,7 +10,7 @@ from settle.sql import Scope
 @contextmanager
 def locked(engine, name="report"):
     with engine.begin() as db:
-        yield Scope(db, name, now=datetime.now(UTC))
+        yield Scope(db, name)
 
 
 class Pure:

@@ -60,7 +60,7 @@ def test_a_new_owner_inherits_the_obligations_and_the_old_one_cannot_meet_them(e
 
 def test_authority_from_a_change_that_was_rolled_back_is_refused(engine):
     with engine.connect() as db:
-        scope = Scope(db, "report", now=datetime.now(UTC))
+        scope = Scope(db, "report")
         scope.receive("edit")
         db.rollback()
     with locked(engine) as later:
@@ -69,7 +69,7 @@ def test_authority_from_a_change_that_was_rolled_back_is_refused(engine):
 
 def test_a_scope_cannot_be_used_once_its_lock_is_gone(engine):
     with engine.connect() as db:
-        scope = Scope(db, "report", now=datetime.now(UTC))
+        scope = Scope(db, "report")
         db.commit()
         with pytest.raises(SettleError, match="has ended"):
             scope.submit(scope.authority, FORECAST, "sun")
@@ -104,9 +104,8 @@ def test_a_value_must_be_text(engine):
         scope.submit(scope.authority, FORECAST, 7)
 
 
-def test_another_database_and_a_time_without_a_zone_are_refused():
-    mysql, now = create_mock_engine("mysql://", executor=None), datetime.now(UTC)
+def test_another_database_and_a_time_without_a_zone_are_refused(engine):
     with pytest.raises(SettleError, match="not mysql"):
-        Scope(mysql, "report", now=now)
-    with pytest.raises(SettleError, match="time zone"):
-        Scope(mysql, "report", now=now.replace(tzinfo=None))
+        Scope(create_mock_engine("mysql://", executor=None), "report")
+    with pytest.raises(SettleError, match="time zone"), engine.connect() as db:
+        Scope(db, "report", now=datetime.now(UTC).replace(tzinfo=None))
