@@ -58,7 +58,8 @@ class Transaction:
 
     def lock(self, scope: str) -> Scope:
         """The wait may be long, so `now` moves on to its end, here and in the scopes that are held already."""
-        self._scopes.append(locked := Scope(self.db, scope, now=self._clock))
+        is_held = any(held.name == scope for held in self._scopes)
+        self._scopes.append(locked := Scope(self.db, scope, now=self.now if is_held else self._clock))
         self.now = locked.now
         for held in self._scopes:
             held.now = locked.now

@@ -43,6 +43,7 @@ def trigger(
     if first := act_log.claim_event(tx, edition.domain, key, fingerprint([str(day_given), sorted(set(urls))])):
         return find_run(tx, first), "repeat"
     run = start(tx, edition.domain, edition.day, "event")
+    is_new = run.created_at == tx.now
     act_log.note_event_run(tx, edition.domain, key, run.id)
     locked = lock_edition(tx, edition)
     if run.status.ended or any(each.version for each in reviews.requests_of(tx, run.id)):
@@ -50,7 +51,7 @@ def trigger(
     # An editor's decision to leave an article out stands.
     wanted = tuple(url for url in urls if url not in run.inputs.reading.dropped)
     revisions.revise(locked, Amendment(add=wanted).applied_to, by)
-    return locked.run, "started" if run.created_at == tx.now else "joined"
+    return locked.run, "started" if is_new else "joined"
 
 
 def answer(

@@ -24,3 +24,5 @@ def test_the_time_of_a_transaction_includes_its_wait_for_a_lock(database, clock)
         event.listen(tx.db, "after_execute", lambda *_: clock.advance(seconds=10), once=True)
         second = tx.lock("domain")
         assert first.now == second.now == tx.now >= before + timedelta(seconds=10)
+        waited_until = tx.now
+        assert tx.lock("edition").now == tx.now == waited_until

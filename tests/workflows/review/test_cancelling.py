@@ -178,7 +178,8 @@ async def test_an_answer_by_signal_outlasts_a_database_outage(room, outage):
     await room.idle()
     outage.on = True
     await room.workflow.signal("review", {"token": draft.review.token, "action": "approve"})
-    await soon(lambda: outage.refused)
+    # This outage's error is no `StoreUnavailable`, so the activity tries a second write before it fails.
+    await soon(lambda: len(outage.refused) > 1)
     outage.on = False
     assert (await room.until(*ENDED)).status is RunStatus.COMPLETED
 
