@@ -106,5 +106,4 @@ class SourceReader:
     def _known(self) -> frozenset[str]:
         if self.stored is None:
             return frozenset()
-        departed = (each.item for each in self.stored.departed)
-        return frozenset(page_of(item.url) for item in (*self.stored.listing.items, *departed))
+        return frozenset(page_of(item.url) for item in self.stored.known_items)

@@ -76,6 +76,11 @@ class Copy(Record):
     by_relevance: bool = False
     """It is a search whose results come and go, whatever their age."""
 
+    @property
+    def known_items(self) -> list[Item]:
+        """Those that it lists, and then those that have departed."""
+        return [*self.listing.items, *(each.item for each in self.departed)]
+
     def serves(self, settings: str, since: datetime) -> bool:
         """Whether it has all that a read with these settings would have found, when it was made."""
         far_enough = self.paged_back_to is None or self.paged_back_to <= since
@@ -221,9 +226,8 @@ def _in_the_light_of(old: Copy | None, new: Copy, now: datetime) -> Listing:
     listing = new.listing.model_copy(update={"items": told_apart(new.listing.items)})
     if old is None or new.by_relevance:
         return listing
-    before = [*old.listing.items, *(each.item for each in old.departed)]
     is_whole = not (old.paged_back_to or old.listing.gaps or old.listing.cut_short)
-    items, warnings = carried_over(before, listing.items, now, before_is_whole=is_whole)
+    items, warnings = carried_over(old.known_items, listing.items, now, before_is_whole=is_whole)
     return listing.model_copy(update={"items": items, "warnings": listing.warnings + warnings})
 
 

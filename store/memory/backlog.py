@@ -79,7 +79,7 @@ def for_edition(tx: Transaction, edition: Edition, policy: Policy) -> StoredBack
 def as_last_listed(tx: Transaction, domain: str, source: str, keys: Collection[str]) -> Item | None:
     """The article with these identities, if its source had it when it was last read, and speaks for it."""
     copy = recall_source(tx, domain, source)[1]
-    listed = (*copy.listing.items, *(each.item for each in copy.departed)) if copy else ()
+    listed = copy.known_items if copy else []
     return next((each for each in listed if not each.secondhand and url_key(each.url) in keys), None)
 
 

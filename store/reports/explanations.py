@@ -75,7 +75,7 @@ def _not_a_candidate(tx: Transaction, run: Run, state: RunState, url: str) -> tu
         return "considered", "It leads to an article that was dropped, or that another edition has considered."
     sources = values.load_slot(tx, state, slots.SOURCES)
     copies = (recall_source(tx, run.edition.domain, source.url)[1] for source in sources)
-    listed = [item for copy in copies if copy for item in (*copy.listing.items, *(each.item for each in copy.departed))]
+    listed = [item for copy in copies if copy for item in copy.known_items]
     entries = [Candidate(item=item, keys=identity_keys(item)) for item in listed if _may_be(item, url)]
     if not (found := _known_as(url, entries)):
         return "unseen", f"No source lists it. {_TO_ADD}"
