@@ -18,9 +18,12 @@ class Sentence(Record):
     text: str
     quote: str
     """Occurs verbatim in the stored text of the article at `url`."""
-    url: str
+    url: str | None
+    """None, with an empty quote, for a sentence that the editor added. It rests on no source."""
     edited: bool = False
-    """The words are the editor's. The quote is the evidence that the sentence had before."""
+    """The words are the editor's. The quote, if there is one, is the evidence that the sentence had before."""
+    why_it_matters: Annotated[bool, Field(exclude_if=lambda given: not given)] = False
+    """It is the editor's closing line, which readers see under that heading."""
     after_skip: Annotated[bool, Field(exclude_if=lambda given: not given)] = False
     """The sentence before it is quoted from the same article, where something else comes between the two."""
     translations: dict[str, str] = {}
@@ -46,7 +49,7 @@ class Topic(Record):
     language: str
     """A BCP 47 tag such as `en`, `zh-TW` or `zh-CN`; `und` when it cannot be told."""
     urls: tuple[str, ...]
-    """Every article of the event, quoted or not."""
+    """Every article of the event, quoted or not. A topic that the editor added has none."""
     sources: tuple[Citation, ...]
     """One for each of `urls`, in the same order."""
     sentences: tuple[Sentence, ...]
@@ -71,6 +74,18 @@ class Topic(Record):
         return self.model_copy(update=changes | {"quoted_language": self.quoted_language or self.language})
 
 
+class Remark(Record):
+    """What the editor says to readers outside any topic, in the briefing's language."""
+
+    text: str
+    translations: dict[str, str] = {}
+    """`text` in the briefing's other languages, by tag. One that could not be made is missing."""
+    translated_by: _Translators = {}
+
+    def in_language(self, tag: str) -> str:
+        return self.translations.get(tag, self.text)
+
+
 class Briefing(Record):
     """Everything a reader will see. Its digest is what an editor approves, so no run id or clock time is in it."""
 
@@ -85,6 +100,9 @@ class Briefing(Record):
     topics: tuple[Topic, ...]
     other_languages: tuple[str, ...] = ()
     """The policy's languages after the first. A topic whose translation failed has none in that language."""
+    intro: Annotated[Remark | None, Field(exclude_if=lambda given: given is None)] = None
+    corrections: Annotated[tuple[Remark, ...], Field(exclude_if=lambda given: not given)] = ()
+    """What was wrong in earlier versions, oldest first. A correction may have no note."""
 
 
 class Parcel(Record):

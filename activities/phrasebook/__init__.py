@@ -20,8 +20,8 @@ CATALOGUES = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.p
 
 class Phrasebook(Formatter):
     def __init__(self, language: str) -> None:
-        with CATALOGUES[language].open("rb") as file:
-            catalogue = read_po(file)
+        parts = sorted(Path(__file__).parent.glob(f"{language}.*.part"))
+        catalogue = read_po(BytesIO(b"\n".join(each.read_bytes() for each in (CATALOGUES[language], *parts))))
         write_mo(compiled := BytesIO(), catalogue)
         self.language, self.locale = language, str(catalogue.locale_identifier)
         self.translations = Translations(BytesIO(compiled.getvalue()))

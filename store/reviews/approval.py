@@ -1,6 +1,5 @@
 """Answering a review. The console, the API, commands, signals and a waiving policy all come through here."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,16 +8,16 @@ from briefing.failure import BadInput
 from briefing.news import event_id
 from briefing.phrases import Phrase, joined
 from briefing.record import Ref
-from briefing.run.changes import Changed, Edit, topic_named, with_more_evidence
+from briefing.run.changes import Edit, with_more_evidence
 from briefing.run.inputs import Inputs
 from briefing.run.review import ReviewAnswer
-from briefing.run.state import BRIEFING, CANDIDATES, POLICY, RANKED_EVENTS
+from briefing.run.state import BRIEFING, CANDIDATES, POLICY
 from briefing.run.status import RunCause
 from settle.effects import Destination
 from store import memory, reviews, stops, values
 from store.delivery import outbox
 from store.memory import lessons
-from store.reviews import conflicts
+from store.reviews import conflicts, editing
 from store.runs import LockedEdition, lifecycle, revisions
 
 
@@ -126,7 +125,7 @@ def _send_back(
     inputs, by = revisions.current_inputs(locked), reviews.name_on_record(answer.reviewer, via)
     try:
         if edits:
-            changed = _edit(locked, answer, by, inputs, edits)
+            changed = editing.apply_edits(locked, answer, by, inputs, edits)
         else:
             changed = with_more_evidence(inputs, locked.scope.revision + 1)
     except BadInput as error:
@@ -135,25 +134,6 @@ def _send_back(
     reviews.close(locked, outcome, reviewer=answer.reviewer, via=via, reason=answer.reason)
     revisions.change_input(locked, f"answer:{answer.token}", changed, by)
     return None
-
-
-def _edit(locked: LockedEdition, answer: ReviewAnswer, by: str, inputs: Inputs, edits: Sequence[Edit]) -> Changed:
-    state = lifecycle.position(locked).state
-    draft = values.load_slot(locked.tx, state, BRIEFING)
-    runners_up = [each.event for each in values.load_slot(locked.tx, state, RANKED_EVENTS).left_out]
-    by_topic: dict[str, list[tuple[Edit, str]]] = defaultdict(list)
-    for edit in edits:
-        changed = edit.applied_to(inputs, draft, runners_up)
-        by_topic[topic_named(draft.topics, edit.topic).id].append((edit, changed.summary))
-        inputs, draft = changed.inputs, edit.shown_in(draft)
-    summaries = [joined(", ", (summary for _, summary in its)) for its in by_topic.values()]
-    teacher = lessons.Teacher(locked, answer, by)
-    for (topic_id, its), summary in zip(by_topic.items(), summaries, strict=True):
-        teacher.edited(topic_named(draft.topics, topic_id), summary, removed=its[-1][0].removes_topic)
-    for event in runners_up:
-        if event.id == edits[-1].swap:
-            teacher.promoted(event)
-    return Changed(inputs, joined(", ", summaries))
 
 
 def _keep_inputs(locked: LockedEdition) -> Ref:
