@@ -8,7 +8,17 @@ from pydantic import AfterValidator, Field, PrivateAttr, ValidationInfo, model_v
 from briefing.languages import find, normalised
 from briefing.phrases import Phrase
 from briefing.policy.examples import Examples
-from briefing.policy.fields import CronLine, Language, Section, Text, VariableName, WebAddress, Whole, ZoneName
+from briefing.policy.fields import (
+    CronLine,
+    Language,
+    Section,
+    Text,
+    TimeOfDay,
+    VariableName,
+    WebAddress,
+    Whole,
+    ZoneName,
+)
 from briefing.policy.models import LocalModels, Writer
 from briefing.policy.notices import HeartbeatAddress, Notify
 from briefing.policy.passwords import Written
@@ -30,6 +40,7 @@ class Policy(Section):
     exclude: tuple[Text, ...] = Field((), max_length=500)
     timezone: ZoneName = "UTC"
     schedule: CronLine | None = None
+    publish_at: TimeOfDay | None = Field(None, exclude_if=lambda given: given is None)
     languages: Annotated[tuple[Language, ...], Field(max_length=20), AfterValidator(_each_once)] = ()
     topics: Whole = Field(3, ge=1, le=50)
     lookback_hours: Whole = Field(48, ge=0, le=24 * 366)

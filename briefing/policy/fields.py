@@ -1,6 +1,7 @@
 """The kinds of value that a policy's keys take."""
 
 import re
+from datetime import time
 from difflib import get_close_matches
 from functools import cache, lru_cache
 from typing import Annotated, Any
@@ -62,6 +63,14 @@ def _cron_line(line: str) -> str:
     return line
 
 
+def time_of_day(given: Any) -> time:
+    # No number is taken: YAML 1.1 reads 7:30 as 450, and pydantic would read 450 as seconds after midnight.
+    written = given.isoformat() if isinstance(given, time) else given
+    if isinstance(written, str) and (found := re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(:00)?", written.strip())):
+        return time(int(found[1]), int(found[2]))
+    raise ValueError(Phrase('should be a time of day in quotes, as in "07:30"'))
+
+
 def _language_tag(tag: str, info: ValidationInfo) -> str:
     # Only a policy file comes with a context. Release 0.1.0 stored some malformed tags, and its runs must still open.
     if info.context is not None and not is_tag(tag):
@@ -95,6 +104,7 @@ TargetId = Annotated[
 ]
 Language = Annotated[str, AfterValidator(_language_tag)]
 CronLine = Annotated[str, AfterValidator(_cron_line)]
+TimeOfDay = Annotated[time, BeforeValidator(time_of_day)]
 Whole = Annotated[int, BeforeValidator(_not_a_switch)]
 Number = Annotated[float, BeforeValidator(_not_a_switch)]
 Timeout = Annotated[float, Field(gt=0, le=300), BeforeValidator(_not_a_switch)]
