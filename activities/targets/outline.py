@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from activities.targets.site.text import one_line
-from activities.targets.site.topics import TopicView
+from activities.targets.site.topics import RemarkView, TopicView
 from activities.targets.site.views import edition_of, notice_of, site_of, title_of
 from activities.targets.site.words import Words
 from briefing.edition import Parcel
@@ -25,13 +25,19 @@ def outline(parcel: Parcel, language: str | None = None) -> list[Paragraph]:
     head = [OutlineLine(one_line(title_of(edition, site)), edition.url if site.url else None, heading=True)]
     if notice := notice_of(edition, site.words):
         head.append(OutlineLine(notice.text))
-    return [head, *(_topic(topic, site.words) for topic in edition.topics)]
+    return [head, *map(_remark, edition.remarks), *(_topic(topic, site.words) for topic in edition.topics)]
+
+
+def _remark(remark: RemarkView) -> Paragraph:
+    return [OutlineLine(remark.title, heading=True), *map(OutlineLine, (*remark.paragraphs, *remark.notes))]
 
 
 def _topic(topic: TopicView, words: Words) -> Paragraph:
     lines = [OutlineLine(one_line(topic.title), heading=True), *(OutlineLine(one_line(note)) for note in topic.notes)]
     for passage in topic.passages:
-        credit = f"{passage.credit} · {passage.source.byline}" if passage.edited else passage.credit
+        if passage.heading:
+            lines.append(OutlineLine(passage.heading, heading=True))
+        credit = f"{passage.credit} · {passage.source.byline}" if passage.edited and passage.source else passage.credit
         lines += [OutlineLine(one_line(passage.text)), OutlineLine(f"— {one_line(credit)}", passage.source.url)]
         lines += [OutlineLine(words.original_inline.format(quote=one_line(each))) for each in passage.originals]
     return lines

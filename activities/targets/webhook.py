@@ -19,6 +19,7 @@ import httpx
 import standardwebhooks
 
 from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt, Target
+from activities.targets.site.views import for_readers
 from briefing.edition import Parcel
 from briefing.failure import BadInput
 from briefing.phrases import Phrase, term
@@ -83,7 +84,7 @@ async def ping(url: str, seconds: float) -> Delivery:
 
 
 def _body(parcel: Parcel) -> bytes:
-    briefing = parcel.briefing
+    briefing = for_readers(parcel).briefing
     event = {
         "type": f"edition.{parcel.kind}",
         "timestamp": f"{parcel.authorised_at:%Y-%m-%dT%H:%M:%SZ}",
@@ -94,6 +95,7 @@ def _body(parcel: Parcel) -> bytes:
             "corrected": parcel.corrected,
             "digest": parcel.digest,
             "topics": [topic.model_dump(mode="json") for topic in briefing.topics],
+            **briefing.model_dump(mode="json", include={"intro", "corrections"}),
         },
     }
     return json.dumps(event, ensure_ascii=False, separators=(",", ":")).encode()

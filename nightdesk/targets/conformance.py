@@ -19,7 +19,7 @@ import pytest
 
 from activities.targets import open_target
 from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt, Target
-from briefing.edition import Briefing, Citation, Parcel, Sentence, Topic
+from briefing.edition import Briefing, Citation, Parcel, Remark, Sentence, Topic
 from briefing.failure import BadInput
 from briefing.policy.file import parse_target
 from store.target_kinds import installed_kinds
@@ -51,7 +51,6 @@ class Receiver:
 
 def edition(*texts: str, version: int = 1, days_later: int = 0, url: str = "https://gazette.example/a") -> Parcel:
     """One topic for each text. Without any, it is a withdrawal."""
-    date = DAY + datetime.timedelta(days_later)
     topics = tuple(
         Topic(
             id=f"t{number}",
@@ -63,8 +62,30 @@ def edition(*texts: str, version: int = 1, days_later: int = 0, url: str = "http
         )
         for number, text in enumerate(texts)
     )
+    return _parcel(topics, version, days_later)
+
+
+def editors_edition(intro: str, note: str, sentence: str, why: str) -> Parcel:
+    """A second version, with each kind of the editor's own words, and a topic that has no source."""
+    own = (
+        Sentence(text=sentence, quote="", url=None, edited=True),
+        Sentence(text=why, quote="", url=None, edited=True, why_it_matters=True),
+    )
+    topic = Topic(id="own", title="From the desk", language="en", urls=(), sources=(), sentences=own)
+    return _parcel((topic,), 2, 0, intro=Remark(text=intro), corrections=(Remark(text=note),))
+
+
+def _parcel(topics: tuple[Topic, ...], version: int, days_later: int, **remarks: Any) -> Parcel:
+    date = DAY + datetime.timedelta(days_later)
     briefing = Briefing(
-        domain=DOMAIN, date=date, name="Harbour Daily", about=None, language="en", site_url=None, topics=topics
+        domain=DOMAIN,
+        date=date,
+        name="Harbour Daily",
+        about=None,
+        language="en",
+        site_url=None,
+        topics=topics,
+        **remarks,
     )
     digest = hashlib.sha256(briefing.model_dump_json().encode()).hexdigest()
     return Parcel(
@@ -193,6 +214,13 @@ class Conformance:
         if trial.guarantee == "fenced":
             assert not trial.count("Albatross"), "the withdrawn text is still there"
 
+    def test_the_editors_own_words_arrive_and_can_be_withdrawn(self, trial: Trial) -> None:
+        words = {"intro": "Albatross", "note": "Barnacle", "sentence": "Cormorant", "why": "Dinghy"}
+        trial.deliver(editors_edition(**words))
+        assert not (lost := [kind for kind, word in words.items() if not trial.count(word)]), f"it left out {lost}"
+        trial.deliver(edition(version=3))
+        assert trial.guarantee != "fenced" or not any(map(trial.count, words.values())), "withdrawn text is still there"
+
     def test_a_repeat_gets_a_receipt_and_changes_nothing(self, trial: Trial) -> None:
         _only_for(trial, "keyed", "fenced")
         trial.deliver(edition("Albatross"))
@@ -268,12 +296,13 @@ class Conformance:
         assert trial.guarantee == "fenced" or trial.count("Albatross") == 1, "it did not arrive exactly once"
 
     def test_hostile_text_stays_text(self, trial: Trial) -> None:
-        trial.deliver(edition(_HOSTILE, url="javascript:alert(3)"))
-        assert all(map(trial.count, ("Quayside", "Dockside"))), "the text was cut short"
-        for language, read in trial.receiver.interprets.items():
-            text = "\n".join(read())
-            assert "Quayside" in text, f"the receiver's reader of {language} does not see the edition"
-            assert not (live := re.search(_LIVE[language], text)), f"live {language} arrived: {live and live[0]}"
+        for parcel in (edition(_HOSTILE, url="javascript:alert(3)"), editors_edition(*[_HOSTILE] * 4)):
+            trial.deliver(parcel)
+            assert all(map(trial.count, ("Quayside", "Dockside"))), "the text was cut short"
+            for language, read in trial.receiver.interprets.items():
+                text = "\n".join(read())
+                assert "Quayside" in text, f"the receiver's reader of {language} does not see the edition"
+                assert not (live := re.search(_LIVE[language], text)), f"live {language} arrived: {live and live[0]}"
 
     def test_no_secret_is_stored_shown_logged_or_published(
         self, trial: Trial, caplog: pytest.LogCaptureFixture

@@ -115,6 +115,10 @@ def _blocks(edition: EditionView, site: SiteView) -> Iterator[str]:
         )
     if notice := notice_of(edition, site.words):
         yield f"**{_text(notice.label)}** · {_text(notice.text)}"
+    for remark in edition.remarks:
+        yield f"**{_text(remark.title)}**"
+        yield from map(_text, remark.paragraphs)
+        yield from (f"*{_text(note)}*" for note in remark.notes)
     for topic in edition.topics:
         yield from _topic(topic, site)
     if edition.topics:
@@ -125,12 +129,17 @@ def _topic(topic: TopicView, site: SiteView) -> Iterator[str]:
     yield f"## {_text(topic.title)}"
     yield from (f"*{_text(note)}*" for note in topic.notes)
     for passage in topic.passages:
+        if passage.heading:
+            yield f"### {_text(passage.heading)}"
         credit, text = _text(passage.credit), _sentences(passage)
         yield f"> {text}\n>\n> — {credit}" if passage.quoted else f"{text}\n\n— {credit}"
         if originals := [_original(each, topic, site) for each in passage.originals]:
             yield "\n>\n".join(f"> {line}" for line in (f"**{_text(site.words.original)}**", *originals))
-    yield f"### {site.words.sources}"
-    yield "\n".join(f"{each.number}. {_link(each.title, each.url)} · {_text(each.byline)}" for each in topic.sources)
+    if topic.sources:
+        yield f"### {site.words.sources}"
+        yield "\n".join(
+            f"{each.number}. {_link(each.title, each.url)} · {_text(each.byline)}" for each in topic.sources
+        )
 
 
 def _original(quote: str, topic: TopicView, site: SiteView) -> str:

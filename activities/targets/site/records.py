@@ -9,6 +9,7 @@ from typing import Self
 from pydantic import ValidationError
 
 from activities.targets.site import paths
+from activities.targets.site.views import for_readers
 from briefing.edition import Parcel
 from briefing.phrases import Phrase
 from briefing.plain_text import escape_bidi_controls
@@ -48,7 +49,7 @@ class Records(Mapping[datetime.date, Parcel]):
         if held is None or held.version < version:
             # A site keeps the id that its readers know, even if the database that gave it is lost.
             site_id = self[max(self)].site_id if self else parcel.site_id
-            self._parcels[date] = parcel.model_copy(update={"site_id": site_id})
+            self._parcels[date] = for_readers(parcel).model_copy(update={"site_id": site_id})
         elif held.version > version:
             return Phrase(
                 "the site already has version {version} of {date}, so not {other}", held.version, date, version

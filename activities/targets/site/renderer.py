@@ -1,12 +1,14 @@
 """Fills templates, a domain's own before the built-in ones, and says where a broken one went wrong."""
 
 import traceback
+from dataclasses import replace
 from pathlib import Path
 from types import CodeType
 
 import jinja2
 from jinja2 import BaseLoader, BytecodeCache, ChoiceLoader, Environment, FileSystemLoader, PrefixLoader
 from jinja2.bccache import Bucket
+from markupsafe import escape
 
 from activities.targets.site.records import SiteError
 from activities.targets.site.text import printable
@@ -29,7 +31,23 @@ class Templates:
         self._built_in = _environment(built_in)
 
     def fill(self, name: str, site: SiteView, **variables: object) -> str:
-        variables |= {"site": site, "words": site.words}
+        """A template that shows an edition's text, and not its remarks, is given them as its first topics."""
+        page, edition = self._fill(name, site, variables), variables.get("edition")
+        if not isinstance(edition, EditionView) or not edition.remarks:
+            return page
+
+        def shown(text: str) -> bool:
+            return printable(escape(text)) in page
+
+        missed = [each for each in edition.remarks if not all(map(shown, each.paragraphs))]
+        passages = (passage for topic in edition.topics for passage in topic.passages)
+        if not missed or not any(shown(each.text) for passage in passages for each in passage.sentences):
+            return page
+        added = (each.as_topic(f"remark-{number}", site.words) for number, each in enumerate(missed, start=1))
+        return self._fill(name, site, variables | {"edition": replace(edition, topics=(*added, *edition.topics))})
+
+    def _fill(self, name: str, site: SiteView, variables: dict[str, object]) -> str:
+        variables = variables | {"site": site, "words": site.words}
         try:
             return printable(self._environment.get_template(name).render(variables))
         except Exception as error:  # A template is a program, and can raise anything.

@@ -1,12 +1,12 @@
-"""A topic as the reader of one language sees it, with whose words each sentence is."""
+"""A topic or a remark as the reader of one language sees it, with whose words each sentence is."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import quote
 
-from activities.targets.site.text import host, link_to_quote, space_between, web_link
+from activities.targets.site.text import host, link_to_quote, one_line, space_between, web_link
 from activities.targets.site.words import Words
 from briefing import edition as approved
 from briefing.languages import find, name_of, will_do
@@ -18,7 +18,7 @@ _Translator = approved.Translator | Literal["unknown"]
 
 @dataclass(frozen=True)
 class SourceView:
-    number: int
+    number: int | Literal[""]
     title: str
     publisher: str
     url: str | None
@@ -28,6 +28,20 @@ class SourceView:
     @property
     def byline(self) -> str:
         return " · ".join(filter(None, (self.publisher, self.date)))
+
+    def __bool__(self) -> bool:
+        return bool(self.number)
+
+
+# A domain's template may be older than sentences with no source, and ask for one. It gets blanks, not an error.
+_NO_SOURCE = SourceView("", "", "", None)
+
+
+class _NoSources(tuple[SourceView, ...]):
+    __slots__ = ()
+
+    def __getitem__(self, at: Any) -> Any:
+        return self if isinstance(at, slice) else _NO_SOURCE
 
 
 @dataclass(frozen=True)
@@ -44,10 +58,12 @@ class PassageView:
     """Consecutive sentences from one source, in one voice."""
 
     source: SourceView
+    """False for sentences that the editor added."""
     voice: Voice
     credit: str
     """Whose words these are. Only a quotation is credited with the publisher's name and the date alone."""
     sentences: tuple[SentenceView, ...]
+    heading: str = ""
 
     @property
     def quoted(self) -> bool:
@@ -80,6 +96,36 @@ class TopicView:
     sources: tuple[SourceView, ...]
 
 
+@dataclass(frozen=True)
+class RemarkView:
+    """The editor's introduction, or a note on a correction."""
+
+    title: str
+    """Says that it is the editor's."""
+    language: str
+    notes: tuple[str, ...]
+    """Who translated it, or that it is not in the reader's language."""
+    paragraphs: tuple[str, ...]
+
+    def as_topic(self, anchor: str, words: Words) -> TopicView:
+        sentences = (SentenceView(text, "", None, "") for text in self.paragraphs)
+        passages = tuple(PassageView(_NO_SOURCE, "edited", words.edited, (each,)) for each in sentences)
+        return TopicView(anchor, self.title, self.language, self.language, self.notes, passages, _NoSources())
+
+
+def remark_of(
+    given: approved.Remark, title: str, written_in: str, language: str, words: Words, *, promised: bool
+) -> RemarkView:
+    notes: list[str] = []
+    if tag := find(language, given.translations):
+        original = name_of(written_in, words.language)
+        notes += _notes(None, {given.translated_by.get(tag, "unknown")}, original, words)
+    elif promised and not will_do(written_in, language):
+        notes.append(words.remark_not_translated.format(language=name_of(language, words.language) or language))
+    paragraphs = filter(None, map(one_line, given.in_language(tag or written_in).split("\n")))
+    return RemarkView(title, tag or written_in, tuple(notes), tuple(paragraphs))
+
+
 def topic_of(given: approved.Topic, language: str, words: Words, *, promised: bool) -> TopicView:
     """`promised` is whether the reader was offered `language`, and so is owed a word if the topic is not in it."""
     tag = find(language, given.translations)
@@ -89,7 +135,7 @@ def topic_of(given: approved.Topic, language: str, words: Words, *, promised: bo
 
     def whose(sentence: approved.Sentence) -> tuple[Voice, _Translator | None]:
         translator = sentence.translated_by.get(topic.language)
-        if sentence.edited:
+        if sentence.edited or sentence.url is None:
             return "edited", (translator or "unknown") if tag else None
         if _is_verbatim(sentence, topic):
             return "quoted", translator if foreign else None
@@ -97,15 +143,20 @@ def topic_of(given: approved.Topic, language: str, words: Words, *, promised: bo
             return "written", (translator or "unknown") if foreign else None
         return ("translated", translator or "unknown") if tag or foreign else ("written", None)
 
-    def credited(sentence: approved.Sentence) -> tuple[SourceView, Voice, str]:
-        source, (voice, translator) = sources[sentence.url], whose(sentence)
+    def credited(sentence: approved.Sentence) -> tuple[SourceView, Voice, str, str]:
+        source = _NO_SOURCE if sentence.url is None else sources[sentence.url]
+        voice, translator = whose(sentence)
         credit = _credit(voice, translator, words).format(publisher=source.publisher)
         # "Today" in a passage means the day of its source.
-        return source, voice, f"{credit} · {source.date}" if source.date and voice != "edited" else credit
+        credit = f"{credit} · {source.date}" if source.date and voice != "edited" else credit
+        return source, voice, credit, words.why_it_matters if sentence.why_it_matters else ""
 
     sources = _sources(topic, words)
     runs = groupby(topic.sentences, key=credited)
-    passages = tuple(PassageView(*credit, tuple(_sentences(run))) for credit, run in runs)
+    passages = tuple(
+        PassageView(source, voice, credit, tuple(_sentences(run)), heading)
+        for (source, voice, credit, heading), run in runs
+    )
     # The editor's own sentences have their credit, and do not make the topic a translation.
     translators = {by for voice, by in map(whose, topic.sentences) if by and (foreign or voice != "edited")}
     if (foreign or translators) and (by := topic.translated_by.get(topic.language)):
@@ -121,7 +172,7 @@ def topic_of(given: approved.Topic, language: str, words: Words, *, promised: bo
         quoted_language=quoted_language,
         notes=tuple(notes),
         passages=passages,
-        sources=tuple(sources.values()),
+        sources=tuple(sources.values()) or _NoSources(),
     )
 
 
@@ -163,7 +214,8 @@ def _notes(writer: str | None, translators: set[_Translator], original: str | No
 def _sources(topic: approved.Topic, words: Words) -> dict[str, SourceView]:
     """Numbered in the order that a reader meets them, with the unquoted ones last."""
     citations = {citation.url: citation for citation in topic.sources}
-    urls = dict.fromkeys([*(sentence.url for sentence in topic.sentences), *citations, *topic.urls])
+    cited = (sentence.url for sentence in topic.sentences if sentence.url is not None)
+    urls = dict.fromkeys([*cited, *citations, *topic.urls])
     sources = {}
     for number, url in enumerate(urls, start=1):
         citation = citations.get(url) or approved.Citation(url=url, title="", publisher="")
@@ -183,7 +235,7 @@ def _sentences(run: Iterator[approved.Sentence]) -> Iterator[SentenceView]:
     before = ""
     for sentence in run:
         text = sentence.text.strip()
-        link = link_to_quote(sentence.url, sentence.quote)
+        link = link_to_quote(sentence.url, sentence.quote) if sentence.url else None
         space = space_between(before, text) if before else ""
         if before and sentence.after_skip:
             space = " […] " if space else "〔……〕"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from activities.targets.site import paths
 from activities.targets.site.text import web_link
-from activities.targets.site.topics import TopicView, topic_of
+from activities.targets.site.topics import RemarkView, TopicView, remark_of, topic_of
 from activities.targets.site.words import Words, words_for
 from briefing import edition as approved
 from briefing.languages import find, own_name
@@ -76,19 +76,23 @@ class EditionView:
     json_url: str
     method: str
     """What readers are told of how its sentences stand to their sources."""
+    summary: str
     topics: tuple[TopicView, ...]
+    intro: RemarkView | None
+    corrections: tuple[RemarkView, ...]
+
+    @property
+    def remarks(self) -> tuple[RemarkView, ...]:
+        """In the order that they are read."""
+        return (*self.corrections, self.intro) if self.intro else self.corrections
 
     @property
     def edited(self) -> bool:
-        return any(passage.edited for topic in self.topics for passage in topic.passages)
+        return bool(self.remarks) or any(passage.edited for topic in self.topics for passage in topic.passages)
 
     @property
     def quoted(self) -> bool:
-        return all(passage.quoted for topic in self.topics for passage in topic.passages)
-
-    @property
-    def summary(self) -> str:
-        return " · ".join(topic.title for topic in self.topics)
+        return not self.remarks and all(passage.quoted for topic in self.topics for passage in topic.passages)
 
 
 @dataclass(frozen=True)
@@ -111,10 +115,22 @@ def site_of(briefing: approved.Briefing, language: str | None = None, languages:
     return SiteView(briefing.domain, briefing.name, briefing.about, url, language, tags)
 
 
+def for_readers(parcel: approved.Parcel) -> approved.Parcel:
+    """A withdrawal shows none of the editor's remarks, whatever its briefing has."""
+    if parcel.kind != "withdrawn":
+        return parcel
+    return parcel.model_copy(update={"briefing": parcel.briefing.model_copy(update={"intro": None, "corrections": ()})})
+
+
 def edition_of(parcel: approved.Parcel, site: SiteView) -> EditionView:
-    date, withdrawn = parcel.briefing.date, parcel.kind == "withdrawn"
+    briefing, words = for_readers(parcel).briefing, site.words
+    date, withdrawn = briefing.date, parcel.kind == "withdrawn"
     promised = site.languages != (site.language,)
-    topics = tuple(topic_of(topic, site.language, site.words, promised=promised) for topic in parcel.briefing.topics)
+    topics = tuple(topic_of(topic, site.language, words, promised=promised) for topic in briefing.topics)
+
+    def remark(given: approved.Remark, title: str) -> RemarkView:
+        return remark_of(given, title, briefing.language, site.language, words, promised=promised)
+
     return EditionView(
         date=date,
         version=parcel.version,
@@ -123,13 +139,19 @@ def edition_of(parcel: approved.Parcel, site: SiteView) -> EditionView:
         issued=parcel.authorised_at,
         url=site.link(paths.page(date)),
         json_url=site.link(paths.record(date)),
-        method=_method(topics, site.words),
+        method=_method(topics, words, remarked=bool(briefing.intro or briefing.corrections)),
+        summary=" · ".join(topic.title for topic in topics),
         topics=topics,
+        intro=remark(briefing.intro, words.intro) if briefing.intro else None,
+        corrections=tuple(remark(each, words.correction_note) for each in briefing.corrections),
     )
 
 
-def _method(topics: Sequence[TopicView], words: Words) -> str:
-    voices = {passage.voice for topic in topics for passage in topic.passages}
+def _method(topics: Sequence[TopicView], words: Words, *, remarked: bool) -> str:
+    passages = [passage for topic in topics for passage in topic.passages]
+    if passages and not any(passage.source for passage in passages):
+        return words.all_by_editor
+    voices = {passage.voice for passage in passages} | ({"edited"} if remarked else set())
     if voices <= {"quoted", "edited"}:
         return words.with_edits if "edited" in voices else words.quoted
     return words.supported_with_edits if "edited" in voices else words.supported

@@ -54,7 +54,10 @@ class FaultyTarget(Target):
         return NotDelivered("no reply") if self.fault == "takes silence for refusal" else NoAnswer("no reply")
 
     def write(self, parcel):
-        date, text = parcel.briefing.date, " ".join(topic.title for topic in parcel.briefing.topics)
+        briefing, date = parcel.briefing, parcel.briefing.date
+        remarks = () if self.fault == "shows only topics" else filter(None, (briefing.intro, *briefing.corrections))
+        sentences = (sentence for topic in briefing.topics for sentence in topic.sentences)
+        text = " ".join(each.text for each in (*remarks, *sentences))
         ignored = {
             "drops everything": True,
             "ignores withdrawals": parcel.kind == "withdrawn",

@@ -48,7 +48,7 @@ def test_the_manuals_target_passes_the_suite_under_bare_pytest(shelf, monkeypatc
 
     output = subprocess.run(command, cwd=shelf, capture_output=True, text=True).stdout
 
-    assert output.splitlines()[-1].startswith("14 passed, 2 skipped"), output
+    assert output.splitlines()[-1].startswith("15 passed, 2 skipped"), output
 
 
 def test_a_stored_policy_outlives_the_plug_in_of_its_target(shelf, read, tmp_path):

@@ -15,6 +15,8 @@ CAUGHT_BY = [
     ("checks by sending", "a_check"),
     ("ignores corrections", "a_correction"),
     ("ignores withdrawals", "a_withdrawal"),
+    ("shows only topics", "the_editors_own"),
+    ("ignores withdrawals", "the_editors_own"),
     ("refuses repeats", "a_repeat"),
     ("adds a page each time", "a_repeat"),
     ("adds a page each time", "a_withdrawal"),
