@@ -28,6 +28,8 @@ class Workspace(BaseSettings):
     console_url: str | None = None
     temporal_ui_url: str | None = None
     show_tokens_in_temporal: bool | None = None
+    new_domains_allow_private_hosts: bool = False
+    """What `allow_private_hosts` is written as in a new policy. No browser can say."""
 
     @field_validator("home")
     @classmethod
@@ -42,13 +44,14 @@ class Workspace(BaseSettings):
         except ValueError as error:
             raise BadInput(f"NIGHTDESK_{str(field.field_name).upper()}: {error}") from None
 
-    @field_validator("show_tokens_in_temporal", mode="wrap")
+    @field_validator("show_tokens_in_temporal", "new_domains_allow_private_hosts", mode="wrap")
     @classmethod
-    def _yes_or_no(cls, given: object, read: ValidatorFunctionWrapHandler) -> object:
+    def _yes_or_no(cls, given: object, read: ValidatorFunctionWrapHandler, field: ValidationInfo) -> object:
         try:
             return read(given)
         except ValidationError:
-            raise BadInput(f"NIGHTDESK_SHOW_TOKENS_IN_TEMPORAL is {given!r}, and should be true or false") from None
+            name = str(field.field_name).upper()
+            raise BadInput(f"NIGHTDESK_{name} is {given!r}, and should be true or false") from None
 
     @property
     def state(self) -> Path:

@@ -24,7 +24,7 @@ from tests.support.world import Hook, Outlet, PolicyFile
 
 OWN_SETTINGS = {
     f"NIGHTDESK_{name}" for name in ("HOME", "DATABASE_URL", "CONSOLE_URL", "TEMPORAL_UI_URL", "LOG_FORMAT")
-}
+} | {"NIGHTDESK_NEW_DOMAINS_ALLOW_PRIVATE_HOSTS"}
 
 
 def pytest_addoption(parser):

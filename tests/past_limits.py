@@ -5,6 +5,7 @@ import json
 import resource
 import sys
 from datetime import UTC, datetime
+from io import BytesIO
 from pathlib import Path
 
 from activities.sources.listings import parse_listing
@@ -16,7 +17,8 @@ from briefing.policy.file import parse_policy
 from briefing.policy.sources import Source
 from briefing.run.review import read_signal
 from kernel import plain
-from nightdesk.cli.scaffold import feeds_in_opml, write_policy
+from nightdesk.setup.opml import feeds_in_opml
+from nightdesk.setup.scaffold import write_policy
 from store.target_kinds import installed_kinds
 from store.workspace import Workspace
 
@@ -35,8 +37,8 @@ def policy(more):
 
 
 def opml(addresses):
-    Path("feeds.opml").write_text("".join(f'<outline xmlUrl="{url}"/>' for url in addresses))
-    return write_policy(Workspace(home=Path.cwd()), "coast", feeds_in_opml(Path("feeds.opml"))[0])
+    file = BytesIO("".join(f'<outline xmlUrl="{url}"/>' for url in addresses).encode())
+    return write_policy(Workspace(home=Path.cwd()), "coast", feeds_in_opml(file, "feeds.opml")[0])
 
 
 def edit(**words):

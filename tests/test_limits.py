@@ -30,8 +30,8 @@ from briefing.run.graph import GRAPH
 from briefing.run.review import ReviewAnswer
 from briefing.sources import MOST_DEPARTED
 from kernel import plain
-from nightdesk.cli import scaffold
 from nightdesk.console import api, context
+from nightdesk.setup import opml
 from store.access import users
 from store.kernel.runs import DEEPEST_CHILD
 from store.memory import backlog
@@ -94,7 +94,7 @@ def in_the_code():
         "A selector": [most(Selectors, "item")],
         "Addresses": [most(Notify, "to"), most(Mail, "to")],
         "A web address": [fields.LONGEST_ADDRESS],
-        "An OPML file": [scaffold.MAX_OPML_BYTES, scaffold.MAX_OPML_ENTRIES],
+        "An OPML file": [opml.MAX_OPML_BYTES, opml.MAX_OPML_ENTRIES],
         "An edited title": [most(changes.Edit, "title")],
         "An edited sentence": [most(changes.Edit, "text")],
         "A reviewer": [most(ReviewAnswer, "reviewer")],

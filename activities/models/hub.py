@@ -48,6 +48,12 @@ def files_of(name: str, purpose: Purpose, checkpoint: Callable[[], None]) -> Mod
         _one_at_a_time.release()
 
 
+def is_cached(name: str, purpose: Purpose) -> bool:
+    with suppress(UnusableModel):
+        return _cached(name, purpose) is not None
+    return False
+
+
 def forget_failures() -> None:
     _failures.clear()
 

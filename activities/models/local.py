@@ -44,6 +44,11 @@ def _load(name: str, home: Path, purpose: Purpose, checkpoint: Callable[[], None
     raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, failed)
 
 
+def is_at_hand(name: str, home: Path, purpose: Purpose) -> bool:
+    """Whether it can be loaded with no download."""
+    return (home / Path(name).expanduser()).is_dir() or hub.is_cached(name, purpose)
+
+
 class Embedder:
     """Gives each text a row of unit length, and works none out twice. Loading and calling are slow.
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urljoin, urlsplit
@@ -69,6 +69,18 @@ async def discover(web: Web, pool: Pool, url: str, *, allow_private: bool) -> Fo
         if address not in named and await is_feed(address, Terms(crawling=True)):
             return Found(address)
     raise NoFeed(why_not)
+
+
+async def discover_each(urls: Sequence[str], allow_private: Callable[[str], bool]) -> list[Found | NoFeed | StepError]:
+    async with Web(seconds=SECONDS_FOR_A_FETCH) as web, Pool() as pool:
+
+        async def outcome(url: str) -> Found | NoFeed | StepError:
+            try:
+                return await discover(web, pool, url, allow_private=allow_private(url))
+            except (NoFeed, StepError) as error:
+                return error
+
+        return await asyncio.gather(*map(outcome, urls))
 
 
 async def with_feeds(suggestions: Sequence[Suggestion], *, allow_private: bool) -> list[Suggestion]:

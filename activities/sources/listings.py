@@ -63,7 +63,7 @@ def terms_for(source: Source) -> Terms:
         crawling=source.select is not None,
         source=source,
         # The policy itself names this server, which is commonly the operator's own. Its results get no such trust.
-        search_server=origin_of(httpx.URL(source.url)) if source.search else None,
+        search_server=origin_of(httpx.URL(source.url)) if source.search and not source.public_only else None,
         seconds_apart=kind_of(source).seconds_apart,
     )
 

@@ -63,6 +63,7 @@ class Policy(Section):
     local_models: LocalModels = LocalModels()
     targets: Targets = (THE_SITE,)
     _written: Written = PrivateAttr(default_factory=dict)
+    _with_muted: tuple[Source, ...] = PrivateAttr(())
 
     @model_validator(mode="after")
     def _targets_speak_its_languages(self, info: ValidationInfo) -> Self:
@@ -88,6 +89,17 @@ class Policy(Section):
         policy = self.model_copy()
         policy._written = written
         return policy
+
+    def without_muted(self) -> Self:
+        """To all that reads or stores a policy, a muted source is as good as removed."""
+        policy = self.model_copy(update={"sources": tuple(each for each in self.sources if not each.muted)})
+        policy._with_muted = self.sources if policy.sources != self.sources else ()
+        return policy
+
+    @property
+    def listed_sources(self) -> tuple[Source, ...]:
+        """With the muted ones, if it was read from its file."""
+        return self._with_muted or self.sources
 
     @property
     def every_source(self) -> list[Source]:

@@ -54,16 +54,16 @@ class Cron:
         if day.month not in self.months or not (any(matches) if self.either_day else all(matches)):
             return None
         # Where that would be tomorrow, it moves back instead: `fold` picks the side of the gap.
-        sides = (datetime.combine(day, self._first_time.replace(fold=fold), zone) for fold in (0, 1))
+        sides = (datetime.combine(day, self.first_time.replace(fold=fold), zone) for fold in (0, 1))
         return next((due for side in sides if (due := side.astimezone(UTC).astimezone(zone)).date() == day), None)
 
     def moved_by_clock_changes(self, first: date, last: date, zone: ZoneInfo) -> Iterator[datetime]:
         """The due times between two dates that a plain reading of the line would miss."""
         for offset in range((last - first).days + 1):
             due = self.due(first + timedelta(offset), zone)
-            if due and due.time() != self._first_time:
+            if due and due.time() != self.first_time:
                 yield due
 
     @property
-    def _first_time(self) -> time:
+    def first_time(self) -> time:
         return time(self.hours[0], self.minutes[0])

@@ -46,14 +46,14 @@ _PLAINER = {
 def parse_policy(data: bytes, filename: str, kinds: TargetKinds, source_kinds: SourceKinds | None = None) -> Policy:
     if len(data) > MAX_POLICY_BYTES:
         raise BadInput(Phrase("{filename}: a policy may be at most {most:,} bytes", filename, MAX_POLICY_BYTES))
-    document = _read_yaml(data, filename)
+    document = read_yaml(data, filename)
     if not isinstance(document, dict):
         raise BadInput(Phrase("{filename}: a policy is keys and values, and needs at least `sources`", filename))
     document, written = separate_passwords(document)
     try:
         policy = Policy.model_validate(document, context=kinds)
         _check_sources(policy, filename, source_kinds)
-        return policy.with_written(written)
+        return policy.without_muted().with_written(written)
     except ValidationError as error:
         faults = error.errors(include_input=False)
     # A list all of whose entries are wrong is also reported as too short, which only misleads.
@@ -74,6 +74,8 @@ def parse_target(settings: dict[str, Any], kinds: TargetKinds) -> TargetSettings
 
 def _check_sources(policy: Policy, filename: str, kinds: SourceKinds | None) -> None:
     """Not a rule of `Policy`, since a stored one with such a source still has to load."""
+    if all(source.muted for source in policy.sources):
+        raise BadInput(Phrase("{filename}: every source is muted, and one is needed", filename))
     for number, listed in enumerate(policy.sources, 1):
         for depth, source in enumerate(listed.with_fallbacks()):
             key = f"sources[{number}]" + ".fallback" * depth
@@ -127,7 +129,7 @@ class _CountingComposer(Composer):
         return node
 
 
-def _read_yaml(data: bytes, filename: str) -> Any:
+def read_yaml(data: bytes, filename: str) -> Any:
     yaml = YAML(typ="safe", pure=True)
     yaml.Composer = _CountingComposer
     try:

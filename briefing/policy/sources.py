@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from operator import not_
 from typing import Annotated, Any, Self
 from urllib.parse import quote_plus, urlsplit
 
@@ -86,6 +87,9 @@ class Source(Section):
     kind: Text | None = Field(None, exclude_if=_is_absent)
     search: Annotated[Text, AfterValidator(_one_line)] | None = Field(None, exclude_if=_is_absent)
     fallback: "Source | None" = Field(None, exclude_if=_is_absent)
+    muted: bool = Field(False, exclude_if=not_)
+    public_only: bool = Field(False, exclude_if=not_)
+    """Its search server is not trusted to be on a private address, as one that the operator names is."""
 
     @model_validator(mode="before")
     @classmethod
@@ -96,6 +100,8 @@ class Source(Section):
     def _is_one_thing(self) -> Self:
         if self.search and self.select:
             raise ValueError(Phrase("takes search or select, not both"))
+        if self.fallback and self.fallback.muted:
+            raise ValueError(Phrase("a fallback cannot be muted"))
         if self.select and self.kind not in (None, "list"):
             raise ValueError(Phrase("the kind {kind!r} takes no `{key}`", self.kind, "select"))
         if len(self.name.encode(errors="replace")) > LONGEST_ADDRESS:

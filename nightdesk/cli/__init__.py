@@ -15,6 +15,7 @@ from nightdesk.cli.exits import carry_out
 COMMANDS = {
     "demo": ("demo", "Run the whole job on bundled sources."),
     "init": ("cli.commands.sources", "Write a commented policy for a new domain."),
+    "tune": ("cli.commands.sources", "Change a policy's subject, sources or times, on record."),
     "run": ("cli.commands.run", "Draft an edition."),
     "show": ("cli.commands.show", "Print a run."),
     "list": ("cli.commands.show", "List runs, newest date first."),

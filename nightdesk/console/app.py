@@ -14,13 +14,25 @@ from starlette.exceptions import HTTPException
 
 from briefing.failure import BadInput
 from briefing.phrases import Phrase, fault_of, joined, term
-from nightdesk.console import api
+from nightdesk.console import api, settings_api
 from nightdesk.console.context import MAX_BODY_BYTES, Console, console_of
 from nightdesk.console.guards import SignInFirst
-from nightdesk.console.pages import account, findings, lessons, operations, queue, review, run, sign_in, users
+from nightdesk.console.pages import (
+    account,
+    findings,
+    lessons,
+    operations,
+    queue,
+    review,
+    run,
+    settings,
+    sign_in,
+    tuning,
+    users,
+)
 from nightdesk.console.renderer import OWN_PAGE, STYLE, go_to, page
 from nightdesk.console.review_form import LINE
-from nightdesk.errors import ActDeclined, Unseen
+from nightdesk.errors import ActDeclined, NotWritten, Unseen
 from store import stops
 from store.database import StoreUnavailable
 from store.values import DamagedValue
@@ -32,7 +44,7 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-store",
 }
-_GIVEN_BACK = ("reason", "url", "drop", "add", "reread")
+_GIVEN_BACK = ("reason", "url", "drop", "add", "reread", "about", "example", "sites", "query", "words")
 _log = logging.getLogger(__name__)
 
 _open = APIRouter(include_in_schema=False)
@@ -68,7 +80,8 @@ def make_app(console: Console) -> FastAPI:
     app.state.console = console
     app.include_router(_open)
     app.include_router(api.router)
-    for pages in (sign_in, account, users, queue, review, run, findings, lessons, operations):
+    app.include_router(settings_api.router)
+    for pages in (sign_in, account, users, queue, review, run, findings, lessons, operations, settings, tuning):
         app.include_router(pages.router, include_in_schema=False)
     app.middleware("http")(_add_headers)
     errors = (SignInFirst, HTTPException, RequestValidationError, ValidationError, BadInput, ActDeclined)
@@ -90,7 +103,8 @@ async def _explain(request: Request, error: Exception) -> Response:
     status, message = _status_of(error)
     response: Response
     if request.url.path.startswith((api.router.prefix, "/readyz")):
-        response = JSONResponse({"detail": message.encode(errors="replace").decode()}, status)
+        lines = vars(error) if isinstance(error, NotWritten) else {}
+        response = JSONResponse({"detail": message.encode(errors="replace").decode(), **lines}, status)
     else:
         variables = {"code": status, "problem": message, "typed": await _typed(request), "back": _came_from(request)}
         response = page(request, "error", status, **variables)
@@ -142,5 +156,6 @@ async def _typed(request: Request) -> list[str]:
     with suppress(HTTPException, RuntimeError):
         if request.method == "POST" and request.headers.get("sec-fetch-site") in (None, "same-origin"):
             form = getattr(request.state, "form", None) or await request.form()
-            return [str(text) for name, text in form.items() if text and (name.startswith(LINE) or name in _GIVEN_BACK)]
+            fields = form.multi_items()
+            return [str(text) for name, text in fields if text and (name.startswith(LINE) or name in _GIVEN_BACK)]
     return []

@@ -38,6 +38,8 @@ class Guard:
     role: Role | None
     """Needed in the path's domain, or in every domain if the path names none. None admits any user, to a route
     that then shows only what is theirs to see."""
+    files: int = 0
+    """How many its form may upload."""
 
     async def __call__(self, request: Request) -> Visit:
         console = console_of(request)
@@ -53,7 +55,7 @@ class Guard:
         request.state.user = user
         console.requests.count(user.name, console.database.clock())
         if self.via == "console" and request.method != "GET":
-            await _check_form(request, secret)
+            await _check_form(request, secret, self.files)
         if self.role and not user.may(self.role, domain := _domain_of(request)):
             where = Phrase("every domain") if domain == EVERY_DOMAIN else domain
             raise HTTPException(403, Phrase("this needs the role {role} in {where}", self.role, where))
@@ -90,9 +92,9 @@ def set_cookie(request: Request, response: Response, name: str, value: str) -> N
     response.set_cookie(name, value, max_age=lasts, httponly=True, samesite="lax", secure=secure)
 
 
-async def _check_form(request: Request, cookie: str) -> None:
+async def _check_form(request: Request, cookie: str, files: int = 0) -> None:
     # Kept for the page of an unforeseen error, which cannot read the body again.
-    form = request.state.form = await request.form(max_files=0, max_fields=MAX_FORM_FIELDS)
+    form = request.state.form = await request.form(max_files=files, max_fields=MAX_FORM_FIELDS)
     from_here = request.headers.get("sec-fetch-site", "none") in ("same-origin", "none")
     given = str(form.get("csrf", "")).encode(errors="replace")
     if not (cookie and from_here and hmac.compare_digest(given, form_token(cookie).encode())):

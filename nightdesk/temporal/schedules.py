@@ -39,7 +39,7 @@ class ScheduleResult(Record):
 async def sync(client: Client, workspace: Workspace, today: date) -> list[ScheduleResult]:
     """One bad policy leaves its own schedule as it was, and holds up no other."""
     domains = workspace.domain_folders()
-    results = [await _sync_domain(client, workspace, domain, today) for domain in domains]
+    results = [await sync_domain(client, workspace, domain, today) for domain in domains]
     # With no policy at all this is more likely the wrong folder than a wish to stop everything.
     orphans = await _scheduled_domains(client) - set(domains) if domains else set()
     for orphan in orphans:
@@ -129,7 +129,7 @@ async def _describe(client: Client, name: str) -> temporal.ScheduleDescription |
         return None
 
 
-async def _sync_domain(client: Client, workspace: Workspace, domain: str, today: date) -> ScheduleResult:
+async def sync_domain(client: Client, workspace: Workspace, domain: str, today: date) -> ScheduleResult:
     name = schedule_id(domain)
     try:
         policy = workspace.read_policy(domain)

@@ -14,6 +14,7 @@ from activities.wake import wake_publishers, wake_run
 from briefing.failure import BadInput
 from briefing.ids import Edition
 from nightdesk.errors import Unreachable
+from nightdesk.temporal import schedules
 from nightdesk.temporal.connection import Connection, connect, is_running
 from store.database import Database
 from store.runs import Run
@@ -70,6 +71,23 @@ class Waker:
             return Wake(runs, heard=False)
         _log.warning("Temporal cannot be told of changes, which wait for the sweeper: %s", fault)
         return Wake(runs, heard=False, fault=fault)
+
+    async def sync_schedule(self, domain: str) -> bool:
+        """Whether Temporal's schedule now matches the policy."""
+        if not (self._lasting or is_running(self._workspace)):
+            return False
+        try:
+            async with (
+                asyncio.timeout(self._seconds_for_each and 2 * self._seconds_for_each),
+                self._connect() as connection,
+            ):
+                today = self._database.clock().date()
+                return (
+                    await schedules.sync_domain(connection.client, self._workspace, domain, today)
+                ).result != "error"
+        except (Unreachable, BadInput, RPCError, TimeoutError) as error:
+            _log.warning("The schedule of %s was not synced: %s", domain, str(error) or "no answer")
+            return False
 
     def workflow_page(self, edition: Edition) -> str | None:
         """In Temporal's own UI, if its address is known."""

@@ -81,6 +81,12 @@ def newest(tx: Transaction, domains: Collection[str] | None, limit: int) -> list
     return tx.records(Act, query)
 
 
+def newest_named(tx: Transaction, domain: str, names: Collection[str], limit: int) -> list[Act]:
+    """Of those that were done."""
+    query = select(acts).where(acts.c.domain == domain, acts.c.act.in_(names), acts.c.refused.is_(None))
+    return tx.records(Act, query.order_by(acts.c.id.desc()).limit(limit))
+
+
 def claim_event(tx: Transaction, domain: str, key: str, request: str) -> str | None:
     """None if the key is new, and otherwise the run that it led to. A repeat under way waits for the first."""
     if tx.add_if_new(event_triggers, domain=domain, key=key, request=request, run_id="", at=tx.now):

@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 from email.utils import format_datetime
-from pathlib import Path
+from io import BytesIO
 from tempfile import TemporaryDirectory
 from xml.sax.saxutils import escape, quoteattr
 from zoneinfo import ZoneInfo
@@ -20,7 +20,8 @@ from activities.web.response import Response
 from briefing.failure import BadInput, StepError
 from briefing.policy.sources import Source
 from briefing.sources.identity import canonical_url, identity_keys
-from nightdesk.cli.scaffold import feeds_in_opml, write_policy
+from nightdesk.setup.opml import feeds_in_opml
+from nightdesk.setup.scaffold import write_policy
 from store.values import pack
 from store.workspace import Workspace
 from tests.support.seeded import damaged, made_of, seeded, seeded_and_costly
@@ -131,8 +132,7 @@ def test_a_time_with_its_offset_is_the_same_in_every_spelling_and_zone(time, zon
 def imported(text):
     """The sources of the policy that `init` writes."""
     with TemporaryDirectory() as home:
-        (path := Path(home, "feeds.opml")).write_bytes(text.encode())
-        write_policy(workspace := Workspace(home=home), "coast", feeds_in_opml(path)[0])
+        write_policy(workspace := Workspace(home=home), "coast", feeds_in_opml(BytesIO(text.encode()), "feeds.opml")[0])
         return [source.url for source in workspace.read_policy("coast").sources]
 
 

@@ -1,15 +1,17 @@
-"""`sources check`, `list` and `suggest`, and `init`, which finds the sources of a new domain."""
+"""`sources check`, `list` and `suggest`, and `init` and `tune`, which write a domain's policy."""
 
 import asyncio
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from ipaddress import ip_address
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 from typer import Argument, Option
 
-from activities.sources.discovery import SECONDS_FOR_A_FETCH, NoFeed, discover, with_feeds
+from activities.sources.discovery import NoFeed, discover_each, with_feeds
 from activities.sources.listings import getter, parse_listing
 from activities.sources.paging import reach
 from activities.sources.reader import SourceReader
@@ -21,16 +23,20 @@ from briefing.failure import BadInput, StepError
 from briefing.ids import parse_domain
 from briefing.phrases import count
 from briefing.policy import Policy
+from briefing.policy.changes import Change
 from briefing.policy.fields import web_address
 from briefing.policy.passwords import Public, without_passwords
 from briefing.policy.sources import Source
 from briefing.record import Record, Time
+from briefing.run.review import explain
 from briefing.sources import Listing, SourceRecord, rollover_warning
-from nightdesk.cli import display, scaffold
+from nightdesk.cli import display
 from nightdesk.cli.arguments import AnyDomain, Domain, Json, group, subgroup
-from nightdesk.cli.exits import DONE, FAILED
+from nightdesk.cli.exits import BAD_INPUT, DONE, FAILED
 from nightdesk.cli.lookup import known_domain
-from nightdesk.cli.scaffold import feeds_in_opml, is_local
+from nightdesk.errors import NotWritten
+from nightdesk.setup import scaffold
+from nightdesk.setup.opml import feeds_in_opml
 from store.memory.hosts import EDITIONS_FOR_A_SUGGESTION, suggestions
 from store.memory.sources import source_records
 from store.schema import open_database
@@ -43,6 +49,10 @@ source_commands = subgroup(commands, "sources", "Sources and their health.")
 _NOWHERE = "https://feed.invalid/"
 _ROLLOVER_SHOWN_FOR = timedelta(days=7)
 _OTHERS_SHOWN = 10
+
+Sites = Annotated[list[str] | None, Option(metavar="URL", help="A site, a feed or a news sitemap.")]
+Opml = Annotated[Path | None, Option(metavar="FILE", help="A feed reader's export.")]
+AsGiven = Annotated[bool, Option("--as-given", help="Look for no site's feed.")]
 
 
 class CheckedItem(Record):
@@ -188,7 +198,7 @@ def _source(url: str, search: str | None, kind: str | None) -> Source:
 
 def _as_typed(typed: Source) -> tuple[Source, Policy]:
     source = typed.model_copy(update={"url": without_passwords(typed.url)})
-    policy = Policy(sources=(source,), allow_private_hosts=is_local(typed.url))
+    policy = Policy(sources=(source,), allow_private_hosts=_is_local(typed.url))
     return source, policy.with_written({source.url: typed.url} if source != typed else {})
 
 
@@ -216,22 +226,21 @@ def _from_file(path: Path) -> Response:
 async def init(
     domain: Domain,
     more: Annotated[list[str] | None, Argument(metavar="[URL]...", help="More sources.")] = None,
-    source: Annotated[list[str] | None, Option(metavar="URL", help="A site, a feed or a news sitemap.")] = None,
-    opml: Annotated[Path | None, Option(metavar="FILE", help="A feed reader's export.")] = None,
-    as_given: Annotated[bool, Option("--as-given", help="Fetch nothing, and so look for no site's feed.")] = False,
+    source: Sites = None,
+    opml: Opml = None,
+    as_given: AsGiven = False,
     json: Json = False,
 ) -> int:
     """Write a commented policy for a new domain."""
     workspace = Workspace()
     if (path := workspace.policy_file(parse_domain(domain))).exists():
         raise scaffold.already_exists(path)
-    typed = list(dict.fromkeys(map(scaffold.typed_source, (source or []) + (more or []))))
-    imported, complaints = feeds_in_opml(opml) if opml else ([], [])
-    for complaint in complaints:
-        display.warn(complaint)
+    typed = list(dict.fromkeys(map(_typed_source, (source or []) + (more or []))))
+    imported = _imported(opml)
     feeds = list(dict.fromkeys([*(typed if as_given else await _feeds_of(typed)), *imported]))
     scaffold.write_policy(workspace, domain, feeds)
-    if local := next(map(without_passwords, filter(scaffold.is_local, feeds)), None):
+    local = next(map(without_passwords, filter(_is_local, feeds)), None)
+    if local and not workspace.new_domains_allow_private_hosts:
         display.warn(f"{local} is on this machine: set allow_private_hosts: true in the policy to read from it")
     if json:
         display.as_json({"domain": domain, "policy": path, "sources": list(map(without_passwords, feeds))})
@@ -242,27 +251,118 @@ async def init(
     return DONE
 
 
-async def _feeds_of(addresses: list[str]) -> list[str]:
-    feedless = []
-    async with Web(seconds=SECONDS_FOR_A_FETCH) as web, Pool() as pool:
+def _each(metavar: str, help: str) -> Any:
+    return Option(metavar=metavar, help=help, default_factory=list, show_default=False)
 
-        async def feed_of(url: str) -> str:
-            shown = without_passwords(url)
-            try:
-                found = await discover(web, pool, url, allow_private=scaffold.is_local(url))
-            except StepError as error:
-                display.warn(f"{shown} is listed as given, since it could not be read: {error}")
-                return url
-            except NoFeed as why:
-                feedless.append(f"{shown}: no feed was found there ({why})")
-                return url
+
+@commands.command()
+async def tune(
+    domain: Domain,
+    *,
+    name: Annotated[str | None, Option(metavar="TEXT")] = None,
+    about: Annotated[str | None, Option(metavar="TEXT", help="The subject. An empty value removes a key.")] = None,
+    timezone: Annotated[str | None, Option(metavar="ZONE")] = None,
+    draft_at: Annotated[str | None, Option(metavar="HH:MM", help="The time of the schedule.")] = None,
+    publish_at: Annotated[str | None, Option(metavar="HH:MM")] = None,
+    source: Sites = None,
+    opml: Opml = None,
+    as_given: AsGiven = False,
+    search: Annotated[list[str], _each("QUERY", "Add a standing search.")],
+    server: Annotated[str, Option(metavar="URL", help="For --search. By default the policy's, or arXiv.")] = "",
+    mute: Annotated[list[str], _each("SOURCE", "Stop reading a source, and keep it listed.")],
+    weight: Annotated[list[str], _each("SOURCE=N", "Weigh a source.")],
+    example: Annotated[list[str], _each("TEXT_OR_URL", "Add an example.")],
+    include: Annotated[list[str], _each("RULE", "Follow a story.")],
+    exclude: Annotated[list[str], _each("RULE", "Mute a host or a subject.")],
+    remove: Annotated[bool, Option("--remove", help="Undo --source, --mute, --example, --include, --exclude.")] = False,
+    preview: Annotated[bool, Option("--preview", help="Show what would pass, and save nothing.")] = False,
+    json: Json = False,
+) -> int:
+    """Change a policy's subject, sources or times, on record."""
+    from nightdesk.acts import policies
+    from nightdesk.cli.follower import acts_in
+    from nightdesk.setup.preview import previewed
+
+    if remove and (opml or search or weight):
+        raise BadInput("--remove does not go with --opml, --search or --weight")
+    if not all("=" in each for each in weight):
+        raise BadInput("--weight takes a source and a number, as in https://example.org/feed=2")
+    verb, sites = "remove" if remove else "add", source or []
+    fields: dict[str, object] = {"name": name, "about": about, "timezone": timezone, "draft_at": draft_at}
+    fields |= {"publish_at": publish_at, "unmute" if remove else "mute": mute}
+    fields |= {f"{verb}_examples": example, f"{verb}_include": include, f"{verb}_exclude": exclude}
+    fields |= {"add_searches": [{"query": each, "server": server} for each in search]}
+    fields |= {"weights": dict(each.rsplit("=", 1) for each in weight)}
+    fields |= {"add_feeds": [*(sites if as_given and not remove else ()), *_imported(opml)]}
+    fields |= {"remove_sources": sites} if remove else {"add_sites": [] if as_given else sites}
+    try:
+        change = Change.model_validate(fields)
+    except ValidationError as error:
+        raise BadInput(explain(error)) from None
+    workspace = Workspace()
+    workspace.read_policy(known_domain(workspace, domain))  # Here its faults may be told in full.
+    acts = acts_in(workspace, open_database(workspace))
+    if preview:
+        found = await previewed(workspace, acts.database, domain, change)
+        lines = [f"{len(found.passing)} of {count(found.events, 'recent event')} would pass."]
+        lines += [f"  {'+' if each.is_new else ' '} {each.title}" for each in found.passing]
+        lines += [*(f"  - {each.title}" for each in found.newly_out), *found.remarks]
+        display.result(found, "\n".join(lines), json)
+        return DONE
+    try:
+        saved = await policies.tune(acts, domain, change)
+    except NotWritten as error:
+        display.section(f"Set or add in {error.file}", error.to_add.splitlines())
+        display.section(f"Remove from {error.file}", error.to_remove.splitlines())
+        raise
+    for each in saved.left_out:
+        display.error(f"{each.given} was not added: {each.why}")
+    if saved.schedule_is_behind:
+        display.warn("Temporal was not reached, so its schedule is as it was. `nightdesk up` syncs it as it starts.")
+    display.result(saved, f"{domain}: {saved.summary or 'nothing was changed'}", json)
+    return BAD_INPUT if saved.left_out else DONE
+
+
+def _imported(opml: Path | None) -> list[str]:
+    if opml is None:
+        return []
+    with opml.open("rb") as file:
+        feeds, complaints = feeds_in_opml(file, str(opml))
+    for complaint in complaints:
+        display.warn(complaint)
+    return feeds
+
+
+def _is_local(url: str) -> bool:
+    """Whoever types a loopback address at a terminal means it. Nobody means a public name that leads to one."""
+    host = urlsplit(url).hostname or ""
+    with suppress(ValueError):
+        return ip_address(host).is_loopback
+    return host == "localhost"
+
+
+def _typed_source(url: str) -> str:
+    try:
+        return web_address(url.strip())
+    except ValueError as error:
+        raise BadInput(f"--source: {error}") from None
+
+
+async def _feeds_of(addresses: list[str]) -> list[str]:
+    feeds, feedless = [], []
+    for url, found in zip(addresses, await discover_each(addresses, _is_local), strict=True):
+        shown = without_passwords(url)
+        if isinstance(found, NoFeed):
+            feedless.append(f"{shown}: no feed was found there ({found})")
+        elif isinstance(found, StepError):
+            display.warn(f"{shown} is listed as given, since it could not be read: {found}")
+            feeds.append(url)
+        else:
             if found.url != url:
                 display.note(f"{shown}: its feed is {without_passwords(found.url)}")
             for other in found.others[:_OTHERS_SHOWN]:
                 display.note(f"  it also names {without_passwords(other)}")
-            return found.url
-
-        feeds = await asyncio.gather(*map(feed_of, addresses))
+            feeds.append(found.url)
     if feedless:
         advice = (
             "Give the feed's own address. For a page that lists articles, use --as-given and then set its `select`."

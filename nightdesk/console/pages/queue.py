@@ -1,5 +1,6 @@
 """The front page, with the queue, and the list of runs."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from typing import Annotated
@@ -25,7 +26,7 @@ _RUNS_A_PAGE = 50
 
 
 @dataclass(frozen=True)
-class _Today:
+class Today:
     """A domain's edition of today, while there is nothing to keep it from being drafted."""
 
     day: date | None
@@ -39,9 +40,10 @@ async def queue(visit: SignedIn) -> Response:
     def read(tx: Transaction) -> dict[str, object]:
         found = overview.latest(tx, visit.user.domains)
         latest = {name: shown_run(tx, found[name], visit.user) if name in found else None for name in names}
-        todays = {name: _today(tx, visit.acts, name) for name in names if visit.user.may("reviewer", name)}
+        todays = {name: today_of(tx, visit.acts, name) for name in names if visit.user.may("reviewer", name)}
         waiting, findings = overview.queue(tx, visit.user.domains), open_findings(tx, visit.user.domains)
-        return {"waiting": waiting, "findings": findings, "domains": latest, "todays": todays}
+        titles = {name: _title(visit.acts, name) for name in names}
+        return {"waiting": waiting, "findings": findings, "domains": latest, "todays": todays, "titles": titles}
 
     trouble = {"letters": await visit.letters(), "stops": await visit.stops()}
     return page(visit.request, "queue", **await visit.database.read(read), **trouble)
@@ -66,12 +68,19 @@ async def start(visit: Reviewer, domain: str, day: Annotated[str, Form()] = "") 
     return await go_on(visit, act, f"/runs/{act.run.id}/review", done)
 
 
-def _today(tx: Transaction, acts: Acts, domain: str) -> _Today | None:
+def _title(acts: Acts, domain: str) -> str:
+    """A name in Chinese says nothing in its id."""
+    with suppress(BadInput):
+        return acts.workspace.read_policy(domain).name or domain
+    return domain
+
+
+def today_of(tx: Transaction, acts: Acts, domain: str) -> Today | None:
     try:
         edition = Edition(domain=domain, day=acts.day_of(domain, None))
     except BadInput:
-        return _Today(None, None)  # The button then tells what is wrong with the policy.
+        return Today(None, None)  # The button then tells what is wrong with the policy.
     run = newest_run(tx, edition)
     if run and (not run.status.ended or public_versions(tx, edition)):
         return None
-    return _Today(edition.day, subjects.edition_state(tx, edition))
+    return Today(edition.day, subjects.edition_state(tx, edition))

@@ -13,10 +13,11 @@ SIGNING_IN = {"POST /sign-in", "POST /sign-in/link"}
 # Written out here, and not read from the guards, so that a route with the wrong guard fails. The first match counts.
 NEEDS = {
     r"\w+ /users.*": "admin",
+    r"GET /new-domain|POST (/api/v1)?/domains(/{domain}/settings.*)?": "admin",
     r"(POST|PUT|DELETE) (/api/v1)?/(stops/.*|domains/{domain}/(pause|resume|stop|effects/.*|dead-letters/.*))": "admin",
     r"(POST|DELETE) (/api/v1)?/domains/{domain}/lessons(/forget)?": "admin",
     r"(POST|DELETE) (/api/v1)?/domains/{domain}/lessons/{lesson}.*": "reviewer",
-    r"(POST|PUT|DELETE) (/api/v1)?/(runs/{run}/.*|domains/{domain}/(runs|events|suggestions))": "reviewer",
+    r"(POST|PUT|DELETE) (/api/v1)?/(runs/{run}/.*|domains/{domain}/(runs|events|suggestions|rules))": "reviewer",
     r"GET (/api/v1)?/(runs/{run}.*|domains/{domain}/.*)": "viewer",
     r"POST /(sign-out|account/.*)": "a login",
     r"GET [^{]*": "a login",

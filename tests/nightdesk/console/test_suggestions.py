@@ -29,4 +29,4 @@ async def test_a_reviewer_can_look_for_the_feed_of_an_often_quoted_site(room, do
         assert ("Editions that quote it: 3" in seen, "Look for their feeds" in seen, site.requests) == (True, False, [])
 
         found = await editor.submit("/sources?domain=coast", "/domains/coast/suggestions#suggestions")
-        assert f"add this to the policy's sources: {site.url}/rss.xml" in words(found)
+        assert f"Its feed: {site.url}/rss.xml" in words(found)

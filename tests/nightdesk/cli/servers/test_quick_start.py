@@ -27,7 +27,7 @@ def test_the_readmes_commands_are_among_those_of_the_quick_start():
 def test_it_leads_to_a_published_site_and_a_schedule(shell, outlets, temporal, namespace, monkeypatch, by):
     monkeypatch.setenv("TEMPORAL_ADDRESS", temporal.address)
     monkeypatch.setenv("TEMPORAL_NAMESPACE", namespace)
-    check, init, run, review, up, sync, doctor = commands_in(
+    up, check, init, run, review, sync, doctor = commands_in(
         PAGE.replace("https://example.org/feed.xml", outlets[0].feed)
     )
 

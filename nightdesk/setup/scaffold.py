@@ -1,38 +1,28 @@
-"""Writes a new domain's policy, from addresses or a feed reader's export."""
+"""A new domain's id and its commented policy."""
 
-import json
 import re
-from collections.abc import Sequence
-from contextlib import suppress
-from ipaddress import ip_address
-from itertools import islice
+import unicodedata
+from collections.abc import Collection, Mapping, Sequence
+from itertools import count
 from pathlib import Path
-from urllib.parse import urlsplit
+from typing import Any
 
-from w3lib.encoding import html_to_unicode
-
-from activities.web.text import decode_references
 from briefing.failure import BadInput
-from briefing.policy.fields import web_address
+from briefing.ids import names_a_domain
+from briefing.phrases import Phrase
+from briefing.policy.document import Document, block_lines
 from briefing.policy.file import parse_policy
 from briefing.policy.models import USUAL_EMBEDDINGS
 from briefing.policy.sources import MAX_SOURCES
-from briefing.sources.identity import host_of
+from store import policy_files
 from store.target_kinds import installed_kinds
 from store.workspace import Workspace
 
-MAX_OPML_BYTES = 10_000_000
-MAX_OPML_ENTRIES = 20_000
-_MOST_COMPLAINTS = 20
-
-# Feed readers export OPML with stray quotes and tags in it, on which any parser loses entries without a word.
-_XML_URL = re.compile(r"""\bxmlUrl\s{0,20}=\s{0,20}(?:"([^"<]*)|'([^'<]*)|([^\s<>]*))""", re.IGNORECASE)
-_COMMENT = re.compile(r"<!--(?:[^<-]++|<(?!!--)|-(?!->))*+-->")
-_FEED_SCHEME = re.compile(r"^feed:(?:(https?://)|//)", re.IGNORECASE)
+_LONGEST_ID = 40
 _POLICY = """\
 # Only `sources` is required. Every new run reads this file afresh.
 
-name: {name}
+name: {domain}
 
 # The subject, in plain words. Without it, every subject passes.
 # about: Offshore wind, batteries and the power grid
@@ -51,9 +41,12 @@ local_models:
   embeddings: {embeddings}
 
 # Where the edition's day begins and ends, and when it is drafted. Schedules fire while `nightdesk up` is running.
-# If it already is, run `nightdesk schedule sync` after changing either.
+# If it already is, run `nightdesk schedule sync` after changing either here.
 timezone: UTC
 # schedule: "17 9 * * *"
+
+# An approved edition waits until this time on its date. Without it, it is published at once.
+# publish_at: "10:00"
 
 topics: 3
 lookback_hours: 48
@@ -67,7 +60,7 @@ backlog_days: 14
 # languages: [en, zh-TW]
 
 # Whether sources, and the links in them, may be on private or loopback addresses.
-allow_private_hosts: false
+allow_private_hosts: {private}
 
 # RSS, Atom, JSON Feed or a news sitemap, or a page that lists articles, with CSS selectors.
 sources:
@@ -110,21 +103,47 @@ targets:
 """
 
 
-def write_policy(workspace: Workspace, domain: str, sources: Sequence[str]) -> Path:
-    if not sources:
-        raise BadInput("a domain needs at least one feed: give --source URL or --opml FILE")
+def id_for(name: str, taken: Collection[str]) -> str:
+    """From the name's Latin letters and digits. One with none, as in Chinese, is `news`."""
+    unaccented = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
+    stem = "-".join(re.findall("[a-z0-9]+", re.sub("['’]", "", unaccented)))[:_LONGEST_ID].rstrip("-")
+    if not (re.search("[a-z]", stem) and names_a_domain(stem)):
+        stem = f"news-{stem.replace('-', '')}".rstrip("-")
+    return next(each for number in count(1) if (each := f"{stem}-{number}" if number > 1 else stem) not in taken)
+
+
+def new_policy(
+    workspace: Workspace, domain: str, sources: Sequence[dict[str, Any]], keys: Mapping[str, str | None]
+) -> bytes:
     if len(sources) > MAX_SOURCES:
-        raise BadInput(f"these are {len(sources):,} feeds, and a domain may have {MAX_SOURCES:,}: make several domains")
+        why = Phrase(
+            "these are {number:,} feeds, and a domain may have {most:,}: make several domains",
+            len(sources),
+            MAX_SOURCES,
+        )
+        raise BadInput(why)
+    text = _POLICY.format(
+        domain=domain,
+        sources="\n".join(block_lines(list(sources), 2)),
+        embeddings=USUAL_EMBEDDINGS,
+        private=str(workspace.new_domains_allow_private_hosts).lower(),
+    )
+    # First, so that a file which is too large is refused as that.
+    parse_policy(text.encode(), "policy.yaml", installed_kinds())
+    document = Document(text.encode())
+    for key, value in {"name": domain.replace("-", " ").strip().title(), **keys}.items():
+        if value:
+            document.set((), key, value)
+    parse_policy(data := document.as_bytes(), "policy.yaml", installed_kinds())
+    return data
+
+
+def write_policy(workspace: Workspace, domain: str, feeds: Sequence[str]) -> Path:
+    if not feeds:
+        raise BadInput("a domain needs at least one feed: give --source URL or --opml FILE")
     path = workspace.policy_file(domain)
-    # A JSON string is also a YAML one, whatever is in it.
-    listed = "\n".join(f"  - url: {json.dumps(typed_source(url), ensure_ascii=False)}" for url in sources)
-    name = json.dumps(domain.replace("-", " ").strip().title())
-    text = _POLICY.format(name=name, domain=domain, sources=listed, embeddings=USUAL_EMBEDDINGS).encode()
-    parse_policy(text, str(path), installed_kinds())
-    path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with path.open("xb") as file:
-            file.write(text)
+        policy_files.create(path, new_policy(workspace, domain, [{"url": url} for url in feeds], {}))
     except FileExistsError:
         raise already_exists(path) from None
     return path
@@ -132,45 +151,3 @@ def write_policy(workspace: Workspace, domain: str, sources: Sequence[str]) -> P
 
 def already_exists(policy: Path) -> BadInput:
     return BadInput(f"{policy} already exists: edit it, or choose another domain id")
-
-
-def is_local(url: str) -> bool:
-    """Whoever types a loopback address means it. Nobody means a public name that leads to one."""
-    host = urlsplit(url).hostname or ""
-    with suppress(ValueError):
-        return ip_address(host).is_loopback
-    return host == "localhost"
-
-
-def typed_source(url: str) -> str:
-    try:
-        return web_address(url.strip())
-    except ValueError as error:
-        raise BadInput(f"--source: {error}") from None
-
-
-def feeds_in_opml(path: Path) -> tuple[list[str], list[str]]:
-    """The feeds' addresses, and a complaint about the entries that have no usable one."""
-    with path.open("rb") as file:
-        data = file.read(MAX_OPML_BYTES + 1)
-    if len(data) > MAX_OPML_BYTES:
-        raise BadInput(f"{path}: an OPML file may be at most {MAX_OPML_BYTES:,} bytes")
-    text = _COMMENT.sub("", html_to_unicode(None, data)[1])
-    entries = [found.groups("") for found in islice(_XML_URL.finditer(text), MAX_OPML_ENTRIES + 1)]
-    if len(entries) > MAX_OPML_ENTRIES:
-        raise BadInput(f"{path}: an OPML file may list at most {MAX_OPML_ENTRIES:,} feeds")
-    feeds, complaints = [], []
-    for given in filter(None, (decode_references("".join(entry)).strip() for entry in entries)):
-        url = _FEED_SCHEME.sub(lambda match: match[1] or "http://", given).replace(" ", "%20")
-        try:
-            host_of(web_address(url))
-            feeds.append(url)
-        except ValueError as error:
-            complaints.append(f"{path}: left out: {error}")
-    if (unshown := len(complaints) - _MOST_COMPLAINTS) > 0:
-        complaints[_MOST_COMPLAINTS:] = [f"{path}: left out: {unshown:,} more"]
-    if not feeds:
-        raise BadInput(
-            "\n".join([f"{path}: no feeds found. An OPML file lists them in xmlUrl attributes", *complaints])
-        )
-    return feeds, complaints
