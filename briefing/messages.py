@@ -124,6 +124,8 @@ class Position(Record):
     """The targets whose first round of delivery is not over."""
     held: str | None = None
     """The pause that keeps it from going on."""
+    publish_at: Time | None = None
+    """The time that its approval is waiting for."""
     recheck_for: int | None = None
     """The revision in which a person asked for more evidence, if no node has run since. The quoted pages come first."""
 

@@ -282,6 +282,7 @@ reviews = sa.Table(
     sa.Column("version", sa.Integer),
     sa.Column("inputs", sa.Text),
     sa.Column("reason_codes", sa.JSON, nullable=False, server_default="[]"),
+    sa.Column("publish_at", UtcTime),
     sa.Index("one_open_review_per_run", "run_id", unique=True, sqlite_where=_OPEN, postgresql_where=_OPEN),
     info=OF_RELEASE,
 )

@@ -35,7 +35,7 @@ ledger and the code that sends, but an edition keeps its position in SQL, where 
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from temporalio import workflow
@@ -68,6 +68,8 @@ class EditionWorkflow:
         self._refusals: tuple[messages.RefusedAnswer, ...] = ()
         self._woken = True
         """SQL may know something that `_position` does not, so sync before acting on it."""
+        self._asked_at = workflow.now()
+        """When the last sync began, which is no later than the time at which `_position` was true."""
         self._cancel: Cancel | None = None
         self._cancel_recorded = False
         self._searchable = False
@@ -128,6 +130,8 @@ class EditionWorkflow:
                 return  # The run is live, so `run` continues as new.
             if at.delivering:
                 await self._await_delivery()
+            elif at.publish_at:
+                await self._await_time(at, at.publish_at)
             elif at.held:
                 await self._wait_for_wake(_PAUSE_CHECK, "until it is resumed")
             elif at.review:
@@ -143,6 +147,7 @@ class EditionWorkflow:
 
     async def _sync_once(self) -> None:
         self._woken = False  # Before the call, so that a signal which comes during it is not lost.
+        self._asked_at = workflow.now()
         signals = self._inbox[:_SIGNALS_PER_SYNC]
         cancel = None if self._cancel_recorded else self._cancel
         request = Sync(edition=self._edition, signals=tuple(signals), cancel=cancel)
@@ -202,8 +207,21 @@ class EditionWorkflow:
                     return
         self._rechecked_for, self._woken = at.recheck_for, True
 
-    async def _await_delivery(self) -> None:
+    async def _await_time(self, at: Position, time: datetime) -> None:
+        """The timer only prompts a sync. It is SQL that says whether the time has come."""
+        await self._reopen_rivals()
+        if at.held:
+            await self._wait_for_wake(_PAUSE_CHECK, "until it is resumed")
+        else:
+            # Less what has passed since the position was read, which is long if the workers were down.
+            left = time - at.as_of - (workflow.now() - self._asked_at)
+            await self._wait_for_wake(left, f"until it goes out, at {time:%Y-%m-%d %H:%M:%S} UTC")
+
+    async def _reopen_rivals(self) -> None:
         await _call_best_effort(messages.REOPEN_RIVALS, self._edition, "take its events out of other open drafts")
+
+    async def _await_delivery(self) -> None:
+        await self._reopen_rivals()
         await self._wake_publishers()
         while (at := self._position) and at.status is RunStatus.PUBLISHING and at.delivering:
             longest = _PAUSE_CHECK if at.held else _DELIVERY_CHECK
@@ -263,6 +281,8 @@ def _details(at: Position) -> str:
     headline = f"**{at.status}**: run `{at.run_id}`, revision {at.revision}"
     if at.held:
         return f"{headline}, held by a pause"
+    if at.publish_at:
+        return f"{headline}, approved. It goes out at {at.publish_at:%Y-%m-%d %H:%M:%S} UTC"
     if at.review:
         token = f"The token is `{at.review.token}`" if at.review.token else "`nightdesk show` gives the token"
         return f"{headline}\n\nAnswer with `nightdesk review {at.run_id}`. {token}."

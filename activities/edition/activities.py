@@ -21,7 +21,7 @@ from briefing.run.status import RunCause, RunStatus
 from settle.sql import refusals_in
 from store import reviews, tokens
 from store.database import StoreUnavailable, Transaction
-from store.reviews import approval, conflicts
+from store.reviews import approval, conflicts, timing
 from store.runs import LockedEdition, lifecycle, lock_edition, newest_run, recent_runs
 
 # Any beyond these are still caught when they are approved.
@@ -61,7 +61,7 @@ class EditionActivities:
     @implements(messages.RUN_NODE)
     async def run_node(self, call: NodeCall) -> Position:
         position = await NodeAttempt(self._services, call, activity.info().attempt).run(NODES[call.contract.name])
-        if position.status.at_rest:
+        if position.status.at_rest or position.publish_at:
             await wake.follow_up(self._services, position.run_id)
         return await self._as_shown(position)
 
@@ -102,6 +102,7 @@ def shows_tokens(services: Services) -> bool:
 def _sync(tx: Transaction, request: Sync) -> tuple[Position | None, tuple[RefusedAnswer, ...]]:
     if not (locked := _lock_and_catch_up(tx, request)):
         return None, ()
+    timing.release_if_due(locked)
     refused = [each for each in refusals_in(tx.db, request.edition.id) if each.subject in ("review", "token")]
     latest = (RefusedAnswer(reason=each.reason, detail=each.detail, at=each.at) for each in refused[-_REFUSALS_SHOWN:])
     return lifecycle.position(locked), tuple(latest)

@@ -17,12 +17,23 @@ from activities.schedules.polls import due_sources
 from activities.services import Services, implements
 from briefing.failure import BadInput
 from briefing.ids import SWEEPER_SCHEDULE, Edition, schedule_id
-from briefing.messages import EDITION_WORKFLOW, POLL_WORKFLOW, SWEEP, TASK_QUEUE, WAKE_SIGNAL, Poll, Recheck, Trigger
+from briefing.messages import (
+    EDITION_WORKFLOW,
+    POLL_WORKFLOW,
+    SWEEP,
+    TASK_QUEUE,
+    TASK_TIMEOUT,
+    WAKE_SIGNAL,
+    Poll,
+    Recheck,
+    State,
+    Trigger,
+)
 from briefing.phrases import count
 from briefing.policy import Policy
 from briefing.policy.cron import Cron
 from briefing.run.status import RunStatus
-from store import stops
+from store import reviews, stops
 from store.delivery import outbox
 from store.kernel import publications
 from store.rechecks import visits
@@ -140,11 +151,21 @@ class _Sweep:
         if not workflow or workflow.status is not WorkflowExecutionStatus.RUNNING:
             await wake.wake_run(self._client, self._database, run)
             return f"started a workflow for {run.id}"
-        if wake.is_idle(workflow) and not await lifecycle.is_at_rest(self._database, run, with_delivery=False):
+        if wake.is_idle(workflow) and await self._is_behind(run):
             # An answer can reach SQL while its wake never reaches Temporal.
             await wake.wake_run(self._client, self._database, run)
             return f"woke {run.id}"
         return None
+
+    async def _is_behind(self, run: Run) -> bool:
+        """Whether an idle workflow has work, or has no timer for the time that its approval waits for."""
+        if not await lifecycle.is_at_rest(self._database, run, with_delivery=False):
+            return True
+        if not (waiting := await self._database.read(reviews.waiting_approval, run.id)):
+            return False
+        workflow = self._client.get_workflow_handle(run.edition.id)
+        known = await workflow.query("state", result_type=State, rpc_timeout=TASK_TIMEOUT)
+        return not known or known.publish_at != waiting.publish_at
 
     async def _forgotten_workflows(self) -> None:
         """Those whose run was ended in SQL while Temporal was away."""

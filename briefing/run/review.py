@@ -21,6 +21,10 @@ def _printable(text: str) -> str:
     return text
 
 
+TypedTime = Annotated[str, Field(max_length=100), AfterValidator(_printable)]
+"""What `briefing.run.timing.time_meant` reads, once the policy's zone and the present time are known."""
+
+
 class ReviewAnswer(Record):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
 
@@ -29,11 +33,15 @@ class ReviewAnswer(Record):
     reviewer: Annotated[str, Field(min_length=1, max_length=200), AfterValidator(_printable)] = "anonymous"
     reason: Annotated[str, Field(max_length=2_000), AfterValidator(without_bidi_controls)] | None = None
     edit: Edit | None = None
+    at: TypedTime | None = None
+    """When to publish. With none, the policy's `publish_at` decides."""
 
     @model_validator(mode="after")
-    def _an_edit_says_what(self) -> Self:
+    def _fits_its_action(self) -> Self:
         if (self.action == "edit") != (self.edit is not None):
             raise ValueError(Phrase("`edit` goes with the action edit, and only with that"))
+        if self.at is not None and self.action != "approve":
+            raise ValueError(Phrase("`at` goes only with the action approve"))
         return self
 
 

@@ -31,6 +31,8 @@ class RunCause(StrEnum):
     GAP = "gap"
     ASKED = "asked"
     APPROVED = "approved"
+    DEFERRED = "deferred"
+    DUE = "due"
     REVISED = "revised"
     PLANNED = "planned"
     FINISHED = "finished"
@@ -48,12 +50,17 @@ TRANSITIONS = {
     (RunStatus.RUNNING, RunCause.GAP): RunStatus.DEGRADED,
     (RunStatus.RUNNING, RunCause.ASKED): RunStatus.WAITING_FOR_HUMAN,
     (RunStatus.RUNNING, RunCause.PLANNED): RunStatus.PUBLISHING,
+    (RunStatus.RUNNING, RunCause.DEFERRED): RunStatus.PUBLISHING,
+    (RunStatus.DEGRADED, RunCause.DEFERRED): RunStatus.PUBLISHING,
     (RunStatus.DEGRADED, RunCause.ASKED): RunStatus.WAITING_FOR_HUMAN,
     (RunStatus.DEGRADED, RunCause.PLANNED): RunStatus.PUBLISHING,
     (RunStatus.DEGRADED, RunCause.REVISED): RunStatus.RUNNING,
     (RunStatus.DEGRADED, RunCause.FINISHED): RunStatus.COMPLETED_PARTIAL,
     (RunStatus.WAITING_FOR_HUMAN, RunCause.APPROVED): RunStatus.RUNNING,
     (RunStatus.WAITING_FOR_HUMAN, RunCause.REVISED): RunStatus.RUNNING,
+    # These two are only for an approval that waits for its time.
+    (RunStatus.PUBLISHING, RunCause.DUE): RunStatus.RUNNING,
+    (RunStatus.PUBLISHING, RunCause.ASKED): RunStatus.WAITING_FOR_HUMAN,
     (RunStatus.PUBLISHING, RunCause.REVISED): RunStatus.RUNNING,
     (RunStatus.PUBLISHING, RunCause.GAP): RunStatus.DEGRADED,
     (RunStatus.PUBLISHING, RunCause.FINISHED): RunStatus.COMPLETED,

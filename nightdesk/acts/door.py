@@ -24,7 +24,7 @@ from nightdesk.errors import ActDeclined, Moved, Unseen
 from nightdesk.temporal.waker import Wake, Waker
 from settle import fingerprint
 from settle.effects import Destination, Effect
-from store import stops
+from store import reviews, stops
 from store.access import act_log, subjects
 from store.access.act_log import Actor
 from store.access.subjects import ActSubject
@@ -34,8 +34,9 @@ from store.delivery.dead_letters import DeadLetter
 from store.memory import held_over, lessons
 from store.rechecks import StoredFinding
 from store.reports import overview
+from store.reviews import timing
 from store.reviews.approval import ActRefusal
-from store.runs import LockedEdition, Run, editions_of, find_run, lock_edition
+from store.runs import LockedEdition, Run, editions_of, find_run, lock_edition, newest_run
 from store.workspace import Workspace
 
 T = TypeVar("T")
@@ -123,8 +124,9 @@ class Acts:
         edition = Edition(domain=domain, day=self.day_of(domain, day))
 
         def work(tx: Transaction) -> Run:
+            before = newest_run(tx, edition)  # `once` holds the edition's lock.
             run = editions.start(tx, domain, edition.day)
-            if run.created_at == tx.now:
+            if before is None or before.id != run.id:
                 act_log.record(tx, self.actor, "start", edition, run.id, subject=edition.id)
             return run
 
@@ -153,9 +155,21 @@ class Acts:
         return begun_or_next(day or today, today)
 
     async def answer(self, run: Run, given: ReviewAnswer) -> Done:
-        detail = joined("; ", [given.edit.on_record() if given.edit else None, given.reason])
+        edit = given.edit.on_record() if given.edit else None
+        detail = joined("; ", [edit, given.at and _goes_out(given.at), given.reason])
         request = ActRequest(given.action, subjects.of_edition(run.edition), detail, given.token)
         return await self._do(request, lambda tx: (run, editions.answer(tx, run, given, self.actor.via)))
+
+    async def reschedule(self, run: Run, at: str) -> Done:
+        """Moves an approval that is waiting to another time, which may be `now`."""
+        at = plain_line(at, Phrase("the time"), 100)
+        request = self._on_edition("reschedule", run, _goes_out(at), keeps_changes=True)
+        return await self._do(request, lambda tx: (run, timing.move(lock_edition(tx, run.edition), run.id, at)))
+
+    async def take_back(self, run: Run) -> Done:
+        """Returns a draft whose approval is waiting to review, as it was."""
+        request, by = self._on_edition("take-back", run, run.id, keeps_changes=True), self.actor.by
+        return await self._do(request, lambda tx: (run, timing.take_back(lock_edition(tx, run.edition), run.id, by)))
 
     async def amend(
         self, run: Run, token: str, edits: Sequence[Edit], drop: Sequence[str], add: Sequence[str], reason: str | None
@@ -330,6 +344,8 @@ class Acts:
         def at_stake(tx: Transaction) -> str | None:
             locked = lock_edition(tx, run.edition)
             others = editions.approvers(locked) | (set() if keeps_changes else editions.editors(locked))
+            if waiting := reviews.waiting_approval(tx, locked.run.id):
+                others.add(str(waiting.answered_by))
             others -= {self.actor.by}
             return f"it undoes work of {', '.join(sorted(others))}" if others else None
 
@@ -400,6 +416,10 @@ class Acts:
 
 def _changes_to_sources(drop: Sequence[str], add: Sequence[str]) -> list[str]:
     return [*(Phrase("drop {url}", url) for url in drop), *(Phrase("add {url}", url) for url in add)]
+
+
+def _goes_out(at: str) -> str:
+    return Phrase("to go out: {time}", at)
 
 
 def _on_effect(act: str, effect: Effect, detail: str) -> ActRequest:

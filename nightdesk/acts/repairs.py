@@ -90,7 +90,7 @@ def retry_plan(tx: Transaction, letter: DeadLetter) -> RetryPlan:
         authority = current_authority(tx.db, letter.edition)
         revision = authority and authority.revision
         approved = any(each.version and each.revision == revision for each in reviews.requests_of(tx, run.id))
-        return "approved" if approved else "redraft"
+        return "approved" if approved or reviews.waiting_approval(tx, run.id) else "redraft"
     if not public:
         return "new_run"
     withdrawn = any(each.withdraws and each.number == public[-1] for each in versions_in(tx.db, letter.edition))

@@ -23,7 +23,7 @@ from nightdesk.cli.display.download_display import showing_downloads
 from nightdesk.cli.exits import DONE, FAILED
 from nightdesk.cli.lookup import database_of_run, read_run
 from nightdesk.errors import ActDeclined, Unreachable
-from nightdesk.temporal.connection import Connection, connect
+from nightdesk.temporal.connection import Connection, connect, is_running
 from nightdesk.temporal.waker import Wake, Waker
 from settle.sql import effects_in
 from store.database import Database
@@ -68,6 +68,8 @@ async def finish(
             outage = Unreachable(f"{error}\nThe change is recorded, and a worker takes it up as soon as one runs.")
     report = await read_run(acts.database, done.run.id)
     run_display.print_run(report, json, with_topics=with_topics)
+    if report.publish_at and not is_running(acts.workspace):
+        display.warn("nothing is running. It goes out at its time only if `nightdesk up` is running then.")
     if done.refusal:
         raise ActDeclined(f"refused: {done.refusal.detail}")
     if outage:

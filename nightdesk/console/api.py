@@ -16,7 +16,7 @@ from briefing.messages import Action
 from briefing.plain_text import plain_line
 from briefing.record import Record
 from briefing.run.changes import MAX_ADDED_URLS, Edit
-from briefing.run.review import ReviewAnswer
+from briefing.run.review import ReviewAnswer, TypedTime
 from briefing.run.status import RunStatus
 from nightdesk.acts.door import Done
 from nightdesk.acts.editions import EventOutcome
@@ -82,6 +82,7 @@ def _day(given: object) -> datetime.date:
 Reason = Annotated[str, Field(max_length=_LONGEST_REASON), AfterValidator(_reason)]
 Urls = Annotated[list[Annotated[str, Field(max_length=4_000)]], Field(max_length=MAX_ADDED_URLS)]
 Day = Annotated[datetime.date, BeforeValidator(_day)]
+At = Annotated[TypedTime, Field(description="ISO 8601, in the policy's zone if it has no offset; HH:MM; or `now`.")]
 Stop = Literal["all", "publish"]
 
 
@@ -102,6 +103,11 @@ class ReviewBody(_Body):
     action: Action
     reason: Reason | None = None
     edit: Edit | None = None
+    at: At | None = None
+
+
+class Reschedule(_Body):
+    at: At
 
 
 class RevisionBody(_Body):
@@ -202,6 +208,18 @@ async def show_audit(visit: Viewer, run: str) -> Audit:
 async def review(visit: Reviewer, run: str, body: ReviewBody) -> ShownRun:
     given = ReviewAnswer(**dict(body), reviewer=visit.user.name)
     return await _shown(visit, await visit.acts.answer(await visit.run(run), given))
+
+
+@router.post("/runs/{run}/reschedule", dependencies=_NAMES_STATE)
+async def reschedule(visit: Reviewer, run: str, body: Reschedule) -> ShownRun:
+    """Moves an approval that is waiting for its time."""
+    return await _shown(visit, await visit.acts.reschedule(await visit.run(run), body.at))
+
+
+@router.post("/runs/{run}/take-back", dependencies=_NAMES_STATE)
+async def take_back(visit: Reviewer, run: str) -> ShownRun:
+    """Takes back an approval that is waiting for its time. The same draft is under review again, with a new token."""
+    return await _shown(visit, await visit.acts.take_back(await visit.run(run)))
 
 
 @router.post("/runs/{run}/revise", dependencies=_NAMES_STATE)

@@ -11,7 +11,7 @@ from briefing.run.status import RunStatus
 from settle import fingerprint
 from settle.effects import Effect
 from settle.sql import current_authority, find_effect, versions_in
-from store import rechecks, stops
+from store import rechecks, reviews, stops
 from store.access import act_log
 from store.database import Transaction
 from store.delivery import dead_letters
@@ -30,12 +30,13 @@ class ActSubject:
 
 
 def edition_state(tx: Transaction, edition: Edition) -> str:
-    """It moves with a new run, a change of input, a version or a stop of the run, and not as a worker gets on."""
+    """It moves with a new run, a change of input, a version, a wait or a stop, and not as a worker gets on."""
     run, authority = newest_run(tx, edition), current_authority(tx.db, edition.id)
     if not (run and authority):
         return _state(edition.id)
     versions = [[each.number, each.revoked] for each in versions_in(tx.db, edition.id)]
-    return _state(run.id, authority.revision, run.status in (RunStatus.CANCELLED, RunStatus.FAILED), versions)
+    stopped, waiting = run.status in (RunStatus.CANCELLED, RunStatus.FAILED), reviews.waiting_approval(tx, run.id)
+    return _state(run.id, authority.revision, stopped, versions, waiting and [waiting.token, str(waiting.publish_at)])
 
 
 def effect_state(effect: Effect | OpenEffect) -> str:

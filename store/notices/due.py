@@ -178,9 +178,10 @@ def _late_deliveries(tx: Transaction, domain: str) -> Iterator[Notice]:
         if effect.scope not in editions or effect.key in told:
             continue
         version = versions_in(tx.db, effect.scope)[-1]
-        status = find_run(tx, effect.scope).status
-        # A correction that is being made holds back what is unsent.
-        wanted = version.number == effect.version and not version.revoked and status in (*ENDED, RunStatus.PUBLISHING)
+        run = find_run(tx, effect.scope)
+        # A correction that is being made, or waits for its time, holds back what is unsent.
+        held = run.status not in (*ENDED, RunStatus.PUBLISHING) or reviews.waiting_approval(tx, run.id)
+        wanted = version.number == effect.version and not version.revoked and not held
         if wanted and tx.now - version.authorised_at >= DELIVERY_IS_LATE_AFTER:
             yield Notice(
                 kind="delivery_late",
@@ -211,12 +212,14 @@ def _dead_sources(tx: Transaction, domain: str, policy: Policy) -> Iterator[Noti
 
 
 def _heartbeats(tx: Transaction, domain: str, policy: Policy) -> Iterator[Notice]:
-    """The worker's part is done when a run first waits for a person, or ends without."""
+    """The worker's part is done when a run first waits for a person or for its time, or ends without."""
     found = _runs(tx, domain, _IS_SCHEDULED & (runs.c.created_at > tx.now - _HEARTBEAT_IS_NEWS_FOR))
     today = Edition(domain=domain, day=tx.now.astimezone(policy.zone).date())
     # A person may have run today's edition before its time, and the schedule then starts none.
     if (time := _due_on(today.day, policy)) and time <= tx.now and (run := newest_run(tx, today)):
         found.append(run)
     for run in found:
-        if run.status.at_rest or any(each.outcome != "waived" for each in reviews.requests_of(tx, run.id)):
+        if run.status.at_rest or any(
+            each.outcome != "waived" or each.publish_at for each in reviews.requests_of(tx, run.id)
+        ):
             yield Notice(kind="heartbeat", occasion=run.edition.id, subject=run.edition.id, path=f"/runs/{run.id}")

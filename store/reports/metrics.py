@@ -154,6 +154,8 @@ def _resumes(run: _Run, done: Sequence[NodeExecution]) -> Iterator[bool]:
     """For each time that the run had to go on from a checkpoint, whether the next node was then done."""
     yield from (each.last.result != "failed" for each in done if each.lost != 0)
     for request in (each for each in run.requests if each.outcome in _GOES_ON):
+        if request.outcome == "approved" and not request.version:
+            continue  # It is waiting for its time, or lapsed before that.
         # Each finished execution makes one checkpoint, and those are numbered from 1.
         following = done[int(request.checkpoint_id.rpartition("/")[2]) :]
         if following and following[0].lost == 0:

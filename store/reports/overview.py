@@ -12,7 +12,7 @@ from briefing.record import Record, Time
 from briefing.run.status import RunStatus
 from settle.effects import DELIVERED, Cause, Effect
 from settle.sql import effects_in, log_of, versions_in
-from store import reviews, values
+from store import reviews, tables, values
 from store.database import Database, Transaction
 from store.delivery import outbox
 from store.kernel import publications
@@ -75,6 +75,14 @@ def queue(tx: Transaction, domains: Domains) -> list[Waiting]:
             about = {"date": str(draft.date), "titles": titles, "corrects": run.corrects}
             found.append(Waiting.model_validate(dict(draft) | dict(request) | about))
     return sorted(found, key=lambda each: (each.opened_at, each.run_id))
+
+
+def waiting_for_their_time(tx: Transaction, domains: Domains) -> list[RunSummary]:
+    """Soonest first."""
+    requests = tables.reviews.c
+    waiting = select(requests.run_id, requests.domain).where(reviews.IS_WAITING)
+    rows = tx.db.execute(waiting.order_by(requests.publish_at, requests.run_id)).all()
+    return [summarise(tx, find_run(tx, row.run_id)) for row in rows if _among(row.domain, domains)]
 
 
 def latest(tx: Transaction, domains: Domains) -> dict[str, RunSummary]:

@@ -1,8 +1,9 @@
 """A run as people and scripts see it, from SQL alone."""
 
 from collections.abc import Iterator, Sequence
-from datetime import date
+from datetime import date, datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
@@ -16,6 +17,7 @@ from briefing.run import state as slots
 from briefing.run.loops import LoopState
 from briefing.run.state import Gap, RunState, SourceHealth, StateSlot
 from briefing.run.status import RunStatus
+from briefing.run.timing import in_words
 from settle import effects
 from settle.sql import changes_in, current_authority, effects_in, refusals_in, versions_in
 from store import reviews, stops, values
@@ -138,6 +140,20 @@ class RunSummary(Record):
     ending: Wording | None
     held: Wording | None
     review: OpenReview | None
+    publish_at: Time | None
+    """Null unless an approval is waiting for its time, and so are the next two."""
+    approved_by: Wording | None
+    timezone: str | None
+    """The policy's, in which people read and type that time."""
+
+    @property
+    def local_publish_at(self) -> datetime | None:
+        return self.publish_at.astimezone(ZoneInfo(self.timezone)) if self.publish_at and self.timezone else None
+
+    @property
+    def goes_out(self) -> str | None:
+        """`publish_at`, for people."""
+        return in_words(local) if (local := self.local_publish_at) else None
 
 
 class RunReport(RunSummary):
@@ -171,6 +187,8 @@ class RunReport(RunSummary):
 
 def summarise(tx: Transaction, run: Run) -> RunSummary:
     request = reviews.open_request_of(tx, run.id)
+    waiting = reviews.waiting_approval(tx, run.id) if run.status is RunStatus.PUBLISHING else None
+    policy = values.load_slot(tx, checkpoints.newest_state(tx, run.id), slots.POLICY) if waiting else None
     return RunSummary(
         run_id=run.id,
         workflow_id=run.edition.id,
@@ -180,6 +198,9 @@ def summarise(tx: Transaction, run: Run) -> RunSummary:
         ending=run.ending,
         held=stops.holding(tx, run.edition.domain, run.status),
         review=request.as_open() if request else None,
+        publish_at=waiting.publish_at if waiting else None,
+        approved_by=waiting.answered_by if waiting else None,
+        timezone=policy.zone.key if policy else None,
     )
 
 

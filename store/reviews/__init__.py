@@ -1,11 +1,11 @@
 """Review requests: each is bound to one digest of one revision, and is closed once."""
 
 from collections.abc import Mapping
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from pydantic import computed_field
-from sqlalchemy import ColumnElement, insert, select, update
+from sqlalchemy import ColumnElement, delete, insert, select, update
 
 from briefing.ids import Edition
 from briefing.messages import OpenReview, unverified
@@ -16,10 +16,14 @@ from settle.sql import may_be_public, versions_in
 from store import tokens
 from store.database import Transaction
 from store.runs import LockedEdition, run_ids_of
-from store.tables import reviews
+from store.tables import considered, events, reviews, topics
 
 Outcome = Literal["approved", "waived", "unchanged", "rejected", "edited", "more_evidence", "expired", "voided"]
 Via = Literal["signal", "command", "console", "api", "policy"]
+
+NO_VERSION_YET = 0
+"""What the rows that a waiting approval has reserved have for a version."""
+IS_WAITING = reviews.c.publish_at.is_not(None) & reviews.c.version.is_(None)
 
 
 class Request(Record):
@@ -43,11 +47,16 @@ class Request(Record):
     """The version that it authorised, or with the outcome `unchanged` the one that it turned out to repeat."""
     inputs: Ref | None = None
     """What that version was drafted from, and so what a correction starts from."""
+    publish_at: Time | None = None
+    """The time that it was approved for. It gets its version then, and loses this if it lapses first."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def answered_by(self) -> str | None:
         return self.reviewer and name_on_record(self.reviewer, self.via)
+
+    def is_due(self, now: datetime) -> bool:
+        return self.publish_at is None or self.publish_at <= now
 
     def as_open(self) -> OpenReview:
         return OpenReview.model_validate(self, from_attributes=True)
@@ -74,15 +83,54 @@ def open_request(
         opened_at=now,
         expires_at=now + lifetime,
     )
-    row = request.model_dump(exclude_computed_fields=True)
-    locked.tx.db.execute(insert(reviews).values(**row, domain=locked.run.edition.domain))
+    _add(locked, request)
     return request
 
 
+def ask_again(locked: LockedEdition, closed: Request, reason: str, code: str, lifetime: timedelta) -> None:
+    """Opens a new request for the same draft, with one more reason."""
+    now = locked.tx.now
+    request = Request(
+        **{name: getattr(closed, name) for name in ("run_id", "thread_id", "checkpoint_id", "revision", "digest")},
+        token=tokens.new(),
+        reasons=tuple(dict.fromkeys((*closed.reasons, reason))),
+        reason_codes=tuple(dict.fromkeys((*closed.reason_codes, code))),
+        opened_at=now,
+        expires_at=now + lifetime,
+    )
+    _add(locked, request)
+
+
+def _add(locked: LockedEdition, request: Request) -> None:
+    row = request.model_dump(exclude_computed_fields=True)
+    locked.tx.db.execute(insert(reviews).values(**row, domain=locked.run.edition.domain))
+
+
 def close(locked: LockedEdition, outcome: Outcome, **fields: Any) -> None:
-    """Closes the run's open request, if it has one."""
+    """Closes the run's open request, if it has one. What voids a request also voids an approval that is waiting."""
+    if outcome == "voided":
+        end_wait(locked, None)
     still_open = (reviews.c.run_id == locked.run.id) & reviews.c.outcome.is_(None)
     locked.tx.db.execute(update(reviews).where(still_open).values(outcome=outcome, closed_at=locked.tx.now, **fields))
+
+
+def waiting_approval(tx: Transaction, run_id: str) -> Request | None:
+    return next(iter(_fetch(tx, reviews.c.run_id == run_id, IS_WAITING)), None)
+
+
+def set_time(tx: Transaction, waiting: Request, time: datetime) -> None:
+    tx.db.execute(update(reviews).where(reviews.c.token == waiting.token).values(publish_at=time))
+
+
+def end_wait(locked: LockedEdition, version: int | None) -> None:
+    """Gives a waiting approval, and what it has reserved, their version. With None, both lapse."""
+    db, waiting = locked.tx.db, update(reviews).where(reviews.c.run_id == locked.run.id, IS_WAITING)
+    if not db.execute(waiting.values(version=version) if version else waiting.values(publish_at=None)).rowcount:
+        return
+    for table in (events, topics, considered):
+        change = update(table).values(version=version) if version else delete(table)
+        edition = locked.run.edition
+        db.execute(change.filter_by(domain=edition.domain, edition=edition.id, version=NO_VERSION_YET))
 
 
 def requests_of(tx: Transaction, run_id: str) -> list[Request]:
@@ -112,9 +160,9 @@ def approved_version(tx: Transaction, run_id: str, revision: int, digest: Ref) -
 
 
 def version_made(locked: LockedEdition) -> int | None:
-    """The version that the run's current revision has added, if it has been approved."""
+    """The version that the run's current revision has added, if it has been approved and waits no longer."""
     current = _fetch(locked.tx, reviews.c.run_id == locked.run.id, reviews.c.revision == locked.scope.revision)
-    return next((request.version for request in current if request.outcome != "unchanged"), None)
+    return next((request.version for request in current if request.version and request.outcome != "unchanged"), None)
 
 
 def published_request(tx: Transaction, edition: Edition) -> Request | None:
@@ -133,4 +181,6 @@ def request_behind(tx: Transaction, edition: Edition, version: Version) -> Reque
 
 
 def _fetch(tx: Transaction, *conditions: ColumnElement[bool]) -> list[Request]:
-    return tx.records(Request, select(reviews).where(*conditions).order_by(reviews.c.revision))
+    # A revision has several if an approval was taken back.
+    order = reviews.c.revision, reviews.c.closed_at.nulls_last()
+    return tx.records(Request, select(reviews).where(*conditions).order_by(*order))

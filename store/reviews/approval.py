@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from briefing.editorial.events.stories import remember
 from briefing.failure import BadInput
@@ -13,6 +14,7 @@ from briefing.run.inputs import Inputs
 from briefing.run.review import ReviewAnswer
 from briefing.run.state import BRIEFING, CANDIDATES, POLICY
 from briefing.run.status import RunCause
+from briefing.run.timing import time_meant, usual_time
 from settle.effects import Destination
 from store import memory, reviews, stops, values
 from store.delivery import outbox
@@ -44,12 +46,21 @@ def record_refusal(locked: LockedEdition, refusal: ActRefusal, what: str) -> Non
     locked.scope.refuse("review", refusal.reason, joined(": ", [what, refusal.detail]))
 
 
-def authorise(locked: LockedEdition, reviewer: str, via: reviews.Via, reason: str | None = None) -> None:
-    """Turns the open request into a version, and reserves its events. Check for a conflict first."""
+def authorise(
+    locked: LockedEdition, reviewer: str, via: reviews.Via, reason: str | None = None, at: datetime | None = None
+) -> None:
+    """Approves the open request, and reserves its events. Check for a conflict first.
+
+    It becomes a version `at` that time, or else at the policy's, for which a correction does not wait.
+    """
     tx, state = locked.tx, lifecycle.position(locked).state
-    kind = "corrected" if any(locked.has_arrived(each.number) for each in locked.ledger.versions()) else "published"
-    by = reviews.name_on_record(reviewer, via)
-    version = locked.ledger.authorise(kind, state.values[BRIEFING.name], _destinations(locked), by=by).number
+    if at is None and not _has_readers(locked):
+        at = usual_time(values.load_slot(tx, state, POLICY), locked.run.edition.day)
+    if at and at > tx.now:
+        version = None
+        locked.move(RunCause.DEFERRED)
+    else:
+        version, at = make_version(locked, reviews.name_on_record(reviewer, via)), None
     events, articles = conflicts.drafted_events(tx, state)
     # An event that lost an article kept its id, and its story is found by the articles that were published.
     events = [event.model_copy(update={"id": event_id(event.urls)}) for event in events]
@@ -61,10 +72,18 @@ def authorise(locked: LockedEdition, reviewer: str, via: reviews.Via, reason: st
     # What was only asked for, and not used, may be another date's to consider.
     candidates = [each for each in candidates if not each.asked_for or each.item.url in told]
     keys = {key: each.item.url in told for each in candidates for key in each.keys}
-    memory.reserve(tx, locked.run, version, list(chosen), keys)
+    memory.reserve(tx, locked.run, version or reviews.NO_VERSION_YET, list(chosen), keys)
     outcome: reviews.Outcome = "waived" if via == "policy" else "approved"
     inputs = _keep_inputs(locked)
-    reviews.close(locked, outcome, reviewer=reviewer, via=via, reason=reason, version=version, inputs=inputs)
+    reviews.close(
+        locked, outcome, reviewer=reviewer, via=via, reason=reason, version=version, inputs=inputs, publish_at=at
+    )
+
+
+def make_version(locked: LockedEdition, by: str) -> int:
+    """Of the run's draft."""
+    kind, digest = "corrected" if _has_readers(locked) else "published", _digest(locked)
+    return locked.ledger.authorise(kind, digest, _destinations(locked), by=by).number
 
 
 def carry_over_if_unchanged(locked: LockedEdition, digest: Ref) -> bool:
@@ -106,16 +125,26 @@ def _apply(
         lifecycle.stop(locked, RunCause.CANCELLED, joined(": ", [Phrase("rejected by {by}", by), answer.reason]))
     elif answer.action != "approve":
         return _send_back(locked, answer, via, [answer.edit, *more_edits] if answer.edit else [])
-    elif stop := stops.after_restore(locked.tx):
+    else:
+        return _approve(locked, answer, via)
+    return None
+
+
+def _approve(locked: LockedEdition, answer: ReviewAnswer, via: reviews.Via) -> ActRefusal | None:
+    if stop := stops.after_restore(locked.tx):
         return ActRefusal("held", str(stop))
-    elif conflicts.redraft_if_overtaken(locked):
+    zone = values.load_slot(locked.tx, lifecycle.position(locked).state, POLICY).zone
+    try:
+        at = None if answer.at is None else time_meant(answer.at, zone, locked.tx.now)
+    except BadInput as error:
+        return ActRefusal("bad_input", str(error))
+    if conflicts.redraft_if_overtaken(locked):
         detail = Phrase("another date has since published one of these events, so the draft is being redone")
         return ActRefusal("conflict", detail)
-    else:
-        lessons.Teacher(locked, answer, by).approved()
-        if not carry_over_if_unchanged(locked, lifecycle.position(locked).state.values[BRIEFING.name]):
-            authorise(locked, answer.reviewer, via, answer.reason)
-        locked.move(RunCause.APPROVED)
+    lessons.Teacher(locked, answer, reviews.name_on_record(answer.reviewer, via)).approved()
+    locked.move(RunCause.APPROVED)
+    if not carry_over_if_unchanged(locked, _digest(locked)):
+        authorise(locked, answer.reviewer, via, answer.reason, at)
     return None
 
 
@@ -134,6 +163,14 @@ def _send_back(
     reviews.close(locked, outcome, reviewer=answer.reviewer, via=via, reason=answer.reason)
     revisions.change_input(locked, f"answer:{answer.token}", changed, by)
     return None
+
+
+def _digest(locked: LockedEdition) -> Ref:
+    return lifecycle.position(locked).state.values[BRIEFING.name]
+
+
+def _has_readers(locked: LockedEdition) -> bool:
+    return any(locked.has_arrived(each.number) for each in locked.ledger.versions())
 
 
 def _keep_inputs(locked: LockedEdition) -> Ref:

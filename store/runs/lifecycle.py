@@ -22,6 +22,8 @@ def position(locked: LockedEdition) -> Position:
     current = head if head and head.revision == scope.revision else None
     next_node = current.next_node if current else FIRST_NODE
     request = reviews.open_request_of(locked.tx, run.id) if run.status is RunStatus.WAITING_FOR_HUMAN else None
+    waiting = reviews.waiting_approval(locked.tx, run.id) if run.status is RunStatus.PUBLISHING else None
+    may_deliver = run.status.ended or (run.status is RunStatus.PUBLISHING and not waiting)
     return Position(
         run_id=run.id,
         status=run.status,
@@ -32,20 +34,23 @@ def position(locked: LockedEdition) -> Position:
         state=current.state if current else RunState(),
         as_of=locked.tx.now,
         review=_proposal(locked.tx, request) if request else None,
-        delivering=tuple(outbox.delivering(locked)) if run.status is RunStatus.PUBLISHING or run.status.ended else (),
+        delivering=tuple(outbox.delivering(locked)) if may_deliver else (),
         held=stops.holding(locked.tx, run.edition.domain, run.status),
+        publish_at=waiting.publish_at if waiting else None,
         recheck_for=next((each for each in run.inputs.reading.rounds if head and each > head.revision), None),
     )
 
 
 async def is_at_rest(database: Database, run: Run, *, with_delivery: bool) -> bool:
-    """Whether it has ended, waits for a person or is held by a stop.
+    """Whether it has ended, waits for a person or for its time, or is held by a stop.
 
     `with_delivery` asks too that its edition's first round of sends is over.
     """
 
     def rests(tx: Transaction) -> bool:
         status = find_run(tx, run.id).status
+        if (waiting := reviews.waiting_approval(tx, run.id)) and not waiting.is_due(tx.now):
+            return True
         return status.at_rest or stops.holding(tx, run.edition.domain, status) is not None
 
     def is_delivering(tx: Transaction) -> bool:

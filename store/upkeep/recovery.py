@@ -24,6 +24,7 @@ from store.database import Transaction
 from store.delivery import outbox
 from store.kernel import lifecycle as script_lifecycle
 from store.kernel import publications
+from store.reviews import timing
 from store.runs import LockedEdition, lifecycle, live_runs, lock_edition, open_run
 from store.tables import established, last_rechecks, runs
 
@@ -69,7 +70,9 @@ def begin(tx: Transaction, since: SinceBackup, by: str) -> None:
     for stop in since.pauses:
         stops.place(tx, stop.kind, stop.domain, stop.by, stop.reason)
     for edition in {*outbox.unfinished_editions(tx), *(run.edition for run in live_runs(tx))}:
-        lock_edition(tx, edition).ledger.forget()
+        (locked := lock_edition(tx, edition)).ledger.forget()
+        # An approval that is waiting here may have been taken back since, or moved, or sent.
+        timing.take_back(locked, locked.run.id, Phrase("a restore"))
     script_lifecycle.stop_all_after_restore(tx)
     publications.forget_all(tx)
     # A request that is open here may have been answered since, and Temporal may apply that signal again.

@@ -1,6 +1,6 @@
 """`run`, `review`, `revise`, `recheck`, `cancel` and `hold`: each does an act, follows the run, and prints it."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -24,6 +24,9 @@ from store.schema import open_database
 from store.workspace import Workspace
 
 commands = group()
+
+_Verb = Literal[Action, "reschedule", "take-back"]
+_VERBS = "[approve|reject|edit|more-evidence|reschedule|take-back]"
 
 
 @commands.command()
@@ -54,10 +57,11 @@ async def run(
 @commands.command()
 async def review(
     name: RunOrDomain,
-    action: Annotated[Action | None, Argument(metavar="[approve|reject|edit|more-evidence]")] = None,
+    action: Annotated[_Verb | None, Argument(metavar=_VERBS)] = None,
     token: Annotated[str | None, Option(help="Names the request. Without it, the draft is shown first.")] = None,
     reviewer: Annotated[str | None, Option(help="The name for the record. Your login by default.")] = None,
     reason: Annotated[str | None, Option(help="Kept with the answer.")] = None,
+    at: Annotated[str | None, Option(metavar="TIME", help="When to publish: HH:MM, an ISO time, or now.")] = None,
     topic: Annotated[str | None, Option(metavar="ID", help="edit: the topic's id or number.")] = None,
     title: Annotated[str | None, Option(help="edit: its new title.")] = None,
     sentence: Annotated[int | None, Option(metavar="N", help="edit: the sentence for --text or --drop.")] = None,
@@ -69,7 +73,7 @@ async def review(
     no_wait: NoWait = False,
     json: Json = False,
 ) -> int:
-    """Approve, reject or edit a draft, or ask for more evidence."""
+    """Approve, reject or edit a draft, or ask for more evidence. Move or take back an approval that is waiting."""
     given = {"topic": topic, "title": title, "sentence": sentence, "text": text, "position": position, "swap": swap}
     given |= {"drop": drop or None, "language": language}
     edit = {option: value for option, value in given.items() if value is not None}
@@ -79,7 +83,13 @@ async def review(
         raise BadInput("say approve, reject, edit or more-evidence")
     if edit and action != "edit":
         raise BadInput(f"--{next(iter(edit))} goes with edit, and an edit comes before the answer to its result")
-    fields = {"action": action, "reviewer": reviewer, "reason": reason, "edit": edit or None}
+    if (at is None and action == "reschedule") or (at is not None and action not in ("approve", "reschedule")):
+        raise BadInput("--at goes with approve or reschedule, and reschedule needs it")
+    if action in ("reschedule", "take-back"):
+        if token is not None or reason is not None:
+            raise BadInput(f"{action} takes neither --token nor --reason")
+        return await _change_wait(name, at, terminal.printable(reviewer, "--reviewer"), no_wait, json)
+    fields = {"action": action, "reviewer": reviewer, "reason": reason, "edit": edit or None, "at": at}
     answer = terminal.make_answer(token or "", fields) if action else None
     acts, run = await acts_on(await run_meant(name, preferring=RunStatus.WAITING_FOR_HUMAN))
     if answer is None or token is None:
@@ -96,6 +106,16 @@ async def review(
         raise BadInput(done.refusal.detail)
     decided = answer.action in ("approve", "reject") and not done.refusal
     return await finish(acts, done, no_wait, json, traces_seen=seen, with_topics=not decided)
+
+
+async def _change_wait(name: str, at: str | None, reviewer: str | None, no_wait: bool, json: bool) -> int:
+    """Moves a waiting approval, or with no time takes it back."""
+    acts, run = await acts_on(await run_meant(name, preferring=RunStatus.PUBLISHING))
+    acts = acts_in(acts.workspace, acts.database, reviewer)
+    done = await (acts.take_back(run) if at is None else acts.reschedule(run, at))
+    if done.refusal and done.refusal.reason == "bad_input":
+        raise BadInput(done.refusal.detail)
+    return await finish(acts, done, no_wait, json, with_topics=False)
 
 
 @commands.command()
