@@ -16,7 +16,7 @@ def test_an_approval_for_later_returns_at_once_and_can_be_moved_or_taken_back(em
     assert (moved["status"], datetime.fromisoformat(moved["publish_at"])) == ("PUBLISHING", at)
     back = embedded.json("review", "coast", "take-back")
     assert (back["status"], back["publish_at"], hook.received) == ("WAITING_FOR_HUMAN", None, [])
-    assert "no approval that is waiting" in embedded("review", edition, "take-back", status=1).output
+    assert "no approval that is waiting" in embedded("review", edition, "take-back", status=3).output
 
     approve("--at", at.isoformat())
     assert embedded.json("review", edition, "reschedule", "--at", "now")["status"] == "COMPLETED"
