@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from pydantic import computed_field
-from sqlalchemy import ColumnElement, delete, insert, select, update
+from sqlalchemy import ColumnElement, func, insert, select, update
 
 from briefing.ids import Edition
 from briefing.messages import OpenReview, unverified
@@ -127,10 +127,13 @@ def end_wait(locked: LockedEdition, version: int | None) -> None:
     db, waiting = locked.tx.db, update(reviews).where(reviews.c.run_id == locked.run.id, IS_WAITING)
     if not db.execute(waiting.values(version=version) if version else waiting.values(publish_at=None)).rowcount:
         return
+    edition = locked.run.edition
+    # A replay may need what has lapsed, so that is kept, under a number that no version or other lapse has.
+    lapsed = select(-func.count()).where(reviews.c.run_id.in_(run_ids_of(edition)))
+    number = version or db.scalar(lapsed)
     for table in (events, topics, considered):
-        change = update(table).values(version=version) if version else delete(table)
-        edition = locked.run.edition
-        db.execute(change.filter_by(domain=edition.domain, edition=edition.id, version=NO_VERSION_YET))
+        reserved = update(table).filter_by(domain=edition.domain, edition=edition.id, version=NO_VERSION_YET)
+        db.execute(reserved.values(version=number))
 
 
 def requests_of(tx: Transaction, run_id: str) -> list[Request]:

@@ -45,7 +45,7 @@ def test_an_approval_that_no_worker_takes_up_has_not_resumed(desk):
     trace(desk, "review_gate", 1, "committed")
     reviews.open_request(desk, f"{desk.run.id}/1", values.keep(desk.tx, "text"), {"required": "required"}, timedelta(1))
     assert (counted(desk, "human_intervention"), counted(desk, "resume_success")) == ((1, 1), (0, 0))
-    reviews.close(desk, "approved")
+    reviews.close(desk, "approved", version=1)
     assert counted(desk, "resume_success") == (0, 1)
     trace(desk, "publish", 1, "committed")
     assert counted(desk, "resume_success") == (1, 1)

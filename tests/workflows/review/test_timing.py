@@ -2,9 +2,12 @@
 
 import asyncio
 import json
+import uuid
 from datetime import UTC, datetime, time, timedelta
 
 import pytest
+from temporalio.api.workflowservice.v1 import RegisterNamespaceRequest
+from temporalio.client import Client
 
 from briefing.run.status import ENDED, RunStatus
 from store import stops
@@ -127,6 +130,26 @@ async def test_the_sweeper_sets_a_timer_that_temporal_never_heard_of_and_sends_w
 
 
 @on_sqlite
+async def test_the_wait_outlasts_the_loss_of_temporals_history(room, hook, clock):
+    at = await approve_for_later(room, await room.draft())
+    await timer_is_set(room, at)
+    await room.stop_worker()
+    empty = RegisterNamespaceRequest(namespace=uuid.uuid4().hex)
+    empty.workflow_execution_retention_period.FromTimedelta(timedelta(days=1))
+    await room.client.workflow_service.register_namespace(empty, retry=True)
+    room.client = Client(**room.client.config() | {"namespace": empty.namespace})
+    room.workflow = room.client.get_workflow_handle(room.edition.id)
+    await room.start_worker()
+
+    await room.sweep()
+    await timer_is_set(room, at)
+    assert hook.received == []
+    await time_comes(room, clock, at)
+    await room.until(RunStatus.COMPLETED)
+    assert len(hook.received) == 1
+
+
+@on_sqlite
 async def test_a_bad_time_is_refused_and_the_request_stays_open(room):
     draft = await room.draft()
     refusal = await room.answer(draft, at="2020-01-01T07:00")
@@ -163,7 +186,9 @@ async def test_taking_it_back_returns_the_same_draft_to_review(room, hook, clock
     assert (again.status, again.publish_at, hook.received) == (RunStatus.WAITING_FOR_HUMAN, None, [])
     assert (again.review.digest, again.review.reason_codes[-1]) == (draft.review.digest, "taken_back")
     assert (await room.answer(draft)).reason == "stale_token"
-    await room.approve(again)
+    await approve_for_later(room, again)
+    await acts(room).take_back(await run_of(room))
+    await room.approve(await room.show())
     assert [sent["topics"][0]["title"] for sent in hook.received] == ["In my words"]
 
 
