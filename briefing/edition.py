@@ -65,6 +65,10 @@ class Topic(Record):
     def __hash__(self) -> int:
         return hash((self.id, self.title, self.sentences))
 
+    @property
+    def quoted_urls(self) -> list[str]:
+        return list(dict.fromkeys(each.url for each in self.sentences if each.url))
+
     def in_language(self, tag: str) -> Self:
         """As a reader of that language sees it: unchanged, if it has no such translation."""
         if tag not in self.translations:

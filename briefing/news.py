@@ -100,6 +100,8 @@ class Event(Record):
     """What a model made of it, for the editor."""
     age_days: Annotated[int, Field(exclude_if=lambda given: not given)] = 0
     """If all of its articles come from the backlog, the age of the newest."""
+    promoted: Annotated[bool, Field(exclude_if=lambda given: not given)] = False
+    """An editor has made it a topic, whatever the rules say of it."""
 
 
 def event_id(urls: Iterable[str]) -> str:

@@ -109,7 +109,7 @@ def _topics(old: Sequence[Topic], new: Sequence[Topic]) -> Iterator[str]:
     """An event gets another id whenever an article comes or goes, so topics are paired by the articles they share."""
     paired: dict[int, int] = {}
     for at, topic in enumerate(new):
-        shared = {n: len({*each.urls} & {*topic.urls}) for n, each in enumerate(old) if n not in paired.values()}
+        shared = {n: len(_marks(each) & _marks(topic)) for n, each in enumerate(old) if n not in paired.values()}
         if any(shared.values()):
             paired[at] = max(shared, key=lambda n: shared[n])
     yield from (f"topic {n + 1}, “{each.title}”, is gone" for n, each in enumerate(old) if n not in paired.values())
@@ -122,6 +122,10 @@ def _topics(old: Sequence[Topic], new: Sequence[Topic]) -> Iterator[str]:
         if moved and paired[at] != at:
             yield f"{name} was topic {paired[at] + 1}"
         yield from (f"{name} {change}" for change in _within(old[paired[at]], topic))
+
+
+def _marks(topic: Topic) -> set[str]:
+    return set(topic.urls) or {topic.id}
 
 
 def _within(old: Topic, new: Topic) -> Iterator[str]:

@@ -48,7 +48,7 @@ class Graph(Enum):
     """A member's name is stored in checkpoints and histories, so it cannot change."""
 
     run_init = Declaration(
-        writes=[state.READING, state.EDITS],
+        writes=[state.READING, state.EDITS, state.REMARKS],
         permissions=[Permission.READ_STORE, Permission.WRITE_STORE],
     )
     load_domain_policy = Declaration(
@@ -85,8 +85,8 @@ class Graph(Enum):
         timeout_seconds=_HOUR,
     )
     dedupe_and_link = Declaration(
-        version=4,
-        reads=[state.POLICY, state.EVIDENCE, state.EVENTS],
+        version=5,
+        reads=[state.POLICY, state.EVIDENCE, state.EVENTS, state.EDITS],
         writes=[state.KNOWN, state.STORIES, state.NEW_EVENTS],
         permissions=[Permission.READ_STORE],
         timeout_seconds=900,
@@ -107,12 +107,14 @@ class Graph(Enum):
         back_edge=BackEdge("evidence", carries=state.WANTED, to=discover_candidates),
     )
     rank_candidates = Declaration(
-        version=3,
+        version=4,
         reads=[
             state.READING,
             state.POLICY,
+            state.CANDIDATES,
             state.EVIDENCE,
             state.STORIES,
+            state.NEW_EVENTS,
             state.ON_SUBJECT,
             state.TURNED_DOWN,
             state.EDITS,
@@ -121,7 +123,7 @@ class Graph(Enum):
             state.DEMOTIONS,
             state.REPAIRS,
         ],
-        writes=[state.RANKED_EVENTS, state.DEMOTIONS],
+        writes=[state.RANKED_EVENTS, state.EDITS, state.STANDING, state.DEMOTIONS],
         permissions=[Permission.WRITE_DRAFT],
         attempts=3,
         timeout_seconds=_HOUR,
@@ -137,7 +139,15 @@ class Graph(Enum):
     )
     compose_topics = Declaration(
         version=5,
-        reads=[state.READING, state.POLICY, state.EVIDENCE, state.KNOWN, state.RANKED_EVENTS, state.REPAIRS],
+        reads=[
+            state.READING,
+            state.POLICY,
+            state.EVIDENCE,
+            state.KNOWN,
+            state.RANKED_EVENTS,
+            state.STANDING,
+            state.REPAIRS,
+        ],
         writes=[state.TOPICS, state.REPAIRS],
         permissions=[Permission.WRITE_DRAFT],
         attempts=3,
@@ -146,7 +156,7 @@ class Graph(Enum):
         back_edge=BackEdge("repair", carries=state.REPAIRS, to=rank_candidates),
     )
     package_output = Declaration(
-        version=5,
+        version=6,
         reads=[
             state.READING,
             state.POLICY,
@@ -156,6 +166,7 @@ class Graph(Enum):
             state.RANKED_EVENTS,
             state.TOPICS,
             state.EDITS,
+            state.REMARKS,
         ],
         writes=[state.BRIEFING],
         permissions=[Permission.WRITE_DRAFT],
@@ -164,7 +175,7 @@ class Graph(Enum):
     )
     review_gate = Declaration(
         version=4,
-        reads=[state.POLICY, state.READING, state.EDITS, state.EVIDENCE, state.BRIEFING, state.FINDINGS],
+        reads=[state.POLICY, state.EVIDENCE, state.BRIEFING, state.FINDINGS],
         permissions=[Permission.READ_STORE, Permission.WRITE_STORE],
         timeout_seconds=_HOUR,
     )

@@ -1,15 +1,16 @@
 """Everything that people have changed about a run's input. Each revision is drafted from one of these.
 
-The two halves are separate values, so that an edit to the text never reaches the nodes that read the web.
+Its parts are separate values, so that an edit to the text never reaches the nodes that read the web.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from briefing.edition import Sentence, Topic
-from briefing.news import Article, Event, Item
+from briefing.edition import Remark, Sentence, Topic
+from briefing.news import Article, Event, Item, event_id
 from briefing.phrases import Wording
 from briefing.plain_text import without_bidi_controls
 from briefing.record import Record, Ref
@@ -74,9 +75,17 @@ class Reading(Record):
 
 class SentenceEdit(Record):
     original: Sentence
+    """As it was drafted, or as the editor chose it from an article."""
     index: int
     text: _Words | None
     """None takes the sentence out."""
+    chosen: bool = False
+    """The editor took it from an article, so it goes at `index` even if the topic has it elsewhere."""
+
+    @property
+    def is_quotation(self) -> bool:
+        """Whether its words are the source's."""
+        return self.text is not None and self.text.split() == self.original.quote.split()
 
 
 class Retranslation(Record):
@@ -88,46 +97,82 @@ class Retranslation(Record):
 
 
 class TopicEdits(Record):
-    """What is remembered of a topic from one revision to the next.
+    """What is remembered of a topic, or of an event that an editor has regrouped, from one revision to the next.
 
     Its event gets a new id whenever an article comes or goes, so it is found again by the articles themselves.
     """
 
     id: str
     urls: tuple[str, ...]
-    place: Literal["kept", "dropped", "swapped"] | None = None
+    """They stay together, and apart from those of any other that is remembered."""
+    place: Literal["kept", "promoted", "own", "dropped", "swapped"] | None = None
+    """What a person did. No rule leaves out one that is promoted. The editor's own has no source."""
+    extra: bool = False
+    """It was given a place beyond the policy's number."""
     position: int | None = None
+    """In the draft that was last shown. It keeps that place while it has evidence."""
+    shown_under: Ref | None = None
+    """The reloaded policy of that draft. Another may find it off the subject."""
+    written: Topic | None = None
+    """Its text in that draft, before any edit. That stands though other articles come and go."""
     title: _Words | None = None
     sentences: tuple[SentenceEdit, ...] = ()
+    added: tuple[_Words, ...] = ()
+    """The editor's own sentences, which follow those that have a source."""
+    why: _Words | None = None
     retranslations: tuple[Retranslation, ...] = ()
 
-    def applied_to(self, topic: Topic, articles: Mapping[str, Article]) -> Topic:
-        sentences = list(topic.sentences)
-        for edit in self.sentences:
-            original = edit.original
+    @property
+    def is_wanted(self) -> bool:
+        return self.place in ("kept", "promoted", "own")
+
+    @property
+    def own_sentences(self) -> list[Sentence]:
+        lines = [*((text, False) for text in self.added), (self.why, True)]
+        return [Sentence(text=text, quote="", url=None, edited=True, why_it_matters=why) for text, why in lines if text]
+
+    def applied_to(self, topic: Topic, articles: Mapping[str, Article], translated: Mapping[str, str] = {}) -> Topic:
+        """`translated` has the quotations that are not in the topic's language."""
+        gone = [edit.original for edit in self.sentences if edit.text is None or edit.chosen]
+        sentences = [each for each in topic.sentences if not any(same_evidence(each, other) for other in gone)]
+        for edit in sorted(self.sentences, key=lambda each: each.index):
             # An earlier release let bidi controls into quotes, and articles are now read without them.
-            quote = without_bidi_controls(original.quote)
+            original, quote = edit.original, without_bidi_controls(edit.original.quote)
             at = next((n for n, each in enumerate(sentences) if same_evidence(each, original)), None)
+            if edit.text is None or (at is not None and sentences[at].text.split() == edit.text.split()):
+                continue
             sentences = [each for each in sentences if not same_evidence(each, original)]
             # It goes back in even if the topic is now told without it, as long as an article has its evidence.
-            saying = [url for url in topic.urls if quote in articles[url].text]
-            if edit.text is not None and saying:
+            if saying := [url for url in topic.urls if quote in articles[url].text]:
                 url = original.url if original.url in saying else saying[0]
-                rewritten = Sentence(text=edit.text, quote=quote, url=url, edited=True)
+                text = translated.get(quote, quote) if edit.is_quotation else edit.text
+                rewritten = Sentence(text=text, quote=quote, url=url, edited=not edit.is_quotation)
                 sentences.insert(edit.index if at is None else at, rewritten)
-        title = self.title or topic.title
-        return topic.model_copy(update={"id": self.id, "title": title, "sentences": tuple(sentences)})
+        told = {"id": self.id, "title": self.title or topic.title, "sentences": (*sentences, *self.own_sentences)}
+        return topic.model_copy(update=told)
 
     def lost(self, topic: Topic | None) -> list[str]:
         """The editor's words that are not in the topic as it now is, or all of them if it is gone."""
-        used = {topic.title, *(each.text for each in topic.sentences)} if topic else set()
-        own = [text for text in (self.title, *(edit.text for edit in self.sentences)) if text and text not in used]
-        return own + [each.text for each in self.retranslations if each.line not in used]
+        lines = [topic.title, *(text for each in topic.sentences for text in (each.text, each.quote))] if topic else []
+        used = {" ".join(line.split()) for line in lines}
+        own = [self.title, *(edit.text for edit in self.sentences), *self.added, self.why]
+        missing = [text for text in own if text and " ".join(text.split()) not in used]
+        return missing + [each.text for each in self.retranslations if " ".join(each.line.split()) not in used]
+
+
+class Remarks(Record):
+    """With only the editor's own translations."""
+
+    intro: Remark | None = None
+    notes: dict[int, Remark] = {}
+    """Each by the version that it corrects."""
 
 
 class Inputs(Record):
     reading: Reading
     topics: tuple[TopicEdits, ...] = ()
+    remarks: Remarks = Remarks()
+    edited: bool = False
     reopened_in: int | None = None
     """The revision in which a person asked to have the published text back under review, to edit it."""
 
@@ -141,7 +186,7 @@ class Inputs(Record):
             "changed": (),
         }
         is_as_it_began = self.reading.model_copy(update=by_people) == Reading(id=self.reading.id)
-        return not is_as_it_began or any(topic.place for topic in self.topics)
+        return self.edited or not is_as_it_began or any(topic.place for topic in self.topics)
 
     def for_a_correction(self) -> "Inputs":
         """Of a published text, whose editor has seen its warnings."""
@@ -154,37 +199,82 @@ class Inputs(Record):
         before = self.reading
         left_out = tuple(each for each in before.changed if each.url in before.dropped)
         reading = Reading(id=reading_id, dropped=before.dropped, added=before.added, changed=left_out)
-        return Inputs(reading=reading, topics=self.topics)
+        return self.to_be_rewritten().model_copy(update={"reading": reading, "reopened_in": None})
 
-    def seen_as(self, draft: Sequence[Topic]) -> "Inputs":
-        """Notes which articles each topic of a draft has, so that later revisions can tell which topic is which."""
-        known = {each.id: each for each in self.topics}
-        for topic in draft:
-            before = known.get(topic.id) or TopicEdits(id=topic.id, urls=())
-            known[topic.id] = before.model_copy(update={"urls": topic.urls})
+    def to_be_rewritten(self, urls: Iterable[str] | None = None) -> "Inputs":
+        """The topics with these articles, or else all, are written from their evidence as it will be."""
+        topics = tuple(
+            each if urls is not None and set(urls).isdisjoint(each.urls) else each.model_copy(update={"written": None})
+            for each in self.topics
+        )
+        return self.model_copy(update={"topics": topics})
+
+    def seen_as(self, draft: Sequence[Topic], written: Sequence[Topic]) -> "Inputs":
+        """Notes each topic of a draft with its articles, its place and its text as `written`, before any edit."""
+        taken = {url for topic in draft for url in topic.urls}
+        known = {
+            each.id: each.model_copy(update={"position": None, "urls": tuple(u for u in each.urls if u not in taken)})
+            for each in self.topics
+        }
+        texts = {each.urls: each for each in written}
+        for position, topic in enumerate(draft):
+            before, text = known.get(topic.id) or TopicEdits(id=topic.id, urls=()), texts.get(topic.urls)
+            # The first that had these sentences, since only from its articles would they be written again.
+            first = before.written if before.written and text and before.written.sentences == text.sentences else text
+            shown = {"urls": topic.urls, "position": position, "shown_under": self.reading.policy, "written": first}
+            known[topic.id] = before.model_copy(update=shown)
         return self.model_copy(update={"topics": tuple(known.values())})
 
 
 def same_evidence(one: Sentence, other: Sentence) -> bool:
-    """Whichever article it is from, since outlets share copy, each with its own spacing and punctuation."""
-    return _letters(one.quote) == _letters(other.quote)
+    """Whichever article it is from, since outlets share copy, each with its own spacing and punctuation.
+
+    The editor's own sentence has none, and is known by its words.
+    """
+    return (one.url is None, _letters(one.quote or one.text)) == (
+        other.url is None,
+        _letters(other.quote or other.text),
+    )
 
 
 def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
+    return "".join(filter(str.isalnum, text.casefold())) or text
+
+
+def in_order(topics: Iterable[TopicEdits]) -> list[str]:
+    """The ids of those that have a place."""
+    placed = {each.id: each.position for each in topics if each.position is not None}
+    return sorted(placed, key=placed.__getitem__)
+
+
+def regrouped(events: Sequence[Event], topics: Iterable[TopicEdits]) -> list[Event]:
+    """Each remembered topic is one event. Any other article goes where most of those that are like it have gone."""
+    owner = {url: each.id for each in sorted(topics, key=lambda each: each.position is not None) for url in each.urls}
+    groups: dict[tuple[bool, str], list[str]] = {}
+    for event in events:
+        owners = Counter(owner[url] for url in event.urls if url in owner)
+        for url in event.urls:
+            group = (True, owner.get(url) or owners.most_common(1)[0][0]) if owners else (False, event.id)
+            groups.setdefault(group, []).append(url)
+    same = {event.urls: event for event in events}
+    return [same.get(urls) or Event(id=event_id(urls), urls=urls) for urls in sorted(map(_sorted, groups.values()))]
+
+
+def _sorted(urls: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted(urls))
 
 
 def edits_by_event(topics: Iterable[TopicEdits], events: Iterable[Event]) -> dict[str, TopicEdits]:
     """Pairs each remembered topic with the event that has most of its articles. Keyed by the event's id."""
     event_of = {url: event.id for event in events for url in event.urls}
     pairs = [
-        (event_id == topic.id, shared.count(event_id), topic.place is not None, event_id, topic)
+        (topic.written is not None, event == topic.id, shared.count(event), topic.place is not None, event, topic)
         for topic in topics
         if (shared := [event_of[url] for url in topic.urls if url in event_of])
-        for event_id in sorted(set(shared))
+        for event in sorted(set(shared))
     ]
     paired: dict[str, TopicEdits] = {}
-    for *_, event_id, topic in sorted(pairs, key=lambda pair: pair[:3], reverse=True):
-        if event_id not in paired and topic not in paired.values():
-            paired[event_id] = topic
+    for *_, event, topic in sorted(pairs, key=lambda pair: pair[:4], reverse=True):
+        if event not in paired and topic not in paired.values():
+            paired[event] = topic
     return paired

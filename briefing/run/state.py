@@ -14,7 +14,7 @@ from briefing.policy import Policy
 from briefing.policy.passwords import Public
 from briefing.record import Record, Ref, Time
 from briefing.run.contract import NodeOutcome
-from briefing.run.inputs import Reading, TopicEdits
+from briefing.run.inputs import Reading, Remarks, TopicEdits
 from briefing.run.loops import Demotions, LoopState, Repairs, Shortfall, Wanted
 
 T = TypeVar("T")
@@ -146,6 +146,7 @@ class StateSlot(Generic[T]):
 
 READING = StateSlot[Reading]("reading", Reading)
 EDITS = StateSlot[tuple[TopicEdits, ...]]("edits", tuple[TopicEdits, ...])
+REMARKS = StateSlot[Remarks]("remarks", Remarks)
 POLICY = StateSlot[Policy]("policy", Policy)
 SOURCES = StateSlot[tuple[SourceHealth, ...]]("sources", tuple[SourceHealth, ...])
 HORIZON = StateSlot[Horizon]("horizon", Horizon)
@@ -169,6 +170,8 @@ ON_SUBJECT = StateSlot[Selection]("on_subject", Selection)
 TURNED_DOWN = StateSlot[tuple[LeftOut, ...]]("turned_down", tuple[LeftOut, ...])
 """The events of stories that an editor turned down before. They are runners-up, and are not in `ON_SUBJECT`."""
 RANKED_EVENTS = StateSlot[Selection]("ranked_events", Selection)
+STANDING = StateSlot[dict[str, Topic]]("standing", dict[str, Topic])
+"""By the id of a chosen event that has gained or lost articles, the text in which it was shown."""
 TOPICS = StateSlot[tuple[Topic, ...]]("topics", tuple[Topic, ...], is_draft=True)
 HELD = StateSlot[tuple[str, ...]]("held", tuple[str, ...])
 """The articles that an editor held for this edition."""

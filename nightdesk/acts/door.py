@@ -171,17 +171,23 @@ class Acts:
         request, by = self._on_edition("take-back", run, run.id, keeps_changes=True), self.actor.by
         return await self._do(request, lambda tx: (run, timing.take_back(lock_edition(tx, run.edition), run.id, by)))
 
-    async def amend(
-        self, run: Run, token: str, edits: Sequence[Edit], drop: Sequence[str], add: Sequence[str], reason: str | None
-    ) -> Done:
+    async def amend(self, run: Run, token: str, edits: Sequence[Edit], drop: Sequence[str], reason: str | None) -> Done:
         """Several changes to the draft that `token` names: all of them, or none."""
-        changes = [*(each.on_record() for each in edits), *_changes_to_sources(drop, add)]
+        changes = [*(each.on_record() for each in edits), *_changes_to_sources(drop, ())]
 
         def work(tx: Transaction) -> Outcome:
-            return run, editions.amend(tx, run, token, edits, drop, add, self.actor, reason)
+            return run, editions.amend(tx, run, token, edits, drop, self.actor, reason)
 
         detail = joined("; ", [*changes, reason])
         return await self._do(ActRequest("edit", subjects.of_edition(run.edition), detail, token), work)
+
+    async def edit(self, run: Run, change: Edit) -> Done:
+        """Needs no open review, so it also works on a day that came to nothing, and starts a correction."""
+        at_stake = "it names topics and sentences by their places"
+        request = ActRequest("edit", subjects.of_edition(run.edition), change.on_record(), at_stake=lambda _: at_stake)
+        return await self._wake_if_working(
+            *await self._record(request, lambda tx: editions.edit(tx, run, change, self.actor))
+        )
 
     async def revise(
         self,

@@ -1,7 +1,8 @@
 """What a person can do to a run. Each is one transaction, and is complete before Temporal hears of it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
+from functools import partial
 from typing import Literal
 
 from briefing.failure import BadInput
@@ -9,7 +10,8 @@ from briefing.ids import Edition
 from briefing.messages import Trigger
 from briefing.phrases import Phrase
 from briefing.policy import Policy
-from briefing.run.changes import Amendment, Edit
+from briefing.run.changes import Amendment, Changed, Edit
+from briefing.run.inputs import Inputs
 from briefing.run.review import ReviewAnswer
 from briefing.run.state import CANDIDATES, SOURCES
 from briefing.run.status import RunCause, RunStatus
@@ -21,9 +23,19 @@ from store import reviews, stops, values
 from store.access import act_log
 from store.access.act_log import Actor
 from store.database import Transaction
-from store.reviews import approval
+from store.reviews import approval, editing
 from store.reviews.approval import ActRefusal
-from store.runs import LockedEdition, Run, checkpoints, find_run, lifecycle, lock_edition, open_run, revisions
+from store.runs import (
+    LockedEdition,
+    Run,
+    checkpoints,
+    find_run,
+    lifecycle,
+    lock_edition,
+    newest_run,
+    open_run,
+    revisions,
+)
 
 EventOutcome = Literal["started", "joined", "too_late", "repeat"]
 
@@ -42,8 +54,9 @@ def trigger(
     # The date as it was given, so that a repeat after midnight is still a repeat.
     if first := act_log.claim_event(tx, edition.domain, key, fingerprint([str(day_given), sorted(set(urls))])):
         return find_run(tx, first), "repeat"
+    tx.lock(edition.id)
+    is_new = newest_run(tx, edition) is None
     run = start(tx, edition.domain, edition.day, "event")
-    is_new = run.created_at == tx.now
     act_log.note_event_run(tx, edition.domain, key, run.id)
     locked = lock_edition(tx, edition)
     if run.status.ended or any(each.version for each in reviews.requests_of(tx, run.id)):
@@ -73,18 +86,17 @@ def amend(
     token: str,
     edits: Sequence[Edit],
     drop: Sequence[str],
-    add: Sequence[str],
     actor: Actor,
     reason: str | None,
 ) -> ActRefusal | None:
-    """Edits and changes of source, only if the draft is still the one that `token` names."""
+    """Edits and dropped articles, only if the draft is still the one that `token` names."""
     if edits:
         given = ReviewAnswer(token=token, action="edit", reviewer=actor.by, reason=reason, edit=edits[0])
         refusal = answer(tx, run, given, actor.via, edits[1:])
     elif refusal := approval.check_token(locked := lock_edition(tx, run.edition), token):
         approval.record_refusal(locked, refusal, Phrase("{action} by {by}", "edit", actor.by))
-    if not refusal and (drop or add):
-        _, refusal = revise(tx, find_run(tx, run.id), drop, add, None, actor.by)
+    if not refusal and drop:
+        _, refusal = revise(tx, find_run(tx, run.id), drop, (), None, actor.by)
     return refusal
 
 
@@ -101,8 +113,7 @@ def revise(
 ) -> tuple[Run, ActRefusal | None]:
     """The run that has the change, which is a new one if the last has ended."""
     locked = lock_edition(tx, run.edition)
-    published = reviews.published_request(tx, run.edition) if locked.run.status.ended else None
-    basis = find_run(tx, published.run_id) if published else locked.run
+    basis = _basis(locked)
     reloaded = values.keep(tx, policy) if policy else None
     dropped = _identify(tx, basis, drop)
     added = [typed_url(each, anchored=True) for each in add]
@@ -115,11 +126,34 @@ def revise(
         and locked.run.status is not RunStatus.WAITING_FOR_HUMAN
         and bool(locked.ledger.public_versions()),
     )
-    if revised := revisions.revise(locked, amendment.applied_to, by):
+    return _revised(locked, amendment.applied_to, by)
+
+
+def edit(tx: Transaction, run: Run, change: Edit, actor: Actor) -> tuple[Run, ActRefusal | None]:
+    """Of the edition as it now is, with a review open or not. With the run that has the change."""
+    locked = lock_edition(tx, run.edition)
+    if request := reviews.open_request_of(tx, locked.run.id):
+        given = ReviewAnswer(token=request.token, action="edit", reviewer=actor.by, edit=change)
+        return locked.run, approval.answer_review(locked, given, actor.via)
+    basis = _basis(locked)
+    state = checkpoints.newest_state(tx, basis.id) if basis.status.ended else lifecycle.position(locked).state
+    apply = partial(editing.apply_unreviewed, locked, editing.material_of(locked, basis, state), change)
+    if change.restore is not None:  # It is the one change that a rejected draft takes.
+        locked = lock_edition(tx, open_run(tx, run.edition, Trigger(type="manual", time=tx.now)).edition)
+    return _revised(locked, apply, actor.by)
+
+
+def _basis(locked: LockedEdition) -> Run:
+    """The run that a change starts from."""
+    published = reviews.published_request(locked.tx, locked.run.edition) if locked.run.status.ended else None
+    return find_run(locked.tx, published.run_id) if published else locked.run
+
+
+def _revised(locked: LockedEdition, change: Callable[[Inputs, int], Changed], by: str) -> tuple[Run, ActRefusal | None]:
+    if revised := revisions.revise(locked, change, by):
         return revised.run, None
-    return locked.run, ActRefusal(
-        "ended", Phrase("{run} was cancelled with nothing published. `nightdesk run` starts afresh", locked.run.id)
-    )
+    detail = Phrase("{run} was cancelled with nothing published, so draft the edition afresh", locked.run.id)
+    return locked.run, ActRefusal("ended", detail)
 
 
 def cancel(tx: Transaction, run: Run, by: str) -> ActRefusal | None:
@@ -162,7 +196,5 @@ def _identify(tx: Transaction, run: Run, typed: Sequence[str]) -> dict[str, tupl
     urls = [url if url_key(url) in known else page_of(url) for url in urls]
     for url in urls:
         if url_key(url) not in known:
-            raise BadInput(
-                Phrase("{url} is neither an article nor a feed of {run}: `show --json` lists them", url, run.id)
-            )
+            raise BadInput(Phrase("{url} is neither an article nor a feed of {run}", url, run.id))
     return {url: known[url_key(url)] for url in urls}

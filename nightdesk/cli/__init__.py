@@ -24,6 +24,8 @@ COMMANDS = {
     "cancel": ("cli.commands.run", "Stop a run."),
     "recheck": ("cli.commands.run", "Read quoted pages again, and say which have changed."),
     "hold": ("cli.commands.run", "Give a runner-up a place in the next edition."),
+    "events": ("cli.commands.reports", "Search all that a day brought, each event as a topic."),
+    "changes": ("cli.commands.reports", "List an edition's changes, and its discarded drafts."),
     "explain": ("cli.commands.show", "Say why an article is in a run's draft, or is not."),
     "lessons": ("cli.commands.lessons", "What a domain has learned from its editors."),
     "withdraw": ("cli.commands.effects", "Take a published edition back."),

@@ -28,8 +28,10 @@ from nightdesk.console.renderer import status_of
 from nightdesk.console.views import DomainSources, ShownEffect, ShownLetter, ShownReport, ShownRun, ShownStop
 from store.access.users import Role, User
 from store.delivery.dead_letters import DeadLetter
-from store.reports import overview
+from store.reports import events, overview
 from store.reports.audit import Audit, audit
+from store.reports.events import DayReport
+from store.reports.history import HistoryReport, history_of
 from store.reports.lessons import DomainLessons, lessons_of
 from store.reports.metrics import Metrics
 from store.reports.overview import Waiting
@@ -208,6 +210,30 @@ async def show_audit(visit: Viewer, run: str) -> Audit:
 async def review(visit: Reviewer, run: str, body: ReviewBody) -> ShownRun:
     given = ReviewAnswer(**dict(body), reviewer=visit.user.name)
     return await _shown(visit, await visit.acts.answer(await visit.run(run), given))
+
+
+@router.post("/runs/{run}/edit", dependencies=_NAMES_STATE)
+async def edit(visit: Reviewer, run: str, body: Edit) -> ShownRun:
+    """Needs `seen`, and no open review. The answer is the run that has the change, which may be a correction."""
+    return await _shown(visit, await visit.acts.edit(await visit.run(run), body))
+
+
+@router.get("/runs/{run}/events")
+async def list_events(
+    visit: Viewer,
+    run: str,
+    q: Annotated[str, Query(max_length=200, description="Words that an article must all have.")] = "",
+    limit: Annotated[int, Query(ge=1, le=100)] = events.PAGE,
+    skip: Annotated[int, Query(ge=0, le=10**6)] = 0,
+) -> DayReport:
+    """All that the day brought, each event as the topic that it would be."""
+    return await visit.database.read(events.search, await visit.run(run), q, skip, limit)
+
+
+@router.get("/runs/{run}/history")
+async def show_history(visit: Viewer, run: str) -> HistoryReport:
+    """The edition's changes, for `undo`, and its discarded drafts, for `restore`."""
+    return await visit.database.read(history_of, (await visit.run(run)).edition)
 
 
 @router.post("/runs/{run}/reschedule", dependencies=_NAMES_STATE)

@@ -19,6 +19,7 @@ from nightdesk.console.context import MAX_BODY_BYTES, Console, console_of
 from nightdesk.console.guards import SignInFirst
 from nightdesk.console.pages import (
     account,
+    desk,
     findings,
     lessons,
     operations,
@@ -81,7 +82,7 @@ def make_app(console: Console) -> FastAPI:
     app.include_router(_open)
     app.include_router(api.router)
     app.include_router(settings_api.router)
-    for pages in (sign_in, account, users, queue, review, run, findings, lessons, operations, settings, tuning):
+    for pages in (sign_in, account, users, queue, review, desk, run, findings, lessons, operations, settings, tuning):
         app.include_router(pages.router, include_in_schema=False)
     app.middleware("http")(_add_headers)
     errors = (SignInFirst, HTTPException, RequestValidationError, ValidationError, BadInput, ActDeclined)

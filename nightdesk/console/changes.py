@@ -1,11 +1,13 @@
 """What changed between two drafts, topic by topic and word by word."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import Literal
 
-from briefing.edition import Briefing, Topic
+from briefing.edition import Briefing, Remark, Topic
+from briefing.phrases import Phrase
 
 # Han and kana have no spaces, so there each character is a word.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+|\s+|.")
@@ -20,6 +22,8 @@ class DraftChange:
     title: str
     lines: tuple[tuple[Piece, ...], ...] = ()
     moved_to: int | None = None
+    place: str = ""
+    """The id of the topic, or the name of the remark."""
 
 
 def compare(before: Briefing, after: Briefing) -> list[DraftChange]:
@@ -28,26 +32,35 @@ def compare(before: Briefing, after: Briefing) -> list[DraftChange]:
     changes = []
     if masthead := _changed_lines(_masthead(before), _masthead(after)):
         changes.append(DraftChange("changed", after.name, tuple(masthead)))
+    if lines := _changed_lines(_remarks(before.corrections), _remarks(after.corrections)):
+        changes.append(DraftChange("changed", Phrase("Note on the correction"), tuple(lines), place="note"))
+    if lines := _changed_lines(_remarks([before.intro]), _remarks([after.intro])):
+        changes.append(DraftChange("changed", Phrase("Introduction"), tuple(lines), place="intro"))
     for place, topic in enumerate(after.topics, 1):
         if topic.id not in old:
-            changes.append(DraftChange("added", topic.title))
+            lines = [(("new", each.text),) for each in topic.sentences]
+            changes.append(DraftChange("added", topic.title, tuple(lines), place=topic.id))
             continue
         lines = _changed_lines(_text(old[topic.id]), _text(topic)) + _changed_quotes(old[topic.id], topic)
         moved = old_order.index(topic.id) != new_order.index(topic.id)
         if lines or moved:
-            changes.append(DraftChange("changed", topic.title, tuple(lines), place if moved else None))
-    return changes + [DraftChange("removed", topic.title) for topic in before.topics if topic.id not in new]
+            changes.append(DraftChange("changed", topic.title, tuple(lines), place if moved else None, topic.id))
+    return changes + [DraftChange("removed", each.title, place=each.id) for each in before.topics if each.id not in new]
 
 
 def _masthead(draft: Briefing) -> list[str]:
     return [*filter(None, (draft.name, draft.about, draft.site_url))]
 
 
+def _remarks(remarks: Sequence[Remark | None]) -> list[str]:
+    return [text for each in remarks if each for text in (each.text, *each.translations.values())]
+
+
 def _text(topic: Topic) -> list[str]:
     versions = [topic, *map(topic.in_language, topic.translations)]
     words = [line for each in versions for line in (each.title, *(sentence.text for sentence in each.sentences))]
     # Readers see each article's headline and publisher too.
-    return [*words, *sorted(f"{each.url} {each.title} · {each.publisher}" for each in topic.sources)]
+    return [*words, *sorted(f"{each.title} · {each.publisher} · {each.url}" for each in topic.sources)]
 
 
 def _changed_quotes(old: Topic, new: Topic) -> list[tuple[Piece, ...]]:

@@ -8,93 +8,175 @@ field's name has the revision in it, and text can return only to the draft that 
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
 from pydantic import ValidationError
 
-from briefing.edition import Briefing, Topic
+from briefing.edition import Briefing, Remark, Sentence, Topic
 from briefing.failure import BadInput
 from briefing.languages import will_do
 from briefing.phrases import Phrase
-from briefing.run.changes import Edit, topic_named
+from briefing.run.changes import Edit
+from briefing.run.editor import topic_named
 from briefing.run.inputs import same_evidence
 from briefing.run.review import explain
 
 LINE = "line:"
 
+Part = Literal["title", "text", "add_text", "why", "intro", "note", "add_topic", "new_text"]
+
 
 @dataclass(frozen=True)
 class FormLine:
-    """A title or a sentence, in one language."""
+    """A field for words, in one language."""
 
-    topic: Topic
-    number: int
-    """0 is the title."""
-    language: str
-    """Empty for the topic's own."""
+    part: Part
+    """The field of the edit that takes them."""
+    topic: str = ""
+    number: int = 0
+    """Of a sentence."""
+    language: str = ""
+    """Empty for the first."""
+    text: str = field(default="", compare=False)
+    """What the draft has there."""
+    sentence: Sentence | None = field(default=None, compare=False)
 
     @property
     def id(self) -> str:
-        return f"{self.topic.id}:{self.number}:{self.language}"
+        return f"{self.topic}:{self.number if self.part in ('title', 'text') else self.part}:{self.language}"
 
     def field(self, revision: int) -> str:
         return f"{LINE}{self.id}@{revision}"
 
-    @property
-    def text(self) -> str:
-        """Empty for a translation that is missing."""
-        if self.number == 0:
-            return self.topic.translations.get(self.language, "") if self.language else self.topic.title
-        sentence = self.topic.sentences[self.number - 1]
-        return sentence.translations.get(self.language, "") if self.language else sentence.text
+    def tidied(self, text: object) -> str:
+        paragraphs = filter(None, map(one_line, str(text).splitlines()))
+        return ("\n" if self.part == "intro" else " ").join(paragraphs)
 
     def is_still(self, other: "FormLine") -> bool:
-        """Whether `other`, of a later draft, is this line: the same title, or a sentence with the same evidence."""
-        if (self.topic.id, self.language, self.number == 0) != (other.topic.id, other.language, other.number == 0):
+        """Whether `other`, of a later draft, is this line. A sentence is known by its evidence."""
+        if (self.part, self.topic, self.language) != (other.part, other.topic, other.language):
             return False
-        return self.number == 0 or same_evidence(*(each.topic.sentences[each.number - 1] for each in (self, other)))
+        return not (self.sentence and other.sentence) or same_evidence(self.sentence, other.sentence)
 
     def edit(self, text: str) -> Edit:
-        if not text:
-            raise BadInput(Phrase("a title or a sentence cannot be empty: Remove takes one out"))
-        words = {"sentence": self.number, "text": text} if self.number else {"title": text}
-        return _edit(topic=self.topic.id, language=self.language or None, **words)
+        where = {"topic": self.topic or None, "sentence": self.number or None, "language": self.language or None}
+        if text or self.part not in ("title", "text"):
+            return make_edit(**where, **{self.part: text})
+        if self.part == "title" or self.language:
+            raise BadInput(Phrase("a title or a translation cannot be empty"))
+        return make_edit(**where, drop=True)
 
 
-def lines_of(draft: Briefing, topic: Topic, number: int) -> list[FormLine]:
-    """In the topic's own language first, since a translation is of the line as it then is."""
-    wanted = [tag for tag in draft.other_languages if not will_do(topic.language, tag)]
-    return [FormLine(topic, number, language) for language in dict.fromkeys(("", *wanted, *topic.translations))]
+@dataclass(frozen=True)
+class ReviewForm:
+    """The fields of one draft."""
+
+    draft: Briefing
+    revision: int
+    earlier_notes: int | None
+    """How many of the draft's notes are on earlier corrections. None if it is no correction."""
+
+    def lines(self, topic: Topic, number: int) -> list[FormLine]:
+        """Of a sentence, or with 0 of the title. Its own language is first, as a translation is of what it then is."""
+        sentence = topic.sentences[number - 1] if number else None
+        part: Part = "text" if sentence else "title"
+        wanted = [tag for tag in self.draft.other_languages if not will_do(topic.language, tag)]
+        own = FormLine(part, topic.id, number, "", sentence.text if sentence else topic.title, sentence)
+        return [
+            FormLine("why", topic.id, text=sentence.text) if sentence and sentence.why_it_matters else own,
+            *(
+                FormLine(part, topic.id, number, tag, (sentence or topic).translations.get(tag, ""), sentence)
+                for tag in dict.fromkeys((*wanted, *topic.translations))
+            ),
+        ]
+
+    def blanks(self, topic: Topic) -> list[FormLine]:
+        has_why = any(each.why_it_matters for each in topic.sentences)
+        return [FormLine("add_text", topic.id), *([] if has_why else [FormLine("why", topic.id)])]
+
+    @property
+    def intro(self) -> list[FormLine]:
+        return self._remark("intro", self.draft.intro)
+
+    @property
+    def note(self) -> list[FormLine]:
+        if self.earlier_notes is None:
+            return []
+        return self._remark("note", next(iter(self.draft.corrections[self.earlier_notes :]), None))
+
+    @property
+    def new_topic(self) -> list[FormLine]:
+        return [FormLine("add_topic"), FormLine("new_text")]
+
+    def _remark(self, part: Part, remark: Remark | None) -> list[FormLine]:
+        texts = {"": remark.text, **remark.translations} if remark else {}
+        return [FormLine(part, language=tag, text=texts.get(tag, "")) for tag in ("", *self.draft.other_languages)]
+
+    def __iter__(self) -> Iterator[FormLine]:
+        yield from (*self.note, *self.intro)
+        for topic in self.draft.topics:
+            for number in range(len(topic.sentences) + 1):
+                yield from self.lines(topic, number)
+            yield from self.blanks(topic)
+        yield from self.new_topic
+
+    def typed_in(self, form: Mapping[str, object]) -> dict[FormLine, str]:
+        given = ((line, form[line.field(self.revision)]) for line in self if line.field(self.revision) in form)
+        return {line: line.tidied(text) for line, text in given if line.tidied(text) != line.tidied(line.text)}
+
+    def edits(self, typed: Mapping[FormLine, str], button: str, form: Mapping[str, object]) -> list[Edit]:
+        """In an order in which none changes the number of a sentence that a later one names."""
+        typed, pressed = dict(typed), None
+        match button.split(":"):
+            case ["remove", name, number] if number.isdecimal():
+                if not 0 < int(number) <= len((topic := topic_named(self.draft.topics, name)).sentences):
+                    raise BadInput(Phrase("that button is not on this page"))
+                typed[self.lines(topic, int(number))[0]] = ""
+            case ["up" | "down" as way, name]:
+                place = self.draft.topics.index(topic_named(self.draft.topics, name)) + 1
+                pressed = make_edit(topic=name, position=place + (1 if way == "down" else -1))
+            case _:
+                pressed = edit_of_button(button, form)
+        title, text = (typed.pop(line, "") for line in self.new_topic)
+        if bool(title) != bool(text):
+            raise BadInput(Phrase("a topic of your own needs both a title and some text"))
+
+        def turn(line: FormLine) -> tuple[int, int]:
+            if line.part in ("text", "why") and not typed[line]:
+                return 2, -line.number
+            return int(line.part == "add_text"), 0
+
+        edits = [line.edit(typed[line]) for line in sorted(typed, key=turn)]
+        return [*edits, *([make_edit(add_topic=title, text=text)] if title else []), *([pressed] if pressed else [])]
 
 
-def typed_in(form: Mapping[str, object], seen: Briefing, revision: int) -> dict[FormLine, str]:
-    given = ((line, one_line(form[line.field(revision)])) for line in _lines(seen) if line.field(revision) in form)
-    return {line: text for line, text in given if text != one_line(line.text)}
-
-
-def carried_over(typed: Mapping[FormLine, str], draft: Briefing | None) -> tuple[dict[str, str], list[str]]:
+def carried_over(typed: Mapping[FormLine, str], later: ReviewForm | None) -> tuple[dict[str, str], list[str]]:
     """The typed text by the id of its line in a later draft, and what has none. What it already says is left out."""
     kept, homeless = {}, []
     for line, text in typed.items():
-        home = next((each for each in (_lines(draft) if draft else ()) if line.is_still(each)), None)
-        if not home:
+        if not (home := next((each for each in later or () if line.is_still(each)), None)):
             homeless.append(text)
-        elif text != one_line(home.text):
+        elif text != home.tidied(home.text):
             kept[home.id] = text
-    return kept, homeless
+    return kept, [text for text in homeless if text]
 
 
-def edit_of_button(button: str, form: Mapping[str, object], seen: Briefing) -> Edit | None:
-    match button.split(":"):
-        case ["up" | "down" as way, topic]:
-            place = seen.topics.index(topic_named(seen.topics, topic)) + 1
-            return _edit(topic=topic, position=place + (1 if way == "down" else -1))
-        case ["remove", topic]:
-            return _edit(topic=topic, drop=True)
-        case ["remove", topic, sentence]:
-            return _edit(topic=topic, sentence=sentence, drop=True)
-        case ["swap", runner_up]:
-            return _edit(topic=form.get(f"in-place-of:{runner_up}", ""), swap=runner_up)
+def edit_of_button(button: str, form: Mapping[str, object]) -> Edit | None:
+    """Of those that mean the same on every page."""
+    match button.partition(":")[::2]:
+        case "remove", topic:
+            return make_edit(topic=topic, drop=True)
+        case "lead", topic:
+            return make_edit(topic=topic, position=1)
+        case "swap" | "merge" as act, event:
+            return make_edit(topic=form.get(f"in-place-of:{event}", ""), **{act: event})
+        case "promote" | "split" | "undo" | "restore" as act, subject:
+            return make_edit(**{act: subject})
+        case "quote", words:
+            return make_edit(
+                quote=words, url=form.get("article"), topic=form.get("topic"), sentence=form.get("sentence")
+            )
     return None
 
 
@@ -102,13 +184,7 @@ def one_line(text: object) -> str:
     return " ".join(str(text).split())
 
 
-def _lines(draft: Briefing) -> Iterator[FormLine]:
-    for topic in draft.topics:
-        for number in range(len(topic.sentences) + 1):
-            yield from lines_of(draft, topic, number)
-
-
-def _edit(**fields: object) -> Edit:
+def make_edit(**fields: object) -> Edit:
     try:
         return Edit.model_validate(fields)
     except ValidationError as error:

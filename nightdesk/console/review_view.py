@@ -1,19 +1,25 @@
 """A draft as the review page shows it: each sentence beside its evidence, and what has changed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from briefing.edition import Briefing
 from briefing.news import Article, Event, PublishedTopic
-from briefing.run.state import EVIDENCE, RANKED_EVENTS, STORIES, RunState
+from briefing.run.state import EVIDENCE, POLICY, RANKED_EVENTS, STORIES
 from briefing.run.status import RunStatus
+from briefing.run.timing import in_words, usual_time
 from nightdesk.console.changes import DraftChange, compare
+from nightdesk.console.review_form import ReviewForm
+from settle.sql import versions_in
 from store import reviews, values
 from store.database import Transaction
+from store.reports.events import EventReport, reports_of
 from store.reports.runs import RevisionReport, RunReport, report
 from store.reviews import Request
-from store.runs import Run, checkpoints, public_versions
+from store.runs import Run, checkpoints, history, public_versions
 
 _CHARACTERS_AROUND = 70
+_RUNNERS_UP_SHOWN = 8
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,14 @@ class ReviewView:
     """By the published event that one of the day's follows."""
     changes: list[DraftChange] | None
     """Since the draft before, or the published text that it corrects. None if there is neither."""
+    form: ReviewForm | None = None
+    others: Sequence[EventReport] = ()
+    """The first runners-up, and on a short day the near misses."""
+    undo: int | None = None
+    """This revision, if a person's change made it."""
+    zone: str = ""
+    due: str | None = None
+    """When the policy would have it go out, if that is still to come."""
 
     @property
     def is_decided(self) -> bool:
@@ -58,15 +72,19 @@ def review_view(tx: Transaction, run: Run) -> ReviewView:
     whole, request = report(tx, run), reviews.open_request_of(tx, run.id)
     if not request:
         return ReviewView(whole, None, None, {}, {}, {}, None)
-    draft, state = values.load(tx, request.digest, Briefing), _state(tx, run)
+    draft, state = values.load(tx, request.digest, Briefing), checkpoints.newest_state(tx, run.id)
     evidence = values.load_slot(tx, state, EVIDENCE)
     quoted = {
         each.url: evidence[each.url] for topic in draft.topics for each in topic.sentences if each.url in evidence
     }
+    offered = [*[each for each in whole.left_out if each.runner_up][:_RUNNERS_UP_SHOWN], *(whole.near_misses or ())]
+    last = history.changes_of(tx, run.edition)[-1:]
     events = values.load_slot(tx, state, RANKED_EVENTS).kept
     earlier = [each.digest for each in whole.reviews if each.outcome]
     public = public_versions(tx, run.edition)
     earlier = earlier or [each.digest for each in whole.versions if each.number in public]
+    policy, form = values.load_slot(tx, state, POLICY), _form(tx, run, request)
+    due = usual_time(policy, run.edition.day) if form.earlier_notes is None else None
     return ReviewView(
         whole,
         request,
@@ -75,23 +93,40 @@ def review_view(tx: Transaction, run: Run) -> ReviewView:
         {event.urls: event for event in events},
         values.load_slot_if_written(tx, state, STORIES) or {},
         compare(values.load(tx, earlier[-1], Briefing), draft) if earlier else None,
+        form,
+        reports_of(tx, run, list(dict.fromkeys(each.id for each in offered))),
+        next((each.revision for each in last if each.run_id == run.id and each.can_be_undone), None),
+        policy.zone.key,
+        in_words(due.astimezone(policy.zone)) if due and due > tx.now else None,
     )
 
 
-def draft_named(tx: Transaction, run: Run, token: str) -> tuple[Request, Briefing] | None:
-    """Only one of this run, so that a token cannot show another domain's draft."""
-    request = next((each for each in reviews.requests_of(tx, run.id) if each.token == token), None)
+def open_draft(tx: Transaction, run: Run) -> tuple[Request, Briefing] | None:
+    request = reviews.open_request_of(tx, run.id)
     return (request, values.load(tx, request.digest, Briefing)) if request else None
 
 
+def form_named(tx: Transaction, run: Run, token: str) -> tuple[Request, ReviewForm] | None:
+    """Only one of this run, so that a token cannot show another domain's draft."""
+    request = next((each for each in reviews.requests_of(tx, run.id) if each.token == token), None)
+    return (request, _form(tx, run, request)) if request else None
+
+
+def _form(tx: Transaction, run: Run, request: Request) -> ReviewForm:
+    corrected = history.version_corrected(tx, run.edition)
+    earlier_notes = None if corrected is None else sum(each != corrected for each in run.inputs.remarks.notes)
+    return ReviewForm(values.load(tx, request.digest, Briefing), request.revision, earlier_notes)
+
+
+def next_version(tx: Transaction, run: Run, request: Request) -> tuple[int, bool]:
+    """The number that the draft has or would get, and whether readers may have had an earlier one."""
+    number = request.version or max((each.number for each in versions_in(tx.db, run.edition.id)), default=0) + 1
+    return number, any(each < number for each in public_versions(tx, run.edition))
+
+
 def stored_article(tx: Transaction, run: Run, url: str) -> Article | None:
-    evidence = values.load_slot_if_written(tx, _state(tx, run), EVIDENCE) or {}
+    evidence = values.load_slot_if_written(tx, checkpoints.newest_state(tx, run.id), EVIDENCE) or {}
     return values.load(tx, evidence[url], Article) if url in evidence else None
-
-
-def _state(tx: Transaction, run: Run) -> RunState:
-    head = checkpoints.newest(tx, run.id)
-    return head.state if head else RunState()
 
 
 def _shortened(text: str) -> str:

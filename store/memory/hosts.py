@@ -31,9 +31,9 @@ def suggestions(tx: Transaction, domain: str, policy: Policy) -> list[Suggestion
     newest = {}
     # What an edition still to come would remember.
     for day, topic, _ in memory.published_topics(tx, Edition(domain=domain, day=tx.now.date() + timedelta(2))):
-        for sentence in topic.sentences:
-            days[host_of(sentence.url)].add(day)
-            newest[host_of(sentence.url)] = sentence.url
+        for url in topic.quoted_urls:
+            days[host_of(url)].add(day)
+            newest[host_of(url)] = url
     barred = Filter(policy.exclude)
     often = [
         Suggestion(host=host, editions=len(days[host]), article=url)

@@ -15,7 +15,7 @@ from briefing.news import Article, Event
 from briefing.phrases import Phrase, with_codes
 from briefing.record import Ref
 from briefing.run.review import ReviewAnswer
-from briefing.run.state import BRIEFING, EVIDENCE, RANKED_EVENTS, RunState
+from briefing.run.state import BRIEFING, EVIDENCE, RunState
 from settle import fingerprint
 from store import values
 from store.database import Transaction, in_batches
@@ -60,10 +60,6 @@ class Teacher:
         return lifecycle.position(self.locked).state
 
     @cached_property
-    def _events(self) -> dict[tuple[str, ...], Event]:
-        return {event.urls: event for event in values.load_slot(self.locked.tx, self._state, RANKED_EVENTS).kept}
-
-    @cached_property
     def _evidence(self) -> dict[str, Ref]:
         return values.load_slot(self.locked.tx, self._state, EVIDENCE)
 
@@ -76,7 +72,8 @@ class Teacher:
             self._of_topic(topic, act, verdict)
 
     def _of_topic(self, topic: Topic, act: str, verdict: Verdict | None) -> None:
-        self._keep(topic.id, topic.title, self._events[topic.urls], act, verdict)
+        if topic.urls:  # The editor's own topic says nothing of the sources' stories.
+            self._keep(topic.id, topic.title, Event(id=topic.id, urls=topic.urls), act, verdict)
 
     def _keep(self, topic_id: str, title: str | None, event: Event, act: str, verdict: Verdict | None) -> None:
         tx, run = self.locked.tx, self.locked.run
@@ -135,6 +132,12 @@ def forget(tx: Transaction, domain: str, lesson_id: str | None) -> list[Lesson]:
         raise BadInput(Phrase("{domain} has no lesson {lesson!r}", domain, lesson_id))
     _delete(tx, rows)
     return [_lesson(row) for row in rows]
+
+
+def unlearn(tx: Transaction, domain: str, token: str) -> None:
+    """What an answer taught, once its change is undone."""
+    _lock(tx, domain)
+    tx.db.execute(delete(feedback).where(feedback.c.token == token))
 
 
 def _rows(tx: Transaction, domain: str, now: datetime | None) -> list[Row[Any]]:

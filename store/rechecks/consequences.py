@@ -18,7 +18,6 @@ from store.rechecks import StoredFinding
 from store.rechecks.quotations import texts_of
 from store.runs import LockedEdition, lifecycle, lock_edition, revisions
 
-_BY = "Nightdesk"
 _ID_LENGTH = 16
 
 
@@ -53,7 +52,7 @@ def note_unread(tx: Transaction, edition: Edition, unread: Mapping[str, str]) ->
     inputs = revisions.current_inputs(locked)
     doubts = tuple(Phrase("{url} could not be rechecked: {why}", url, why) for url, why in sorted(unread.items()))
     after = inputs.model_copy(update={"reading": inputs.reading.model_copy(update={"unchecked": doubts})})
-    revisions.change_input(locked, f"unchecked:{asked_in}", Changed(after, joined("; ", doubts)), _BY)
+    revisions.change_input(locked, f"unchecked:{asked_in}", Changed(after, joined("; ", doubts)), revisions.NIGHTDESK)
 
 
 def open_correction(locked: LockedEdition, found: Discrepancy, by: str) -> LockedEdition:
@@ -95,7 +94,7 @@ def _redraft(locked: LockedEdition, found: Discrepancy) -> None:
     rechecks.add(locked.tx, finding_id, locked.run.edition, found)
     rechecks.close(locked.tx, finding_id, "redrafted")
     changed = _change(locked, found, revisions.current_inputs(locked), locked.scope.revision + 1)
-    revisions.change_input(locked, f"recheck:{finding_id}", changed, _BY)
+    revisions.change_input(locked, f"recheck:{finding_id}", changed, revisions.NIGHTDESK)
 
 
 def _id_of(*facts: str) -> str:
@@ -115,7 +114,7 @@ def _void_if_unsent(locked: LockedEdition, findings: Mapping[str, Discrepancy]) 
     if is_the_draft or standing.restores or locked.has_arrived(standing.number):
         return
     for finding_id, found in findings.items():
-        locked = open_correction(locked, found, _BY)
+        locked = open_correction(locked, found, revisions.NIGHTDESK)
         if not before:
             rechecks.close(locked.tx, finding_id, "redrafted")
     locked.ledger.revoke(standing.number)

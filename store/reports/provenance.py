@@ -29,7 +29,7 @@ class AuditedSource(Citation):
 class AuditedSentence(Record):
     text: str
     quote: str
-    url: str
+    url: str | None
     edited: bool
     translations: dict[str, str]
     quote_found: bool | None
@@ -87,7 +87,7 @@ class Provenance:
                 model=topic.written_by,
                 made_by=written.get(topic.urls),
                 sources=tuple(_source(each, refs, articles.get(each.url)) for each in topic.sources),
-                sentences=tuple(_sentence(each, articles.get(each.url)) for each in topic.sentences),
+                sentences=tuple(_sentence(each, articles.get(each.url or "")) for each in topic.sentences),
             )
             for topic in topics
         )

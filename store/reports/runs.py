@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
-from briefing.edition import Topic
+from briefing.edition import Remark, Topic
 from briefing.messages import OpenReview
 from briefing.news import Event, Item, LeftOut, Selection
 from briefing.phrases import Wording
@@ -129,6 +129,8 @@ class Masthead(Record):
     about: str | None
     language: str
     site_url: str | None
+    intro: Remark | None
+    corrections: tuple[Remark, ...]
 
 
 class RunSummary(Record):
@@ -306,7 +308,7 @@ def _left_out(tx: Transaction, run: Run, state: RunState, items: list[Item]) -> 
 
 
 def left_out_by_slot(tx: Transaction, state: RunState) -> Iterator[tuple[StateSlot[Selection], LeftOut]]:
-    """Runners-up first. The last rule to see an event decides, since a model may let in a near miss."""
+    """Runners-up first. The last rule to see an event decides, since a model or an editor may let one in."""
     decided: set[str] = set()
     for slot in (slots.RANKED_EVENTS, slots.ON_SUBJECT, slots.NEW_EVENTS):
         if selection := values.load_slot_if_written(tx, state, slot):

@@ -66,7 +66,8 @@ def authorise(
     events = [event.model_copy(update={"id": event_id(event.urls)}) for event in events]
     fingerprints = [values.pack(remember(event, articles)) for event in events]
     values.save(tx, fingerprints)
-    chosen = zip(values.load_slot(tx, state, BRIEFING).topics, events, [each.ref for each in fingerprints], strict=True)
+    sourced = [topic for topic in values.load_slot(tx, state, BRIEFING).topics if topic.urls]
+    chosen = zip(sourced, events, [each.ref for each in fingerprints], strict=True)
     told = {url for event in events for url in event.urls}
     candidates = [each for each in values.load_slot(tx, state, CANDIDATES) if not each.try_again]
     # What was only asked for, and not used, may be another date's to consider.

@@ -13,9 +13,9 @@ from store.runs import LockedEdition, Run, lifecycle, lock_edition, revisions
 
 
 def drafted_events(tx: Transaction, state: RunState) -> tuple[list[Event], dict[str, Article]]:
-    """The event of each topic of a draft, in order, and their articles."""
+    """The event of each topic of a draft that has sources, in order, and their articles."""
     ranked = {event.urls: event for event in values.load_slot(tx, state, RANKED_EVENTS).kept}
-    events = [ranked[topic.urls] for topic in values.load_slot(tx, state, BRIEFING).topics]
+    events = [ranked[topic.urls] for topic in values.load_slot(tx, state, BRIEFING).topics if topic.urls]
     evidence = values.load_slot(tx, state, EVIDENCE)
     return events, values.load_by_key(tx, {url: evidence[url] for event in events for url in event.urls}, Article)
 
@@ -33,7 +33,7 @@ def redraft_if_overtaken(locked: LockedEdition) -> bool:
     if not unseen or not _overlap(*drafted_events(tx, state), values.load_all(tx, unseen, KnownEvent)):
         return False
     changed = Changed(revisions.current_inputs(locked), Phrase("another date published one of its events"))
-    revisions.change_input(locked, f"conflict:{locked.scope.revision}", changed, "Nightdesk")
+    revisions.change_input(locked, f"conflict:{locked.scope.revision}", changed, revisions.NIGHTDESK)
     return True
 
 

@@ -3,30 +3,64 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from briefing.news import Article
 from briefing.phrases import joined
-from briefing.run.changes import Changed, Edit, topic_named
+from briefing.policy import Policy
+from briefing.run.changes import Changed, Edit
+from briefing.run.editor import DraftEditor, Material, topic_named
 from briefing.run.inputs import Inputs
 from briefing.run.review import ReviewAnswer
-from briefing.run.state import BRIEFING, RANKED_EVENTS
+from briefing.run.state import BRIEFING, CANDIDATES, EVIDENCE, RunState
 from store import values
 from store.memory import lessons
-from store.runs import LockedEdition, lifecycle
+from store.reports.runs import left_out_by_slot
+from store.runs import LockedEdition, Run, history, lifecycle
 
 
 def apply_edits(locked: LockedEdition, answer: ReviewAnswer, by: str, inputs: Inputs, edits: Sequence[Edit]) -> Changed:
-    state = lifecycle.position(locked).state
-    draft = values.load_slot(locked.tx, state, BRIEFING)
-    runners_up = [each.event for each in values.load_slot(locked.tx, state, RANKED_EVENTS).left_out]
+    """Of the draft under review. Nothing is taught unless all of them can be made."""
+    material = material_of(locked, locked.run, lifecycle.position(locked).state)
+    editor = DraftEditor(inputs, material, locked.scope.revision + 1)
+    acts: list[str] = []
     by_topic: dict[str, list[tuple[Edit, str]]] = defaultdict(list)
     for edit in edits:
-        changed = edit.applied_to(inputs, draft, runners_up)
-        by_topic[topic_named(draft.topics, edit.topic).id].append((edit, changed.summary))
-        inputs, draft = changed.inputs, edit.shown_in(draft)
-    summaries = [joined(", ", (summary for _, summary in its)) for its in by_topic.values()]
+        if edit.undo is not None or edit.restore is not None:
+            changed = history.turn_back(locked, editor.inputs, edit)
+            editor = DraftEditor(changed.inputs, material, locked.scope.revision + 1)
+            acts.append(changed.summary)
+            continue
+        acts.append(editor.apply(edit))
+        if edit.topic is not None and edit.merge is None:
+            by_topic[topic_named(editor.topics, edit.topic).id].append((edit, acts[-1]))
     teacher = lessons.Teacher(locked, answer, by)
-    for (topic_id, its), summary in zip(by_topic.items(), summaries, strict=True):
-        teacher.edited(topic_named(draft.topics, topic_id), summary, removed=its[-1][0].removes_topic)
-    for event in runners_up:
-        if event.id == edits[-1].swap:
-            teacher.promoted(event)
-    return Changed(inputs, joined(", ", summaries))
+    for topic_id, its in by_topic.items():
+        summary = joined(", ", (act for _, act in its))
+        teacher.edited(topic_named(editor.topics, topic_id), summary, removed=its[-1][0].removes_topic)
+    for event in editor.promoted:
+        teacher.promoted(event)
+    return Changed(editor.inputs, joined(", ", acts))
+
+
+def apply_unreviewed(locked: LockedEdition, material: Material, edit: Edit, inputs: Inputs, revision: int) -> Changed:
+    """With no review open: on a day that came to nothing, after an approval, or to begin a correction."""
+    if edit.undo is not None or edit.restore is not None:
+        return history.turn_back(locked, inputs, edit)
+    editor = DraftEditor(inputs, material, revision)
+    summary = editor.apply(edit)
+    return Changed(editor.inputs, summary)
+
+
+def material_of(locked: LockedEdition, run: Run, state: RunState) -> Material:
+    tx = locked.tx
+    draft = values.load_slot_if_written(tx, state, BRIEFING)
+    evidence = values.load_slot_if_written(tx, state, EVIDENCE) or {}
+    candidates = values.load_slot_if_written(tx, state, CANDIDATES) or ()
+    left_out = left_out_by_slot(tx, state) if draft else ()
+    return Material(
+        draft=draft,
+        left_out=[each.event for _, each in left_out],
+        addresses={key: each.item.url for each in candidates for key in each.keys},
+        article=lambda url: values.load(tx, evidence[url], Article),
+        topics_by_policy=values.load(tx, run.policy, Policy).topics if run.policy else 1,
+        corrects=history.version_corrected(tx, run.edition),
+    )

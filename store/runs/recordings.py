@@ -13,8 +13,8 @@ from briefing.failure import BadInput
 from briefing.ids import Edition
 from briefing.prompts import Reply
 from briefing.record import Ref
-from briefing.run.inputs import Inputs
-from briefing.run.state import EDITS, KNOWN, READING, Findings, NodeResult, RunState
+from briefing.run.inputs import Inputs, Remarks
+from briefing.run.state import EDITS, KNOWN, READING, REMARKS, Findings, NodeResult, RunState
 from store import memory, tables, values
 from store.database import Database, Transaction
 from store.runs import Run, checkpoints, find_run, model_calls, run_ids_of
@@ -108,7 +108,8 @@ class PastDatabase(ReadOnlyDatabase):
         if READING.name not in state.values:
             return run
         reading, edits = values.load_slot(tx, state, READING), values.load_slot(tx, state, EDITS)
-        return replace(run, inputs=Inputs(reading=reading, topics=edits))
+        remarks = values.load_slot_if_written(tx, state, REMARKS) or Remarks()
+        return replace(run, inputs=Inputs(reading=reading, topics=edits, remarks=remarks))
 
     def _published_events(self, tx: Transaction, edition: Edition) -> dict[str, Ref]:
         ended = [each for each in self._recording.passages if each.trace.finished_at <= self.moment]

@@ -2,19 +2,28 @@
 
 from collections.abc import Callable
 
+from briefing.ids import checkpoint_number
 from briefing.messages import Trigger
 from briefing.run.changes import Changed
 from briefing.run.inputs import Inputs
-from briefing.run.state import BRIEFING
+from briefing.run.state import BRIEFING, TOPICS, RunState
 from briefing.run.status import RunCause, RunStatus
 from store import reviews, values
-from store.runs import LockedEdition, lifecycle, lock_edition, open_next_run, open_run
+from store.database import Transaction
+from store.runs import LockedEdition, checkpoints, lifecycle, lock_edition, open_next_run, open_run
+
+NIGHTDESK = "Nightdesk"
+"""Who is on record for a change that no person made."""
 
 
 def current_inputs(locked: LockedEdition) -> Inputs:
     """A live run's inputs, with its topics as the draft now has them."""
-    draft = values.load_slot_if_written(locked.tx, lifecycle.position(locked).state, BRIEFING)
-    return locked.run.inputs.seen_as(draft.topics) if draft else locked.run.inputs
+    return as_shown(locked.tx, locked.run.inputs, lifecycle.position(locked).state)
+
+
+def as_shown(tx: Transaction, inputs: Inputs, state: RunState) -> Inputs:
+    draft = values.load_slot_if_written(tx, state, BRIEFING)
+    return inputs.seen_as(draft.topics, values.load_slot(tx, state, TOPICS)) if draft else inputs
 
 
 def revise(locked: LockedEdition, change: Callable[[Inputs, int], Changed], by: str) -> LockedEdition | None:
@@ -34,12 +43,15 @@ def revise(locked: LockedEdition, change: Callable[[Inputs, int], Changed], by: 
         # Not the newest run's inputs: a correction that was never approved is discarded.
         if (published := reviews.published_request(locked.tx, locked.run.edition)) and published.inputs:
             corrects, before = published.run_id, values.load(locked.tx, published.inputs, Inputs).for_a_correction()
+            approved = checkpoints.numbered(locked.tx, corrects, checkpoint_number(published.checkpoint_id))
+            before = as_shown(locked.tx, before, approved.state) if approved else before
     else:
         corrects, before = None, current_inputs(locked)
     changed = change(before, locked.scope.revision + 1)
     if changed.inputs != before:
         if corrects:
             locked = open_next_run(locked, trigger, corrects)
+            locked.update(inputs=before)
         change_input(locked, f"revise:{locked.scope.revision}", changed, by)
     return locked
 
@@ -47,7 +59,8 @@ def revise(locked: LockedEdition, change: Callable[[Inputs, int], Changed], by: 
 def change_input(locked: LockedEdition, change_id: str, changed: Changed, by: str) -> None:
     """Advances the revision, which voids the open review and every step in flight."""
     approved = reviews.version_made(locked)
-    if not locked.scope.receive(change_id, {"run_id": locked.run.id, "by": by, "summary": changed.summary}):
+    detail = {"run_id": locked.run.id, "by": by, "summary": changed.summary}
+    if not locked.scope.receive(change_id, detail | {"before": values.keep(locked.tx, current_inputs(locked))}):
         return
     # An approval that has not reached anyone lapses with its text. One that may have stands until it is corrected.
     if approved and not locked.has_arrived(approved):

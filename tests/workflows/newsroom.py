@@ -15,9 +15,11 @@ from temporalio.worker import Replayer
 from activities.wake import is_idle, wake_publishers, wake_run
 from briefing.ids import Edition
 from briefing.messages import SWEEPER_WORKFLOW, TASK_QUEUE
+from briefing.run.changes import Edit
 from briefing.run.review import ReviewAnswer
 from briefing.run.status import ENDED, RunStatus
 from nightdesk.acts import editions
+from store.access.act_log import Actor
 from store.delivery import dead_letters, outbox
 from store.reports.runs import report
 from store.runs import find_run, lock_edition, recent_runs
@@ -95,8 +97,17 @@ class Newsroom:
         assert await self.answer(draft) is None
         return await self.until(*ENDED, run=draft.run_id)
 
-    async def edit(self, draft, topic, **edit):
-        assert await self.answer(draft, "edit", edit={"topic": topic.id, **edit}) is None
+    async def edit(self, draft, topic=None, **edit):
+        assert await self.answer(draft, "edit", edit=({"topic": topic.id} if topic else {}) | edit) is None
+        return await self.rested()
+
+    async def edit_unreviewed(self, **edit):
+        change, actor = Edit(**edit), Actor(by="editor", via="command")
+        run, refusal = await self.database.write(
+            lambda tx: editions.edit(tx, find_run(tx, self.edition.id), change, actor)
+        )
+        assert refusal is None
+        await self.wake(run.id)
         return await self.rested()
 
     async def change(self, *, drop=(), add=(), reload=False, wake=True, **more):

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from activities.edition.journal import Step
 from activities.edition.node import Node, NodeReport
 from activities.models.caller import CALLS_AT_ONCE, Caller
-from briefing.edition import Briefing, Topic, Translator
+from briefing.edition import Briefing, Remark, Topic, Translator
 from briefing.editorial.checks.language import language_fault
 from briefing.editorial.checks.topic import faults
 from briefing.editorial.events.line_up import topics_wanted
-from briefing.editorial.text import may_be_in
+from briefing.editorial.text import language_of, may_be_in
 from briefing.editorial.text.conversion import in_other_script
 from briefing.editorial.topics import translations
 from briefing.editorial.topics.marks import stale_days, with_marks
@@ -27,9 +27,20 @@ from briefing.plain_text import without_bidi_controls
 from briefing.policy import Policy
 from briefing.prompts import Unusable
 from briefing.record import Record
-from briefing.run.inputs import TopicEdits, edits_by_event
+from briefing.run.inputs import Remarks, TopicEdits, edits_by_event, in_order
 from briefing.run.loops import Wanted
-from briefing.run.state import BRIEFING, EDITS, EVIDENCE, POLICY, RANKED_EVENTS, READING, STORIES, TOPICS, WANTED
+from briefing.run.state import (
+    BRIEFING,
+    EDITS,
+    EVIDENCE,
+    POLICY,
+    RANKED_EVENTS,
+    READING,
+    REMARKS,
+    STORIES,
+    TOPICS,
+    WANTED,
+)
 
 
 @dataclass
@@ -58,29 +69,36 @@ async def package_output(node: Node) -> NodeReport:
     # Topics are translated as written and edits one by one, so that an edit changes no other line in any language.
     as_written = [(draft, lines_of(draft.topic), tag) for draft in drafts for tag in policy.languages]
     await _translate(node, policy, as_written)
+    drafts += [_own_topic(each, policy, [draft.topic for draft in drafts]) for each in edits if each.place == "own"]
+    order = in_order(edits)
+    drafts.sort(
+        key=lambda draft: order.index(draft.edits.id) if draft.edits and draft.edits.id in order else len(order)
+    )
     for draft in drafts:
-        _edit(draft, policy, articles)
+        await _edit(node, draft, policy, articles)
     await _translate(node, policy, [(draft, (line,), tag) for draft in drafts for tag, line in _edited_lines(draft)])
 
     finished = (_finished(node, draft, articles) for draft in drafts)
     topics = tuple(with_marks(topic, articles, policy.zone) for topic in finished if topic)
     for warning in (each for topic in topics for each in stale_days(topic, node.edition.day)):
         node.flag(warning)
-    if 0 < len(topics) < (wanted := topics_wanted(policy.topics, edits)):
+    if 0 < len(topics) < (wanted := min(policy.topics, topics_wanted(policy.topics, edits, paired))):
         node.gap("too_few_topics", Phrase("only {topics} of {wanted} topics were found", len(topics), wanted))
     await _flag_what_was_found(node, topics)
-    drafted = {topic.id: topic for topic in topics}
-    for text in (text for each in edits if each.place == "kept" for text in each.lost(drafted.get(each.id))):
-        node.flag(Phrase("your words “{text}” are not in this draft, because what they rested on is not", text))
+    _flag_what_was_lost(node, edits, topics)
+    remarks, language = await node.read(REMARKS, Remarks()), _site_language(policy, topics)
+    notes = [remarks.notes[version] for version in sorted(remarks.notes)]
     briefing = Briefing(
         domain=node.edition.domain,
         date=node.edition.day,
         name=without_bidi_controls(policy.name or node.edition.domain),
         about=without_bidi_controls(policy.tagline or policy.about or "") or None,
-        language=_site_language(policy, topics),
+        language=language,
         other_languages=policy.languages[1:],
         site_url=policy.site_url and policy.site_url.rstrip("/") + "/",
         topics=topics,
+        intro=remarks.intro and await _in_every_language(node, policy, remarks.intro),
+        corrections=tuple([await _in_every_language(node, policy, note) for note in notes]),
     )
     digest = await node.write(BRIEFING, briefing)
     return NodeReport(Phrase("digest {digest}", digest[:12]))
@@ -88,7 +106,7 @@ async def package_output(node: Node) -> NodeReport:
 
 async def _translate(node: Node, policy: Policy, wanted: Sequence[tuple[_TopicDraft, tuple[str, ...], str]]) -> None:
     passages = [_LinesToTranslate(lines=lines, language=each.topic.language, wanted=tag) for each, lines, tag in wanted]
-    results = await _translate_lines(node, node.caller(policy, await node.read(READING)), passages) if passages else {}
+    results = await _translate_lines(node, policy, passages)
     for (draft, _, tag), passage in zip(wanted, passages, strict=True):
         glossary = draft.glossaries.setdefault(tag, {})
         if isinstance(result := results[passage], Failure):
@@ -99,18 +117,62 @@ async def _translate(node: Node, policy: Policy, wanted: Sequence[tuple[_TopicDr
                 draft.translators |= {(tag, line): result.by for line in result.lines}
 
 
-def _edit(draft: _TopicDraft, policy: Policy, articles: dict[str, Article]) -> None:
+def _own_topic(edits: TopicEdits, policy: Policy, others: Sequence[Topic]) -> _TopicDraft:
+    """It is all edits. A few words seldom show their language, so they are in the site's if they may be."""
+    text, language = " ".join([edits.title or "", *edits.added]), _site_language(policy, others)
+    if not policy.languages and (not others or not may_be_in(text, language)):
+        language = language_of(text)
+    topic = Topic(id=edits.id, title="", language=language, urls=(), sources=(), sentences=())
+    return _TopicDraft(topic, edits, None, {tag: {} for tag in policy.languages})
+
+
+async def _edit(node: Node, draft: _TopicDraft, policy: Policy, articles: dict[str, Article]) -> None:
     """The editor works on the topic as it is shown, in the first language."""
     if policy.languages and not will_do(draft.topic.language, policy.languages[0]):
         draft.topic, draft.glossaries = led_by(policy.languages[0], draft.topic, draft.glossaries)
     others = [tag for tag in policy.languages[1:] if not will_do(draft.topic.language, tag)]
     draft.glossaries = {tag: draft.glossaries[tag] for tag in others}
     if draft.edits:
-        draft.topic = draft.edits.applied_to(draft.topic, articles)
+        draft.topic = draft.edits.applied_to(draft.topic, articles, await _chosen_quotes(node, draft, policy, articles))
         for each in draft.edits.retranslations:
             if each.language in draft.glossaries:
                 draft.glossaries[each.language][each.line] = each.text
                 draft.translators[each.language, each.text] = "editor"
+
+
+async def _chosen_quotes(
+    node: Node, draft: _TopicDraft, policy: Policy, articles: dict[str, Article]
+) -> dict[str, str]:
+    """In the topic's language, those that the editor took from an article in another."""
+    chosen = [edit.original for edit in draft.edits.sentences if edit.is_quotation] if draft.edits else []
+    wanted = draft.topic.language
+    passages = [
+        _LinesToTranslate(lines=(each.quote,), language=language_of(articles[each.url].text), wanted=wanted)
+        for each in chosen
+        if each.url in articles and wanted != "und"
+    ]
+    translated = {}
+    for passage, result in (await _translate_lines(node, policy, passages)).items():
+        if isinstance(result, Failure):
+            node.flag(Phrase("“{line}” is not in {tag}: {detail}", passage.lines[0], wanted, result.detail))
+        elif result.by:
+            translated[passage.lines[0]] = result.lines[0]
+            draft.translators[wanted, result.lines[0]] = result.by
+    return translated
+
+
+async def _in_every_language(node: Node, policy: Policy, remark: Remark) -> Remark:
+    lines, texts, by = tuple(remark.text.split("\n")), dict(remark.translations), dict(remark.translated_by)
+    wanted = [tag for tag in policy.languages[1:] if tag not in texts]
+    passages = [_LinesToTranslate(lines=lines, language=policy.languages[0], wanted=tag) for tag in wanted]
+    for passage, result in (await _translate_lines(node, policy, passages)).items():
+        if isinstance(result, Failure):
+            detail = Phrase("“{line}” is not in {tag}: {detail}", lines[0], passage.wanted, result.detail)
+            node.gap("not_translated", detail, result.error_class)
+        elif result.by:
+            texts[passage.wanted], by[passage.wanted] = "\n".join(result.lines), result.by
+    kept = [tag for tag in policy.languages[1:] if tag in texts]
+    return Remark(text=remark.text, translations={t: texts[t] for t in kept}, translated_by={t: by[t] for t in kept})
 
 
 def _edited_lines(draft: _TopicDraft) -> list[tuple[str, str]]:
@@ -135,7 +197,7 @@ def _finished(node: Node, draft: _TopicDraft, articles: dict[str, Article]) -> T
             node.gap("not_translated", detail, failure.error_class)
     if draft.story is not None:
         node.flag(_follow_up_flag(topic.title, draft.story, node.edition.day))
-    if any(articles[sentence.url].basis == "summary" for sentence in topic.sentences):
+    if any(articles[url].basis == "summary" for url in topic.quoted_urls):
         node.flag(Phrase("“{title}” rests on a feed's summary, as the article itself could not be read", topic.title))
     return topic
 
@@ -168,7 +230,7 @@ async def _flag_what_was_found(node: Node, topics: Sequence[Topic]) -> None:
     if first_evidence := (await node.read(WANTED, Wanted())).first_evidence:
         own: dict[str, str] = await node.load_one(first_evidence, EVIDENCE.type)
         for topic in topics:
-            for url in dict.fromkeys(sentence.url for sentence in topic.sentences if sentence.url not in own):
+            for url in (url for url in topic.quoted_urls if url not in own):
                 node.flag(
                     Phrase(
                         "“{title}” quotes {url}, which was found as more evidence: check that it is current",
@@ -176,6 +238,19 @@ async def _flag_what_was_found(node: Node, topics: Sequence[Topic]) -> None:
                         url,
                     )
                 )
+
+
+def _flag_what_was_lost(node: Node, edits: Sequence[TopicEdits], topics: Sequence[Topic]) -> None:
+    drafted = {topic.id: topic for topic in topics}
+    told = {url: topic for topic in topics for url in topic.urls}
+    for each in filter(lambda each: each.is_wanted, edits):
+        for text in each.lost(drafted.get(each.id)):
+            node.flag(Phrase("your words “{text}” are not in this draft, because what they rested on is not", text))
+        if each.place == "promoted" and each.urls and each.id not in drafted:
+            if joined_topic := told.get(url := each.urls[0]):
+                node.note(Phrase("{url} tells of the event of “{title}”, and has joined it", url, joined_topic.title))
+            else:
+                node.flag(Phrase("{url} was put in, but there is no text of it to make a topic from", url))
 
 
 def _site_language(policy: Policy, topics: Sequence[Topic]) -> str:
@@ -209,9 +284,10 @@ _NO_MODEL = Failure(
 
 
 async def _translate_lines(
-    node: Node, caller: Caller | None, passages: Sequence[_LinesToTranslate]
+    node: Node, policy: Policy, passages: Sequence[_LinesToTranslate]
 ) -> dict[_LinesToTranslate, _Translation | Failure]:
     foreign = [each for each in passages if not will_do(each.language, each.wanted)]
+    caller = node.caller(policy, await node.read(READING)) if foreign else None
     by_model = await _by_model(node, caller, foreign) if caller else {}
     results: dict[_LinesToTranslate, _Translation | Failure] = {
         each: _Translation(each.lines, None) for each in passages

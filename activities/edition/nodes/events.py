@@ -12,6 +12,7 @@ from briefing.news import Selection
 from briefing.phrases import Phrase, count
 from briefing.run import state
 from briefing.run.ages import with_age
+from briefing.run.inputs import regrouped
 from store import memory
 
 
@@ -27,14 +28,17 @@ async def dedupe_and_link(node: Node) -> NodeReport:
     known = await node.load(published, KnownEvent)
     chronicle = Chronicle(await node.query(memory.published_topics, node.edition), known)
     own = await node.query(memory.own_events, node.edition)
+    policy, articles = await node.read(state.POLICY), await node.articles()
+    # Here, and not where articles are grouped, so that an edit does not have the whole day grouped again.
+    events = regrouped(await node.read(state.EVENTS), await node.read(state.EDITS))
     # What this edition has published stays in its correction, though a later date may since have followed it up.
     ours, others = [], []
-    for event in await node.read(state.EVENTS):
+    for event in (with_age(each, articles, policy, node.edition.day) for each in events):
         if followed := [own[url] for url in event.urls if url in own]:
             ours.append(event.model_copy(update={"follows": followed[0] if followed[0] in known else None}))
         else:
             others.append(event)
-    linked = await to_thread(link, others, await node.articles(), list(known.values()), topics=chronicle.topics)
+    linked = await to_thread(link, others, articles, list(known.values()), topics=chronicle.topics)
     new = Selection(kept=tuple(sorted([*ours, *linked.kept], key=lambda event: event.urls)), left_out=linked.left_out)
     await node.write(state.KNOWN, published)
     await node.write(

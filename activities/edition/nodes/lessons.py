@@ -1,5 +1,7 @@
 """Brings a policy's examples and its editors' lessons into a run. Both are steps, so that neither moves afterwards."""
 
+from collections.abc import Sequence
+
 from activities.edition.journal import Step
 from activities.edition.node import Node
 from activities.web.articles import read_text
@@ -14,7 +16,7 @@ from briefing.policy import Policy
 from briefing.policy.examples import is_address
 from briefing.record import Record, Ref
 from briefing.run import state
-from briefing.run.inputs import Reading, edits_by_event
+from briefing.run.inputs import Reading, TopicEdits, edits_by_event
 from briefing.run.state import Horizon
 from store.memory import examples, lessons
 
@@ -79,12 +81,12 @@ def _typed(lines: str) -> Example:
     return Example(title=first, text=rest) if len(first) <= _LONGEST_HEADLINE else Example(title="", text=lines)
 
 
-async def turned_down(node: Node) -> Selection:
+async def turned_down(node: Node, topics: Sequence[TopicEdits]) -> Selection:
     """The stories that were turned down before this reading. Those that an editor has since asked for are kept."""
     if not (earlier := await node.read(state.TURNED_DOWN, ())):
         return Selection(kept=())
     events = [*(await node.read(state.ON_SUBJECT)).kept, *(each.event for each in earlier)]
-    edits = edits_by_event(await node.read(state.EDITS), events)
+    edits = edits_by_event(topics, events)
     asked_for = {*await node.read(state.HELD), *(await node.read(state.READING)).added}
     back = {event_id for event_id, each in edits.items() if each.place}
     back |= {event.id for event in events if not asked_for.isdisjoint(event.urls)}

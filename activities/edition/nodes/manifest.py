@@ -9,7 +9,7 @@ from briefing.failure import BadInput, ErrorClass, Failure, StepError
 from briefing.phrases import Phrase, count, joined
 from briefing.policy import Policy
 from briefing.policy.runs import Tool
-from briefing.run.state import EDITS, POLICY, READING
+from briefing.run.state import EDITS, POLICY, READING, REMARKS
 from briefing.run.status import RunCause
 from store import memory
 from store.runs import LockedEdition, find_run
@@ -22,6 +22,7 @@ async def run_init(node: Node) -> NodeReport:
     inputs = (await node.query(find_run, node.run_id)).inputs
     await node.write(READING, inputs.reading)
     await node.write(EDITS, inputs.topics)
+    await node.write(REMARKS, inputs.remarks)
     runtime = node.runtime | _PROFILE
     node.record(lambda locked: locked.move_if_possible(RunCause.STARTED, started_at=locked.tx.now, runtime=runtime))
     return NodeReport(Phrase("run {run_id}", node.run_id))

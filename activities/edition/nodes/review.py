@@ -13,9 +13,8 @@ from briefing.failure import ErrorClass
 from briefing.news import Article, Event
 from briefing.phrases import Phrase, count, term
 from briefing.run.contract import NodeOutcome
-from briefing.run.inputs import Inputs
 from briefing.run.risk import assess
-from briefing.run.state import BRIEFING, EDITS, EVIDENCE, POLICY, READING
+from briefing.run.state import BRIEFING, EVIDENCE, POLICY
 from briefing.run.status import RunCause
 from settle.effects import DELIVERED, UNRESOLVED, Effect
 from settle.sql import current_authority, effects_in, versions_in
@@ -31,15 +30,15 @@ from store.upkeep import recovery
 async def review_gate(node: Node) -> NodeReport:
     policy, findings = await node.read(POLICY), await node.findings()
     published = await node.query(reviews.published_request, node.edition)
-    inputs = Inputs(reading=await node.read(READING), topics=await node.read(EDITS))
+    inputs = (await node.query(find_run, node.run_id)).inputs
     for warning in (*inputs.reading.warnings, *inputs.reading.unchecked):
         node.flag(warning)
     if not (topics := (await node.read(BRIEFING)).topics):
         if published:
-            detail = Phrase("the correction leaves no topic, so the published version stands. `withdraw` takes it back")
+            detail = Phrase("the correction leaves no topic, so the published version stands until it is withdrawn")
             node.gap("nothing_left", detail)
         elif inputs.touched or inputs.reading.warnings:
-            node.gap("nothing_left", Phrase("the changes leave no topic. They are kept, and `revise` can undo them"))
+            node.gap("nothing_left", Phrase("the changes leave no topic. They are kept, and can be undone"))
         elif findings.gaps:
             detail = Phrase("no topic could be made, but with the other gaps this may not have been a quiet day")
             node.gap("no_topics", detail)
@@ -53,7 +52,7 @@ async def review_gate(node: Node) -> NodeReport:
     _flag_doubtful_pages(node, topics, articles)
     for url in sorted(articles.keys() & await node.query(rechecks.retracted_urls, node.edition)):
         node.flag(Phrase("a recheck has found that {url} is retracted", url))
-    await _show_precedents(node, topics, articles)
+    await _show_precedents(node, [topic for topic in topics if topic.urls], articles)
     findings = findings.model_copy(update={"flags": (*findings.flags, *node.produced.flags)})
     may_repeat = await node.query(recovery.may_repeat_lost_text, node.edition, policy.lookback_hours)
     changed = inputs.touched or reopened

@@ -13,7 +13,7 @@ from briefing.editorial.checks import Entailment, disagreements
 from briefing.editorial.checks.topic import faults
 from briefing.editorial.events.stories import KnownEvent
 from briefing.editorial.topics.commission import Answer, Commission, Draft
-from briefing.editorial.topics.quoted import compose
+from briefing.editorial.topics.quoted import compose, retold, with_any_opening
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.news import Article, Event
 from briefing.phrases import Phrase, count, joined
@@ -21,7 +21,7 @@ from briefing.policy import Policy
 from briefing.prompts import Unusable, read_reply
 from briefing.record import Record, Ref
 from briefing.run.loops import FailedTry, Repairs, Shortfall
-from briefing.run.state import EVIDENCE, KNOWN, POLICY, RANKED_EVENTS, READING, REPAIRS, TOPICS
+from briefing.run.state import EVIDENCE, KNOWN, POLICY, RANKED_EVENTS, READING, REPAIRS, STANDING, TOPICS
 
 
 class _Assignment(Record):
@@ -48,6 +48,9 @@ async def compose_topics(node: Node) -> NodeReport:
     policy, before = await node.read(POLICY), await node.read(REPAIRS, Repairs())
     evidence, known, events = await node.read(EVIDENCE), await node.read(KNOWN), (await node.read(RANKED_EVENTS)).kept
     articles = await node.load({url: evidence[url] for event in events for url in event.urls}, Article)
+    shown = await node.read(STANDING, {})
+    again = (retold(shown[event.id], event, articles) for event in events if event.id in shown)
+    standing = {topic.id: topic for topic in again if not faults(topic, articles)}
     assignments = [
         _Assignment(
             event_id=event.id,
@@ -55,12 +58,14 @@ async def compose_topics(node: Node) -> NodeReport:
             follows={event.follows: known[event.follows]} if event.follows else {},
         )
         for event in events
+        if event.id not in standing
     ]
-    topics, unfit = await _quote(node, assignments, articles)
+    topics, unfit = await _quote(node, assignments, articles, {event.id for event in events if event.promoted})
     setbacks: dict[str, FailedTry] = {}
     if caller := node.caller(policy, await node.read(READING)):
         fit = [each for each in assignments if each.event_id in topics]
         topics, setbacks = await _draft(node, policy, caller, fit, topics, articles, before)
+    topics = {event.id: topic for event in events if (topic := (topics | standing).get(event.id))}
     for topic in topics.values():
         for disagreement in await to_thread(disagreements, topic, articles):
             node.flag(Phrase("“{title}”: {doubt}", topic.title, disagreement))
@@ -85,7 +90,7 @@ async def compose_topics(node: Node) -> NodeReport:
 
 
 async def _quote(
-    node: Node, assignments: Sequence[_Assignment], articles: dict[str, Article]
+    node: Node, assignments: Sequence[_Assignment], articles: dict[str, Article], promoted: set[str]
 ) -> tuple[dict[str, Topic], dict[str, str]]:
     """The topics that pass the checks, and why each other event has none. Both are by the event's id."""
 
@@ -99,7 +104,10 @@ async def _quote(
     for each, topic in zip(assignments, await node.journal.try_each(_COMPOSE, assignments, write), strict=True):
         if isinstance(topic, Failure):
             unfit[each.event_id] = Phrase("Its topic could not be written.")
-        elif found := faults(topic, articles):
+            continue
+        if each.event_id in promoted:
+            topic = await to_thread(with_any_opening, topic, articles)
+        if found := faults(topic, articles):
             unfit[each.event_id] = joined(" ", found)
         else:
             topics[each.event_id] = topic

@@ -35,14 +35,14 @@ def disagreements(topic: Topic, articles: Mapping[str, Article]) -> list[str]:
     """Flags for the editor, each with both figures and both publishers."""
     if not any(map(_claims, [topic.title, *(each.text for each in topic.sentences)])):
         return []
-    urls = [url for url in dict.fromkeys([*(each.url for each in topic.sentences), *topic.urls]) if url in articles]
+    urls = [url for url in dict.fromkeys([*topic.quoted_urls, *topic.urls]) if url in articles]
     read = urls[:READ_ARTICLES]
     reports = {url: _claims_in(articles[url].title, articles[url].text[:READ_CHARACTERS]) for url in read}
     ours = [
         (Phrase("Sentence {number}", number), claim, sentence.url)
         for number, sentence in enumerate(topic.sentences, start=1)
         for claim in _claims(sentence.text)
-        if sentence.url in reports
+        if sentence.url and sentence.url in reports
     ]
     for claim in _claims(topic.title):
         giving = (url for url, claims in reports.items() if any(_agree(claim.figure, each.figure) for each in claims))

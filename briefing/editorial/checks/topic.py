@@ -15,7 +15,8 @@ def faults(topic: Topic, articles: Mapping[str, Article]) -> list[str]:
     if not topic.sentences:
         found.append(Phrase("The topic has no sentences."))
     for number, sentence in enumerate(topic.sentences, start=1):
-        if fault := citation_fault(sentence, topic, articles):
+        is_the_editors_own = sentence.edited and sentence.url is None
+        if not is_the_editors_own and (fault := citation_fault(sentence, topic, articles)):
             found.append(Phrase("Sentence {number} {fault}.", number, fault))
     return found
 

@@ -49,12 +49,12 @@ def verify(topic: Topic, articles: Mapping[str, Article], entailment: Entailment
         if fault := citation_fault(sentence, topic, articles) or _too_long(sentence.text, sentence.quote):
             faults.append(Phrase("Sentence {number} {fault}.", number, fault))
             continue
-        pool.append(evidence := evidence_for(sentence.quote, articles[sentence.url]))
+        pool.append(evidence := evidence_for(sentence.quote, articles[sentence.url or ""]))
         earlier = [each.text[:LONGEST_SENTENCE] for each in topic.sentences[: number - 1]]
         verdict = _of_sentence(sentence.text, evidence, earlier, topic.language, entailment)
         faults += (Phrase("Sentence {number} {fault}.", number, fault) for fault in verdict.faults)
         doubts += (Phrase("Sentence {number} {fault}.", number, doubt) for doubt in verdict.doubts)
-    cited = dict.fromkeys([*(each.url for each in topic.sentences), *topic.urls])
+    cited = dict.fromkeys([*topic.quoted_urls, *topic.urls])
     headlines = [articles[url].title[: 2 * LONGEST_TITLE] for url in cited if url in articles and url in topic.urls]
     verdict = _of_title(topic.title, pooled(pool, headlines[:READ_HEADLINES]), topic.language)
     faults += (Phrase("The title {fault}.", fault) for fault in verdict.faults)
@@ -66,10 +66,10 @@ def why_not_entailed(topic: Topic, articles: Mapping[str, Article], entailment: 
     """None if the title and every sentence follow from their evidence. The topic must have passed the other checks."""
     if not all(will_do(language, "en") for language in (topic.language, topic.quoted_language or topic.language)):
         return Phrase("the entailment model reads only English")
-    evidence = [evidence_for(each.quote, articles[each.url]) for each in topic.sentences]
-    claims = [(topic.title, pooled(evidence, headlines=()))]
+    sourced = [(each, evidence_for(each.quote, articles[each.url])) for each in topic.sentences if each.url]
+    claims = [(topic.title, pooled([its for _, its in sourced], headlines=()))]
     # Sentences that rest on one quote were joined, and a true one must not carry a false one.
-    for sentence, its in zip(topic.sentences, evidence, strict=True):
+    for sentence, its in sourced:
         claims += [(part, its) for part in sentences(sentence.text) if not sentence.edited]
     for claim, its in claims:
         if not is_entailed(claim, its.context, entailment):

@@ -1,4 +1,4 @@
-"""The edition's topics and their order, where the editor's choices come before the ranking."""
+"""The edition's topics and their order, where the editor's choices and what was shown come before the ranking."""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -8,9 +8,14 @@ from briefing.phrases import Phrase, joined
 from briefing.run.inputs import TopicEdits, edits_by_event
 
 
-def topics_wanted(by_policy: int, edits: Sequence[TopicEdits]) -> int:
-    """A dropped topic leaves its place empty, where a swapped one is replaced."""
-    return max(1, by_policy - sum(each.place == "dropped" for each in edits))
+def topics_wanted(by_policy: int, edits: Sequence[TopicEdits], paired: Mapping[str, TopicEdits]) -> int:
+    """Of those with sources. A dropped topic leaves its place empty, where a swapped one is replaced.
+
+    No other event takes the extra place of one that has gone.
+    """
+    extra = sum(each.extra for each in edits if each.place == "dropped" or each in paired.values())
+    least = 0 if any(each.place == "own" for each in edits) else 1
+    return max(least, by_policy + extra - sum(each.place == "dropped" for each in edits))
 
 
 def line_up(
@@ -31,10 +36,22 @@ def line_up(
     """
     paired = edits_by_event(edits, ranked)
     places = {event_id: each.place for event_id, each in paired.items()}
-    kept = [event for event in ranked if places.get(event.id) == "kept"][:count]
+    chosen_by_editor = {event_id for event_id, each in paired.items() if each.is_wanted}
+    asked_for = {*held, *added, *(url for event in ranked if event.id in chosen_by_editor for url in event.urls)}
+
+    def position(event: Event) -> float:
+        edit = paired.get(event.id)
+        return float("inf") if edit is None or edit.position is None else edit.position
+
+    def stays(event: Event) -> bool:
+        """What was shown keeps its place, unless it has turned out to repeat another date's topic."""
+        was_shown = position(event) < float("inf") and not places[event.id]
+        return event.id in chosen_by_editor or (was_shown and not (event.doubt and asked_for.isdisjoint(event.urls)))
+
+    kept = sorted(filter(stays, ranked), key=lambda event: (event.id not in chosen_by_editor, position(event)))[:count]
     removed = [event for event in ranked if places.get(event.id) in ("dropped", "swapped")]
     others = [event for event in ranked if event not in kept and event not in removed]
-    asked_for = {*held, *added, *(url for event in kept for url in event.urls)}
+    asked_for.update(url for event in kept for url in event.urls)
     offered = {
         event.id for event in others if (event.doubt or event.id in turned_down) and asked_for.isdisjoint(event.urls)
     }
@@ -54,12 +71,9 @@ def line_up(
     runners_up = [event for event in others if event.id not in seated]
     runners_up.sort(key=lambda event: (not event.doubt, event not in filling, event.id not in demoted))
 
-    def position(event: Event) -> float:
-        edit = paired.get(event.id)
-        return float("inf") if edit is None or edit.position is None else edit.position
-
+    topics = sorted((event for event in ranked if event.id in seated), key=position)
     return Selection(
-        kept=tuple(sorted((event for event in ranked if event.id in seated), key=position)),
+        kept=tuple(event.model_copy(update={"promoted": places.get(event.id) == "promoted"}) for event in topics),
         left_out=tuple(
             LeftOut(event=event, reason=joined(" ", [reasons[event.id], event.advice]))
             for event in (*runners_up, *removed)

@@ -118,7 +118,7 @@ class Commission:
 
 def _worth_showing(quoted: Topic, articles: Mapping[str, Article]) -> list[Article]:
     """Those that the rules would quote come first, and then one report from each other host."""
-    cited = [articles[url] for url in dict.fromkeys(sentence.url for sentence in quoted.sentences)]
+    cited = [articles[url] for url in quoted.quoted_urls]
     by_host = {host_of(article.url): article for article in cited}
     for article in (articles[url] for url in quoted.urls):
         if (

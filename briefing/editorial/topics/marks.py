@@ -21,7 +21,7 @@ def with_marks(topic: Topic, articles: Mapping[str, Article], zone: datetime.tzi
     sentences = [*topic.sentences[:1]]
     for before, sentence in pairwise(topic.sentences):
         is_one_quotation = before.url == sentence.url and not (topic.written_by or before.edited or sentence.edited)
-        after_skip = is_one_quotation and not _follows(sentence, before, articles[sentence.url].text)
+        after_skip = is_one_quotation and not _follows(sentence, before, articles[sentence.url or ""].text)
         sentences.append(sentence.model_copy(update={"after_skip": after_skip}))
     return topic.model_copy(update={"sources": tuple(sources), "sentences": tuple(sentences)})
 
@@ -36,7 +36,7 @@ def stale_days(topic: Topic, day: datetime.date) -> Iterator[str]:
     dates = {source.url: source.date for source in topic.sources}
     headlines = [source.url for source in topic.sources if topic.title in source.title]
     lines = [(topic.title, url) for url in headlines[:1]]
-    lines += [(each.text, each.url) for each in topic.sentences if not each.edited]
+    lines += [(each.text, each.url) for each in topic.sentences if each.url and not each.edited]
     for word, date in dict.fromkeys((relative_day(text), dates.get(url)) for text, url in lines):
         if word and date and date != day:
             yield Phrase("“{title}” says “{word}”, which was written on {date}", topic.title, word, date.isoformat())

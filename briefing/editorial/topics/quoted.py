@@ -6,11 +6,13 @@ from collections.abc import Mapping, Sequence
 from briefing.edition import Citation, Sentence, Topic
 from briefing.editorial.events.kinds import Kind, kind_of
 from briefing.editorial.events.stories import KnownEvent, Told
-from briefing.editorial.text import figures, language_of, terms
-from briefing.editorial.text.profiles import sample_of
+from briefing.editorial.text import figures, language_of, sentences, terms
+from briefing.editorial.text.planted import is_planted
+from briefing.editorial.text.profiles import body_of, sample_of
 from briefing.editorial.topics.excerpts import terms_in
 from briefing.editorial.topics.headlines import headline_of, plainness, title_from
 from briefing.editorial.topics.openings import Opening, Report, openings_of, report_of
+from briefing.editorial.topics.quotable import READ_CHARACTERS
 from briefing.news import Article, Event
 
 READ_ARTICLES = 24
@@ -32,11 +34,33 @@ def compose(event: Event, articles: Mapping[str, Article], earlier: KnownEvent |
         title=_title(best, reports) if best else next(filter(None, (each.headline for each in reports)), ""),
         language=language,
         urls=urls,
-        sources=tuple(
-            Citation(url=url, title=headline_of(articles[url]) or url, publisher=articles[url].publisher)
-            for url in urls
-        ),
+        sources=_citations(urls, articles),
         sentences=tuple(Sentence(text=each.text, quote=each.text, url=quoted) for each in excerpt),
+    )
+
+
+def with_any_opening(topic: Topic, articles: Mapping[str, Article]) -> Topic:
+    """For an event that an editor wants though none of its sentences would do: the first of its longest article."""
+    longest = max((articles[url] for url in topic.urls), key=lambda article: len(article.text))
+    lines = [each for each in sentences(body_of(longest)[:READ_CHARACTERS]) if not is_planted(each)][:2]
+    if topic.sentences or not lines:
+        return topic
+    opening = tuple(Sentence(text=line, quote=line, url=longest.url) for line in lines)
+    return topic.model_copy(update={"title": topic.title or lines[0], "sentences": opening})
+
+
+def retold(topic: Topic, event: Event, articles: Mapping[str, Article]) -> Topic:
+    """The same text, of an event that has gained or lost articles. A title goes with the headline that it was."""
+    sources, title = _citations(event.urls, articles), topic.title
+    if any(title in each.title for each in topic.sources) and not any(title in each.title for each in sources):
+        first = topic.sentences[0]
+        title = (first.url in event.urls and headline_of(articles[first.url])) or first.text
+    return topic.model_copy(update={"id": event.id, "title": title, "urls": event.urls, "sources": sources})
+
+
+def _citations(urls: Sequence[str], articles: Mapping[str, Article]) -> tuple[Citation, ...]:
+    return tuple(
+        Citation(url=url, title=headline_of(articles[url]) or url, publisher=articles[url].publisher) for url in urls
     )
 
 

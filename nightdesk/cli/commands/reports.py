@@ -1,4 +1,4 @@
-"""`audit` and `metrics`: an edition's whole record, and the rates, cost and review time of many."""
+"""`events`, `changes`, `audit` and `metrics`: what a day brought, what was done with it, and the rates of many."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,7 @@ from datetime import UTC, datetime, time, timedelta
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from briefing.failure import BadInput
 from briefing.ids import parse_date
@@ -20,6 +20,8 @@ from store.database import system_clock
 from store.rechecks import StoredFinding
 from store.reports import audit as audits
 from store.reports.audit import Audit, AuditedRun, AuditedVersion, Retry
+from store.reports.events import PAGE, search
+from store.reports.history import history_of
 from store.reports.metrics import Metrics, Rate, measure, no_data
 from store.reports.provenance import AuditedTopic
 from store.reports.runs import RefusalReport
@@ -38,6 +40,45 @@ _VIA = {
 }
 _USUAL_DAYS, _MOST_DAYS = 30, 3_660
 _NO_DATA = "no data"
+
+
+@commands.command()
+async def events(
+    name: RunName,
+    words: Annotated[list[str] | None, Argument(metavar="[WORD]...", help="An article must have them all.")] = None,
+    limit: Annotated[int, Option(min=1, metavar="N", help="How many to print.")] = PAGE,
+    json: Json = False,
+) -> int:
+    """Search all that a day brought, each event as a topic."""
+    database = database_of_run(Workspace(), name)
+    day = await database.read(lambda tx: search(tx, find_run(tx, name), " ".join(words or ()), 0, limit))
+    if json:
+        display.as_json(day)
+        return DONE
+    for event in day.events:
+        text = [each.text for each in event.topic.sentences] if event.topic else []
+        lines = [*text, *(each.url for each in event.articles), event.reason or "It is in the draft."]
+        display.section(f"{event.id}  {event.title}", lines)
+    display.say(f"\n{len(day.events)} of {count(day.found, 'event')}.")
+    return DONE
+
+
+@commands.command()
+async def changes(name: RunName, json: Json = False) -> int:
+    """List an edition's changes, and its discarded drafts."""
+    found = await database_of_run(Workspace(), name).read(lambda tx: history_of(tx, find_run(tx, name).edition))
+    if json:
+        display.as_json(found)
+        return DONE
+    for each in found.changes:
+        display.say(f"{each.by}: {each.change}" + (f"  (--undo {each.revision})" if each.can_undo else ""))
+    for run in found.discarded:
+        topics = run.draft.topics if run.draft else ()
+        text = [line for topic in topics for line in (topic.title, *(f"  {each.text}" for each in topic.sentences))]
+        display.section(f"Discarded: {run.ending}  (--restore {run.run_id})", text)
+    if not found.changes:
+        display.say("Nothing has been changed.")
+    return DONE
 
 
 @commands.command()
@@ -141,6 +182,7 @@ def _topics(topics: Sequence[AuditedTopic]) -> list[str]:
         whose = " (the editor’s title)" if topic.title_edited else ""
         lines.append(f"{number}. {topic.title}{whose}")
         how = f"written by the model {topic.model}" if topic.model else "quoted, with no model"
+        how = how if topic.sources else "written by the editor, with no source"
         where = f", in {made.node} of {made.run_id}, revision {made.revision}" if (made := topic.made_by) else ""
         edited = sum(each.edited for each in topic.sentences)
         lines.append(f"   {how}{where}" + (f"; {count(edited, 'sentence')} edited" if edited else ""))

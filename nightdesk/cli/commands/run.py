@@ -65,24 +65,39 @@ async def review(
     topic: Annotated[str | None, Option(metavar="ID", help="edit: the topic's id or number.")] = None,
     title: Annotated[str | None, Option(help="edit: its new title.")] = None,
     sentence: Annotated[int | None, Option(metavar="N", help="edit: the sentence for --text or --drop.")] = None,
-    text: Annotated[str | None, Option(help="edit: that sentence in your own words.")] = None,
+    text: Annotated[str | None, Option(help="edit: your words, for --sentence or --add-topic.")] = None,
     position: Annotated[int | None, Option(metavar="N", help="edit: its new place in the order.")] = None,
     drop: Annotated[bool, Option("--drop", help="edit: take out the topic, or the sentence.")] = False,
-    swap: Annotated[str | None, Option(metavar="ID", help="edit: the runner-up to take its place.")] = None,
-    language: Annotated[str | None, Option(metavar="TAG", help="edit: the translation for --title or --text.")] = None,
+    swap: Annotated[str | None, Option(metavar="ID", help="edit: the event to take its place.")] = None,
+    language: Annotated[str | None, Option(metavar="TAG", help="edit: the translation that the words are for.")] = None,
+    add_text: Annotated[str | None, Option(metavar="TEXT", help="edit: a sentence of your own for the topic.")] = None,
+    why: Annotated[str | None, Option(metavar="TEXT", help="edit: why the topic matters.")] = None,
+    quote: Annotated[str | None, Option(metavar="TEXT", help="edit: a sentence of one of its articles.")] = None,
+    merge: Annotated[str | None, Option(metavar="ID", help="edit: a topic or an event to join it.")] = None,
+    promote: Annotated[str | None, Option(metavar="ID|URL", help="edit: an event or an article to put in.")] = None,
+    split: Annotated[str | None, Option(metavar="URL", help="edit: an article to be an event by itself.")] = None,
+    add_topic: Annotated[str | None, Option(metavar="TITLE", help="edit: a topic of your own, with --text.")] = None,
+    intro: Annotated[str | None, Option(metavar="TEXT", help="edit: the edition's introduction.")] = None,
+    note: Annotated[str | None, Option(metavar="TEXT", help="edit: what was wrong, for a correction.")] = None,
+    undo: Annotated[int | None, Option(metavar="REVISION", help="edit: the change to take back.")] = None,
+    restore: Annotated[str | None, Option(metavar="RUN", help="edit: a discarded run, for its changes.")] = None,
     no_wait: NoWait = False,
     json: Json = False,
 ) -> int:
     """Approve, reject or edit a draft, or ask for more evidence. Move or take back an approval that is waiting."""
     given = {"topic": topic, "title": title, "sentence": sentence, "text": text, "position": position, "swap": swap}
-    given |= {"drop": drop or None, "language": language}
+    given |= {"drop": drop or None, "language": language, "add_text": add_text, "why": why, "quote": quote}
+    given |= {"merge": merge, "promote": promote, "split": split, "add_topic": add_topic, "intro": intro, "note": note}
+    given |= {"undo": undo, "restore": restore}
     edit = {option: value for option, value in given.items() if value is not None}
-    if action == "edit" and topic is None:
-        raise BadInput("edit needs --topic, and one of --title, --sentence, --position, --drop or --swap")
+    if action == "edit" and not edit:
+        raise BadInput("edit needs a change, such as --topic with --title, or --promote. --help lists them")
     if not action and (edit or token is not None):
         raise BadInput("say approve, reject, edit or more-evidence")
     if edit and action != "edit":
-        raise BadInput(f"--{next(iter(edit))} goes with edit, and an edit comes before the answer to its result")
+        raise BadInput(
+            f"--{next(iter(edit)).replace('_', '-')} goes with edit, and an edit comes before the answer to its result"
+        )
     if (at is None and action == "reschedule") or (at is not None and action not in ("approve", "reschedule")):
         raise BadInput("--at goes with approve or reschedule, and reschedule needs it")
     if action in ("reschedule", "take-back"):
@@ -92,6 +107,11 @@ async def review(
     fields = {"action": action, "reviewer": reviewer, "reason": reason, "edit": edit or None, "at": at}
     answer = terminal.make_answer(token or "", fields) if action else None
     acts, run = await acts_on(await run_meant(name, preferring=RunStatus.WAITING_FOR_HUMAN))
+    if answer and answer.edit and token is None and run.status is not RunStatus.WAITING_FOR_HUMAN:
+        # With no review open there is no token. The change makes a new draft, or starts a correction.
+        seen = await acts.database.read(checkpoints.count_traces, run.id)
+        done = await acts_in(acts.workspace, acts.database, answer.reviewer).edit(run, answer.edit)
+        return await finish(acts, done, no_wait, json, traces_seen=seen if done.run.id == run.id else 0)
     if answer is None or token is None:
         if json or not terminal.at_terminal():
             raise BadInput(f"give --token to name the draft that you have read. `nightdesk show {run.id}` prints both")

@@ -7,7 +7,7 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from briefing.edition import Sentence, Topic
+from briefing.edition import Remark, Sentence, Topic
 from briefing.phrases import count
 from briefing.run.loops import Exit, LoopState
 from briefing.run.status import RunStatus
@@ -57,6 +57,9 @@ def run(report: RunReport, *, with_topics: bool = True) -> None:
         note_line = f"{sources}, {candidates}, revision {report.revision}"
         note_line += f", a correction of {report.corrects}" if report.corrects else ""
         out.print(plain(note_line, "dim"), soft_wrap=True)
+    if (masthead := report.masthead) and with_topics:
+        section("Corrections", [line for each in masthead.corrections for line in _remark(each)])
+        section("Introduction", _remark(masthead.intro) if masthead.intro else [])
     for number, topic in enumerate(report.topics if with_topics else (), 1):
         _topic(number, topic, report.advice.get(topic.id), report.age_days.get(topic.id, 0))
     if report.review and with_topics:
@@ -112,6 +115,11 @@ def runs(summaries: Sequence[RunSummary]) -> None:
         status = _status(each.status)
         status.pad_right(len(RunStatus.WAITING_FOR_HUMAN) - len(status))
         out.print(Text.assemble(f"{each.run_id:<{width}}  ", status, "  ", plain(remark, "dim")), soft_wrap=True)
+
+
+def _remark(remark: Remark) -> list[str]:
+    texts = [remark.text, *(f"{tag}: {text}" for tag, text in remark.translations.items())]
+    return [line for text in texts for line in text.split("\n")]
 
 
 def _left_out(events: Sequence[LeftOutReport]) -> list[str]:
@@ -176,7 +184,7 @@ def _topic(number: int, topic: Topic, advice: str | None, age_days: int) -> None
     # Folded, because the default cuts a long word short, and a Chinese sentence is one word to it.
     sentences = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 1))
     for place, sentence in enumerate(topic.sentences, 1):
-        sentences.add_row(Text(f"{place})", "dim"), _sentence(sentence, topic.urls.index(sentence.url) + 1))
+        sentences.add_row(Text(f"{place})", "dim"), _sentence(sentence, topic.urls))
     out.print(Padding(sentences, (0, 0, 0, 3), expand=False), width=width)
     for index, source in enumerate(topic.sources, 1):
         cited = ", ".join(str(each) for each in (source.publisher, source.date, source.url) if each)
@@ -185,12 +193,14 @@ def _topic(number: int, topic: Topic, advice: str | None, age_days: int) -> None
         out.print(plain(f"     {advice}", "dim"), soft_wrap=True)
 
 
-def _sentence(sentence: Sentence, source: int) -> Text:
+def _sentence(sentence: Sentence, urls: Sequence[str]) -> Text:
     verbatim = sentence.text == sentence.quote and not sentence.edited
     words = f"“{sentence.text}”" if verbatim else sentence.text
-    lines = [plain(f"[…] {words}" if sentence.after_skip else words).append(f" [{source}]", "cyan")]
+    words = f"Why it matters: {words}" if sentence.why_it_matters else words
+    mark = f" [{urls.index(sentence.url) + 1}]" if sentence.url else " (the editor’s)"
+    lines = [plain(f"[…] {words}" if sentence.after_skip else words).append(mark, "cyan")]
     lines += [plain(f"{tag}: {text}") for tag, text in sentence.translations.items() if text != sentence.quote]
-    if not verbatim:
+    if sentence.url and not verbatim:
         lines.append(plain(f"({'the editor’s, for' if sentence.edited else 'from'} “{sentence.quote}”)", "dim"))
     return Text("\n").join(lines)
 

@@ -1,4 +1,4 @@
-"""The review of a draft, with its stored sources and its preview."""
+"""The review of a draft, and its preview."""
 
 import asyncio
 from collections.abc import Mapping
@@ -13,6 +13,7 @@ from briefing.edition import Briefing, Parcel
 from briefing.failure import BadInput
 from briefing.phrases import Phrase
 from briefing.plain_text import plain_line
+from briefing.run.editor import topic_named
 from briefing.run.review import ReviewAnswer
 from nightdesk.acts.door import Done
 from nightdesk.console import review_form
@@ -20,8 +21,8 @@ from nightdesk.console.changes import compare
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import Reviewer, Viewer
 from nightdesk.console.renderer import go_to, page, status_of, was_heard
-from nightdesk.console.review_form import FormLine, one_line
-from nightdesk.console.review_view import ReviewView, draft_named, review_view, stored_article
+from nightdesk.console.review_form import FormLine, ReviewForm, make_edit, one_line
+from nightdesk.console.review_view import ReviewView, form_named, next_version, open_draft, review_view
 from nightdesk.temporal.waker import Wake
 from store import reviews, values
 from store.reviews.approval import ActRefusal
@@ -30,7 +31,6 @@ from store.runs import Run
 router = APIRouter(prefix="/runs/{run}")
 
 _LONGEST_REASON = 2_000
-_RUNNERS_UP_SHOWN = 15
 _ANSWERS = {"approve": "approved", "reject": "rejected", "more-evidence": "reread"}
 _HOLDS = {"hold": "held", "release": "released"}
 _PREVIEW_TYPES = {".html": "text/html", ".css": "text/css"}
@@ -46,11 +46,12 @@ class _Posted:
     """The review page as it came back."""
 
     token: str
-    seen: Briefing
+    seen: ReviewForm
     stale: bool
     typed: Mapping[FormLine, str] = field(default_factory=dict)
     url: str = ""
     reason: str = ""
+    at: str = ""
 
 
 @router.get("/review")
@@ -66,12 +67,15 @@ async def show(visit: Viewer, run: str) -> Response:
 async def answer(visit: Reviewer, run: str) -> Response:
     found, form = await visit.run(run), await visit.request.form()
     token, button = str(form.get("token", "")), str(form.get("do", "save"))
-    if not (named := await visit.database.read(draft_named, found, token)):
+    if button == "save" and form.get("q"):  # Enter, in the field for a search.
+        button = "search"
+    if not (named := await visit.database.read(form_named, found, token)):
         raise HTTPException(409, Phrase("the token of this page is no longer good, so nothing was done"))
     request, seen = named
     url, reason = one_line(form.get("url", "")), one_line(form.get("reason", ""))
-    typed = review_form.typed_in(form, seen, request.revision)
-    posted = _Posted(token, seen, request.outcome is not None, typed, url, reason)
+    posted = _Posted(
+        token, seen, request.outcome is not None, seen.typed_in(form), url, reason, str(form.get("at", ""))
+    )
     try:
         act, done = await _carry_out(visit, found, posted, button, form)
     except BadInput as error:
@@ -84,19 +88,16 @@ async def answer(visit: Reviewer, run: str) -> Response:
         left_over = bool(posted.typed or posted.url)
     else:
         left_over = bool(posted.reason) and done in (*_HOLDS.values(), "unchanged")
+    if not refusal and (elsewhere := _page_asked_for(button, form, seen.draft)):
+        return go_to(f"/runs/{found.id}/{elsewhere[0]}", None, heard=heard, **elsewhere[1])
     if not (refusal or left_over):
-        return go_to(f"/runs/{found.id}/review", done, heard=heard)
+        now = await visit.database.read(open_draft, found)
+        place = _place_after(button, seen.draft, now[1]) if now and done in ("edited", *_HOLDS.values()) else None
+        response = go_to(f"/runs/{found.id}/review", done, heard=heard, **({"place": place} if place else {}))
+        response.headers["location"] += f"#place-{place}" if place else ""
+        return response
     view = await visit.database.read(review_view, await visit.run(found.id))
     return _review_page(visit, view, None if refusal else done, heard, posted, refusal)
-
-
-@router.get("/source")
-async def source(visit: Viewer, run: str, url: str, quote: str = "") -> Response:
-    found = await visit.run(run)
-    if not (article := await visit.database.read(stored_article, found, url)):
-        raise HTTPException(404, Phrase("{run} has no stored text for that address", found.id))
-    before, quoted, after = article.text.partition(quote) if quote else (article.text, "", "")
-    return page(visit.request, "source", run=found.id, article=article, before=before, quote=quoted, after=after)
 
 
 @router.get("/preview/{file}")
@@ -107,14 +108,15 @@ async def preview(visit: Viewer, run: str, file: str) -> Response:
         raise HTTPException(404, Phrase("{run} has no draft yet", found.id))
     request, day = requests[-1], found.edition.day
     draft = await visit.database.read(values.load, request.digest, Briefing)
+    version, corrected = await visit.database.read(next_version, found, request)
     # With its public address, the preview's links would lead to the real site.
     parcel = Parcel(
         key=request.digest,
         kind="published",
-        version=1,
+        version=version,
         digest=request.digest,
         authorised_at=request.opened_at,
-        corrected=found.corrects is not None,
+        corrected=corrected,
         briefing=draft.model_copy(update={"site_url": None}),
     )
     try:
@@ -135,22 +137,49 @@ async def _carry_out(
     reason = plain_line(posted.reason, Phrase("the reason"), _LONGEST_REASON) or None
     # An approval is of the text that was shown, so whatever was typed has to be saved and read first.
     if act in _ANSWERS and (act == "reject" or not (posted.typed or posted.url)):
-        given = ReviewAnswer.model_validate(
-            {"token": posted.token, "action": act, "reviewer": visit.user.name, "reason": reason}
-        )
-        return await visit.acts.answer(run, given), _ANSWERS[act]
-    edits = [line.edit(text) for line, text in posted.typed.items()]
-    if pressed := review_form.edit_of_button(button, form, posted.seen):
-        edits.append(pressed)
+        at = subject or posted.at or None if act == "approve" else None
+        if button == "approve:" and not at:
+            raise BadInput(Phrase("choose the time at which it is to go out"))
+        answer = {"token": posted.token, "action": act, "reviewer": visit.user.name, "reason": reason, "at": at}
+        return await visit.acts.answer(run, ReviewAnswer.model_validate(answer)), _ANSWERS[act]
+    edits = posted.seen.edits(posted.typed, button, form)
+    edits += [make_edit(promote=url) for url in posted.url.split()]
     drop = [subject] if act == "drop-source" else []
-    add = posted.url.split()
     # Of a stale page nothing is taken, and it is `amend` that says why.
     if act in _HOLDS and not posted.stale:
         await visit.acts.hold(run, subject, release=act == "release")
-    if not (edits or drop or add or posted.stale):
+    if not (edits or drop or posted.stale):
         return Done(run, None, Wake()), _HOLDS.get(act, "unchanged")
-    amended = await visit.acts.amend(run, posted.token, edits, drop, add, reason)
+    amended = await visit.acts.amend(run, posted.token, edits, drop, reason)
     return amended, "saved-instead" if act in _ANSWERS else "edited"
+
+
+def _page_asked_for(button: str, form: Mapping[str, object], seen: Briefing) -> tuple[str, dict[str, str]] | None:
+    """These are buttons and not links, so that what was typed is saved before the page is left."""
+    match button.split(":", 3):
+        case ["search"]:
+            return "events", {"q": one_line(form.get("q", ""))}
+        case ["tune", *url]:
+            return "tune", {"url": ":".join(url)}
+        case ["choose", topic, number, url]:
+            quotes = {str(n): each.quote for n, each in enumerate(topic_named(seen.topics, topic).sentences, 1)}
+            return "source", {"url": url, "topic": topic, "quote": quotes.get(number, "")}
+    return None
+
+
+def _place_after(button: str, seen: Briefing, now: Briefing) -> str | None:
+    """Where the editor was working: at the button, or else at the first thing that it changed."""
+    act, _, subject = button.partition(":")
+    ids = [each.id for each in now.topics]
+    if act in _HOLDS:
+        return "others"
+    if (topic := subject.partition(":")[0]) in ids:
+        return topic
+    changes = [each for each in compare(seen, now) if each.place]
+    if place := next((each.place for each in changes if each.kind != "removed"), None):
+        return place
+    gone = next((n for n, each in enumerate(seen.topics) if each.id not in ids), None)
+    return None if gone is None else ids[min(gone, len(ids) - 1)]
 
 
 def _review_page(
@@ -163,19 +192,18 @@ def _review_page(
 ) -> Response:
     closed = {each.token: each for each in view.report.reviews if each.outcome}
     overtaken = closed.get(posted.token) if posted and refusal else None
-    kept, homeless = review_form.carried_over(posted.typed if posted else {}, view.draft)
+    kept, homeless = review_form.carried_over(posted.typed if posted else {}, view.form)
     response = page(
         visit.request,
         "review",
         status_of(refusal) if refusal else 200,
         view=view,
         run=view.report,
-        most_runners_up=_RUNNERS_UP_SHOWN,
-        lines_of=review_form.lines_of,
+        place=visit.request.query_params.get("place"),
         problem=refusal.detail if refusal and (not overtaken or refusal.reason == "conflict") else None,
         posted=posted,
         overtaken=overtaken,
-        missed=compare(posted.seen, view.draft) if posted and overtaken and view.draft else None,
+        missed=compare(posted.seen.draft, view.draft) if posted and overtaken and view.draft else None,
         kept=kept,
         homeless=homeless,
         done=done,

@@ -91,7 +91,7 @@ async def test_an_edit_that_cannot_be_made_leaves_the_request_open(room):
         ({"topic": "9", "title": "x"}, "no topic '9'"),
         ({"topic": solar.id, "sentence": 9, "text": "x"}, "no sentence 9"),
         ({"topic": solar.id, "position": 0}, "no position 0"),
-        ({"topic": solar.id, "swap": draft.topics[0].id}, "no runner-up"),
+        ({"topic": solar.id, "swap": draft.topics[0].id}, "was left out"),
     ]:
         assert cause in (await room.answer(draft, "edit", edit=edit)).detail
     assert (await room.show()).review == draft.review

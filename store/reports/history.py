@@ -1,0 +1,71 @@
+"""What people have changed in an edition, and what of that can be undone or brought back."""
+
+from contextlib import suppress
+
+from briefing.edition import Briefing
+from briefing.failure import BadInput
+from briefing.ids import Edition
+from briefing.phrases import Wording
+from briefing.record import Record, Time
+from briefing.run.inputs import Inputs
+from store import reviews, values
+from store.database import Transaction
+from store.runs import checkpoints, find_run, history, revisions
+
+MOST_CHANGES = 100
+
+
+class ChangeReport(Record):
+    revision: int
+    run_id: str
+    by: Wording
+    change: Wording
+    at: Time
+    can_undo: bool
+
+
+class DiscardedRun(Record):
+    run_id: str
+    ending: Wording | None
+    draft: Briefing | None
+    """Its last."""
+    began_from: Briefing | None
+    """The text that it corrected, or else its first draft."""
+
+
+class HistoryReport(Record):
+    changes: tuple[ChangeReport, ...]
+    """Newest first."""
+    discarded: tuple[DiscardedRun, ...]
+
+
+def history_of(tx: Transaction, edition: Edition) -> HistoryReport:
+    run = find_run(tx, edition.id)
+    if run.status.ended and (published := reviews.published_request(tx, edition)):
+        run = find_run(tx, published.run_id)
+    now = revisions.as_shown(tx, run.inputs, checkpoints.newest_state(tx, run.id))
+    discarded = history.discarded_runs(tx, edition)
+    changes = [
+        ChangeReport(
+            revision=each.revision,
+            run_id=each.run_id,
+            by=each.by,
+            change=each.summary,
+            at=each.at,
+            can_undo=each.run_id not in [other.id for other in discarded] and _is_in_force(tx, each, now),
+        )
+        for each in reversed(history.changes_of(tx, edition)[-MOST_CHANGES:])
+    ]
+    drafts = []
+    for each in discarded:
+        own = reviews.requests_of(tx, each.id)
+        first = reviews.requests_of(tx, each.corrects)[-1:] if each.corrects else own[:1]
+        draft, began_from = (values.load(tx, some[-1].digest, Briefing) if some else None for some in (own, first))
+        drafts.append(DiscardedRun(run_id=each.id, ending=each.ending, draft=draft, began_from=began_from))
+    return HistoryReport(changes=tuple(changes), discarded=tuple(drafts))
+
+
+def _is_in_force(tx: Transaction, change: history.PastChange, now: Inputs) -> bool:
+    with suppress(BadInput):
+        return change.can_be_undone and history.differs(history.without(tx, change, now), now)
+    return False

@@ -1,0 +1,126 @@
+"""Every change to an edition's input, with the input before and after it, so that it can be undone or made again."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import zip_longest
+
+from sqlalchemy import select
+
+from briefing.failure import BadInput
+from briefing.ids import Edition
+from briefing.phrases import Phrase
+from briefing.record import Ref
+from briefing.run.changes import Changed, Edit
+from briefing.run.inputs import Inputs
+from briefing.run.status import RunStatus
+from briefing.run.undo import replayed
+from settle.sql import changes_in, may_have_arrived, versions_in
+from store import reviews, values
+from store.database import Transaction
+from store.memory import lessons
+from store.runs import LockedEdition, Run, checkpoints, revisions, runs_where
+from store.tables import runs
+
+_ANSWER = "answer:"
+
+
+@dataclass(frozen=True)
+class PastChange:
+    id: str
+    revision: int
+    run_id: str
+    by: str
+    summary: str
+    at: datetime
+    before: Ref | None
+    """None if an earlier release made it."""
+    after: Ref | None
+    """With all that followed from it in the draft. None for the last change of its run."""
+    is_a_persons: bool
+
+    @property
+    def can_be_undone(self) -> bool:
+        return self.is_a_persons and self.before is not None
+
+
+def changes_of(tx: Transaction, edition: Edition) -> list[PastChange]:
+    """Oldest first."""
+    changes = changes_in(tx.db, edition.id)
+    return [
+        PastChange(
+            id=change.id,
+            revision=change.revision,
+            run_id=change.detail["run_id"],
+            by=change.detail["by"],
+            summary=change.detail["summary"],
+            at=change.at,
+            before=change.detail.get("before"),
+            after=later.detail.get("before") if later and later.detail["run_id"] == change.detail["run_id"] else None,
+            # What a recheck has found stays found.
+            is_a_persons=change.detail["by"] != revisions.NIGHTDESK,
+        )
+        for change, later in zip_longest(changes, changes[1:])
+    ]
+
+
+def discarded_runs(tx: Transaction, edition: Edition) -> list[Run]:
+    """Those that people changed and that were then cancelled, rejected or left to expire. Newest first."""
+    changed = {each.run_id for each in changes_of(tx, edition) if each.can_be_undone}
+    cancelled = runs_where(tx, runs.c.id.in_(changed), runs.c.status == RunStatus.CANCELLED)
+    published = reviews.published_request(tx, edition)
+    return sorted((run for run in cancelled if not published or published.run_id != run.id), key=lambda r: -r.number)
+
+
+def version_corrected(tx: Transaction, edition: Edition) -> int | None:
+    """The newest that readers may have."""
+    numbers = (each.number for each in reversed(versions_in(tx.db, edition.id)))
+    return next((each for each in numbers if tx.db.scalar(select(may_have_arrived(edition.id, each)))), None)
+
+
+def turn_back(locked: LockedEdition, now: Inputs, edit: Edit) -> Changed:
+    """The result is always reviewed, even if it is the published text or the policy would have let it pass."""
+    tx, edition = locked.tx, locked.run.edition
+    changes = changes_of(tx, edition)
+    if edit.restore is not None:
+        if edit.restore not in [each.id for each in discarded_runs(tx, edition)]:
+            raise BadInput(Phrase("{edition} has no discarded run {run!r} with changes", edition.id, edit.restore))
+        inputs, summary = now, Phrase("brought back the changes of {run}", edit.restore)
+        for change in changes:
+            if change.run_id == edit.restore and change.can_be_undone:
+                before, after = _before_and_after(tx, change)
+                # A run that has no draft yet takes over the discarded one's topics too.
+                inputs = replayed(before, after, inputs.model_copy(update={"topics": inputs.topics or before.topics}))
+    else:
+        if not (found := next((each for each in changes if each.revision == edit.undo and each.can_be_undone), None)):
+            raise BadInput(Phrase("revision {revision} is no change of a person's that can be undone", edit.undo))
+        inputs, summary = without(tx, found, now), Phrase("undid this: {change}", found.summary)
+        lessons.unlearn(tx, edition.domain, found.id.removeprefix(_ANSWER))
+    if not differs(inputs, now):
+        raise BadInput(Phrase("that would change nothing: the draft is already so"))
+    return Changed(inputs.model_copy(update={"edited": True, "reopened_in": locked.scope.revision + 1}), summary)
+
+
+def without(tx: Transaction, change: PastChange, now: Inputs) -> Inputs:
+    before, after = _before_and_after(tx, change)
+    return replayed(after, before, now)
+
+
+def differs(one: Inputs, other: Inputs) -> bool:
+    def in_effect(inputs: Inputs) -> object:
+        shown = {"written", "shown_under"}
+        topics = [each.model_dump(exclude=shown) for each in inputs.topics if each.urls or each.place]
+        return inputs.reading, inputs.remarks, topics
+
+    return in_effect(one) != in_effect(other)
+
+
+def _before_and_after(tx: Transaction, change: PastChange) -> tuple[Inputs, Inputs]:
+    assert change.before
+    before = values.load(tx, change.before, Inputs)
+    if change.after:
+        return before, values.load(tx, change.after, Inputs)
+    (run,) = runs_where(tx, runs.c.id == change.run_id)
+    head = checkpoints.newest(tx, run.id)
+    return before, revisions.as_shown(
+        tx, run.inputs, head.state
+    ) if head and head.revision >= change.revision else run.inputs
