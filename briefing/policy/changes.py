@@ -66,7 +66,7 @@ class Change(Rules):
     mute: Names = ()
     unmute: Names = ()
     remove_sources: Names = ()
-    weights: dict[str, Number | str] = Field({}, max_length=_MOST_ENTRIES, description="By the source's `name`.")
+    weights: dict[str, Any] = Field({}, max_length=_MOST_ENTRIES, description="Numbers, by the source's `name`.")
 
 
 class ListedSource(Record):
@@ -205,8 +205,7 @@ class _Editor:
                 self.document.set((), key, value)
                 (self.to_add if value else self.to_remove)[key] = value or old
                 shown = (_draft_at(policy), _clock(_time(change.draft_at or ""))) if key == "schedule" else (old, value)
-                before, after = (Phrase("“{word}”", each) if each else Phrase("not set") for each in shown)
-                self.done.append(Phrase("{what} from {before} to {after}", _KEYS[key], before, after))
+                self.done.append(_changed(_KEYS[key], *shown))
 
     def edit_list(self, key: ListKey, add: Sequence[str], remove: Sequence[str]) -> None:
         gone = {_lines(each) for each in remove} - set(add)
@@ -304,6 +303,14 @@ _REMOVED = {
     "include": lambda entry: Phrase("stopped following “{entry}”", entry),
     "exclude": lambda entry: Phrase("unmuted “{entry}”", entry),
 }
+
+
+def _changed(what: str, before: str | None, after: str | None) -> str:
+    if not before:
+        return Phrase("set {what} to “{after}”", what, after)
+    if not after:
+        return Phrase("cleared {what}, which was “{before}”", what, before)
+    return Phrase("changed {what} from “{before}” to “{after}”", what, before, after)
 
 
 def _naming(source: Source) -> dict[str, Any]:

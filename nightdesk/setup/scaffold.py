@@ -22,7 +22,7 @@ _LONGEST_ID = 40
 _POLICY = """\
 # Only `sources` is required. Every new run reads this file afresh.
 
-name: {domain}
+name: "{domain}"
 
 # The subject, in plain words. Without it, every subject passes.
 # about: Offshore wind, batteries and the power grid
@@ -64,7 +64,7 @@ allow_private_hosts: {private}
 
 # RSS, Atom, JSON Feed or a news sitemap, or a page that lists articles, with CSS selectors.
 sources:
-{sources}
+  - SOURCES
   # - url: https://example.org/press/
   #   select: {{item: article, title: h2, date: time}}  # only for a list page
   #   timezone: Asia/Taipei  # for dates that name none
@@ -122,19 +122,15 @@ def new_policy(
             MAX_SOURCES,
         )
         raise BadInput(why)
-    text = _POLICY.format(
-        domain=domain,
-        sources="\n".join(block_lines(list(sources), 2)),
-        embeddings=USUAL_EMBEDDINGS,
-        private=str(workspace.new_domains_allow_private_hosts).lower(),
-    )
-    # First, so that a file which is too large is refused as that.
-    parse_policy(text.encode(), "policy.yaml", installed_kinds())
-    document = Document(text.encode())
+    private = str(workspace.new_domains_allow_private_hosts).lower()
+    document = Document(_POLICY.format(domain=domain, embeddings=USUAL_EMBEDDINGS, private=private).encode())
     for key, value in {"name": domain.replace("-", " ").strip().title(), **keys}.items():
         if value:
             document.set((), key, value)
-    parse_policy(data := document.as_bytes(), "policy.yaml", installed_kinds())
+    # The sources go in last, as each edit parses the whole text again.
+    listed = "\n".join(["", *block_lines(list(sources), 2), ""])
+    data = document.as_bytes().replace(b"\n  - SOURCES\n", listed.encode())
+    parse_policy(data, "policy.yaml", installed_kinds())
     return data
 
 

@@ -19,6 +19,7 @@ from activities.web.guard import looks_private
 from activities.web.pool import Pool
 from briefing.failure import BadInput
 from briefing.phrases import Phrase, Wording
+from briefing.plain_text import only_plain
 from briefing.policy import Policy
 from briefing.policy.changes import HAS_A_PASSWORD, Change, Search, checked, search_servers
 from briefing.policy.fields import web_address
@@ -51,7 +52,7 @@ async def entries_for(
         try:
             return _address(url, allow_private)
         except BadInput as error:
-            left_out.append(Unusable(given=given, why=str(error)))
+            left_out.append(Unusable(given=only_plain(given), why=str(error)))
             return None
 
     entries = [_search(each, policy, allow_private) for each in change.add_searches]

@@ -18,7 +18,7 @@ def zone_choices(locale: str, now: datetime, chosen: str) -> list[tuple[str, str
 
 def likely_zone(languages: Iterable[str]) -> str:
     """That of the country in the browser's first language, as in zh-TW, if it has only one."""
-    territory = next(iter(languages), "").rpartition("-")[2]
+    territory = next(iter(languages), "").rpartition("-")[2].upper()
     zones = [zone for zone, its in _territories().items() if its == territory]
     return zones[0] if len(zones) == 1 else "UTC"
 

@@ -1,5 +1,6 @@
 """The few words by which an editor might follow or mute a story: those of its headline that its text repeats."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 
@@ -13,6 +14,8 @@ from briefing.news import Article
 _MOST_WORDS = 3
 _CHARACTERS = range(2, 7)
 _OF_A_NAME = 3
+_SAID_ONCE = 0.8
+"""Taken from the number of mentions, since a text's first sentence retells any part of its headline."""
 _RUN = re.compile(rf"[{UNSPACED}]+|[^\W{UNSPACED}]+(?:[ -][^\W{UNSPACED}]+)*")
 
 
@@ -23,11 +26,11 @@ def labels_of(story: Sequence[Article], other_headlines: Sequence[str], most: in
 
     def worth(label: str) -> float:
         phrase = spelt(label)
-        length = len(label) / 2 if is_unspaced(label) else len(label.split())
+        weight = len(label) / 2 if is_unspaced(label) else len(label.split())
+        if _is_a_name(label, text):
+            weight *= _OF_A_NAME
         elsewhere = sum(phrase in each for each in others)
-        return float(
-            said.count(phrase) ** 0.5 * length * (_OF_A_NAME if _is_a_name(label, text) else 1) / (1 + elsewhere)
-        )
+        return math.sqrt(max(0, said.count(phrase) - _SAID_ONCE)) * weight / (1 + elsewhere)
 
     scores = {label: worth(label) for label in _phrases(story[0].title[:TITLE_CHARACTERS])}
     found: list[str] = []
@@ -53,5 +56,5 @@ def _phrases(headline: str) -> Iterator[str]:
         words = run.split()
         for size in range(1, _MOST_WORDS + 1):
             for at in range(len(words) - size + 1):
-                if all(keywords_of(word) and not word.isdigit() for word in (words[at], words[at + size - 1])):
+                if all(keywords_of(word) and not word.isdigit() for word in words[at : at + size]):
                     yield " ".join(words[at : at + size])

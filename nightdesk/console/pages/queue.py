@@ -9,8 +9,8 @@ from fastapi import APIRouter, Form, Query, Response
 
 from briefing.failure import BadInput
 from briefing.ids import Edition, parse_date
+from briefing.policy import Policy
 from briefing.run.status import RunStatus
-from nightdesk.acts.door import Acts
 from nightdesk.console.finding_view import open_findings
 from nightdesk.console.guards import Reviewer, SignedIn
 from nightdesk.console.renderer import go_on, page
@@ -19,6 +19,7 @@ from store.access import subjects
 from store.database import Transaction
 from store.reports import overview
 from store.runs import newest_run, public_versions
+from store.workspace import Workspace
 
 router = APIRouter()
 
@@ -40,9 +41,10 @@ async def queue(visit: SignedIn) -> Response:
     def read(tx: Transaction) -> dict[str, object]:
         found = overview.latest(tx, visit.user.domains)
         latest = {name: shown_run(tx, found[name], visit.user) if name in found else None for name in names}
-        todays = {name: today_of(tx, visit.acts, name) for name in names if visit.user.may("reviewer", name)}
+        policies = {name: _policy_if_readable(visit.acts.workspace, name) for name in names}
+        todays = {name: today_of(tx, name, policies[name]) for name in names if visit.user.may("reviewer", name)}
         waiting, findings = overview.queue(tx, visit.user.domains), open_findings(tx, visit.user.domains)
-        titles = {name: _title(visit.acts, name) for name in names}
+        titles = {name: (policy and policy.name) or name for name, policy in policies.items()}
         return {"waiting": waiting, "findings": findings, "domains": latest, "todays": todays, "titles": titles}
 
     trouble = {"letters": await visit.letters(), "stops": await visit.stops()}
@@ -68,18 +70,16 @@ async def start(visit: Reviewer, domain: str, day: Annotated[str, Form()] = "") 
     return await go_on(visit, act, f"/runs/{act.run.id}/review", done)
 
 
-def _title(acts: Acts, domain: str) -> str:
-    """A name in Chinese says nothing in its id."""
+def _policy_if_readable(workspace: Workspace, domain: str) -> Policy | None:
     with suppress(BadInput):
-        return acts.workspace.read_policy(domain).name or domain
-    return domain
+        return workspace.read_policy(domain)
+    return None
 
 
-def today_of(tx: Transaction, acts: Acts, domain: str) -> Today | None:
-    try:
-        edition = Edition(domain=domain, day=acts.day_of(domain, None))
-    except BadInput:
+def today_of(tx: Transaction, domain: str, policy: Policy | None) -> Today | None:
+    if policy is None:
         return Today(None, None)  # The button then tells what is wrong with the policy.
+    edition = Edition(domain=domain, day=tx.now.astimezone(policy.zone).date())
     run = newest_run(tx, edition)
     if run and (not run.status.ended or public_versions(tx, edition)):
         return None

@@ -291,7 +291,7 @@ async def _settings_page(visit: Visit, domain: str, answer: Answer, status: int 
             "state": file.state(tx),
             "sources": sources,
             "history": policies.history(tx, domain),
-            "today": today_of(tx, visit.acts, domain),
+            "today": today_of(tx, domain, policy),
             "edition": today.id,
             "waiting": waiting and (waiting.id, subjects.edition_state(tx, waiting.edition)),
             "has_run": bool(recent_runs(tx, domain, None, 1)),

@@ -19,6 +19,7 @@ from briefing.news import Article
             "The council voted to close the Holm ferry. The council is poor.",
             "Holm Ferry",
         ),
+        ("渡輪在濃霧中撞上防波堤", "一艘渡輪在濃霧中撞上防波堤。渡輪已經拖回碼頭，渡輪公司道歉。", "渡輪"),
         ("青石鎮圖書館整修完成", "青石鎮圖書館昨天開放，整修花了兩年。青石鎮圖書館有新的閱覽室。", "青石鎮圖書館"),
     ],
 )

@@ -56,6 +56,14 @@ def test_an_id_is_made_from_any_name(name, domain):
     assert id_for(name, taken={"news"}) == domain
 
 
+@on_sqlite
+@pytest.mark.parametrize(("language", "zone"), [("zh-TW,zh;q=0.9", "Asia/Taipei"), ("en-US", "UTC"), ("", "UTC")])
+async def test_the_zone_of_the_browser_s_country_is_offered_if_it_has_only_one(admin, language, zone):
+    assert (
+        tree(await admin.get("/new-domain", headers={"Accept-Language": language})).forms[0].fields["timezone"] == zone
+    )
+
+
 async def test_a_second_tap_sets_up_no_second_domain(admin, workspace):
     form = await admin.get("/new-domain")
     fields = {"name": "海岸簡報", "timezone": "Asia/Taipei", "feeds": "https://news.invalid/feed"}
@@ -82,6 +90,9 @@ async def test_nothing_private_is_fetched_or_added_unless_the_operator_allows_it
             answer = await change(program, **{key: given})
             assert (len(answer.json()["left_out"]), "hush" in answer.text) == (3, False)
         assert (await change(program, add_searches=[{"query": "x", "server": inside.url}])).status_code == 422
+        broken = json.dumps({"name": "x", "add_feeds": ["\0x\ud800"]})
+        answer = await program.post("domains", content=broken, headers={"Content-Type": "application/json"})
+        assert (answer.status_code, "not a web address" in answer.text) == (422, True)
         for key in ("allow_private_hosts", "targets", "model", "local_models", "sources"):
             assert (await change(program, **{key: True})).status_code == 422
         assert inside.requests == []
@@ -146,7 +157,7 @@ async def test_a_save_over_an_unseen_change_is_refused_and_saving_again_keeps_bo
     (act,) = (await program.get("domains/coast/settings")).json()["history"]
     assert (act["by"], act["detail"]) == (
         "chief",
-        "the subject from not set to “Tidal power”; added the example “Turbines turn”",
+        "set the subject to “Tidal power”; added the example “Turbines turn”",
     )
     assert (await program.post("domains/coast/settings", json={"about": "Blind"})).status_code == 428
 
