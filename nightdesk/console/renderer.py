@@ -1,21 +1,26 @@
 """Fills the console's templates. Everything that goes into one is escaped."""
 
+import asyncio
 import re
 import secrets
 from datetime import datetime, timedelta
 from functools import cache
 from hashlib import sha256
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from urllib.parse import urlencode
 
 from babel.dates import format_timedelta
-from fastapi import HTTPException, Request
+from fastapi import HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from activities.phrasebook import CATALOGUES, Phrasebook, phrasebook_for
+from activities.phrasebook import CATALOGUES, ConsolePhrasebook, Phrasebook, phrasebook_for
+from activities.targets.site import SiteError, render
 from activities.targets.site.text import host, link_to_quote, printable, web_link
+from briefing.edition import Parcel
+from briefing.failure import BadInput
 from briefing.languages import accepted
+from briefing.phrases import Phrase
 from nightdesk.acts.door import Done
 from nightdesk.console.changes import changed_words
 from nightdesk.console.context import Visit, console_of
@@ -27,11 +32,19 @@ STYLE = Path(__file__).parent / "static" / "console.css"
 OWN_PAGE = re.compile(r"/(\w[\w./?=&%-]*)?", re.ASCII)
 LANGUAGE_COOKIE = "nightdesk_language"
 
+_PLACE = re.compile(r"([a-z]{1,20})(?:-([0-9]{1,6}))?")
+_SITE_TYPES = {".html": "text/html", ".css": "text/css"}
+# A domain's own templates may hold anything. Nothing in them runs here, or posts, or loads from elsewhere.
+_SITE_POLICY = (
+    "sandbox allow-same-origin; default-src 'none'; style-src 'self' 'unsafe-inline'; img-src data:; "
+    "frame-ancestors 'none'"
+)
+
 
 def phrasebook_of(request: Request) -> Phrasebook:
     """The reader's choice comes before the browser's."""
     chosen = request.cookies.get(LANGUAGE_COOKIE, "")
-    return phrasebook_for([chosen, *accepted(request.headers.get("accept-language", ""))])
+    return phrasebook_for([chosen, *accepted(request.headers.get("accept-language", ""))], ConsolePhrasebook)
 
 
 def page(request: Request, template: str, status: int = 200, /, **variables: object) -> HTMLResponse:
@@ -41,6 +54,8 @@ def page(request: Request, template: str, status: int = 200, /, **variables: obj
         "nonce": secrets.token_hex(16),
         "path": request.url.path,
         "done": request.query_params.get("done"),
+        "result": request.query_params.get("result"),
+        "place": place_in(request.query_params.get("at", "")),
         "heard": was_heard(request),
         "problem": None,
         "now": console_of(request).database.clock(),
@@ -49,17 +64,49 @@ def page(request: Request, template: str, status: int = 200, /, **variables: obj
     return HTMLResponse(printable(filled), status)
 
 
+async def site_page(visit: Visit, parcel: Parcel, file: str) -> Response:
+    """A file of the site, as it would be with only this edition on it."""
+    # With its public address, the links would lead to the real site.
+    briefing = parcel.briefing.model_copy(update={"site_url": None})
+    records = {briefing.date: parcel.model_copy(update={"briefing": briefing})}
+    try:
+        files = await asyncio.to_thread(render, records, list(records), visit.acts.workspace.templates(briefing.domain))
+    except SiteError as error:
+        raise BadInput(str(error)) from None
+    if not files.get(file):
+        raise HTTPException(404, Phrase("there is no such page in this copy of the site"))
+    kind = _SITE_TYPES.get(PurePosixPath(file).suffix, "text/plain")
+    return Response(files[file], media_type=kind, headers={"Content-Security-Policy": _SITE_POLICY})
+
+
 def go_to(path: str, done: str | None = None, *, heard: bool = True, **about: str) -> RedirectResponse:
     """`done` names a fixed message for the next page. A second one says if Temporal did not hear of the act."""
     query = ({"done": done} if done else {}) | ({} if heard else {"unheard": "1"}) | about
     return RedirectResponse(f"{path}?{urlencode(query)}" if query else path, 303)
 
 
-async def go_on(visit: Visit, act: Done, path: str, done: str | None) -> RedirectResponse:
+def go_back(visit: Visit, path: str, result: str, place: str, *, heard: bool = True, **about: str) -> RedirectResponse:
+    """To a place on the page, where the macro `outcome` shows `result`. In a list, the form names its row."""
+    row = str(visit.request.state.form.get("row", ""))
+    at = f"{place}-{row}" if _PLACE.fullmatch(f"{place}-{row}") else place
+    response = go_to(path, heard=heard, result=result, at=at, **about)
+    # That Temporal did not hear is said at the top, and matters more.
+    response.headers["Location"] += "#outcome" if heard else ""
+    return response
+
+
+def place_in(at: str) -> tuple[str, int]:
+    """A place's name, and a row of it."""
+    return (found[1], int(found[2] or 0)) if (found := _PLACE.fullmatch(at)) else ("", 0)
+
+
+async def go_on(visit: Visit, act: Done, path: str, done: str | None, place: str | None = None) -> RedirectResponse:
     """After an act on an edition: its refusal, or else the next page once the run has had a moment to come to rest."""
     if act.refusal:
         raise HTTPException(status_of(act.refusal), act.refusal.detail)
     await visit.wait_for(act.wake)
+    if done and place:
+        return go_back(visit, path, done, place, heard=act.wake.heard)
     return go_to(path, done, heard=act.wake.heard)
 
 

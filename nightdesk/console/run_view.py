@@ -3,20 +3,25 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from briefing.edition import Briefing
+from activities.targets.site import paths
+from activities.targets.site.views import site_of
+from briefing.edition import Briefing, Parcel
+from briefing.ids import Edition
 from briefing.run.contract import GATE_NODE
 from briefing.run.graph import GRAPH
+from nightdesk.console.changes import DraftChange, compare
 from nightdesk.console.finding_view import ShownFinding, findings_of
-from nightdesk.console.views import ShownReport, shown_report
+from nightdesk.console.views import ShownReport, last_sends, shown_report
 from nightdesk.pictures import edition_run
 from nightdesk.pictures.picture import Box
+from settle.effects import Status
 from settle.sql import versions_in
-from store import values
+from store import stops, values
 from store.access import act_log
 from store.access.act_log import Act
 from store.access.users import User
 from store.database import Transaction
-from store.reports import deliveries
+from store.reports import deliveries, overview
 from store.reports.runs import report
 from store.runs import find_run, public_versions
 from store.runs.checkpoints import NodeTrace
@@ -32,6 +37,14 @@ class Bar:
 
 
 @dataclass(frozen=True)
+class Difference:
+    """Between a version and the last text before it that readers may have had."""
+
+    since: int
+    changes: list[DraftChange]
+
+
+@dataclass(frozen=True)
 class RunView:
     report: ShownReport
     newest_run: str
@@ -41,12 +54,38 @@ class RunView:
     acts: list[Act]
     texts: dict[int, Briefing]
     """Of each version, by its number."""
+    differences: dict[int, Difference]
+    sent: dict[str, datetime]
+    """When each delivery was last sent, by its key."""
+    sends_are_held: bool
     standing: int | None
     """The version that readers have or are about to."""
     restorable: list[int]
     left_behind: list[str]
     """The targets that keep an earlier text at an earlier address."""
     findings: list[ShownFinding]
+
+    @property
+    def published_page(self) -> str | None:
+        """The public page, once every target has the text. Until then, or with no such address, the console's copy."""
+        readers = self.report.readers
+        if readers.have != "text" or not readers.version or not (text := self.texts[readers.version]).topics:
+            return None
+        site, file = site_of(text), paths.page(text.date)
+        public = site.url and not readers.unconfirmed
+        return site.link(file) if public else f"/runs/{self.report.run_id}/published/{file}"
+
+    @property
+    def is_on_its_way(self) -> bool:
+        """Whether the text that stands is being sent, with nothing to hold it up."""
+        run = self.report
+        if self.sends_are_held or not self.standing or not self.texts[self.standing].topics:
+            return False
+        its = [each for each in run.effects if each.version == self.standing]
+        leaving = (
+            each.status is Status.IN_FLIGHT or (each.status is Status.PLANNED and not each.sends) for each in its
+        )
+        return any(leaving) if its else self.is_approved
 
     @property
     def can_be_withdrawn(self) -> bool:
@@ -88,11 +127,42 @@ def run_view(tx: Transaction, run_id: str, user: User) -> RunView:
         timeline=_timeline(whole.traces),
         acts=act_log.on_edition(tx, run.edition),
         texts=texts,
+        differences=_differences(texts, public),
+        sent=last_sends(tx, (each.key for each in whole.effects)),
+        sends_are_held=stops.of_sends(tx, run.edition.domain) is not None,
         standing=standing,
         left_behind=deliveries.left_behind(tx, run.edition.id),
         findings=findings_of(tx, run.edition),
         restorable=[each for each in public if standing and texts[each].topics and texts[each] != texts[standing]],
     )
+
+
+def published_parcel(tx: Transaction, edition: Edition) -> Parcel | None:
+    """The text that readers have."""
+    readers = overview.readers_of(tx, edition)
+    if readers.have != "text":
+        return None
+    (version,) = (each for each in versions_in(tx.db, edition.id) if each.number == readers.version)
+    parcel = Parcel(
+        key=version.digest,
+        kind="published",
+        version=version.number,
+        digest=version.digest,
+        authorised_at=version.authorised_at,
+        corrected=version.kind in ("corrected", "restored"),
+        briefing=values.load(tx, version.digest, Briefing),
+    )
+    return parcel if parcel.briefing.topics else None
+
+
+def _differences(texts: dict[int, Briefing], public: list[int]) -> dict[int, Difference]:
+    differences, since = {}, None
+    for number, text in texts.items():
+        if text.topics and since:
+            differences[number] = Difference(since, compare(texts[since], text))
+        if text.topics and number in public:
+            since = number
+    return differences
 
 
 def _timeline(traces: tuple[NodeTrace, ...]) -> list[Bar]:

@@ -1,5 +1,8 @@
 """Things as the console and the API show them: with the state that an act on each names, and no secret of others."""
 
+from collections.abc import Iterable
+from datetime import datetime
+
 from pydantic import Field
 
 from briefing.failure import BadInput
@@ -9,6 +12,8 @@ from briefing.record import Record
 from briefing.sources import SourceRecord
 from nightdesk.acts import repairs
 from nightdesk.acts.door import policy_of
+from settle.effects import Status
+from settle.sql import log_of
 from store.access import subjects
 from store.access.users import Role, User
 from store.database import Transaction
@@ -65,6 +70,11 @@ def shown_report(tx: Transaction, run: RunReport, user: User) -> ShownReport:
 
 def shown_effect(effect: OpenEffect) -> ShownEffect:
     return ShownEffect(**dict(effect), state=subjects.effect_state(effect))
+
+
+def last_sends(tx: Transaction, keys: Iterable[str]) -> dict[str, datetime]:
+    """When each of these deliveries was last sent, if it ever was."""
+    return {key: entry.at for key in keys for entry in log_of(tx.db, key) if entry.status is Status.IN_FLIGHT}
 
 
 def shown_letter(tx: Transaction, letter: DeadLetter) -> ShownLetter:

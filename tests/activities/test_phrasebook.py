@@ -11,7 +11,7 @@ from typing import get_args
 import pytest
 from babel.messages.pofile import read_po
 
-from activities.phrasebook import CATALOGUES, phrasebook_for
+from activities.phrasebook import CATALOGUES, ConsolePhrasebook, phrasebook_for
 from briefing.failure import ErrorClass
 from briefing.messages import Action
 from briefing.phrases import Phrase, count, from_codes, joined, term
@@ -21,7 +21,7 @@ from briefing.run.status import RunStatus
 from settle import effects
 from store import reviews
 from store.access.users import Role
-from tests.support.catalogues import PACKAGES, ROOT, template
+from tests.support.catalogues import COMMAND, PACKAGES, ROOT, template
 
 TRANSLATED = [tag for tag in CATALOGUES if tag != "en"]
 say = phrasebook_for(["zh-TW"]).say
@@ -57,7 +57,7 @@ def to_paste(context, message):
 @pytest.mark.parametrize("language", CATALOGUES)
 def test_a_catalogue_has_the_messages_of_the_source_and_no_others(language):
     wanted = [(each.context, each.id) for each in template() if each.id]
-    has = [key for key in entries(language) if key[0] != "term"]
+    has = [key for key in entries(language) if key[0] not in ("term", "console")]
 
     missing = [to_paste(*key) for key in wanted if key not in has and language != "en"]
     assert not missing, f"add to {CATALOGUES[language]}:\n\n" + "\n\n".join(missing)
@@ -70,7 +70,19 @@ def test_every_entry_is_translated_with_the_blanks_of_its_message(language):
         assert not entry.fuzzy, message
         for form in as_tuple(entry.string):
             assert form, message
-            assert context == "term" or blanks(form) == blanks(as_tuple(message)[0]), message
+            given = blanks(as_tuple(message)[0])
+            assert context == "term" or (blanks(form) <= given if context == "console" else blanks(form) == given), (
+                message
+            )
+
+
+@pytest.mark.parametrize("language", CATALOGUES)
+def test_the_console_has_other_words_for_every_phrase_that_names_a_command(language):
+    """An entry with msgctxt "console" gives them."""
+    has = entries(language)
+    for each in template():
+        entry = has.get(("console", each.id)) or has.get((each.context, each.id))
+        assert not COMMAND.search(str(entry.string if entry else each.id)), each.id
 
 
 def test_every_phrase_is_a_literal_that_babel_finds_with_a_value_for_each_blank():
@@ -137,7 +149,16 @@ def test_english_pages_have_plain_words_for_identifiers():
     gap = Phrase("a gap: {kind}", "source_failed")
 
     assert (gap, english(gap)) == ("a gap: source_failed", "a gap: a source could not be read")
-    assert (english(term("run_init")), english(count(2, "article"))) == ("run_init", "2 articles")
+    assert (english(term("run_init")), english(count(2, "article"))) == ("Start", "2 articles")
+
+
+def test_only_the_console_drops_a_hint_however_deep_it_is_and_spells_out_an_identifier_that_has_no_words():
+    console = phrasebook_for(["en"], ConsolePhrasebook).say
+    missing = Phrase("no such run: {name}. `nightdesk list` shows the runs that there are", "a_b")
+    nested = Phrase("the end of a stop: {stop}", joined("; ", [missing, term("a_new_node")]))
+
+    assert console(nested) == "the end of a stop: no such run: a_b; a new node"
+    assert phrasebook_for(["en"]).say(nested) == nested
 
 
 @pytest.mark.parametrize(

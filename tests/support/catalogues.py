@@ -1,15 +1,21 @@
 """What the gettext catalogues have to hold, as Babel finds it in the source."""
 
+import re
 from functools import cache
 from pathlib import Path
 
 from babel.messages.catalog import Catalog
 from babel.messages.extract import extract_from_dir
 
+from nightdesk import cli
+
 ROOT = Path(__file__).parents[2]
 PACKAGES = ("briefing", "settle", "store", "activities", "workflows", "nightdesk")
 COMMANDS = "cli/**"
 """They speak English only."""
+_NAMES = "|".join(name for name in cli.COMMANDS if name not in ("sources", "review", "notices", "lessons"))
+COMMAND = re.compile(rf"nightdesk [a-z]|`(?:{_NAMES}|\{{command\}})[ `]|(?<![\w-])--[a-z]")
+"""A command or an option in a text. Those left out are also keys of the policy."""
 
 
 def literals(keywords):

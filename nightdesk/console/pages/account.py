@@ -11,7 +11,7 @@ from nightdesk.acts import accounts
 from nightdesk.acts.door import ActRequest
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import SignedIn, set_cookie
-from nightdesk.console.renderer import LANGUAGE_COOKIE, go_to, page
+from nightdesk.console.renderer import LANGUAGE_COOKIE, go_back, go_to, page
 from store.access import credentials, subjects
 
 router = APIRouter(prefix="/account")
@@ -30,7 +30,7 @@ async def set_password(visit: SignedIn, current: Field = "", password: Field = "
         await accounts.set_password(visit.database, visit.acts.actor, visit.credential, current, password)
     except BadInput as error:
         return await _account(visit, 422, problem=str(error))
-    return go_to("/account", "password")
+    return go_back(visit, "/account", "password", "password")
 
 
 @router.post("/language")
@@ -55,7 +55,7 @@ async def make_token(
 @router.post("/credentials/{credential}/revoke")
 async def revoke(visit: SignedIn, credential: str) -> Response:
     await visit.revoke(credential, of=visit.user.name)
-    return go_to("/account", "revoked")
+    return go_back(visit, "/account", "revoked", "credentials")
 
 
 @router.get("/openapi.json")

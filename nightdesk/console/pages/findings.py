@@ -21,4 +21,6 @@ async def dismiss(
     visit: Reviewer, run: str, finding: str, came_from: Annotated[str, Form(alias="from")] = ""
 ) -> Response:
     act = await visit.acts.dismiss_finding(await visit.finding(run, finding))
-    return await go_on(visit, act, "/" if came_from == "/" else f"/runs/{act.run.id}", "finding-dismissed")
+    if came_from == "/":
+        return await go_on(visit, act, "/", "finding-dismissed")
+    return await go_on(visit, act, f"/runs/{act.run.id}", "finding-dismissed", "findings")

@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Form, Query, Response
 
 from nightdesk.console.guards import Admin, Reviewer, Viewer
-from nightdesk.console.renderer import go_to, page
+from nightdesk.console.renderer import go_back, page
 from store.reports.lessons import lessons_of
 
 router = APIRouter()
@@ -20,12 +20,12 @@ async def lessons(visit: Viewer, domain: str, skip: Annotated[int, Query(ge=0, l
 
 
 @router.post("/domains/{domain}/lessons/{lesson}/forget")
-async def forget(visit: Reviewer, domain: str, lesson: str) -> Response:
+async def forget(visit: Reviewer, domain: str, lesson: str, skip: Annotated[int, Form(ge=0, le=10**6)] = 0) -> Response:
     await visit.acts.forget(await visit.domain(domain), lesson)
-    return go_to(f"/domains/{domain}/lessons", "forgotten")
+    return go_back(visit, f"/domains/{domain}/lessons", "forgotten", "lessons", skip=str(skip))
 
 
 @router.post("/domains/{domain}/lessons/forget")
 async def forget_all(visit: Admin, domain: str) -> Response:
     await visit.acts.forget(await visit.domain(domain), None)
-    return go_to(f"/domains/{domain}/lessons", "forgotten")
+    return go_back(visit, f"/domains/{domain}/lessons", "forgotten", "lessons")

@@ -12,8 +12,8 @@ from kernel.messages import is_of_a_script
 from nightdesk.acts.door import policy_of
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import Admin, Reviewer, SignedIn
-from nightdesk.console.renderer import go_on, go_to, page
-from nightdesk.console.views import source_health
+from nightdesk.console.renderer import go_back, go_on, page
+from nightdesk.console.views import last_sends, source_health
 from store.access import subjects
 from store.delivery import dead_letters
 from store.memory.hosts import Suggestion, suggestions
@@ -33,7 +33,8 @@ async def deliveries(visit: SignedIn) -> Response:
     effects = await visit.effects()
     # A letter about a delivery is that delivery's question, which is on the page already.
     others = [each for each in await visit.letters() if each.node != dead_letters.DELIVERY]
-    return page(visit.request, "deliveries", effects=effects, letters=others, is_of_a_script=is_of_a_script)
+    sent = await visit.database.read(last_sends, [each.key for each in effects])
+    return page(visit.request, "deliveries", effects=effects, sent=sent, letters=others, is_of_a_script=is_of_a_script)
 
 
 @router.post("/domains/{domain}/effects/{key}")
@@ -41,7 +42,7 @@ async def answer_for_effect(
     visit: Admin, domain: str, key: str, answer: Annotated[Literal["arrived", "resend", "drop", "retry"], Form()]
 ) -> Response:
     act = await visit.acts.answer_for_effect(await visit.effect(domain, key), answer)
-    return await go_on(visit, act, "/deliveries", _ANSWERED[answer])
+    return await go_on(visit, act, "/deliveries", _ANSWERED[answer], "effects")
 
 
 @router.post("/domains/{domain}/dead-letters/{number}")
@@ -54,9 +55,9 @@ async def answer_for_letter(
     letter = await visit.letter(domain, number)
     if answer == "retry":
         done = "sent-again" if letter.node == dead_letters.DELIVERY else "drafted-again"
-        return await go_on(visit, await visit.acts.retry_letter(letter), "/deliveries", done)
+        return await go_on(visit, await visit.acts.retry_letter(letter), "/deliveries", done, "letters")
     act = await visit.acts.dismiss(letter)
-    return go_to("/deliveries", "unchanged" if act.refusal else "dismissed")
+    return go_back(visit, "/deliveries", "unchanged" if act.refusal else "dismissed", "letters")
 
 
 @router.get("/sources")
@@ -91,7 +92,7 @@ async def stops(visit: SignedIn) -> Response:
 @router.post("/stops/{kind}/pause")
 async def pause_all(visit: Admin, kind: Stop, reason: Reason = "") -> Response:
     await visit.acts.pause(kind, "", reason)
-    return go_to("/stops", "paused")
+    return go_back(visit, "/stops", "paused", kind)
 
 
 @router.post("/stops/{kind}/resume")
@@ -102,7 +103,7 @@ async def resume_all(visit: Admin, kind: Stop) -> Response:
 @router.post("/domains/{domain}/pause")
 async def pause(visit: Admin, domain: str, reason: Reason = "") -> Response:
     await visit.acts.pause("domain", await visit.domain(domain), reason)
-    return go_to("/stops", "paused")
+    return go_back(visit, "/stops", "paused", "domain")
 
 
 @router.post("/domains/{domain}/resume")
@@ -112,7 +113,7 @@ async def resume(visit: Admin, domain: str) -> Response:
 
 async def _resume(visit: Visit, kind: Kind, domain: str) -> Response:
     _, wake = await visit.acts.resume(kind, domain)
-    return go_to("/stops", "resumed", heard=wake.heard)
+    return go_back(visit, "/stops", "resumed", kind, heard=wake.heard)
 
 
 @router.get("/metrics")

@@ -3,14 +3,13 @@
 import asyncio
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Form, HTTPException, Query, Response
 from pydantic_core import to_json
 
-from nightdesk.acts.door import Done
-from nightdesk.console.context import Visit
+from briefing.phrases import Phrase
 from nightdesk.console.guards import Reviewer, Viewer
-from nightdesk.console.renderer import go_on, page
-from nightdesk.console.run_view import run_view
+from nightdesk.console.renderer import go_on, page, site_page, was_heard
+from nightdesk.console.run_view import published_parcel, run_view
 from store.access import subjects
 from store.reports.audit import audit
 
@@ -19,13 +18,28 @@ router = APIRouter(prefix="/runs/{run}")
 Field = Annotated[str, Form(max_length=10_000)]
 Tick = Annotated[bool, Form()]
 
+_MOST_LOOKS = 10
+
 
 @router.get("")
-async def show(visit: Viewer, run: str) -> Response:
+async def show(visit: Viewer, run: str, done: str = "", looks: Annotated[int, Query(ge=0)] = 0) -> Response:
     found = await visit.run(run)
     view = await visit.database.read(run_view, found.id, visit.user)
     temporal = visit.console.waker.workflow_page(found.edition)
-    return page(visit.request, "run", view=view, run=view.report, temporal=temporal)
+    response = page(visit.request, "run", view=view, run=view.report, temporal=temporal)
+    # Only for a while, since each look closes whatever the editor has opened on the page.
+    if done == "approved" and view.is_on_its_way and was_heard(visit.request) and looks < _MOST_LOOKS:
+        response.headers["Refresh"] = f"2; url=/runs/{found.id}?done=approved&looks={looks + 1}"
+    return response
+
+
+@router.get("/published/{file}")
+async def published(visit: Viewer, run: str, file: str) -> Response:
+    """The version that readers have, for a site that has no public address."""
+    edition = (await visit.run(run)).edition
+    if not (parcel := await visit.database.read(published_parcel, edition)):
+        raise HTTPException(404, Phrase("{edition} has no published text", edition.id))
+    return await site_page(visit, parcel, file)
 
 
 @router.get("/audit.json")
@@ -56,18 +70,17 @@ async def revise(
 
 @router.post("/cancel")
 async def cancel(visit: Reviewer, run: str) -> Response:
-    return await _back_to_run(visit, await visit.acts.cancel(await visit.run(run)), "cancelled")
+    act = await visit.acts.cancel(await visit.run(run))
+    return await go_on(visit, act, f"/runs/{act.run.id}", "cancelled")
 
 
 @router.post("/withdraw")
 async def withdraw(visit: Reviewer, run: str) -> Response:
-    return await _back_to_run(visit, await visit.acts.withdraw(await visit.run(run)), "withdrawn")
+    act = await visit.acts.withdraw(await visit.run(run))
+    return await go_on(visit, act, f"/runs/{act.run.id}", "withdrawn", "versions")
 
 
 @router.post("/rollback")
 async def roll_back(visit: Reviewer, run: str, version: Annotated[int, Form(ge=1)]) -> Response:
-    return await _back_to_run(visit, await visit.acts.roll_back(await visit.run(run), version), "rolled-back")
-
-
-async def _back_to_run(visit: Visit, act: Done, done: str) -> Response:
-    return await go_on(visit, act, f"/runs/{act.run.id}", done)
+    act = await visit.acts.roll_back(await visit.run(run), version)
+    return await go_on(visit, act, f"/runs/{act.run.id}", "rolled-back", "versions")

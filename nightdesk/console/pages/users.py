@@ -10,7 +10,7 @@ from nightdesk.acts import accounts
 from nightdesk.acts.door import ActRequest
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import Admin
-from nightdesk.console.renderer import go_to, page
+from nightdesk.console.renderer import go_back, page
 from nightdesk.errors import Moved
 from store.access import act_log, credentials, subjects, users
 from store.access.users import EVERY_DOMAIN, Role
@@ -48,7 +48,7 @@ async def grant(visit: Admin, name: Field, role: Annotated[Role | Literal["none"
     given = None if role == "none" else role
     request = _request("grant", name, role, where)
     await visit.acts.once(request, lambda tx: accounts.grant(tx, visit.acts.actor, name, given, [where]))
-    return go_to("/users", changed=users.folded(name))
+    return go_back(visit, "/users", "granted", "users", changed=users.folded(name))
 
 
 @router.post("/links")
@@ -63,13 +63,13 @@ async def make_link(visit: Admin, name: Field) -> Response:
 async def remove(visit: Admin, name: Field) -> Response:
     _not_oneself(visit, name)
     await visit.acts.once(_request("remove-user", name), lambda tx: accounts.remove(tx, visit.acts.actor, name))
-    return go_to("/users", "removed")
+    return go_back(visit, "/users", "removed", "users")
 
 
 @router.post("/credentials/{credential}/revoke")
 async def revoke(visit: Admin, credential: str) -> Response:
     await visit.revoke(credential, of=None)
-    return go_to("/users", "revoked")
+    return go_back(visit, "/users", "revoked", "credentials")
 
 
 def _request(act: str, name: str, *choices: str) -> ActRequest:
@@ -84,7 +84,7 @@ async def _with_link(visit: Visit, name: str, secret: str) -> Response:
 
 def _not_oneself(visit: Visit, name: str) -> None:
     if users.folded(name) == visit.user.name:
-        raise BadInput(Phrase("you would lock yourself out: another admin, or `nightdesk users`, can do that"))
+        raise BadInput(Phrase("you would lock yourself out: another admin can do that"))
 
 
 async def _users(visit: Visit, status: int = 200, **variables: object) -> Response:

@@ -18,7 +18,7 @@ BROWSER = {"locale": "zh-TW", "user_agent": "5.0"}
 PASSWORD = "一個夠長而且很難猜中的密碼"
 NOT_ENGLISH = re.compile(
     r"""
-      https?://[!-~]+ | (?<![a-z])/[\w./-]+ | `[^`]+` | nightdesk\ users\ link     # addresses, paths, commands and keys
+      https?://[!-~]+ | (?<![a-z])/[\w./-]+ | `[^`]+`                              # addresses, paths and keys
     | \b(?:[a-z]-)?(?=[a-f]*\d)[0-9a-f]{6,}\b | coast[\d.r-]* | \b(?:site|hook)\b  # ids, the domain and its targets
     | Nightdesk | Temporal | OpenAPI | API | JSON | UTC | US\$ | English           # names, and a language's own name
     """,

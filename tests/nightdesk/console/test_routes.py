@@ -95,7 +95,8 @@ async def test_every_route_refuses_those_who_may_not_use_it_and_no_get_changes_a
             assert asked_for.status_code == 404 or "coast" not in asked_for.text, route
 
         if is_get:
-            assert (await walk.ask(callers["boss" if needs == "admin" else "viewer"], route)).status_code == 200, route
+            answer = await walk.ask(callers["boss" if needs == "admin" else "viewer"], route)
+            assert answer.status_code == (404 if "/published/" in route else 200), route
         elif not is_api:
             for token, site in ((None, "same-origin"), (csrf["viewer"], "same-origin"), (csrf["boss"], "cross-site")):
                 assert (await walk.ask(pages["boss"], route, token, **{"Sec-Fetch-Site": site})).status_code == 403, (

@@ -96,7 +96,7 @@ async def test_send_it_again_answers_only_the_doubt_that_was_shown_and_goes_to_t
     assert (effect(await room.delivered()).status, len(hook.received)) == ("UNKNOWN", 2)
 
     await press(lee, "Send it again")
-    await says(lee, f"{MOVED}. The last act on it was resolve-effect, by kim", "alert")
+    await says(lee, f"{MOVED}. The last act on it was “answer for a delivery”, by kim", "alert")
     assert (effect(await room.delivered()).sends, len(hook.received)) == (2, 2)
 
     with Hook() as mended:
@@ -227,7 +227,7 @@ async def test_stops_says_what_is_paused_and_an_old_page_lifts_no_newer_stop(adm
     await press(lee, "Resume")
     await press(lee, "Pause", lee.locator("li", has_text="Everything"))
     await press(kim, "Resume")
-    await says(kim, f"{MOVED}. The last act on it was pause, by lee", "alert")
+    await says(kim, f"{MOVED}. The last act on it was “pause”, by lee", "alert")
     assert [each.by for each in await database.read(stops.in_force)] == ["lee"]
 
     await database.write(stops.lift, "all")
@@ -310,5 +310,5 @@ async def test_lowering_a_role_for_every_domain_takes_effect_or_says_why_not(adm
     await says(kim, "The roles of sam are now: viewer: every domain")
 
     await set_role(lee, "reviewer")
-    await says(lee, f"{MOVED}. The last act on it was grant, by kim", "alert")
+    await says(lee, f"{MOVED}. The last act on it was “set a role”, by kim", "alert")
     assert (await database.read(users.named, "sam")).roles == {"*": "viewer"}
