@@ -1,7 +1,7 @@
 """Puts phrases into a reader's language, for the console, the site and notices. Each gettext catalogue here is one."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from io import BytesIO
 from pathlib import Path
@@ -86,11 +86,11 @@ class ConsolePhrasebook(Phrasebook):
         return said
 
 
-def phrasebook_for(wanted: Iterable[str], kind: type[Phrasebook] = Phrasebook) -> Phrasebook:
+def phrasebook_for(wanted: Iterable[str], kind: Callable[[str], Phrasebook] = Phrasebook) -> Phrasebook:
     """For the first of these tags whose language is spoken, in its own script if possible. Otherwise English."""
     return _phrasebook(best_match(wanted, CATALOGUES) or "en", kind)
 
 
 @cache
-def _phrasebook(language: str, kind: type[Phrasebook]) -> Phrasebook:
+def _phrasebook(language: str, kind: Callable[[str], Phrasebook]) -> Phrasebook:
     return kind(language)

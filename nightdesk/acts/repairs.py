@@ -75,10 +75,13 @@ def republish(tx: Transaction, edition: Edition, to: Destination, by: str) -> tu
     effect = locked.ledger.republish(to, by=by)
     dead_letters.note_effects(locked)
     if effect is None and (public := locked.ledger.public_versions()):
-        remedy = f"`nightdesk rollback {edition.id} --to {public[-1].number}` makes it stand again"
-        return locked.run, ActRefusal(
-            "revoked", f"{edition.id} is left out, as its approval was cancelled or lost. {remedy}"
+        why = Phrase(
+            "{edition} is left out, as its approval was cancelled or lost. "
+            "`nightdesk rollback {edition} --to {number}` makes it stand again",
+            edition.id,
+            public[-1].number,
         )
+        return locked.run, ActRefusal("revoked", why)
     return locked.run, effect
 
 

@@ -79,7 +79,7 @@ class RunView:
     def is_on_its_way(self) -> bool:
         """Whether the text that stands is being sent, with nothing to hold it up."""
         run = self.report
-        if self.sends_are_held or not self.standing or not self.texts[self.standing].topics:
+        if run.publish_at or self.sends_are_held or not self.standing or not self.texts[self.standing].topics:
             return False
         its = [each for each in run.effects if each.version == self.standing]
         leaving = (

@@ -28,8 +28,8 @@ async def show(visit: Viewer, run: str, done: str = "", looks: Annotated[int, Qu
     temporal = visit.console.waker.workflow_page(found.edition)
     response = page(visit.request, "run", view=view, run=view.report, temporal=temporal)
     # Only for a while, since each look closes whatever the editor has opened on the page.
-    if done == "approved" and view.is_on_its_way and was_heard(visit.request) and looks < _MOST_LOOKS:
-        response.headers["Refresh"] = f"2; url=/runs/{found.id}?done=approved&looks={looks + 1}"
+    if done in ("approved", "sending-now") and view.is_on_its_way and was_heard(visit.request) and looks < _MOST_LOOKS:
+        response.headers["Refresh"] = f"2; url=/runs/{found.id}?done={done}&looks={looks + 1}"
     return response
 
 

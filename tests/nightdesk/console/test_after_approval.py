@@ -1,8 +1,12 @@
 """The run's page once there is something published: the link to it, its versions and its deliveries."""
 
+from datetime import timedelta
+
 import pytest
 
-from store import stops
+from store import stops, values
+from store.delivery import outbox
+from tests.activities.targets.site.test_own_words import EDITION
 from tests.nightdesk.console.visitors import tree, words
 from tests.workflows.newsroom import effect, on_sqlite
 
@@ -91,3 +95,46 @@ async def test_a_delivery_in_doubt_gives_its_time_target_and_key(room, door, hoo
         (line,) = tree(page).xpath("//p[starts-with(., 'Last sent to hook at ')]")
         assert before.isoformat() <= line.find("time").get("datetime") <= room.database.clock().isoformat()
         assert effect(run).key == hook.keys[0] == tree(page).find_class("secret")[0].text
+
+
+async def test_a_version_shows_the_editors_own_words_as_theirs(room, door):
+    def publish(locked):
+        text = values.keep(locked.tx, EDITION.briefing.model_copy(update={"domain": "coast", "date": room.today}))
+        version = locked.ledger.authorise("corrected", text, outbox.current_destinations(locked), by="kim")
+        locked.ledger.plan(version.number, by="kim")
+
+    await room.approve(await room.draft())
+    await room.act(publish)
+
+    page = await (await door.signed_in(await door.add("kim"))).get(f"/runs/{room.edition.id}")
+    for each in (
+        "Note on a correction It carries 300, not 30.",
+        "Introduction Good morning. A short one today.",
+        "We rode it. The editor’s words It carries 300 passengers. gazette.example",
+        "Why it matters · Fares may fall. The editor’s words",
+        "Office closed We are back on Monday. The editor’s words",
+    ):
+        assert each in words(page)
+
+
+@pytest.mark.thorough
+async def test_an_edition_that_waits_for_its_time_is_not_called_on_its_way_until_it_is_sent(room, door):
+    editor, program = await door.signed_in(await door.add("kim")), await door.program("kim")
+    draft = await room.draft()
+    here, later = f"/runs/{draft.run_id}", room.database.clock() + timedelta(hours=5)
+    await program.post(
+        f"{here}/review", json={"token": draft.review.token, "action": "approve", "at": later.isoformat()}
+    )
+    await room.until("PUBLISHING")
+
+    page = await editor.get(f"{here}?done=approved")
+    assert ("Approved by kim. It goes out at" in words(page), "on its way" in words(page)) == (True, False)
+    assert (tree(page).cssselect("h1 .badge")[0].text, "refresh" in page.headers) == (
+        "Approved, and waiting for its time",
+        False,
+    )
+    assert "The time is moved." in words(await editor.submit(page, f"{here}/reschedule"))
+
+    await editor.submit(here, f"{here}/reschedule", at="now")
+    await room.until("COMPLETED")
+    assert len(links(await editor.get(here))) == 1

@@ -110,7 +110,7 @@ async def test_after_a_save_the_message_is_in_sight_where_the_form_was(room, doo
         ("/deliveries", "It arrived", "It is recorded as delivered.", "Every delivery is finished."),
         ("/domains/coast/lessons", "Forget", "It is forgotten.", "Forget everything…"),
         ("/users", "Set the role", "The roles of robot are now", "Change robot"),
-        (f"/runs/{room.edition.id}", "Withdraw the edition", "The withdrawal is recorded", "Version 5"),
+        (f"/runs/{room.edition.id}", "Withdraw the edition", "The withdrawal is recorded", "Version 5 · withdrawn"),
     ):
         await page.goto(door.url + path)
         await unfold(page)

@@ -276,7 +276,7 @@ async def test_an_operator_sees_why_it_did_not_go_out_and_mends_it(room, editor,
     before, dismiss = await editor.get("/deliveries"), f"/domains/coast/dead-letters/{letter.id}"
     assert "Every delivery is finished" in words(await editor.submit(before, dismiss, answer="dismiss"))
     assert "is dismissed" in words(await editor.submit(before, dismiss, answer="dismiss"))
-    assert "dismiss-letter, by editor" in words(await editor.submit(before, dismiss, answer="retry"))
+    assert "“dismiss failed work”, by editor" in words(await editor.submit(before, dismiss, answer="retry"))
     assert "has changed" in (await room.database.read(act_log.on_edition, room.edition))[-1].refused
     assert (await room.letters(), len(hook.received)) == ([], 1)
     assert len(tree(await editor.get("/metrics")).xpath("//rect[@class='partial']")) == 1
