@@ -108,7 +108,7 @@ async def test_a_version_shows_the_editors_own_words_as_theirs(room, door):
 
     page = await (await door.signed_in(await door.add("kim"))).get(f"/runs/{room.edition.id}")
     for each in (
-        "Note on a correction It carries 300, not 30.",
+        "Note on the correction It carries 300, not 30.",
         "Introduction Good morning. A short one today.",
         "We rode it. The editor’s words It carries 300 passengers. gazette.example",
         "Why it matters · Fares may fall. The editor’s words",
