@@ -22,7 +22,8 @@ _RUN = re.compile(rf"[{UNSPACED}]+|[^\W{UNSPACED}]+(?:[ -][^\W{UNSPACED}]+)*")
 def labels_of(story: Sequence[Article], other_headlines: Sequence[str], most: int = 3) -> list[str]:
     """The best first. A name is best, as later reports have it too, and what other stories have is worst."""
     text = "\n".join(article.text[:BODY_CHARACTERS] for article in story)
-    said, others = spelt(text), [spelt(each) for each in other_headlines]
+    said = [spelt(article.text[:BODY_CHARACTERS]) for article in story]
+    others = [spelt(each) for each in other_headlines]
 
     def worth(label: str) -> float:
         phrase = spelt(label)
@@ -30,7 +31,8 @@ def labels_of(story: Sequence[Article], other_headlines: Sequence[str], most: in
         if _is_a_name(label, text):
             weight *= _OF_A_NAME
         elsewhere = sum(phrase in each for each in others)
-        return math.sqrt(max(0, said.count(phrase) - _SAID_ONCE)) * weight / (1 + elsewhere)
+        mentions = sum(max(0, each.count(phrase) - _SAID_ONCE) for each in said)
+        return math.sqrt(mentions) * weight / (1 + elsewhere)
 
     scores = {label: worth(label) for label in _phrases(story[0].title[:TITLE_CHARACTERS])}
     found: list[str] = []

@@ -25,4 +25,4 @@ from briefing.news import Article
 )
 def test_a_story_is_known_by_the_name_that_its_text_repeats(title, text, label):
     article = Article(url="https://a.example/1", title=title, publisher="", text=text, fetched_at=datetime.now(UTC))
-    assert labels_of([article], ["Council raises rents"])[0] == label
+    assert {labels_of([article] * copies, ["Council raises rents"])[0] for copies in (1, 3)} == {label}
