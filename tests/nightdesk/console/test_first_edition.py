@@ -66,4 +66,33 @@ async def test_a_new_admin_gets_a_first_edition_with_no_terminal(first_link, out
     policy = await asyncio.to_thread(Workspace(home=shell.home).read_policy, "harbour-daily")
     assert (policy.name, policy.schedule) == ("Harbour Daily", "59 23 * * *")
     assert {source.url for source in policy.sources} == {outlet.feed for outlet in outlets}
+
+    await page.get_by_text("Write an introduction").click()
+    await page.get_by_role("textbox", name="Introduction").fill("Welcome to our first edition.")
+    await press(page, "Save", page.locator("details[open]"))
+
+    await page.get_by_label("Search all that the day brought").fill("")
+    await press(page, "Search")
+    story = page.locator("details.event", has=page.locator("button", has_text="Put it in")).last
+    title = await story.locator("summary span").first.inner_text()
+    await story.locator("summary").click()
+    assert await fits(page)
+    await press(page, "Put it in", story)
+    await expect(page.locator(".topic > h2").last).to_have_text(title)
+
+    lead = page.locator(".topic").first
+    await lead.get_by_text("and why it was chosen").click()
+    articles = await lead.locator(".rows a").evaluate_all("links => links.map(link => link.href)")
+    assert await fits(page)
+    await press(page, "Split off", lead.locator(".rows li").last)
+    await expect(page.get_by_text("Saved.", exact=True)).to_be_in_viewport()
+
+    await press(page, "Approve and publish")
+    await page.goto(
+        page.url.partition("/runs/")[0] + await page.get_by_role("link", name="published page").get_attribute("href")
+    )
+    for published in ("Welcome to our first edition.", title):
+        await expect(page.locator("body")).to_contain_text(published)
+    links = await page.locator("a").evaluate_all("links => links.map(link => link.href)")
+    assert (articles[0] in links, articles[-1] in links, await fits(page)) == (True, False, True)
     assert page.faults == []
