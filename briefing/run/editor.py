@@ -153,7 +153,7 @@ class DraftEditor:
         )
         place = "dropped" if going.position is not None or going.place == "dropped" else None
         self._edits[going.id] = TopicEdits(id=going.id, urls=(), place=place, extra=going.extra)
-        return Phrase("merged “{title}” into “{other}”", *[self._title_of(each) for each in events])
+        return Phrase("merged “{title}” into “{other}”", self._title_of(events[0]), self._title_of(events[1]))
 
     # Words.
 

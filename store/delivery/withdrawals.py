@@ -24,7 +24,8 @@ def withdraw(locked: LockedEdition, by: str, present: Sequence[Destination] = ()
     in_policy = {to.target: to for to in present}
     destinations = {to.target: in_policy.get(to.target, to) for to in outbox.every_destination(locked)}
     if standing.revoked or not standing.withdraws or _missed_an_address(locked, standing):
-        nothing = values.load(locked.tx, standing.digest, Briefing).model_copy(update={"topics": ()})
+        no_text = {"topics": (), "intro": None, "corrections": ()}
+        nothing = values.load(locked.tx, standing.digest, Briefing).model_copy(update=no_text)
         _issue(locked, "withdrawn", values.keep(locked.tx, nothing), list(destinations.values()), by, restores=0)
         return None
     for effect in locked.ledger.questions():

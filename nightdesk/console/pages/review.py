@@ -1,14 +1,10 @@
 """The review of a draft, and its preview."""
 
-import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import PurePosixPath
 
 from fastapi import APIRouter, HTTPException, Response
 
-from activities.targets.site.pages import render
-from activities.targets.site.records import SiteError
 from briefing.edition import Briefing, Parcel
 from briefing.failure import BadInput
 from briefing.phrases import Phrase
@@ -20,7 +16,7 @@ from nightdesk.console import review_form
 from nightdesk.console.changes import compare
 from nightdesk.console.context import Visit
 from nightdesk.console.guards import Reviewer, Viewer
-from nightdesk.console.renderer import go_to, page, status_of, was_heard
+from nightdesk.console.renderer import go_to, page, site_page, status_of, was_heard
 from nightdesk.console.review_form import FormLine, ReviewForm, make_edit, one_line
 from nightdesk.console.review_view import ReviewView, form_named, next_version, open_draft, review_view
 from nightdesk.temporal.waker import Wake
@@ -33,12 +29,6 @@ router = APIRouter(prefix="/runs/{run}")
 _LONGEST_REASON = 2_000
 _ANSWERS = {"approve": "approved", "reject": "rejected", "more-evidence": "reread"}
 _HOLDS = {"hold": "held", "release": "released"}
-_PREVIEW_TYPES = {".html": "text/html", ".css": "text/css"}
-# A domain's own templates may hold anything. Nothing in them runs here, or posts, or loads from elsewhere.
-_PREVIEW_POLICY = (
-    "sandbox allow-same-origin; default-src 'none'; style-src 'self' 'unsafe-inline'; img-src data:; "
-    "frame-ancestors 'none'"
-)
 
 
 @dataclass(frozen=True)
@@ -106,10 +96,9 @@ async def preview(visit: Viewer, run: str, file: str) -> Response:
     found = await visit.run(run)
     if not (requests := await visit.database.read(reviews.requests_of, found.id)):
         raise HTTPException(404, Phrase("{run} has no draft yet", found.id))
-    request, day = requests[-1], found.edition.day
+    request = requests[-1]
     draft = await visit.database.read(values.load, request.digest, Briefing)
     version, corrected = await visit.database.read(next_version, found, request)
-    # With its public address, the preview's links would lead to the real site.
     parcel = Parcel(
         key=request.digest,
         kind="published",
@@ -117,16 +106,9 @@ async def preview(visit: Viewer, run: str, file: str) -> Response:
         digest=request.digest,
         authorised_at=request.opened_at,
         corrected=corrected,
-        briefing=draft.model_copy(update={"site_url": None}),
+        briefing=draft,
     )
-    try:
-        files = await asyncio.to_thread(render, {day: parcel}, [day], visit.acts.workspace.templates(draft.domain))
-    except SiteError as error:
-        raise BadInput(str(error)) from None
-    kind = _PREVIEW_TYPES.get(PurePosixPath(file).suffix, "text/plain")
-    if not files.get(file):
-        raise HTTPException(404, Phrase("the preview has no such page"))
-    return Response(files[file], media_type=kind, headers={"Content-Security-Policy": _PREVIEW_POLICY})
+    return await site_page(visit, parcel, file)
 
 
 async def _carry_out(

@@ -47,7 +47,7 @@ async def test_dropping_an_article_voids_the_review_and_redoes_only_its_topic(ro
         "discover_candidates": (0, 6),  # Three feeds, the horizon, the lessons and what is held.
         "resolve_sources": (0, 8),
         "extract_evidence": (0, 8),
-        "compose_topics": (1, 2),
+        "compose_topics": (0, 2),  # No sentence quoted it, so its topic stands as it was shown.
     }
     assert (await room.answer(first)).reason == "stale_token"
     assert (await room.revise(drop=[tidal])).review == second.review

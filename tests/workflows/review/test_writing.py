@@ -2,9 +2,13 @@
 
 import pytest
 
+from briefing.edition import Briefing
 from briefing.editorial.text import sentences
 from briefing.run.status import RunStatus
 from nightdesk.console.review_view import stored_article
+from settle.sql import versions_in
+from store import values
+from store.delivery import withdrawals
 from store.memory import lessons
 from store.reports.audit import audit
 from store.reports.history import history_of
@@ -105,6 +109,12 @@ async def test_each_correction_keeps_its_note_for_readers(room, hook):
         "So was the first note.",
     ]
     assert "The title was wrong." in room.site_text()
+
+    await room.act(withdrawals.withdraw, "editor", [])
+    parcel = await room.database.read(
+        lambda tx: values.load(tx, versions_in(tx.db, room.edition.id)[-1].digest, Briefing)
+    )
+    assert (parcel.corrections, "was wrong" in room.site_text()) == ((), False)
 
 
 @on_sqlite
