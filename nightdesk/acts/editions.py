@@ -59,7 +59,7 @@ def trigger(
     run = start(tx, edition.domain, edition.day, "event")
     act_log.note_event_run(tx, edition.domain, key, run.id)
     locked = lock_edition(tx, edition)
-    if run.status.ended or any(each.version for each in reviews.requests_of(tx, run.id)):
+    if run.status.ended or any(each.version or each.publish_at for each in reviews.requests_of(tx, run.id)):
         return run, "too_late"
     # An editor's decision to leave an article out stands.
     wanted = tuple(url for url in urls if url not in run.inputs.reading.dropped)

@@ -1,14 +1,15 @@
 """What a domain remembers from one run to the next.
 
 An approval reserves its events and items. The rows name their version, and count only while that version may be
-public. So a reservation lapses by itself when its run is cancelled before anything can have been delivered.
+public. So a reservation lapses by itself when its run is cancelled before anything can have been delivered. They also
+count while their approval waits for its time, and has no version yet.
 """
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
-from sqlalchemy import ColumnElement, Table, func, insert, select
+from sqlalchemy import ColumnElement, Table, exists, func, insert, select
 
 from briefing.edition import Topic
 from briefing.ids import Edition
@@ -17,8 +18,9 @@ from briefing.record import Ref
 from settle.sql import may_be_public
 from settle.sql import tables as settle
 from store.database import Transaction, in_batches
+from store.reviews import NO_VERSION_YET
 from store.runs import Run
-from store.tables import considered, events, policies, topics
+from store.tables import considered, events, policies, reviews, topics
 
 # Bounded, so that a domain's thousandth day costs what its hundredth did.
 EVENTS_REMEMBERED_FOR = timedelta(days=90)
@@ -105,7 +107,9 @@ def published_topics(
         showing = showing.where(versions.c.authorised_at <= past.moment)
         # A reservation may have lapsed since, so only the run's own record says which of these it knew.
         wanted = (topics.c.domain == edition.domain) & (topics.c.edition != edition.id)
-        wanted &= showing.scalar_subquery().is_not(None)
+        deferred = reviews.c.publish_at.is_not(None) | (topics.c.version < NO_VERSION_YET)
+        waited = exists().where(reviews.c.run_id == topics.c.run_id, reviews.c.closed_at <= past.moment, deferred)
+        wanted &= showing.scalar_subquery().is_not(None) | waited
     last_shown = func.coalesce(showing.where(~versions.c.revoked).scalar_subquery(), 0)
     query = select(topics.c.day, topics.c.topic, topics.c.follows).where(wanted, _near(topics, edition))
     rows = tx.db.execute(query.order_by(topics.c.day, last_shown, topics.c.version, topics.c.id))
@@ -135,4 +139,5 @@ def _of_other_editions(table: Table, edition: Edition) -> ColumnElement[bool]:
 
 
 def _public(table: Table, domain: str) -> ColumnElement[bool]:
-    return (table.c.domain == domain) & may_be_public(table.c.edition, table.c.version)
+    reserved = (table.c.version == NO_VERSION_YET) | may_be_public(table.c.edition, table.c.version)
+    return (table.c.domain == domain) & reserved

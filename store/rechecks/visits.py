@@ -12,6 +12,7 @@ from settle.sql import insert_into
 from store import values
 from store.database import Transaction
 from store.rechecks.quotations import WATCHED_FOR
+from store.reviews import IS_WAITING
 from store.tables import last_rechecks, rechecked_pages, reviews
 from store.values import Packed
 
@@ -36,7 +37,7 @@ def is_due(tx: Transaction, domain: str) -> bool:
         return False
     # An edition may be dated a day ahead, and its last day is watched to the end.
     published = reviews.c.version.is_not(None) & (reviews.c.closed_at > turn - WATCHED_FOR - timedelta(days=2))
-    watched = (reviews.c.outcome.is_(None) | published) & (reviews.c.opened_at < turn - _FRESH_FOR)
+    watched = (reviews.c.outcome.is_(None) | IS_WAITING | published) & (reviews.c.opened_at < turn - _FRESH_FOR)
     return bool(tx.db.scalar(select(exists().where(reviews.c.domain == domain, watched))))
 
 

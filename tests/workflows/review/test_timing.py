@@ -13,13 +13,15 @@ from briefing.run.status import ENDED, RunStatus
 from store import stops
 from store.delivery import outbox, withdrawals
 from store.notices.due import due
+from store.rechecks import visits
 from store.reports import metrics, overview
 from store.runs import find_run
 from store.upkeep import recovery
 from tests.support.waiting import soon
-from tests.workflows.newsroom import on_sqlite
+from tests.workflows.newsroom import on_sqlite, told
 from tests.workflows.rechecks.conftest import gazette  # noqa: F401 - a fixture
 from tests.workflows.rechecks.desk import acts, quoted, recheck
+from tests.workflows.review.test_corrections import TIDAL, two_dates  # noqa: F401 - a fixture
 
 OPTIONAL = {"mode": "optional", "low_risk": {"allowed_gaps": ["too_few_topics"]}}
 
@@ -330,3 +332,30 @@ async def test_a_restore_asks_again_since_the_approval_may_have_been_taken_back(
 
     again = await room.show()
     assert (again.review.digest, again.versions, hook.received) == (draft.review.digest, (), [])
+
+
+async def test_its_events_are_kept_from_another_date_until_the_approval_lapses(room, two_dates):  # noqa: F811
+    first, second = two_dates
+    await approve_for_later(room, first)
+
+    async def redrafted():
+        run = await room.show()
+        return run.review and run.revision > second.revision and run
+
+    without = await soon(redrafted)
+    assert not told(without, TIDAL)
+
+    await acts(room).take_back(await room.database.read(find_run, first.run_id))
+    await room.answer(without, "more-evidence")
+    assert told(await room.rested(), TIDAL)
+
+
+@on_sqlite
+async def test_an_event_leaves_it_alone_and_its_pages_are_still_rechecked(room, clock):
+    draft, at = await room.draft(), later(room, days=3)
+    await room.answer(draft, at=at.isoformat())
+
+    _, outcome = await acts(room).trigger("coast", "key", room.today, ["https://example.org/late"])
+    assert (outcome, (await room.show()).publish_at) == ("too_late", at)
+    clock.advance(days=2)
+    assert await room.database.read(visits.is_due, "coast")
