@@ -92,6 +92,10 @@ def run(report: RunReport, *, with_topics: bool = True) -> None:
 def what_next(report: RunReport) -> None:
     if report.held:
         say(f"\nHeld: {report.held}")
+    if report.publish_at:
+        say(f"\nApproved by {report.approved_by}. It goes out at {report.goes_out}. To change that:")
+        say(f"  nightdesk review {report.run_id} reschedule --at TIME|now")
+        say(f"  nightdesk review {report.run_id} take-back")
     for effect in report.effects:
         if effect.status is EffectStatus.FAILED:
             say(f"\n{effect.target} did not get it. Mend the target or its settings in the policy, and then:")
@@ -112,6 +116,7 @@ def runs(summaries: Sequence[RunSummary]) -> None:
     width = max(len(summary.run_id) for summary in summaries)
     for each in summaries:
         remark = f"token {each.review.token}" if each.review else each.ending or each.held or ""
+        remark = remark or (f"goes out at {each.goes_out}" if each.publish_at else "")
         status = _status(each.status)
         status.pad_right(len(RunStatus.WAITING_FOR_HUMAN) - len(status))
         out.print(Text.assemble(f"{each.run_id:<{width}}  ", status, "  ", plain(remark, "dim")), soft_wrap=True)

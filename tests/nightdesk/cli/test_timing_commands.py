@@ -14,6 +14,7 @@ def test_an_approval_for_later_returns_at_once_and_can_be_moved_or_taken_back(em
 
     moved = embedded.json("review", "coast", "reschedule", "--at", at.isoformat())
     assert (moved["status"], datetime.fromisoformat(moved["publish_at"])) == ("PUBLISHING", at)
+    assert f"It goes out at {at:%Y-%m-%d %H:%M} (UTC)" in embedded("show", edition).output
     back = embedded.json("review", "coast", "take-back")
     assert (back["status"], back["publish_at"], hook.received) == ("WAITING_FOR_HUMAN", None, [])
     assert "no approval that is waiting" in embedded("review", edition, "take-back", status=3).output
