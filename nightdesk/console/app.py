@@ -28,6 +28,7 @@ from nightdesk.console.pages import (
     run,
     settings,
     sign_in,
+    timing,
     tuning,
     users,
 )
@@ -82,7 +83,8 @@ def make_app(console: Console) -> FastAPI:
     app.include_router(_open)
     app.include_router(api.router)
     app.include_router(settings_api.router)
-    for pages in (sign_in, account, users, queue, review, desk, run, findings, lessons, operations, settings, tuning):
+    of_editions = (queue, review, desk, run, timing, findings)
+    for pages in (sign_in, account, users, *of_editions, lessons, operations, settings, tuning):
         app.include_router(pages.router, include_in_schema=False)
     app.middleware("http")(_add_headers)
     errors = (SignInFirst, HTTPException, RequestValidationError, ValidationError, BadInput, ActDeclined)

@@ -45,7 +45,8 @@ async def queue(visit: SignedIn) -> Response:
         todays = {name: today_of(tx, name, policies[name]) for name in names if visit.user.may("reviewer", name)}
         waiting, findings = overview.queue(tx, visit.user.domains), open_findings(tx, visit.user.domains)
         titles = {name: (policy and policy.name) or name for name, policy in policies.items()}
-        return {"waiting": waiting, "findings": findings, "domains": latest, "todays": todays, "titles": titles}
+        lists = {"waiting": waiting, "timed": overview.waiting_for_their_time(tx, visit.user.domains)}
+        return lists | {"findings": findings, "domains": latest, "todays": todays, "titles": titles}
 
     trouble = {"letters": await visit.letters(), "stops": await visit.stops()}
     return page(visit.request, "queue", **await visit.database.read(read), **trouble)
