@@ -16,6 +16,13 @@ from tests.workflows.newsroom import on_sqlite, told
 
 pytestmark = pytest.mark.thorough
 
+BAKERY = """<!doctype html><html lang="en"><head><title>Mill Lane bakery wins county prize</title></head><body><article>
+<h1>Mill Lane bakery wins county prize</h1>
+<p>The Mill Lane bakery won the county prize for its rye bread on Monday, the judges said.</p>
+<p>Forty shops had entered the contest, which has been held in the corn exchange every winter since 1951.</p>
+<p>The winners get a silver cup and a grant, which they plan to spend on a second oven and two apprentices.</p>
+<p>Queues formed outside before dawn, and the shelves were bare by nine in the morning.</p></article></body></html>"""
+
 
 def ids(run):
     return [topic.id for topic in run.topics]
@@ -77,13 +84,7 @@ async def test_a_repeat_can_be_put_in_on_a_day_that_had_nothing_new_and_is_flagg
 async def test_any_article_is_put_in_by_its_address_wherever_that_leads(room, outlets, policy):
     policy.set(topics=1, about="Tidal power")
     first = await room.draft()
-    lines = [
-        f"The bakery on Mill Lane won the county prize for its rye bread, the judges said on day {n}." for n in range(8)
-    ]
-    outlets[0].routes["/bakery"] = Reply(
-        f"<title>Bakery wins prize</title><article><p>{'</p><p>'.join(lines)}</p></article>".encode(),
-        headers={"Content-Type": "text/html"},
-    )
+    outlets[0].routes["/bakery"] = Reply(BAKERY.encode(), headers={"Content-Type": "text/html"})
     outlets[0].routes["/short"] = Reply(status=301, headers={"Location": "/bakery"})
 
     draft = await room.edit(first, promote=f"{outlets[0].url}/short")
