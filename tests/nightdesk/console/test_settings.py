@@ -245,7 +245,9 @@ async def test_a_preview_says_what_a_draft_then_does(room, door, admin, program,
 
 
 @on_sqlite
-async def test_a_reviewer_mutes_a_subject_and_a_site_from_the_review_and_undoes_it(room, door, outlets, workspace):
+async def test_a_reviewer_mutes_a_subject_and_a_site_from_the_review_and_undoes_it(
+    room, door, outlets, workspace, policy
+):
     draft = await room.draft()
     editor = await door.signed_in(await door.add("editor", "reviewer"))
     tune = f"/runs/{draft.run_id}/tune?url={quote(f'{outlets[0].url}/tidal-array')}"
@@ -267,6 +269,8 @@ async def test_a_reviewer_mutes_a_subject_and_a_site_from_the_review_and_undoes_
 
     for rule in workspace.read_policy("coast").exclude:
         await editor.submit(PAGE, RULES, remove_exclude=rule)
+    # Topics that have been shown keep their places, so it needs a new one.
+    policy.set(**json.loads(policy.path.read_text()) | {"topics": 9})
     assert told(await room.revise(reload=True), "Skerry")
 
 
