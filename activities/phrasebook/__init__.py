@@ -23,8 +23,8 @@ _IDENTIFIER = re.compile("[A-Za-z]+(_[A-Za-z]+)+")
 
 class Phrasebook(Formatter):
     def __init__(self, language: str) -> None:
-        parts = sorted(Path(__file__).parent.glob(f"{language}.*.part"))
-        catalogue = read_po(BytesIO(b"\n".join(each.read_bytes() for each in (CATALOGUES[language], *parts))))
+        with CATALOGUES[language].open("rb") as file:
+            catalogue = read_po(file)
         write_mo(compiled := BytesIO(), catalogue)
         self.language, self.locale = language, str(catalogue.locale_identifier)
         self.translations = Translations(BytesIO(compiled.getvalue()))

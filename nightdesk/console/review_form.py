@@ -110,7 +110,9 @@ class ReviewForm:
         return [FormLine("add_topic"), FormLine("new_text")]
 
     def _remark(self, part: Part, remark: Remark | None) -> list[FormLine]:
-        texts = {"": remark.text, **remark.translations} if remark else {}
+        if not remark:
+            return [FormLine(part)]
+        texts = {"": remark.text, **remark.translations}
         return [FormLine(part, language=tag, text=texts.get(tag, "")) for tag in ("", *self.draft.other_languages)]
 
     def __iter__(self) -> Iterator[FormLine]:

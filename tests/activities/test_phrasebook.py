@@ -4,7 +4,6 @@ import ast
 import json
 import re
 from functools import cache
-from io import BytesIO
 from string import Formatter
 from typing import get_args
 
@@ -28,8 +27,7 @@ say = phrasebook_for(["zh-TW"]).say
 
 
 def entries(language):
-    parts = sorted(CATALOGUES[language].parent.glob(f"{language}.*.part"))
-    with BytesIO(b"\n".join(each.read_bytes() for each in (CATALOGUES[language], *parts))) as file:
+    with CATALOGUES[language].open("rb") as file:
         return {(each.context, each.id): each for each in read_po(file, abort_invalid=True) if each.id}
 
 

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 
 from activities.edition.journal import Step
 from activities.edition.node import Node
-from activities.web.articles import read_text
+from activities.web.examples import example_on, typed_example
 from activities.web.links import follow_link
-from activities.web.response import refused
-from briefing.editorial.subject.lessons import EXAMPLE_CHARACTERS, bearing_on
-from briefing.editorial.text import is_full_article
+from briefing.editorial.subject.lessons import bearing_on
 from briefing.failure import Failure
 from briefing.news import Example, Selection
 from briefing.phrases import Phrase
@@ -20,7 +18,6 @@ from briefing.run.inputs import Reading, TopicEdits, edits_by_event
 from briefing.run.state import Horizon
 from store.memory import examples, lessons
 
-_LONGEST_HEADLINE = 200
 _EXAMPLES_AT_ONCE = 8
 
 
@@ -62,23 +59,13 @@ async def read_examples(node: Node, policy: Policy, reading: Reading) -> None:
         else:
             pages[url] = result
     node.record(lambda locked: examples.keep(locked.tx, domain, pages))
-    typed = [_typed(each) for each in policy.examples if not is_address(each)]
+    typed = [typed_example(each) for each in policy.examples if not is_address(each)]
     await node.write(state.EXAMPLES, (*pages.values(), *typed))
 
 
 async def _fetched(node: Node, wanted: _ExampleRead) -> Example:
     page = (await follow_link(node.fetch, node.pool, wanted.url, allow_private=wanted.allow_private)).page
-    found = await node.pool.run(read_text, page, "")
-    if found.wall:
-        raise refused(Phrase("the page is {wall}", found.wall))
-    if not is_full_article(found.text):
-        raise refused(Phrase("the page has too little text"))
-    return Example(title=page.title, text=found.text[:EXAMPLE_CHARACTERS])
-
-
-def _typed(lines: str) -> Example:
-    first, _, rest = lines.partition("\n")
-    return Example(title=first, text=rest) if len(first) <= _LONGEST_HEADLINE else Example(title="", text=lines)
+    return await example_on(page, node.pool)
 
 
 async def turned_down(node: Node, topics: Sequence[TopicEdits]) -> Selection:

@@ -71,7 +71,7 @@ async def test_a_new_admin_gets_a_first_edition_with_no_terminal(first_link, out
     await page.get_by_role("textbox", name="Introduction").fill("Welcome to our first edition.")
     await press(page, "Save", page.locator("details[open]"))
 
-    await page.get_by_label("Search all that the day brought").fill("")
+    await page.get_by_label("Search all that the day brought").fill("regatta")
     await press(page, "Search")
     story = page.locator("details.event", has=page.locator("button", has_text="Put it in")).last
     title = await story.locator("summary span").first.inner_text()
@@ -85,7 +85,7 @@ async def test_a_new_admin_gets_a_first_edition_with_no_terminal(first_link, out
     articles = await lead.locator(".rows a").evaluate_all("links => links.map(link => link.href)")
     assert await fits(page)
     await press(page, "Split off", lead.locator(".rows li").last)
-    await expect(page.get_by_text("Saved.", exact=True)).to_be_in_viewport()
+    await expect(page.locator(".place .banner")).to_be_in_viewport()
 
     await press(page, "Approve and publish")
     await page.goto(

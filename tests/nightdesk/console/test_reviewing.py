@@ -59,7 +59,7 @@ async def test_an_editor_rearranges_the_draft_and_what_was_typed_goes_along(room
     assert draft.topics[0].urls[-1] not in last.topics[1].urls
 
     await press("save", url=draft.topics[0].urls[-1])
-    assert draft.topics[0].urls[-1] in (await room.rested()).topics[1].urls
+    assert (await room.rested()).topics[3].urls == draft.topics[0].urls[-1:]
     page = await press("reject", reason="Not today")
     assert "rejected by editor: Not today" in words(page)
     done = await room.database.read(act_log.on_edition, room.edition)
@@ -72,7 +72,7 @@ async def test_typed_words_are_never_approved_unseen_nor_lost(room, editor, pres
     draft = await room.draft()
     title, sentence = (f"line:{draft.topics[0].id}:{number}:" for number in (0, 1))
 
-    refused = await press("save", **{title: "Kept words", sentence: " "})
+    refused = await press("save", **{title: "Kept words", sentence: "Too long. " * 300})
     assert (refused.status_code, tree(refused).forms[0].fields[f"{title}@1"]) == (422, "Kept words")
     assert (await room.show()).review == draft.review
 
@@ -124,7 +124,7 @@ async def test_a_stale_page_holds_nothing_and_shows_all_that_readers_would_see_c
     policy.set(about="All that the harbour needs")
     await room.revise(reload=True)
     stale = await press("approve", old)
-    assert tree(stale).xpath("//ins/text()") == ["All that the harbour needs"]
+    assert tree(stale).xpath("//ins/text()")[0] == "All that the harbour needs"
     assert tree(stale).xpath("//h1/following-sibling::p[1]/text()") == ["All that the harbour needs"]
 
 
