@@ -25,7 +25,7 @@ from briefing.policy import Policy, fields, file
 from briefing.policy.notices import Notify
 from briefing.policy.runs import LowRisk, Retry
 from briefing.policy.sources import Selectors
-from briefing.run import changes
+from briefing.run import changes, editor, timing
 from briefing.run.graph import GRAPH
 from briefing.run.review import ReviewAnswer
 from briefing.sources import MOST_DEPARTED
@@ -97,6 +97,9 @@ def in_the_code():
         "An OPML file": [opml.MAX_OPML_BYTES, opml.MAX_OPML_ENTRIES],
         "An edited title": [most(changes.Edit, "title")],
         "An edited sentence": [most(changes.Edit, "text")],
+        "An introduction": [most(changes.Edit, "intro")],
+        "Topics in an edition": list({editor.MAX_TOPICS, editor.MAX_SENTENCES}),
+        "The wait for a time": [timing.LONGEST_WAIT.days],
         "A reviewer": [most(ReviewAnswer, "reviewer")],
         "A review's reason": [most(ReviewAnswer, "reason"), most(api.ReviewBody, "reason")],
         "A signal": [messages.MAX_SIGNAL_BYTES],

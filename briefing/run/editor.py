@@ -98,8 +98,9 @@ class DraftEditor:
     def _swap(self, topic: Topic, name: str) -> str:
         coming = self._remembered(event := self._left_out(name))
         order = [coming.id if each == topic.id else each for each in self._order()]
+        extra = self._edits[topic.id].extra if topic.urls else coming.extra or coming.place != "dropped"
         # They change places. If the newcomer had been dropped, the one that it left empty stays so.
-        self._update(coming.id, place="promoted", extra=self._edits[topic.id].extra or not topic.urls)
+        self._update(coming.id, place="promoted", extra=extra)
         self._update(topic.id, extra=coming.extra)
         self._remove(topic.id, "dropped" if coming.place == "dropped" else "swapped")
         self._arrange(order)
@@ -148,8 +149,10 @@ class DraftEditor:
             staying.id,
             urls=tuple(sorted({*staying.urls, *going.urls})),
             sentences=(*staying.sentences, *later),
-            added=tuple(dict.fromkeys((*staying.added, *going.added))),
+            added=tuple(dict.fromkeys(filter(None, (*staying.added, *going.added, staying.why and going.why)))),
             why=staying.why or going.why,
+            retranslations=(*staying.retranslations, *going.retranslations),
+            place=staying.place or (None if staying.position is None else "kept"),
         )
         place = "dropped" if going.position is not None or going.place == "dropped" else None
         self._edits[going.id] = TopicEdits(id=going.id, urls=(), place=place, extra=going.extra)
@@ -275,8 +278,10 @@ class DraftEditor:
 
     def _translation_meant(self, edit: Edit) -> str | None:
         draft = self._material.draft
-        if edit.language is None or draft is None or find(edit.language, [draft.language]):
+        if edit.language is None or (draft and find(edit.language, [draft.language])):
             return None
+        if draft is None:
+            raise BadInput(Phrase("write it in the first language before you translate it"))
         if not (tag := find(edit.language, draft.other_languages)):
             languages = ", ".join((draft.language, *draft.other_languages))
             raise BadInput(

@@ -131,6 +131,17 @@ class TopicEdits(Record):
         lines = [*((text, False) for text in self.added), (self.why, True)]
         return [Sentence(text=text, quote="", url=None, edited=True, why_it_matters=why) for text, why in lines if text]
 
+    @property
+    def has_words(self) -> bool:
+        return bool(self.title or self.sentences or self.own_sentences or self.retranslations)
+
+    @property
+    def is_empty(self) -> bool:
+        if self.own_sentences or any(each.text for each in self.sentences) or (self.urls and not self.written):
+            return False
+        drafted = self.written.sentences if self.written else ()
+        return all(any(same_evidence(each, edit.original) for edit in self.sentences) for each in drafted)
+
     def applied_to(self, topic: Topic, articles: Mapping[str, Article], translated: Mapping[str, str] = {}) -> Topic:
         """`translated` has the quotations that are not in the topic's language."""
         gone = [edit.original for edit in self.sentences if edit.text is None or edit.chosen]

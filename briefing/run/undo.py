@@ -1,13 +1,14 @@
 """Makes a change again on other inputs. To undo one is to do that with its before and after swapped."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
 from briefing.failure import BadInput
 from briefing.phrases import Phrase
-from briefing.run.inputs import Inputs, SentenceEdit, TopicEdits, in_order
+from briefing.run.inputs import Inputs, SentenceEdit, TopicEdits, in_order, same_evidence
 
 T = TypeVar("T")
 
@@ -27,15 +28,24 @@ def replayed(old: Inputs, new: Inputs, now: Inputs) -> Inputs:
         if topic_id not in sides[2] and versions[0] != versions[1] and versions[0].urls:
             versions[2] = versions[0]  # A fresh draft has not had it.
         topic: TopicEdits = _merged(versions)
-        if topic.place is None and (topic.title or topic.sentences or topic.own_sentences or topic.retranslations):
-            if not topic.urls:
-                raise BadInput(_OVERTAKEN)
-            # Later edits stay with it, in the draft or out of it.
-            topic = topic.model_copy(update={"place": "kept" if topic_id in order else "swapped"})
+        if topic.place is None and topic.has_words:
+            topic = topic.model_copy(update={"place": "kept"})  # By a later edit.
         has_place = topic_id in order and topic.place not in ("dropped", "swapped") and (topic.urls or topic.place)
         position = order.index(topic_id) if has_place else None
         topics.append(topic.model_copy(update={"position": position, "urls": tuple(sorted(topic.urls))}))
+        if _harms_later_work(versions[0], versions[2], topics[-1]):
+            raise BadInput(_OVERTAKEN)
     return inputs.model_copy(update={"topics": tuple(each for each in topics if each.urls or each.place)})
+
+
+def _harms_later_work(old: TopicEdits, now: TopicEdits, merged: TopicEdits) -> bool:
+    """A topic that has been worked on since must not go, be left empty, or get two wordings of one sentence."""
+    if old.model_dump(exclude=_BOOKKEEPING) == now.model_dump(exclude=_BOOKKEEPING):
+        return False
+    leaves = (now.position is not None and merged.position is None) or bool(now.urls and not merged.urls)
+    edited = [each.original for each in merged.sentences]
+    twice = any(same_evidence(one, other) for one, other in combinations(edited, 2))
+    return leaves or twice or (merged.position is not None and merged.is_empty)
 
 
 def _merged(sides: Sequence[Any], name: str = "") -> Any:

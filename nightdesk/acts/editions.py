@@ -137,10 +137,9 @@ def edit(tx: Transaction, run: Run, change: Edit, actor: Actor) -> tuple[Run, Ac
         return locked.run, approval.answer_review(locked, given, actor.via)
     basis = _basis(locked)
     state = checkpoints.newest_state(tx, basis.id) if basis.status.ended else lifecycle.position(locked).state
-    apply = partial(editing.apply_unreviewed, locked, editing.material_of(locked, basis, state), change)
     if change.restore is not None:  # It is the one change that a rejected draft takes.
         locked = lock_edition(tx, open_run(tx, run.edition, Trigger(type="manual", time=tx.now)).edition)
-    return _revised(locked, apply, actor.by)
+    return _revised(locked, partial(editing.apply_unreviewed, locked, basis, state, change), actor.by)
 
 
 def _basis(locked: LockedEdition) -> Run:

@@ -14,12 +14,12 @@ from briefing.run.state import BRIEFING, CANDIDATES, EVIDENCE, RunState
 from store import values
 from store.memory import lessons
 from store.reports.runs import left_out_by_slot
-from store.runs import LockedEdition, Run, history, lifecycle
+from store.runs import LockedEdition, Run, history, lifecycle, revisions
 
 
 def apply_edits(locked: LockedEdition, answer: ReviewAnswer, by: str, inputs: Inputs, edits: Sequence[Edit]) -> Changed:
     """Of the draft under review. Nothing is taught unless all of them can be made."""
-    material = material_of(locked, locked.run, lifecycle.position(locked).state)
+    material = _material_of(locked, locked.run, lifecycle.position(locked).state)
     editor = DraftEditor(inputs, material, locked.scope.revision + 1)
     acts: list[str] = []
     by_topic: dict[str, list[tuple[Edit, str]]] = defaultdict(list)
@@ -41,16 +41,21 @@ def apply_edits(locked: LockedEdition, answer: ReviewAnswer, by: str, inputs: In
     return Changed(editor.inputs, joined(", ", acts))
 
 
-def apply_unreviewed(locked: LockedEdition, material: Material, edit: Edit, inputs: Inputs, revision: int) -> Changed:
+def apply_unreviewed(
+    locked: LockedEdition, basis: Run, state: RunState, edit: Edit, inputs: Inputs, revision: int
+) -> Changed:
     """With no review open: on a day that came to nothing, after an approval, or to begin a correction."""
     if edit.undo is not None or edit.restore is not None:
         return history.turn_back(locked, inputs, edit)
-    editor = DraftEditor(inputs, material, revision)
+    material = _material_of(locked, basis, state)
+    if not (material.draft or basis.status.ended):
+        raise BadInput(Phrase("the draft is being made, so nothing was changed. Try again when it is ready"))
+    editor = DraftEditor(revisions.as_shown(locked.tx, inputs, state), material, revision)
     summary = editor.apply(edit)
     return Changed(editor.inputs, summary)
 
 
-def material_of(locked: LockedEdition, run: Run, state: RunState) -> Material:
+def _material_of(locked: LockedEdition, run: Run, state: RunState) -> Material:
     tx = locked.tx
     draft = values.load_slot_if_written(tx, state, BRIEFING)
     evidence = values.load_slot_if_written(tx, state, EVIDENCE) or {}

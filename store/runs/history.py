@@ -36,11 +36,11 @@ class PastChange:
     """None if an earlier release made it."""
     after: Ref | None
     """With all that followed from it in the draft. None for the last change of its run."""
-    is_a_persons: bool
+    is_final: bool
 
     @property
     def can_be_undone(self) -> bool:
-        return self.is_a_persons and self.before is not None
+        return self.before is not None and not self.is_final
 
 
 def changes_of(tx: Transaction, edition: Edition) -> list[PastChange]:
@@ -56,8 +56,7 @@ def changes_of(tx: Transaction, edition: Edition) -> list[PastChange]:
             at=change.at,
             before=change.detail.get("before"),
             after=later.detail.get("before") if later and later.detail["run_id"] == change.detail["run_id"] else None,
-            # What a recheck has found stays found.
-            is_a_persons=change.detail["by"] != revisions.NIGHTDESK,
+            is_final=change.detail.get("final", True),
         )
         for change, later in zip_longest(changes, changes[1:])
     ]
@@ -86,13 +85,13 @@ def turn_back(locked: LockedEdition, now: Inputs, edit: Edit) -> Changed:
             raise BadInput(Phrase("{edition} has no discarded run {run!r} with changes", edition.id, edit.restore))
         inputs, summary = now, Phrase("brought back the changes of {run}", edit.restore)
         for change in changes:
-            if change.run_id == edit.restore and change.can_be_undone:
+            if change.run_id == edit.restore and change.before:
                 before, after = _before_and_after(tx, change)
                 # A run that has no draft yet takes over the discarded one's topics too.
                 inputs = replayed(before, after, inputs.model_copy(update={"topics": inputs.topics or before.topics}))
     else:
         if not (found := next((each for each in changes if each.revision == edit.undo and each.can_be_undone), None)):
-            raise BadInput(Phrase("revision {revision} is no change of a person's that can be undone", edit.undo))
+            raise BadInput(Phrase("revision {revision} is no change that can be undone", edit.undo))
         inputs, summary = without(tx, found, now), Phrase("undid this: {change}", found.summary)
         lessons.unlearn(tx, edition.domain, found.id.removeprefix(_ANSWER))
     if not differs(inputs, now):

@@ -59,8 +59,11 @@ def revise(locked: LockedEdition, change: Callable[[Inputs, int], Changed], by: 
 def change_input(locked: LockedEdition, change_id: str, changed: Changed, by: str) -> None:
     """Advances the revision, which voids the open review and every step in flight."""
     approved = reviews.version_made(locked)
-    detail = {"run_id": locked.run.id, "by": by, "summary": changed.summary}
-    if not locked.scope.receive(change_id, detail | {"before": values.keep(locked.tx, current_inputs(locked))}):
+    before = current_inputs(locked)
+    detail = {"run_id": locked.run.id, "by": by, "summary": changed.summary, "before": values.keep(locked.tx, before)}
+    # What a recheck has found stays found, though it is a person who opens the correction.
+    is_final = by == NIGHTDESK or changed.inputs.reading.changed != before.reading.changed
+    if not locked.scope.receive(change_id, detail | {"final": is_final}):
         return
     # An approval that has not reached anyone lapses with its text. One that may have stands until it is corrected.
     if approved and not locked.has_arrived(approved):

@@ -85,7 +85,7 @@ async def package_output(node: Node) -> NodeReport:
     if 0 < len(topics) < (wanted := min(policy.topics, topics_wanted(policy.topics, edits, paired))):
         node.gap("too_few_topics", Phrase("only {topics} of {wanted} topics were found", len(topics), wanted))
     await _flag_what_was_found(node, topics)
-    _flag_what_was_lost(node, edits, topics)
+    _flag_what_was_lost(node, edits, topics, (await node.read(READING)).dropped)
     remarks, language = await node.read(REMARKS, Remarks()), _site_language(policy, topics)
     notes = [remarks.notes[version] for version in sorted(remarks.notes)]
     briefing = Briefing(
@@ -240,17 +240,21 @@ async def _flag_what_was_found(node: Node, topics: Sequence[Topic]) -> None:
                 )
 
 
-def _flag_what_was_lost(node: Node, edits: Sequence[TopicEdits], topics: Sequence[Topic]) -> None:
+def _flag_what_was_lost(
+    node: Node, edits: Sequence[TopicEdits], topics: Sequence[Topic], dropped: Sequence[str]
+) -> None:
     drafted = {topic.id: topic for topic in topics}
     told = {url: topic for topic in topics for url in topic.urls}
     for each in filter(lambda each: each.is_wanted, edits):
         for text in each.lost(drafted.get(each.id)):
             node.flag(Phrase("your words “{text}” are not in this draft, because what they rested on is not", text))
-        if each.place == "promoted" and each.urls and each.id not in drafted:
+        if each.place == "promoted" and each.id not in drafted and not set(each.urls) <= set(dropped):
             if joined_topic := told.get(url := each.urls[0]):
                 node.note(Phrase("{url} tells of the event of “{title}”, and has joined it", url, joined_topic.title))
             else:
-                node.flag(Phrase("{url} was put in, but there is no text of it to make a topic from", url))
+                node.flag(
+                    Phrase("{url} was put in, but it has no text to quote, or another date has published it", url)
+                )
 
 
 def _site_language(policy: Policy, topics: Sequence[Topic]) -> str:

@@ -11,6 +11,7 @@ from activities.models.local import load_entailment
 from briefing.edition import Topic
 from briefing.editorial.checks import Entailment, disagreements
 from briefing.editorial.checks.topic import faults
+from briefing.editorial.checks.verdict import Verdict, verify
 from briefing.editorial.events.stories import KnownEvent
 from briefing.editorial.topics.commission import Answer, Commission, Draft
 from briefing.editorial.topics.quoted import compose, retold, with_any_opening
@@ -48,9 +49,9 @@ async def compose_topics(node: Node) -> NodeReport:
     policy, before = await node.read(POLICY), await node.read(REPAIRS, Repairs())
     evidence, known, events = await node.read(EVIDENCE), await node.read(KNOWN), (await node.read(RANKED_EVENTS)).kept
     articles = await node.load({url: evidence[url] for event in events for url in event.urls}, Article)
-    shown = await node.read(STANDING, {})
-    again = (retold(shown[event.id], event, articles) for event in events if event.id in shown)
-    standing = {topic.id: topic for topic in again if not faults(topic, articles)}
+    caller = node.caller(policy, await node.read(READING))
+    entailment = await _entailment(node, policy) if caller else None
+    standing = await _standing(node, events, articles, entailment)
     assignments = [
         _Assignment(
             event_id=event.id,
@@ -62,9 +63,9 @@ async def compose_topics(node: Node) -> NodeReport:
     ]
     topics, unfit = await _quote(node, assignments, articles, {event.id for event in events if event.promoted})
     setbacks: dict[str, FailedTry] = {}
-    if caller := node.caller(policy, await node.read(READING)):
+    if caller:
         fit = [each for each in assignments if each.event_id in topics]
-        topics, setbacks = await _draft(node, policy, caller, fit, topics, articles, before)
+        topics, setbacks = await _draft(node, policy, caller, entailment, fit, topics, articles, before)
     topics = {event.id: topic for event in events if (topic := (topics | standing).get(event.id))}
     for topic in topics.values():
         for disagreement in await to_thread(disagreements, topic, articles):
@@ -87,6 +88,20 @@ async def compose_topics(node: Node) -> NodeReport:
     gain = 1 - len(set(failing) & set(before.failing)) / len(before.failing) if before.failing else None
     shortfall = Shortfall(detail=Phrase("{topics} failed the checks", count(len(failing), "topic")), gain=gain)
     return NodeReport(joined("; ", [summary, shortfall.detail]), shortfall=shortfall)
+
+
+async def _standing(
+    node: Node, events: Sequence[Event], articles: dict[str, Article], entailment: Entailment | None
+) -> dict[str, Topic]:
+    """The texts that were shown and still pass the checks, though their events have other articles now."""
+    shown, standing = await node.read(STANDING, {}), {}
+    for topic in (retold(shown[event.id], event, articles) for event in events if event.id in shown):
+        verdict = await to_thread(verify, topic, articles, entailment) if topic.written_by else Verdict()
+        if not (verdict.faults or faults(topic, articles)):
+            standing[topic.id] = topic
+            for doubt in verdict.doubts:
+                node.flag(Phrase("“{title}”: {doubt}", topic.title, doubt))
+    return standing
 
 
 async def _quote(
@@ -118,13 +133,13 @@ async def _draft(
     node: Node,
     policy: Policy,
     caller: Caller,
+    entailment: Entailment | None,
     assignments: Sequence[_Assignment],
     quoted: dict[str, Topic],
     articles: dict[str, Article],
     before: Repairs,
 ) -> tuple[dict[str, Topic], dict[str, FailedTry]]:
     """Each topic as the model wrote it, or still as quoted, and what the model should mend."""
-    entailment = await _entailment(node, policy)
 
     async def write(order: _TopicOrder) -> Draft:
         commission = await to_thread(Commission, order.quoted, articles, follow_up=bool(order.assignment.follows))

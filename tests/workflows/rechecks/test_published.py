@@ -35,6 +35,7 @@ async def test_a_finding_is_open_for_as_long_as_readers_have_the_old_words(room,
     correction = await room.rested()
     assert correction.status is RunStatus.WAITING_FOR_HUMAN
     assert "21 million" in quoted(correction)
+    assert (await room.answer(correction, "edit", edit={"undo": correction.revision})).reason == "bad_input"
     await acts(room).correct_finding(finding)
     assert await recheck(room) == [finding]
 

@@ -91,7 +91,7 @@ async def test_any_article_is_put_in_by_its_address_wherever_that_leads(room, ou
     assert [topic.urls for topic in draft.topics] == [first.topics[0].urls, (f"{outlets[0].url}/bakery",)]
 
     lost = await room.edit(draft, promote=f"{outlets[0].url}/missing")
-    assert (ids(lost), "no text of it" in lost.flags[0]) == (ids(draft), True)
+    assert (ids(lost), "no text to quote" in lost.flags[0]) == (ids(draft), True)
     assert "already in" in (await room.answer(lost, "edit", edit={"promote": first.topics[0].urls[0]})).detail
 
 
@@ -175,7 +175,7 @@ async def test_what_cannot_be_done_says_why_and_changes_nothing(room):
         ({"note": "We were wrong."}, "nothing has been published"),
         ({"topic": tidal.id, "quote": tidal.sentences[0].quote[:20]}, "whole sentence"),
         ({"topic": tidal.id, "quote": tidal.sentences[0].quote}, "already has"),
-        ({"undo": 1}, "no change of a person's"),
+        ({"undo": 1}, "no change that can be undone"),
         ({"restore": draft.run_id}, "no discarded run"),
     ]:
         assert cause in (await room.answer(draft, "edit", edit=edit)).detail

@@ -4,6 +4,7 @@ import pytest
 
 from briefing.edition import Briefing
 from briefing.editorial.text import sentences
+from briefing.failure import BadInput
 from briefing.run.status import RunStatus
 from nightdesk.console.review_view import stored_article
 from settle.sql import versions_in
@@ -13,6 +14,7 @@ from store.memory import lessons
 from store.reports.audit import audit
 from store.reports.history import history_of
 from store.runs import find_run
+from tests.support.models import truthful
 from tests.workflows.newsroom import on_sqlite
 
 pytestmark = pytest.mark.thorough
@@ -178,3 +180,68 @@ async def test_the_text_of_a_discarded_draft_is_brought_back(room, published):
     (discarded,) = (await room.database.read(history_of, room.edition)).discarded
     assert lines(discarded.draft.topics[0])[0] == "An hour's work."
     assert (await room.edit_unreviewed(restore=discarded.run_id)).review.digest == draft.review.digest
+
+
+@on_sqlite
+async def test_an_undo_that_would_cost_later_work_is_refused(room, policy):
+    policy.set(topics=2)
+    first = await room.draft()
+    lead = first.topics[0]
+
+    async def is_refused(revision):
+        refusal = await room.answer(await room.show(), "edit", edit={"undo": revision})
+        return "undo that one first" in refusal.detail
+
+    url = next(each for each in lead.urls if each not in lead.quoted_urls)
+    split = await room.edit(first, split=url)
+    promoted = await room.edit(split, promote=url)
+    assert await is_refused(split.revision)
+    draft = added = await room.edit(promoted, promoted.topics[2], add_text="Mine.")
+    assert await is_refused(promoted.revision)
+
+    for _ in promoted.topics[2].sentences:
+        draft = await room.edit(draft, draft.topics[2], sentence=1, drop=True)
+    assert await is_refused(added.revision)
+
+    refilled = await room.revise(drop=first.topics[1].urls)
+    await room.edit(refilled, refilled.topics[-1], title="The newcomer")
+    assert await is_refused(refilled.revision)
+
+
+@on_sqlite
+async def test_merging_keeps_the_words_of_both_topics_and_a_swap_keeps_their_number(room, policy):
+    policy.set(topics=2)
+    draft = await room.draft()
+    one, two = draft.topics
+    dropped = await room.edit(await room.edit(draft, two, drop=True), add_topic="Ours", text="Our words.")
+    draft = await room.edit(dropped, dropped.topics[1], swap=two.id)
+    assert [topic.id for topic in draft.topics] == [one.id, two.id]
+
+    draft = await room.edit(await room.edit(draft, one, why="First."), two, why="Second.")
+    assert lines((await room.edit(draft, one, merge="2")).topics[0]) == [*lines(one), "Second.", "First."]
+
+
+@on_sqlite
+async def test_no_edit_is_made_blind_while_the_draft_is_being_made(room):
+    draft = await room.draft()
+    await room.stop_worker()
+    await room.answer(draft, "edit", edit={"intro": "Good morning."}, wake=False)
+    with pytest.raises(BadInput, match="being made"):
+        await room.edit_unreviewed(promote=draft.topics[0].urls[0])
+    await room.start_worker()
+
+
+@on_sqlite
+async def test_a_doubt_about_a_models_text_stays_as_long_as_the_text(room, policy, model):
+    def with_a_flourish(asked):
+        answer = truthful(asked)
+        if "evidence" in asked.material:
+            first = answer["sentences"][0]
+            first["text"] = first["quote"][:-1] + ", delighting cheerful tourists everywhere."
+        return answer
+
+    model.script = with_a_flourish
+    first = await room.draft()
+    draft = await room.revise(drop=[url for each in first.topics for url in each.urls if url not in each.quoted_urls])
+    assert any("tourists" in flag for flag in first.flags)
+    assert (list(map(lines, draft.topics)), draft.flags) == (list(map(lines, first.topics)), first.flags)
