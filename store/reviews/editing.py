@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from briefing.failure import BadInput
 from briefing.news import Article
-from briefing.phrases import joined
+from briefing.phrases import Phrase, joined
 from briefing.policy import Policy
 from briefing.run.changes import Changed, Edit
 from briefing.run.editor import DraftEditor, Material, topic_named

@@ -4,29 +4,21 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from functools import partial
-from typing import NamedTuple
 
-from activities.edition.journal import Step
 from activities.edition.node import Node, NodeReport
-from activities.models.caller import CALLS_AT_ONCE, Caller
-from briefing.edition import Briefing, Remark, Topic, Translator
-from briefing.editorial.checks.language import language_fault
+from activities.edition.nodes.translation import LinesToTranslate, in_every_language, translate_lines
+from briefing.edition import Briefing, Topic, Translator
 from briefing.editorial.checks.topic import faults
 from briefing.editorial.events.line_up import topics_wanted
 from briefing.editorial.text import language_of, may_be_in
-from briefing.editorial.text.conversion import in_other_script
-from briefing.editorial.topics import translations
 from briefing.editorial.topics.marks import stale_days, with_marks
 from briefing.editorial.topics.translations import led_by, lines_of, with_translations, with_translators
-from briefing.failure import ErrorClass, Failure, StepError
+from briefing.failure import ErrorClass, Failure
 from briefing.languages import will_do
 from briefing.news import Article, PublishedTopic
 from briefing.phrases import Phrase, joined
 from briefing.plain_text import without_bidi_controls
 from briefing.policy import Policy
-from briefing.prompts import Unusable
-from briefing.record import Record
 from briefing.run.inputs import Remarks, TopicEdits, edits_by_event, in_order
 from briefing.run.loops import Wanted
 from briefing.run.state import (
@@ -97,16 +89,16 @@ async def package_output(node: Node) -> NodeReport:
         other_languages=policy.languages[1:],
         site_url=policy.site_url and policy.site_url.rstrip("/") + "/",
         topics=topics,
-        intro=remarks.intro and await _in_every_language(node, policy, remarks.intro),
-        corrections=tuple([await _in_every_language(node, policy, note) for note in notes]),
+        intro=remarks.intro and await in_every_language(node, policy, remarks.intro),
+        corrections=tuple([await in_every_language(node, policy, note) for note in notes]),
     )
     digest = await node.write(BRIEFING, briefing)
     return NodeReport(Phrase("digest {digest}", digest[:12]))
 
 
 async def _translate(node: Node, policy: Policy, wanted: Sequence[tuple[_TopicDraft, tuple[str, ...], str]]) -> None:
-    passages = [_LinesToTranslate(lines=lines, language=each.topic.language, wanted=tag) for each, lines, tag in wanted]
-    results = await _translate_lines(node, policy, passages)
+    passages = [LinesToTranslate(lines=lines, language=each.topic.language, wanted=tag) for each, lines, tag in wanted]
+    results = await translate_lines(node, policy, passages)
     for (draft, _, tag), passage in zip(wanted, passages, strict=True):
         glossary = draft.glossaries.setdefault(tag, {})
         if isinstance(result := results[passage], Failure):
@@ -147,32 +139,18 @@ async def _chosen_quotes(
     chosen = [edit.original for edit in draft.edits.sentences if edit.is_quotation] if draft.edits else []
     wanted = draft.topic.language
     passages = [
-        _LinesToTranslate(lines=(each.quote,), language=language_of(articles[each.url].text), wanted=wanted)
+        LinesToTranslate(lines=(each.quote,), language=language_of(articles[each.url].text), wanted=wanted)
         for each in chosen
         if each.url in articles and wanted != "und"
     ]
     translated = {}
-    for passage, result in (await _translate_lines(node, policy, passages)).items():
+    for passage, result in (await translate_lines(node, policy, passages)).items():
         if isinstance(result, Failure):
             node.flag(Phrase("“{line}” is not in {tag}: {detail}", passage.lines[0], wanted, result.detail))
         elif result.by:
             translated[passage.lines[0]] = result.lines[0]
             draft.translators[wanted, result.lines[0]] = result.by
     return translated
-
-
-async def _in_every_language(node: Node, policy: Policy, remark: Remark) -> Remark:
-    lines, texts, by = tuple(remark.text.split("\n")), dict(remark.translations), dict(remark.translated_by)
-    wanted = [tag for tag in policy.languages[1:] if tag not in texts]
-    passages = [_LinesToTranslate(lines=lines, language=policy.languages[0], wanted=tag) for tag in wanted]
-    for passage, result in (await _translate_lines(node, policy, passages)).items():
-        if isinstance(result, Failure):
-            detail = Phrase("“{line}” is not in {tag}: {detail}", lines[0], passage.wanted, result.detail)
-            node.gap("not_translated", detail, result.error_class)
-        elif result.by:
-            texts[passage.wanted], by[passage.wanted] = "\n".join(result.lines), result.by
-    kept = [tag for tag in policy.languages[1:] if tag in texts]
-    return Remark(text=remark.text, translations={t: texts[t] for t in kept}, translated_by={t: by[t] for t in kept})
 
 
 def _edited_lines(draft: _TopicDraft) -> list[tuple[str, str]]:
@@ -260,73 +238,3 @@ def _flag_what_was_lost(
 def _site_language(policy: Policy, topics: Sequence[Topic]) -> str:
     spoken = Counter(topic.language for topic in topics if topic.language != "und")
     return next(iter(policy.languages), None) or next((language for language, _ in spoken.most_common()), "en")
-
-
-class _LinesToTranslate(Record):
-    """Lines that are translated together."""
-
-    lines: tuple[str, ...]
-    language: str
-    wanted: str
-
-
-class _Translation(NamedTuple):
-    lines: tuple[str, ...]
-    by: Translator | None
-    """None if the lines will do as they are."""
-
-
-class _TranslationOrder(Record):
-    passage: _LinesToTranslate
-    occasion: str
-
-
-_TRANSLATE = Step[tuple[str, ...]]("translate", 3, tuple[str, ...])
-_NO_MODEL = Failure(
-    error_class=ErrorClass.DETERMINISTIC_VALIDATION, detail=Phrase("the policy has no `model` to translate it")
-)
-
-
-async def _translate_lines(
-    node: Node, policy: Policy, passages: Sequence[_LinesToTranslate]
-) -> dict[_LinesToTranslate, _Translation | Failure]:
-    foreign = [each for each in passages if not will_do(each.language, each.wanted)]
-    caller = node.caller(policy, await node.read(READING)) if foreign else None
-    by_model = await _by_model(node, caller, foreign) if caller else {}
-    results: dict[_LinesToTranslate, _Translation | Failure] = {
-        each: _Translation(each.lines, None) for each in passages
-    }
-    for each in foreign:
-        lines = by_model.get(each, _NO_MODEL)
-        if isinstance(lines, Failure):
-            results[each] = _without_a_model(each) or lines
-        else:
-            results[each] = _Translation(lines, "model")
-    return results
-
-
-async def _by_model(
-    node: Node, caller: Caller, passages: Sequence[_LinesToTranslate]
-) -> dict[_LinesToTranslate, tuple[str, ...] | Failure]:
-    async def ask(order: _TranslationOrder) -> tuple[str, ...]:
-        lines, wanted = order.passage.lines, order.passage.wanted
-        read, faults = partial(translations.read, lines, wanted), None
-        for _ in ("first try", "with its faults named"):
-            try:
-                return (await caller.ask(translations.prompt(lines, wanted, faults), read))[0]
-            except Unusable as error:
-                faults = str(error)
-        detail = Phrase("the translation failed the checks. {faults}", faults)
-        raise StepError(ErrorClass.DETERMINISTIC_VALIDATION, detail)
-
-    orders = [_TranslationOrder(passage=each, occasion=caller.occasion) for each in passages]
-    return dict(zip(passages, await node.journal.try_each(_TRANSLATE, orders, ask, at_once=CALLS_AT_ONCE), strict=True))
-
-
-def _without_a_model(passage: _LinesToTranslate) -> _Translation | None:
-    if converted := in_other_script(passage.lines, passage.language, passage.wanted):
-        return _Translation(converted, "converter")
-    # A language that could not be told may well be the one that is wanted.
-    text, wanted = " ".join(passage.lines), passage.wanted
-    will_pass = passage.language == "und" and may_be_in(text, wanted) and not language_fault(text, wanted)
-    return _Translation(passage.lines, None) if will_pass else None
