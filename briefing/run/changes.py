@@ -93,7 +93,7 @@ def with_more_evidence(inputs: Inputs, revision: int) -> Changed:
 
 # The fields that name a change, each with those that it needs and those that it may have.
 _FORMS: dict[str, tuple[set[str], set[str]]] = {
-    "promote": (set(), set()),
+    "promote": (set(), {"position"}),
     "split": (set(), set()),
     "merge": ({"topic"}, set()),
     "swap": ({"topic"}, set()),
@@ -152,6 +152,11 @@ class Edit(Record):
     @property
     def removes_topic(self) -> bool:
         return self.swap is not None or (self.drop and self.sentence is None)
+
+    @property
+    def is_wording(self) -> bool:
+        words = (self.title, self.text, self.add_text, self.why, self.intro, self.note)
+        return self.position is None and any(each is not None for each in words)
 
     @model_validator(mode="after")
     def _says_one_thing(self) -> Self:

@@ -1,5 +1,6 @@
 """What each edit does to a run's input. The draft is kept up to date meanwhile, so that one edit can follow another."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -60,7 +61,7 @@ class DraftEditor:
     def apply(self, edit: Edit) -> str:
         """It returns what was done, in words."""
         if edit.promote is not None:
-            return self._promote(edit.promote)
+            return self._promote(edit.promote, edit.position)
         if edit.split is not None:
             return self._split(edit.split)
         if edit.intro is not None or edit.note is not None:
@@ -77,8 +78,8 @@ class DraftEditor:
 
     # The line-up.
 
-    def _promote(self, name: str) -> str:
-        if "/" not in name and "." not in name:
+    def _promote(self, name: str, position: int | None) -> str:
+        if re.fullmatch("[0-9a-f]+", name):
             event = self._left_out(name)
         elif found := self._event_with(url := self._address(name)):
             if topic := _topic_if_any(self.topics, found.id):
@@ -93,6 +94,8 @@ class DraftEditor:
         self._append(coming.id, place="promoted")
         if len(seated) >= topics_wanted(self._material.topics_by_policy, list(self._edits.values()), seated):
             self._update(coming.id, extra=True)
+        if position is not None:
+            self._place(coming.id, position)
         return Phrase("put in “{title}”", self._announce(event))
 
     def _swap(self, topic: Topic, name: str) -> str:
@@ -118,12 +121,11 @@ class DraftEditor:
         self._append(topic_id, place="own")
         return Phrase("added the topic “{title}”", title)
 
-    def _move(self, topic: Topic, position: int) -> str:
-        order = [each for each in self._order() if each != topic.id]
+    def _place(self, topic_id: str, position: int) -> None:
+        order = [each for each in self._order() if each != topic_id]
         if not 1 <= position <= len(order) + 1:
             raise BadInput(Phrase("there is no position {position}: the draft has {topics}", position, len(order) + 1))
-        self._arrange([*order[: position - 1], topic.id, *order[position - 1 :]])
-        return Phrase("moved “{title}” to position {position}", topic.title, position)
+        self._arrange([*order[: position - 1], topic_id, *order[position - 1 :]])
 
     # Events.
 
@@ -135,7 +137,9 @@ class DraftEditor:
         rest = self._remembered(event)
         self._update(rest.id, urls=tuple(each for each in event.urls if each != url))
         self._remembered(Event(id=event_id([url]), urls=(url,)))
-        return Phrase("split “{title}” from its event", self._material.article(url).title or url)
+        return Phrase(
+            "split off “{title}”, which is now among the day's other events", self._material.article(url).title or url
+        )
 
     def _merge(self, name: str, into: str) -> str:
         events = [self._event_named(each) for each in (name, into)]
@@ -183,7 +187,8 @@ class DraftEditor:
             self._write_own(topic, why=edit.why or None)
             acts.append(Phrase("changed why “{title}” matters", topic.title))
         if edit.position is not None:
-            acts.append(self._move(topic, edit.position))
+            self._place(topic.id, edit.position)
+            acts.append(Phrase("moved “{title}” to position {position}", topic.title, edit.position))
         return joined(", ", acts)
 
     def _rewrite(self, topic: Topic, number: int, text: str | None) -> str:

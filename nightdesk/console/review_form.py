@@ -60,12 +60,10 @@ class FormLine:
         return not (self.sentence and other.sentence) or same_evidence(self.sentence, other.sentence)
 
     def edit(self, text: str) -> Edit:
-        where = {"topic": self.topic or None, "sentence": self.number or None, "language": self.language or None}
-        if text or self.part not in ("title", "text"):
-            return make_edit(**where, **{self.part: text})
-        if self.part == "title" or self.language:
+        if not text and self.part in ("title", "text"):
             raise BadInput(Phrase("a title or a translation cannot be empty"))
-        return make_edit(**where, drop=True)
+        where = {"topic": self.topic or None, "sentence": self.number or None, "language": self.language or None}
+        return make_edit(**where, **{self.part: text})
 
 
 @dataclass(frozen=True)
@@ -144,24 +142,34 @@ class ReviewForm:
         if bool(title) != bool(text):
             raise BadInput(Phrase("a topic of your own needs both a title and some text"))
 
-        def turn(line: FormLine) -> tuple[int, int]:
-            if line.part in ("text", "why") and not typed[line]:
-                return 2, -line.number
-            return int(line.part == "add_text"), 0
-
-        edits = [line.edit(typed[line]) for line in sorted(typed, key=turn)]
-        return [*edits, *([make_edit(add_topic=title, text=text)] if title else []), *([pressed] if pressed else [])]
+        emptied = [line for line, words in typed.items() if line.part == "text" and not (words or line.language)]
+        edits = [line.edit(words) for line, words in typed.items() if line not in emptied]
+        edits.sort(key=lambda edit: edit.add_text is not None or edit.why == "")
+        edits += [make_edit(add_topic=title, text=text)] if title else []
+        for topic in self.draft.topics:
+            gone = sorted((line.number for line in emptied if line.topic == topic.id), reverse=True)
+            has_more = any(edit.topic == topic.id and (edit.add_text or edit.why) for edit in edits)
+            if pressed and pressed.removes_topic and pressed.topic == topic.id:
+                continue
+            if len(gone) == len(topic.sentences) and not has_more:  # A topic goes with its last sentence.
+                edits.append(make_edit(topic=topic.id, drop=True))
+            else:
+                edits += [make_edit(topic=topic.id, sentence=number, drop=True) for number in gone]
+        return [*edits, pressed] if pressed else edits
 
 
 def carried_over(typed: Mapping[FormLine, str], later: ReviewForm | None) -> tuple[dict[str, str], list[str]]:
-    """The typed text by the id of its line in a later draft, and what has none. What it already says is left out."""
+    """The typed text by the id of its line in a later draft, and what has none.
+
+    What the draft already says is left out. So is an emptied field, which would have every later button refused too.
+    """
     kept, homeless = {}, []
-    for line, text in typed.items():
+    for line, text in (pair for pair in typed.items() if pair[1]):
         if not (home := next((each for each in later or () if line.is_still(each)), None)):
             homeless.append(text)
         elif text != home.tidied(home.text):
             kept[home.id] = text
-    return kept, [text for text in homeless if text]
+    return kept, homeless
 
 
 def edit_of_button(button: str, form: Mapping[str, object]) -> Edit | None:
@@ -172,7 +180,11 @@ def edit_of_button(button: str, form: Mapping[str, object]) -> Edit | None:
         case "lead", topic:
             return make_edit(topic=topic, position=1)
         case "swap" | "merge" as act, event:
-            return make_edit(topic=form.get(f"in-place-of:{event}", ""), **{act: event})
+            if not (other := form.get(f"in-place-of:{event}")):
+                raise BadInput(Phrase("choose the topic first"))
+            return make_edit(topic=other, **{act: event})
+        case "promote-to-lead", event:
+            return make_edit(promote=event, position=1)
         case "promote" | "split" | "undo" | "restore" as act, subject:
             return make_edit(**{act: subject})
         case "quote", words:

@@ -16,7 +16,8 @@ from store.database import Transaction
 from store.reports.events import EventReport, reports_of
 from store.reports.runs import RevisionReport, RunReport, report
 from store.reviews import Request
-from store.runs import Run, checkpoints, history, public_versions
+from store.runs import Run, checkpoints, history, public_versions, revisions
+from store.runs.history import PastChange
 
 _CHARACTERS_AROUND = 70
 _RUNNERS_UP_SHOWN = 8
@@ -45,8 +46,9 @@ class ReviewView:
     form: ReviewForm | None = None
     others: Sequence[EventReport] = ()
     """The first runners-up, and on a short day the near misses."""
-    undo: int | None = None
-    """This revision, if a person's change made it."""
+    last_change: PastChange | None = None
+    """That which made this draft, if it can be undone."""
+    has_discarded: bool = False
     zone: str = ""
     due: str | None = None
     """When the policy would have it go out, if that is still to come."""
@@ -78,7 +80,7 @@ def review_view(tx: Transaction, run: Run) -> ReviewView:
         each.url: evidence[each.url] for topic in draft.topics for each in topic.sentences if each.url in evidence
     }
     offered = [*[each for each in whole.left_out if each.runner_up][:_RUNNERS_UP_SHOWN], *(whole.near_misses or ())]
-    last = history.changes_of(tx, run.edition)[-1:]
+    last, now = history.changes_of(tx, run.edition)[-1:], revisions.as_shown(tx, run.inputs, state)
     events = values.load_slot(tx, state, RANKED_EVENTS).kept
     earlier = [each.digest for each in whole.reviews if each.outcome]
     public = public_versions(tx, run.edition)
@@ -95,7 +97,8 @@ def review_view(tx: Transaction, run: Run) -> ReviewView:
         compare(values.load(tx, earlier[-1], Briefing), draft) if earlier else None,
         form,
         reports_of(tx, run, list(dict.fromkeys(each.id for each in offered))),
-        next((each.revision for each in last if each.run_id == run.id and each.can_be_undone), None),
+        next((each for each in last if each.run_id == run.id and history.is_in_force(tx, each, now)), None),
+        bool(history.discarded_runs(tx, run.edition)),
         policy.zone.key,
         in_words(due.astimezone(policy.zone)) if due and due > tx.now else None,
     )

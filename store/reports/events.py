@@ -1,6 +1,7 @@
 """All that a run's day brought, to be searched, and each event as the topic that it would be."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
 
@@ -32,6 +33,8 @@ class EventReport(Record):
     standing: Standing
     """An article of which no text could be read is listed as if it were an event, and cannot be a topic."""
     reason: Wording = ""
+    may_repeat: bool = False
+    """Readers may have been told it already. `reason` says when."""
     held: bool = False
     age_days: int = 0
     articles: tuple[Citation, ...]
@@ -46,12 +49,16 @@ class DayReport(Record):
 
 
 def search(tx: Transaction, run: Run, words: str = "", skip: int = 0, limit: int = PAGE) -> DayReport:
-    """The events in which an article has all of the words, in its headline, text, publisher or address."""
+    """The events in which an article has all of the words, in its headline, text, publisher or address.
+
+    Those that have them in a headline come first.
+    """
     day = _Day(tx, run, checkpoints.newest_state(tx, run.id))
     listed = day.listed()
     if words.split():
         matching = day.with_words(words)
-        listed = [(event, standing, why) for event, standing, why in listed if not matching.isdisjoint(event.urls)]
+        listed = [each for each in listed if not matching.keys().isdisjoint(each[0].urls)]
+        listed.sort(key=lambda each: not any(map(matching.get, each[0].urls)))
     return DayReport(found=len(listed), events=tuple(day.report(*each) for each in listed[skip : skip + limit]))
 
 
@@ -71,6 +78,8 @@ class _Day:
         self._evidence = values.load_slot_if_written(tx, state, slots.EVIDENCE) or {}
         candidates = values.load_slot_if_written(tx, state, slots.CANDIDATES) or ()
         self._candidates = {each.item.url: each for each in candidates}
+        linked = values.load_slot_if_written(tx, state, slots.NEW_EVENTS)
+        self._repeats = [each.event for each in linked.left_out] if linked else []
         self._held = held_over.urls_from(tx, run.edition)
         self._edits = revisions.as_shown(tx, run.inputs, state).topics
 
@@ -96,18 +105,19 @@ class _Day:
         is_ranked, is_rated = slot is slots.RANKED_EVENTS, bool(each.event.why_relevant)
         return not is_ranked, not (is_ranked or is_rated), 0 if is_ranked else -each.event.relevance
 
-    def with_words(self, words: str) -> set[str]:
-        wanted = [_spellings(word) for word in words.casefold().split()]
+    def with_words(self, words: str) -> dict[str, bool]:
+        """The articles that have them all, each with whether its headline does."""
+        wanted = [_pattern(word) for word in words.casefold().split()]
 
-        def has_all(texts: Iterable[str]) -> bool:
+        def has_all(*texts: str) -> bool:
             text = "\n".join(texts).casefold()
-            return all(any(spelling in text for spelling in word) for word in wanted)
+            return all(word.search(text) for word in wanted)
 
         articles = values.load_by_key(self._tx, self._evidence, Article)
         return {
-            url
+            url: has_all(each.item.title)
             for url, each in self._candidates.items()
-            if has_all([url, each.item.title, each.item.publisher, articles[url].text if url in articles else ""])
+            if has_all(url, each.item.title, each.item.publisher, articles[url].text if url in articles else "")
         }
 
     def report(self, event: Event, standing: Standing, why: str) -> EventReport:
@@ -122,6 +132,7 @@ class _Day:
             title=topic.title or topic.sources[0].title,
             standing=standing,
             reason=why,
+            may_repeat=standing != "topic" and (bool(event.doubt) or event in self._repeats),
             held=not self._held.isdisjoint(event.urls),
             age_days=event.age_days,
             articles=topic.sources,
@@ -146,6 +157,8 @@ def _composed(event: Event, articles: tuple[Article, ...], earlier: KnownEvent |
     return with_any_opening(compose(event, by_url, earlier), by_url)
 
 
-def _spellings(word: str) -> set[str]:
-    """Chinese is found in either script."""
-    return {word, *(other for tag in ("zh-CN", "zh-TW") for other in in_other_script([word], "zh-CN", tag) or ())}
+def _pattern(word: str) -> re.Pattern[str]:
+    """The start of a word, where words are spaced. Chinese is found in either script."""
+    spellings = {word, *(other for tag in ("zh-CN", "zh-TW") for other in in_other_script([word], "zh-CN", tag) or ())}
+    start = "(?<![a-z])" if word[0].isascii() else ""
+    return re.compile(f"{start}(?:{'|'.join(map(re.escape, spellings))})")

@@ -1,13 +1,9 @@
 """What people have changed in an edition, and what of that can be undone or brought back."""
 
-from contextlib import suppress
-
 from briefing.edition import Briefing
-from briefing.failure import BadInput
 from briefing.ids import Edition
 from briefing.phrases import Wording
 from briefing.record import Record, Time
-from briefing.run.inputs import Inputs
 from store import reviews, values
 from store.database import Transaction
 from store.runs import checkpoints, find_run, history, revisions
@@ -35,7 +31,7 @@ class DiscardedRun(Record):
 
 class HistoryReport(Record):
     changes: tuple[ChangeReport, ...]
-    """Newest first."""
+    """Newest first, without those of the discarded runs."""
     discarded: tuple[DiscardedRun, ...]
 
 
@@ -52,9 +48,10 @@ def history_of(tx: Transaction, edition: Edition) -> HistoryReport:
             by=each.by,
             change=each.summary,
             at=each.at,
-            can_undo=each.run_id not in [other.id for other in discarded] and _is_in_force(tx, each, now),
+            can_undo=history.is_in_force(tx, each, now),
         )
         for each in reversed(history.changes_of(tx, edition)[-MOST_CHANGES:])
+        if each.run_id not in [other.id for other in discarded]
     ]
     drafts = []
     for each in discarded:
@@ -63,9 +60,3 @@ def history_of(tx: Transaction, edition: Edition) -> HistoryReport:
         draft, began_from = (values.load(tx, some[-1].digest, Briefing) if some else None for some in (own, first))
         drafts.append(DiscardedRun(run_id=each.id, ending=each.ending, draft=draft, began_from=began_from))
     return HistoryReport(changes=tuple(changes), discarded=tuple(drafts))
-
-
-def _is_in_force(tx: Transaction, change: history.PastChange, now: Inputs) -> bool:
-    with suppress(BadInput):
-        return change.can_be_undone and history.differs(history.without(tx, change, now), now)
-    return False

@@ -32,7 +32,7 @@ class ActRefusal:
 def answer_review(
     locked: LockedEdition, answer: ReviewAnswer, via: reviews.Via, more_edits: Sequence[Edit] = ()
 ) -> ActRefusal | None:
-    """`more_edits` follow the answer's own in the same revision. Only the last may change the line-up."""
+    """`more_edits` follow the answer's own, and all are made or none."""
     refusal = check_token(locked, answer.token) or _apply(locked, answer, via, more_edits)
     if refusal:
         by = reviews.name_on_record(answer.reviewer, via)
@@ -155,14 +155,15 @@ def _send_back(
     inputs, by = revisions.current_inputs(locked), reviews.name_on_record(answer.reviewer, via)
     try:
         if edits:
-            changed = editing.apply_edits(locked, answer, by, inputs, edits)
+            changes = editing.apply_edits(locked, answer, by, inputs, edits)
         else:
-            changed = with_more_evidence(inputs, locked.scope.revision + 1)
+            changes = [with_more_evidence(inputs, locked.scope.revision + 1)]
     except BadInput as error:
         return ActRefusal("bad_input", str(error))
     outcome: reviews.Outcome = "edited" if edits else "more_evidence"
     reviews.close(locked, outcome, reviewer=answer.reviewer, via=via, reason=answer.reason)
-    revisions.change_input(locked, f"answer:{answer.token}", changed, by)
+    for number, changed in enumerate(changes, 1):
+        revisions.change_input(locked, f"answer:{answer.token}" + f":{number}" * (number < len(changes)), changed, by)
     return None
 
 

@@ -18,28 +18,34 @@ from store.reports.runs import left_out_by_slot
 from store.runs import LockedEdition, Run, history, lifecycle, revisions
 
 
-def apply_edits(locked: LockedEdition, answer: ReviewAnswer, by: str, inputs: Inputs, edits: Sequence[Edit]) -> Changed:
-    """Of the draft under review. Nothing is taught unless all of them can be made."""
-    material = _material_of(locked, locked.run, lifecycle.position(locked).state)
-    editor = DraftEditor(inputs, material, locked.scope.revision + 1)
-    acts: list[str] = []
+def apply_edits(
+    locked: LockedEdition, answer: ReviewAnswer, by: str, inputs: Inputs, edits: Sequence[Edit]
+) -> list[Changed]:
+    """Of the draft under review. Nothing is taught unless all of them can be made.
+
+    Words that were typed together are one change. Any other edit is one by itself, so that undoing it costs no words.
+    """
+    material, revision = _material_of(locked, locked.run, lifecycle.position(locked).state), locked.scope.revision + 1
+    editor = DraftEditor(inputs, material, revision)
+    changes: list[Changed] = []
     by_topic: dict[str, list[tuple[Edit, str]]] = defaultdict(list)
-    for edit in edits:
+    for before, edit in zip([None, *edits], edits, strict=False):
         if edit.undo is not None or edit.restore is not None:
-            changed = history.turn_back(locked, editor.inputs, edit)
-            editor = DraftEditor(changed.inputs, material, locked.scope.revision + 1)
-            acts.append(changed.summary)
+            changes.append(history.turn_back(locked, editor.inputs, edit, revision + len(changes)))
+            editor = DraftEditor(changes[-1].inputs, material, revision + len(changes))
             continue
-        acts.append(editor.apply(edit))
+        act = editor.apply(edit)
+        earlier = changes.pop().summary if before and before.is_wording and edit.is_wording else None
+        changes.append(Changed(editor.inputs, joined(", ", [earlier, act])))
         if edit.topic is not None and edit.merge is None:
-            by_topic[topic_named(editor.topics, edit.topic).id].append((edit, acts[-1]))
+            by_topic[topic_named(editor.topics, edit.topic).id].append((edit, act))
     teacher = lessons.Teacher(locked, answer, by)
     for topic_id, its in by_topic.items():
         summary = joined(", ", (act for _, act in its))
         teacher.edited(topic_named(editor.topics, topic_id), summary, removed=its[-1][0].removes_topic)
     for event in editor.promoted:
         teacher.promoted(event)
-    return Changed(editor.inputs, joined(", ", acts))
+    return changes
 
 
 def apply_unreviewed(
@@ -47,7 +53,7 @@ def apply_unreviewed(
 ) -> Changed:
     """With no review open: on a day that came to nothing, after an approval, or to begin a correction."""
     if edit.undo is not None or edit.restore is not None:
-        return history.turn_back(locked, inputs, edit)
+        return history.turn_back(locked, inputs, edit, revision)
     material = _material_of(locked, basis, state)
     if not (material.draft or basis.status.ended):
         raise BadInput(Phrase("the draft is being made, so nothing was changed. Try again when it is ready"))

@@ -1,5 +1,6 @@
 """Every change to an edition's input, with the input before and after it, so that it can be undone or made again."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import zip_longest
@@ -76,7 +77,7 @@ def version_corrected(tx: Transaction, edition: Edition) -> int | None:
     return next((each for each in numbers if tx.db.scalar(select(may_have_arrived(edition.id, each)))), None)
 
 
-def turn_back(locked: LockedEdition, now: Inputs, edit: Edit) -> Changed:
+def turn_back(locked: LockedEdition, now: Inputs, edit: Edit, revision: int) -> Changed:
     """The result is always reviewed, even if it is the published text or the policy would have let it pass."""
     tx, edition = locked.tx, locked.run.edition
     changes = changes_of(tx, edition)
@@ -92,19 +93,26 @@ def turn_back(locked: LockedEdition, now: Inputs, edit: Edit) -> Changed:
     else:
         if not (found := next((each for each in changes if each.revision == edit.undo and each.can_be_undone), None)):
             raise BadInput(Phrase("revision {revision} is no change that can be undone", edit.undo))
-        inputs, summary = without(tx, found, now), Phrase("undid this: {change}", found.summary)
+        inputs, summary = _without(tx, found, now), Phrase("undid this: {change}", found.summary)
         lessons.unlearn(tx, edition.domain, found.id.removeprefix(_ANSWER))
-    if not differs(inputs, now):
+    if not _differs(inputs, now):
         raise BadInput(Phrase("that would change nothing: the draft is already so"))
-    return Changed(inputs.model_copy(update={"edited": True, "reopened_in": locked.scope.revision + 1}), summary)
+    return Changed(inputs.model_copy(update={"edited": True, "reopened_in": revision}), summary)
 
 
-def without(tx: Transaction, change: PastChange, now: Inputs) -> Inputs:
+def is_in_force(tx: Transaction, change: PastChange, now: Inputs) -> bool:
+    """Whether undoing it would be taken, and make a difference."""
+    with suppress(BadInput):
+        return change.can_be_undone and _differs(_without(tx, change, now), now)
+    return False
+
+
+def _without(tx: Transaction, change: PastChange, now: Inputs) -> Inputs:
     before, after = _before_and_after(tx, change)
     return replayed(after, before, now)
 
 
-def differs(one: Inputs, other: Inputs) -> bool:
+def _differs(one: Inputs, other: Inputs) -> bool:
     def in_effect(inputs: Inputs) -> object:
         shown = {"written", "shown_under"}
         topics = [each.model_dump(exclude=shown) for each in inputs.topics if each.urls or each.place]

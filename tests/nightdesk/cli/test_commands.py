@@ -115,14 +115,14 @@ def test_an_editor_edits_corrects_and_sees_what_that_cost(desk, outlets, edition
     token = desk.json("run", "coast")["review"]["token"]
     edit = ("review", edition, "edit", "--token", token)
     for words, cause in [
-        (["--title", "No topic"], "--topic"),
+        (["--title", "No topic"], "in which topic"),
         (["--topic", "1"], "say what to change"),
         (["--topic", "9", "--drop"], "no topic '9'"),
         (["--topic", "1", "--title", "  "], "some text"),
         (["--topic", "1", "--sentence", "99", "--drop"], "no sentence 99"),
         (["--topic", "1", "--text", "Words."], "number of the sentence"),
         (["--topic", "1", "--drop", "--title", "Both"], "in any other way"),
-        (["--topic", "1", "--swap", "nothing"], "no runner-up"),
+        (["--topic", "1", "--swap", "nothing"], "was left out"),
     ]:
         assert cause in desk(*edit, *words, status=2).stderr
     edited = desk.json(*edit, "--topic", "2", "--title", "Mine", "--position", "1")
@@ -135,3 +135,11 @@ def test_an_editor_edits_corrects_and_sees_what_that_cost(desk, outlets, edition
     assert f"a correction of {edition}.1" in corrected
     assert "resolve_sources (8 of 8 steps reused)" in corrected
     assert "1. Mine" in corrected
+
+    assert f"dropped {outlets[0].url}/tidal-array  (--undo 3)" in desk("changes", edition).stdout
+    desk("cancel", edition)
+    assert f"--restore {edition}.2" in desk("changes", edition).stdout
+    (event,) = desk.json("events", edition, "regatta")["events"]
+    assert event["topic"]["sentences"][0]["text"] in desk("events", edition, "regatta").stdout
+    again = desk("review", edition, "edit", "--promote", event["id"]).stdout
+    assert (f"{edition}.3" in again, f"4. {event['title']}" in again) == (True, True)

@@ -14,7 +14,9 @@ def shown(capsys, text, *more):
     nothing = dict.fromkeys(("sources", "flags", "gaps", "effects", "refusals", "versions", "revisions", "review"), ())
     nothing |= {"notes": (), "model_calls": (), "near_misses": None, "advice": {}, "age_days": {}}
     run_display.run(
-        SimpleNamespace(run_id="run", status=RunStatus.CANCELLED, ending=text, topics=[topic], loops={}, **nothing)
+        SimpleNamespace(
+            run_id="run", status=RunStatus.CANCELLED, ending=text, topics=[topic], loops={}, masthead=None, **nothing
+        )
     )
     return capsys.readouterr().out
 

@@ -17,7 +17,7 @@ def lines(topic):
     return [each.text for each in topic.sentences]
 
 
-async def test_all_that_is_typed_is_one_revision_and_the_page_keeps_its_place(room, editor, press):
+async def test_all_that_is_typed_is_saved_at_once_and_the_page_keeps_its_place(room, editor, press):
     first = await room.draft()
     topic = first.topics[1]
     typed = {
@@ -31,14 +31,10 @@ async def test_all_that_is_typed_is_one_revision_and_the_page_keeps_its_place(ro
     }
     page = await press(f"save:{topic.id}", **typed)
     draft = await room.rested()
-    assert (draft.revision, draft.masthead.intro.text, draft.topics[3].title) == (
-        2,
-        "Hello.\nTwo <b>things</b>.",
-        "Ours",
-    )
+    assert (draft.masthead.intro.text, draft.topics[3].title) == ("Hello.\nTwo <b>things</b>.", "Ours")
     assert lines(draft.topics[1]) == ["Reworded.", *lines(topic)[2:], "Added.", "It matters."]
     assert page.history[0].headers["location"].endswith(f"#place-{topic.id}")
-    assert tree(page).xpath(f"//*[@id='place-{topic.id}']//button/@value") == ["undo:2"]
+    assert tree(page).xpath(f"//*[@id='place-{topic.id}']//button/@value") == [f"undo:{draft.revision}"]
     assert "Nothing was changed" in words(await press("save", page))
 
     await press(
@@ -46,12 +42,29 @@ async def test_all_that_is_typed_is_one_revision_and_the_page_keeps_its_place(ro
         **{f"line:{topic.id}:why:": "", f"line:{topic.id}:{len(lines(draft.topics[1])) - 1}:": ""},
     )
     assert lines((await room.rested()).topics[1]) == lines(topic)[2:]
-    await press("undo:3")
-    await press("undo:2")
-    assert (await room.rested()).review.digest == first.review.digest
 
     half = await press("save", **{"line::add_topic:": "No text yet"})
     assert (half.status_code, tree(half).xpath("//details[@open]//textarea/text()")) == (422, ["No text yet"])
+
+
+async def test_undoing_a_button_keeps_what_was_typed_with_it(room, editor, press):
+    one, two, _ = (first := await room.draft()).topics
+    page = await press(
+        f"remove:{two.id}", **{f"line:{one.id}:add_text:": "Mine.", f"line:{one.id}:why:": "It matters."}
+    )
+    await press(tree(page).xpath("//button[starts-with(@value, 'undo:')]/@value")[0])
+    draft = await room.rested()
+    assert (ids(draft), lines(draft.topics[0])[-2:]) == (ids(first), ["Mine.", "It matters."])
+
+
+async def test_a_topic_goes_with_its_last_sentence_and_a_runner_up_leads_in_one_tap(room, editor, press):
+    first = await room.draft()
+    topic, runner_up = first.topics[1], first.left_out[0]
+    emptied = {f"line:{topic.id}:{number}:": "" for number in range(1, len(topic.sentences) + 1)}
+    await press(f"promote-to-lead:{runner_up.id}", **emptied)
+    draft = await room.rested()
+    assert (ids(draft), draft.gaps) == ([runner_up.id, first.topics[0].id, first.topics[2].id], ())
+    assert "http" in tree(await press("save", url="ferry story")).xpath("string(//*[@role='alert'])")
 
 
 async def test_a_sentence_is_tapped_in_its_article_and_what_was_typed_is_saved_on_the_way(room, editor, press):
@@ -81,7 +94,7 @@ async def test_a_day_with_nothing_to_review_is_searched_and_a_story_put_in(room,
         await editor.submit(found, f"{here}/edit", do=button)
     draft = await room.rested()
     assert (draft.status, len(draft.topics), len(await room.runs())) == (RunStatus.WAITING_FOR_HUMAN, 1, 2)
-    assert set(lines(draft.topics[0])) == set(tree(found).xpath("//p[@class='words']/text()"))
+    assert set(lines(draft.topics[0])) == set(tree(found).xpath("//p[@class='told']/span/text()"))
 
 
 async def test_a_discarded_correction_is_read_and_brought_back_and_previewed_as_the_next_version(room, editor, press):

@@ -73,9 +73,8 @@ async def test_a_new_admin_gets_a_first_edition_with_no_terminal(first_link, out
 
     await page.get_by_label("Search all that the day brought").fill("regatta")
     await press(page, "Search")
-    story = page.locator("details.event", has=page.locator("button", has_text="Put it in")).last
-    title = await story.locator("summary span").first.inner_text()
-    await story.locator("summary").click()
+    story = page.locator(".event")
+    title = await story.get_by_role("heading").inner_text()
     assert await fits(page)
     await press(page, "Put it in", story)
     await expect(page.locator(".topic > h2").last).to_have_text(title)

@@ -47,7 +47,7 @@ async def test_an_editor_rearranges_the_draft_and_what_was_typed_goes_along(room
     typed = {f"line:{first}:0:": " A new\r\ntitle ", f"line:{second}:2:": "A new sentence."}
     page = await press(f"down:{first}", **typed)
     moved = await room.rested()
-    assert (ids(moved), moved.revision) == ([second, first, third], 2)
+    assert (ids(moved), moved.revision) == ([second, first, third], 3)
     assert (moved.topics[1].title, moved.topics[0].sentences[1].text) == ("A new title", "A new sentence.")
 
     await press(f"swap:{runner_up.id}", **{f"in-place-of:{runner_up.id}": third})

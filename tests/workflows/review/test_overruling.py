@@ -160,6 +160,7 @@ async def test_the_day_is_searched_and_an_event_reads_as_it_would_be_published(r
     everything = await search("")
     assert [each.standing for each in everything.events[:2]] == ["topic", "runner_up"]
     assert (everything.found, (await search("battery zeppelin")).found) == (1 + len(draft.left_out), 0)
+    assert ((await search("attery")).found, (await search("batter")).found > 0) == (0, True)
     (found,) = (await search("CINDER battery")).events
     assert (await room.edit(draft, promote=found.id)).topics[1] == found.topic
 
