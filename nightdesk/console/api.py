@@ -108,6 +108,10 @@ class ReviewBody(_Body):
     at: At | None = None
 
 
+class EditBody(Edit):
+    model_config = ConfigDict(defer_build=False)  # FastAPI warns of a body that is built late.
+
+
 class Reschedule(_Body):
     at: At
 
@@ -213,7 +217,7 @@ async def review(visit: Reviewer, run: str, body: ReviewBody) -> ShownRun:
 
 
 @router.post("/runs/{run}/edit", dependencies=_NAMES_STATE)
-async def edit(visit: Reviewer, run: str, body: Edit) -> ShownRun:
+async def edit(visit: Reviewer, run: str, body: EditBody) -> ShownRun:
     """Needs `seen`, and no open review. The answer is the run that has the change, which may be a correction."""
     return await _shown(visit, await visit.acts.edit(await visit.run(run), body))
 
