@@ -17,6 +17,9 @@ from store.target_kinds import installed_kinds
 
 CONSOLE_PORT = 8230
 
+UNREADABLE_POLICY = Phrase("the policy file is missing or has a mistake, which whoever runs Nightdesk has to mend")
+"""For the browser and the API. The reader's own message may quote a path or a target's address."""
+
 
 class Workspace(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="NIGHTDESK_", env_ignore_empty=True, frozen=True)

@@ -37,18 +37,21 @@ from store.reports import overview
 from store.reviews import timing
 from store.reviews.approval import ActRefusal
 from store.runs import LockedEdition, Run, editions_of, find_run, lock_edition, newest_run
-from store.workspace import Workspace
+from store.workspace import UNREADABLE_POLICY, Workspace
 
 T = TypeVar("T")
 Outcome = tuple[Run, ActRefusal | None]
 """What the work of an act returns: the run that it was done to, and why it was not done after all."""
 
 
-def policy_of(workspace: Workspace, domain: str) -> Policy:
-    """The workspace's own advice on a missing file names the other domains, which this user may not know of."""
-    if not (path := workspace.policy_file(parse_domain(domain))).exists():
-        raise BadInput(Phrase("{path} does not exist", path))
-    return workspace.read_policy(domain)
+def policy_of(workspace: Workspace, domain: str, *, in_full: bool = False) -> Policy:
+    """Only a command is told what is wrong with it `in_full`, as that may name a path, a target or another domain."""
+    try:
+        return workspace.read_policy(parse_domain(domain))
+    except BadInput:
+        if in_full:
+            raise
+        raise BadInput(UNREADABLE_POLICY) from None
 
 
 @dataclass(frozen=True)
@@ -150,7 +153,7 @@ class Acts:
 
     def day_of(self, domain: str, day: date | None) -> date:
         """Today in the policy's zone by default. It also shows that the policy can be read."""
-        zone = policy_of(self.workspace, domain).zone
+        zone = self._policy(domain).zone
         today = self.database.clock().astimezone(zone).date()
         return begun_or_next(day or today, today)
 
@@ -199,7 +202,7 @@ class Acts:
         reload_policy: bool = False,
         reopen: bool = False,
     ) -> Done:
-        policy = policy_of(self.workspace, run.edition.domain) if reload_policy else None
+        policy = self._policy(run.edition.domain) if reload_policy else None
         changes = [*_changes_to_sources(drop, add), *(Phrase("reread {url}", url) for url in reread)]
         switches = {Phrase("reload the policy"): reload_policy, Phrase("reopen"): reopen}
         changes += [words for words, asked in switches.items() if asked]
@@ -266,7 +269,7 @@ class Acts:
             return await self.resolve_effect(effect, answer)
         if await self.database.read(repairs.withdraws, effect):
             return await self.resolve_effect(effect, answer, reload_policy=True)
-        targets = policy_of(self.workspace, edition_named(effect.scope).domain).targets
+        targets = self._policy(edition_named(effect.scope).domain).targets
         in_policy = any(each.id == effect.target for each in targets)
         return await self.resolve_effect(effect, answer, reload_policy=in_policy)
 
@@ -295,7 +298,7 @@ class Acts:
         if letter.node == dead_letters.DELIVERY:
             effect = await self.database.read(repairs.effect_named, letter.subject)
             return await self._retry(ActRequest("retry-effect", subject, _about(letter), number), effect, letter)
-        policy = policy_of(self.workspace, letter.domain)
+        policy = self._policy(letter.domain)
         request = ActRequest("retry-letter", subject, _about(letter), number)
         return await self._do(request, lambda tx: repairs.retry_work(tx, letter, policy, self.actor.by))
 
@@ -345,6 +348,9 @@ class Acts:
     async def wake_held_work(self, domain: str = "") -> Wake:
         """Once a stop is lifted: the work of a domain, or all of it."""
         return await self._wake(await self.database.read(overview.with_work, domain))
+
+    def _policy(self, domain: str) -> Policy:
+        return policy_of(self.workspace, domain, in_full=self.actor.via == "command")
 
     def _on_edition(self, act: str, run: Run, detail: str, *, keeps_changes: bool = False) -> ActRequest:
         def at_stake(tx: Transaction) -> str | None:
@@ -417,7 +423,7 @@ class Acts:
         if await self.database.read(repairs.withdraws, effect):
             present = outbox.present_destinations(self.workspace, domain)
             return next((to for to in present if to.target == effect.target), effect.to)
-        return repairs.destination_in(policy_of(self.workspace, domain), domain, effect.target)
+        return repairs.destination_in(self._policy(domain), domain, effect.target)
 
 
 def _changes_to_sources(drop: Sequence[str], add: Sequence[str]) -> list[str]:

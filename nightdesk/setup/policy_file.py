@@ -5,7 +5,6 @@ from hashlib import sha256
 from typing import Self
 
 from briefing.failure import BadInput
-from briefing.phrases import Phrase
 from briefing.policy import Policy
 from briefing.policy.file import parse_policy
 from settle import fingerprint
@@ -15,7 +14,7 @@ from store.access.subjects import ActSubject
 from store.database import Transaction
 from store.source_kinds import installed_source_kinds
 from store.target_kinds import installed_kinds
-from store.workspace import Workspace
+from store.workspace import UNREADABLE_POLICY, Workspace
 
 
 @dataclass(frozen=True)
@@ -26,13 +25,11 @@ class PolicyFile:
 
     @classmethod
     def read(cls, workspace: Workspace, domain: str) -> Self:
-        """The reader's own message is not passed on, as it may quote a path or a target's address."""
         try:
             data = policy_files.read(workspace.policy_file(domain))
             return cls(domain, data, policy_in(data))
         except (OSError, BadInput):
-            why = Phrase("the policy file is missing or has a mistake, which whoever runs Nightdesk has to mend")
-            raise BadInput(why) from None
+            raise BadInput(UNREADABLE_POLICY) from None
 
     def state(self, tx: Transaction) -> str:
         return _state(tx, self.domain, self.data)

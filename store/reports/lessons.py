@@ -12,7 +12,7 @@ from briefing.record import Record
 from store.access import subjects
 from store.database import Transaction
 from store.memory import examples, lessons
-from store.workspace import Workspace
+from store.workspace import UNREADABLE_POLICY, Workspace
 
 
 class LessonReport(Record):
@@ -41,13 +41,13 @@ class DomainLessons(Record):
     policy_error: Wording | None
 
 
-def lessons_of(tx: Transaction, workspace: Workspace, domain: str) -> DomainLessons:
+def lessons_of(tx: Transaction, workspace: Workspace, domain: str, *, in_full: bool = False) -> DomainLessons:
     entries: tuple[str, ...] = ()
     error = None
     try:
         entries = workspace.read_policy(domain).examples if workspace.policy_file(domain).exists() else ()
     except BadInput as fault:
-        error = str(fault)
+        error = str(fault) if in_full else UNREADABLE_POLICY
     titles = {url: page.title for url, page in examples.already_read(tx, domain, entries).items()}
     return DomainLessons(
         domain=domain,

@@ -1,7 +1,7 @@
 """How the node that ranks the events asks the policy's model about the best of them."""
 
 from asyncio import to_thread
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from activities.edition.journal import Step
 from activities.edition.node import Node
@@ -37,8 +37,12 @@ async def advice_of(
     gated: Selection,
     articles: Mapping[str, Article],
     rank: Callable[[Sequence[Event]], Sequence[Event]],
+    grouped: Collection[str],
 ) -> Advice:
-    """It ranks the gate's near misses too. The model is shown more only while it has approved too few."""
+    """It ranks the gate's near misses too. The model is shown more only while it has approved too few.
+
+    It splits off none of the articles that an editor has `grouped`, or has been shown in a topic.
+    """
     ranked, near_misses = await to_thread(rank, gated.kept), await to_thread(_near_misses, gated, articles, policy)
     events, included = [*ranked, *near_misses], await to_thread(_included, ranked, articles, policy)
     # The rules know an opinion or a list by its label and its address, which the model is not shown.
@@ -58,7 +62,10 @@ async def advice_of(
         for opinion in answer:
             # Where it agrees with the gate about a near miss, nothing changes.
             if opinion.verdict == "news" or question.events[opinion.id] not in near_misses:
-                opinions[question.events[opinion.id].id] = question.resolved(opinion)
+                given = question.resolved(opinion)
+                opinions[given.id] = given.model_copy(
+                    update={"strays": tuple(u for u in given.strays if u not in grouped)}
+                )
 
     trimmed, strays = await to_thread(split, events, opinions, articles, policy.evidence.articles)
     advice = advice_on(await to_thread(rank, trimmed), opinions, included, cut_short=isinstance(answer, Failure))

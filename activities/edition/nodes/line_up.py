@@ -27,7 +27,9 @@ async def rank_candidates(node: Node) -> NodeReport:
     unfit, demoted = (await node.read(state.REPAIRS, Repairs())).unfit, await node.read(state.DEMOTIONS, Demotions())
     by_rules = partial(ranked_by_policy, articles=articles, policy=policy)
     if policy.model and policy.model.judge and (caller := node.caller(policy, reading)):
-        advice = await advice_of(node, caller, policy, gated, articles, by_rules)
+        advice = await advice_of(
+            node, caller, policy, gated, articles, by_rules, {url for each in edits for url in each.urls}
+        )
         # A correction that changes the evidence gets a new answer, which must not unseat what was published.
         held.update(own)
     else:
@@ -69,6 +71,10 @@ async def rank_candidates(node: Node) -> NodeReport:
         if event.promoted and (against := overruled.get(event.id)):
             tell = node.flag if against in repeats else node.note
             tell(Phrase("An editor put in “{title}”, which the rules leave out. {reason}", title, against.reason))
+        if event.id in (shown & advice.turned_down) - fixed and added.isdisjoint(event.urls):
+            node.flag(
+                Phrase("“{title}” keeps its place, though the model now turns it down. {advice}", title, event.advice)
+            )
         if event.id in on_its_word:
             node.flag(Phrase("“{title}” is a topic only on the model's word. {advice}", title, event.advice))
 

@@ -30,7 +30,7 @@ async def list_lessons(name: Domain, json: Json = False) -> int:
     """List a policy's examples, and what editors have taught it."""
     workspace = Workspace()
     domain = known_domain(workspace, name)
-    taught = await workspace_database(workspace).read(lessons_of, workspace, domain)
+    taught = await workspace_database(workspace).read(lessons_of, workspace, domain, in_full=True)
     if taught.policy_error:
         display.warn(taught.policy_error)
     if json:

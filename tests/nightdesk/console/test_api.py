@@ -94,7 +94,11 @@ async def test_a_missing_policy_does_not_name_the_other_domains(door, workspace)
     await program.post("/domains/coast/runs")
     workspace.policy_file("coast").parent.rename(workspace.policy_file("inland").parent)
     for answer in (await program.get("/domains/coast/sources"), await program.post("/domains/coast/runs")):
-        assert ("does not exist" in answer.text, "inland" in answer.text) == (True, False)
+        assert ("is missing" in answer.text, "inland" in answer.text, "policy.yaml" in answer.text) == (
+            True,
+            False,
+            False,
+        )
 
 
 @on_sqlite

@@ -83,9 +83,11 @@ async def test_an_article_that_does_not_belong_leaves_its_topic_and_can_have_its
     assert stray.reason.endswith(f"event {tidal.id}.")
     assert stray.title == model.judged[0].material["events"][0]["headlines"]["E1c"]
     assert ([len(topic.urls) for topic in draft.topics], stray.urls[0] in tidal.urls) == ([2, 2, 2], False)
-    run = await room.approve(await room.edit(draft, told(draft, BATTERY)[0], swap=stray.id))
-    assert {tidal.urls, stray.urls} < {topic.urls for topic in run.topics}
-    assert (run.gaps, len(model.judged)) == ((), 1)
+    draft = await room.edit(draft, told(draft, BATTERY)[0], swap=stray.id)
+    assert ({tidal.urls, stray.urls} < {topic.urls for topic in draft.topics}, draft.gaps) == (True, ())
+
+    run = await room.approve(await room.edit(draft, tidal, merge=stray.id))
+    assert {*tidal.urls, *stray.urls} in [set(topic.urls) for topic in run.topics]
 
 
 @on_sqlite
@@ -141,7 +143,8 @@ async def test_when_it_fails_the_rules_decide_and_a_gap_says_so(room, policy, mo
     model.judge = judging(attery=OFF)
     await room.answer(draft, "more-evidence")
     draft = await room.rested()
-    assert (draft.gaps, told(draft, BATTERY)) == ((), [])
+    assert (draft.gaps, len(told(draft, BATTERY))) == ((), 1)
+    assert ["the model now turns it down" in flag for flag in draft.flags] == [True]
 
 
 @pytest.fixture
