@@ -35,7 +35,8 @@ async def test_a_program_drafts_edits_approves_and_withdraws(room, door, hook):
         assert (await program.post(f"{here}/withdraw")).status_code == 200
     run = await room.delivered()
     assert [len(each["topics"]) for each in hook.received] == [3, 0]
-    assert shown["masthead"] == {"name": "coast", "about": None, "language": "en", "site_url": None}
+    masthead = {"name": "coast", "about": None, "language": "en", "site_url": None, "intro": None, "corrections": []}
+    assert shown["masthead"] == masthead
     assert (run.reviews[-1].reviewer, run.reviews[-1].via) == ("robot", "api")
 
 
