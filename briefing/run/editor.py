@@ -8,6 +8,7 @@ from typing import Any
 from briefing.edition import Briefing, Remark, Sentence, Topic
 from briefing.editorial.events.line_up import topics_wanted
 from briefing.editorial.text import sentences
+from briefing.editorial.topics.quoted import compose
 from briefing.failure import BadInput
 from briefing.languages import find
 from briefing.news import Article, Event, event_id
@@ -56,7 +57,7 @@ class DraftEditor:
 
     @property
     def inputs(self) -> Inputs:
-        return self._inputs.model_copy(update={"topics": tuple(self._edits.values()), "edited": True})
+        return self._inputs.model_copy(update={"topics": tuple(self._edits.values())})
 
     def apply(self, edit: Edit) -> str:
         """It returns what was done, in words."""
@@ -232,7 +233,7 @@ class DraftEditor:
         self._write_sourced(
             topic, told, [*edits, SentenceEdit(original=chosen, index=0, text=chosen.text, chosen=True)]
         )
-        return Phrase("chose a sentence of {url} for “{title}”", chosen.url, topic.title)
+        return Phrase("chose a sentence for “{title}”", topic.title)
 
     def _write_sourced(self, topic: Topic, told: Sequence[Sentence], new: Sequence[SentenceEdit]) -> None:
         edits = list(self._edits[topic.id].sentences)
@@ -321,8 +322,10 @@ class DraftEditor:
     def _title_of(self, event: Event) -> str:
         if topic := _topic_if_any(self.topics, event.id):
             return topic.title
-        url = event.urls[0]
-        return (self._material.article(url).title or url) if event in self._material.left_out else url
+        if event not in self._material.left_out:
+            return event.urls[0]
+        # As it was shown, which is seldom the headline of its first article.
+        return compose(event, {url: self._material.article(url) for url in event.urls}).title or event.urls[0]
 
     def _announce(self, event: Event) -> str:
         if event in self._material.left_out:

@@ -4,7 +4,7 @@ Its parts are separate values, so that an edit to the text never reaches the nod
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
@@ -219,6 +219,13 @@ class Inputs(Record):
             for each in self.topics
         )
         return self.model_copy(update={"topics": topics})
+
+    def without_failures(self, ids: Collection[str]) -> "Inputs":
+        """Forgets the addresses that were put in under these ids and gave no topic, once a draft has said so."""
+        failed = [each for each in self.topics if each.id in ids and not (each.written or each.has_words)]
+        added = tuple(url for url in self.reading.added if not any(url in each.urls for each in failed))
+        reading = self.reading.model_copy(update={"added": added})
+        return self.model_copy(update={"reading": reading, "topics": tuple(t for t in self.topics if t not in failed)})
 
     def seen_as(self, draft: Sequence[Topic], written: Sequence[Topic]) -> "Inputs":
         """Notes each topic of a draft with its articles, its place and its text as `written`, before any edit."""

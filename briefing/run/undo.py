@@ -79,7 +79,8 @@ def _merged_list(old: Sequence[T], new: Sequence[T], now: Sequence[T]) -> list[T
         merged = [next(moved) if _key(each) in wanted else each for each in merged]
     for at, each in enumerate(new):
         if _key(each) not in was and _key(each) not in map(_key, merged):
-            merged.insert(at, each)
+            keys = [_key(other) for other in merged]
+            merged.insert(next((keys.index(key) + 1 for key in reversed(wanted[:at]) if key in keys), 0), each)
     return merged
 
 

@@ -36,7 +36,7 @@ from store.rechecks import StoredFinding
 from store.reports import overview
 from store.reviews import timing
 from store.reviews.approval import ActRefusal
-from store.runs import LockedEdition, Run, editions_of, find_run, lock_edition, newest_run
+from store.runs import LockedEdition, Run, editions_of, find_run, history, lock_edition, newest_run
 from store.workspace import UNREADABLE_POLICY, Workspace
 
 T = TypeVar("T")
@@ -65,6 +65,7 @@ class ActRequest:
     """Whatever else makes it this act and no other, such as a review's token. It is not recorded."""
     at_stake: Callable[[Transaction], str | None] | None = None
     """What it could undo or repeat. While there is anything, it is refused if it names no state."""
+    reason: str | None = None
 
 
 @dataclass(frozen=True)
@@ -160,7 +161,7 @@ class Acts:
     async def answer(self, run: Run, given: ReviewAnswer) -> Done:
         edit = given.edit.on_record() if given.edit else None
         detail = joined("; ", [edit, given.at and _goes_out(given.at), given.reason])
-        request = ActRequest(given.action, subjects.of_edition(run.edition), detail, given.token)
+        request = ActRequest(given.action, subjects.of_edition(run.edition), detail, given.token, reason=given.reason)
         return await self._do(request, lambda tx: (run, editions.answer(tx, run, given, self.actor.via)))
 
     async def reschedule(self, run: Run, at: str) -> Done:
@@ -182,7 +183,7 @@ class Acts:
             return run, editions.amend(tx, run, token, edits, drop, self.actor, reason)
 
         detail = joined("; ", [*changes, reason])
-        return await self._do(ActRequest("edit", subjects.of_edition(run.edition), detail, token), work)
+        return await self._do(ActRequest("edit", subjects.of_edition(run.edition), detail, token, reason=reason), work)
 
     async def edit(self, run: Run, change: Edit) -> Done:
         """Needs no open review, so it also works on a day that came to nothing, and starts a correction."""
@@ -398,9 +399,14 @@ class Acts:
         assert isinstance(edition, Edition)
 
         def recorded(tx: Transaction) -> Outcome:
+            before = len(history.changes_of(tx, edition))
             run, refusal = work(tx)
-            refused = refusal.detail if refusal else None
-            act_log.record(tx, self.actor, request.act, edition, request.detail, refused, subject=request.subject.name)
+            refused, detail = refusal.detail if refusal else None, request.detail
+            if request.act == "edit" and not refusal:  # What it did says more than the ids that it named.
+                detail = joined(
+                    "; ", [*(each.summary for each in history.changes_of(tx, edition)[before:]), request.reason]
+                )
+            act_log.record(tx, self.actor, request.act, edition, detail, refused, subject=request.subject.name)
             return find_run(tx, run.id), refusal
 
         return await self.once(request, recorded) or (await self.database.read(find_run, edition.id), None)

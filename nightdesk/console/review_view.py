@@ -13,14 +13,14 @@ from nightdesk.console.review_form import ReviewForm
 from settle.sql import versions_in
 from store import reviews, values
 from store.database import Transaction
-from store.reports.events import EventReport, reports_of
+from store.reports.events import EventReport, nearest
 from store.reports.runs import RevisionReport, RunReport, report
 from store.reviews import Request
 from store.runs import Run, checkpoints, history, public_versions, revisions
 from store.runs.history import PastChange
 
 _CHARACTERS_AROUND = 70
-_RUNNERS_UP_SHOWN = 8
+_OTHERS_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,6 @@ def review_view(tx: Transaction, run: Run) -> ReviewView:
     quoted = {
         each.url: evidence[each.url] for topic in draft.topics for each in topic.sentences if each.url in evidence
     }
-    offered = [*[each for each in whole.left_out if each.runner_up][:_RUNNERS_UP_SHOWN], *(whole.near_misses or ())]
     last, now = history.changes_of(tx, run.edition)[-1:], revisions.as_shown(tx, run.inputs, state)
     events = values.load_slot(tx, state, RANKED_EVENTS).kept
     earlier = [each.digest for each in whole.reviews if each.outcome]
@@ -96,9 +95,9 @@ def review_view(tx: Transaction, run: Run) -> ReviewView:
         values.load_slot_if_written(tx, state, STORIES) or {},
         compare(values.load(tx, earlier[-1], Briefing), draft) if earlier else None,
         form,
-        reports_of(tx, run, list(dict.fromkeys(each.id for each in offered))),
+        nearest(tx, run, _OTHERS_SHOWN, with_left_out=whole.near_misses is not None),
         next((each for each in last if each.run_id == run.id and history.is_in_force(tx, each, now)), None),
-        bool(history.discarded_runs(tx, run.edition)),
+        any(history.can_restore(tx, each, now) for each in history.discarded_runs(tx, run.edition)[:1]),
         policy.zone.key,
         in_words(due.astimezone(policy.zone)) if due and due > tx.now else None,
     )

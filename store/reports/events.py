@@ -1,7 +1,6 @@
 """All that a run's day brought, to be searched, and each event as the topic that it would be."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
 
@@ -62,10 +61,13 @@ def search(tx: Transaction, run: Run, words: str = "", skip: int = 0, limit: int
     return DayReport(found=len(listed), events=tuple(day.report(*each) for each in listed[skip : skip + limit]))
 
 
-def reports_of(tx: Transaction, run: Run, event_ids: Sequence[str]) -> list[EventReport]:
+def nearest(tx: Transaction, run: Run, most: int, *, with_left_out: bool) -> list[EventReport]:
+    """The first runners-up, and perhaps as many of the events that came closest to the subject."""
     day = _Day(tx, run, checkpoints.newest_state(tx, run.id))
-    listed = {each[0].id: each for each in day.listed() if each[1] != "topic"}
-    return [day.report(*listed[each]) for each in event_ids if each in listed]
+    listed = day.listed()
+    runners_up = [each for each in listed if each[1] == "runner_up"]
+    misses = [each for each in listed if with_left_out and each[1] == "left_out" and each[0].why_relevant]
+    return [day.report(*each) for each in (*runners_up[:most], *misses[:most])]
 
 
 _Listed = tuple[Event, Standing, str]

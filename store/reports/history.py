@@ -23,6 +23,7 @@ class ChangeReport(Record):
 class DiscardedRun(Record):
     run_id: str
     ending: Wording | None
+    can_restore: bool
     draft: Briefing | None
     """Its last."""
     began_from: Briefing | None
@@ -58,5 +59,7 @@ def history_of(tx: Transaction, edition: Edition) -> HistoryReport:
         own = reviews.requests_of(tx, each.id)
         first = reviews.requests_of(tx, each.corrects)[-1:] if each.corrects else own[:1]
         draft, began_from = (values.load(tx, some[-1].digest, Briefing) if some else None for some in (own, first))
-        drafts.append(DiscardedRun(run_id=each.id, ending=each.ending, draft=draft, began_from=began_from))
+        texts = {"draft": draft, "began_from": began_from}
+        can_restore = each.id == run.id or history.can_restore(tx, each, now)
+        drafts.append(DiscardedRun(run_id=each.id, ending=each.ending, can_restore=can_restore, **texts))
     return HistoryReport(changes=tuple(changes), discarded=tuple(drafts))

@@ -31,7 +31,7 @@ def apply_edits(
     by_topic: dict[str, list[tuple[Edit, str]]] = defaultdict(list)
     for before, edit in zip([None, *edits], edits, strict=False):
         if edit.undo is not None or edit.restore is not None:
-            changes.append(history.turn_back(locked, editor.inputs, edit, revision + len(changes)))
+            changes.append(history.turn_back(locked, editor.inputs, edit))
             editor = DraftEditor(changes[-1].inputs, material, revision + len(changes))
             continue
         act = editor.apply(edit)
@@ -45,7 +45,7 @@ def apply_edits(
         teacher.edited(topic_named(editor.topics, topic_id), summary, removed=its[-1][0].removes_topic)
     for event in editor.promoted:
         teacher.promoted(event)
-    return changes
+    return [*changes[:-1], _to_be_reviewed(changes[-1], revision + len(changes) - 1)]
 
 
 def apply_unreviewed(
@@ -53,13 +53,18 @@ def apply_unreviewed(
 ) -> Changed:
     """With no review open: on a day that came to nothing, after an approval, or to begin a correction."""
     if edit.undo is not None or edit.restore is not None:
-        return history.turn_back(locked, inputs, edit, revision)
+        return _to_be_reviewed(history.turn_back(locked, inputs, edit), revision)
     material = _material_of(locked, basis, state)
     if not (material.draft or basis.status.ended):
         raise BadInput(Phrase("the draft is being made, so nothing was changed. Try again when it is ready"))
     editor = DraftEditor(revisions.as_shown(locked.tx, inputs, state), material, revision)
     summary = editor.apply(edit)
-    return Changed(editor.inputs, summary)
+    return _to_be_reviewed(Changed(editor.inputs, summary), revision)
+
+
+def _to_be_reviewed(changed: Changed, revision: int) -> Changed:
+    """Even if it comes out as the published text, or the policy would let it pass: its editor is still at work."""
+    return Changed(changed.inputs.model_copy(update={"edited": True, "reopened_in": revision}), changed.summary)
 
 
 def _material_of(locked: LockedEdition, run: Run, state: RunState) -> Material:

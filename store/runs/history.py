@@ -77,27 +77,35 @@ def version_corrected(tx: Transaction, edition: Edition) -> int | None:
     return next((each for each in numbers if tx.db.scalar(select(may_have_arrived(edition.id, each)))), None)
 
 
-def turn_back(locked: LockedEdition, now: Inputs, edit: Edit, revision: int) -> Changed:
-    """The result is always reviewed, even if it is the published text or the policy would have let it pass."""
+def turn_back(locked: LockedEdition, now: Inputs, edit: Edit) -> Changed:
     tx, edition = locked.tx, locked.run.edition
-    changes = changes_of(tx, edition)
     if edit.restore is not None:
-        if edit.restore not in [each.id for each in discarded_runs(tx, edition)]:
+        if not (run := next((each for each in discarded_runs(tx, edition) if each.id == edit.restore), None)):
             raise BadInput(Phrase("{edition} has no discarded run {run!r} with changes", edition.id, edit.restore))
-        inputs, summary = now, Phrase("brought back the changes of {run}", edit.restore)
-        for change in changes:
-            if change.run_id == edit.restore and change.before:
-                before, after = _before_and_after(tx, change)
-                # A run that has no draft yet takes over the discarded one's topics too.
-                inputs = replayed(before, after, inputs.model_copy(update={"topics": inputs.topics or before.topics}))
+        inputs, summary = _restored(tx, run, now), Phrase("brought back the changes of a discarded draft")
     else:
-        if not (found := next((each for each in changes if each.revision == edit.undo and each.can_be_undone), None)):
+        changes = (each for each in changes_of(tx, edition) if each.revision == edit.undo and each.can_be_undone)
+        if not (found := next(changes, None)):
             raise BadInput(Phrase("revision {revision} is no change that can be undone", edit.undo))
         inputs, summary = _without(tx, found, now), Phrase("undid this: {change}", found.summary)
         lessons.unlearn(tx, edition.domain, found.id.removeprefix(_ANSWER))
     if not _differs(inputs, now):
         raise BadInput(Phrase("that would change nothing: the draft is already so"))
-    return Changed(inputs.model_copy(update={"edited": True, "reopened_in": revision}), summary)
+    return Changed(inputs, summary)
+
+
+def can_restore(tx: Transaction, run: Run, now: Inputs) -> bool:
+    with suppress(BadInput):
+        return _differs(_restored(tx, run, now), now)
+    return False
+
+
+def _restored(tx: Transaction, run: Run, inputs: Inputs) -> Inputs:
+    """As one change, so that it comes to nothing if it has been made before."""
+    its_own = [each for each in changes_of(tx, run.edition) if each.run_id == run.id and each.before]
+    (before, _), (_, after) = _before_and_after(tx, its_own[0]), _before_and_after(tx, its_own[-1])
+    # A run that has no draft yet takes over the discarded one's topics too.
+    return replayed(before, after, inputs.model_copy(update={"topics": inputs.topics or before.topics}))
 
 
 def is_in_force(tx: Transaction, change: PastChange, now: Inputs) -> bool:

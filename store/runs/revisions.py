@@ -6,7 +6,7 @@ from briefing.ids import checkpoint_number
 from briefing.messages import Trigger
 from briefing.run.changes import Changed
 from briefing.run.inputs import Inputs
-from briefing.run.state import BRIEFING, TOPICS, RunState
+from briefing.run.state import BRIEFING, EDITS, TOPICS, RunState
 from briefing.run.status import RunCause, RunStatus
 from store import reviews, values
 from store.database import Transaction
@@ -22,8 +22,12 @@ def current_inputs(locked: LockedEdition) -> Inputs:
 
 
 def as_shown(tx: Transaction, inputs: Inputs, state: RunState) -> Inputs:
-    draft = values.load_slot_if_written(tx, state, BRIEFING)
-    return inputs.seen_as(draft.topics, values.load_slot(tx, state, TOPICS)) if draft else inputs
+    if not (draft := values.load_slot_if_written(tx, state, BRIEFING)):
+        return inputs
+    told = {url for topic in draft.topics for url in topic.urls}
+    promoted = [each for each in values.load_slot(tx, state, EDITS) if each.place == "promoted" and each.urls]
+    failed = [each.id for each in promoted if told.isdisjoint(each.urls)]
+    return inputs.without_failures(failed).seen_as(draft.topics, values.load_slot(tx, state, TOPICS))
 
 
 def revise(locked: LockedEdition, change: Callable[[Inputs, int], Changed], by: str) -> LockedEdition | None:

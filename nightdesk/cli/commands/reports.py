@@ -75,7 +75,7 @@ async def changes(name: RunName, json: Json = False) -> int:
     for run in found.discarded:
         topics = run.draft.topics if run.draft else ()
         text = [line for topic in topics for line in (topic.title, *(f"  {each.text}" for each in topic.sentences))]
-        display.section(f"Discarded: {run.ending}  (--restore {run.run_id})", text)
+        display.section(f"Discarded: {run.ending}" + f"  (--restore {run.run_id})" * run.can_restore, text)
     if not found.changes:
         display.say("Nothing has been changed.")
     return DONE

@@ -155,6 +155,9 @@ async def test_from_the_queue_to_a_withdrawal(chinese_news, room, door, browser,
     await type_over(page, "第 1 則的標題", "渡輪撞上防波堤")
     await type_over(page, "第 1 則第 1 句", "渡輪在濃霧中撞上了防波堤。")
     for button in ("儲存", "下移", "移除", "替換", "移除這則", "剔除"):
+        if button == "替換":
+            await unfold(page)
+            await page.locator(".event select").first.select_option(index=3)
         await edits(button)
     await does(page, "留到下一期", "已留到下一期")
     await does(page, "要求補充證據", "你已要求補充證據")
@@ -163,7 +166,7 @@ async def test_from_the_queue_to_a_withdrawal(chinese_news, room, door, browser,
     await type_over(slow, "第 2 則的標題", "來不及的標題")
     await does(slow, "核准並發布", "這個頁面已過時", "草稿已修改")
     for field, text, refusal in (
-        ("第 1 則的標題", "", "標題和句子不能是空的"),
+        ("第 1 則的標題", "", "標題或譯文不能留空"),
         ("第 1 則的標題", "長" * 501, "標題：最多只能有 500 個字元"),
         ("第 1 則的標題", "標\x01題", "不能含控制字元"),
         ("文章的網址", "不是網址", "並有主機名稱"),

@@ -82,7 +82,7 @@ async def test_back_to_the_same_draft_keeps_what_was_typed(room, admin):
     await type_over(kim, FIRST_SENTENCE, "Half a thought")
     await kim.get_by_role("link", name="See the run").click()
     await kim.go_back()
-    await expect(kim.locator("textarea").nth(1)).to_have_value("Half a thought")
+    await expect(kim.locator(".sentence textarea").first).to_have_value("Half a thought")
 
 
 async def test_send_it_again_answers_only_the_doubt_that_was_shown_and_goes_to_the_mended_address(

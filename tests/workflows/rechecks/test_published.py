@@ -157,7 +157,7 @@ async def test_a_correction_that_leaves_no_topic_says_to_withdraw_and_the_findin
 
     await acts(room).correct_finding(finding)
 
-    assert "`withdraw` takes it back" in (await room.rested()).gaps[-1].detail
+    assert "stands until it is withdrawn" in (await room.rested()).gaps[-1].detail
     assert (await open_findings(room), len(hook.received)) == ([finding], 1)
 
 

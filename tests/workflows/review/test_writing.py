@@ -245,3 +245,15 @@ async def test_a_doubt_about_a_models_text_stays_as_long_as_the_text(room, polic
     draft = await room.revise(drop=[url for each in first.topics for url in each.urls if url not in each.quoted_urls])
     assert any("tourists" in flag for flag in first.flags)
     assert (list(map(lines, draft.topics)), draft.flags) == (list(map(lines, first.topics)), first.flags)
+
+
+@on_sqlite
+async def test_undoing_in_any_order_restores_the_order_and_no_edit_closes_a_correction(room):
+    first = await room.draft()
+    published = await room.edit(first, promote=first.left_out[0].id)
+    await room.approve(published)
+    dropped = await room.edit(await room.revise(reopen=True), published.topics[1], drop=True)
+    merged = await room.edit(dropped, dropped.topics[1], merge="3")
+    draft = await room.edit(await room.edit(merged, undo=dropped.revision), undo=merged.revision)
+    assert draft.review.digest == published.review.digest
+    assert (await room.edit(draft, draft.topics[0], position=1)).status is RunStatus.WAITING_FOR_HUMAN
