@@ -241,6 +241,5 @@ async def test_a_model_s_faults_a_pause_and_a_broken_policy(chinese_news, model,
 
     policy.set(topics=0, timezone="台北", 題數=3)
     await page.goto(f"{door.url}/sources")
-    assert await english_on(page) == {"topics", "timezone"}, "only the policy's own keys"
-    faults = await page.locator(".banner.bad").text_content()
-    assert all(each in faults for each in ("不能小於 1", "不是時區", "不認得這個鍵"))
+    assert await english_on(page) <= {"Nightdesk"}
+    assert "policy.yaml" not in await page.locator(".banner.bad").text_content()

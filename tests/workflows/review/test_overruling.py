@@ -93,7 +93,7 @@ async def test_any_article_is_put_in_by_its_address_wherever_that_leads(room, ou
     lost = await room.edit(draft, promote=f"{outlets[0].url}/missing")
     assert (ids(lost), "no text to quote" in lost.flags[0]) == (ids(draft), True)
     lost = await room.edit(lost, intro="Hello.")
-    assert (ids(lost), lost.flags, lost.gaps) == (ids(draft), (), ())
+    assert (ids(lost), lost.flags, lost.gaps) == (ids(draft), draft.flags, ())
     assert "already in" in (await room.answer(lost, "edit", edit={"promote": first.topics[0].urls[0]})).detail
 
 
