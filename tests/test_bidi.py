@@ -11,7 +11,7 @@ from activities.sources.listings import parse_listing
 from activities.targets.git.formats import post
 from activities.targets.mail import compose
 from activities.targets.outline import outline
-from activities.targets.site import render
+from activities.targets.site.pages import render
 from activities.web.articles import read_article
 from activities.web.response import Response
 from briefing.edition import Parcel, Sentence

@@ -11,7 +11,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt, Target
-from activities.targets.site import Records, SiteError, paths, render
+from activities.targets.site import paths
+from activities.targets.site.pages import render
+from activities.targets.site.records import Records, SiteError
 from activities.targets.site.views import site_of
 from briefing.edition import Parcel
 from briefing.failure import BadInput

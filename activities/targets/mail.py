@@ -18,7 +18,7 @@ from urllib.parse import SplitResult, quote, unquote
 from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt, Target, in_own_thread
 from activities.targets.kinds import Mail
 from activities.targets.outline import outline
-from activities.targets.site import SiteError
+from activities.targets.site.records import SiteError
 from activities.targets.site.renderer import Templates
 from activities.targets.site.text import one_line
 from activities.targets.site.views import edition_of, site_of, title_of

@@ -15,7 +15,8 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from activities.phrasebook import CATALOGUES, ConsolePhrasebook, Phrasebook, phrasebook_for
-from activities.targets.site import SiteError, render
+from activities.targets.site.pages import render
+from activities.targets.site.records import SiteError
 from activities.targets.site.text import host, link_to_quote, printable, web_link
 from briefing.edition import Parcel
 from briefing.failure import BadInput

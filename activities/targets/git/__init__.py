@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 from activities.targets.base import Delivery, NoAnswer, NotDelivered, Receipt, Target, in_own_thread
 from activities.targets.git.branch import GitError, RemoteBranch, fetched
 from activities.targets.git.formats import Html, Markdown
-from activities.targets.site import Records, SiteError, paths
+from activities.targets.site import paths
+from activities.targets.site.records import Records, SiteError
 from briefing.edition import Parcel
 from briefing.failure import BadInput
 from briefing.phrases import Phrase

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from activities.targets.site import Files, Records, paths, render
-from activities.targets.site.records import encode
+from activities.targets.site import paths
+from activities.targets.site.pages import Files, render
+from activities.targets.site.records import Records, encode
 from activities.targets.site.text import inert_link, one_line
 from activities.targets.site.topics import PassageView, TopicView
 from activities.targets.site.views import EditionView, SiteView, edition_of, languages_of, notice_of, site_of, title_of

@@ -1,7 +1,5 @@
-"""The static site: from its records to its files. Nothing here writes, so any target that holds files can use it."""
+"""The static site: from its records to its files. Nothing here writes, so any target that holds files can use it.
 
-from activities.targets.site import paths
-from activities.targets.site.pages import Files, render
-from activities.targets.site.records import Records, SiteError
-
-__all__ = ["Files", "Records", "SiteError", "paths", "render"]
+This file imports nothing. Targets are opened in several threads at once, each by way of another of these modules, and
+a circle through here could hand one of them half a module.
+"""

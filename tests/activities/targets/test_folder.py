@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from activities.targets.base import NoAnswer, NotDelivered, Receipt
 from activities.targets.folder import FolderTarget
-from activities.targets.site import render
+from activities.targets.site.pages import render
 from tests.activities.targets.desk import Desk
 from tests.activities.targets.parcels import DAY, parcel, topic
 

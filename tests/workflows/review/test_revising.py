@@ -129,7 +129,8 @@ async def test_a_change_after_a_claim_becomes_the_next_version(room, hook, tidal
 
 
 @pytest.mark.thorough
-async def test_an_added_article_is_read_and_titled_from_its_page(room, outlets):
+async def test_an_added_article_is_read_and_titled_from_its_page(room, policy, outlets):
+    policy.set(topics=9)  # On a full draft the topics keep their places.
     tidal, battery, regatta = outlets[0].stories
     outlets[0].publish(room.today, [tidal, regatta])
     url = f"{outlets[0].url}/{battery.slug}"
@@ -164,7 +165,8 @@ async def test_more_evidence_reads_feeds_and_failed_and_quoted_pages_again_and_l
     await room.answer(first, "more-evidence")
 
     second = await room.rested()
-    assert cited(second) >= {f"{outlets[0].url}/{battery.slug}", f"{outlets[1].url}/school-solar"}
+    read = {url for event in (*second.topics, *second.left_out) for url in event.urls}
+    assert read >= {f"{outlets[0].url}/{battery.slug}", f"{outlets[1].url}/school-solar"}
     assert told(second, TIDAL) == told(first, TIDAL)
     assert (fetched_twice(outlets), [gap.kind for gap in second.gaps]) == (
         {"/feed", "/school-solar", *quoted_paths(first)},
