@@ -399,10 +399,11 @@ class Acts:
         assert isinstance(edition, Edition)
 
         def recorded(tx: Transaction) -> Outcome:
-            before = len(history.changes_of(tx, edition))
+            is_edit = request.act == "edit"
+            before = len(history.changes_of(tx, edition)) if is_edit else 0
             run, refusal = work(tx)
             refused, detail = refusal.detail if refusal else None, request.detail
-            if request.act == "edit" and not refusal:  # What it did says more than the ids that it named.
+            if is_edit and not refusal:  # What it did says more than the ids that it named.
                 detail = joined(
                     "; ", [*(each.summary for each in history.changes_of(tx, edition)[before:]), request.reason]
                 )

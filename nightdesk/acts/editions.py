@@ -30,6 +30,7 @@ from store.runs import (
     Run,
     checkpoints,
     find_run,
+    history,
     lifecycle,
     lock_edition,
     newest_run,
@@ -113,7 +114,7 @@ def revise(
 ) -> tuple[Run, ActRefusal | None]:
     """The run that has the change, which is a new one if the last has ended."""
     locked = lock_edition(tx, run.edition)
-    basis = _basis(locked)
+    basis = history.basis_of(tx, locked.run)
     reloaded = values.keep(tx, policy) if policy else None
     dropped = _identify(tx, basis, drop)
     added = [typed_url(each, anchored=True) for each in add]
@@ -135,17 +136,11 @@ def edit(tx: Transaction, run: Run, change: Edit, actor: Actor) -> tuple[Run, Ac
     if request := reviews.open_request_of(tx, locked.run.id):
         given = ReviewAnswer(token=request.token, action="edit", reviewer=actor.by, edit=change)
         return locked.run, approval.answer_review(locked, given, actor.via)
-    basis = _basis(locked)
+    basis = history.basis_of(tx, locked.run)
     state = checkpoints.newest_state(tx, basis.id) if basis.status.ended else lifecycle.position(locked).state
     if change.restore is not None:  # It is the one change that a rejected draft takes.
         locked = lock_edition(tx, open_run(tx, run.edition, Trigger(type="manual", time=tx.now)).edition)
     return _revised(locked, partial(editing.apply_unreviewed, locked, basis, state, change), actor.by)
-
-
-def _basis(locked: LockedEdition) -> Run:
-    """The run that a change starts from."""
-    published = reviews.published_request(locked.tx, locked.run.edition) if locked.run.status.ended else None
-    return find_run(locked.tx, published.run_id) if published else locked.run
 
 
 def _revised(locked: LockedEdition, change: Callable[[Inputs, int], Changed], by: str) -> tuple[Run, ActRefusal | None]:

@@ -74,7 +74,8 @@ def review_view(tx: Transaction, run: Run) -> ReviewView:
     whole, request = report(tx, run), reviews.open_request_of(tx, run.id)
     if not request:
         return ReviewView(whole, None, None, {}, {}, {}, None)
-    draft, state = values.load(tx, request.digest, Briefing), checkpoints.newest_state(tx, run.id)
+    form, state = _form(tx, run, request), checkpoints.newest_state(tx, run.id)
+    draft = form.draft
     evidence = values.load_slot(tx, state, EVIDENCE)
     quoted = {
         each.url: evidence[each.url] for topic in draft.topics for each in topic.sentences if each.url in evidence
@@ -84,7 +85,7 @@ def review_view(tx: Transaction, run: Run) -> ReviewView:
     earlier = [each.digest for each in whole.reviews if each.outcome]
     public = public_versions(tx, run.edition)
     earlier = earlier or [each.digest for each in whole.versions if each.number in public]
-    policy, form = values.load_slot(tx, state, POLICY), _form(tx, run, request)
+    policy = values.load_slot(tx, state, POLICY)
     due = usual_time(policy, run.edition.day) if form.earlier_notes is None else None
     return ReviewView(
         whole,

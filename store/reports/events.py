@@ -1,7 +1,8 @@
 """All that a run's day brought, to be searched, and each event as the topic that it would be."""
 
 import re
-from functools import lru_cache
+from datetime import tzinfo
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from briefing.edition import Citation, Topic
@@ -11,7 +12,7 @@ from briefing.editorial.topics.marks import with_marks
 from briefing.editorial.topics.quoted import compose, with_any_opening
 from briefing.news import Article, Event, LeftOut
 from briefing.phrases import Phrase, Wording
-from briefing.record import Record
+from briefing.record import Record, Ref
 from briefing.run import state as slots
 from briefing.run.inputs import edits_by_event
 from briefing.run.state import RunState
@@ -141,15 +142,23 @@ class _Day:
             topic=topic if topic.sentences else None,
         )
 
+    @cached_property
+    def _zone(self) -> tzinfo:
+        return values.load_slot(self._tx, self._state, slots.POLICY).zone
+
+    @cached_property
+    def _known(self) -> dict[str, Ref]:
+        return values.load_slot(self._tx, self._state, slots.KNOWN)
+
     def _as_topic(self, event: Event) -> Topic:
-        tx, state = self._tx, self._state
+        tx = self._tx
         articles = values.load_by_key(tx, {url: self._evidence[url] for url in event.urls}, Article)
-        known = values.load_slot(tx, state, slots.KNOWN)[event.follows] if event.follows else None
+        known = self._known[event.follows] if event.follows else None
         earlier = values.load(tx, known, KnownEvent) if known else None
         topic = _composed(Event(id=event.id, urls=event.urls), tuple(articles.values()), earlier)
         if edits := edits_by_event(self._edits, [event]).get(event.id):
             topic = edits.applied_to(topic, articles)
-        return with_marks(topic, articles, values.load_slot(tx, state, slots.POLICY).zone)
+        return with_marks(topic, articles, self._zone)
 
 
 @lru_cache(maxsize=64)

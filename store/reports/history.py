@@ -37,9 +37,7 @@ class HistoryReport(Record):
 
 
 def history_of(tx: Transaction, edition: Edition) -> HistoryReport:
-    run = find_run(tx, edition.id)
-    if run.status.ended and (published := reviews.published_request(tx, edition)):
-        run = find_run(tx, published.run_id)
+    run = history.basis_of(tx, find_run(tx, edition.id))
     now = revisions.as_shown(tx, run.inputs, checkpoints.newest_state(tx, run.id))
     discarded = history.discarded_runs(tx, edition)
     changes = [

@@ -20,7 +20,7 @@ from store import memory, reviews, stops, values
 from store.delivery import outbox
 from store.memory import lessons
 from store.reviews import conflicts, editing
-from store.runs import LockedEdition, lifecycle, revisions
+from store.runs import LockedEdition, history, lifecycle, revisions
 
 
 @dataclass(frozen=True)
@@ -163,7 +163,9 @@ def _send_back(
     outcome: reviews.Outcome = "edited" if edits else "more_evidence"
     reviews.close(locked, outcome, reviewer=answer.reviewer, via=via, reason=answer.reason)
     for number, changed in enumerate(changes, 1):
-        revisions.change_input(locked, f"answer:{answer.token}" + f":{number}" * (number < len(changes)), changed, by)
+        revisions.change_input(
+            locked, history.ANSWER + answer.token + f":{number}" * (number < len(changes)), changed, by
+        )
     return None
 
 
@@ -172,7 +174,7 @@ def _digest(locked: LockedEdition) -> Ref:
 
 
 def _has_readers(locked: LockedEdition) -> bool:
-    return any(locked.has_arrived(each.number) for each in locked.ledger.versions())
+    return history.version_corrected(locked.tx, locked.run.edition) is not None
 
 
 def _keep_inputs(locked: LockedEdition) -> Ref:

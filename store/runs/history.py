@@ -19,10 +19,11 @@ from settle.sql import changes_in, may_have_arrived, versions_in
 from store import reviews, values
 from store.database import Transaction
 from store.memory import lessons
-from store.runs import LockedEdition, Run, checkpoints, revisions, runs_where
+from store.runs import LockedEdition, Run, checkpoints, find_run, revisions, runs_where
 from store.tables import runs
 
-_ANSWER = "answer:"
+ANSWER = "answer:"
+"""Begins the id of a change that answered a review. The token follows."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,12 @@ def changes_of(tx: Transaction, edition: Edition) -> list[PastChange]:
     ]
 
 
+def basis_of(tx: Transaction, newest: Run) -> Run:
+    """The run that a change starts from: the edition's newest, or once that has ended the one that is published."""
+    published = reviews.published_request(tx, newest.edition) if newest.status.ended else None
+    return find_run(tx, published.run_id) if published else newest
+
+
 def discarded_runs(tx: Transaction, edition: Edition) -> list[Run]:
     """Those that people changed and that were then cancelled, rejected or left to expire. Newest first."""
     changed = {each.run_id for each in changes_of(tx, edition) if each.can_be_undone}
@@ -88,7 +95,7 @@ def turn_back(locked: LockedEdition, now: Inputs, edit: Edit) -> Changed:
         if not (found := next(changes, None)):
             raise BadInput(Phrase("revision {revision} is no change that can be undone", edit.undo))
         inputs, summary = _without(tx, found, now), Phrase("undid this: {change}", found.summary)
-        lessons.unlearn(tx, edition.domain, found.id.removeprefix(_ANSWER))
+        lessons.unlearn(tx, edition.domain, found.id.removeprefix(ANSWER))
     if not _differs(inputs, now):
         raise BadInput(Phrase("that would change nothing: the draft is already so"))
     return Changed(inputs, summary)
@@ -134,8 +141,8 @@ def _before_and_after(tx: Transaction, change: PastChange) -> tuple[Inputs, Inpu
     before = values.load(tx, change.before, Inputs)
     if change.after:
         return before, values.load(tx, change.after, Inputs)
-    (run,) = runs_where(tx, runs.c.id == change.run_id)
+    run = find_run(tx, change.run_id)
     head = checkpoints.newest(tx, run.id)
-    return before, revisions.as_shown(
-        tx, run.inputs, head.state
-    ) if head and head.revision >= change.revision else run.inputs
+    if head and head.revision >= change.revision:
+        return before, revisions.as_shown(tx, run.inputs, head.state)
+    return before, run.inputs

@@ -14,7 +14,7 @@ from briefing.news import Article
 from briefing.phrases import Phrase
 from briefing.policy.changes import ARXIV, lets_all_pass, search_servers
 from briefing.policy.runs import Tool
-from briefing.run.state import CANDIDATES, EVENTS, EVIDENCE, RunState
+from briefing.run.state import CANDIDATES, EVENTS, EVIDENCE
 from briefing.run.status import RunStatus
 from briefing.sources.identity import host_of
 from nightdesk.acts import policies
@@ -73,7 +73,7 @@ async def tune(
 
 
 def _story(tx: Transaction, run: Run, url: str) -> _Story:
-    state = head.state if (head := checkpoints.newest(tx, run.id)) else RunState()
+    state = checkpoints.newest_state(tx, run.id)
     evidence = values.load_slot_if_written(tx, state, EVIDENCE) or {}
     if url not in evidence:
         raise HTTPException(404, Phrase("{run} has no stored text for that address", run.id))
