@@ -11,6 +11,8 @@ PYTHONS := 3.11 3.12 3.13 3.14
 PLATFORMS := x86_64-manylinux_2_28 aarch64-manylinux_2_28 x86_64-apple-darwin aarch64-apple-darwin
 OLDEST_MACOS := 13.0
 
+RELEASE := 72d5a56
+
 # Programs only: none of these starts a service.
 UNDER_WORDPRESS := mariadb-server-core mariadb-client-core php-cli php-mysql php-xml php-mbstring
 SUDO = $(if $(filter 0,$(shell id -u)),,sudo)
@@ -51,8 +53,15 @@ real-ghost: install
 chaos: install
 	$(BIN)/python -m tests.chaos $(ARGS)
 
-bench: install $(READY)-bench
+bench: install $(READY)-bench .venv/release/.ready
 	@$(BIN)/python -m bench $(ARGS)
+
+# The release that the benchmarks compare with, in an environment of its own.
+.venv/release/.ready: | $(READY)
+	rm -rf $(@D) && mkdir -p $(@D)/source && git archive $(RELEASE) | tar -x -C $(@D)/source
+	$(BIN)/uv venv --quiet --python $(BIN)/python $(@D)/env
+	$(BIN)/uv pip install --quiet --python $(@D)/env --compile-bytecode --constraints $(@D)/source/requirements.lock $(@D)/source
+	@touch $@
 
 lint: $(READY)-dev check-locks
 	$(BIN)/ruff check .

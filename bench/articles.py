@@ -16,6 +16,8 @@ _BEATS = [
 _ON_SUBJECT = _BEATS[:2]
 ABOUT = ", ".join(word for beat in _ON_SUBJECT for word in beat)
 """Every word of two beats, so that even a day of five pages has three events that are plainly on the subject."""
+NARROW = "solar energy"
+"""One event in fifteen has both words."""
 _SYLLABLES = [first + vowel + last for first in "bdfgklmnprstvz" for vowel in "aeiou" for last in ("", "l", "n", "r")]
 _VOCABULARY = 30_000
 _LARGEST_EVENT = 30

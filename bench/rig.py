@@ -165,8 +165,10 @@ class Rig:
         require((articles, topics) == (pages, 3), f"{run.id} has {articles} of {pages} articles, and {topics} topics")
 
     async def node_seconds(self, run: Run) -> dict[str, float]:
+        """In its last revision."""
         seconds: dict[str, float] = {}
-        for trace in await self.database.read(checkpoints.traces_of, run.id):
+        traces = await self.database.read(checkpoints.traces_of, run.id)
+        for trace in (each for each in traces if each.revision == traces[-1].revision):
             seconds[trace.node] = seconds.get(trace.node, 0) + trace.latency_ms / 1000
         return seconds
 

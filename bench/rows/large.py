@@ -3,13 +3,18 @@
 from collections.abc import AsyncIterator
 
 from bench import remote
-from bench.articles import ABOUT
+from bench.articles import ABOUT, NARROW
 from bench.measuring import MB, Line, compared, cpu_seconds, memory_samples, profile, timed
+from bench.release import COMMIT, released
 from bench.remote import Remote
 from bench.rig import Rig, require, rigged
 from bench.sizes import Sizes
+from briefing.policy.models import USUAL_EMBEDDINGS
+from briefing.run.changes import Edit
 from briefing.run.state import BRIEFING
 from nightdesk.acts import editions
+from store.access.act_log import Actor
+from store.reports.runs import report
 from store.runs import Run
 
 
@@ -20,8 +25,9 @@ async def _draft(rig: Rig, domain: str, pages: int) -> tuple[float, Run]:
 
 
 async def pages(outlets: Remote, sizes: Sizes) -> AsyncIterator[Line]:
-    """The script runs before, on the same news, and after, on other news, since it would remember the first."""
-    async with rigged(outlets) as rig, remote.started("bench.bare") as script:
+    """Each turn has other news, since every side would remember some of the last."""
+    turns = []
+    async with rigged(outlets) as rig, remote.started("bench.bare") as script, released(outlets) as release:
 
         async def bare_draft(domain: str, pages: int) -> dict[str, float]:
             made = await script.call("draft", await rig.prepare(domain, pages), ABOUT)
@@ -29,14 +35,40 @@ async def pages(outlets: Remote, sizes: Sizes) -> AsyncIterator[Line]:
             return made
 
         await bare_draft("bare-warm-up", 20)
-        bare = [await bare_draft("pages", sizes.pages)]
-        seconds, run = await _draft(rig, "pages", sizes.pages)
-        bare.append(await bare_draft("other-pages", sizes.pages))
-        ours, nodes = [seconds], [await rig.node_seconds(run)]
+        for turn in range(sizes.turns):
+            bare = await bare_draft(domain := f"pages-{turn}", sizes.pages)
+            seconds, run = await _draft(rig, domain, sizes.pages)
+            nodes, earlier = await rig.node_seconds(run), await release.draft(rig.workspace.policy_file(domain))
+            turns.append((seconds, nodes, bare["to_draft"], bare["to_articles"], earlier))
+            await outlets.call("forget", domain)
+    ours, nodes, bare, reading, earlier = zip(*turns, strict=True)
     work = f"{sizes.pages:,} pages, to the review"
-    yield compared(work, "A bare asyncio script, to the same draft", ours, [each["to_draft"] for each in bare], 1.5)
-    yield compared(work, "Its fetching and extraction alone", ours, [each["to_articles"] for each in bare], None)
+    yield compared(work, "A bare asyncio script, to the same draft", ours, bare, 1.25)
+    yield compared(work, f"Commit {COMMIT}", ours, earlier, 0.7)
+    yield compared(work, "Its fetching and extraction alone", ours, reading, None)
     yield profile(f"{sizes.pages:,} pages", nodes, ours)
+
+
+async def meaning(outlets: Remote, sizes: Sizes) -> AsyncIterator[Line]:
+    turns, with_model = [], {"about": NARROW, "local_models": {"embeddings": USUAL_EMBEDDINGS}}
+    async with rigged(outlets) as rig, released(outlets) as release:
+        await rig.prepare("fetching-the-model", 20, **with_model | {"about": ABOUT})
+        await rig.draft("fetching-the-model")
+        async with memory_samples(rig.server.process.pid, rig.workers[0].pid) as memory:
+            for turn in range(sizes.turns):
+                feeds = await rig.prepare(domain := f"meaning-{turn}", sizes.pages, about=NARROW)
+                earlier = await release.draft(rig.workspace.policy_file(domain))
+                rig.write_policy(domain, feeds, **with_model)
+                seconds, run = await _draft(rig, domain, sizes.pages)
+                gaps = (await rig.database.read(report, run)).gaps
+                require(not gaps, f"{run.id} has gaps: {gaps}")
+                turns.append((seconds, await rig.node_seconds(run), earlier))
+                await outlets.call("forget", domain)
+    ours, nodes, earlier = zip(*turns, strict=True)
+    work, peak = f"{sizes.pages:,} pages on a narrow subject, with embeddings", max(memory) / MB
+    yield compared(work, f"Commit {COMMIT} without them", ours, earlier, 1.25)
+    yield Line("With embeddings: peak memory", "", f"{peak:.0f} MB", "under 1.5 GB", peak < 1500)
+    yield profile("With embeddings", nodes, ours)
 
 
 async def scale(outlets: Remote, sizes: Sizes) -> AsyncIterator[Line]:
@@ -91,3 +123,30 @@ async def correction(outlets: Remote, sizes: Sizes) -> AsyncIterator[Line]:
     yield compared(f"Correcting 1 source of {sizes.few_pages} pages", "The first run", again, first, 0.1)
     yield Line("Correcting: pages fetched again", "", str(fetched), "none", fetched == 0)
     yield profile("Correcting", nodes, again)
+
+
+async def edit(outlets: Remote, sizes: Sizes) -> AsyncIterator[Line]:
+    again, nodes = [], []
+    async with rigged(outlets) as rig:
+
+        async def reword(run: Run, text: str) -> Run:
+            change = Edit(topic="1", sentence=1, text=text)
+            run, refusal = await rig.database.write(editions.edit, run, change, Actor(by="bench", via="command"))
+            require(refusal is None, f"the edit was refused: {refusal}")
+            await rig.wake(run)
+            return await rig.in_review(run)
+
+        await rig.prepare("edit", sizes.pages)
+        first, run = await _draft(rig, "edit", sizes.pages)
+        for turn in range(sizes.short_turns):
+            await rig.parked(run)
+            seconds, run = await timed(reword(run, text := f"The plan has {turn + 2} parts."))
+            require(
+                (await rig.value(run, BRIEFING)).topics[0].sentences[0].text == text, "the edit is not in the draft"
+            )
+            again.append(seconds)
+            nodes.append(await rig.node_seconds(run))
+    yield compared(
+        f"Editing one sentence of {sizes.pages:,} pages, to the new draft", "The first run", again, [first], 0.03
+    )
+    yield profile("Editing", nodes, again)

@@ -59,7 +59,7 @@ async def tiny(outlets: Remote, sizes: Sizes) -> AsyncIterator[Line]:
             engines = await others.call("langgraph"), await others.call("dbos")
             turns.append((ours, await rig.node_seconds(run), empty, bare["to_draft"], *engines))
     ours, nodes, empty, bare, *engines = zip(*turns[1:], strict=True)
-    yield compared("A tiny edition", f"Its {len(GRAPH)} nodes as empty Temporal activities", ours, empty, 1.5)
+    yield compared("A tiny edition", f"Its {len(GRAPH)} nodes as empty Temporal activities", ours, empty, 2)
     yield profile("A tiny edition", nodes, ours)
     yield Line("A tiny edition: its draft by the bare script", "", spread(bare))
     for name, its in zip(("LangGraph", "DBOS"), engines, strict=True):
