@@ -7,9 +7,10 @@ from pathlib import Path
 
 import fastfeedparser
 import pytest
-from lxml import etree
+from lxml import etree, html
 
 from activities.targets.base import NoAnswer, NotDelivered
+from activities.targets.blog.posts import post_of
 from activities.targets.site.pages import render
 from activities.targets.site.records import Records, encode
 from briefing.edition import Mention, Remark, Tag
@@ -95,6 +96,20 @@ async def test_a_withdrawal_of_a_storys_first_topic_reaches_every_page_and_keeps
     assert addresses(desk, "2026-06-sitemap.xml") == [
         PUBLIC + name for name in ("2026-06.html", "corrections.html", "")
     ]
+
+
+@pytest.mark.parametrize("site_url", [PUBLIC, None])
+async def test_a_follow_up_that_goes_out_after_a_withdrawal_has_no_withdrawn_words_and_no_dead_link(desk, site_url):
+    first, follow_up, *_ = ferry_story(site_url=site_url)
+
+    await desk.publish(first, withdrawal(day=LONG_AGO, site_url=site_url), follow_up)
+    post = post_of(follow_up, desk.templates, None)
+
+    assert (desk.holding("Quillon", "is ordered"), desk.dead_links()) == ([], set())
+    assert "is ordered" not in repr(post)
+    (link,) = desk.values(".thread a:first-child", "href", f"{MONDAY}.html")
+    assert html.fromstring(post.html).xpath("//a[starts-with(., 'Earlier')]/@href") == ([link] if site_url else [])
+    assert desk.texts(".correction strong", link.removeprefix(PUBLIC)) == ["Withdrawn"]
 
 
 async def test_a_tag_has_a_page_and_a_feed_with_only_its_topics(desk):
