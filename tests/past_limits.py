@@ -18,7 +18,7 @@ from briefing.policy.sources import Source
 from briefing.run.review import read_signal
 from kernel import plain
 from nightdesk.setup.opml import feeds_in_opml
-from nightdesk.setup.scaffold import write_policy
+from nightdesk.setup.scaffold import policy_of_feeds
 from store.target_kinds import installed_kinds
 from store.workspace import Workspace
 
@@ -38,7 +38,7 @@ def policy(more):
 
 def opml(addresses):
     file = BytesIO("".join(f'<outline xmlUrl="{url}"/>' for url in addresses).encode())
-    return write_policy(Workspace(home=Path.cwd()), "coast", feeds_in_opml(file, "feeds.opml")[0])
+    return policy_of_feeds(Workspace(home=Path.cwd()), "coast", feeds_in_opml(file, "feeds.opml")[0])
 
 
 def edit(**words):

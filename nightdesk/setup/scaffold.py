@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from itertools import count
-from pathlib import Path
 from typing import Any
 
 from briefing.failure import BadInput
@@ -14,7 +13,6 @@ from briefing.policy.document import Document, block_lines
 from briefing.policy.file import parse_policy
 from briefing.policy.models import USUAL_EMBEDDINGS
 from briefing.policy.sources import MAX_SOURCES
-from store import policy_files
 from store.target_kinds import installed_kinds
 from store.workspace import Workspace
 
@@ -143,16 +141,7 @@ def new_policy(
     return data
 
 
-def write_policy(workspace: Workspace, domain: str, feeds: Sequence[str]) -> Path:
+def policy_of_feeds(workspace: Workspace, domain: str, feeds: Sequence[str]) -> bytes:
     if not feeds:
         raise BadInput("a domain needs at least one feed: give --source URL or --opml FILE")
-    path = workspace.policy_file(domain)
-    try:
-        policy_files.create(path, new_policy(workspace, domain, [{"url": url} for url in feeds], {}))
-    except FileExistsError:
-        raise already_exists(path) from None
-    return path
-
-
-def already_exists(policy: Path) -> BadInput:
-    return BadInput(f"{policy} already exists: edit it, or choose another domain id")
+    return new_policy(workspace, domain, [{"url": url} for url in feeds], {})

@@ -5,7 +5,6 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 from email.utils import format_datetime
 from io import BytesIO
-from tempfile import TemporaryDirectory
 from xml.sax.saxutils import escape, quoteattr
 from zoneinfo import ZoneInfo
 
@@ -21,7 +20,8 @@ from briefing.failure import BadInput, StepError
 from briefing.policy.sources import Source
 from briefing.sources.identity import canonical_url, identity_keys
 from nightdesk.setup.opml import feeds_in_opml
-from nightdesk.setup.scaffold import write_policy
+from nightdesk.setup.policy_file import policy_in
+from nightdesk.setup.scaffold import policy_of_feeds
 from store.values import pack
 from store.workspace import Workspace
 from tests.support.seeded import damaged, made_of, seeded, seeded_and_costly
@@ -131,9 +131,8 @@ def test_a_time_with_its_offset_is_the_same_in_every_spelling_and_zone(time, zon
 
 def imported(text):
     """The sources of the policy that `init` writes."""
-    with TemporaryDirectory() as home:
-        write_policy(workspace := Workspace(home=home), "coast", feeds_in_opml(BytesIO(text.encode()), "feeds.opml")[0])
-        return [source.url for source in workspace.read_policy("coast").sources]
+    data = policy_of_feeds(Workspace(), "coast", feeds_in_opml(BytesIO(text.encode()), "feeds.opml")[0])
+    return [source.url for source in policy_in(data).sources]
 
 
 def opml(feeds):

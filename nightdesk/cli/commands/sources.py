@@ -21,22 +21,25 @@ from activities.web.pool import Pool
 from activities.web.response import MAX_FEED_BYTES, Response
 from briefing.failure import BadInput, StepError
 from briefing.ids import parse_domain
-from briefing.phrases import count
+from briefing.phrases import Phrase, count
 from briefing.policy import Policy
-from briefing.policy.changes import Change
+from briefing.policy.changes import Change, sources_in_words
 from briefing.policy.fields import web_address
 from briefing.policy.passwords import Public, without_passwords
 from briefing.policy.sources import Source
 from briefing.record import Record, Time
 from briefing.run.review import explain
 from briefing.sources import Listing, SourceRecord, rollover_warning
-from nightdesk.cli import display
+from nightdesk.cli import display, terminal
 from nightdesk.cli.arguments import AnyDomain, Domain, Json, group, subgroup
 from nightdesk.cli.exits import BAD_INPUT, DONE, FAILED
 from nightdesk.cli.lookup import known_domain
 from nightdesk.errors import NotWritten
 from nightdesk.setup import scaffold
 from nightdesk.setup.opml import feeds_in_opml
+from store import policy_files
+from store.access import act_log
+from store.database import Transaction
 from store.memory.hosts import EDITIONS_FOR_A_SUGGESTION, suggestions
 from store.memory.sources import source_records
 from store.schema import open_database
@@ -233,17 +236,30 @@ async def init(
 ) -> int:
     """Write a commented policy for a new domain."""
     workspace = Workspace()
-    if (path := workspace.policy_file(parse_domain(domain))).exists():
-        raise scaffold.already_exists(path)
+    path = workspace.policy_file(parse_domain(domain))
+    taken = BadInput(f"{path} already exists: edit it, or choose another domain id")
+    if path.exists():
+        raise taken
     typed = list(dict.fromkeys(map(_typed_source, (source or []) + (more or []))))
     imported = _imported(opml)
     feeds = list(dict.fromkeys([*(typed if as_given else await _feeds_of(typed)), *imported]))
-    scaffold.write_policy(workspace, domain, feeds)
+    data, shown = scaffold.policy_of_feeds(workspace, domain, feeds), list(map(without_passwords, feeds))
+    summary = Phrase("added {sources}", sources_in_words(shown))
+
+    def create(tx: Transaction) -> None:
+        """The file comes last, so that a write which fails leaves no record."""
+        act_log.record(tx, terminal.actor(), "create-domain", domain, summary)
+        policy_files.create(path, data)
+
+    try:
+        await open_database(workspace).write(create)
+    except FileExistsError:
+        raise taken from None
     local = next(map(without_passwords, filter(_is_local, feeds)), None)
     if local and not workspace.new_domains_allow_private_hosts:
         display.warn(f"{local} is on this machine: set allow_private_hosts: true in the policy to read from it")
     if json:
-        display.as_json({"domain": domain, "policy": path, "sources": list(map(without_passwords, feeds))})
+        display.as_json({"domain": domain, "policy": path, "sources": shown})
     else:
         display.say(f"Wrote {path} with {count(len(feeds), 'source')}. Set its subject and time zone, then:")
         display.say(f"  nightdesk run {domain}")

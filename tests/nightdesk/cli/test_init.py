@@ -2,6 +2,9 @@
 
 import pytest
 
+from nightdesk.acts.policies import history
+from store.schema import open_database
+from store.workspace import Workspace
 from tests.support.server import Reply, Server
 
 FEED = Reply(b"<rss><channel><item><title>One</title><link>/one</link></item></channel></rss>")
@@ -56,3 +59,14 @@ def test_no_feed_of_a_broken_opml_file_is_lost(shell):
     found = shell.json("init", "coast", "--opml", shell.home / "feeds.opml")["sources"]
     assert found[:3] == ["https://news.example/a", "http://news.example/b%20c", "https://news.example/d"]
     assert len(found) == 303
+
+
+def test_a_new_domain_is_on_record_without_its_password_and_only_if_it_was_made(shell):
+    (shell.home / "domains").mkdir()
+    (shell.home / "domains/blocked").write_text("A file is in the way.")
+    shell("init", "blocked", "--source", "https://news.example/feed", "--as-given", status=2)
+    shell("init", "coast", "--source", "https://news.example/feed?token=tulip", "--as-given")
+
+    with open_database(Workspace()).reading() as tx:
+        acts = [(each.act, each.via, each.detail) for name in ("blocked", "coast") for each in history(tx, name)]
+    assert acts == [("create-domain", "command", "added https://news.example/feed?token=***")]

@@ -34,7 +34,8 @@ FEED = "https://example.org/feed.xml"
     ids=lambda value: " ".join(value) if isinstance(value, list) else "",
 )
 def test_a_mistake_exits_with_2_and_leaves_nothing_behind(shell, words, cause):
-    shell("init", "coast", "--source", FEED, "--as-given")
+    (path := shell.home / "domains/coast/policy.yaml").parent.mkdir(parents=True)
+    path.write_text(f"sources: [{FEED}]")
     result = shell(*words, "--json", status=2)
     assert (cause in result.stderr, result.stdout) == (True, ""), result.stderr
     assert [path.name for path in shell.home.glob("*/*")] == ["coast"]
