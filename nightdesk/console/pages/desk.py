@@ -2,12 +2,15 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi import APIRouter, Form, HTTPException, Query, Response
+from starlette.datastructures import FormData
 
 from briefing.editorial.text import paragraphs, sentences
 from briefing.failure import BadInput
 from briefing.phrases import Phrase
+from briefing.run.changes import Edit
 from nightdesk.console.changes import compare
+from nightdesk.console.context import Visit
 from nightdesk.console.guards import Reviewer, Viewer
 from nightdesk.console.renderer import go_on, page
 from nightdesk.console.review_form import edit_of_button, make_edit, one_line
@@ -15,8 +18,12 @@ from nightdesk.console.review_view import open_draft, stored_article
 from store.access import subjects
 from store.reports import events
 from store.reports.history import history_of
+from store.runs import Run
 
 router = APIRouter(prefix="/runs/{run}")
+
+_LONGEST_SEARCH = 200
+_MOST_SKIPPED = 10**6
 
 
 @router.get("/source")
@@ -42,23 +49,10 @@ async def source(visit: Viewer, run: str, url: str, quote: str = "", topic: str 
 async def list_events(
     visit: Viewer,
     run: str,
-    q: Annotated[str, Query(max_length=200)] = "",
-    skip: Annotated[int, Query(ge=0, le=10**6)] = 0,
+    q: Annotated[str, Query(max_length=_LONGEST_SEARCH)] = "",
+    skip: Annotated[int, Query(ge=0, le=_MOST_SKIPPED)] = 0,
 ) -> Response:
-    found = await visit.run(run)
-    state = await visit.database.read(subjects.edition_state, found.edition)
-    under_review = await visit.database.read(open_draft, found)
-    return page(
-        visit.request,
-        "events",
-        run=found,
-        state=state,
-        topics=under_review[1].topics if under_review else (),
-        day=await visit.database.read(events.search, found, q, skip),
-        q=q,
-        skip=skip,
-        per_page=events.PAGE,
-    )
+    return await _events_page(visit, await visit.run(run), q, skip)
 
 
 @router.get("/history")
@@ -70,16 +64,50 @@ async def show_history(visit: Viewer, run: str) -> Response:
 
 
 @router.post("/edit")
-async def edit(visit: Reviewer, run: str) -> Response:
-    form = await visit.request.form()
-    match str(form.get("do")):
-        case "add-article":
-            change = make_edit(promote=one_line(form.get("url", "")))
-        case "add-topic":
-            change = make_edit(add_topic=form.get("line:title", ""), text=form.get("line:text", ""))
-        case button:
-            if not (pressed := edit_of_button(button, form)):
-                raise BadInput(Phrase("that button is not on this page"))
-            change = pressed
-    act = await visit.acts.edit(await visit.run(run), change)
+async def edit(
+    visit: Reviewer,
+    run: str,
+    q: Annotated[str, Form(max_length=_LONGEST_SEARCH)] = "",
+    skip: Annotated[int | None, Form(ge=0, le=_MOST_SKIPPED)] = None,
+) -> Response:
+    """The list of events sends its `q` and `skip`, so that a slip there is answered on the same page."""
+    found = await visit.run(run)
+    try:
+        act = await visit.acts.edit(found, _edit_in(await visit.request.form()))
+        if act.refusal and act.refusal.reason == "bad_input":
+            raise BadInput(act.refusal.detail)
+    except BadInput as error:
+        if skip is None:
+            raise
+        return await _events_page(visit, found, q, skip, str(error))
     return await go_on(visit, act, f"/runs/{act.run.id}/review", "edited")
+
+
+def _edit_in(form: FormData) -> Edit:
+    button = str(form.get("do"))
+    if button == "add-article":
+        return make_edit(promote=one_line(form.get("url", "")))
+    if button == "add-topic":
+        return make_edit(add_topic=form.get("line:title", ""), text=form.get("line:text", ""))
+    if not (pressed := edit_of_button(button, form)):
+        raise BadInput(Phrase("that button is not on this page"))
+    return pressed
+
+
+async def _events_page(visit: Visit, run: Run, q: str, skip: int, problem: str | None = None) -> Response:
+    state = await visit.database.read(subjects.edition_state, run.edition)
+    under_review = await visit.database.read(open_draft, run)
+    return page(
+        visit.request,
+        "events",
+        422 if problem else 200,
+        run=run,
+        path=f"/runs/{run.id}/events",
+        problem=problem,
+        state=state,
+        topics=under_review[1].topics if under_review else (),
+        day=await visit.database.read(events.search, run, q, skip),
+        q=q,
+        skip=skip,
+        per_page=events.PAGE,
+    )

@@ -97,6 +97,21 @@ async def test_a_day_with_nothing_to_review_is_searched_and_a_story_put_in(room,
     assert set(lines(draft.topics[0])) == set(tree(found).xpath("//p[@class='told']/span/text()"))
 
 
+async def test_a_swap_with_no_topic_chosen_is_answered_on_its_own_page(room, editor, press):
+    first = await room.draft()
+    here, swap = f"/runs/{first.run_id}", f"swap:{first.left_out[0].id}"
+    found = await editor.get(f"{here}/events", params={"q": first.left_out[0].title})
+
+    pages = [await press(swap), again := await editor.submit(found, f"{here}/edit", do=swap)]
+    for page in pages:
+        assert (page.status_code, tree(page).xpath("string(//*[@role='alert'])")) == (422, "choose the topic first")
+        assert swap in tree(page).xpath("//button/@value")
+    assert tree(again).xpath("//input[@type='search']/@value") == [first.left_out[0].title]
+
+    await editor.submit(again, f"{here}/edit", do=swap, **{swap.replace("swap", "in-place-of"): first.topics[0].id})
+    assert ids(await room.rested())[0] == first.left_out[0].id
+
+
 async def test_a_discarded_correction_is_read_and_brought_back_and_previewed_as_the_next_version(room, editor, press):
     first = await room.draft()
     await room.approve(first)
