@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Collection
+from copy import deepcopy
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any
 
 from pydantic import ValidationError
@@ -129,11 +131,17 @@ class _CountingComposer(Composer):
         return node
 
 
-def read_yaml(data: bytes, filename: str) -> Any:
+@lru_cache(maxsize=8)
+def _loaded(data: bytes) -> Any:
+    """Thousands of sources take a second to parse, and one request reads the same text many times."""
     yaml = YAML(typ="safe", pure=True)
     yaml.Composer = _CountingComposer
+    return yaml.load(data)
+
+
+def read_yaml(data: bytes, filename: str) -> Any:
     try:
-        return yaml.load(data)
+        return deepcopy(_loaded(data))
     except ReaderError as error:
         at, reason = error.position, error.reason
         why = Phrase("{filename}: not readable at byte {position} ({reason}): save it as UTF-8", filename, at, reason)
