@@ -91,6 +91,13 @@ class Workspace(BaseSettings):
         return sorted(path.parent.name for path in self.home.glob("domains/*/policy.yaml"))
 
     def read_policy(self, domain: str) -> Policy:
+        try:
+            return self._read_policy(domain)
+        except BadInput as error:
+            # Wherever it is stored and shown, the console knows it by this code, and says `UNREADABLE_POLICY` instead.
+            raise BadInput(Phrase("{fault_of_policy}", error)) from None
+
+    def _read_policy(self, domain: str) -> Policy:
         path = self.policy_file(domain)
         if not is_domain(domain):
             raise BadInput(

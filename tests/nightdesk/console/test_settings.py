@@ -4,6 +4,7 @@ import json
 from urllib.parse import quote
 
 import pytest
+from ruamel.yaml import YAML
 
 from briefing.ids import schedule_id
 from briefing.run.status import RunStatus
@@ -299,3 +300,24 @@ async def test_a_later_report_of_a_followed_story_passes_though_it_is_off_the_su
     later = await room.draft(tomorrow)
 
     assert [topic.title for topic in later.topics] == ["Judge halts work after anglers sue"]
+
+
+@on_sqlite
+async def test_saving_parses_only_the_new_text_and_only_once(admin, policy, monkeypatch):
+    page, parsed, load = await admin.get(PAGE), [], YAML.load
+    monkeypatch.setattr(YAML, "load", lambda yaml, data: parsed.append(data) or load(yaml, data))
+
+    assert "It is saved" in words(await admin.submit(page, SUBJECT, about="Tides, each parsed once"))
+    assert parsed == [policy.path.read_bytes()]
+
+
+@on_sqlite
+async def test_a_feed_that_lists_nothing_is_not_called_healthy(admin, policy, outlets):
+    with Server({"/feed": Reply(b"<rss><channel><title>Bare</title></channel></rss>")}) as bare:
+        policy.set(sources=[f"{bare.url}/feed", outlets[0].feed])
+        await admin.submit(PAGE, f"{PAGE}/source?skip=0", do="read-new")
+
+    for address in (PAGE, "/sources?domain=coast"):
+        badges = tree(await admin.get(address)).xpath("//li/span[contains(@class, 'badge')]/text()")
+        assert sorted(badges) == ["Healthy", "Lists nothing"], address
+    assert "1 of 2 healthy" in words(await admin.get("/sources"))

@@ -63,3 +63,19 @@ async def test_every_control_has_a_name(room, door):
         assert page.xpath("(//button | //a | //summary)[not(normalize-space())]") == []
         ids = page.xpath("//@id")
         assert len(ids) == len({*ids, *page.xpath("//@aria-describedby | //@aria-labelledby")}), address
+
+
+@pytest.mark.parametrize("fault", ["mistake", "missing"])
+async def test_a_run_that_fails_on_its_policy_shows_an_editor_no_path_and_no_other_domain(
+    room, door, policy, workspace, fault
+):
+    policy.set(topics=0)
+    if fault == "missing":
+        policy.path.parent.rename(workspace.policy_file("inland").parent)
+    failed = await room.draft()
+    assert (failed.status, str(policy.path) in failed.ending) == (RunStatus.FAILED, True)
+
+    editor, here = await door.signed_in(await door.add("editor", "reviewer", "coast")), f"/runs/{failed.run_id}"
+    for address in ("/", "/runs", here, f"{here}/review", "/deliveries"):
+        shown = words(await editor.get(address))
+        assert ("has a mistake" in shown, "policy.yaml" in shown, "inland" in shown) == (True, False, False), address
