@@ -71,14 +71,20 @@ def with_codes(value: Any) -> Any:
 
 def from_codes(value: Any) -> Any:
     """The reverse. The text is taken as it was stored, so nothing that was stored is ever a format string."""
-    match value:
-        case {"$phrase": str(code), "text": str(text), "parameters": dict(parameters)}:
-            # Others' JSON may look like one, and `with_codes` has to be able to give it back whole.
-            if with_codes(phrase := _made(text, code, from_codes(parameters))) == value:
-                return phrase
     if isinstance(value, dict):
-        return {name: from_codes(each) for name, each in value.items()}
+        return from_code({name: from_codes(each) for name, each in value.items()})
     return [from_codes(each) for each in value] if isinstance(value, list) else value
+
+
+def from_code(value: dict[str, Any]) -> Any:
+    """For one object, whose members have been read. It suits `json.loads` as an `object_hook`."""
+    match value:
+        case {"$phrase": str(code), "text": str(text), "parameters": dict(parameters)} if len(value) == 3:
+            # Others' JSON may look like one, and `with_codes` has to be able to give it back whole.
+            phrase = _made(text, code, parameters)
+            if phrase.parameters == parameters and type(code) is type(text) is str:
+                return phrase
+    return value
 
 
 def _made(text: str, code: str, parameters: dict[str, Any]) -> Phrase:

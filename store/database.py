@@ -18,7 +18,7 @@ from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, IntegrityError,
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from briefing.failure import BadInput
-from briefing.phrases import from_codes, with_codes
+from briefing.phrases import from_code, with_codes
 from briefing.record import Record
 from settle.sql import Scope, insert_into
 from store.workspace import Workspace
@@ -43,7 +43,7 @@ _OPTIONS: dict[str, Any] = {
     "hide_parameters": True,
     # So every JSON column keeps the codes of its phrases, also those of `settle.sql`.
     "json_serializer": lambda value: json.dumps(with_codes(value)),
-    "json_deserializer": lambda text: from_codes(json.loads(text)),
+    "json_deserializer": lambda text: json.loads(text, object_hook=from_code),
 }
 
 

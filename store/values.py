@@ -12,7 +12,7 @@ from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 from sqlalchemy import bindparam, select
 
-from briefing.phrases import Phrase, from_codes, with_codes
+from briefing.phrases import Phrase, from_code, with_codes
 from briefing.record import Ref
 from briefing.run.state import RunState, StateSlot
 from settle import canonical_json
@@ -101,7 +101,7 @@ def bodies_of(tx: Transaction, refs: Sequence[Ref]) -> dict[Ref, bytes]:
 def unpack(ref: Ref, body: bytes | None, kind: type[T]) -> T:
     adapter: TypeAdapter[T] = _adapter(kind)  # type: ignore[arg-type]  # mypy does not see that a class is hashable.
     canonical, codes = _verified(ref, body)
-    phrases = {each: each for each in from_codes(json.loads(codes))} if codes else None
+    phrases = {each: each for each in json.loads(codes, object_hook=from_code)} if codes else None
     return adapter.validate_json(canonical, context=phrases)
 
 

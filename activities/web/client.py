@@ -40,6 +40,9 @@ from briefing.sources.identity import host_of
 
 MAX_RETRY_AFTER_SECONDS = 24 * 3600
 
+_POOLS = 16
+"""Hosts are dealt among these, since httpcore examines every connection of a pool twice for each request."""
+
 _FORBIDDEN = (401, 402, 403, 451)
 _GONE = (404, 410)
 _MOVED_FOR_GOOD = (301, 308)
@@ -65,7 +68,7 @@ class Web:
         self._tls = tls
         self._slots = asyncio.Semaphore(at_once)
         self._host_slots: WeakValueDictionary[tuple[str, int | None], asyncio.Semaphore] = WeakValueDictionary()
-        self._pools: dict[tuple[bool, httpx.URL | None], httpcore.AsyncConnectionPool] = {}
+        self._pools: dict[tuple[bool, httpx.URL | None, int], httpcore.AsyncConnectionPool] = {}
         # A look-up cannot be interrupted, so slow ones must not fill the event loop's few shared threads.
         self._resolver = ThreadPoolExecutor(at_once, thread_name_prefix="dns")
         self._pace = Pace(clock, sleep)
@@ -132,12 +135,12 @@ class Web:
             # The operator chose the proxy, so its own address may be a private one.
             proxy, guard = _proxy_for(address), GuardedNetwork(self._resolver, allow_private=True)
         # Addresses are checked on connecting, so the two permissions must never share a connection.
-        if (key := (allow_private, proxy)) not in self._pools:
+        if (key := (allow_private, proxy, hash(address.netloc) % _POOLS)) not in self._pools:
             self._pools[key] = httpcore.AsyncConnectionPool(
                 proxy=_through(proxy, self._tls or _shared_tls()) if proxy else None,
                 ssl_context=self._tls or _shared_tls(),
                 max_connections=None,
-                max_keepalive_connections=64,
+                max_keepalive_connections=2 * self._per_host,
                 keepalive_expiry=4,
                 network_backend=guard,
             )

@@ -40,7 +40,8 @@ def article_in(tree: HtmlElement) -> str:
         menu.clear(keep_tail=True)
     reduce_to_visible(tree)
     lines = _numbered(tree)
-    document = trafilatura.bare_extraction(tree, favor_precision=True, include_comments=False)
+    # In any format but its default, it spares itself writing out the text.
+    document = trafilatura.bare_extraction(tree, favor_precision=True, include_comments=False, output_format="txt")
     if document is None or isinstance(document, dict):
         return ""
     kept = set(_NUMBER.findall("".join(document.body.itertext())))

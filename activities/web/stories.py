@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import dropwhile, takewhile
 from urllib.parse import urldefrag
 
@@ -121,7 +122,8 @@ def _entries(tree: etree._Element, url: str, own: set[etree._Element]) -> list[e
             alike[box.getparent(), _kind(box)].append(box)
     entries = []
     for boxes in (boxes for boxes in alike.values() if len(boxes) > 1):
-        labelled = [(box, label) for box in boxes if (label := _label(box)) is not None]
+        labels = takewhile(lambda label: label is not None, map(_label, boxes))
+        labelled = [(box, label) for box, label in zip(boxes, labels, strict=False) if label is not None]
         open_alike = len(labelled) == len(boxes) and len({tuple(_path(*each)) for each in labelled}) == 1
         if open_alike and not _are_parts_of_a_story(labelled, url):
             entries += boxes
@@ -180,5 +182,10 @@ def _path(box: etree._Element, inner: etree._Element) -> list[str]:
 
 
 def _kind(box: etree._Element) -> tuple[str, str]:
-    """Later classes often tell a box from its like, as `odd` or `post-17` does."""
-    return str(box.tag), "".join(filter(str.isalpha, box.get("class", "").strip().partition(" ")[0]))
+    return str(box.tag), _first_class(box.get("class", "")[:_LONGEST_LABEL])
+
+
+@lru_cache(maxsize=1024)
+def _first_class(classes: str) -> str:
+    """Later ones often tell a box from its like, as `odd` or `post-17` does."""
+    return "".join(filter(str.isalpha, classes.strip().partition(" ")[0]))

@@ -5,6 +5,7 @@ from collections.abc import Sequence, Set
 from functools import lru_cache
 
 from briefing.editorial.text import is_unspaced, terms
+from briefing.editorial.text.words import ByWord
 from briefing.sources.walls import size
 
 MOST = 0.65
@@ -30,12 +31,18 @@ def cues_of(line: str) -> Sequence[str]:
         cues += [run[at : at + _SHORTEST_STEM] for run in _THAI.findall(line) for at in range(len(run) - 3)]
         cues += _HANGUL_STEM.findall(line)
         line = _NOT_IN_TERMS.sub(" ", line)
-    for term in terms(line):
+    return [*cues, *"".join(_spaced_cues(line)).split()]
+
+
+@ByWord
+def _spaced_cues(word: str) -> str:
+    cues = []
+    for term in terms(word):
         if len(term) <= _SHORTEST_STEM or term[0].isdigit():
             cues.append(term)
         else:
             cues += [term[:length] for length in range(_SHORTEST_STEM, len(term) + 1)]
-    return cues
+    return "".join([f"{cue} " for cue in cues])
 
 
 def cues_by_line(text: str, *headlines: str) -> list[Sequence[str]]:

@@ -70,7 +70,7 @@ def _article(
 
 
 def _is_part_of(text: str, whole: str) -> bool:
-    if size(text) >= _PART * size(whole):
+    if not whole or size(text) >= _PART * size(whole):
         return False
     letters = _letters(whole)
     shared = [line for line in text.splitlines() if _letters(line)[:_OPENING] in letters]

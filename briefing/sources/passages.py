@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from briefing.editorial.text import is_full_article
 from briefing.editorial.text.prose import has_stop
@@ -33,7 +33,8 @@ def story_in(text: str, headline: str, summary: str) -> str:
     )
     end = next((at for at in breaks if _can_end(lines[:at], lines[at : len(cues)])), len(lines))
     above = Counter(cue for each in cues[:lead] for cue in each)
-    is_stray = _is_stray(above, claimed.union(*cues[lead:end]), _STRAY_ABOVE_THE_LEAD)
+    told = claimed.union(*cues[lead:end])
+    is_stray = sum(count for cue, count in above.items() if cue in told) < _STRAY_ABOVE_THE_LEAD * above.total()
     start = lead if is_stray and _is_notice_sized("\n".join(lines[:lead])) else 0
     return "\n".join(lines[start:end])
 
@@ -45,14 +46,19 @@ def is_a_headline(line: str) -> bool:
 def _breaks(lines: Sequence[str], cues: Sequence[Sequence[str]], lead: int, claimed: set[str]) -> Iterator[int]:
     """The lines from which on the text has nothing to do with what came before."""
     told = claimed.union(*cues[: lead + 1])
-    rest = Counter(cue for each in cues[lead + 1 :] for cue in each)
+    rest = Counter(chain.from_iterable(cues[lead + 1 :]))
+    shared, total = sum(rest[cue] for cue in told), rest.total()
     for at in range(lead + 1, len(cues)):
         # The items of a roundup have little in common, but together they bear out its headline.
         is_promised = 2 * sum(rest[cue] > 0 for cue in claimed) >= len(claimed)
-        if not is_promised and _is_stray(rest, told, _STRAY_UNDER_A_HEADLINE if is_a_headline(lines[at]) else _STRAY):
+        if not is_promised and shared < total * (_STRAY_UNDER_A_HEADLINE if is_a_headline(lines[at]) else _STRAY):
             yield at
-        told.update(cues[at])
-        rest.subtract(cues[at])
+        for cue in cues[at]:
+            if cue not in told:
+                told.add(cue)
+                shared += rest[cue]
+            rest[cue] -= 1
+        shared, total = shared - len(cues[at]), total - len(cues[at])
 
 
 def _can_end(story: Sequence[str], after: Sequence[str]) -> bool:
@@ -65,7 +71,3 @@ def _can_end(story: Sequence[str], after: Sequence[str]) -> bool:
 
 def _is_notice_sized(text: str) -> bool:
     return is_full_article(text) and size(text) <= LONGEST_NOTICE
-
-
-def _is_stray(passage: Counter[str], story: set[str], bar: float) -> bool:
-    return sum(passage[cue] for cue in story & passage.keys()) < bar * passage.total()

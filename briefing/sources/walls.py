@@ -8,9 +8,10 @@ to the reader, outside quotation marks.
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 
-from briefing.editorial.text import HAN, is_full_article, simplified
+from briefing.editorial.text import HAN, count_words, is_full_article, simplified
 from briefing.phrases import Phrase
 
 PAYWALL, CONSENT, BOT_CHECK = Phrase("a paywall"), Phrase("a consent page"), Phrase("a bot check")
@@ -39,17 +40,17 @@ _PIECE = r"(?:article|story|post|content|report|piece)"
 _THE_REST = "(?:全文|完整(?:的)?(?:內容|文章|報導|報道)|剩餘|本文|此文)"
 # The site says that the article stops here.
 _CUT_OFF = _any(
-    rf"{_START}{_JOIN}\b[^.!?]{{0,50}} to (?:(?:continue|keep|finish) reading|continue\W*$|(?:read|unlock|access|view)"
-    rf" (?:th(?:is|e) (?:\w+ )?{_PIECE}|the rest|on\b))",
-    rf"{_START}to (?:(?:continue|keep) reading|read (?:th(?:is|e) (?:\w+ )?{_PIECE}|the rest))[^.!?]{{0,60}}{_JOIN}",
-    rf"{_START}(?:continue|keep) reading[^.!?]{{0,40}}(?:subscri|free trial|free account)",
+    rf"{_START}(?:{_JOIN}\b[^.!?]{{0,50}} to (?:(?:continue|keep|finish) reading|continue\W*$"
+    rf"|(?:read|unlock|access|view) (?:th(?:is|e) (?:\w+ )?{_PIECE}|the rest|on\b))"
+    rf"|to (?:(?:continue|keep) reading|read (?:th(?:is|e) (?:\w+ )?{_PIECE}|the rest))[^.!?]{{0,60}}{_JOIN}"
+    r"|(?:continue|keep) reading[^.!?]{0,40}(?:subscri|free trial|free account)"
+    rf"|unlock (?:this|the full) {_PIECE})",
     rf"\bthis (?:\w+ )?{_PIECE} is (?:only |exclusively |now )?"
     r"(?:for|(?:available|reserved|exclusive) (?:only )?(?:to|for))"
     r" (?:\w+ ){0,3}(?:subscribers|members|users)",
     rf"\byou(?:'ve| have) (?:now )?(?:reached|read|used|hit) [^.!?]{{0,40}}"
     rf"(?:free (?:articles?|stories)|{_PIECE} limit)",
     r"\byou (?:must|need to) be an? (?:\w+ )?(?:subscriber|member) to\b",
-    rf"{_START}unlock (?:this|the full) {_PIECE}",
     rf"(?:^\W{{0,5}}|[，。！？ ]|請|立即|馬上)(?:訂閱|登入|登錄|付費|購買|加入會員|成為會員|開通|註冊)"
     rf"[^。！？]{{0,12}}(?:繼續閱讀|(?:閱讀|解鎖|瀏覽|看){_THE_REST})",
     r"(?:本文|此文|本篇|這篇|此內容|本內容|以下內容|全文)[^。！？]{0,8}(?:僅限|僅供|限定|只限|專屬|專享|為付費|為訂戶)",
@@ -118,8 +119,8 @@ class Judged:
 
 def size(text: str) -> int:
     """In words, of which two Chinese characters make one."""
-    spaced, characters = _HAN.subn(" ", text)
-    return sum(any(map(str.isalnum, word)) for word in spaced.split()) + characters // 2
+    spaced, characters = (text, 0) if text.isascii() else _HAN.subn(" ", text)
+    return count_words(spaced) + characters // 2
 
 
 def wall_named(title: str) -> str | None:
@@ -163,6 +164,7 @@ def _is_a_prompt(line: str) -> bool:
     return all(part.search(words) for part in _PARTS_OF_A_PROMPT) and not _NO_PROMPT.search(words)
 
 
+@lru_cache(maxsize=256)  # Each line of a page is asked about twice.
 def _voice(line: str) -> str | None:
     words = _own_words(line)
     return next((wall for wall, pattern in _SAID_BY_THE_SITE.items() if pattern.search(words)), None)
@@ -170,7 +172,7 @@ def _voice(line: str) -> str | None:
 
 def _notices_apart(line: str) -> list[str]:
     """Some pages run the article and a notice together, and the notice must not take the article with it."""
-    if size(line) <= _LONGEST_PROMPT or not _voice(line):
+    if not _voice(line) or size(line) <= _LONGEST_PROMPT:
         return [line]
     pieces: list[str] = []
     for _, run in groupby(_SENTENCE_END.split(line), key=lambda sentence: _voice(sentence) is None):

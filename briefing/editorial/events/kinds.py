@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from functools import lru_cache
+from itertools import islice
 from urllib.parse import urlsplit
 
 from briefing.editorial.text import paragraphs, terms
@@ -88,24 +89,30 @@ def _kind(url: str, headline: str, body: str) -> Kind:
         return Kind.PRIMARY
     if _FORMAT.search(headline) or _SECTIONS.intersection(urlsplit(url).path.lower().split("/")[:-1]):
         return Kind.NOT_NEWS
-    narration, signs = narration_of(body), _signs(headline, body)
-    if _DOCUMENT.search(narration) and not signs["person"]:
+    narration = narration_of(body)
+    persons = len(_PERSON.findall(narration))
+    if not persons and _DOCUMENT.search(narration):
         return Kind.PRIMARY
-    if _ANNOUNCEMENT.search(f"{headline}\n{narration[:OPENING_CHARACTERS]}"):
-        return Kind.REPORT
-    evidence = sum(WEIGHTS[name] * strength for name, strength in signs.items())
-    # A few lines, such as a feed's summary, show little of a style.
-    evidence *= min(1, len(terms(body)) / STYLE_TERMS)
-    return Kind.NOT_NEWS if evidence >= SURE else Kind.REPORT
+    if _reads_as_comment(headline, body, persons) and not _ANNOUNCEMENT.search(
+        f"{headline}\n{narration[:OPENING_CHARACTERS]}"
+    ):
+        return Kind.NOT_NEWS
+    return Kind.REPORT
 
 
-def _signs(headline: str, body: str) -> dict[str, float]:
-    """Each from 0 to 1. Six paragraphs that name a source are plenty, and so is half of a short text."""
+def _reads_as_comment(headline: str, body: str, persons: int) -> bool:
+    """Each sign is from 0 to 1. Six paragraphs that name a source are plenty, and so is half of a short text."""
     lines = paragraphs(body)
-    return {
+    attributed = len(list(islice(filter(is_attributed, lines), 6)))
+    signs = {
         "question": bool(_QUESTION.search(narration_of(headline))),
-        "asides": min(1, sum(map(colour_of, lines)) / 10),
-        "person": min(1, len(_PERSON.findall(narration_of(body))) / 6),
-        "attribution": min(1, sum(map(is_attributed, lines)) / min(6, len(lines) / 2 or 1)),
+        "person": min(1, persons / 6),
+        "attribution": min(1, attributed / min(6, len(lines) / 2 or 1)),
         "dated": bool(_DAY.search(body[:OPENING_CHARACTERS])),
     }
+    evidence = sum(WEIGHTS[name] * strength for name, strength in signs.items())
+    if evidence + WEIGHTS["asides"] < SURE:  # As for most news, and asides are slow to count.
+        return False
+    evidence += WEIGHTS["asides"] * min(1, sum(map(colour_of, lines)) / 10)
+    # A few lines, such as a feed's summary, show little of a style.
+    return evidence * min(1, len(terms(body)) / STYLE_TERMS) >= SURE

@@ -12,6 +12,7 @@ from functools import cached_property, lru_cache
 
 from briefing.editorial.text import UNSPACED, VOWEL_SIGNS, is_unspaced, simplified, terms, undotted
 from briefing.editorial.text.profiles import BODY_CHARACTERS, OPENING_CHARACTERS, TITLE_CHARACTERS, body_of
+from briefing.editorial.text.words import ByWord
 from briefing.news import Article
 
 IN_HEADLINE = 3.0
@@ -28,7 +29,7 @@ USUAL_LENGTH = 6
 UNSPACED_OPENING = 160
 """Characters that say about as much as OPENING_CHARACTERS of English."""
 
-_TOKEN = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]|[{VOWEL_SIGNS}])+|[^\s\-‐‑_'’‘\"“”]|\n")
+_TOKEN = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]|[{VOWEL_SIGNS}])+|[^\s\-‐‑_'’‘\"“”]")
 _POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")
 _LATIN_ACCENT = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufe0f\ufeff]")
@@ -40,12 +41,16 @@ _SLACK = 60
 
 def spelt(text: str) -> str:
     """The tokens with a space on both sides of each, whatever the case, accents, plurals or Chinese script."""
+    return " " + ("\n ".join(["".join(_spelt_words(line)) for line in text.split("\n")]) or " ")
+
+
+@ByWord
+def _spelt_words(text: str) -> str:
     bare = _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", _INVISIBLE.sub("", text)))
     plain = _POSSESSIVE.sub("", undotted(simplified(unicodedata.normalize("NFC", bare))))
-    return f" {' '.join(map(_singular, _TOKEN.findall(plain)))} "
+    return "".join([f"{_singular(token)} " for token in _TOKEN.findall(plain)])
 
 
-@lru_cache(maxsize=65536)
 def _singular(word: str) -> str:
     if word in _ONLY_IN_CAPITALS:
         return word

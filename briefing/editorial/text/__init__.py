@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache
+from itertools import filterfalse
 from threading import Lock
 from typing import Any
 
@@ -11,13 +12,16 @@ import opencc
 import regex
 import sentencex
 
-from briefing.editorial.text.words import CHINESE_PARTICLES, CHINESE_STOP_WORDS, NUMBER_WORDS, STOP_WORDS
+from briefing.editorial.text.words import CHINESE_PARTICLES, CHINESE_STOP_WORDS, NUMBER_WORDS, STOP_WORDS, ByWord
 from briefing.languages import best_match, normalised, subtags
 
 FULL_ARTICLE_WORDS = 50
 FULL_ARTICLE_CHARACTERS = 100
 STEM_LETTERS = 6
+SENTENCES_KEPT = 2048
+"""For a rule that is asked about a sentence once for each opening that the sentence could be part of."""
 _LANGUAGE_SAMPLE = 2000
+_MOSTLY_FULL = 500
 _LONGEST_KEPT = 4000
 _SURE = 0.9
 _PLAUSIBLE = 0.1
@@ -52,9 +56,16 @@ _ABBREVIATION_AT_END = re.compile(
 
 def is_full_article(text: str) -> bool:
     """Whether there is enough text to be evidence."""
-    if len(_UNSPACED_CHARACTER.findall(text)) >= FULL_ARTICLE_CHARACTERS:
+    if len(text) > _MOSTLY_FULL and is_full_article(text[:_MOSTLY_FULL]):
         return True
-    return sum(any(map(str.isalnum, word)) for word in _UNSPACED_CHARACTER.sub(" ", text).split()) >= FULL_ARTICLE_WORDS
+    spaced, characters = _UNSPACED_CHARACTER.subn(" ", text)
+    return characters >= FULL_ARTICLE_CHARACTERS or count_words(spaced) >= FULL_ARTICLE_WORDS
+
+
+def count_words(text: str) -> int:
+    """The stretches between spaces that have a letter or a digit."""
+    words = text.split()
+    return len(words) - sum(not any(map(str.isalnum, word)) for word in filterfalse(str.isalnum, words))
 
 
 def is_unspaced(text: str) -> bool:
@@ -146,7 +157,7 @@ def _guesser() -> Any:
 def simplified(text: str) -> str:
     """Traditional characters folded to Simplified ones, so that the two scripts share terms. Never shown."""
     # Only runs of Chinese are handed over: the converter cannot take a lone surrogate.
-    return _HAN_RUN.sub(lambda run: _converter()(run[0]), text)
+    return text if text.isascii() else _HAN_RUN.sub(lambda run: _converter()(run[0]), text)
 
 
 def han_characters(text: str) -> list[str]:
@@ -201,16 +212,17 @@ def terms(text: str) -> list[str]:
 
     Terms are stored in `KnownEvent`, so a change here blurs the memory of what was published before it.
     """
-    return _kept_terms(text).split() if len(text) <= _LONGEST_KEPT else _terms(text)
+    return (_kept_terms(text) if len(text) <= _LONGEST_KEPT else "".join(_spaced_terms(text))).split()
 
 
 @lru_cache(maxsize=8192)
 def _kept_terms(text: str) -> str:
     """Most rules read the same texts. One string takes a fraction of the memory of a list."""
-    return " ".join(_terms(text))
+    return "".join(_spaced_terms(text))
 
 
-def _terms(text: str) -> list[str]:
+@ByWord
+def _spaced_terms(text: str) -> str:
     found: list[str] = []
     plain = undotted(unicodedata.normalize("NFKC", text.replace("，", " ")))
     for run, number, word in _TOKEN.findall(plain):
@@ -222,15 +234,15 @@ def _terms(text: str) -> list[str]:
             found.append(number.replace(",", "")[:12])
         elif stem := _stem(word[:40]):
             found.append(stem)
-    return found
+    return "".join([f"{term} " for term in found])
 
 
-def figures(text: str) -> set[str]:
+@lru_cache(maxsize=SENTENCES_KEPT)
+def figures(text: str) -> frozenset[str]:
     """The terms that count or measure something: numbers, other than dates and times of day."""
-    return {term for term in terms(_DATE_OR_TIME.sub(" ", text)) if term[0].isdigit()}
+    return frozenset(term for term in terms(_DATE_OR_TIME.sub(" ", text)) if term[0].isdigit())
 
 
-@lru_cache(maxsize=65536)
 def _stem(word: str) -> str:
     lower = word.casefold()
     if word in ("US", "WHO", "IT", "UN"):

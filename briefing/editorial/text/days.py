@@ -1,8 +1,9 @@
 """When a sentence says that something happened."""
 
 import re
+from functools import lru_cache
 
-from briefing.editorial.text import MONTH
+from briefing.editorial.text import MONTH, SENTENCES_KEPT
 from briefing.editorial.text.voice import QUOTATION
 
 _RELATIVE_DAY = re.compile(
@@ -26,12 +27,14 @@ _AHEAD = re.compile(
 )
 
 
+@lru_cache(maxsize=SENTENCES_KEPT)
 def relative_day(sentence: str) -> str:
     """Its first word such as "today", which is right only on the day of writing. A speaker's does not count."""
     found = _RELATIVE_DAY.search(QUOTATION.sub("“”", sentence))
     return found[0] if found else ""
 
 
+@lru_cache(maxsize=SENTENCES_KEPT)
 def says_when(sentence: str) -> bool:
     return bool(_DAY.search(sentence) or relative_day(sentence))
 

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from briefing.editorial.text import SENTENCES_KEPT
+
 QUOTATION = re.compile(r'“[^“”]*”|"[^"]*"|「[^「」]*」')
 
 _SAYS_ZH = (
@@ -38,10 +40,11 @@ _COLOUR = re.compile(
 
 def narration_of(sentence: str) -> str:
     """What its writer says, without what is quoted. Chinese often reports speech in the first person, unmarked."""
-    return _REPORTED_SPEECH.sub("", QUOTATION.sub("", sentence))
+    unquoted = QUOTATION.sub("", sentence)
+    return _REPORTED_SPEECH.sub("", unquoted) if "，" in unquoted or "：" in unquoted else unquoted
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=SENTENCES_KEPT)
 def is_attributed(sentence: str) -> bool:
     return bool(_SAYS.search(QUOTATION.sub("", sentence)))
 
@@ -50,6 +53,7 @@ def is_mostly_quotation(sentence: str) -> bool:
     return len(QUOTATION.sub("", sentence)) < 0.6 * len(sentence)
 
 
+@lru_cache(maxsize=SENTENCES_KEPT)
 def is_comment(sentence: str) -> bool:
     """Whether its writer asks, exclaims, or speaks of themselves or to the reader."""
     return bool(_PERSONAL.search(narration_of(sentence)))

@@ -1,4 +1,30 @@
-"""Words that carry grammar and no news."""
+"""Words that carry grammar and no news, and a way to read each word only once."""
+
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_LONGEST_KEPT = 24
+_MOST_KEPT = 100_000
+
+
+class ByWord(dict[str, T]):
+    """Gives what `read` makes of each stretch between spaces. Most of a text is words that other texts have had."""
+
+    def __init__(self, read: Callable[[str], T]) -> None:
+        self._read = read
+
+    def __call__(self, text: str) -> Iterator[T]:
+        return map(self.__getitem__, text.split())
+
+    def __missing__(self, word: str) -> T:
+        made = self._read(word)
+        if len(word) <= _LONGEST_KEPT:
+            if len(self) >= _MOST_KEPT:
+                self.clear()
+            self[word] = made
+        return made
 
 
 def word_set(words: str) -> frozenset[str]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import lru_cache
 from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
@@ -31,6 +32,8 @@ LEAST_ENGLISH_MERIT = 0.35
 """Of an opening that states the news. Below it are mostly features. Terms match best in English, so more is asked."""
 FLAW = 0.6
 """What is left of an opening's merit after each flaw."""
+REPORTS_KEPT = 256
+"""Ranking and composing read the same articles, and so does each revision of an edition."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +59,7 @@ class Opening(NamedTuple):
     merit: float
 
 
+@lru_cache(maxsize=REPORTS_KEPT)
 def report_of(article: Article) -> Report:
     headline, sentences = headline_of(article), tuple(quotable_sentences(article))
     gist = Counter(dict.fromkeys(terms(headline), 1))
@@ -73,6 +77,7 @@ def openings_of(reports: Sequence[Report], told: Told) -> Iterator[Opening]:
             yield Opening(report, excerpt, standing * novelty * _merit(excerpt, report))
 
 
+@lru_cache(maxsize=REPORTS_KEPT)
 def states_its_news(article: Article) -> bool:
     """Whether a topic that is quoted from it alone would have a plain title, and tell what that promises."""
     report = report_of(article)
