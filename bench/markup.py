@@ -21,6 +21,22 @@ def items(stories: Mapping[str, Story], day: date) -> str:
     )
 
 
+def old_items(site: str, count: int, day: date) -> list[str]:
+    """Newest first, about eight a day, up to four days before `day`. No two sites or items have the same words."""
+    dice, listed = random.Random(site), []
+    published = datetime.combine(day - timedelta(4), time(), UTC)
+    for number in range(count, 0, -1):
+        published -= timedelta(seconds=dice.randrange(6 * 3600))
+        title, opening = words(dice, 8), " ".join(words(dice, 35)).capitalize()
+        listed.append(
+            f"<item><title>{' '.join(title).capitalize()}</title>"
+            f"<link>{site}/{published:%Y/%m}/{'-'.join(title[:5])}.html</link>"
+            f'<guid isPermaLink="false">{site}/?p={number}</guid><pubDate>{format_datetime(published)}</pubDate>'
+            f"<description><![CDATA[<p>{opening}.</p>]]></description></item>"
+        )
+    return listed
+
+
 def feed(outlet: int, listed: str) -> bytes:
     channel = f"<channel><title>Outlet {outlet}</title>{listed}</channel>"
     return f'<?xml version="1.0" encoding="utf-8"?><rss version="2.0">{channel}</rss>'.encode()

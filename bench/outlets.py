@@ -3,9 +3,11 @@
 import asyncio
 import json
 import re
+import tempfile
 from collections import Counter
 from contextlib import suppress
 from datetime import date
+from pathlib import Path
 
 from bench import markup, remote
 from bench.articles import Story, stories
@@ -18,7 +20,9 @@ _SLOW_SECONDS = 15
 
 
 class Outlets:
-    def __init__(self) -> None:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._long_feeds: dict[str, Path] = {}
         self._hosts: list[str] = []
         self._files: dict[str, dict[str, bytes]] = {}
         self._carried: dict[str, tuple[str, str]] = {}
@@ -41,6 +45,28 @@ class Outlets:
         """On outlets of their own, which hold back every page until `hurry`."""
         self._slow[name] = asyncio.Event()
         return self._print(name, day, pages, list(range(_OUTLETS - _SLOW_OUTLETS, _OUTLETS)))
+
+    async def print_long_feeds(self, name: str, day: str, feeds: int, old_items: int, pages_each: int) -> list[str]:
+        """Each gains `pages_each` stories at the top. After its first day it drops as many, and has one corrected.
+
+        They are served from files, with an ETag.
+        """
+        told, files, addresses = stories(f"{feeds} {day} {name}", feeds * pages_each), {}, []
+        for number in range(feeds):
+            outlet = number % (_OUTLETS - _SLOW_OUTLETS)
+            site = f"{self._hosts[outlet]}/{name}/{number}"
+            own = {f"{site}/{day}/{n}.html": told[n] for n in range(number, len(told), feeds)}
+            files |= {url: markup.page(outlet, url, story) for url, story in own.items()}
+            addresses.append(feed := f"{site}/feed.xml")
+            if file := self._long_feeds.get(feed):
+                old = re.findall("<item>.*?</item>", file.read_text())[:-pages_each]
+                old[len(old) // 2] = old[len(old) // 2].replace("</title>", " (corrected)</title>")
+            else:
+                file = self._long_feeds[feed] = self._folder / f"{name}-{number}.xml"
+                old = markup.old_items(site, old_items, date.fromisoformat(day))
+            file.write_bytes(markup.feed(outlet, markup.items(own, date.fromisoformat(day)) + "".join(old)))
+        self._files[name] = self._files.get(name, {}) | files
+        return addresses
 
     async def hurry(self, name: str) -> None:
         self._slow.pop(name).set()
@@ -83,8 +109,14 @@ class Outlets:
                 head = (await reader.readuntil(b"\r\n\r\n")).decode()
                 length = re.search(r"content-length: *(\d+)", head, re.IGNORECASE)
                 sent = await reader.readexactly(int(length[1]) if length else 0)
-                status, kind, body = await self._answer(host, head.split()[1], sent)
-                headers = f"HTTP/1.1 {status}\r\nContent-Type: {kind}\r\nContent-Length: {len(body)}\r\n\r\n"
+                path, etag = head.split()[1], ""
+                if file := self._long_feeds.get(host + path):
+                    tag = f'"{file.stat().st_mtime_ns}"'
+                    status, body = ("304 Not Modified", b"") if tag in head else ("200 OK", file.read_bytes())
+                    kind, etag = "application/rss+xml", f"ETag: {tag}\r\n"
+                else:
+                    status, kind, body = await self._answer(host, path, sent)
+                headers = f"HTTP/1.1 {status}\r\n{etag}Content-Type: {kind}\r\nContent-Length: {len(body)}\r\n\r\n"
                 writer.write(headers.encode() + body)
         writer.close()
 
@@ -105,4 +137,5 @@ class Outlets:
 
 
 if __name__ == "__main__":
-    asyncio.run(Outlets().run())
+    with tempfile.TemporaryDirectory(prefix="nightdesk-outlets-") as temporary:
+        asyncio.run(Outlets(Path(temporary)).run())
