@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from activities.web.text import parse_html, text_of, web_link
@@ -51,9 +51,7 @@ def attributed(entries: Sequence[tuple[Item, Signs]], homes: Sequence[str], *, s
     hosts = Counter(host_of(item.url) for item, _ in entries if not self_hosted)
     usual_hosts = {host for host, links in hosts.items() if links >= MANY_STORIES and 2 * links > len(entries)}
     many_authors = len({signs.author for _, signs in entries if signs.author}) > 1
-
-    def at_home(url: str) -> bool:
-        return any(same_site(url, _FEED_HOST.sub("://", home, count=1)) for home in homes)
+    at_home = _at_home(homes)
 
     def attribute(item: Item, signs: Signs) -> Item:
         is_home = at_home(item.url)
@@ -80,6 +78,17 @@ def attributed(entries: Sequence[tuple[Item, Signs]], homes: Sequence[str], *, s
         return _secondhand(item, item.url, signs)
 
     return [attribute(item, signs) for item, signs in entries]
+
+
+def are_all_own(entries: Sequence[tuple[Item, Signs]], homes: Sequence[str]) -> bool:
+    """If so, `attributed` judges each by itself, whatever else the feed has."""
+    at_home = _at_home(homes)
+    return all(signs.is_own or at_home(item.url) for item, signs in entries)
+
+
+def _at_home(homes: Sequence[str]) -> Callable[[str], bool]:
+    sites = [_FEED_HOST.sub("://", home, count=1) for home in homes]
+    return lambda url: any(same_site(url, site) for site in sites)
 
 
 def _pointed_to(item: Item, signs: Signs, is_home: bool) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Dates as publishers write them. The standard forms are read here, and all others by dateparser."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from email.utils import parsedate_to_datetime
@@ -62,6 +62,7 @@ class DateReader:
         self._failures = 0
         self._unread: list[str] = []
         self._ambiguous: list[str] = []
+        self._guesses = 0
 
     def first(self, texts: Iterable[str]) -> datetime | None:
         """In UTC, the first of an entry's dates that can be read.
@@ -81,10 +82,16 @@ class DateReader:
         if not doubtful or not self._now:
             return None
         text, times = doubtful[0]
+        self._guesses += 1
         (self._ambiguous if times else self._unread).append(text)
         years = [int(year) for year in _YEAR.findall(text) if int(year) > 1970]
         latest = max(times or [datetime(year, 12, 31, tzinfo=UTC) for year in years], default=self._now)
         return latest if latest < self._now - _PLAINLY_OLD else None
+
+    def first_and_if_plain(self, texts: Sequence[str]) -> tuple[datetime | None, bool]:
+        """Plain dates are read alike at any time and in any listing, and say nothing of how to read the others."""
+        guesses, time = self._guesses, self.first(texts)
+        return time, guesses == self._guesses and not any(map(NUMERIC_DATE.search, texts))
 
     def warnings(self) -> list[Phrase]:
         found = []
@@ -107,6 +114,7 @@ class DateReader:
         """With a date such as 03/02/2026 written year first, in each way that it may be meant."""
         if not (numeric := NUMERIC_DATE.search(text)):
             return [text]
+        self._guesses += 1
         possible = readings(numeric)
         days: set[date] = {day for order, day in possible.items() if order in self._orders} or {*possible.values()}
         return [f"{text[: numeric.start()]}{day}{text[numeric.end() :]}" for day in days]
@@ -142,6 +150,7 @@ class DateReader:
         if mail := _RFC_822.fullmatch(text):
             time = parsedate_to_datetime(mail["time"])
             return time.replace(tzinfo=time.tzinfo or UTC) if mail["zone"] else time  # -0000 is UTC too.
+        self._guesses += 1
         if text not in self._free_form and len(self._free_form) < MOST_FREE_FORM:
             local = self._in_any_language(_OFFSET.sub(r" \1", text).strip())
             self._free_form[text] = local and local.replace(tzinfo=_offset_in(text) or local.tzinfo)

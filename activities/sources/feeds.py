@@ -3,17 +3,21 @@
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property, partial
+from hashlib import sha256
 from html import escape
 from math import inf
+from typing import Any
 from urllib.parse import urljoin
+from zlib import crc32
 from zoneinfo import ZoneInfo
 
 from lxml import etree
 
-from activities.sources.attribution import Signs, attributed
+from activities.sources.attribution import Signs, are_all_own, attributed
 from activities.sources.dates import DateReader
 from activities.sources.lenient_xml import read_xml
 from activities.web.response import Response, check_entries, refused
@@ -22,9 +26,10 @@ from briefing.editorial.text import is_full_article
 from briefing.news import Item
 from briefing.phrases import Phrase
 from briefing.policy.sources import Source
-from briefing.sources import Listing
+from briefing.sources import Listing, Skimmed
 from briefing.sources.entries import told_apart
 from briefing.sources.identity import anchored_url, host_of, page_of, same_site, shared_links
+from briefing.sources.shelf import LONG
 from briefing.sources.walls import judge, size
 
 MAX_TITLE_LENGTH = 500
@@ -34,6 +39,7 @@ MAX_TEXT_LENGTH = 100_000
 MAX_FULL_TEXT_CHARACTERS = 2_000_000
 _STAND_IN_TITLE_LENGTH = 100
 _LONGEST_FRAGMENT = 300
+_DIGEST_LENGTH = 20
 # A very short one may be only the entry's place in the feed.
 _GUID_LENGTHS = range(4, 2_000)
 # A field that is meant for a summary has to be too long for one.
@@ -92,11 +98,19 @@ class Entry:
 @dataclass(frozen=True)
 class ParsedFeed:
     title: str
-    entries: list[Entry]
+    written: Sequence[Any]
+    """Its entries, not yet looked into."""
+    entry: Callable[[Any], Entry]
+    spelling: Callable[[Any], bytes]
+    """All that `entry` goes by."""
     home: str | None
     language: str
     next_page: str | None
     cut_short: bool = False
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return list(map(self.entry, self.written))
 
 
 def read_feed(text: str, url: str) -> ParsedFeed:
@@ -105,62 +119,138 @@ def read_feed(text: str, url: str) -> ParsedFeed:
     return _json_feed(text, url) if text.startswith("{") else _xml_feed(text, url)
 
 
-def parse_feed(response: Response, source: Source) -> Listing:
-    """The feed's items in its own order. Only a sound feed with no entries gives none: an outage is no quiet day."""
+def parse_feed(response: Response, source: Source, shelved: Sequence[str] | None = None) -> Listing:
+    """The feed's items in its own order. Only a sound feed with no entries gives none: an outage is no quiet day.
+
+    With `shelved`, the stamps that earlier reads gave, a long feed is `Skimmed`.
+    """
     feed = read_feed(response.text(), response.url)
-    entries = feed.entries
+    if shelved is None or len(feed.written) <= LONG or feed.next_page:
+        return _read(feed, feed.entries, response, source).listing
+    return _skim(feed, response, source, shelved)
+
+
+@dataclass
+class _Draft:
+    """An entry on its way to being an item."""
+
+    entry: Entry
+    item: Item
+    has_plain_dates: bool
+    lacked_room: bool = False
+    """Newer entries have taken all the room for full texts."""
+
+    @property
+    def time(self) -> float:
+        return self.item.published.timestamp() if self.item.published else inf
+
+
+@dataclass(frozen=True)
+class _Read:
+    listing: Listing
+    drafts: list[_Draft]
+    """One for each of its items."""
+    homes: list[str]
+    room_until: float
+    """The time of the oldest entry that there was room for."""
+
+
+def _read(feed: ParsedFeed, entries: Sequence[Entry], response: Response, source: Source) -> _Read:
+    """Of `entries`, which may be only some of the feed's.
+
+    `_skim` has to know of every way in which one entry bears on another's item, here and in `carried_over`.
+    """
     publisher = shortened(plain_text(feed.title), MAX_PUBLISHER_LENGTH) or host_of(response.url)
     written = (date for entry in entries for date in entry.dates)
     dates = DateReader(written, ZoneInfo(source.timezone), feed.language, response.fetched_at)
-    read = [(entry, item) for entry in entries if (item := _item(entry, source, publisher, dates))]
-    if entries and not read:
-        raise refused(Phrase("none of the feed's entries links to a web page"))
+    drafts = [_draft(entry, entry.url, source, publisher, dates) for entry in entries if entry.url]
     warnings = [Phrase("its XML is cut short, so items may be missing")] if feed.cut_short else []
-    if linkless := len(entries) - len(read):
+    if linkless := len(entries) - len(drafts):
+        if linkless == len(feed.written):
+            raise refused(Phrase("none of the feed's entries links to a web page"))
         warnings.append(
             Phrase(
                 "{linkless} of its {entries} entries could not be used, for want of a link to a web page",
                 linkless,
-                len(entries),
+                len(feed.written),
             )
         )
     homes = [url for url in (web_link("", response.url), web_link("", source.url), feed.home) if url]
-    signed = [(item, entry.signs) for (entry, _), item in zip(read, _completed(read), strict=True)]
+    room_until = _complete(drafts)
     self_hosted = feed.home is not None and feed.home not in homes[:-1] and same_site(feed.home, homes[0])
-    items = told_apart(attributed(signed, homes, self_hosted=self_hosted))
-    return Listing(kind="feed", items=items, warnings=(*warnings, *dates.warnings()), next_page=feed.next_page)
+    items = told_apart(attributed([(each.item, each.entry.signs) for each in drafts], homes, self_hosted=self_hosted))
+    listing = Listing(kind="feed", items=items, warnings=(*warnings, *dates.warnings()), next_page=feed.next_page)
+    return _Read(listing, drafts, homes, room_until)
 
 
-def _completed(read: list[tuple[Entry, Item]]) -> list[Item]:
-    """What can be told about an entry only by looking at the others."""
-    guids = Counter(entry.guid for entry, _ in read)
-    shared = shared_links(item for _, item in read)
-    items, room = [item for _, item in read], MAX_FULL_TEXT_CHARACTERS
+def _skim(feed: ParsedFeed, response: Response, source: Source, shelved: Sequence[str]) -> Skimmed:
+    """Passes over the entries that would give the items that are on the shelf.
+
+    A stamp has the digest of an entry as it is written, its time if it lacked room, and its marks. An entry gets one
+    only if no other bears on its item. It is read again once another has one of its marks, or there is room for it.
+    """
+    setting = repr((response.url, source.url, feed.title, feed.home)).encode()
+    digests = [sha256(setting + feed.spelling(each)).hexdigest()[:_DIGEST_LENGTH] for each in feed.written]
+    times = Counter(digests)
+    passed = {stamp[:_DIGEST_LENGTH]: stamp for stamp in shelved if times[stamp[:_DIGEST_LENGTH]] == 1}
+    while True:
+        entries = {n: feed.entry(feed.written[n]) for n, digest in enumerate(digests) if digest not in passed}
+        read = _read(feed, list(entries.values()), response, source)
+        marks = list(map(_marks, read.drafts, read.listing.items))
+        uses = Counter(mark for its in marks for mark in its)
+        all_own = are_all_own([(each.item, each.entry.signs) for each in read.drafts], read.homes)
+        apart = {digest: stamp for digest, stamp in passed.items() if all_own and _stands(stamp, uses, read)}
+        if len(apart) == len(passed):
+            break
+        passed = apart
+    stamps = {n: passed[digest] for n, digest in enumerate(digests) if digest in passed}
+    for n, draft, its in zip((n for n, entry in entries.items() if entry.url), read.drafts, marks, strict=True):
+        is_apart = all_own and draft.has_plain_dates and not draft.item.text and all(uses[mark] == 1 for mark in its)
+        stamps[n] = " ".join([digests[n], f"{draft.time:.0f}" if draft.lacked_room else "-", *its]) if is_apart else ""
+    in_order = tuple(stamps[n] for n in sorted(stamps))
+    return Skimmed(**dict(read.listing), stamps=in_order, passed_over=frozenset(passed.values()))
+
+
+def _stands(stamp: str, uses: Counter[str], read: _Read) -> bool:
+    _, time, *marks = stamp.split()
+    return uses.keys().isdisjoint(marks) and (time == "-" or float(time) < read.room_until)
+
+
+def _marks(draft: _Draft, item: Item) -> list[str]:
+    """What two entries may be taken for one story by. Marks that are alike by chance only have both read again."""
+    pages = (page_of(url or "") for url in (draft.entry.url, draft.item.url, item.url))
+    return sorted({f"{crc32(text.encode()):x}" for text in (*pages, draft.item.summary, draft.entry.guid) if text})
+
+
+def _complete(drafts: Sequence[_Draft]) -> float:
+    """Adds what can be told about an entry only by looking at the others. Returns `_Read.room_until`."""
+    guids = Counter(each.entry.guid for each in drafts)
+    shared, room = shared_links(each.item for each in drafts), MAX_FULL_TEXT_CHARACTERS
     # Newest first, since some feeds carry their whole archive.
-    for n in sorted(range(len(read)), key=lambda n: -(date.timestamp() if (date := items[n].published) else inf)):
-        entry, item = read[n]
+    for draft in sorted(drafts, key=lambda each: -each.time):
+        entry, item, draft.lacked_room = draft.entry, draft.item, room <= 0
         guid = entry.guid if guids[entry.guid] == 1 and len(entry.guid) in _GUID_LENGTHS else None
         permalink = entry.signs.permalink if guid else None
         is_better = permalink and (item.url in shared or item.url == page_of(permalink))
         text = _full_text(entry.contents, entry.descriptions, item.title) if room > 0 else ""
-        items[n] = item.model_copy(update={"url": permalink if is_better else item.url, "guid": guid, "text": text})
+        draft.item = item.model_copy(update={"url": permalink if is_better else item.url, "guid": guid, "text": text})
         room -= len(text)
-    return items
+    return -inf if room > 0 else min(each.time for each in drafts if not each.lacked_room)
 
 
-def _item(entry: Entry, source: Source, publisher: str, dates: DateReader) -> Item | None:
-    if not (url := entry.url):
-        return None
+def _draft(entry: Entry, url: str, source: Source, publisher: str, dates: DateReader) -> _Draft:
     title = next(filter(None, map(plain_text, entry.titles)), "")
     summary = next(filter(None, map(plain_text, entry.summaries)), "")
-    return Item(
+    published, is_plain = dates.first_and_if_plain(entry.dates)
+    item = Item(
         url=url,
         title=shortened(title, MAX_TITLE_LENGTH) or shortened(summary or url, _STAND_IN_TITLE_LENGTH),
         source=source.url,
         publisher=publisher,
-        published=dates.first(entry.dates),
+        published=published,
         summary=shortened(summary, MAX_SUMMARY_LENGTH),
     )
+    return _Draft(entry, item, is_plain)
 
 
 def _json_feed(text: str, url: str) -> ParsedFeed:
@@ -174,8 +264,13 @@ def _json_feed(text: str, url: str) -> ParsedFeed:
         raise refused(Phrase("this is JSON, but not a JSON Feed: it has no list of items"))
     check_entries(len(feed["items"]))
     home, older = (web_link(url, _string(feed, key)) for key in ("home_page_url", "next_url"))
-    entries = [_json_entry(entry, url) for entry in feed["items"]]
-    return ParsedFeed(_string(feed, "title"), entries, home, _string(feed, "language"), older)
+    title, language = _string(feed, "title"), _string(feed, "language")
+    return ParsedFeed(title, feed["items"], partial(_json_entry, url=url), _json_spelling, home, language, older)
+
+
+def _json_spelling(entry: object) -> bytes:
+    fields = entry.items() if isinstance(entry, dict) else ()
+    return json.dumps([field for field in fields if isinstance(field[1], str)]).encode()
 
 
 def _json_entry(entry: object, url: str) -> Entry:
@@ -216,12 +311,19 @@ def _xml_feed(text: str, url: str) -> ParsedFeed:
     language = next(fields.texts("language", "dc:language"), document.root.get(_XML_LANG, ""))
     return ParsedFeed(
         title=next(fields.texts(*_TITLES), ""),
-        entries=[_xml_entry(entry, url) for entry in document.entries],
+        written=document.entries,
+        entry=partial(_xml_entry, url=url),
+        spelling=_xml_spelling,
         home=next(fields.pages("alternate", url), None),
         language=one_line(language),
         next_page=next((web_link("", link) for link, _ in older), None),
         cut_short=document.cut_short,
     )
+
+
+def _xml_spelling(entry: etree._Element) -> bytes:
+    bases = [scope.get(_XML_BASE) for scope in entry.iterancestors()]
+    return repr(bases).encode() + etree.tostring(entry, with_tail=False)
 
 
 class _Fields:

@@ -1,5 +1,7 @@
 """The kinds of source that are read at their own address."""
 
+from collections.abc import Sequence
+
 from activities.sources.base import SourceKind
 from activities.sources.feeds import parse_feed
 from activities.sources.list_pages import parse_list_page
@@ -14,8 +16,8 @@ class Feed(SourceKind):
 
     version = 4
 
-    def parse(self, reply: Response) -> Listing | SitemapIndex:
-        return parse_sitemap(reply, self.source) or parse_feed(reply, self.source)
+    def parse(self, reply: Response, shelved: Sequence[str] | None = None) -> Listing | SitemapIndex:
+        return parse_sitemap(reply, self.source) or parse_feed(reply, self.source, shelved)
 
 
 class ListPage(SourceKind):

@@ -16,11 +16,12 @@ _LONGEST_PROLOGUE = 10_000
 _ROOT_END = re.compile(r"</(?:\w+:)?(?:rss|feed|RDF)\s*>", re.IGNORECASE)
 _ENTRY_START = re.compile(r"(?=<(?:\w+:)?(?:item|entry)[\s>])")
 _UP_TO_LAST_END_TAG = re.compile(r".*</[^<>]+>", re.DOTALL)
+# Each branch begins with a literal, outside any group, so that `re` skips to the next < or &.
 _NEEDS_MENDING = re.compile(
     r"""
       <!\[CDATA\[ (?P<literal>.*?) (?:\]\]>|\Z)
-    | (?P<comment> <!-- .*? (?:-->|\Z) )
-    | (?P<void> <(?:br|hr|img)\b [^<>]* (?<!/)> (?!</(?:br|hr|img)>) )
+    | <(?P<comment> !-- .*? (?:-->|\Z) )
+    | <(?P<void> (?:br|hr|img)\b [^<>]* (?<!/)> (?!</(?:br|hr|img)>) )
     | &(?!(?:amp|lt|gt|quot|apos);) (?:\#?\w{1,32};)?
     | <(?![^\W\d]|[/?])
     """,
@@ -75,7 +76,7 @@ def _mend(match: re.Match[str]) -> str:
     if match["comment"]:
         return ""
     if match["void"]:
-        return f"<{_NEEDS_MENDING.sub(_mend, match['void'][1:-1])}/>"
+        return f"<{_NEEDS_MENDING.sub(_mend, match['void'][:-1])}/>"
     if match["literal"] is not None:
         return escape(match["literal"], quote=False)
     return escape(storable(decode_references(match[0])))

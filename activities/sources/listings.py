@@ -1,7 +1,7 @@
 """What a source lists, whichever kind it is. All kinds are fetched here, and on the same terms."""
 
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Protocol
@@ -9,6 +9,7 @@ from typing import Protocol
 import httpx
 
 from activities.sources.base import SourceKind
+from activities.sources.kinds import Feed
 from activities.sources.sitemaps import SitemapIndex, newest_of
 from activities.web.pool import Pool
 from activities.web.response import MAX_FEED_BYTES, Response, check_entries, check_source, inflated, refused
@@ -87,12 +88,15 @@ async def read_listing(get: Get, pool: Pool, source: Source, url: str | None = N
     return await read_parts(get, pool, listing, source) if isinstance(listing, SitemapIndex) else listing
 
 
-def parse_listing(response: Response, source: Source) -> Listing | SitemapIndex:
+def parse_listing(response: Response, source: Source, shelved: Sequence[str] | None = None) -> Listing | SitemapIndex:
+    """With `shelved`, the stamps on the source's shelf, a long feed may be only skimmed."""
     if response.body.startswith(b"\x1f\x8b"):  # A .gz file, as opposed to a compressed reply.
         response = replace(response, body=inflated(response.body, MAX_FEED_BYTES))
     check_source(response.body)
+    kind, has_password = kind_of(source), without_passwords(response.asked_for) != response.asked_for
     try:
-        listing = kind_of(source).parse(response)
+        # Items that are changed after parsing, here or by a subclass, are no longer what their stamps say.
+        listing = kind.parse(response, shelved) if type(kind) is Feed and not has_password else kind.parse(response)
     except (LookupError, TypeError, ValueError) as error:
         if not source.kind:  # A kind that is implied is built in, and checks its reply, so this is a bug.
             raise
@@ -101,7 +105,7 @@ def parse_listing(response: Response, source: Source) -> Listing | SitemapIndex:
     if isinstance(listing, Listing):
         check_entries(len(listing.items))
         listing = listing.model_copy(update={"kind": listing.kind or source.kind_name})
-    if isinstance(listing, SitemapIndex) or without_passwords(response.asked_for) == response.asked_for:
+    if isinstance(listing, SitemapIndex) or not has_password:
         return listing
     public = partial(without_passwords_of, response.asked_for)
     items = (

@@ -72,12 +72,13 @@ class SourceReader:
         if response.not_modified and old:
             new = old
         else:
-            listing, validators, paged_back_to = await pool.run(parse_listing, response, source), None, None
+            shelved = old.shelf.stamps() if old and old.shelf and old.settings == settings else []
+            listing, validators, paged_back_to = await pool.run(parse_listing, response, source, shelved), None, None
             if isinstance(listing, SitemapIndex):  # It need not change when its parts do, so it gets no validators.
                 listing = await read_parts(get, pool, listing, source)
             elif kind.newest_first and (response.etag or response.last_modified):
                 validators = Validators(url=response.url, etag=response.etag, last_modified=response.last_modified)
-            if source.search and kind.newest_first and not listing.items and old and old.listing.items:
+            if source.search and kind.newest_first and not listing.items and old and old.front.items:
                 # What a search by date has found once, it goes on finding. A busy arXiv says that nothing matches.
                 doubt = unavailable(Phrase("it finds nothing, though it has before"))
                 if will_retry(doubt):
@@ -85,10 +86,10 @@ class SourceReader:
                 listing = listing.model_copy(update={"warnings": (*listing.warnings, doubt.failure.detail)})
             if listing.next_page:
                 kept = bool(source.poll_minutes and old and old.serves(settings, since))
-                pager, paged_back_to = Pager(kind, since, self._known, known_are_kept=kept), since
+                pager, paged_back_to = Pager(kind, since, await asyncio.to_thread(self._known), kept), since
                 listing = await pager.follow(listing, partial(read_listing, get, pool, source), will_retry)
             new = Copy(
-                listing=listing,
+                front=listing,
                 read_at=self.now,
                 settings=settings,
                 validators=validators,
@@ -102,7 +103,6 @@ class SourceReader:
             sources.succeeded, self.record, old, new, self.now, moved_to=moved_to, source=source
         )
 
-    @property
     def _known(self) -> frozenset[str]:
         if self.stored is None:
             return frozenset()

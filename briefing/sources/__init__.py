@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import pairwise
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import AwareDatetime
+from pydantic import AliasChoices, AwareDatetime, Field
 
 from briefing.failure import Failure
 from briefing.news import Item
@@ -15,6 +15,7 @@ from briefing.policy.sources import Source
 from briefing.record import Record, Time
 from briefing.sources.entries import carried_over, told_apart
 from briefing.sources.identity import identity_keys
+from briefing.sources.shelf import RHYTHM_DATES, Shelf, Shelved, shelved, unshelved
 
 # Less than the default lookback, so that what a wrong 304 hid is still inside the window when it is found.
 TRUST_NOT_MODIFIED_FOR = timedelta(hours=36)
@@ -46,6 +47,15 @@ class Listing(Record):
         return tuple(filter(None, (*self.warnings, *self.gaps, self.cut_short)))
 
 
+class Skimmed(Listing):
+    """A long listing without the items that are on the source's shelf, and are unchanged."""
+
+    stamps: tuple[str, ...]
+    """For each item of the whole listing. Some are empty."""
+    passed_over: frozenset[str]
+    """The stamps of those that `items` lacks."""
+
+
 class Departed(Record):
     """An item that a polled source no longer lists."""
 
@@ -64,7 +74,9 @@ class Validators(Record):
 class Copy(Record):
     """A source as it was last read in full."""
 
-    listing: Listing
+    front: Annotated[Listing, Field(validation_alias=AliasChoices("front", "listing"))]
+    """Its listing, without the items that are on `shelf`."""
+    shelf: Shelf | None = None
     read_at: Time
     settings: str
     """What the items were parsed with. A 304 says nothing about how they would be parsed with other settings."""
@@ -77,6 +89,20 @@ class Copy(Record):
     """It is a search whose results come and go, whatever their age."""
 
     @property
+    def listing(self) -> Listing:
+        """All of it, which is slow for a long one."""
+        return self.front.model_copy(update={"items": self.listed_since(None)}) if self.shelf else self.front
+
+    def listed_since(self, oldest: datetime | None) -> tuple[Item, ...]:
+        """Some that are older may be among them."""
+        since = oldest.timestamp() if oldest else 0
+        return unshelved(self.front.items, self.shelf.rows() if self.shelf else (), lambda row: row.published >= since)
+
+    def with_items(self, items: Sequence[Item], shelf: Shelf | None = None) -> "Copy":
+        front = Listing.model_validate(dict(self.front) | {"items": items})
+        return self.model_copy(update={"front": front, "shelf": shelf})
+
+    @property
     def known_items(self) -> list[Item]:
         """Those that it lists, and then those that have departed."""
         return [*self.listing.items, *(each.item for each in self.departed)]
@@ -84,7 +110,7 @@ class Copy(Record):
     def serves(self, settings: str, since: datetime) -> bool:
         """Whether it has all that a read with these settings would have found, when it was made."""
         far_enough = self.paged_back_to is None or self.paged_back_to <= since
-        return settings == self.settings and far_enough and not self.listing.gaps
+        return settings == self.settings and far_enough and not self.front.gaps
 
     def validators_for(self, settings: str, since: datetime, now: datetime) -> Validators | None:
         trusted = self.serves(settings, since) and now - self.read_at < TRUST_NOT_MODIFIED_FOR
@@ -133,14 +159,18 @@ class SourceRead(Record):
     """Whether `stored` is new, and not the copy that was there already."""
     failure: Failure | None = None
 
-    def items_since(self, start: datetime) -> list[Item]:
-        """What it lists, and then what polls have found and it no longer lists."""
+    def items_since(self, start: datetime, oldest: datetime | None = None) -> list[Item]:
+        """What it lists, and then what polls have found and it no longer lists.
+
+        It may lack those that are dated before `oldest`.
+        """
         if self.stored is None:
             return []
+        listed = self.stored.listed_since(oldest)
         departed = [each.item for each in self.stored.departed if each.item.published or each.at >= start]
         if self.failure and self.stored.read_at < start:
-            return [item for item in (*self.stored.listing.items, *departed) if item.published]
-        return [*self.stored.listing.items, *departed]
+            return [item for item in (*listed, *departed) if item.published]
+        return [*listed, *departed]
 
     def for_edition(self, edition: str) -> "SourceRead":
         """A rollover is reported by one edition: the first to read the source after it."""
@@ -170,18 +200,19 @@ def succeeded(
     """After a 304, `new` is `old`."""
     changed, polled = new is not old, source.poll_minutes is not None
     if changed:
-        new = new.model_copy(update={"listing": _in_the_light_of(old, new, now)})
-    items = new.listing.items
+        stamps = new.front.stamps if isinstance(new.front, Skimmed) else ("",) * len(new.front.items)
+        old, new, left_packed = _unpacked(old, new)
+        new = new.model_copy(update={"front": _in_the_light_of(old, new, now)})
+    items = new.front.items
     dates = _believable_dates(items, now)
-    last_new, rollover, warnings = before.last_new_item, before.rolled_over, list(new.listing.remarks)
+    last_new, rollover, warnings = before.last_new_item, before.rolled_over, list(new.front.remarks)
     if old is None:
         last_new = min([*dates[-1:], now]) if items else None
     elif changed:
-        fresh = _not_among(items, old.listing.items)
+        fresh = _not_among(items, old.front.items)
         last_new = now if fresh else last_new
         same_validators = bool(new.validators) and new.validators == old.validators and new.settings == old.settings
-        gone = [Departed(item=item, at=now) for item in _not_among(old.listing.items, items)]
-        departed = [*gone, *_still_departed(old, items, now)] if polled else []
+        departed = _departed(old, items, now) if polled else []
         lie = old.validators_lie or (same_validators and bool(fresh))
         new = new.model_copy(update={"validators_lie": lie, "departed": tuple(departed[:MOST_DEPARTED])})
         if len(departed) > MOST_DEPARTED:
@@ -205,7 +236,7 @@ def succeeded(
         warnings.append(Phrase("it has moved for good to {url}, which is read in its place", moved_to))
     record = before.but(
         health="ok",
-        kind=new.listing.kind,
+        kind=new.front.kind,
         publisher=items[0].publisher if items and not source.search else before.publisher,
         first_seen=first_seen,
         last_seen=now,
@@ -218,7 +249,33 @@ def succeeded(
         not_before=None,
         rolled_over=rollover,
     )
+    if changed:
+        new = new.with_items(*shelved(items, stamps, left_packed, now))
     return SourceRead(record=record, stored=new, changed=changed)
+
+
+def _unpacked(old: Copy | None, new: Copy) -> tuple[Copy | None, Copy, dict[str, Shelved]]:
+    """Both with no shelf and with all that bears on their comparison, and by their stamps the items that do not.
+
+    An item that was passed over shares nothing with any other. So it matters only if it comes first, or if the
+    newest ones have gone, which showed the source's rhythm and joined one read to the next.
+    """
+    if not (old and old.shelf):
+        return old, new, {}
+    rows, front, still_listed = old.shelf.rows(), new.front, []
+    if isinstance(front, Skimmed):
+        places = {stamp: place for place, stamp in enumerate(front.stamps) if stamp in front.passed_over}
+        still_listed = [Shelved(places[row.stamp], *row[1:]) for row in rows if row.stamp in places]
+    shelved_until = max(row.published for row in rows)
+    newest = [item for item in old.front.items if item.published and item.published.timestamp() > shelved_until]
+    is_joined = {(each.url, each.published) for each in newest} <= {(each.url, each.published) for each in front.items}
+    left_packed = {row.stamp: row for row in still_listed if is_joined and row.place}
+
+    def matters(row: Shelved) -> bool:
+        return row.stamp not in left_packed
+
+    before, items = unshelved(old.front.items, rows, matters), unshelved(front.items, still_listed, matters)
+    return old.with_items(before), new.with_items(items), left_packed
 
 
 def _in_the_light_of(old: Copy | None, new: Copy, now: datetime) -> Listing:
@@ -263,13 +320,17 @@ def _believable_dates(items: Sequence[Item], now: datetime) -> list[datetime]:
 
 
 def _not_among(items: Sequence[Item], others: Sequence[Item]) -> list[Item]:
+    addresses = {item.url for item in others}
+    if not (doubtful := [item for item in items if item.url not in addresses]):
+        return []
     known = {key for item in others for key in identity_keys(item)}
-    return [item for item in items if known.isdisjoint(identity_keys(item))]
+    return [item for item in doubtful if known.isdisjoint(identity_keys(item))]
 
 
-def _still_departed(old: Copy, listed: Sequence[Item], now: datetime) -> list[Departed]:
+def _departed(old: Copy, listed: Sequence[Item], now: datetime) -> list[Departed]:
+    gone = [Departed(item=item, at=now) for item in _not_among(old.listing.items, listed)]
     back = {item.url for item in listed}
-    return [each for each in old.departed if now - each.at < KEEP_DEPARTED_FOR and each.item.url not in back]
+    return gone + [each for each in old.departed if now - each.at < KEEP_DEPARTED_FOR and each.item.url not in back]
 
 
 def _rolled_over(old: Copy, now: Sequence[Item], fresh: Sequence[Item]) -> bool:
@@ -291,5 +352,5 @@ def _longest_usual_silence(dates: Sequence[datetime]) -> timedelta:
     """A week says much of a wire service, and nothing of a monthly."""
     if len(dates) < 3:
         return _QUIET_WITH_NO_RHYTHM
-    longest = max(later - earlier for earlier, later in pairwise(dates[-20:]))
+    longest = max(later - earlier for earlier, later in pairwise(dates[-RHYTHM_DATES:]))
     return min(max(3 * longest, _QUIET_AT_LEAST), _QUIET_AT_MOST)

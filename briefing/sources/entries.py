@@ -6,7 +6,7 @@ fragment: the entry's anchor, or one that is made up.
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from urllib.parse import urldefrag
 
@@ -15,6 +15,8 @@ from briefing.news import Item
 from briefing.phrases import Phrase, count
 from briefing.sources.identity import MANY_STORIES, identity_keys, page_of, telling_summary
 
+EARLIEST_BELIEVABLE = datetime(1990, 1, 1, tzinfo=UTC)
+"""Feeds give 1970 or the year 1 for "unknown", and mistype years."""
 LATEST_ARRIVAL = timedelta(days=30)
 """How far an item's date may lag behind its listing, for it to be news."""
 MOST_BACKDATED = 10

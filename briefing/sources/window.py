@@ -6,10 +6,8 @@ from datetime import UTC, date, datetime, time, timedelta
 from briefing.news import Item
 from briefing.policy import Policy
 from briefing.run.state import Candidate
-from briefing.sources.entries import LATEST_ARRIVAL
+from briefing.sources.entries import EARLIEST_BELIEVABLE, LATEST_ARRIVAL
 
-# Feeds give 1970 or the year 1 for "unknown", and mistype years.
-_EARLIEST_BELIEVABLE = datetime(1990, 1, 1, tzinfo=UTC)
 _FURTHEST_AHEAD = timedelta(days=30)
 
 
@@ -24,6 +22,12 @@ def earliest(policy: Policy, day: date, last_published: date | None) -> datetime
     return min(start, _start_of(day - timedelta(policy.backlog_days), policy))
 
 
+def earliest_if_late(policy: Policy, day: date, last_published: date | None) -> datetime:
+    """As `earliest`, for an item that was first listed in the edition's period."""
+    start, _ = period(policy, day, last_published)
+    return min(earliest(policy, day, last_published), start - LATEST_ARRIVAL)
+
+
 def in_window(
     items: Iterable[Item], policy: Policy, day: date, last_published: date | None, now: datetime
 ) -> list[Item]:
@@ -32,14 +36,14 @@ def in_window(
     One whose date cannot be believed loses it, and counts as of `day`.
     """
     start, end = period(policy, day, last_published)
-    oldest = earliest(policy, day, last_published)
+    oldest, if_late = earliest(policy, day, last_published), earliest_if_late(policy, day, last_published)
     kept = []
     for item in items:
-        if item.published is None or not _EARLIEST_BELIEVABLE <= item.published <= max(now, end) + _FURTHEST_AHEAD:
+        if item.published is None or not EARLIEST_BELIEVABLE <= item.published <= max(now, end) + _FURTHEST_AHEAD:
             kept.append(item.model_copy(update={"published": None}))
             continue
         is_newly_listed = item.listed_at is not None and item.listed_at >= start
-        if (min(oldest, start - LATEST_ARRIVAL) if is_newly_listed else oldest) <= item.published < end:
+        if (if_late if is_newly_listed else oldest) <= item.published < end:
             kept.append(item)
     return kept
 

@@ -1,9 +1,10 @@
 """What a domain remembers of its sources: a row for each, with one bounded copy of what it listed."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import islice
 
 from pydantic import ValidationError
 from sqlalchemy import Row, bindparam, func, select, update
@@ -17,6 +18,7 @@ from store.delivery import dead_letters
 from store.tables import sources
 
 MAX_COPY_BYTES = 4 * 2**20
+_NOTES_AT_ONCE = 16
 _KEEP_UNUSED_COPY_FOR = timedelta(days=60)
 _RECORD = [column for column in sources.c if column is not sources.c.listing]
 _OF_A_VISIT = [column for column in _RECORD if column.name not in ("access_note", "access_noted_at")]
@@ -49,17 +51,11 @@ def prepare(visit: SourceRead) -> Note:
     return Note(visit.record, _packed(visit.stored) if visit.stored and visit.changed else None)
 
 
-def note_visits(tx: Transaction, notes: Sequence[Note]) -> None:
-    """Only a later read replaces a row, so noting a visit again, or late, changes nothing."""
-    if not notes:
-        return
-    rows = [
-        {column.name: getattr(note.record, column.name) for column in _OF_A_VISIT}
-        | note.record.model_dump(mode="json", include={"rolled_over"})
-        | {"listing": note.listing}
-        # In one order, so that two dates of one domain cannot deadlock.
-        for note in sorted(notes, key=lambda note: note.record.url)
-    ]
+def note_visits(tx: Transaction, notes: Iterable[Note]) -> None:
+    """Only a later read replaces a row, so noting a visit again, or late, changes nothing.
+
+    Give them in the order of their addresses, so that two dates of one domain cannot deadlock.
+    """
     statement = insert_into(tx.db, sources)
     new = statement.excluded
     changes = {column.name: new[column.name] for column in _OF_A_VISIT if not column.primary_key}
@@ -68,8 +64,17 @@ def note_visits(tx: Transaction, notes: Sequence[Note]) -> None:
         set_={**changes, "listing": func.coalesce(new.listing, sources.c.listing)},
         where=sources.c.last_seen < new.last_seen,
     )
-    tx.db.execute(upsert, rows)
-    for domain in {note.record.domain for note in notes}:
+    domains, rest = set[str](), iter(notes)
+    while some := list(islice(rest, _NOTES_AT_ONCE)):
+        rows = [
+            {column.name: getattr(note.record, column.name) for column in _OF_A_VISIT}
+            | note.record.model_dump(mode="json", include={"rolled_over"})
+            | {"listing": note.listing}
+            for note in some
+        ]
+        tx.db.execute(upsert, rows)
+        domains.update(note.record.domain for note in some)
+    for domain in domains:
         dead_letters.close_recovered(tx, domain)
 
 
@@ -111,11 +116,13 @@ def _record(row: Row[*tuple[object, ...]]) -> SourceRecord:
 
 def _packed(copy: Copy) -> bytes:
     """What is too large loses its full texts and then its later half, and can no longer stand in for the source."""
-    most = max(len(copy.listing.items), len(copy.departed))
+    most = max(len(copy.front.items), len(copy.departed))
     while len(packed := zlib.compress(copy.model_dump_json(context=with_codes).encode(), 1)) > MAX_COPY_BYTES:
-        listing = copy.listing.model_copy(update={"items": tuple(map(_bare, copy.listing.items[:most]))})
+        if copy.shelf:  # It may fit without the shelf's index.
+            return _packed(copy.with_items(copy.listing.items))
+        copy = copy.with_items([_bare(item) for item in copy.front.items[:most]])
         departed = tuple(each.model_copy(update={"item": _bare(each.item)}) for each in copy.departed[:most])
-        copy = copy.model_copy(update={"listing": listing, "departed": departed, "validators": None})
+        copy = copy.model_copy(update={"departed": departed, "validators": None})
         most //= 2
     return packed
 

@@ -2,12 +2,13 @@
 
 from asyncio import to_thread
 from collections.abc import Sequence
+from datetime import date
 
 from activities.edition.journal import Step
 from activities.edition.node import Node, NodeReport
 from activities.edition.nodes.lessons import read_examples, recall_lessons
-from activities.edition.nodes.sources import read_sources, search_for_evidence
-from briefing.editorial.events.sufficiency import other_reports
+from activities.edition.nodes.sources import SourcesRead, read_sources, search_for_evidence
+from briefing.editorial.events.sufficiency import LOOK_BACK, other_reports
 from briefing.editorial.subject.filters import Filter
 from briefing.failure import ErrorClass, Failure
 from briefing.news import Item
@@ -19,7 +20,7 @@ from briefing.run.loops import Wanted
 from briefing.run.state import Candidate, Horizon
 from briefing.sources.entries import apart_from_its_page
 from briefing.sources.identity import canonical_url, headline_key, host_of, identity_keys, url_key
-from briefing.sources.window import in_window, merge, period
+from briefing.sources.window import earliest_if_late, in_window, merge, period
 from store import memory
 from store.database import Transaction
 from store.memory import held_over
@@ -41,11 +42,9 @@ async def discover_candidates(node: Node) -> NodeReport:
     await node.write(state.HORIZON, horizon)
     await node.write(state.OWN, tuple(sorted(await node.query(memory.own_events, node.edition))))
     await read_examples(node, policy, reading, await recall_lessons(node, reading, horizon))
-    start, _ = period(policy, node.edition.day, horizon.last_published)
-    items = [item for visit in read.visits for item in visit.items_since(start)]
-    timely = in_window(items, policy, node.edition.day, horizon.last_published, horizon.now)
+    timely, recent = await to_thread(_sift, read, policy, node.edition.day, horizon)
     timely = await _off_used_links(node, horizon, timely)
-    identified = await to_thread(_identify, timely, await _asked_for(node, policy, reading, items))
+    identified = await to_thread(_identify, timely, await _asked_for(node, policy, reading, recent))
     candidates = await still_wanted(node, reading, horizon, identified)
     if len(candidates) > MAX_CANDIDATES:
         detail = Phrase(
@@ -72,6 +71,17 @@ async def still_wanted(
         for each, its_keys in zip(candidates, known_as, strict=True)
         if dropped.isdisjoint(each.keys) and (each.asked_for or old.isdisjoint(its_keys))
     )
+
+
+def _sift(read: SourcesRead, policy: Policy, day: date, horizon: Horizon) -> tuple[list[Item], list[Item]]:
+    """The items that are in the window, and those that are recent enough to be evidence."""
+    start, end = period(policy, day, horizon.last_published)
+    oldest = min(earliest_if_late(policy, day, horizon.last_published), end - LOOK_BACK)
+    timely, recent = [], []
+    for items in read.items_since(start, oldest):
+        timely += in_window(items, policy, day, horizon.last_published, horizon.now)
+        recent += [item for item in items if not item.published or item.published >= end - LOOK_BACK]
+    return timely, recent
 
 
 async def _off_used_links(node: Node, horizon: Horizon, items: Sequence[Item]) -> list[Item]:
@@ -105,7 +115,7 @@ async def _horizon(node: Node, reading: Reading) -> Horizon:
 
 
 async def _asked_for(node: Node, policy: Policy, reading: Reading, listed: Sequence[Item]) -> list[Item]:
-    """`listed` is all that the sources had, of any date."""
+    """`listed` is what the sources had lately, in the window or not."""
     # Adding a feed's address only undoes its drop.
     feed_urls = {canonical_url(source.name) for source in policy.every_source}
     added = [url for url in reading.added if url not in feed_urls]

@@ -1,11 +1,17 @@
 """Reads an edition's sources, for the node that finds its candidates."""
 
-from asyncio import to_thread
-from collections.abc import Mapping, Sequence
+import pickle
+import threading
+import weakref
+from asyncio import Semaphore, TaskGroup, to_thread
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from os import SEEK_END
+from tempfile import SpooledTemporaryFile
+from typing import TypeVar, cast
 
-from activities.edition.journal import Step, as_step_error
+from activities.edition.journal import RetryLater, Step, as_step_error
 from activities.edition.node import Node
 from activities.sources import searxng
 from activities.sources.listings import getter, read_listing
@@ -31,8 +37,11 @@ from store import memory
 from store.memory import sources as source_memory
 from store.runs import LockedEdition
 
+T = TypeVar("T")
+
 FETCHES_AT_ONCE = 32
 """A quarter of a worker's, so that an edition with slow sources leaves room for the others."""
+_SPOOL_MEMORY_BYTES = 8 * 2**20
 
 
 class _SourceRound(Record):
@@ -54,13 +63,49 @@ _READ_SOURCE = Step[SourceRead]("read_source", 2, SourceRead)
 _SEARCH = Step[tuple[Item, ...]]("search", 1, tuple[Item, ...])
 
 
+class _Spool:
+    """Keeps on disk what is large, since all of an edition's sources together may not fit in memory."""
+
+    def __init__(self) -> None:
+        self._file = SpooledTemporaryFile(_SPOOL_MEMORY_BYTES)  # noqa: SIM115  # The node's commit still needs it.
+        self._lock = threading.Lock()
+        weakref.finalize(self, self._file.close)
+
+    def keep(self, value: T) -> Callable[[], T]:
+        with self._lock:
+            start = self._file.seek(0, SEEK_END)
+            pickle.dump(value, self._file)
+
+        def load() -> T:
+            with self._lock:
+                self._file.seek(start)
+                return cast(T, pickle.load(self._file))
+
+        return load
+
+
+class _Visit:
+    """A read, as it is held while the others are made."""
+
+    def __init__(self, read: SourceRead, spool: _Spool) -> None:
+        self.record, self.failure, self.whole = read.record, read.failure, spool.keep(read)
+        listing, shelf = (read.stored.front, read.stored.shelf) if read.stored else (Listing(items=()), None)
+        self.items, self.gaps = len(listing.items) + len(shelf or ()), listing.gaps
+        # A search by relevance has no last page.
+        self.cut_short = None if read.stored and read.stored.by_relevance else listing.cut_short
+
+
 @dataclass(frozen=True)
 class SourcesRead:
-    visits: list[SourceRead]
+    visits: list[_Visit]
     """Of every round."""
     asked: int
     failures: list[Failure]
     """Of the sources that this round asked."""
+
+    def items_since(self, start: datetime, oldest: datetime) -> Iterator[list[Item]]:
+        """For one visit at a time."""
+        return (visit.whole().items_since(start, oldest) for visit in self.visits)
 
 
 async def read_sources(node: Node, policy: Policy, reading: Reading) -> SourcesRead:
@@ -68,23 +113,23 @@ async def read_sources(node: Node, policy: Policy, reading: Reading) -> SourcesR
     listed = [source for source in policy.sources if canonical_url(source.name) not in dropped]
     usable = {source.name: source for source in with_fallbacks(listed) if canonical_url(source.name) not in dropped}
     since = reach(policy, node.edition.day, await node.query(memory.last_published_before, node.edition))
-    latest: dict[str, SourceRead | Failure] = {}
-    due = listed
+    latest: dict[str, _Visit | Failure] = {}
+    due, spool = listed, _Spool()
     while due:
-        visits = await _visits(node, policy, reading, due, since)
+        visits = await _visits(node, policy, reading, due, since, spool)
         latest |= {source.name: visit for source, visit in zip(due, visits, strict=True)}
         fallbacks = {each.fallback.name: None for each in due if each.fallback and _failure_of(latest[each.name])}
         due = [usable[name] for name in fallbacks if name in usable and name not in latest]
-    made = [visit for visit in latest.values() if isinstance(visit, SourceRead)]
-    await _remember(node, made)
+    made = [visit for visit in latest.values() if isinstance(visit, _Visit)]
+    await _remember(node, made, spool)
     await node.write(state.SOURCES, tuple(_health(node, usable[name], latest) for name in latest))
     # Feeds roll over, so asking for more evidence keeps what the earlier rounds found. It also comes first, which
     # leaves the articles that are already in the draft exactly as they were.
-    earlier: list[SourceRead] = []
+    earlier: list[_Visit] = []
     for number in reading.rounds_of()[:-1]:
-        reads = _round(policy, reading, number, list(usable.values()))
-        found = await node.journal.values_so_far(_READ_SOURCE, reads)
-        earlier += [found[read] for read in reads if read in found]
+        for wanted in _round(policy, reading, number, list(usable.values())):
+            found = await node.journal.values_so_far(_READ_SOURCE, [wanted])
+            earlier += [await to_thread(_Visit, read, spool) for read in found.values()]
     failures = [failure for visit in latest.values() if (failure := _failure_of(visit))]
     return SourcesRead([*earlier, *made], len(latest), failures)
 
@@ -97,8 +142,8 @@ def _round(policy: Policy, reading: Reading, number: int, sources: Sequence[Sour
 
 
 async def _visits(
-    node: Node, policy: Policy, reading: Reading, sources: Sequence[Source], since: datetime
-) -> list[SourceRead | Failure]:
+    node: Node, policy: Policy, reading: Reading, sources: Sequence[Source], since: datetime, spool: _Spool
+) -> list[_Visit | Failure]:
     """This round's, for each source."""
     written = await node.written()
 
@@ -123,28 +168,49 @@ async def _visits(
             made = reader.given_up(node.journal.given_up(error), error.retry_after)
         return made.for_edition(node.edition.id)
 
-    this_round = _round(policy, reading, reading.rounds_of()[-1], sources)
-    return await node.journal.try_each(_READ_SOURCE, this_round, visit, at_once=FETCHES_AT_ONCE)
+    async def in_turn(wanted: _SourceRound) -> None:
+        """By itself, since `try_each` holds all of its results at once."""
+        async with turns:
+            try:
+                (result,) = await node.journal.try_each(_READ_SOURCE, [wanted], visit)
+            except RetryLater as later:
+                postponed.append(later)
+                return
+            visits[wanted] = result if isinstance(result, Failure) else await to_thread(_Visit, result, spool)
+
+    this_round, turns = _round(policy, reading, reading.rounds_of()[-1], sources), Semaphore(FETCHES_AT_ONCE)
+    visits: dict[_SourceRound, _Visit | Failure] = {}
+    postponed: list[RetryLater] = []
+    try:
+        async with TaskGroup() as group:
+            for wanted in dict.fromkeys(this_round):
+                group.create_task(in_turn(wanted))
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+    if postponed:
+        raise max(postponed, key=lambda later: later.seconds)
+    return [visits[wanted] for wanted in this_round]
 
 
-async def _remember(node: Node, visits: Sequence[SourceRead]) -> None:
-    notes = await to_thread(lambda: [source_memory.prepare(visit) for visit in visits])
+async def _remember(node: Node, visits: Sequence[_Visit], spool: _Spool) -> None:
+    in_order = sorted(visits, key=lambda visit: visit.record.url)
+    notes = await to_thread(lambda: [spool.keep(source_memory.prepare(visit.whole())) for visit in in_order])
 
     def write(locked: LockedEdition) -> None:
-        source_memory.note_visits(locked.tx, notes)
+        source_memory.note_visits(locked.tx, (note() for note in notes))
         source_memory.drop_unused_copies(locked.tx, node.edition.domain)
 
     node.record(write)
 
 
-def _failure_of(visit: SourceRead | Failure) -> Failure | None:
+def _failure_of(visit: _Visit | Failure) -> Failure | None:
     return visit if isinstance(visit, Failure) else visit.failure
 
 
-def _health(node: Node, source: Source, visits: Mapping[str, SourceRead | Failure]) -> SourceHealth:
+def _health(node: Node, source: Source, visits: Mapping[str, _Visit | Failure]) -> SourceHealth:
     name, visit = source.name, visits[source.name]
     warnings: tuple[str, ...] = ()
-    if isinstance(visit, SourceRead) and (missed := visit.record.rolled_over) and missed.reported_in == node.edition.id:
+    if isinstance(visit, _Visit) and (missed := visit.record.rolled_over) and missed.reported_in == node.edition.id:
         warnings = (rollover_warning(missed),)
         node.gap("source_rolled_over", joined(": ", [name, warnings[0]]))
     if failure := _failure_of(visit):
@@ -154,16 +220,15 @@ def _health(node: Node, source: Source, visits: Mapping[str, SourceRead | Failur
         node.gap("source_failed", joined(": ", [name, detail]), failure.error_class)
         node.give_up(name, failure)
         return SourceHealth(url=name, health="error", error=failure.detail, warnings=warnings)
-    assert isinstance(visit, SourceRead)
-    listing = visit.stored.listing if visit.stored else Listing(items=())
-    for gap in listing.gaps:
+    assert isinstance(visit, _Visit)
+    for gap in visit.gaps:
         node.gap("source_incomplete", joined(": ", [name, gap]), ErrorClass.TRANSIENT_IO)
-    if listing.cut_short and not (visit.stored and visit.stored.by_relevance):  # Such a search has no last page.
-        node.gap("source_cut_short", joined(": ", [name, listing.cut_short]))
+    if visit.cut_short:
+        node.gap("source_cut_short", joined(": ", [name, visit.cut_short]))
     return SourceHealth(
         url=name,
         health="ok",
-        items=len(listing.items),
+        items=visit.items,
         newest_item=visit.record.newest_item,
         warnings=visit.record.warnings + warnings,
     )

@@ -154,3 +154,21 @@ async def test_explain_names_the_article_that_an_item_was_taken_for(room, policy
 
     why = await room.database.read(lambda tx: explain(tx, find_run(tx, draft.run_id), f"{site.url}/b"))
     assert why.reason.endswith(f"It is taken to be the article at {site.url}/a")
+
+
+async def test_a_long_feeds_older_items_are_counted_explained_and_found_by_a_longer_window(room, policy, outlets):
+    site, story = outlets[0], outlets[0].stories[0]
+    entries = {days: (f"Notice {days}", f"/{days}", []) for days in range(-20, 120)}
+    entries[40] = story.title, "/40", story.paragraphs
+    bodies = [rss(entry, day=room.today - timedelta(days + 25)).body for days, entry in entries.items()]
+    items = b"".join(body.partition(b"<channel>")[2].partition(b"</channel>")[0] for body in bodies)
+    site.routes["/feed"] = Reply(rss().body.replace(b"<channel>", b"<channel>" + items))
+    policy.set(sources=[{"url": site.feed}, {"url": outlets[1].feed}], topics=1)
+    draft = await room.draft()
+    assert draft.sources[0].items == len(entries)
+    why = await room.database.read(lambda tx: explain(tx, find_run(tx, draft.run_id), f"{site.url}/40"))
+    assert "is outside the edition's window" in why.reason
+
+    policy.set(lookback_hours=24 * 66)
+    assert story.title in {each.title for each in (await room.revise(reload=True)).candidates}
+    assert site.hits["/feed"] == 1
