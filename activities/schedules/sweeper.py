@@ -13,6 +13,7 @@ from activities import wake
 from activities.kernel import wake as scripts
 from activities.notices.notifier import Notifier
 from activities.rechecks.activities import why_not
+from activities.schedules.policies import Policies
 from activities.schedules.polls import due_sources
 from activities.services import Services, implements
 from briefing.failure import BadInput
@@ -50,16 +51,16 @@ _SECONDS_TO_ASK_AGAIN = 600
 
 class Sweeper:
     def __init__(self, services: Services) -> None:
-        self._services = services
+        self._services, self._policies = services, Policies(services.workspace)
 
     @implements(SWEEP)
     async def sweep(self, request: None = None) -> list[str]:
-        return (await _Sweep(self._services).notes())[:_MOST_NOTES]
+        return (await _Sweep(self._services, self._policies).notes())[:_MOST_NOTES]
 
 
 class _Sweep:
-    def __init__(self, services: Services) -> None:
-        self._workspace, self._database, self._client = services.workspace, services.database, services.client
+    def __init__(self, services: Services, policies: Policies) -> None:
+        self._policies, self._database, self._client = policies, services.database, services.client
         self._notifier = Notifier(services.workspace, services.database)
         self._notes: list[str] = []
 
@@ -84,24 +85,24 @@ class _Sweep:
             self._notes.append(note)
 
     async def _domains(self) -> None:
-        policies: dict[str, Policy | None] = {}
-        for domain in await asyncio.to_thread(self._workspace.domain_folders):
-            policies[domain] = None
-            await self._try(f"the policy of {domain}", self._read_policy(domain, policies))
-            if policy := policies[domain]:
+        policies = await asyncio.to_thread(self._policies.read)
+        for domain, policy in policies.items():
+            if isinstance(policy, Exception):
+                await self._try(f"the policy of {domain}", self._unreadable(policy))
+            else:
                 await self._try(f"the edition of {domain}", self._missed_edition(domain, policy))
                 await self._try(f"the polling of {domain}", self._poll(domain, policy))
                 await self._try(f"the recheck of {domain}", self._recheck(domain, policy))
         # Last of all, so that no notice delays an edition.
         for domain, known in policies.items():
-            await self._try(f"the notices of {domain}", self._notices(domain, known))
+            await self._try(
+                f"the notices of {domain}", self._notices(domain, known if isinstance(known, Policy) else None)
+            )
 
-    async def _read_policy(self, domain: str, into: dict[str, Policy | None]) -> str | None:
-        try:
-            into[domain] = await asyncio.to_thread(self._workspace.read_policy, domain)
-        except BadInput as error:
-            return str(error)
-        return None
+    async def _unreadable(self, error: Exception) -> str:
+        if not isinstance(error, BadInput):
+            raise error
+        return str(error)
 
     async def _notices(self, domain: str, policy: Policy | None) -> str | None:
         if not await self._notifier.has_news(domain, policy):
@@ -125,6 +126,8 @@ class _Sweep:
         return f"started {run_id}, which was due at {due:%H:%M %Z}"
 
     async def _poll(self, domain: str, policy: Policy) -> str | None:
+        if not any(source.poll_minutes for source in policy.every_source):
+            return None
         if not (due := await self._database.read(due_sources, domain, policy)):
             return None
         with suppress(WorkflowAlreadyStartedError):
