@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
 
-from sqlalchemy import ColumnElement, select, update
+from sqlalchemy import ColumnElement, func, select, update
 
 from kernel.errors import Conflict
 from kernel.messages import ScriptStatus, Undo
-from settle.effects import DELIVERED, UNRESOLVED, Effect, Move, Status
-from settle.sql import Ledger, Order, effects_in, log_of, versions_in
+from settle.effects import DELIVERED, UNRESOLVED, Cause, Effect, Move, Status
+from settle.sql import Ledger, Order, effects_in, versions_in
+from settle.sql.tables import effect_log
 from store.database import Transaction
 from store.kernel import publications, runs, tables
 from store.kernel.runs import LockedRun, ScriptRunRow
@@ -95,14 +95,15 @@ def _covered_by(run: ScriptRunRow) -> ColumnElement[bool]:
 
 
 def _scopes(tx: Transaction, run: ScriptRunRow) -> list[str]:
-    """Newest first."""
+    """Newest first. That goes by the ledger's log and not by its times, since a clock can go back."""
     calls, covered = tables.calls.c, select(tables.runs.c.id).where(_covered_by(run))
     sent = select(calls.receipt).where(calls.run_id.in_(covered), calls.kind == "publish", calls.receipt.is_not(None))
 
-    def sent_at(scope: str) -> datetime:
-        versions = {each.number: each.authorised_at for each in versions_in(tx.db, scope) if not each.withdraws}
-        sends = (each for each in effects_in(tx.db, scope) if each.version in versions)
-        claims = (entry.at for each in sends for entry in log_of(tx.db, each.key) if entry.status is Status.IN_FLIGHT)
-        return max([*versions.values(), *claims])
+    def last_send(scope: str) -> int:
+        texts = {each.number for each in versions_in(tx.db, scope) if not each.withdraws}
+        keys = [each.key for each in effects_in(tx.db, scope) if each.version in texts and each.may_have_arrived]
+        # A restore has lost the claims that came after its backup.
+        begun = effect_log.c.key.in_(keys) & effect_log.c.cause.in_((Cause.CLAIMED, Cause.FORGOTTEN))
+        return tx.db.scalar(select(func.max(effect_log.c.id)).where(begun)) or 0
 
-    return sorted(sorted(set(tx.db.scalars(sent))), key=sent_at, reverse=True)
+    return sorted(sorted(set(tx.db.scalars(sent))), key=last_send, reverse=True)

@@ -132,6 +132,36 @@ async def test_what_arrived_only_on_a_rerun_is_undone_first(host, world):
         assert ((await host.rested(run.id)).undo, released(world)) == ("UNDONE", ["car", "hotel"])
 
 
+async def test_the_newest_is_undone_first_though_the_clock_went_back(host, world, clock):
+    def turn_back(_):
+        clock.advance(minutes=-1)
+
+    world.replies["reserve"] = turn_back
+    async with host.worker(trip):
+        run = await host.answer(await host.run(trip), False)
+    assert (run.undo, released(world)) == ("UNDONE", ["car", "hotel", "flight"])
+
+
+@on_sqlite
+async def test_a_correction_that_never_went_out_does_not_make_its_send_the_newest(host, world, database):
+    @workflow("moved", version=1, undo=True)
+    async def moved(run: Run, room: str) -> None:
+        await run.publish(reserve, room, name="room")
+        await run.publish(reserve, "car")
+        await run.ask("Another room?")
+        await run.continue_with("suite")
+
+    async with host.worker(moved):
+        run = await host.run(moved, "attic")
+        await database.write(stops.place, "publish", "", "an operator")
+        assert len((await host.answer(run)).effects) == 3
+        await host.runs.cancel(run.id)
+        await host.rested(run.id)
+        await database.write(stops.lift, "publish")
+        await host.runs.undo(run.id)
+        assert ((await host.rested(run.id)).undo, released(world)) == ("UNDONE", ["car", "attic"])
+
+
 @on_sqlite
 async def test_an_undo_in_doubt_is_told_from_the_send_and_one_that_is_dropped_leaves_that_standing(host, world):
     world.replies["release"] = lambda given: Reply(status=500) if given[0] == "table" else None
