@@ -1,7 +1,7 @@
-"""Runs the trials side by side, and deals more editions until enough have been struck by enough of every fault."""
+"""Runs the trials side by side, and deals more cases until enough have been struck by enough of every fault."""
 
 import asyncio
-import itertools
+import os
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, ExitStack
@@ -11,8 +11,9 @@ from nightdesk.temporal.embedded.program import temporal_program
 from store.workspace import Workspace
 from tests.chaos.judge import violations
 from tests.chaos.patience import wind_watchdog
-from tests.chaos.plans import BASELINE, deal
+from tests.chaos.plans import BASELINE, Dealer, Fault
 from tests.chaos.trial import Trial
+from tests.chaos.wire import HOST
 from tests.support.postgres import postgres_server
 
 _MOST_EXTRA_DEALS = 4
@@ -26,56 +27,58 @@ async def run_campaign(options, folder, say):
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(8 + 4 * options.in_flight))
     program = temporal_program(Workspace().temporal_cli, say)
     product = {name: Trial(name, options, folder, say) for name in options.databases}
-    baseline = Trial(BASELINE, options, folder, say)
-    trials = [*product.values(), baseline]
+    baselines = [Trial(BASELINE, options, folder, say)] if options.baseline_editions else []
+    trials = [*product.values(), *baselines]
+    os.environ["NO_PROXY"] = os.environ["no_proxy"] = HOST  # After a restore, this process reads the repositories.
     wind_watchdog(options.patience)
     with ExitStack() as servers:
         postgres = servers.enter_context(postgres_server()) if "postgresql" in product else None
         async with asyncio.TaskGroup() as tasks:
             progress = tasks.create_task(_tell_progress(trials, options, say))
-            await _together([_run_product(product, options, program, postgres), _run_baseline(baseline, program)])
+            compared = (_run_baseline(trial, program) for trial in baselines)
+            await _together([_run_product(product, options, program, postgres), *compared])
             progress.cancel()
     return trials
 
 
 async def _run_product(trials, options, program, postgres):
-    numbers = itertools.count()
+    dealer = Dealer(options.seed, options.databases, options.faults, options.scripts)
     async with AsyncExitStack() as stack:
         for trial in trials.values():
             await stack.enter_async_context(trial.running(program, postgres))
         await _together(trial.ready() for trial in trials.values())
-        leads = [None] * options.editions
+        restores = max(options.min_firings, 1) if Fault.RESTORE in options.faults else 0
+        hands = dealer.deal(options.cases, [Fault.RESTORE] * restores)
         for _ in range(1 + _MOST_EXTRA_DEALS):
-            plans = [deal(options.seed, next(numbers), options.databases, options.faults, lead) for lead in leads]
-            await _together(trials[plan.database].play(plan) for plan in plans)
-            leads = _shortfall(trials.values(), options)
+            dealt = ((trial, [hand for hand in hands if hand[0].database == name]) for name, trial in trials.items())
+            await _together(trial.play_all(its) for trial, its in dealt)
+            hands = dealer.deal(*_shortfall(trials.values(), options))
         await _together(_finish(trial) for trial in trials.values())
 
 
 async def _run_baseline(trial, program):
     options = trial.options
-    plans = [deal(options.seed, n, options.databases, options.faults) for n in range(options.baseline_editions)]
     async with trial.running(program, None):
         await trial.ready()
-        await _together(trial.play(plan) for plan in plans)
+        await trial.play_all(Dealer.of_the_baseline(options.seed, options.faults).deal(options.baseline_editions))
         await _finish(trial)
 
 
 def _shortfall(trials, options):
-    """The leading faults of the editions that are still needed. None is any."""
+    """How many more cases are needed, and the faults that have to lead some of them."""
     dossiers = [dossier for trial in trials for dossier in trial.dossiers]
     if any(dossier.stalled for dossier in dossiers):
-        return []
+        return 0, []
     firings = sum((trial.firings for trial in trials), Counter())
-    leads = [fault for fault in options.faults for _ in range(options.min_firings - firings[fault])]
-    struck = sum(bool(dossier.struck_by) for dossier in dossiers)
-    return leads + [None] * (options.editions - struck - len(leads))
+    faults = [fault for fault in options.faults if fault is not Fault.RESTORE]
+    leads = [fault for fault in faults for _ in range(options.min_firings - firings[fault])]
+    return options.cases - sum(bool(dossier.struck_by) for dossier in dossiers), leads
 
 
 async def _finish(trial):
     await trial.come_to_rest()
     if offenders := [dossier.domain for dossier in trial.dossiers if violations(dossier)]:
-        trial.tell(f"keeping the evidence of {count(len(offenders), 'edition')}")
+        trial.tell(f"keeping the evidence of {count(len(offenders), 'case')}")
     for domain in offenders:
         await trial.keep_evidence(domain)
 

@@ -60,9 +60,9 @@ class Worker:
 
 
 class Fleet:
-    def __init__(self, module, settings, wire, cases, folder, note, patience):
+    def __init__(self, module, settings, cases, folder, note, patience):
         self._patience = patience
-        self._module, self._wire, self._cases, self._folder, self._note = module, wire, cases, folder, note
+        self._module, self._cases, self._folder, self._note = module, cases, folder, note
         self._settings = {
             name: os.environ[name] for name in os.environ if not _NOT_INHERITED.fullmatch(name)
         } | settings
@@ -118,7 +118,7 @@ class Fleet:
                 stdout=asyncio.subprocess.PIPE,
                 stderr=log,
                 cwd=CHECKOUT,
-                env=self._settings | {"http_proxy": self._wire.proxy_for(name)},
+                env=self._settings,
                 # If the driver is killed, the kernel hangs up on a frozen process in a group of its own.
                 process_group=0,
             )
@@ -126,15 +126,14 @@ class Fleet:
         self.workers[name] = Worker(name, process)
         return self.workers[name]
 
-    def _hear(self, worker, event, subject="", detail=""):
+    def _hear(self, worker, event, subject="", detail="", *more):
         named = _DOMAIN.search(subject)
         case = named and self._cases[named[0]]
         if event == "ready":
             worker.ready = True
         elif event == "sending":
-            self._note(case.domain, f"{worker.name} is about to send to {detail}")
-            if not case.offer(worker, "sending", detail):
-                worker.go_on()
+            self._note(case.domain, f"{worker.name} is about to send version {more[0]} to {detail}")
+            case.send_began(worker, detail, *more)
         elif case and event == "began":
             worker.activities[case.domain] += 1
             case.activity_began(worker)

@@ -15,7 +15,6 @@ _QUERY_TIMEOUT = timedelta(seconds=3)
 
 
 class Baseline:
-    worker_module = "tests.chaos.baseline.worker"
     activities = {"drafting": 1, "publishing": 4}
 
     def __init__(self, client, wire):
@@ -30,7 +29,7 @@ class Baseline:
             "domain": case.domain,
             "date": str(case.edition.day),
             "feed": self._wire.url(case.domain, "feed"),
-            "sites": [*sites, ("folder", str(case.folder.record.parent))],
+            "sites": [*sites, ("folder", str(case.sites["folder"].record.parent))],
         }
         with suppress(WorkflowAlreadyStartedError):
             await patiently(
@@ -41,7 +40,7 @@ class Baseline:
         draft = (await self.account(case)).get("draft")
         return draft and Draft(**draft)
 
-    async def approve(self, case, draft, *, by_signal):
+    async def approve(self, case, draft, *, by_signal, at=None):
         await patiently(self._workflow(case).signal, PlainEdition.approve, draft.token)
 
     async def correct(self, case, url):
@@ -58,15 +57,18 @@ class Baseline:
     async def is_at_rest(self, case):
         return await self.has_ended(case)
 
-    async def questions(self):
-        return []
+    async def questions(self, case):
+        return {}
 
     async def account(self, case):
         with suppress(WorkflowQueryFailedError):  # Just after a reset.
             return await patiently(self._workflow(case).query, PlainEdition.state, rpc_timeout=_QUERY_TIMEOUT)
         return {}
 
-    def publisher_id(self, case, site):
+    def workflow_id(self, case):
+        return case.edition.id
+
+    def publisher_id(self, case, target):
         return case.edition.id
 
     def _workflow(self, case):

@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import json
 import os
+import time
 from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urljoin
@@ -34,11 +35,11 @@ class Activities:
 
     @activity.defn
     async def publish(self, site: str, address: str, data: dict) -> None:
-        await asyncio.to_thread(self._probe.about_to_send, data["domain"], site)
+        key = f"{data['domain']}-{data['date']}-{data['version']}"
+        await asyncio.to_thread(self._probe.about_to_send, data["domain"], site, data["version"], key, time.monotonic())
         if site == "folder":
             _write(Path(address), data)
             return
-        key = f"{data['domain']}-{data['date']}-{data['version']}"
         response = await self._http.post(address, json={"data": data}, headers={"Idempotency-Key": key})
         if response.status_code != httpx.codes.CONFLICT:  # The site has something newer.
             response.raise_for_status()

@@ -3,13 +3,17 @@
 import asyncio
 from dataclasses import dataclass
 
-from temporalio.service import RPCError
+from temporalio.service import RPCError, RPCStatusCode
 
+from nightdesk.errors import ActDeclined
 from store.database import StoreUnavailable
 
-OUTAGES = (RPCError, StoreUnavailable)
-TIMEOUT_SECONDS = 3
-"""How long a sender waits for a site."""
+OUTAGES = (RPCError, StoreUnavailable, ActDeclined)
+
+
+def timeout_seconds(target):
+    """How long a sender waits for a site. For git that includes a fetch, and a dozen processes."""
+    return 6 if target == "git" else 3
 
 
 @dataclass(frozen=True)
@@ -23,9 +27,21 @@ class Refused(Exception):
 
 
 async def patiently(act, *args, **options):
-    """Tries again through an outage, as a person would."""
+    """Tries again through an outage or a pause, as a person would."""
     while True:
         try:
             return await act(*args, **options)
         except OUTAGES:
             await asyncio.sleep(0.5)
+
+
+async def signal(client, workflow_id, name, argument):
+    async def send():
+        try:
+            await client.get_workflow_handle(workflow_id).signal(name, argument)
+        except RPCError as error:
+            if error.status is not RPCStatusCode.NOT_FOUND:
+                raise
+            # The workflow has closed. An earlier try may have reached it, so this is no refusal.
+
+    await patiently(send)

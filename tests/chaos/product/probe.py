@@ -16,12 +16,12 @@ class Probe(Interceptor):
         threading.Thread(target=self._listen, daemon=True).start()
 
     def tell(self, *words):
-        os.write(self._out, f"{' '.join(words)}\n".encode())
+        os.write(self._out, f"{' '.join(map(str, words))}\n".encode())
 
-    def about_to_send(self, domain, site):
+    def about_to_send(self, subject, target, version, key, began_at):
         """Blocks until the driver has had its chance to freeze this process."""
         with self._one_at_a_time:
-            self.tell("sending", domain, site)
+            self.tell("sending", subject, target, version, key, began_at)
             self._go_on.acquire()
 
     def intercept_activity(self, next):

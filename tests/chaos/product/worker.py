@@ -1,15 +1,18 @@
-"""`nightdesk worker`, with the probe attached."""
+"""`nightdesk worker`, with the probe attached, and with its trial's clock."""
 
 import threading
+import time
 from contextlib import contextmanager
+from functools import partial
 
 import worker
-from briefing.ids import edition_named
 from nightdesk.cli import app
 from nightdesk.temporal import schedules
 from settle.effects import Move
 from settle.sql import Ledger
 from store.database import Database
+from store.workspace import Workspace
+from tests.chaos.product.clock import Clock
 from tests.chaos.product.probe import Probe
 
 
@@ -39,6 +42,7 @@ def watch_claims(probe):
 
     def noted_claim(*args, **options):
         thread.order = claim(*args, **options)
+        thread.at = time.monotonic()  # Before the commit, and so before any stop that had to wait for that.
         return thread.order
 
     @contextmanager
@@ -47,13 +51,21 @@ def watch_claims(probe):
         with writing(database) as transaction:
             yield transaction
         if (order := thread.order) and order.move is Move.SEND:
-            probe.about_to_send(edition_named(order.effect.scope).domain, order.effect.target)
+            effect = order.effect
+            probe.about_to_send(effect.scope, effect.target, effect.version, effect.key, thread.at)
 
     Ledger.claim, Database.writing = noted_claim, telling_writing
 
 
+def set_clock(clock):
+    set_up = Database.__init__
+    Database.__init__ = lambda database, url, _=None: set_up(database, url, clock)
+
+
 if __name__ == "__main__":
     probe = Probe()
+    set_clock(Clock(Workspace().home))
+    worker.Pool = partial(worker.Pool, 1)  # A trial has more workers than cores, and each child is slow to start.
     watch_start(probe)
     watch_activities(probe)
     watch_claims(probe)
