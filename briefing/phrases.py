@@ -6,6 +6,7 @@ Whatever cuts or joins a phrase as a string leaves plain English, so put phrases
 """
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from string import Formatter
 from typing import Annotated, Any
 
@@ -26,7 +27,7 @@ class Phrase(str):
     parameters: dict[str, Any]
 
     def __new__(cls, code: str, /, *values: object, **named: object) -> "Phrase":
-        blanks = dict.fromkeys(name for _, name, _, _ in Formatter().parse(code) if name and name not in named)
+        blanks = [name for name in _blanks_in(code) if name not in named]
         parameters = dict(zip(blanks, values, strict=True)) | named
         return _made(code.format_map(parameters), code, parameters)
 
@@ -85,6 +86,11 @@ def from_code(value: dict[str, Any]) -> Any:
             if phrase.parameters == parameters and type(code) is type(text) is str:
                 return phrase
     return value
+
+
+@cache
+def _blanks_in(code: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for _, name, _, _ in Formatter().parse(code) if name))
 
 
 def _made(text: str, code: str, parameters: dict[str, Any]) -> Phrase:

@@ -3,11 +3,14 @@
 import json
 import zlib
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
-from typing import Any, TypeVar
+from threading import Lock
+from typing import Any, TypeVar, cast
 
+from cachetools import LRUCache, cached
 from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 from sqlalchemy import bindparam, select
@@ -24,6 +27,8 @@ T = TypeVar("T")
 
 _CODES = b"\0"
 """In a body, the codes of the value's phrases follow this. Its reference is of the English alone."""
+_BYTES_KEPT_UNPACKED = 12 * 2**20
+"""Of JSON. The objects take several times as much."""
 _BODIES = select(values.c.ref, values.c.body).where(values.c.ref.in_(bindparam("refs")))
 
 
@@ -99,10 +104,17 @@ def bodies_of(tx: Transaction, refs: Sequence[Ref]) -> dict[Ref, bytes]:
 
 
 def unpack(ref: Ref, body: bytes | None, kind: type[T]) -> T:
-    adapter: TypeAdapter[T] = _adapter(kind)  # type: ignore[arg-type]  # mypy does not see that a class is hashable.
+    """A record may be the very one that another caller has, which is safe as records never change."""
+    value, _ = _unpacked(ref, body, kind)
+    return cast(T, copy(value) if isinstance(value, dict | list) else value)
+
+
+# Node after node reads the same articles and events, as does each revision and each visit to a review.
+@cached(LRUCache(_BYTES_KEPT_UNPACKED, getsizeof=lambda made: made[1]), lock=Lock())
+def _unpacked(ref: Ref, body: bytes | None, kind: Any) -> tuple[object, int]:
     canonical, codes = _verified(ref, body)
     phrases = {each: each for each in json.loads(codes, object_hook=from_code)} if codes else None
-    return adapter.validate_json(canonical, context=phrases)
+    return _adapter(kind).validate_json(canonical, context=phrases), len(canonical) + len(codes)
 
 
 def load_all(tx: Transaction, refs: Sequence[Ref], kind: type[T]) -> list[T]:

@@ -51,7 +51,7 @@ from briefing.messages import NodeCall, Position
 from briefing.phrases import Phrase
 from briefing.policy.runs import Retry
 from briefing.record import Record, Ref
-from briefing.run.contract import Breach, NodeContract
+from briefing.run.contract import Breach, NodeContract, Permission
 from briefing.run.graph import GRAPH
 from briefing.run.loops import LoopState
 from briefing.run.state import BRIEFING, FINDINGS, POLICY, Findings, NodeResult, RunState
@@ -62,7 +62,7 @@ from settle.sql import committed, effects_in
 from store import reviews, values
 from store.database import StoreUnavailable, Transaction
 from store.delivery import dead_letters
-from store.runs import LockedEdition, checkpoints, find_run, laps, lifecycle, lock_edition
+from store.runs import LockedEdition, checkpoints, find_run, laps, lifecycle, lock_edition, revisions
 from store.runs.checkpoints import Checkpoint, NodeTrace
 from store.values import Packed
 
@@ -193,7 +193,10 @@ class NodeAttempt:
         given: dict[str, object] = dict(self._inputs())
         if FINDINGS.name in self._contract.reads:
             given[FINDINGS.name] = self._state.findings
-        if not self._contract.pure:
+        if Permission.READ_WEB in self._contract.permissions:
+            # An edit is no reason to look at the sources again. What other dates publish meanwhile is found later.
+            given["at"] = [self._call.run_id, revisions.before_edits(tx, self._call.edition, self._call.revision)]
+        elif not self._contract.pure:
             # The world may have changed, so the node itself is redone. The steps inside it can still be reused.
             given["at"] = [self._call.run_id, self._call.revision, self._call.after_checkpoint]
         work = Step[NodeResult](self._contract.name, code.version, NodeResult).work(given)

@@ -189,6 +189,11 @@ class Node:
         ref = self.produced.writes[slot.name] = await self.journal.keep(value)
         return ref
 
+    def pass_on(self, slot: StateSlot[Any]) -> None:
+        """Writes it as it was read, which for a large value is far quicker than `write`."""
+        self._require(slot.name in self._contract.writes, Phrase("write {slot}", slot.name))
+        self.produced.writes[slot.name] = self.ref(slot)
+
     def gap(self, kind: str, detail: str, error_class: ErrorClass | None = None) -> None:
         self.produced.gaps.append(Gap(kind=kind, detail=detail, error_class=error_class))
 

@@ -51,7 +51,7 @@ def canonical_url(url: str) -> str:
 
 def anchored_url(url: str) -> str:
     """As `canonical_url`, but with its fragment, which may name one of several stories on the page."""
-    fragment = _plain_escapes(_split(url).fragment)
+    fragment = _plain_escapes(_split(url).fragment) if "#" in url else ""
     return f"{canonical_url(url)}#{fragment}" if fragment else canonical_url(url)
 
 
@@ -79,6 +79,7 @@ def _host_of(origin: str) -> str:
     return _authority(_split(origin)).removeprefix("www.")
 
 
+@lru_cache(maxsize=8_192)
 def url_key(url: str) -> str:
     return _key("url", anchored_url(url))
 

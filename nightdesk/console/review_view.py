@@ -72,7 +72,7 @@ class ReviewView:
 
 
 def review_view(tx: Transaction, run: Run) -> ReviewView:
-    whole, request = report(tx, run), reviews.open_request_of(tx, run.id)
+    whole, request = report(tx, run, with_work=False), reviews.open_request_of(tx, run.id)
     if not request:
         return ReviewView(whole, None, None, {}, {}, {}, None)
     form, state = _form(tx, run, request), checkpoints.newest_state(tx, run.id)

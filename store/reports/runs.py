@@ -1,6 +1,7 @@
 """A run as people and scripts see it, from SQL alone."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -213,12 +214,14 @@ def summarise(tx: Transaction, run: Run) -> RunSummary:
     )
 
 
-def report(tx: Transaction, run: Run) -> RunReport:
-    saved = checkpoints.all_of(tx, run.id)
+def report(tx: Transaction, run: Run, *, with_work: bool = True) -> RunReport:
+    """`with_work` is for the checkpoints, the traces and what each revision redid, which grow with every edit."""
+    head = checkpoints.newest(tx, run.id)
+    saved = checkpoints.all_of(tx, run.id) if with_work else []
     authority = current_authority(tx.db, run.edition.id)
     assert authority, "opening a run makes its scope"
-    revision = saved[-1].revision if run.status.ended and saved else authority.revision
-    state = saved[-1].state if saved and saved[-1].revision == revision else RunState()
+    revision = head.revision if run.status.ended and head else authority.revision
+    state = head.state if head and head.revision == revision else RunState()
     findings = checkpoints.findings_of(tx, state)
     briefing = values.load_slot_if_written(tx, state, slots.BRIEFING)
     listed_in = slots.CANDIDATES if slots.CANDIDATES.name in state.values else slots.DISCOVERED
@@ -235,7 +238,7 @@ def report(tx: Transaction, run: Run) -> RunReport:
             **dict(summarise(tx, run)),
             "revision": revision,
             "corrects": run.corrects,
-            "revisions": revisions_of(tx, run),
+            "revisions": revisions_of(tx, run, with_work=with_work),
             "sources": values.load_slot_if_written(tx, state, slots.SOURCES) or (),
             "candidates": [dict(item) | {"carried_since": since.get(item.url)} for item in items],
             "masthead": briefing,
@@ -258,48 +261,51 @@ def report(tx: Transaction, run: Run) -> RunReport:
             "refusals": refusals_in(tx.db, run.edition.id),
             "manifest": manifest_of(tx, run),
             "checkpoints": [CheckpointReport(**dict(each), checkpoint_id=each.id) for each in saved],
-            "traces": checkpoints.traces_of(tx, run.id),
+            "traces": checkpoints.traces_of(tx, run.id) if with_work else (),
         },
         from_attributes=True,
     )
 
 
-def revisions_of(tx: Transaction, run: Run) -> list[RevisionReport]:
+def revisions_of(tx: Transaction, run: Run, *, with_work: bool = True) -> list[RevisionReport]:
     changes = [each for each in changes_in(tx.db, run.edition.id) if each.detail["run_id"] == run.id]
-    if not changes:
-        return []
-    traces = [trace for run_id in filter(None, (run.corrects, run.id)) for trace in checkpoints.traces_of(tx, run_id)]
+    traced = filter(None, (run.corrects, run.id)) if changes and with_work else ()
+    work = _work(trace for run_id in traced for trace in checkpoints.traces_of(tx, run_id))
     return [
         RevisionReport(
             revision=change.revision,
             change=change.detail["summary"],
             by=change.detail["by"],
             at=change.at,
-            reused=_work(traces, change.revision, "reused"),
-            redone=_work(traces, change.revision, "committed"),
-            refused=_work(traces, change.revision - 1, "refused"),
+            reused=tuple(work[change.revision, "reused"]),
+            redone=tuple(work[change.revision, "committed"]),
+            refused=tuple(work[change.revision - 1, "refused"]),
         )
         for change in changes
     ]
 
 
-def _work(traces: list[NodeTrace], revision: int, result: str) -> tuple[NodeWork, ...]:
-    return tuple(
-        NodeWork(node=each.node, why=_why(each, traces[:n]), steps_done=each.steps_done, steps_reused=each.steps_reused)
-        for n, each in enumerate(traces)
-        if (each.revision, each.result) == (revision, result)
-    )
+def _work(traces: Iterable[NodeTrace]) -> defaultdict[tuple[int, str], list[NodeWork]]:
+    """By revision and result."""
+    work: defaultdict[tuple[int, str], list[NodeWork]] = defaultdict(list)
+    finished: dict[str, NodeTrace] = {}
+    for each in traces:
+        why = _why(each, finished.get(each.node))
+        done = NodeWork(node=each.node, why=why, steps_done=each.steps_done, steps_reused=each.steps_reused)
+        work[each.revision, each.result].append(done)
+        if each.result in ("committed", "reused"):
+            finished[each.node] = each
+    return work
 
 
-def _why(trace: NodeTrace, earlier: list[NodeTrace]) -> str:
+def _why(trace: NodeTrace, finished: NodeTrace | None) -> str:
     if trace.result == "refused":
         return trace.summary
     if trace.result == "reused":
         return "their inputs are unchanged"
-    finished = [each for each in earlier if each.node == trace.node and each.result in ("committed", "reused")]
     if not finished:
         return "not finished before the change"
-    changed = trace.inputs_changed_since(finished[-1])
+    changed = trace.inputs_changed_since(finished)
     return f"{' and '.join(changed)} changed" if changed else "checked again in every revision"
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
-from briefing.ids import checkpoint_number
+from briefing.ids import Edition, checkpoint_number
 from briefing.messages import Trigger
 from briefing.run.changes import Changed
 from briefing.run.inputs import Inputs
 from briefing.run.state import BRIEFING, EDITS, TOPICS, RunState
 from briefing.run.status import RunCause, RunStatus
+from settle.sql import changes_in
 from store import reviews, values
 from store.database import Transaction
 from store.runs import LockedEdition, checkpoints, lifecycle, lock_edition, open_next_run, open_run
@@ -60,6 +61,14 @@ def revise(locked: LockedEdition, change: Callable[[Inputs, int], Changed], by: 
     return locked
 
 
+def before_edits(tx: Transaction, edition: Edition, revision: int) -> int:
+    """The last revision, up to this one, that was more than an edit of the draft."""
+    edits = {each.revision for each in changes_in(tx.db, edition.id) if each.detail.get("edit")}
+    while revision in edits:
+        revision -= 1
+    return revision
+
+
 def change_input(locked: LockedEdition, change_id: str, changed: Changed, by: str) -> None:
     """Advances the revision, which voids the open review and every step in flight."""
     approved = reviews.version_made(locked)
@@ -67,7 +76,9 @@ def change_input(locked: LockedEdition, change_id: str, changed: Changed, by: st
     detail = {"run_id": locked.run.id, "by": by, "summary": changed.summary, "before": values.keep(locked.tx, before)}
     # What a recheck has found stays found, though it is a person who opens the correction.
     is_final = by == NIGHTDESK or changed.inputs.reading.changed != before.reading.changed
-    if not locked.scope.receive(change_id, detail | {"final": is_final}):
+    after = changed.inputs
+    is_edit = after.reading == before.reading and (after.topics, after.remarks) != (before.topics, before.remarks)
+    if not locked.scope.receive(change_id, detail | {"final": is_final, "edit": is_edit}):
         return
     # An approval that has not reached anyone lapses with its text. One that may have stands until it is corrected.
     if approved and not locked.has_arrived(approved):

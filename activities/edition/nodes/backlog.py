@@ -120,15 +120,16 @@ async def recheck_backlog(node: Node) -> NodeReport:
         if url in carried and now.remark:
             tell = node.flag if now.article and url in results else node.note
             tell(Phrase("“{title}” of the backlog, at {url}: {remark}", carried[url].item.title, url, now.remark))
+    await node.write(RECHECKED, known | changed)
+    summary = Phrase("{articles} of the backlog read again", count(len(due), "article"))
+    if not changed:
+        node.pass_on(RANKED_EVENTS)
+        return NodeReport(summary)
     overtaken = [event for event in ranked.kept if not changed.keys().isdisjoint(event.urls)]
     reason = Phrase("An article of it has changed or gone since it was stored.")
     kept = tuple(event for event in ranked.kept if event not in overtaken)
     left_out = (*(LeftOut(event=event, reason=reason) for event in overtaken), *ranked.left_out)
     await node.write(RANKED_EVENTS, Selection(kept=kept, left_out=left_out))
-    await node.write(RECHECKED, known | changed)
-    summary = Phrase("{articles} of the backlog read again", count(len(due), "article"))
-    if not changed:
-        return NodeReport(summary)
     shortfall = Shortfall(detail=Phrase("{articles} had changed or gone", count(len(changed), "article")))
     return NodeReport(joined("; ", [summary, shortfall.detail]), shortfall=shortfall)
 

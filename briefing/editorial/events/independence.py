@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from courlan import extract_domain
 
 from briefing.editorial.text import is_unspaced, terms
-from briefing.editorial.text.profiles import BODY_CHARACTERS, TITLE_CHARACTERS, body_of
+from briefing.editorial.text.profiles import BODY_CHARACTERS, EVENTS_KEPT, TITLE_CHARACTERS, body_of
 from briefing.editorial.text.words import word_set
 from briefing.news import Article
 from briefing.sources.identity import host_of
@@ -27,9 +28,13 @@ _PLATFORMS = word_set(
 
 def publisher_of(url: str) -> str:
     """The registered domain, so that news.example.co.uk and sport.example.co.uk are one."""
-    host = host_of(url)
+    return _publisher_at(host_of(url))
+
+
+@lru_cache(maxsize=4096)
+def _publisher_at(host: str) -> str:
     try:
-        ip_address(urlsplit(url).hostname or "")
+        ip_address(urlsplit(f"//{host}").hostname or "")
     except ValueError:
         domain = extract_domain(f"http://{host}/")
         return domain if domain and domain not in _PLATFORMS else host
@@ -38,13 +43,23 @@ def publisher_of(url: str) -> str:
 
 def originals(urls: Iterable[str], articles: Mapping[str, Article]) -> dict[str, str]:
     """For each article, the longest one whose text it repeats, which may be itself."""
-    distinct = set(urls)
-    if len(distinct) == 1:
-        return {url: url for url in distinct}
+    longest_first = sorted(set(urls), key=lambda url: (-len(articles[url].text), url))
+    if len(longest_first) == 1:
+        return {url: url for url in longest_first}
+    # Each outlet writes its own headline over an agency's text.
+    texts = (
+        body_of(each)[:BODY_CHARACTERS] or each.title[:TITLE_CHARACTERS]
+        for each in map(articles.__getitem__, longest_first)
+    )
+    return dict(_originals(*zip(longest_first, texts, strict=True)))
+
+
+@lru_cache(maxsize=EVENTS_KEPT)
+def _originals(*texts: tuple[str, str]) -> dict[str, str]:
     original: dict[str, str] = {}
     first_in: dict[tuple[str, ...], str] = {}
-    for url in sorted(distinct, key=lambda url: (-len(articles[url].text), url)):
-        runs = _runs(articles[url])
+    for url, text in texts:
+        runs = _runs(text)
         shared = Counter(first_in[run] for run in runs if run in first_in)
         copied = runs and shared.total() >= COPIED_SHARE * len(runs)
         original[url] = max(sorted(shared), key=shared.__getitem__) if copied else url
@@ -77,8 +92,6 @@ def independent_reports(urls: Iterable[str], articles: Mapping[str, Article]) ->
     return len(independent(originals(urls, articles)))
 
 
-def _runs(article: Article) -> set[tuple[str, ...]]:
-    # Each outlet writes its own headline over an agency's text.
-    text = body_of(article)[:BODY_CHARACTERS] or article.title[:TITLE_CHARACTERS]
+def _runs(text: str) -> set[tuple[str, ...]]:
     found, length = terms(text), _RUN[is_unspaced(text)]
     return {tuple(found[at : at + length]) for at in range(max(1, len(found) - length + 1))} - {()}

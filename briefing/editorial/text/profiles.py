@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from briefing.editorial.text import terms
 from briefing.news import Article
@@ -17,6 +18,8 @@ TERM_SATURATION = 0.6
 """A term weighs its count to this power, so that one much-repeated name does not make two stories alike."""
 EVENT_TERMS = 50
 EVENT_ARTICLES = 12
+EVENTS_KEPT = 1024
+"""For what is worked out from an event's articles. Each revision of an edition asks about the same events."""
 
 # Rarity is judged as if there were this many more texts, with each term in a few of them. Otherwise, on a day of two
 # articles, everything they share would look like a stop word.
@@ -50,6 +53,11 @@ def sample_of(urls: Iterable[str], articles: Mapping[str, Article], most: int = 
 
 def profile_of(articles: Iterable[Article]) -> Profile:
     """The heaviest terms of these articles together, at unit length."""
+    return dict(_profile_of(*articles))
+
+
+@lru_cache(maxsize=EVENTS_KEPT)
+def _profile_of(*articles: Article) -> Profile:
     total: Profile = {}
     for article in articles:
         weights = {term: count**TERM_SATURATION for term, count in term_counts(article).items()}
@@ -81,7 +89,8 @@ def cosines(profiles: Sequence[Profile], among: Sequence[Profile]) -> Iterator[d
 
 
 def heaviest(weights: Mapping[str, float], count: int) -> Profile:
-    return dict(sorted(weights.items(), key=lambda entry: (-entry[1], entry[0]))[:count])
+    """Of two that weigh the same, the first in the alphabet."""
+    return {term: weights[term] for term in sorted(sorted(weights), key=weights.__getitem__, reverse=True)[:count]}
 
 
 def unit(weights: Mapping[str, float]) -> Profile:
