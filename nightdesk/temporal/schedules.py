@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from itertools import groupby
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
@@ -73,7 +73,7 @@ async def _sync_scripts(client: Client, workspace: Workspace, today: date) -> li
     for key in sorted({each.key for each in definitions}):
         name = schedule_id(subject := domain_of_script(key))
         if script := wanted.get(key):
-            results.append(await _schedule(client, subject, _of_script(script, today), str(script.schedule)))
+            results.append(await _schedule(client, subject, script, today))
         elif await _delete(client, name):
             results.append(ScheduleResult(domain=subject, schedule_id=name, result="removed", detail="no schedule"))
     return results
@@ -183,41 +183,32 @@ async def sync_domain(client: Client, workspace: Workspace, domain: str, today: 
         return ScheduleResult(
             domain=domain, schedule_id=name, result="removed" if removed else "manual", detail="no schedule"
         )
-    return await _schedule(client, domain, _daily(domain, policy, policy.schedule, today), policy.schedule)
+    return await _schedule(client, domain, policy, today)
 
 
-async def _schedule(client: Client, subject: str, schedule: Schedule, line: str) -> ScheduleResult:
-    await _put(client, name := schedule_id(subject), schedule)
+async def _schedule(client: Client, subject: str, timed: Policy | Definition[Any], today: date) -> ScheduleResult:
+    await _put(client, name := schedule_id(subject), _on_time(subject, timed, today))
     described = await client.get_schedule_handle(name).describe()
     paused = described.schedule.state.paused
     return ScheduleResult(
         domain=subject,
         schedule_id=name,
         result="scheduled",
-        detail=f"{line} in {schedule.spec.time_zone_name}" + (", paused in Temporal" if paused else ""),
+        detail=f"{timed.schedule} in {timed.timezone}" + (", paused in Temporal" if paused else ""),
         next=None if paused else next(iter(described.info.next_action_times), None),
     )
 
 
-def _daily(domain: str, policy: Policy, line: str, today: date) -> Schedule:
-    around = today - _CLOCK_CHANGES_AROUND, today + _CLOCK_CHANGES_AROUND
-    moved = Cron.parse(line).moved_by_clock_changes(*around, policy.zone)
-    return _on_time(_trigger(domain, policy.timezone), line, policy.timezone, moved, _CATCH_UP)
-
-
-def _of_script(script: Definition[Any], today: date) -> Schedule:
-    line, around = str(script.schedule), (today - _CLOCK_CHANGES_AROUND, today + _CLOCK_CHANGES_AROUND)
-    action = temporal.ScheduleActionStartWorkflow(
-        SCRIPT_TRIGGER_WORKFLOW, id=f"trigger/{SCOPE_PREFIX}{script.key}", task_queue=task_queue(script.key)
-    )
-    moved = Cron.parse(line).skipped_times(*around, ZoneInfo(script.timezone))
-    return _on_time(action, line, script.timezone, moved, _CATCH_UP_OF_SCRIPTS)
-
-
-def _on_time(
-    action: temporal.ScheduleAction, line: str, timezone: str, moved: Iterable[datetime], catch_up: timedelta
-) -> Schedule:
-    cron = Cron.parse(line)
+def _on_time(subject: str, timed: Policy | Definition[Any], today: date) -> Schedule:
+    cron = Cron.parse(line := str(timed.schedule))
+    around = today - _CLOCK_CHANGES_AROUND, today + _CLOCK_CHANGES_AROUND, ZoneInfo(timed.timezone)
+    if isinstance(timed, Policy):
+        action, moved, catch_up = _trigger(subject, timed.timezone), cron.moved_by_clock_changes(*around), _CATCH_UP
+    else:
+        action = temporal.ScheduleActionStartWorkflow(
+            SCRIPT_TRIGGER_WORKFLOW, id=f"trigger/{subject}", task_queue=task_queue(timed.key)
+        )
+        moved, catch_up = cron.skipped_times(*around), _CATCH_UP_OF_SCRIPTS
     usual = temporal.ScheduleCalendarSpec(
         minute=_ranges(cron.minutes), hour=_ranges(cron.hours), month=_ranges(cron.months), comment=line
     )
@@ -241,7 +232,7 @@ def _on_time(
     ]
     return Schedule(
         action=action,
-        spec=temporal.ScheduleSpec(calendars=calendars, time_zone_name=timezone),
+        spec=temporal.ScheduleSpec(calendars=calendars, time_zone_name=timed.timezone),
         # Any other overlap policy drops triggers, and shrinks a backfill to one. SQL does the deduplicating.
         policy=SchedulePolicy(overlap=ScheduleOverlapPolicy.ALLOW_ALL, catchup_window=catch_up),
     )
