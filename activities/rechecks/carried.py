@@ -1,5 +1,7 @@
 """What a carried article's page now says of its stored text. Nothing here fetches, and it runs in the pool."""
 
+from collections.abc import Sequence
+
 from activities.rechecks.readings import reading_of
 from activities.web.articles import read_article
 from activities.web.response import refused
@@ -37,10 +39,14 @@ def compare(item: Item, stored: Article, first_page: Page | None, page: Page) ->
     return stored if (now.title, now.text) == (stored.title, stored.text) else now, remark
 
 
-def notice_in_listing(item: Item, stored: Article, listed: Item) -> RecheckFinding | None:
-    """A source may tell of a correction or a retraction that the page does not show."""
-    before = ArticleReading(headline=item.title, text=stored.text, remarks=(item.summary, item.text))
-    return finding_in(before, (), ArticleReading(headline=listed.title, text=f"{listed.summary}\n{listed.text}"))
+def notice_in_listing(
+    item: Item, stored: Article, listed: Item, quotes: Sequence[str] = (), known: Sequence[str] = ()
+) -> RecheckFinding | None:
+    """A source may tell of a correction or a retraction that the page does not show, or change `quotes` of its own."""
+    before = ArticleReading(headline=item.title, text=stored.text, remarks=(item.summary, item.text, *known))
+    text = listed.text if stored.basis == "feed" else listed.summary
+    remarks = (listed.summary, *listed.text.splitlines(), *listed.summary.splitlines())
+    return finding_in(before, quotes, ArticleReading(headline=listed.title, text=text, remarks=remarks))
 
 
 def _headline(stored: Article, first_page: Page | None, page: Page) -> str:

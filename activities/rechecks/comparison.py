@@ -5,6 +5,7 @@ Each is compared with its own earlier self. So words that came from a feed are n
 
 from typing import get_args
 
+from activities.rechecks.carried import notice_in_listing
 from activities.rechecks.readings import reading_of
 from briefing.news import Item, Page
 from briefing.run.rechecks import Baseline, Comparison, Discrepancy, PageNow, Witness
@@ -26,7 +27,10 @@ def compare(then: Baseline, listed: Item | None, page: PageNow) -> Comparison:
         if finding or shows_whole_article(before, now):
             seen["page"] = finding
     if listed:
-        seen["listing"] = _finding_in_listing(then, listed, before)
+        stored, own = (article.model_copy(update={"text": ""}), ()) if article.basis == "page" else (article, quotes)
+        # A notice that the page had already is no news when the feed catches up.
+        known = (before.headline, before.text, *before.remarks)
+        seen["listing"] = notice_in_listing(then.item, stored, listed, own, known)
     found = [
         Discrepancy(**dict(then.quotation), keys=then.keys, listed=listed, witness=witness, finding=finding)
         for witness, finding in seen.items()
@@ -50,13 +54,3 @@ def _notice_on_unquoted_page(then: Baseline, before: ArticleReading, now: Articl
     """If the page was never read, a correction on it may be older than the words that were quoted."""
     finding = finding_in(before, (), now.model_copy(update={"may_be_substitute": False}))
     return finding if finding and (then.page or finding.kind == "retracted") else None
-
-
-def _finding_in_listing(then: Baseline, new: Item, page: ArticleReading) -> RecheckFinding | None:
-    old, basis = then.item, then.article.basis
-    # A notice that the page had already is no news when the feed catches up.
-    known = (old.summary, old.text, page.headline, page.text, *page.remarks)
-    before = ArticleReading(headline=old.title, text="" if basis == "page" else then.article.text, remarks=known)
-    text = new.text if basis == "feed" else new.summary
-    now = ArticleReading(headline=new.title, text=text, remarks=(new.summary, *new.text.splitlines()))
-    return finding_in(before, () if basis == "page" else then.quotation.quotes, now)

@@ -16,7 +16,7 @@ from briefing.phrases import Phrase, joined
 from briefing.policy.tags import TagSettings, tag_named
 from briefing.run.changes import Amendment, Edit
 from briefing.run.inputs import Inputs, Retranslation, SentenceEdit, TopicEdits, edits_by_event, in_order, same_evidence
-from briefing.sources.identity import page_of, typed_url, url_key
+from briefing.sources.identity import url_key, url_meant
 
 MAX_TOPICS = 50
 MAX_SENTENCES = 50
@@ -347,11 +347,9 @@ class DraftEditor:
         return next((each for each in events if url in each.urls), None)
 
     def _address(self, typed: str) -> str:
-        """A fragment names one of the stories of a page, or else only a place in an article."""
-        url, known = typed_url(typed, anchored=True), self._material.addresses
-        if url in self._inputs.reading.dropped:
-            return url
-        return known.get(url_key(url)) or known.get(url_key(page_of(url))) or page_of(url)
+        known, dropped = self._material.addresses, self._inputs.reading.dropped
+        url = url_meant(typed, {*known, *map(url_key, dropped)})
+        return url if url in dropped else known.get(url_key(url), url)
 
     def _title_of(self, event: Event) -> str:
         if topic := _topic_if_any(self.topics, event.id):

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import lru_cache
 from hashlib import sha256
 from urllib.parse import SplitResult, urlsplit, urlunsplit
@@ -66,6 +66,12 @@ def typed_url(text: str, *, anchored: bool = False) -> str:
         return (anchored_url if anchored else canonical_url)(web_address(text.strip()))
     except ValueError as error:
         raise BadInput(str(error)) from None
+
+
+def url_meant(text: str, keys: Container[str]) -> str:
+    """A fragment names one of the stories of a page, if `keys` has it, or else only a place in an article."""
+    url = typed_url(text, anchored=True)
+    return url if url_key(url) in keys else page_of(url)
 
 
 def host_of(url: str) -> str:

@@ -15,7 +15,7 @@ from briefing.run.inputs import Inputs
 from briefing.run.review import ReviewAnswer
 from briefing.run.state import CANDIDATES, SOURCES
 from briefing.run.status import RunCause, RunStatus
-from briefing.sources.identity import page_of, typed_url, url_key
+from briefing.sources.identity import page_of, typed_url, url_key, url_meant
 from nightdesk.errors import ActDeclined
 from settle import fingerprint
 from settle.sql import changes_in
@@ -117,10 +117,9 @@ def revise(
     basis = history.basis_of(tx, locked.run)
     reloaded = values.keep(tx, policy) if policy else None
     dropped = _identify(tx, basis, drop)
-    added = [typed_url(each, anchored=True) for each in add]
     amendment = Amendment(
         drop=tuple(dropped),
-        add=tuple(url if url in basis.inputs.reading.dropped else page_of(url) for url in added),
+        add=tuple(url_meant(each, set(map(url_key, basis.inputs.reading.dropped))) for each in add),
         policy=None if reloaded == (basis.inputs.reading.policy or basis.policy) else reloaded,
         reread=_identify(tx, basis, reread),
         reopen=reopen
@@ -186,8 +185,7 @@ def _identify(tx: Transaction, run: Run, typed: Sequence[str]) -> dict[str, tupl
         key: (key,) for key in map(url_key, (*sources, *reading.dropped, *reading.added))
     }
     known |= {key: each.keys for each in values.load_slot(tx, head.state, CANDIDATES) for key in each.keys}
-    # A fragment names one of the stories of a page, or else only a place in an article.
-    urls = [url if url_key(url) in known else page_of(url) for url in urls]
+    urls = [url_meant(each, known) for each in typed]
     for url in urls:
         if url_key(url) not in known:
             raise BadInput(Phrase("{url} is neither an article nor a feed of {run}", url, run.id))
