@@ -21,7 +21,7 @@ from briefing.run.status import RunStatus
 from nightdesk.acts.door import Done
 from nightdesk.acts.editions import EventOutcome
 from nightdesk.console import finding_view, views
-from nightdesk.console.context import Visit
+from nightdesk.console.context import Skip, Visit, WideStop
 from nightdesk.console.finding_view import ShownFinding
 from nightdesk.console.guards import Guard
 from nightdesk.console.renderer import status_of
@@ -91,7 +91,6 @@ Reason = Annotated[str, Field(max_length=_LONGEST_REASON), AfterValidator(_reaso
 Urls = Annotated[list[Annotated[str, Field(max_length=4_000)]], Field(max_length=MAX_ADDED_URLS)]
 Day = Annotated[datetime.date, BeforeValidator(_day)]
 At = Annotated[TypedTime, Field(description="ISO 8601, in the policy's zone if it has no offset; HH:MM; or `now`.")]
-Stop = Literal["all", "publish"]
 
 
 class Body(BaseModel):
@@ -177,7 +176,7 @@ async def list_runs(
     domain: str | None = None,
     status: RunStatus | None = None,
     limit: Annotated[int, Query(ge=1, le=1_000)] = 30,
-    skip: Annotated[int, Query(ge=0, le=10**9)] = 0,
+    skip: Skip = 0,
 ) -> list[ShownRun]:
     """Newest date first."""
     return await visit.history(domain, status, limit, skip)
@@ -234,7 +233,7 @@ async def list_events(
     run: str,
     q: Annotated[str, Query(max_length=200, description="Words that an article must all have.")] = "",
     limit: Annotated[int, Query(ge=1, le=100)] = events.PAGE,
-    skip: Annotated[int, Query(ge=0, le=10**6)] = 0,
+    skip: Skip = 0,
 ) -> DayReport:
     """All that the day brought, each event as the topic that it would be."""
     return await visit.database.read(events.search, await visit.run(run), q, skip, limit)
@@ -367,12 +366,12 @@ async def list_stops(visit: Anyone) -> list[ShownStop]:
 
 
 @router.put("/stops/{kind}", status_code=204, dependencies=NAMES_STATE)
-async def pause_all(visit: Admin, kind: Stop, body: Pause | None = None) -> None:
+async def pause_all(visit: Admin, kind: WideStop, body: Pause | None = None) -> None:
     await visit.acts.pause(kind, "", body.reason if body else None)
 
 
 @router.delete("/stops/{kind}", status_code=204, dependencies=NAMES_STATE)
-async def resume_all(visit: Admin, kind: Stop) -> None:
+async def resume_all(visit: Admin, kind: WideStop) -> None:
     await visit.acts.resume(kind, "")
 
 

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from typing import Annotated, Literal
 
-from fastapi import HTTPException, Request
+from fastapi import Form, HTTPException, Query, Request
 
 from briefing.failure import BadInput
 from briefing.ids import edition_named
@@ -39,6 +40,10 @@ MAX_FORM_FIELDS = 5_000
 REQUESTS_A_MINUTE = 600
 SIGN_INS_A_MINUTE = 20
 SECONDS_TO_REST = 8
+
+FormText = Annotated[str, Form()]
+Skip = Annotated[int, Query(ge=0, le=10**9)]
+WideStop = Literal["all", "publish"]
 
 
 class RateLimit:

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from functools import cache
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlunsplit
 
 from babel.dates import format_timedelta
 from fastapi import HTTPException, Request, Response
@@ -36,6 +36,7 @@ OWN_PAGE = re.compile(r"/(\w[\w./?=&%-]*)?", re.ASCII)
 LANGUAGE_COOKIE = "nightdesk_language"
 
 _PLACE = re.compile(r"([a-z]{1,20})(?:-([0-9]{1,6}))?")
+"""A place's name, and a row of it."""
 _SITE_TYPES = {".html": "text/html", ".css": "text/css"}
 # A domain's own templates may hold anything. Nothing in them runs here, or posts, or loads from elsewhere.
 _SITE_POLICY = (
@@ -51,6 +52,7 @@ def phrasebook_of(request: Request) -> Phrasebook:
 
 
 def page(request: Request, template: str, status: int = 200, /, **variables: object) -> HTMLResponse:
+    at = request.query_params.get("at", "")
     shared = {
         "user": getattr(request.state, "user", None),
         "csrf": form_token(request.cookies.get(SESSION_COOKIE, "")),
@@ -58,7 +60,8 @@ def page(request: Request, template: str, status: int = 200, /, **variables: obj
         "path": request.url.path,
         "done": request.query_params.get("done"),
         "result": request.query_params.get("result"),
-        "place": place_in(request.query_params.get("at", "")),
+        "at": at,
+        "place": (found[1], int(found[2] or 0)) if (found := _PLACE.fullmatch(at)) else ("", 0),
         "heard": was_heard(request),
         "problem": None,
         "now": console_of(request).database.clock(),
@@ -82,25 +85,22 @@ async def site_page(visit: Visit, parcel: Parcel, file: str) -> Response:
     return Response(files[file], media_type=kind, headers={"Content-Security-Policy": _SITE_POLICY})
 
 
-def go_to(path: str, done: str | None = None, *, heard: bool = True, **about: str) -> RedirectResponse:
+def go_to(
+    path: str, done: str | None = None, *, heard: bool = True, anchor: str = "", **about: str
+) -> RedirectResponse:
     """`done` names a fixed message for the next page. A second one says if Temporal did not hear of the act."""
-    query = ({"done": done} if done else {}) | ({} if heard else {"unheard": "1"}) | about
-    return RedirectResponse(f"{path}?{urlencode(query)}" if query else path, 303)
+    query = urlencode(
+        {name: text for name, text in {"done": done, "unheard": "" if heard else "1", **about}.items() if text}
+    )
+    return RedirectResponse(urlunsplit(("", "", path, query, anchor)), 303)
 
 
 def go_back(visit: Visit, path: str, result: str, place: str, *, heard: bool = True, **about: str) -> RedirectResponse:
     """To a place on the page, where the macro `outcome` shows `result`. In a list, the form names its row."""
     row = str(visit.request.state.form.get("row", ""))
     at = f"{place}-{row}" if _PLACE.fullmatch(f"{place}-{row}") else place
-    response = go_to(path, heard=heard, result=result, at=at, **about)
     # That Temporal did not hear is said at the top, and matters more.
-    response.headers["Location"] += "#outcome" if heard else ""
-    return response
-
-
-def place_in(at: str) -> tuple[str, int]:
-    """A place's name, and a row of it."""
-    return (found[1], int(found[2] or 0)) if (found := _PLACE.fullmatch(at)) else ("", 0)
+    return go_to(path, heard=heard, anchor="outcome" if heard else "", result=result, at=at, **about)
 
 
 async def go_on(visit: Visit, act: Done, path: str, done: str | None, place: str | None = None) -> RedirectResponse:

@@ -8,14 +8,13 @@ from pydantic import Field
 from nightdesk.acts import scripts as acts
 from nightdesk.console import script_view
 from nightdesk.console.api import NAMES_STATE, Admin, Anyone, Body, Reviewer, Viewer, make_router
+from nightdesk.console.context import Skip
 from store.kernel import publications
 from store.kernel.report import ScriptReport, ScriptSummary
 from store.reports import scripts
 from store.reports.scripts import ScriptQuestion
 
 router = make_router()
-
-Skip = Annotated[int, Query(ge=0, le=10**9)]
 
 
 class QuestionAnswer(Body):

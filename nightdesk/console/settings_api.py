@@ -3,7 +3,7 @@
 import asyncio
 
 from fastapi import Depends, Query
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from briefing.policy.changes import Change, Entries, Rules, Search, Settings, settings_of
 from briefing.policy.sources import MAX_SOURCES
@@ -29,9 +29,7 @@ class ShownSettings(Settings):
     state: str = Field(description="Send it as `seen` with a change.")
 
 
-class NewDomain(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class NewDomain(api.Body):
     name: str
     about: str | None = None
     timezone: str | None = None

@@ -9,14 +9,12 @@ from briefing.failure import BadInput
 from briefing.phrases import Phrase
 from nightdesk.acts import accounts
 from nightdesk.acts.door import ActRequest
-from nightdesk.console.context import Visit
+from nightdesk.console.context import FormText, Visit
 from nightdesk.console.guards import SignedIn, set_cookie
 from nightdesk.console.renderer import LANGUAGE_COOKIE, go_back, go_to, page
 from store.access import credentials, subjects
 
 router = APIRouter(prefix="/account")
-
-Field = Annotated[str, Form()]
 
 
 @router.get("")
@@ -25,7 +23,7 @@ async def show(visit: SignedIn) -> Response:
 
 
 @router.post("/password")
-async def set_password(visit: SignedIn, current: Field = "", password: Field = "") -> Response:
+async def set_password(visit: SignedIn, current: FormText = "", password: FormText = "") -> Response:
     try:
         await accounts.set_password(visit.database, visit.acts.actor, visit.credential, current, password)
     except BadInput as error:
@@ -34,7 +32,7 @@ async def set_password(visit: SignedIn, current: Field = "", password: Field = "
 
 
 @router.post("/language")
-async def choose_language(visit: SignedIn, language: Field = "") -> Response:
+async def choose_language(visit: SignedIn, language: FormText = "") -> Response:
     response = go_to("/account")
     set_cookie(visit.request, response, LANGUAGE_COOKIE, phrasebook_for([language]).language)
     return response
@@ -42,7 +40,7 @@ async def choose_language(visit: SignedIn, language: Field = "") -> Response:
 
 @router.post("/tokens")
 async def make_token(
-    visit: SignedIn, label: Field = "", days: Annotated[int | None, Form(ge=1, le=3650)] = None
+    visit: SignedIn, label: FormText = "", days: Annotated[int | None, Form(ge=1, le=3650)] = None
 ) -> Response:
     actor, name = visit.acts.actor, visit.user.name
     request = ActRequest("make-token", subjects.of_tokens(name), Phrase("for {name}", name), ascii((label, days)))

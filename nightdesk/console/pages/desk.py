@@ -10,7 +10,7 @@ from briefing.failure import BadInput
 from briefing.phrases import Phrase
 from briefing.run.changes import Edit
 from nightdesk.console.changes import compare
-from nightdesk.console.context import Visit
+from nightdesk.console.context import Skip, Visit
 from nightdesk.console.guards import Reviewer, Viewer
 from nightdesk.console.renderer import go_on, page
 from nightdesk.console.review_form import edit_of_button, make_edit, one_line
@@ -23,7 +23,6 @@ from store.runs import Run
 router = APIRouter(prefix="/runs/{run}")
 
 _LONGEST_SEARCH = 200
-_MOST_SKIPPED = 10**6
 
 
 @router.get("/source")
@@ -50,7 +49,7 @@ async def list_events(
     visit: Viewer,
     run: str,
     q: Annotated[str, Query(max_length=_LONGEST_SEARCH)] = "",
-    skip: Annotated[int, Query(ge=0, le=_MOST_SKIPPED)] = 0,
+    skip: Skip = 0,
 ) -> Response:
     return await _events_page(visit, await visit.run(run), q, skip)
 
@@ -68,7 +67,7 @@ async def edit(
     visit: Reviewer,
     run: str,
     q: Annotated[str, Form(max_length=_LONGEST_SEARCH)] = "",
-    skip: Annotated[int | None, Form(ge=0, le=_MOST_SKIPPED)] = None,
+    skip: Annotated[int | None, Form(ge=0, le=10**9)] = None,
 ) -> Response:
     """The list of events sends its `q` and `skip`, so that a slip there is answered on the same page."""
     found = await visit.run(run)

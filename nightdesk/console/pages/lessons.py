@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Query, Response
+from fastapi import APIRouter, Form, Response
 
+from nightdesk.console.context import Skip
 from nightdesk.console.guards import Admin, Reviewer, Viewer
 from nightdesk.console.renderer import go_back, page
 from store.reports.lessons import lessons_of
@@ -14,7 +15,7 @@ _ON_A_PAGE = 50
 
 
 @router.get("/domains/{domain}/lessons")
-async def lessons(visit: Viewer, domain: str, skip: Annotated[int, Query(ge=0, le=10**6)] = 0) -> Response:
+async def lessons(visit: Viewer, domain: str, skip: Skip = 0) -> Response:
     taught = await visit.database.read(lessons_of, visit.acts.workspace, await visit.domain(domain))
     return page(visit.request, "lessons", taught=taught, skip=skip, until=skip + _ON_A_PAGE)
 

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Form, Path, Query, Response
 from activities.sources.discovery import with_feeds
 from nightdesk.acts.door import policy_of
 from nightdesk.acts.repairs import Verdict
-from nightdesk.console.context import Visit
+from nightdesk.console.context import FormText, Visit, WideStop
 from nightdesk.console.guards import Admin, Reviewer, SignedIn
 from nightdesk.console.renderer import go_back, go_on, page
 from nightdesk.console.views import last_sends, source_health
@@ -22,8 +22,6 @@ from store.stops import Kind
 
 router = APIRouter()
 
-Reason = Annotated[str, Form()]
-Stop = Literal["all", "publish"]
 
 _ANSWERED = {
     "arrived": "arrived",
@@ -96,18 +94,18 @@ async def stops(visit: SignedIn) -> Response:
 
 
 @router.post("/stops/{kind}/pause")
-async def pause_all(visit: Admin, kind: Stop, reason: Reason = "") -> Response:
+async def pause_all(visit: Admin, kind: WideStop, reason: FormText = "") -> Response:
     await visit.acts.pause(kind, "", reason)
     return go_back(visit, "/stops", "paused", kind)
 
 
 @router.post("/stops/{kind}/resume")
-async def resume_all(visit: Admin, kind: Stop) -> Response:
+async def resume_all(visit: Admin, kind: WideStop) -> Response:
     return await _resume(visit, kind, "")
 
 
 @router.post("/domains/{domain}/pause")
-async def pause(visit: Admin, domain: str, reason: Reason = "") -> Response:
+async def pause(visit: Admin, domain: str, reason: FormText = "") -> Response:
     await visit.acts.pause("domain", await visit.domain(domain), reason)
     return go_back(visit, "/stops", "paused", "domain")
 

@@ -3,16 +3,15 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
-from typing import Annotated
 
-from fastapi import APIRouter, Form, Query, Response
+from fastapi import APIRouter, Response
 
 from briefing.failure import BadInput
 from briefing.ids import Edition, parse_date
 from briefing.policy import Policy
 from briefing.run.status import RunStatus
 from nightdesk.console import script_view
-from nightdesk.console.context import Visit
+from nightdesk.console.context import FormText, Skip, Visit
 from nightdesk.console.finding_view import open_findings
 from nightdesk.console.guards import Reviewer, SignedIn
 from nightdesk.console.pages.scripts import QUESTIONS_A_PAGE
@@ -66,9 +65,7 @@ async def _of_scripts(visit: Visit) -> dict[str, object]:
 
 
 @router.get("/runs")
-async def runs(
-    visit: SignedIn, domain: str = "", status: str = "", skip: Annotated[int, Query(ge=0, le=10**9)] = 0
-) -> Response:
+async def runs(visit: SignedIn, domain: str = "", status: str = "", skip: Skip = 0) -> Response:
     wanted = RunStatus(status) if status in list(RunStatus) else None
     found = await visit.history(domain, wanted, _RUNS_A_PAGE + 1, skip)
     older = skip + _RUNS_A_PAGE if found[_RUNS_A_PAGE:] else None
@@ -78,7 +75,7 @@ async def runs(
 
 
 @router.post("/domains/{domain}/runs")
-async def start(visit: Reviewer, domain: str, day: Annotated[str, Form()] = "") -> Response:
+async def start(visit: Reviewer, domain: str, day: FormText = "") -> Response:
     act = await visit.acts.start(await visit.domain(domain), parse_date(day) if day else None)
     public = await visit.database.read(public_versions, act.run.edition)
     done = "already-published" if public and act.run.status.ended else None

@@ -83,9 +83,9 @@ async def answer(visit: Reviewer, run: str) -> Response:
     if not (refusal or left_over):
         now = await visit.database.read(open_draft, found)
         place = _place_after(button, seen.draft, now[1]) if now and done in ("edited", *_HOLDS.values()) else None
-        response = go_to(f"/runs/{found.id}/review", done, heard=heard, **({"place": place} if place else {}))
-        response.headers["location"] += f"#place-{place}" if place else ""
-        return response
+        return go_to(
+            f"/runs/{found.id}/review", done, heard=heard, anchor=f"place-{place}" if place else "", at=place or ""
+        )
     view = await visit.database.read(review_view, await visit.run(found.id))
     return _review_page(visit, view, None if refusal else done, heard, posted, refusal)
 
@@ -181,7 +181,6 @@ def _review_page(
         status_of(refusal) if refusal else 200,
         view=view,
         run=view.report,
-        place=visit.request.query_params.get("place"),
         problem=refusal.detail if refusal and (not overtaken or refusal.reason == "conflict") else None,
         posted=posted,
         overtaken=overtaken,

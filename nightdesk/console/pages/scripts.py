@@ -6,13 +6,13 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Query, Response
+from fastapi import APIRouter, Form, Response
 
 from briefing.failure import BadInput
 from kernel.messages import workflow_id
 from nightdesk.acts import scripts as acts
 from nightdesk.console import answer_form, script_view
-from nightdesk.console.context import SECONDS_TO_REST, Visit
+from nightdesk.console.context import SECONDS_TO_REST, Skip, Visit
 from nightdesk.console.guards import Admin, Reviewer, SignedIn, Viewer
 from nightdesk.console.renderer import go_to, page
 from nightdesk.console.views import last_sends
@@ -26,7 +26,7 @@ _RUNS_A_PAGE = 50
 
 
 @router.get("")
-async def runs(visit: SignedIn, skip: Annotated[int, Query(ge=0, le=10**9)] = 0) -> Response:
+async def runs(visit: SignedIn, skip: Skip = 0) -> Response:
     found = await visit.database.read(scripts.listed, visit.user.domains, _RUNS_A_PAGE + 1, skip)
     older = skip + _RUNS_A_PAGE if found[_RUNS_A_PAGE:] else None
     return page(visit.request, "scripts", runs=found[:_RUNS_A_PAGE], older=older)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import APIRouter, Depends, Response
 from pydantic import ValidationError
 from starlette.datastructures import FormData, UploadFile
 
@@ -21,7 +21,7 @@ from briefing.run.status import RunStatus
 from briefing.sources import SourceRecord
 from nightdesk.acts import policies
 from nightdesk.acts.policies import Saved
-from nightdesk.console.context import MAX_BODY_BYTES, Visit
+from nightdesk.console.context import MAX_BODY_BYTES, Skip, Visit
 from nightdesk.console.guards import Admin, Guard, Reviewer, Viewer
 from nightdesk.console.pages.queue import today_of
 from nightdesk.console.renderer import go_to, page, phrasebook_of
@@ -111,7 +111,7 @@ async def create(visit: Uploader) -> Response:
         return await _settings_page(
             visit, saved.domain, _with_left_out(Answer("top", "created", faults=answer.faults), saved)
         )
-    return go_to(f"/domains/{saved.domain}/settings", at="top", said="created")
+    return go_to(f"/domains/{saved.domain}/settings", at="top", result="created")
 
 
 @router.get("/domains/{domain}/settings")
@@ -119,11 +119,11 @@ async def show(
     visit: Viewer,
     domain: str,
     at: str = "",
-    said: str = "",
+    result: str = "",
     add: str = "",
-    skip: Annotated[int, Query(ge=0, le=10**6)] = 0,
+    skip: Skip = 0,
 ) -> Response:
-    return await _settings_page(visit, await visit.domain(domain), Answer(at, said, typed={"sites": add}), skip=skip)
+    return await _settings_page(visit, await visit.domain(domain), Answer(at, result, typed={"sites": add}), skip=skip)
 
 
 @_with_upload.post("/domains/{domain}/settings/sources")
@@ -141,7 +141,7 @@ async def add_sources(visit: Uploader, domain: str) -> Response:
 
 
 @router.post("/domains/{domain}/settings/source")
-async def change_source(visit: Admin, domain: str, skip: Annotated[int, Query(ge=0, le=10**6)] = 0) -> Response:
+async def change_source(visit: Admin, domain: str, skip: Skip = 0) -> Response:
     domain, form = await visit.domain(domain), await visit.request.form()
     name, button = _text(form, "source"), _text(form, "do")
     if button in ("read", "read-new"):
@@ -234,10 +234,7 @@ async def _save(
 
 
 def _back(domain: str, at: str, said: str, skip: int = 0) -> Response:
-    about = {"at": at, "said": said} | ({"skip": str(skip)} if skip else {})
-    response = go_to(f"/domains/{domain}/settings", None, heard=True, **about)
-    response.headers["location"] += f"#{at}"
-    return response
+    return go_to(f"/domains/{domain}/settings", anchor=at, at=at, result=said, skip=str(skip or ""))
 
 
 def _text(form: FormData, name: str) -> str:

@@ -2,9 +2,8 @@
 
 import asyncio
 from dataclasses import dataclass, replace
-from typing import Annotated
 
-from fastapi import APIRouter, Form, HTTPException, Response
+from fastapi import APIRouter, HTTPException, Response
 
 from briefing.editorial.subject.filters import Filter
 from briefing.editorial.subject.labels import labels_of
@@ -18,7 +17,7 @@ from briefing.run.state import CANDIDATES, EVENTS, EVIDENCE
 from briefing.run.status import RunStatus
 from briefing.sources.identity import host_of
 from nightdesk.acts import policies
-from nightdesk.console.context import Visit
+from nightdesk.console.context import FormText, Visit
 from nightdesk.console.guards import Reviewer, Viewer
 from nightdesk.console.pages.settings import Answer, change_of, status_for
 from nightdesk.console.renderer import go_on, go_to, page
@@ -30,8 +29,6 @@ from store.database import Transaction
 from store.runs import Run, checkpoints
 
 router = APIRouter(prefix="/runs/{run}/tune")
-
-Field = Annotated[str, Form()]
 
 
 @dataclass(frozen=True)
@@ -49,7 +46,13 @@ async def show(visit: Viewer, run: str, url: str) -> Response:
 
 @router.post("")
 async def tune(
-    visit: Reviewer, run: str, url: str, do: Field = "", words: Field = "", search: Field = "", draft: Field = ""
+    visit: Reviewer,
+    run: str,
+    url: str,
+    do: FormText = "",
+    words: FormText = "",
+    search: FormText = "",
+    draft: FormText = "",
 ) -> Response:
     """`draft` is the state of the edition, if the change is to be applied to its draft too."""
     found = await visit.run(run)

@@ -9,7 +9,7 @@ from briefing.phrases import Phrase
 from kernel.messages import domain_of_script
 from nightdesk.acts import accounts
 from nightdesk.acts.door import ActRequest
-from nightdesk.console.context import Visit
+from nightdesk.console.context import FormText, Visit
 from nightdesk.console.guards import Admin
 from nightdesk.console.renderer import go_back, page
 from nightdesk.errors import Moved
@@ -20,7 +20,6 @@ from store.reports import scripts
 
 router = APIRouter(prefix="/users")
 
-Field = Annotated[str, Form()]
 
 _ACTS_SHOWN = 100
 
@@ -31,7 +30,7 @@ async def show(visit: Admin, changed: str = "") -> Response:
 
 
 @router.post("")
-async def add(visit: Admin, role: Annotated[Role, Form()], where: Field, name: Field = "") -> Response:
+async def add(visit: Admin, role: Annotated[Role, Form()], where: FormText, name: FormText = "") -> Response:
     def work(tx: Transaction, seed: str) -> None:
         accounts.make_link(tx, visit.acts.actor, accounts.add(tx, visit.acts.actor, name, role, [where]).name, seed)
 
@@ -44,7 +43,9 @@ async def add(visit: Admin, role: Annotated[Role, Form()], where: Field, name: F
 
 
 @router.post("/roles")
-async def grant(visit: Admin, name: Field, role: Annotated[Role | Literal["none"], Form()], where: Field) -> Response:
+async def grant(
+    visit: Admin, name: FormText, role: Annotated[Role | Literal["none"], Form()], where: FormText
+) -> Response:
     if where == EVERY_DOMAIN:
         _not_oneself(visit, name)
     given = None if role == "none" else role
@@ -54,7 +55,7 @@ async def grant(visit: Admin, name: Field, role: Annotated[Role | Literal["none"
 
 
 @router.post("/links")
-async def make_link(visit: Admin, name: Field) -> Response:
+async def make_link(visit: Admin, name: FormText) -> Response:
     secret = await visit.make_secret(
         "link", _request("make-link", name), lambda tx, seed: accounts.make_link(tx, visit.acts.actor, name, seed)
     )
@@ -62,7 +63,7 @@ async def make_link(visit: Admin, name: Field) -> Response:
 
 
 @router.post("/removals")
-async def remove(visit: Admin, name: Field) -> Response:
+async def remove(visit: Admin, name: FormText) -> Response:
     _not_oneself(visit, name)
     await visit.acts.once(_request("remove-user", name), lambda tx: accounts.remove(tx, visit.acts.actor, name))
     return go_back(visit, "/users", "removed", "users")
