@@ -16,7 +16,6 @@ from kernel.errors import Refused
 SCRIPT_WORKFLOW = "script"
 UNDO_WORKFLOW = "script-undo"
 SCRIPT_TRIGGER_WORKFLOW = "script-trigger"
-SCHEDULE_PREFIX = "nightdesk-script/"
 SCRIPT_ATTRIBUTE = "NightdeskScript"
 WAITS_ATTRIBUTE = "NightdeskWaits"
 SCOPE_PREFIX = "script/"

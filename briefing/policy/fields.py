@@ -1,9 +1,11 @@
 """The kinds of value that a policy's keys take."""
 
 import re
+from contextlib import suppress
 from datetime import time
 from difflib import get_close_matches
 from functools import cache, lru_cache
+from ipaddress import ip_address
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 from zoneinfo import available_timezones
@@ -18,6 +20,12 @@ from briefing.record import Record
 
 # In bytes, so that it fits in a PostgreSQL index.
 LONGEST_ADDRESS = 2_000
+
+
+def is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ip_address(host).is_loopback
+    return host == "localhost"
 
 
 def web_address(url: str) -> str:

@@ -1,6 +1,6 @@
 """Who is told, and when."""
 
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -21,7 +21,6 @@ NoticeKind = Literal[
     "source_dead",
     "article_changed",
 ]
-NOTICE_KINDS: tuple[NoticeKind, ...] = get_args(NoticeKind)
 _ESCALATED = ("review_escalated", "review_expired")
 
 

@@ -20,11 +20,11 @@ from briefing.record import Record
 from nightdesk.acts.door import ActRequest, Acts
 from nightdesk.errors import Moved, NotWritten
 from nightdesk.setup import scaffold
-from nightdesk.setup.policy_file import PolicyFile, of_domains, of_policy, policy_in
+from nightdesk.setup.policy_file import PolicyFile, of_policy, policy_in
 from nightdesk.setup.sources import Unusable, entries_for, look_at
 from settle import fingerprint
 from store import policy_files
-from store.access import act_log
+from store.access import act_log, subjects
 from store.access.act_log import Act
 from store.database import Transaction
 from store.reports import overview
@@ -41,7 +41,7 @@ class Saved(Record):
 
 async def create(acts: Acts, change: Change) -> Saved:
     """A domain whose id comes from its name. Of `change` it takes the name, subject, times and new sources."""
-    workspace, subject = acts.workspace, of_domains()
+    workspace, subject = acts.workspace, subjects.of_domains()
     keys = plain_keys(change) | {"schedule": schedule_at(change.draft_at or "", None)}
     if not (name := keys.get("name")):
         raise BadInput(Phrase("give it a name"))

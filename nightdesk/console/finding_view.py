@@ -59,7 +59,7 @@ def shown_finding(tx: Transaction, stored: StoredFinding) -> ShownFinding:
         "finding": stored.finding.summary,
         "passages": [ChangedPassage(old=old, new=new) for old, new in stored.finding.passages if old or new],
         "correction": None if stored.outcome else _stage(tx, stored),
-        "state": subjects.finding_state(tx, stored),
+        "state": subjects.trouble_state(tx, stored),
     }
     return ShownFinding.model_validate(vars(stored) | fields)
 

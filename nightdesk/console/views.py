@@ -79,7 +79,7 @@ def last_sends(tx: Transaction, keys: Iterable[str]) -> dict[str, datetime]:
 
 def shown_letter(tx: Transaction, letter: DeadLetter) -> ShownLetter:
     plan = None if letter.node == dead_letters.DELIVERY else repairs.retry_plan(tx, letter)
-    return ShownLetter(**dict(letter), state=subjects.letter_state(tx, letter), retry_plan=plan)
+    return ShownLetter(**dict(letter), state=subjects.trouble_state(tx, letter), retry_plan=plan)
 
 
 def shown_stop(stop: Stop) -> ShownStop:

@@ -45,16 +45,6 @@ def of_policy(workspace: Workspace, domain: str) -> ActSubject:
     return ActSubject(f"policy:{domain}", domain, lambda tx: _state(tx, domain, policy_files.read(path)))
 
 
-def of_domains() -> ActSubject:
-    """It moves with each domain that is made, so that a second tap makes no second one."""
-
-    def state(tx: Transaction) -> str:
-        last = act_log.last_done(tx, "domains")
-        return fingerprint(["domains", last and last.id])[:16]
-
-    return ActSubject("domains", None, state)
-
-
 def _state(tx: Transaction, domain: str, data: bytes) -> str:
     last = act_log.last_done(tx, f"policy:{domain}")
     return fingerprint([sha256(data).hexdigest(), last and last.id])[:16]

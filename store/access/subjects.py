@@ -44,14 +44,9 @@ def effect_state(effect: Effect | OpenEffect) -> str:
     return _state(effect.key, effect.status.value, effect.sends, effect.part)
 
 
-def letter_state(tx: Transaction, letter: DeadLetter) -> str:
-    """With its edition's, which decides what trying again does."""
-    return _state(letter.id, letter.outcome, edition_state(tx, edition_named(letter.edition)))
-
-
-def finding_state(tx: Transaction, finding: rechecks.StoredFinding) -> str:
-    """With its edition's, which decides what opening the correction does."""
-    return _state(finding.id, finding.outcome, edition_state(tx, edition_named(finding.edition)))
+def trouble_state(tx: Transaction, trouble: DeadLetter | rechecks.StoredFinding) -> str:
+    """With its edition's, which decides what trying again or opening the correction does."""
+    return _state(trouble.id, trouble.outcome, edition_state(tx, edition_named(trouble.edition)))
 
 
 def stop_state(stop: stops.Stop | None) -> str:
@@ -81,14 +76,14 @@ def of_question(question_id: str, script: str) -> ActSubject:
 
 def of_letter(letter: DeadLetter) -> ActSubject:
     def state(tx: Transaction) -> str:
-        return letter_state(tx, dead_letters.find(tx, letter.id))
+        return trouble_state(tx, dead_letters.find(tx, letter.id))
 
     return ActSubject(f"letter:{letter.id}", edition_named(letter.edition), state)
 
 
 def of_finding(finding: rechecks.StoredFinding) -> ActSubject:
     def state(tx: Transaction) -> str:
-        return finding_state(tx, rechecks.find(tx, finding.id))
+        return trouble_state(tx, rechecks.find(tx, finding.id))
 
     return ActSubject(f"finding:{finding.id}", edition_named(finding.edition), state)
 
@@ -107,6 +102,11 @@ def of_stop(kind: stops.Kind, domain: str) -> ActSubject:
 
 def stop_in_force(tx: Transaction, kind: stops.Kind, domain: str) -> stops.Stop | None:
     return next((each for each in stops.in_force(tx) if (each.kind, each.domain) == (kind, domain)), None)
+
+
+def of_domains() -> ActSubject:
+    """So that a second tap makes no second domain."""
+    return _moved_by_each_act("domains")
 
 
 def of_users() -> ActSubject:

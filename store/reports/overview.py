@@ -1,6 +1,5 @@
 """What is going on across domains. `domains` is those that the reader may see, or None for all."""
 
-from collections.abc import Collection
 from typing import Literal
 
 from sqlalchemy import func, select
@@ -20,10 +19,9 @@ from store.kernel import publications
 from store.reports import scripts
 from store.reports.deliveries import OpenEffect, open_effects, unfinished_withdrawals
 from store.reports.runs import RunSummary, summarise
+from store.reports.scripts import Domains
 from store.runs import Run, find_run, live_runs, lock_edition, newest_run
 from store.tables import runs
-
-Domains = Collection[str] | None
 
 
 class Waiting(Record):

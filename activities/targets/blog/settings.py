@@ -1,7 +1,5 @@
 """The keys of a blog. Reading a policy imports this, so a target's own module is imported only to open it."""
 
-from contextlib import suppress
-from ipaddress import ip_address
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator
@@ -9,13 +7,7 @@ from pydantic import AfterValidator
 from activities.targets.addresses import Addressed, from_environment, split
 from activities.targets.base import Place, Target
 from briefing.phrases import Phrase
-from briefing.policy.fields import Language, Text, Timeout, VariableName
-
-
-def _is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ip_address(host).is_loopback
-    return host == "localhost"
+from briefing.policy.fields import Language, Text, Timeout, VariableName, is_loopback
 
 
 class Blog(Addressed):
@@ -28,7 +20,7 @@ class Blog(Addressed):
         parts = split(url, "https", "http")
         if "@" in parts.netloc or "?" in url or "#" in url:
             raise ValueError(Phrase("should be the blog's own address, with no user, password or query"))
-        if parts.scheme == "http" and not _is_loopback(str(parts.hostname)):
+        if parts.scheme == "http" and not is_loopback(str(parts.hostname)):
             raise ValueError(Phrase("must start with https://, or the login would travel unencrypted"))
 
     def address(self) -> str:

@@ -1,5 +1,6 @@
 """`run`, `review`, `revise`, `recheck`, `cancel` and `hold`: each does an act, follows the run, and prints it."""
 
+from collections.abc import Awaitable
 from typing import Annotated, Literal
 
 from typer import Argument, Option
@@ -9,6 +10,7 @@ from briefing.ids import Edition, parse_date, parse_domain
 from briefing.messages import Action
 from briefing.phrases import count
 from briefing.run.status import RunStatus
+from nightdesk.acts.door import Acts, Done
 from nightdesk.cli import display, terminal
 from nightdesk.cli.arguments import Domain, Json, NoWait, RunName, RunOrDomain, group
 from nightdesk.cli.display import run_display
@@ -19,7 +21,7 @@ from nightdesk.cli.lookup import known_domain, read_run, run_meant
 from nightdesk.cli.rechecks import print_findings, recheck_now
 from nightdesk.errors import ActDeclined
 from store import rechecks
-from store.runs import checkpoints, find_run, newest_run
+from store.runs import Run, checkpoints, find_run, newest_run
 from store.schema import open_database
 from store.workspace import Workspace
 
@@ -113,9 +115,8 @@ async def review(
     acts, run = await acts_on(await run_meant(name, preferring=RunStatus.WAITING_FOR_HUMAN))
     if answer and answer.edit and token is None and run.status is not RunStatus.WAITING_FOR_HUMAN:
         # With no review open there is no token. The change makes a new draft, or starts a correction.
-        seen = await acts.database.read(checkpoints.count_traces, run.id)
-        done = await acts_in(acts.workspace, acts.database, answer.reviewer).edit(run, answer.edit)
-        return await finish(acts, done, no_wait, json, traces_seen=seen if done.run.id == run.id else 0)
+        acts = acts_in(acts.workspace, acts.database, answer.reviewer)
+        return await _finish_change(acts, run, acts.edit(run, answer.edit), no_wait, json)
     if answer is None or token is None:
         if json or not terminal.at_terminal():
             raise BadInput(f"give --token to name the draft that you have read. `nightdesk show {run.id}` prints both")
@@ -158,10 +159,15 @@ async def revise(
     if not (drop or add or reread or reload_policy or reopen):
         raise BadInput("say what to change: --drop-url, --add-url, --reread-url, --reload-policy or --reopen")
     acts, run = await acts_on(name)
+    change = acts.revise(run, drop=drop, add=add, reread=reread, reload_policy=reload_policy, reopen=reopen)
+    return await _finish_change(acts, run, change, no_wait, json)
+
+
+async def _finish_change(acts: Acts, run: Run, change: Awaitable[Done], no_wait: bool, json: bool) -> int:
+    """Prints only the work that the change causes, which is all of a correction's."""
     seen = await acts.database.read(checkpoints.count_traces, run.id)
-    done = await acts.revise(run, drop=drop, add=add, reread=reread, reload_policy=reload_policy, reopen=reopen)
-    is_correction = done.run.id != run.id
-    return await finish(acts, done, no_wait, json, traces_seen=0 if is_correction else seen)
+    done = await change
+    return await finish(acts, done, no_wait, json, traces_seen=seen if done.run.id == run.id else 0)
 
 
 @commands.command()
@@ -183,9 +189,7 @@ async def recheck(
             raise BadInput(f"the finding {finding.id} is of {finding.domain}, not {domain}")
         if correct:
             before = await database.read(find_run, finding.edition)
-            seen = await database.read(checkpoints.count_traces, before.id)
-            done = await acts.correct_finding(finding)
-            return await finish(acts, done, False, json, traces_seen=seen if done.run.id == before.id else 0)
+            return await _finish_change(acts, before, acts.correct_finding(finding), False, json)
         if refusal := (await acts.dismiss_finding(finding)).refusal:
             raise ActDeclined(f"refused: {refusal.detail}")
         display.note(f"Dismissed. {finding.edition} stands as it is.")

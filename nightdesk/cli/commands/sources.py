@@ -3,7 +3,6 @@
 import asyncio
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -24,7 +23,7 @@ from briefing.ids import parse_domain
 from briefing.phrases import Phrase, count
 from briefing.policy import Policy
 from briefing.policy.changes import Change, sources_in_words
-from briefing.policy.fields import web_address
+from briefing.policy.fields import is_loopback, web_address
 from briefing.policy.passwords import Public, without_passwords
 from briefing.policy.sources import Source
 from briefing.record import Record, Time
@@ -351,10 +350,7 @@ def _imported(opml: Path | None) -> list[str]:
 
 def _is_local(url: str) -> bool:
     """Whoever types a loopback address at a terminal means it. Nobody means a public name that leads to one."""
-    host = urlsplit(url).hostname or ""
-    with suppress(ValueError):
-        return ip_address(host).is_loopback
-    return host == "localhost"
+    return is_loopback(urlsplit(url).hostname or "")
 
 
 def _typed_source(url: str) -> str:

@@ -27,7 +27,7 @@ from nightdesk.console.pages.queue import today_of
 from nightdesk.console.renderer import go_to, page, phrasebook_of
 from nightdesk.errors import ActDeclined, NotWritten
 from nightdesk.setup.opml import MAX_OPML_BYTES, feeds_in_opml
-from nightdesk.setup.policy_file import PolicyFile, of_domains
+from nightdesk.setup.policy_file import PolicyFile
 from nightdesk.setup.preview import Preview, previewed
 from nightdesk.setup.sources import can_look_at, look_at
 from nightdesk.setup.zones import likely_zone, zone_choices
@@ -281,7 +281,7 @@ def _choices(visit: Visit, zone: str, servers: list[str]) -> dict[str, Any]:
 
 
 async def _new_page(visit: Visit, answer: Answer, status: int = 200) -> Response:
-    state = await visit.database.read(of_domains().state)
+    state = await visit.database.read(subjects.of_domains().state)
     writable = policy_files.is_writable(visit.acts.workspace.policy_file("-"))
     choices = await asyncio.to_thread(_choices, visit, "UTC", list(search_servers(None)))
     return page(visit.request, "new-domain", status, answer=answer, state=state, writable=writable, **choices)

@@ -5,6 +5,7 @@ import json
 import logging
 from dataclasses import replace
 from datetime import timedelta
+from typing import get_args
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -15,7 +16,7 @@ from activities.notices.recipients import recipients_of
 from briefing.failure import BadInput
 from briefing.notices import Notice
 from briefing.policy import Policy
-from briefing.policy.notices import NOTICE_KINDS
+from briefing.policy.notices import NoticeKind
 from briefing.sources import SourceRecord
 from store import values
 from store.memory import sources
@@ -175,7 +176,7 @@ def test_mail_has_a_subject_and_each_recipient_is_told_apart(monkeypatch, tmp_pa
     assert "&lt;\u200bscript&gt;" in mailroom.bodies("html")[0]
 
 
-@pytest.mark.parametrize("kind", [*NOTICE_KINDS, "test"])
+@pytest.mark.parametrize("kind", [*get_args(NoticeKind), "test"])
 def test_every_kind_has_a_heading_in_each_language(kind):
     assert VOICE.title(kind).isascii()
     assert not any(map(str.isascii, replace(VOICE, language="zh-TW").title(kind).removeprefix("coast: ")))

@@ -16,7 +16,7 @@ from tests.workflows.newsroom import kinds, on_sqlite
 from tests.workflows.test_recomputing import differences, replay  # noqa: F401 - a fixture
 
 ENERGY = "Electricity, the grid, turbines, batteries, cables and solar panels"
-TIDAL, BATTERY, REGATTA = "tidal-array", "battery-blackout", "regatta"
+TIDAL, BATTERY = "tidal-array", "battery-blackout"
 
 
 def slugs(events):

@@ -4,8 +4,12 @@ import signal
 
 import pytest
 
-from tests.support.journal import pages_committed
 from tests.support.waiting import eventually
+
+
+def pages_committed(database):
+    with database.reading() as tx:
+        return tx.db.exec_driver_sql("SELECT count(*) FROM settle_results WHERE name = 'read_page'").scalar()
 
 
 def test_24_1_a_killed_worker_resumes_from_the_last_checkpoint(client, outlets, edition, database):
