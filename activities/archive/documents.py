@@ -43,7 +43,7 @@ class WrittenPost:
 
 
 @dataclass
-class Document:
+class ArchivePage:
     posts: list[WrittenPost] = field(default_factory=list)
     skipped: Counter[str] = field(default_factory=Counter)
     """By the reason."""
@@ -51,7 +51,7 @@ class Document:
     next_page: str | None = None
 
 
-def read_document(response: Response, zone: ZoneInfo) -> Document:
+def read_document(response: Response, zone: ZoneInfo) -> ArchivePage:
     if response.body.startswith(b"\x1f\x8b"):
         response = replace(response, body=inflated(response.body, MAX_FILE_BYTES))
     if response.body.startswith(b"PK\x03\x04"):
@@ -61,7 +61,7 @@ def read_document(response: Response, zone: ZoneInfo) -> Document:
         return _from_ghost(posts)
     feed = read_feed(text, response.url)
     dates = DateReader((date for each in feed.entries for date in each.dates), zone, feed.language, response.fetched_at)
-    document = Document(next_page=feed.next_page)
+    document = ArchivePage(next_page=feed.next_page)
     for entry in feed.entries:
         if why := _why_not(entry):
             document.skipped[why] += 1
@@ -131,8 +131,8 @@ def _ghosts_posts(text: str) -> list[Any] | None:
     raise refused(Phrase("this is JSON, but neither a JSON Feed nor an export of Ghost"))
 
 
-def _from_ghost(posts: list[Any]) -> Document:
-    document = Document()
+def _from_ghost(posts: list[Any]) -> ArchivePage:
+    document = ArchivePage()
     for post in posts:
         fields = post if isinstance(post, dict) else {}
         texts = {key: value for key, value in fields.items() if isinstance(value, str)}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from activities.archive.documents import MAX_FILE_BYTES, Document, read_document
+from activities.archive.documents import MAX_FILE_BYTES, ArchivePage, read_document
 from activities.archive.stories import split_each
 from activities.sources.base import with_parameters
 from activities.sources.discovery import feeds_on
@@ -30,7 +30,7 @@ _POSTS_AT_ONCE = 25
 
 
 @dataclass(frozen=True)
-class Archive:
+class ImportedArchive:
     arrivals: list[Arrival]
     skipped: dict[str, int]
     warnings: list[str]
@@ -38,7 +38,7 @@ class Archive:
     """Why some of a feed's older pages are missing, though another try may get them."""
 
 
-async def read_archive(name: str, policy: Policy) -> Archive:
+async def read_archive(name: str, policy: Policy) -> ImportedArchive:
     """`name` is a file's, or a web address as it was typed. Raises StepError if nothing of it can be read."""
     async with Web() as web, Pool() as pool:
         if "://" in name:
@@ -53,7 +53,7 @@ async def read_archive(name: str, policy: Policy) -> Archive:
     document.skipped[Phrase("older than the newest {most:,}", MOST_POSTS)] = len(posts[MOST_POSTS:])
     document.skipped[Phrase("without text")] = len(posts[:MOST_POSTS]) - len(usable)
     arrivals = [Arrival(post, [(story, values.pack(known)) for story, known in stories]) for post, stories in usable]
-    return Archive(arrivals, dict(+document.skipped), list(dict.fromkeys(document.warnings)), failure)
+    return ImportedArchive(arrivals, dict(+document.skipped), list(dict.fromkeys(document.warnings)), failure)
 
 
 def _from_file(path: Path) -> Response:
@@ -76,7 +76,7 @@ class _Feed:
         written = {**policy.written, **({public: address} if public != address else {})}
         self._get = getter(web.get, allow_private=policy.allow_private_hosts, written=written)
 
-    async def read(self) -> tuple[Document, str | None]:
+    async def read(self) -> tuple[ArchivePage, str | None]:
         """All its pages as one, and why it stopped if that may pass."""
         first, page = await self._first_page()
         whole, is_linked = replace(page, posts=list(page.posts)), page.next_page is not None
@@ -102,7 +102,7 @@ class _Feed:
             whole.warnings += page.warnings
         return whole, None
 
-    async def _first_page(self) -> tuple[str, Document]:
+    async def _first_page(self) -> tuple[str, ArchivePage]:
         """With its address. A site's own address stands for the feed that it names."""
         reply = await self._fetched(self._source.url)
         try:
@@ -113,7 +113,7 @@ class _Feed:
                 raise
         return named[0], await self._parsed(await self._fetched(named[0]))
 
-    async def _parsed(self, reply: Response) -> Document:
+    async def _parsed(self, reply: Response) -> ArchivePage:
         return await self._pool.run(read_document, reply, self._policy.zone)
 
     async def _fetched(self, url: str, attempt: int = 1) -> Response:

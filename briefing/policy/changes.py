@@ -14,7 +14,7 @@ from briefing.phrases import Phrase, count, fault_of, joined
 from briefing.plain_text import only_plain
 from briefing.policy import Policy
 from briefing.policy.cron import Cron
-from briefing.policy.document import Document, block_lines
+from briefing.policy.document import PolicyDocument, block_lines
 from briefing.policy.examples import Examples
 from briefing.policy.fields import Number, Text, WebAddress, ZoneName, time_of_day
 from briefing.policy.passwords import separate_passwords, without_passwords
@@ -60,7 +60,7 @@ class Rules(_Given):
     remove_exclude: Entries = ()
 
 
-class Change(Rules):
+class PolicyChange(Rules):
     """What is null stays as it is, and an empty text removes its key."""
 
     name: str | None = None
@@ -90,7 +90,7 @@ class ListedSource(Record):
     muted: bool
 
 
-class Settings(Record):
+class DomainSettings(Record):
     """Nothing here is secret: an address is in its public form."""
 
     name: str
@@ -108,8 +108,8 @@ class Settings(Record):
     search_servers: tuple[str, ...]
 
 
-def settings_of(policy: Policy) -> Settings:
-    return Settings(
+def settings_of(policy: Policy) -> DomainSettings:
+    return DomainSettings(
         name=policy.name or "",
         about=policy.about or "",
         timezone=policy.timezone,
@@ -155,9 +155,9 @@ class Edited:
     """The lines for a person who has to make the change by hand. No other line of the file is among them."""
 
 
-def edited(data: bytes, policy: Policy, change: Change, new_sources: Sequence[dict[str, Any]] = ()) -> Edited:
+def edited(data: bytes, policy: Policy, change: PolicyChange, new_sources: Sequence[dict[str, Any]] = ()) -> Edited:
     """`policy` is what `data` says. `new_sources` are the entries that the change's addresses and searches led to."""
-    editor = _Editor(Document(data), policy)
+    editor = _Editor(PolicyDocument(data), policy)
     editor.set_keys(change)
     editor.edit_list(
         "examples",
@@ -190,7 +190,7 @@ def checked(kind: Any, value: object, what: str) -> Any:
         raise BadInput(joined(": ", [what, fault_of(fault, message)])) from None
 
 
-def plain_keys(change: Change) -> dict[str, str | None]:
+def plain_keys(change: PolicyChange) -> dict[str, str | None]:
     """The keys that take a text, of those that the change names."""
     keys: dict[str, str | None] = {}
     if change.name is not None:
@@ -216,13 +216,13 @@ def schedule_at(typed: str, old: str | None) -> str | None:
 
 
 class _Editor:
-    def __init__(self, document: Document, policy: Policy) -> None:
+    def __init__(self, document: PolicyDocument, policy: Policy) -> None:
         self.document, self._policy = document, policy
         self.done: list[str] = []
         self.to_add: dict[str, Any] = {}
         self.to_remove: dict[str, Any] = {}
 
-    def set_keys(self, change: Change) -> None:
+    def set_keys(self, change: PolicyChange) -> None:
         keys, policy = plain_keys(change), self._policy
         if change.draft_at is not None and _clock(_time(change.draft_at)) != _draft_at(policy):
             keys["schedule"] = schedule_at(change.draft_at, policy.schedule)
@@ -336,7 +336,7 @@ class _Editor:
         self.to_add["sources"] = [{key: each[key] for key in each if key != "headers_env"} for each in new.values()]
         self.done.append(Phrase("added {sources}", sources_in_words(list(new))))
 
-    def change_sources(self, change: Change) -> None:
+    def change_sources(self, change: PolicyChange) -> None:
         for name, typed in change.weights.items():
             weight = checked(Annotated[Number, Field(gt=0, le=10)], typed, Phrase("the weight"))
             if self._set_in_source(name, "weight", int(weight) if weight.is_integer() else weight, usual=1):

@@ -62,7 +62,7 @@ class _Node:
             yield from child.walk()
 
 
-class Document:
+class PolicyDocument:
     """Of a file that has been read as a valid policy."""
 
     def __init__(self, data: bytes) -> None:

@@ -13,7 +13,7 @@ from pydantic import Field
 
 from briefing.failure import BadInput
 from briefing.phrases import Phrase, Wording, joined
-from briefing.policy.changes import Change, Edited, edited, plain_keys, schedule_at, sources_in_words
+from briefing.policy.changes import Edited, PolicyChange, edited, plain_keys, schedule_at, sources_in_words
 from briefing.policy.document import block_lines
 from briefing.policy.sources import Source
 from briefing.record import Record
@@ -21,7 +21,7 @@ from nightdesk.acts.door import ActRequest, Acts
 from nightdesk.errors import Moved, NotWritten
 from nightdesk.setup import scaffold
 from nightdesk.setup.policy_file import PolicyFile, of_policy, policy_in
-from nightdesk.setup.sources import Unusable, entries_for, look_at
+from nightdesk.setup.sources import UnusableSource, entries_for, look_at
 from settle import fingerprint
 from store import policy_files
 from store.access import act_log, subjects
@@ -35,11 +35,11 @@ _CHANGED_MEANWHILE = Phrase("the policy file changed while this was being saved,
 class Saved(Record):
     domain: str
     summary: Wording = Field(description="What has changed. Empty if nothing has.")
-    left_out: tuple[Unusable, ...] = Field((), description="The addresses that were not added.")
+    left_out: tuple[UnusableSource, ...] = Field((), description="The addresses that were not added.")
     schedule_is_behind: bool = Field(False, description="Temporal was not told of the times. Save again to tell it.")
 
 
-async def create(acts: Acts, change: Change) -> Saved:
+async def create(acts: Acts, change: PolicyChange) -> Saved:
     """A domain whose id comes from its name. Of `change` it takes the name, subject, times and new sources."""
     workspace, subject = acts.workspace, subjects.of_domains()
     keys = plain_keys(change) | {"schedule": schedule_at(change.draft_at or "", None)}
@@ -68,12 +68,12 @@ async def create(acts: Acts, change: Change) -> Saved:
     return await _after(acts, domain, change, summary, entries, left_out)
 
 
-async def tune(acts: Acts, domain: str, change: Change) -> Saved:
+async def tune(acts: Acts, domain: str, change: PolicyChange) -> Saved:
     """All of the change or none, but for addresses that cannot be sources: those are left out, and named."""
     path, subject = acts.workspace.policy_file(domain), of_policy(acts.workspace, domain)
     file = await asyncio.to_thread(PolicyFile.read, acts.workspace, domain)
     entries: list[dict[str, Any]] = []
-    left_out: list[Unusable] = []
+    left_out: list[UnusableSource] = []
     outcome: Edited | BadInput
     try:
         entries, left_out = await entries_for(change, file.policy, allow_private=file.policy.allow_private_hosts)
@@ -108,7 +108,7 @@ def history(tx: Transaction, domain: str, limit: int = 50) -> list[Act]:
     return act_log.newest_named(tx, domain, ("create-domain", "tune"), limit)
 
 
-def _asked(acts: Acts, change: Change) -> str | None:
+def _asked(acts: Acts, change: PolicyChange) -> str | None:
     """With no state, an equal request is no repeat: its author may mean it again."""
     return acts.seen and fingerprint(ascii(change))
 
@@ -133,10 +133,10 @@ def _write(acts: Acts, domain: str, write: Callable[[], None], to_add: str, to_r
 async def _after(
     acts: Acts,
     domain: str,
-    change: Change,
+    change: PolicyChange,
     summary: str,
     entries: Sequence[dict[str, Any]],
-    left_out: Sequence[Unusable],
+    left_out: Sequence[UnusableSource],
 ) -> Saved:
     synced = await acts.waker.sync_schedule(domain)
     policy = (await asyncio.to_thread(PolicyFile.read, acts.workspace, domain)).policy

@@ -5,7 +5,7 @@ import asyncio
 from fastapi import Depends, Query
 from pydantic import Field
 
-from briefing.policy.changes import Change, Entries, Rules, Search, Settings, settings_of
+from briefing.policy.changes import DomainSettings, Entries, PolicyChange, Rules, Search, settings_of
 from briefing.policy.sources import MAX_SOURCES
 from nightdesk.acts import policies
 from nightdesk.acts.policies import Saved
@@ -23,7 +23,7 @@ def _seen(seen: str | None = Query(None, description="The `state` of the setting
     """For the description. The guard hands it to `Acts`."""
 
 
-class ShownSettings(Settings):
+class ShownSettings(DomainSettings):
     writable: bool
     history: list[Act]
     state: str = Field(description="Send it as `seen` with a change.")
@@ -43,7 +43,7 @@ class NewDomain(api.Body):
 @router.post("/domains", status_code=201)
 async def create_domain(visit: Admin, body: NewDomain) -> Saved:
     """Its id is made from its name."""
-    return await policies.create(visit.acts, Change(**dict(body)))
+    return await policies.create(visit.acts, PolicyChange(**dict(body)))
 
 
 @router.get("/domains/{domain}/settings")
@@ -59,7 +59,7 @@ async def show_settings(visit: Viewer, domain: str) -> ShownSettings:
 
 
 @router.post("/domains/{domain}/settings", dependencies=[Depends(_seen)])
-async def change_settings(visit: Admin, domain: str, body: Change) -> Saved:
+async def change_settings(visit: Admin, domain: str, body: PolicyChange) -> Saved:
     """If the file is read-only, the 409 also has `file`, and the lines `to_add` and `to_remove`."""
     return await policies.tune(visit.acts, await visit.domain(domain), body)
 
@@ -67,10 +67,10 @@ async def change_settings(visit: Admin, domain: str, body: Change) -> Saved:
 @router.post("/domains/{domain}/rules", dependencies=[Depends(_seen)])
 async def change_rules(visit: Reviewer, domain: str, body: Rules) -> Saved:
     """Follows a story with `include`, or mutes a host or a subject with `exclude`."""
-    return await policies.tune(visit.acts, await visit.domain(domain), Change(**dict(body)))
+    return await policies.tune(visit.acts, await visit.domain(domain), PolicyChange(**dict(body)))
 
 
 @router.post("/domains/{domain}/settings/preview")
-async def preview_settings(visit: Admin, domain: str, body: Change) -> Preview:
+async def preview_settings(visit: Admin, domain: str, body: PolicyChange) -> Preview:
     """What would pass among the recent articles. Nothing is saved."""
     return await previewed(visit.acts.workspace, visit.database, await visit.domain(domain), body)

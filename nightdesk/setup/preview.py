@@ -22,7 +22,7 @@ from briefing.failure import StepError
 from briefing.news import Article, Event, Example
 from briefing.phrases import Phrase, Wording
 from briefing.policy import Policy
-from briefing.policy.changes import Change, edited
+from briefing.policy.changes import PolicyChange, edited
 from briefing.policy.examples import is_address
 from briefing.record import Record
 from briefing.run.state import EVENTS, EVIDENCE
@@ -41,7 +41,7 @@ _RUNS_LOOKED_AT = 30
 _ITEMS_OF_A_SOURCE = 30
 
 
-class Judged(Record):
+class PreviewedEvent(Record):
     title: str
     url: str
     is_new: bool = Field(description="The policy as it stands has the other verdict.")
@@ -49,8 +49,8 @@ class Judged(Record):
 
 class Preview(Record):
     events: int
-    passing: tuple[Judged, ...] = Field(description="Those that would newly pass come first.")
-    newly_out: tuple[Judged, ...]
+    passing: tuple[PreviewedEvent, ...] = Field(description="Those that would newly pass come first.")
+    newly_out: tuple[PreviewedEvent, ...]
     remarks: tuple[Wording, ...]
 
 
@@ -62,7 +62,7 @@ class _Day:
     articles: dict[str, Article]
 
 
-async def previewed(workspace: Workspace, database: Database, domain: str, change: Change) -> Preview:
+async def previewed(workspace: Workspace, database: Database, domain: str, change: PolicyChange) -> Preview:
     """A change of sources makes no difference to it."""
     file = await asyncio.to_thread(PolicyFile.read, workspace, domain)
     now, then = file.policy, await asyncio.to_thread(lambda: policy_in(edited(file.data, file.policy, change).data))
@@ -100,7 +100,7 @@ async def previewed(workspace: Workspace, database: Database, domain: str, chang
 
     before, after = await asyncio.to_thread(judge)
     titles = {url: article.title for day in days for url, article in day.articles.items()}
-    judged = [Judged(title=titles[url] or url, url=url, is_new=before[url] != after[url]) for url in after]
+    judged = [PreviewedEvent(title=titles[url] or url, url=url, is_new=before[url] != after[url]) for url in after]
     return Preview(
         events=len(judged),
         passing=tuple(sorted((each for each in judged if after[each.url]), key=lambda each: not each.is_new)),

@@ -9,7 +9,7 @@ from typing import Any
 from briefing.failure import BadInput
 from briefing.ids import names_a_domain
 from briefing.phrases import Phrase
-from briefing.policy.document import Document, block_lines
+from briefing.policy.document import PolicyDocument, block_lines
 from briefing.policy.file import parse_policy
 from briefing.policy.models import USUAL_EMBEDDINGS
 from briefing.policy.sources import MAX_SOURCES
@@ -130,7 +130,7 @@ def new_policy(
         )
         raise BadInput(why)
     private = str(workspace.new_domains_allow_private_hosts).lower()
-    document = Document(_POLICY.format(domain=domain, embeddings=USUAL_EMBEDDINGS, private=private).encode())
+    document = PolicyDocument(_POLICY.format(domain=domain, embeddings=USUAL_EMBEDDINGS, private=private).encode())
     for key, value in {"name": domain.replace("-", " ").strip().title(), **keys}.items():
         if value:
             document.set((), key, value)

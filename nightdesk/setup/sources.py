@@ -21,7 +21,7 @@ from briefing.failure import BadInput
 from briefing.phrases import Phrase, Wording
 from briefing.plain_text import only_plain
 from briefing.policy import Policy
-from briefing.policy.changes import HAS_A_PASSWORD, Change, Search, checked, search_servers
+from briefing.policy.changes import HAS_A_PASSWORD, PolicyChange, Search, checked, search_servers
 from briefing.policy.fields import web_address
 from briefing.policy.passwords import Public, lacks_its_password, without_passwords
 from briefing.policy.runs import Tool
@@ -37,22 +37,22 @@ _SECONDS_FOR_A_LOOK = 20
 _BARE_HOST = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?([/?].*)?")
 
 
-class Unusable(Record):
+class UnusableSource(Record):
     given: Public
     why: Wording
 
 
 async def entries_for(
-    change: Change, policy: Policy | None, *, allow_private: bool
-) -> tuple[list[dict[str, Any]], list[Unusable]]:
+    change: PolicyChange, policy: Policy | None, *, allow_private: bool
+) -> tuple[list[dict[str, Any]], list[UnusableSource]]:
     """With what was given and cannot be a source."""
-    left_out: list[Unusable] = []
+    left_out: list[UnusableSource] = []
 
     def usable(given: str, url: str) -> str | None:
         try:
             return _address(url, allow_private)
         except BadInput as error:
-            left_out.append(Unusable(given=only_plain(given), why=str(error)))
+            left_out.append(UnusableSource(given=only_plain(given), why=str(error)))
             return None
 
     entries = [_search(each, policy, allow_private) for each in change.add_searches]
@@ -64,7 +64,7 @@ async def entries_for(
             feeds.append(usable(given, found.url))
         else:
             why = Phrase("no feed was found there") if isinstance(found, NoFeed) else found.failure.detail
-            left_out.append(Unusable(given=given, why=why))
+            left_out.append(UnusableSource(given=given, why=why))
     feeds += [usable(given, given) for given in change.add_feeds]
     return [*({"url": url} for url in dict.fromkeys(feeds) if url), *entries], left_out
 

@@ -56,7 +56,7 @@ class AuditedDraft(Record):
     topics: tuple[AuditedTopic, ...]
 
 
-class Retry(Record):
+class AuditedRetry(Record):
     """A node that took more than one attempt."""
 
     run_id: str
@@ -103,7 +103,7 @@ class Audit(Record):
     draft: AuditedDraft | None
     """The run's last text, if it is no version's."""
     runs: tuple[AuditedRun, ...]
-    retries: tuple[Retry, ...]
+    retries: tuple[AuditedRetry, ...]
     reviews: tuple[reviews.Request, ...]
     changes: tuple[AuditedChange, ...]
     refusals: tuple[RefusalReport, ...]
@@ -192,11 +192,11 @@ def _draft(
     return AuditedDraft(digest=digest, topics=provenance.topics_of(digest, state))
 
 
-def _retries(traces: Mapping[str, Sequence[NodeTrace]]) -> Iterator[Retry]:
+def _retries(traces: Mapping[str, Sequence[NodeTrace]]) -> Iterator[AuditedRetry]:
     for run_id, its in traces.items():
         for execution in (each for each in executions_in(its) if each.retried):
             last = execution.last
-            yield Retry(
+            yield AuditedRetry(
                 run_id=run_id,
                 revision=last.revision,
                 node=last.node,

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from briefing.failure import BadInput
-from briefing.policy.changes import Change, edited, settings_of
+from briefing.policy.changes import PolicyChange, edited, settings_of
 from briefing.policy.file import parse_policy
 from store.target_kinds import installed_kinds
 
@@ -90,7 +90,7 @@ def read(data):
 
 
 def changed(data, **fields):
-    change = Change(**fields)
+    change = PolicyChange(**fields)
     return edited(data, read(data), change, [{"url": url} for url in change.add_feeds])
 
 

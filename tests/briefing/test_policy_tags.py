@@ -5,7 +5,7 @@ import pytest
 from briefing.edition import Tag
 from briefing.failure import BadInput
 from briefing.policy import Policy
-from briefing.policy.changes import Change, edited
+from briefing.policy.changes import PolicyChange, edited
 from briefing.policy.file import parse_policy
 from store import values
 from store.target_kinds import installed_kinds
@@ -30,7 +30,7 @@ def said(policy):
 
 
 def changed(text, **change):
-    return edited(text.encode(), read(text), Change(**change)).data.decode()
+    return edited(text.encode(), read(text), PolicyChange(**change)).data.decode()
 
 
 @pytest.mark.parametrize("form", FORMS)

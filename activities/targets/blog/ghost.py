@@ -32,7 +32,7 @@ from activities.targets.blog.ghost_settings import Ghost
 from activities.targets.blog.ghost_text import digest_of_post, document_of, literal, tag_name, with_visibility_of
 from activities.targets.blog.markers import Marker, digest_of, retagged
 from activities.targets.blog.posts import name_of, post_of, slug_of
-from activities.targets.blog.session import NOT_THE_API, Session, Stop
+from activities.targets.blog.session import NOT_THE_API, BlogSession, Halt
 from activities.targets.blog.target import EDITED, HIDDEN, UNMARKED, BlogTarget
 from briefing.edition import Parcel
 from briefing.failure import BadInput
@@ -132,7 +132,7 @@ class GhostTarget(BlogTarget):
         signed = ".".join(_base64(json.dumps(each).encode()) for each in (head, claims))
         return {"Authorization": f"Ghost {signed}.{_base64(hmac.digest(self._secret, signed.encode(), 'sha256'))}"}
 
-    async def put(self, session: Session, parcel: Parcel, part: str) -> Receipt:
+    async def put(self, session: BlogSession, parcel: Parcel, part: str) -> Receipt:
         text = post_of(parcel, self.place.templates, self.language)
         title, document = literal(text.title)[:255].strip(), document_of(text.html)
         seen = None
@@ -150,20 +150,20 @@ class GhostTarget(BlogTarget):
             elif written := await self._write(session, parcel, post, title, document, text.tags):
                 post = written
                 break
-        with suppress(Stop):  # The next send tries again.
+        with suppress(Halt):  # The next send tries again.
             for each in spare:
                 await session.ask("DELETE", f"{_API}/posts/{each.id}/", harmless=True)
         return self._receipt(parcel, post)
 
-    async def shows(self, session: Session, parcel: Parcel) -> bool:
+    async def shows(self, session: BlogSession, parcel: Parcel) -> bool:
         post, _ = await self._find(session, parcel)
         return post is not None and post.holds(parcel)
 
-    async def rights(self, session: Session) -> str:
+    async def rights(self, session: BlogSession) -> str:
         try:
             await _call(session, _Named, "posts", query={"limit": 1})
-        except Stop as stop:
-            if stop.status not in (400, 401):
+        except Halt as halt:
+            if halt.status not in (400, 401):
                 raise
             raise BadInput(
                 "Ghost did not accept the key. It takes a custom integration's Admin API key, and only if the two "
@@ -178,7 +178,7 @@ class GhostTarget(BlogTarget):
         await self._stop_unless_it_can_mail(session)
         return f"the key works, and may publish posts and mail them as {self._newsletter}. Nothing was posted"
 
-    async def _find(self, session: Session, parcel: Parcel) -> tuple[_Stored | None, list[_Stored]]:
+    async def _find(self, session: BlogSession, parcel: Parcel) -> tuple[_Stored | None, list[_Stored]]:
         """The edition's post, and the empty drafts that are not it. In one query, so that all are of one moment."""
         name, slug = name_of(parcel, self.language), slug_of(parcel, self.language)
         wanted = f"codeinjection_foot:~'{name}',slug:~^'{name}',slug:'{slug}'"
@@ -192,7 +192,7 @@ class GhostTarget(BlogTarget):
         post = next(iter(choices), None)
         return post, [each for each in found if each is not post and each.empty and each.slug.startswith(name)]
 
-    async def _find_or_create(self, session: Session, parcel: Parcel) -> tuple[_Stored, list[_Stored]]:
+    async def _find_or_create(self, session: BlogSession, parcel: Parcel) -> tuple[_Stored, list[_Stored]]:
         post, spare = await self._find(session, parcel)
         if post is None or post.empty:
             self.stop_if_lost(parcel)
@@ -202,7 +202,7 @@ class GhostTarget(BlogTarget):
             post, spare = await self._find(session, parcel)
         if post is None:
             detail = Phrase("Ghost does not list the draft that it has just made: check for a cache in front of it")
-            raise Stop(NotDelivered(detail))
+            raise Halt(NotDelivered(detail))
         return post, spare
 
     def _stop_unless_free(self, post: _Stored) -> None:
@@ -212,7 +212,7 @@ class GhostTarget(BlogTarget):
             self.stop_unless_allowed(said, post.id, post.updated_at, post.status, post.digest)
 
     async def _write(
-        self, session: Session, parcel: Parcel, post: _Stored, title: str, document: str, tags: dict[str, str]
+        self, session: BlogSession, parcel: Parcel, post: _Stored, title: str, document: str, tags: dict[str, str]
     ) -> _Stored | None:
         """None if another's edit came first."""
         tag_ids, ours = retagged([each.id for each in post.tags], post.marker, await _tag_ids(session, tags))
@@ -239,13 +239,13 @@ class GhostTarget(BlogTarget):
             query["newsletter"] = self._newsletter
         try:
             saved = await _call(session, _Stored, f"posts/{post.id}", "PUT", fields, query, expected=(409,))
-        except Stop as stop:
+        except Halt as halt:
             # Ghost starts a mailing after it has saved the post, and can still refuse then.
-            if stop.status == 403 and "newsletter" in query:
-                raise Stop(NoAnswer(stop.delivery.detail)) from None
+            if halt.status == 403 and "newsletter" in query:
+                raise Halt(NoAnswer(halt.delivery.detail)) from None
             raise
         if saved and not saved[0].holds(parcel):
-            raise Stop(NoAnswer(Phrase("Ghost did not keep post {id} as it was sent: look at it there", post.id)))
+            raise Halt(NoAnswer(Phrase("Ghost did not keep post {id} as it was sent: look at it there", post.id)))
         return next(iter(saved), None)
 
     def _is_news(self, parcel: Parcel) -> bool:
@@ -256,7 +256,7 @@ class GhostTarget(BlogTarget):
             first and now - parcel.authorised_at < MAILED_WITHIN and now.date() - parcel.briefing.date <= OLDEST_MAILED
         )
 
-    async def _keep_their_work(self, session: Session, parcel: Parcel, post: _Stored) -> None:
+    async def _keep_their_work(self, session: BlogSession, parcel: Parcel, post: _Stored) -> None:
         """In a new draft, whose preview address no reader has."""
         if post.change not in (EDITED, UNMARKED) and not post.trimmings:
             return
@@ -265,14 +265,14 @@ class GhostTarget(BlogTarget):
             copy = {"title": post.title, "slug": slug, "lexical": post.lexical, **post.trimmings}
             await _call(session, _Named, "posts", "POST", copy)
 
-    async def _stop_unless_it_can_mail(self, session: Session) -> None:
+    async def _stop_unless_it_can_mail(self, session: BlogSession) -> None:
         """Ghost would publish the post all the same, and its one mailing would fail."""
         active = await _call(session, _Named, "newsletters", query={"filter": "status:active", "limit": 100})
         if self._newsletter not in (slugs := [each.slug for each in active]):
             detail = Phrase(
                 "Ghost has no active newsletter {slug}. It has: {slugs}", self._newsletter, ", ".join(slugs)
             )
-            raise Stop(NotDelivered(detail, lasting="permanent"))
+            raise Halt(NotDelivered(detail, lasting="permanent"))
         match await session.ask("GET", f"{_API}/config/"):
             case {"config": {"mailgunIsConfigured": True}}:
                 return
@@ -280,7 +280,7 @@ class GhostTarget(BlogTarget):
         given = {each.get("key") for each in settings if each.get("value")}
         if not given >= {"mailgun_domain", "mailgun_api_key", "mailgun_base_url"}:
             detail = Phrase("Ghost cannot mail a newsletter until Mailgun is set up there")
-            raise Stop(NotDelivered(detail, lasting="permanent"))
+            raise Halt(NotDelivered(detail, lasting="permanent"))
 
     def _receipt(self, parcel: Parcel, post: _Stored) -> Receipt:
         if parcel.kind == "withdrawn":
@@ -303,7 +303,7 @@ def _time_of(parcel: Parcel) -> datetime.datetime:
     return (noon if late else parcel.authorised_at).replace(microsecond=0)
 
 
-async def _tag_ids(session: Session, tags: dict[str, str]) -> list[str]:
+async def _tag_ids(session: BlogSession, tags: dict[str, str]) -> list[str]:
     """By id, since a name given with a post would rename the blog's tag."""
     ids = []
     for slug, name in tags.items():
@@ -319,7 +319,7 @@ async def _tag_ids(session: Session, tags: dict[str, str]) -> list[str]:
 
 
 async def _call(
-    session: Session,
+    session: BlogSession,
     shape: type[Shape],
     path: str,
     method: str = "GET",
@@ -335,7 +335,7 @@ async def _call(
         if expected and "errors" in answer:
             return []
         return TypeAdapter(list[shape]).validate_python(answer[resource])  # type: ignore[valid-type]
-    raise Stop(NotDelivered(NOT_THE_API) if harmless else NoAnswer(NOT_THE_API))
+    raise Halt(NotDelivered(NOT_THE_API) if harmless else NoAnswer(NOT_THE_API))
 
 
 def _base64(data: bytes) -> str:

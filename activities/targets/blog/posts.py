@@ -12,7 +12,7 @@ from briefing.edition import Parcel
 
 
 @dataclass(frozen=True)
-class Post:
+class BlogPost:
     """All but `html` is plain text. A withdrawal's post is the notice, with none of the edition's text."""
 
     title: str
@@ -22,13 +22,13 @@ class Post:
     """Names, by slug."""
 
 
-def post_of(parcel: Parcel, templates: Path, language: str | None) -> Post:
+def post_of(parcel: Parcel, templates: Path, language: str | None) -> BlogPost:
     """Raises SiteError."""
     site = site_of(parcel.briefing, language)
     edition = edition_of(parcel, site)
     tags = {_in_language(_slug(tag.id), language): tag.name for topic in edition.topics for tag in topic.tags}
     html = Templates(templates, forgiving=edition.withdrawn).entry(site, edition)
-    return Post(one_line(title_of(edition, site)), html, one_line(edition.summary), tags)
+    return BlogPost(one_line(title_of(edition, site)), html, one_line(edition.summary), tags)
 
 
 def slug_of(parcel: Parcel, language: str | None) -> str:

@@ -16,14 +16,14 @@ from briefing.phrases import Phrase
 NOT_THE_API = Phrase("the answer is not the blog's API: check the address, and any firewall in front of it")
 
 
-class Stop(Exception):
+class Halt(Exception):
     """Ends a send, and says what it came to."""
 
     def __init__(self, delivery: NotDelivered | NoAnswer, status: int | None = None) -> None:
         self.delivery, self.status = delivery, status
 
 
-class Session:
+class BlogSession:
     def __init__(self, address: str, headers: Mapping[str, str], seconds: float) -> None:
         self._address, self._headers, self._seconds = address, {**UNCACHED, **headers}, seconds
         self._deadline = asyncio.get_running_loop().time() + seconds
@@ -38,7 +38,7 @@ class Session:
         harmless: bool = False,
         expected: Collection[int] = (),
     ) -> Any:
-        """The JSON of a success, or of a refusal whose status is `expected`. Anything else raises Stop.
+        """The JSON of a success, or of a refusal whose status is `expected`. Anything else raises Halt.
 
         A GET is `harmless`, and so is a write that no reader could notice however late it landed. Losing the answer
         to one leaves no doubt about the delivery.
@@ -47,7 +47,7 @@ class Session:
         # A sender that wakes from a freeze must not act on what it read before.
         if (left := round(self._deadline - asyncio.get_running_loop().time(), 1)) <= 0:
             detail = Phrase("the blog was not ready for the post within {seconds:g} s", self._seconds)
-            raise Stop(NotDelivered(detail, lasting="temporary"))
+            raise Halt(NotDelivered(detail, lasting="temporary"))
         url = f"{self._address}{path}{'?' if query else ''}{urlencode(query or {})}"
         headers = self._headers | ({} if body is None else {"Content-Type": "application/json"})
         content = None if body is None else json.dumps(body).encode()
@@ -68,4 +68,4 @@ class Session:
             delivery = NotDelivered(delivery.detail, lasting="temporary" if passing else None)
         if status == httpx.codes.UNAUTHORIZED:
             delivery = replace(delivery, detail=Phrase("{detail}: check the login", delivery.detail))
-        raise Stop(delivery, status)
+        raise Halt(delivery, status)

@@ -5,7 +5,7 @@ from abc import abstractmethod
 
 from activities.targets.base import Delivery, NotDelivered, Place, Receipt, Target
 from activities.targets.blog.markers import Marker
-from activities.targets.blog.session import Session, Stop
+from activities.targets.blog.session import BlogSession, Halt
 from activities.targets.blog.settings import Blog
 from activities.targets.site.records import SiteError
 from briefing.edition import Parcel
@@ -31,56 +31,56 @@ class BlogTarget(Target):
         """The login."""
 
     @abstractmethod
-    async def put(self, session: Session, parcel: Parcel, part: str) -> Receipt:
-        """Raises Stop or SiteError."""
+    async def put(self, session: BlogSession, parcel: Parcel, part: str) -> Receipt:
+        """Raises Halt or SiteError."""
 
     @abstractmethod
-    async def shows(self, session: Session, parcel: Parcel) -> bool:
-        """Whether the parcel has arrived. Raises Stop."""
+    async def shows(self, session: BlogSession, parcel: Parcel) -> bool:
+        """Whether the parcel has arrived. Raises Halt."""
 
     @abstractmethod
-    async def rights(self, session: Session) -> str:
-        """What `doctor` says of a login that will do. Raises Stop or BadInput."""
+    async def rights(self, session: BlogSession) -> str:
+        """What `doctor` says of a login that will do. Raises Halt or BadInput."""
 
     async def send(self, parcel: Parcel, part: str = "") -> Delivery:
         try:
             return await self.put(self._session(), parcel, part)
-        except Stop as stop:
-            return stop.delivery
+        except Halt as halt:
+            return halt.delivery
         except SiteError as error:
             return NotDelivered(str(error))
 
     async def look_up(self, parcel: Parcel) -> bool:
         try:
             return await self.shows(self._session(), parcel)
-        except Stop:
+        except Halt:
             return False
 
     async def check(self) -> str:
         try:
             return await self.rights(self._session())
-        except Stop as stop:
-            raise BadInput(stop.delivery.detail) from None
+        except Halt as halt:
+            raise BadInput(halt.delivery.detail) from None
 
     def stop_if_overtaken(self, parcel: Parcel, marker: Marker | None) -> None:
         if marker and marker.key != parcel.key and marker.version >= parcel.version:
             detail = Phrase("the blog already has version {version}", marker.version)
-            raise Stop(NotDelivered(detail, lasting="permanent"))
+            raise Halt(NotDelivered(detail, lasting="permanent"))
 
     def stop_unless_allowed(self, change: str, *state: object) -> None:
         """For a post that a person has changed. `state` is all that another change by them could alter."""
         conflict = hashlib.sha256(repr(state).encode()).hexdigest()[:20]
         if conflict != self.place.may_overwrite:
             detail = Phrase("{change}. Nothing was overwritten", change)
-            raise Stop(NotDelivered(detail, lasting="permanent", conflict=conflict))
+            raise Halt(NotDelivered(detail, lasting="permanent", conflict=conflict))
 
     def stop_if_lost(self, parcel: Parcel) -> None:
         """For when no post is found. If there was one, a new one could double it, and a withdrawal would miss it."""
         if self.place.has_text and parcel.kind == "withdrawn":
             detail = Phrase("{change}. See that readers cannot get it, and then give this up", _GONE)
-            raise Stop(NotDelivered(detail, lasting="permanent"))
+            raise Halt(NotDelivered(detail, lasting="permanent"))
         if self.place.has_text:
             self.stop_unless_allowed(_GONE, parcel.key)
 
-    def _session(self) -> Session:
-        return Session(self.address, self.headers(), self.seconds)
+    def _session(self) -> BlogSession:
+        return BlogSession(self.address, self.headers(), self.seconds)

@@ -28,7 +28,7 @@ from pydantic import AliasPath, BaseModel, Field, NaiveDatetime, TypeAdapter, Va
 from activities.targets.base import NoAnswer, NotDelivered, Place, Receipt
 from activities.targets.blog.markers import Marker, digest_of, retagged
 from activities.targets.blog.posts import name_of, post_of, slug_of
-from activities.targets.blog.session import NOT_THE_API, Session, Stop
+from activities.targets.blog.session import NOT_THE_API, BlogSession, Halt
 from activities.targets.blog.settings import WordPress
 from activities.targets.blog.target import EDITED, HIDDEN, RENAMED, UNMARKED, BlogTarget
 from activities.targets.blog.wordpress_text import block_of, literal
@@ -109,7 +109,7 @@ class WordPressTarget(BlogTarget):
     def headers(self) -> dict[str, str]:
         return {"Authorization": f"Basic {self._login}"}
 
-    async def put(self, session: Session, parcel: Parcel, part: str) -> Receipt:
+    async def put(self, session: BlogSession, parcel: Parcel, part: str) -> Receipt:
         posts = await self._find(session, parcel)
         if all(each.waiting for each in posts):
             await self._stop_if_anothers(session, parcel)
@@ -127,12 +127,12 @@ class WordPressTarget(BlogTarget):
             done = [await self._take_down(session, parcel, each) for each in posts if each not in spare]
         else:
             done = [await self._put_up(session, parcel, post)]
-        with suppress(Stop):  # The next send tries again.
+        with suppress(Halt):  # The next send tries again.
             for each in spare:
                 await _call(session, object, f"posts/{each.id}", {}, harmless=True, _method="DELETE", force="true")
         return done[0]
 
-    async def shows(self, session: Session, parcel: Parcel) -> bool:
+    async def shows(self, session: BlogSession, parcel: Parcel) -> bool:
         if not (posts := await self._find(session, parcel)):
             return False
         if parcel.kind == "published":
@@ -140,11 +140,11 @@ class WordPressTarget(BlogTarget):
         kept = posts[0].change(slug_of(parcel, self.language)) is not None
         return (kept or posts[0].holds(parcel)) and all(each.status in ("draft", "trash") for each in posts)
 
-    async def rights(self, session: Session) -> str:
+    async def rights(self, session: BlogSession) -> str:
         try:
             user = await _call(session, _User, "users/me", _fields="capabilities")
-        except Stop as stop:
-            if stop.status != 401:
+        except Halt as halt:
+            if halt.status != 401:
                 raise
             raise BadInput(
                 "WordPress did not accept the login. It takes an application password, not the account's own, and "
@@ -155,7 +155,7 @@ class WordPressTarget(BlogTarget):
         await _list(session, search="nightdesk", per_page=1)
         return "the login works, and may publish, correct and withdraw posts. Nothing was posted"
 
-    async def _find(self, session: Session, parcel: Parcel) -> list[_Stored]:
+    async def _find(self, session: BlogSession, parcel: Parcel) -> list[_Stored]:
         """The edition's posts, first the one to use: the oldest that has been published, or else the oldest."""
         name, slug = name_of(parcel, self.language), slug_of(parcel, self.language)
         found = [each for each in await _list(session, search=name) if each.marker and each.marker.name == name]
@@ -165,7 +165,7 @@ class WordPressTarget(BlogTarget):
             found += [each for each in named if not each.marker or each.marker.name == name]
         return sorted({each.id: each for each in found}.values(), key=lambda each: (each.waiting, each.id))
 
-    async def _stop_if_anothers(self, session: Session, parcel: Parcel) -> None:
+    async def _stop_if_anothers(self, session: BlogSession, parcel: Parcel) -> None:
         """A post that has been given to another author is left out of what an Author may edit, but not of view."""
         name = name_of(parcel, self.language)
         query = {"search": name, "context": "view", "_fields": "id,content.rendered"}
@@ -178,9 +178,9 @@ class WordPressTarget(BlogTarget):
                 and post.id not in [each.id for each in await self._find(session, parcel)]
             ):
                 detail = Phrase("post {id} now has another author, and this account may not edit it", post.id)
-                raise Stop(NotDelivered(detail, lasting="permanent"))
+                raise Halt(NotDelivered(detail, lasting="permanent"))
 
-    async def _put_up(self, session: Session, parcel: Parcel, post: _Stored) -> Receipt:
+    async def _put_up(self, session: BlogSession, parcel: Parcel, post: _Stored) -> Receipt:
         slug = slug_of(parcel, self.language)
         if not (post.holds(parcel) and post.public):
             if change := post.change(slug):
@@ -193,10 +193,10 @@ class WordPressTarget(BlogTarget):
             date = min(post.modified, datetime.datetime.combine(parcel.briefing.date, datetime.time(23, 59, 59)))
             post = await self._write(session, post, {"status": "publish", "slug": slug, "date": date.isoformat()})
         if not (post.public and post.holds(parcel)):
-            raise Stop(NoAnswer(Phrase("WordPress did not keep post {id} as it was sent: look at it there", post.id)))
+            raise Halt(NoAnswer(Phrase("WordPress did not keep post {id} as it was sent: look at it there", post.id)))
         return Receipt(Phrase("published as post {id}", post.id))
 
-    async def _take_down(self, session: Session, parcel: Parcel, post: _Stored) -> Receipt:
+    async def _take_down(self, session: BlogSession, parcel: Parcel, post: _Stored) -> Receipt:
         change = post.change(slug_of(parcel, self.language))
         if change and post.status not in ("draft", "trash"):
             post = await self._write(session, post, {"status": "draft"})
@@ -204,12 +204,12 @@ class WordPressTarget(BlogTarget):
             notice = await self._text(session, parcel, post)
             post = await self._write(session, post, notice | {"status": "draft", "slug": ""})
         if post.status not in ("draft", "trash"):
-            raise Stop(NoAnswer(Phrase("WordPress did not keep post {id} as it was sent: look at it there", post.id)))
+            raise Halt(NoAnswer(Phrase("WordPress did not keep post {id} as it was sent: look at it there", post.id)))
         if change:
             return Receipt(Phrase("post {id} is out of public view, and keeps what a person changed", post.id))
         return Receipt(Phrase("post {id} is out of public view", post.id))
 
-    async def _text(self, session: Session, parcel: Parcel, present: _Stored | None) -> dict[str, Any]:
+    async def _text(self, session: BlogSession, parcel: Parcel, present: _Stored | None) -> dict[str, Any]:
         post = post_of(parcel, self.place.templates, self.language)
         title, excerpt = literal(post.title), literal(post.excerpt)
         had, marker = (list(map(str, present.tags)), present.marker) if present else ([], None)
@@ -218,7 +218,7 @@ class WordPressTarget(BlogTarget):
         content = block_of(post.html, Marker.of(parcel, name_of(parcel, self.language), digest, ours))
         return {"title": title, "content": content, "excerpt": excerpt, "tags": list(map(int, tags))}
 
-    async def _write(self, session: Session, post: _Stored | None, fields: dict[str, Any]) -> _Stored:
+    async def _write(self, session: BlogSession, post: _Stored | None, fields: dict[str, Any]) -> _Stored:
         route = f"posts/{post.id}" if post else "posts"
         saved = await _call(session, _Stored, route, fields, harmless=post is None, _fields=_FIELDS)
         if "content" in fields and (marker := saved.marker) and marker.content != saved.digest:
@@ -226,29 +226,29 @@ class WordPressTarget(BlogTarget):
             content = saved.content.replace(str(marker), str(replace(marker, content=saved.digest)))
             try:
                 return await _call(session, _Stored, f"posts/{saved.id}", {"content": content}, _fields=_FIELDS)
-            except Stop as stop:
-                raise Stop(NoAnswer(stop.delivery.detail) if saved.public else stop.delivery) from None
+            except Halt as halt:
+                raise Halt(NoAnswer(halt.delivery.detail) if saved.public else halt.delivery) from None
         return saved
 
 
-async def _list(session: Session, per_page: int = 100, **query: str) -> list[_Stored]:
+async def _list(session: BlogSession, per_page: int = 100, **query: str) -> list[_Stored]:
     fixed = {"status": "any,trash", "orderby": "id", "order": "asc", "_fields": _FIELDS}
     try:
         return await _call(session, list[_Stored], "posts", None, False, per_page=per_page, **fixed, **query)
-    except Stop as stop:
-        if stop.status == 400:  # It takes a wrong password for none, and then objects to the statuses.
-            stop.delivery = replace(stop.delivery, detail=Phrase("{detail}: check the login", stop.delivery.detail))
+    except Halt as halt:
+        if halt.status == 400:  # It takes a wrong password for none, and then objects to the statuses.
+            halt.delivery = replace(halt.delivery, detail=Phrase("{detail}: check the login", halt.delivery.detail))
         raise
 
 
-async def _tag_ids(session: Session, tags: dict[str, str]) -> list[int]:
+async def _tag_ids(session: BlogSession, tags: dict[str, str]) -> list[int]:
     """Of those that the blog has by slug or by name, or lets the account make."""
     if not tags:
         return []
     try:
         known = await _call(session, list[_Tag], "tags", slug=",".join(tags), per_page=100, context="view")
-    except Stop as stop:
-        if stop.status in (403, 404):
+    except Halt as halt:
+        if halt.status in (403, 404):
             return []
         raise
     ids = {each.slug: each.id for each in known}
@@ -265,13 +265,13 @@ async def _tag_ids(session: Session, tags: dict[str, str]) -> list[int]:
 
 
 async def _call(
-    session: Session, shape: type[Shape], route: str, body: object = None, harmless: bool = False, **query: object
+    session: BlogSession, shape: type[Shape], route: str, body: object = None, harmless: bool = False, **query: object
 ) -> Shape:
     answer = await session.ask("GET" if body is None else "POST", "/", _query(route) | query, body, harmless=harmless)
     try:
         return TypeAdapter[Shape](shape).validate_python(answer)
     except ValidationError:
-        raise Stop(NotDelivered(NOT_THE_API) if body is None or harmless else NoAnswer(NOT_THE_API)) from None
+        raise Halt(NotDelivered(NOT_THE_API) if body is None or harmless else NoAnswer(NOT_THE_API)) from None
 
 
 def _query(route: str) -> dict[str, object]:

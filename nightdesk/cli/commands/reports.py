@@ -19,7 +19,7 @@ from settle.effects import DELIVERED
 from store.database import system_clock
 from store.rechecks import StoredFinding
 from store.reports import audit as audits
-from store.reports.audit import Audit, AuditedRun, AuditedVersion, Retry
+from store.reports.audit import Audit, AuditedRetry, AuditedRun, AuditedVersion
 from store.reports.events import PAGE, search
 from store.reports.history import history_of
 from store.reports.metrics import Metrics, Rate, measure, no_data
@@ -194,7 +194,7 @@ def _topics(topics: Sequence[AuditedTopic]) -> list[str]:
     return lines
 
 
-def _retry(retry: Retry) -> str:
+def _retry(retry: AuditedRetry) -> str:
     attempts = count(retry.attempts, "attempt") if retry.attempts else "all its attempts"
     causes = [f"{each.error_class}: {each.detail}" for each in retry.errors]
     causes += [f"{retry.lost or 'the rest'} never reported back"] if retry.lost != 0 else []
@@ -257,7 +257,7 @@ def _rows(found: Metrics) -> dict[str, str]:
         "Runs": ", ".join(f"{number} {name}" for name, number in runs.items() if number) or _NO_DATA,
         "Completion": _rate(found.completion, "run"),
         "Human intervention": _rate(found.human_intervention, "run"),
-        "Retry": _rate(found.retry, "node execution"),
+        "AuditedRetry": _rate(found.retry, "node execution"),
         "Resume success": _rate(found.resume_success, "resume"),
         "Duplicate effect": _rate(found.duplicate_effect, "effect"),
         "Model cost": _cost(found),

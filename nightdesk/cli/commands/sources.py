@@ -22,7 +22,7 @@ from briefing.failure import BadInput, StepError
 from briefing.ids import parse_domain
 from briefing.phrases import Phrase, count
 from briefing.policy import Policy
-from briefing.policy.changes import Change, sources_in_words
+from briefing.policy.changes import PolicyChange, sources_in_words
 from briefing.policy.fields import is_loopback, web_address
 from briefing.policy.passwords import Public, without_passwords
 from briefing.policy.sources import Source
@@ -311,7 +311,7 @@ async def tune(
     fields |= {"add_feeds": [*(sites if as_given and not remove else ()), *_imported(opml)]}
     fields |= {"remove_sources": sites} if remove else {"add_sites": [] if as_given else sites}
     try:
-        change = Change.model_validate(fields)
+        change = PolicyChange.model_validate(fields)
     except ValidationError as error:
         raise BadInput(explain(error)) from None
     workspace = Workspace()

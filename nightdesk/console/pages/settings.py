@@ -14,7 +14,7 @@ from briefing.failure import BadInput
 from briefing.ids import Edition
 from briefing.languages import accepted
 from briefing.phrases import Phrase
-from briefing.policy.changes import ARXIV, Change, lets_all_pass, search_servers, settings_of
+from briefing.policy.changes import ARXIV, PolicyChange, lets_all_pass, search_servers, settings_of
 from briefing.policy.examples import is_address
 from briefing.policy.sources import Source
 from briefing.run.status import RunStatus
@@ -53,7 +53,7 @@ _TOO_MANY = Phrase("that is too many at once. Put a long list of feeds into an O
 
 
 @dataclass(frozen=True)
-class Answer:
+class FormOutcome:
     """What came of a form, for the part of the page that it is `at`."""
 
     at: str = ""
@@ -64,7 +64,7 @@ class Answer:
     typed: dict[str, Any] = field(default_factory=dict)
     preview: Preview | None = None
 
-    def refused(self, error: BadInput | ActDeclined) -> "Answer":
+    def refused(self, error: BadInput | ActDeclined) -> "FormOutcome":
         return replace(self, problem=str(error), by_hand=error if isinstance(error, NotWritten) else None)
 
 
@@ -85,9 +85,9 @@ def status_for(error: Exception) -> int:
     return 422 if isinstance(error, BadInput) else 409
 
 
-def change_of(**fields: Any) -> Change:
+def change_of(**fields: Any) -> PolicyChange:
     try:
-        return Change.model_validate(fields)
+        return PolicyChange.model_validate(fields)
     except ValidationError:
         raise BadInput(_TOO_MANY) from None
 
@@ -95,21 +95,21 @@ def change_of(**fields: Any) -> Change:
 @router.get("/new-domain")
 async def new(visit: Admin) -> Response:
     zone = likely_zone(accepted(visit.request.headers.get("accept-language", "")))
-    return await _new_page(visit, Answer(typed={"timezone": zone}))
+    return await _new_page(visit, FormOutcome(typed={"timezone": zone}))
 
 
 @_with_upload.post("/domains")
 async def create(visit: Uploader) -> Response:
     form = await visit.request.form()
     keys = {key: _text(form, key) for key in ("name", "about", "timezone")}
-    answer = Answer("new", typed=dict(keys))
+    answer = FormOutcome("new", typed=dict(keys))
     try:
         saved = await policies.create(visit.acts, change_of(**keys, **await _new_sources(form, answer)))
     except (BadInput, ActDeclined) as error:
         return await _new_page(visit, answer.refused(error), status_for(error))
     if saved.left_out or answer.faults:
         return await _settings_page(
-            visit, saved.domain, _with_left_out(Answer("top", "created", faults=answer.faults), saved)
+            visit, saved.domain, _with_left_out(FormOutcome("top", "created", faults=answer.faults), saved)
         )
     return go_to(f"/domains/{saved.domain}/settings", at="top", result="created")
 
@@ -123,19 +123,21 @@ async def show(
     add: str = "",
     skip: Skip = 0,
 ) -> Response:
-    return await _settings_page(visit, await visit.domain(domain), Answer(at, result, typed={"sites": add}), skip=skip)
+    return await _settings_page(
+        visit, await visit.domain(domain), FormOutcome(at, result, typed={"sites": add}), skip=skip
+    )
 
 
 @_with_upload.post("/domains/{domain}/settings/sources")
 async def add_sources(visit: Uploader, domain: str) -> Response:
-    domain, answer = await visit.domain(domain), Answer("add")
+    domain, answer = await visit.domain(domain), FormOutcome("add")
     try:
         change = change_of(**await _new_sources(await visit.request.form(), answer))
         saved = await policies.tune(visit.acts, domain, change)
     except (BadInput, ActDeclined) as error:
         return await _settings_page(visit, domain, answer.refused(error), status_for(error))
     if saved.left_out or answer.faults:
-        partly = Answer("add", "added" if saved.summary else "", faults=answer.faults)
+        partly = FormOutcome("add", "added" if saved.summary else "", faults=answer.faults)
         return await _settings_page(visit, domain, _with_left_out(partly, saved), 200 if saved.summary else 422)
     return _back(domain, "add", "added" if saved.summary else "unchanged")
 
@@ -157,7 +159,7 @@ async def change_source(visit: Admin, domain: str, skip: Skip = 0) -> Response:
         if button in ("mute", "unmute", "remove_sources")
         else {"weights": {name: _text(form, "weight")}}
     )
-    answer = Answer(_anchor(name), typed={"weight": _text(form, "weight")})
+    answer = FormOutcome(_anchor(name), typed={"weight": _text(form, "weight")})
     return await _save(visit, domain, asked, answer, skip, then="sources" if button == "remove_sources" else None)
 
 
@@ -172,7 +174,7 @@ async def change_subject(visit: Admin, domain: str) -> Response:
         "remove_examples": [e for e in was if e not in now],
     }
     asked = _changed(form) | lists
-    answer = Answer("subject", typed=asked)
+    answer = FormOutcome("subject", typed=asked)
     if _text(form, "do") != "preview":
         return await _save(visit, domain, asked, answer)
     try:
@@ -188,7 +190,10 @@ async def change_times(visit: Admin, domain: str) -> Response:
     asked = _changed(form)
     # After an outage the same times are saved again, only to tell Temporal.
     return await _save(
-        visit, await visit.domain(domain), asked or {"draft_at": _text(form, "draft_at")}, Answer("times", typed=asked)
+        visit,
+        await visit.domain(domain),
+        asked or {"draft_at": _text(form, "draft_at")},
+        FormOutcome("times", typed=asked),
     )
 
 
@@ -201,13 +206,13 @@ async def change_tag(visit: Admin, domain: str) -> Response:
     asked: dict[str, Any] = (
         {"remove_tags": [_text(form, "id")]} if _text(form, "do") == "remove" else {"set_tags": [tag]}
     )
-    return await _save(visit, await visit.domain(domain), asked, Answer("tags", typed={"tag": tag}))
+    return await _save(visit, await visit.domain(domain), asked, FormOutcome("tags", typed={"tag": tag}))
 
 
 @router.post("/domains/{domain}/settings/subscribing")
 async def change_subscribing(visit: Admin, domain: str) -> Response:
     asked = _changed(await visit.request.form())
-    return await _save(visit, await visit.domain(domain), asked, Answer("subscribing", typed=asked))
+    return await _save(visit, await visit.domain(domain), asked, FormOutcome("subscribing", typed=asked))
 
 
 @router.post("/domains/{domain}/rules")
@@ -216,14 +221,16 @@ async def change_rules(visit: Reviewer, domain: str) -> Response:
     asked = {key: [_text(form, key)] for key in ("remove_include", "remove_exclude") if key in form}
     if (button := _text(form, "do")) in ("add_include", "add_exclude"):
         asked = {button: [_text(form, "words")]}
-    return await _save(visit, await visit.domain(domain), asked, Answer("rules", typed={"words": _text(form, "words")}))
+    return await _save(
+        visit, await visit.domain(domain), asked, FormOutcome("rules", typed={"words": _text(form, "words")})
+    )
 
 
 router.include_router(_with_upload)
 
 
 async def _save(
-    visit: Visit, domain: str, asked: dict[str, Any], answer: Answer, skip: int = 0, then: str | None = None
+    visit: Visit, domain: str, asked: dict[str, Any], answer: FormOutcome, skip: int = 0, then: str | None = None
 ) -> Response:
     try:
         saved = await policies.tune(visit.acts, domain, change_of(**asked))
@@ -250,7 +257,7 @@ def _changed(form: FormData, keys: Sequence[str] = _KEYS) -> dict[str, Any]:
     return {key: _text(form, key) for key in keys if key in form and _text(form, key) != _text(form, f"was_{key}")}
 
 
-async def _new_sources(form: FormData, answer: Answer) -> dict[str, Any]:
+async def _new_sources(form: FormData, answer: FormOutcome) -> dict[str, Any]:
     """It notes in `answer` what was typed, and the file's feeds, which a browser would not send again."""
     typed = answer.typed
     typed.update({name: _text(form, name) for name in ("sites", "feeds", "query", "server", "other_server")})
@@ -264,7 +271,7 @@ async def _new_sources(form: FormData, answer: Answer) -> dict[str, Any]:
     return {"add_sites": list(filter(None, sites)), "add_feeds": typed["feeds"].split(), "add_searches": searches}
 
 
-def _with_left_out(answer: Answer, saved: Saved) -> Answer:
+def _with_left_out(answer: FormOutcome, saved: Saved) -> FormOutcome:
     faults = [(each.given, each.why) for each in saved.left_out[:_MOST_FAULTS]]
     typed = {"sites": "\n".join(each.given for each in saved.left_out)}
     return replace(answer, faults=[*faults, *answer.faults], typed=typed)
@@ -280,14 +287,14 @@ def _choices(visit: Visit, zone: str, servers: list[str]) -> dict[str, Any]:
     return {"zones": zone_choices(locale, visit.database.clock(), zone), "servers": hosts, "arxiv": ARXIV}
 
 
-async def _new_page(visit: Visit, answer: Answer, status: int = 200) -> Response:
+async def _new_page(visit: Visit, answer: FormOutcome, status: int = 200) -> Response:
     state = await visit.database.read(subjects.of_domains().state)
     writable = policy_files.is_writable(visit.acts.workspace.policy_file("-"))
     choices = await asyncio.to_thread(_choices, visit, "UTC", list(search_servers(None)))
     return page(visit.request, "new-domain", status, answer=answer, state=state, writable=writable, **choices)
 
 
-async def _settings_page(visit: Visit, domain: str, answer: Answer, status: int = 200, skip: int = 0) -> Response:
+async def _settings_page(visit: Visit, domain: str, answer: FormOutcome, status: int = 200, skip: int = 0) -> Response:
     workspace = visit.acts.workspace
     file = await asyncio.to_thread(PolicyFile.read, workspace, domain)
     policy, listed = file.policy, list(dict.fromkeys(reversed(file.policy.listed_sources)))

@@ -19,7 +19,7 @@ from briefing.sources.identity import host_of
 from nightdesk.acts import policies
 from nightdesk.console.context import FormText, Visit
 from nightdesk.console.guards import Reviewer, Viewer
-from nightdesk.console.pages.settings import Answer, change_of, status_for
+from nightdesk.console.pages.settings import FormOutcome, change_of, status_for
 from nightdesk.console.renderer import go_on, go_to, page
 from nightdesk.errors import ActDeclined
 from nightdesk.setup.policy_file import PolicyFile
@@ -41,7 +41,7 @@ class _Story:
 
 @router.get("")
 async def show(visit: Viewer, run: str, url: str) -> Response:
-    return await _page(visit, await visit.run(run), url, Answer())
+    return await _page(visit, await visit.run(run), url, FormOutcome())
 
 
 @router.post("")
@@ -63,7 +63,7 @@ async def tune(
     try:
         await policies.tune(visit.acts, found.edition.domain, change_of(**asked))
     except (BadInput, ActDeclined) as error:
-        answer = Answer("top", typed={"words": words, "search": search, "draft": draft}).refused(error)
+        answer = FormOutcome("top", typed={"words": words, "search": search, "draft": draft}).refused(error)
         return await _page(visit, found, url, answer, status_for(error))
     review = f"/runs/{found.id}/review"
     if not draft:
@@ -90,7 +90,7 @@ def _story(tx: Transaction, run: Run, url: str) -> _Story:
     return _Story(articles[url], rules, labels_of(story, others))
 
 
-async def _page(visit: Visit, run: Run, url: str, answer: Answer, status: int = 200) -> Response:
+async def _page(visit: Visit, run: Run, url: str, answer: FormOutcome, status: int = 200) -> Response:
     workspace, domain = visit.acts.workspace, run.edition.domain
     file = await asyncio.to_thread(PolicyFile.read, workspace, domain)
     story, policy = await visit.database.read(_story, run, url), file.policy
