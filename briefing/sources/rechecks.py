@@ -80,12 +80,10 @@ class ArticleReading(Record):
 
 
 def finding_in(
-    before: ArticleReading, quotes: Iterable[str], now: ArticleReading | Literal["gone", "unreadable"]
+    before: ArticleReading, quotes: Iterable[str], now: ArticleReading | Literal["gone"]
 ) -> RecheckFinding | None:
-    """`gone` is for a publisher who says that the page is no more, and `unreadable` for any other failure."""
+    """`gone` is for a publisher who says that the page is no more."""
     quoted = list(dict.fromkeys(" ".join(quote.split()) for quote in quotes))
-    if now == "unreadable":
-        return None
     if now == "gone" or _is_replaced(before, now):
         return _finding("article_gone", Phrase("The article is no longer there."), [], [(each, "") for each in quoted])
     severities, changes = _new_notices(before, now), _changed_quotes(before, quoted, now)

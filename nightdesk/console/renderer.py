@@ -89,9 +89,8 @@ def go_to(
     path: str, done: str | None = None, *, heard: bool = True, anchor: str = "", **about: str
 ) -> RedirectResponse:
     """`done` names a fixed message for the next page. A second one says if Temporal did not hear of the act."""
-    query = urlencode(
-        {name: text for name, text in {"done": done, "unheard": "" if heard else "1", **about}.items() if text}
-    )
+    asked = {"done": done, "unheard": "" if heard else "1", **about}
+    query = urlencode({name: text for name, text in asked.items() if text})
     return RedirectResponse(urlunsplit(("", "", path, query, anchor)), 303)
 
 

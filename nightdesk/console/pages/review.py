@@ -83,9 +83,8 @@ async def answer(visit: Reviewer, run: str) -> Response:
     if not (refusal or left_over):
         now = await visit.database.read(open_draft, found)
         place = _place_after(button, seen.draft, now[1]) if now and done in ("edited", *_HOLDS.values()) else None
-        return go_to(
-            f"/runs/{found.id}/review", done, heard=heard, anchor=f"place-{place}" if place else "", at=place or ""
-        )
+        there = {"at": place, "anchor": f"place-{place}"} if place else {}
+        return go_to(f"/runs/{found.id}/review", done, heard=heard, **there)
     view = await visit.database.read(review_view, await visit.run(found.id))
     return _review_page(visit, view, None if refusal else done, heard, posted, refusal)
 

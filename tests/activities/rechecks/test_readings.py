@@ -114,7 +114,6 @@ def test_a_new_notice_is_found_wherever_it_stands(now, kind):
 @pytest.mark.parametrize(
     "now",
     [
-        "unreadable",
         page(),
         page(headline="Island to get electric ferries"),
         page(after=f"<aside>{TEASERS}<p>Correction: our story on the library</p></aside>"),
