@@ -12,6 +12,7 @@ from store.workspace import Workspace
 from tests.chaos.judge import violations
 from tests.chaos.patience import wind_watchdog
 from tests.chaos.plans import BASELINE, Dealer, Fault
+from tests.chaos.product.clock import short_later_rounds
 from tests.chaos.trial import Trial
 from tests.chaos.wire import HOST
 from tests.support.postgres import postgres_server
@@ -31,7 +32,7 @@ async def run_campaign(options, folder, say):
     trials = [*product.values(), *baselines]
     os.environ["NO_PROXY"] = os.environ["no_proxy"] = HOST  # After a restore, this process reads the repositories.
     wind_watchdog(options.patience)
-    with ExitStack() as servers:
+    with ExitStack() as servers, short_later_rounds():
         postgres = servers.enter_context(postgres_server()) if "postgresql" in product else None
         async with asyncio.TaskGroup() as tasks:
             progress = tasks.create_task(_tell_progress(trials, options, say))

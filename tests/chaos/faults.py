@@ -17,7 +17,7 @@ _PAST_THE_DEADLINE = 12
 _LONGEST_FREEZE = 20
 _LONGEST_DELAY = 45
 _LONGEST_OUTAGE = 30
-# Past a claim, a timer and the first of the later rounds. A wait that begins during a step can last as much longer.
+# Past a claim, a timer and a later round. A wait that begins during a step can last as much longer.
 _STEP_SECONDS = 10, 90
 
 

@@ -1,9 +1,19 @@
-"""The clock that a trial's workers and commands share: the machine's, plus the seconds that a file holds."""
+"""Time, as a trial's workers and commands have it."""
 
 from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
+
+from store.delivery import outbox
+
+
+def short_later_rounds():
+    """As many as ever, and each still longer than a pause in the first round. The real ones take seven hours."""
+    return patch.object(outbox, "_LATER_ROUNDS", (20,) * len(outbox._LATER_ROUNDS))
 
 
 class Clock:
+    """The machine's, plus the seconds that a file holds."""
+
     def __init__(self, home):
         self._file = home / "clock"
 

@@ -12,7 +12,7 @@ from settle.effects import Move
 from settle.sql import Ledger
 from store.database import Database
 from store.workspace import Workspace
-from tests.chaos.product.clock import Clock
+from tests.chaos.product.clock import Clock, short_later_rounds
 from tests.chaos.product.probe import Probe
 
 
@@ -69,4 +69,5 @@ if __name__ == "__main__":
     watch_start(probe)
     watch_activities(probe)
     watch_claims(probe)
-    app(["worker"], prog_name="nightdesk")
+    with short_later_rounds():
+        app(["worker"], prog_name="nightdesk")
