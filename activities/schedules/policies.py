@@ -1,5 +1,6 @@
 """Every domain's policy for the sweeper, which asks each minute. A file is parsed again only when it has changed."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 
 from briefing.policy import Policy
@@ -12,7 +13,7 @@ from store.workspace import Workspace
 class Policies:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._known: dict[str, tuple[object, Policy]] = {}
+        self._known: Mapping[str, tuple[object, Policy]] = {}
 
     def read(self) -> dict[str, Policy | Exception]:
         """By domain. What is wrong with a file is not remembered, as it may be mended elsewhere."""

@@ -1,5 +1,6 @@
 """What a source lists, whichever kind it is. All kinds are fetched here, and on the same terms."""
 
+import ctypes
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
@@ -27,6 +28,8 @@ from briefing.policy.passwords import (
 from briefing.policy.sources import Source, locator_for
 from briefing.sources import Listing, Validators
 from store.source_kinds import installed_source_kinds
+
+LARGE_REPLY_BYTES = 2**20
 
 Get = Callable[[str, Terms], Awaitable[Response]]
 
@@ -102,6 +105,8 @@ def parse_listing(response: Response, source: Source, shelved: Sequence[str] | N
             raise
         why = Phrase("the reply is not what the kind {kind!r} expects: {error}", source.kind, repr(error)[:200])
         raise refused(why) from error
+    if len(response.body) > LARGE_REPLY_BYTES:
+        give_back_memory()
     if isinstance(listing, Listing):
         check_entries(len(listing.items))
         listing = listing.model_copy(update={"kind": listing.kind or source.kind_name})
@@ -113,6 +118,12 @@ def parse_listing(response: Response, source: Source, shelved: Sequence[str] | N
         for each in listing.items
     )
     return listing.model_copy(update={"items": tuple(items)})
+
+
+def give_back_memory() -> None:
+    """glibc keeps what each thread has freed, which after large feeds is more than they ever needed at once."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 async def read_parts(get: Get, pool: Pool, index: SitemapIndex, source: Source) -> Listing:

@@ -18,7 +18,7 @@ from store.delivery import dead_letters
 from store.tables import sources
 
 MAX_COPY_BYTES = 4 * 2**20
-_NOTES_AT_ONCE = 16
+_NOTES_AT_ONCE = 8
 _KEEP_UNUSED_COPY_FOR = timedelta(days=60)
 _RECORD = [column for column in sources.c if column is not sources.c.listing]
 _OF_A_VISIT = [column for column in _RECORD if column.name not in ("access_note", "access_noted_at")]
@@ -44,6 +44,12 @@ def recall_source(tx: Transaction, domain: str, url: str) -> tuple[SourceRecord,
         return _record(row), Copy.model_validate_json(zlib.decompress(row.listing)) if row.listing else None
     except (zlib.error, ValidationError):
         return _record(row), None  # The next read replaces it.
+
+
+def copy_sizes(tx: Transaction, domain: str) -> dict[str, int | None]:
+    """In bytes, by the source's address."""
+    sizes = select(sources.c.url, func.length(sources.c.listing).label("size")).filter_by(domain=domain)
+    return {row.url: row.size for row in tx.db.execute(sizes)}
 
 
 def prepare(visit: SourceRead) -> Note:

@@ -3,20 +3,23 @@
 import pickle
 import threading
 import weakref
-from asyncio import Semaphore, TaskGroup, to_thread
+from asyncio import Semaphore, TaskGroup, get_running_loop, to_thread
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from os import SEEK_END
 from tempfile import SpooledTemporaryFile
-from typing import TypeVar, cast
+from typing import Self, TypeVar, cast
 
 from activities.edition.journal import RetryLater, Step, as_step_error
 from activities.edition.node import Node
 from activities.sources import searxng
-from activities.sources.listings import getter, read_listing
+from activities.sources.listings import LARGE_REPLY_BYTES, Get, getter, give_back_memory, read_listing
 from activities.sources.paging import reach
 from activities.sources.reader import SourceReader
+from activities.web.response import Response
+from activities.web.terms import Terms
 from briefing.editorial.events.sufficiency import other_reports
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.news import Item
@@ -41,7 +44,12 @@ T = TypeVar("T")
 
 FETCHES_AT_ONCE = 32
 """A quarter of a worker's, so that an edition with slow sources leaves room for the others."""
-_SPOOL_MEMORY_BYTES = 8 * 2**20
+_LARGE_AT_ONCE = 6
+"""A read holds several times the size of its reply."""
+_LARGE_COPY_BYTES = LARGE_REPLY_BYTES // 2
+_SECONDS_TO_SHOW_SIZE = 0.5
+"""After that, a slow server of unknown size keeps no other waiting."""
+_SPOOL_MEMORY_BYTES = 2 * 2**20
 
 
 class _SourceRound(Record):
@@ -82,6 +90,48 @@ class _Spool:
                 return cast(T, pickle.load(self._file))
 
         return load
+
+
+class _Room:
+    """Keeps a large source to one of a few places. One that has no copy yet may be large, until its reply shows."""
+
+    def __init__(self, places: Semaphore, copy_bytes: int | None) -> None:
+        self._places, self._has_place = places, False
+        self._is_unknown, self._is_large = copy_bytes is None, (copy_bytes or 0) > _LARGE_COPY_BYTES
+
+    async def __aenter__(self) -> Self:
+        if self._is_large or self._is_unknown:
+            await self._take()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._leave()
+        if self._is_large:
+            await to_thread(give_back_memory)
+
+    async def get(self, get: Get, url: str, terms: Terms) -> Response:
+        patience = get_running_loop().call_later(_SECONDS_TO_SHOW_SIZE, self._leave_unless_large)
+        try:
+            response = await get(url, terms)
+        finally:
+            patience.cancel()
+        if len(response.body) > LARGE_REPLY_BYTES:
+            self._is_large = True
+            await self._take()
+        self._leave_unless_large()
+        return response
+
+    async def _take(self) -> None:
+        self._has_place = self._has_place or await self._places.acquire()
+
+    def _leave_unless_large(self) -> None:
+        if not self._is_large:
+            self._leave()
+
+    def _leave(self) -> None:
+        if self._has_place:
+            self._has_place = False
+            self._places.release()
 
 
 class _Visit:
@@ -146,11 +196,12 @@ async def _visits(
 ) -> list[_Visit | Failure]:
     """This round's, for each source."""
     written = await node.written()
+    sizes = await node.query(source_memory.copy_sizes, node.edition.domain)
 
     def will_retry(error: StepError) -> bool:
         return node.journal.pause_after(error) is not None
 
-    async def visit(wanted: _SourceRound) -> SourceRead:
+    async def visit(room: _Room, wanted: _SourceRound) -> SourceRead:
         source = wanted.source
         if source.search and not node.may_use(Tool.WEB_SEARCH):
             detail = Phrase("no search was made, as web_search is not in the policy's allowed_tools")
@@ -158,7 +209,7 @@ async def _visits(
         get = getter(node.search if source.search else node.fetch, allow_private=wanted.allow_private, written=written)
         reader = await node.query(SourceReader.recalled, node.edition.domain, source)
         try:
-            made = await reader.read(get, node.pool, since, will_retry)
+            made = await reader.read(partial(room.get, get), node.pool, since, will_retry)
         except Breach:
             raise
         except Exception as raised:
@@ -170,15 +221,16 @@ async def _visits(
 
     async def in_turn(wanted: _SourceRound) -> None:
         """By itself, since `try_each` holds all of its results at once."""
-        async with turns:
+        async with turns, _Room(places, sizes.get(without_passwords(wanted.source.name))) as room:
             try:
-                (result,) = await node.journal.try_each(_READ_SOURCE, [wanted], visit)
+                (result,) = await node.journal.try_each(_READ_SOURCE, [wanted], partial(visit, room))
             except RetryLater as later:
                 postponed.append(later)
                 return
             visits[wanted] = result if isinstance(result, Failure) else await to_thread(_Visit, result, spool)
 
-    this_round, turns = _round(policy, reading, reading.rounds_of()[-1], sources), Semaphore(FETCHES_AT_ONCE)
+    this_round = _round(policy, reading, reading.rounds_of()[-1], sources)
+    turns, places = Semaphore(FETCHES_AT_ONCE), Semaphore(_LARGE_AT_ONCE)
     visits: dict[_SourceRound, _Visit | Failure] = {}
     postponed: list[RetryLater] = []
     try:
