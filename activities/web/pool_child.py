@@ -1,5 +1,6 @@
 """A child of the pool: answers pickled calls from standard input, one at a time."""
 
+import gc
 import os
 import pickle
 import resource
@@ -46,6 +47,7 @@ def _answer(call: bytes) -> bytes:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # A page makes many objects, and few cycles.
     for number in (signal.SIGALRM, signal.SIGPIPE, signal.SIGINT):
         signal.signal(number, signal.SIG_DFL)
     with suppress(ValueError, OSError):  # The operator has set a lower limit, or the system takes none.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from sqlalchemy import ColumnElement, insert, select, update
+from sqlalchemy import ColumnElement, bindparam, insert, select, update
 
 from briefing.failure import BadInput, ErrorClass, Failure
 from briefing.ids import checkpoint_id
@@ -20,6 +20,9 @@ DELIVERY = "delivery"
 
 Action = Literal["retry", "fix_and_retry", "human_review", "resolve_effect", "overwrite_or_drop"]
 Outcome = Literal["resolved", "retried", "dismissed"]
+
+# Every node runs it, and building a statement costs more than running it.
+_OF_NODE = select(dead_letters).filter_by(edition=bindparam("edition"), node=bindparam("node")).order_by("id")
 
 
 class DeadLetter(Record):
@@ -46,7 +49,7 @@ def note(locked: LockedEdition, node: str, exhausted: Mapping[str, Failure]) -> 
     What was dismissed stays dismissed, and an old failure of a source that has since recovered is not raised again.
     """
     tx, run = locked.tx, locked.run
-    earlier = _fetch(tx, dead_letters.c.edition == run.edition.id, dead_letters.c.node == node)
+    earlier = tx.records(DeadLetter, _OF_NODE, edition=run.edition.id, node=node)
     now = {(subject, each.detail, each.attempts): each for subject, each in exhausted.items()}
     recovered = _recovered(tx, run.edition.domain, dead_letters.c.edition == run.edition.id) if earlier else []
     for letter in earlier:

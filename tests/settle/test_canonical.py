@@ -22,6 +22,11 @@ def test_the_bytes_are_those_of_the_reference(value):
     assert canonical_json(value) == rfc8785.dumps(value)
 
 
+@pytest.mark.parametrize("size", [0.0, 1e-5, 9.99e-5, 1e-4, 0.1 + 0.2, 3.0, 2.0**52 - 0.5, 2.0**53 - 1, 2.0**53, 1e16])
+def test_so_are_those_of_a_number_near_where_the_notation_changes(size):
+    assert [canonical_json(each) for each in (size, -size)] == [rfc8785.dumps(each) for each in (size, -size)]
+
+
 @pytest.mark.parametrize("value", [["\ud800"], [2**53], {1: "a"}, [float("nan")]], ids=ascii)
 def test_what_json_cannot_hold_is_refused(value):
     with pytest.raises(ValueError, match=r"surrogates|safe integer|keys must be|not representable"):

@@ -63,8 +63,12 @@ _ONES = "|".join(word for word, value in (_SMALL | _ORDINALS).items() if 0 < val
 # "Twenty-one" is one number, but "two ten-year terms" has two.
 _BELOW_100 = rf"(?:{_TENS})[ -](?:{_ONES})|{'|'.join(_SMALL)}"
 _SCALED = rf"(?:(?:{_BELOW_100}|(?:half[ -])?an?)[ -])?(?:{'|'.join(_SCALES)})"
+_FIRST_LETTERS = "|".join(
+    sorted({word[:3] for word in (*_SMALL, *_SCALES, *_ORDINALS, "half", "a ", "a-", "an ", "an-")})
+)
+"""Only to pass over other words quickly."""
 _IN_WORDS = re.compile(
-    rf"(?<![a-z])(?:{_SCALED}(?:[ -]|(?:(?<=hundred)|(?<=thousand)) and )){{0,6}}"
+    rf"(?<![a-z])(?={_FIRST_LETTERS})(?:{_SCALED}(?:[ -]|(?:(?<=hundred)|(?<=thousand)) and )){{0,6}}"
     rf"(?:{_SCALED}|{_BELOW_100}|{'|'.join(_ORDINALS)})(?![a-z])",
     re.I,
 )

@@ -82,13 +82,13 @@ async def _serve(
             serving = serving_health(*health, client, database, lambda: started and not stop.is_set())
             display.say(f"Health checks: {await parts.enter_async_context(serving)}/readyz")
         if console:
-            from nightdesk.console import serving_console
+            from nightdesk.console.process import console_process
 
             host, port = console
             # A port that was named, or that a proxy is pointed at, is the only right one.
             or_any = port is None and not workspace.console_url
             served = await parts.enter_async_context(
-                serving_console(workspace, database, connection, host, CONSOLE_PORT if port is None else port, or_any)
+                console_process(workspace, database, host, CONSOLE_PORT if port is None else port, or_any_port=or_any)
             )
             workspace = workspace.model_copy(update={"console_url": served.url})  # For the links in notices.
         await parts.enter_async_context(running_scripts(client, workspace, database, scripts.values()))

@@ -292,7 +292,7 @@ def test_only_a_fenced_target_can_be_sent_a_version_again(ledger, approve):
     assert ledger.claim("site").effect.key == key
 
 
-def test_the_manuals_sender_runs_with_nothing_of_nightdesk():
+def test_the_manuals_example_runs_with_nothing_of_nightdesk():
     page = (Path(__file__).parents[3] / "docs/settle.md").read_text().partition("\n## The ledger\n")[2]
     code, output = (re.search(rf"```{kind}\n(.*?)```", page, re.DOTALL)[1] for kind in ("python", "text"))
     alone = "\nimport sys; assert not {'store', 'briefing', 'temporalio'} & set(sys.modules)"

@@ -27,9 +27,12 @@ async def test_an_edit_redoes_no_reading_or_writing_and_is_published_as_the_edit
     )
     revision = second.revisions[0]
     assert [each.node for each in revision.reused] == [
+        "discover_candidates",
+        "resolve_sources",
         "extract_evidence",
         "normalize_events",
         "domain_gate",
+        "recheck_backlog",
         "compose_topics",
     ]
     assert sum(each.steps_done for each in revision.redone) == 0

@@ -5,6 +5,7 @@ import socket
 from contextlib import ExitStack, suppress
 
 import httpx
+import psutil
 
 from store.workspace import CONSOLE_PORT
 from tests.support.phones import Phones
@@ -36,6 +37,22 @@ def test_with_the_usual_port_taken_the_first_link_leads_to_the_review_in_a_notic
         up.terminate()
         assert up.wait(60) == 0
     assert "Traceback" not in client.log.read_text()
+
+
+def test_a_console_that_dies_comes_back_and_none_outlives_up(client):
+    up = client.spawn("starter.py", "up", "--console-port", 0)
+    page = client.said(r"Console: (\S+)\n") + "/sign-in"
+
+    def console():
+        assert httpx.get(page, trust_env=False, timeout=60).status_code == 200
+        return next(each for each in psutil.Process(up.pid).children() if "nightdesk.console.process" in each.cmdline())
+
+    (first := console()).kill()
+    client.said("(the console ended with status -9, and is started again)")
+    assert (second := console()) != first
+
+    up.kill()
+    eventually(lambda: not second.is_running() or second.status() == psutil.STATUS_ZOMBIE)
 
 
 def test_a_port_that_was_named_is_not_swapped_for_another(client):
