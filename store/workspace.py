@@ -90,32 +90,34 @@ class Workspace(BaseSettings):
         """The names of the folders that hold a policy, whether or not they are valid domain ids."""
         return sorted(path.parent.name for path in self.home.glob("domains/*/policy.yaml"))
 
-    def read_policy(self, domain: str) -> Policy:
+    def read_policy(self, domain: str, *, on_record: bool = False) -> Policy:
+        """A fault that goes `on_record` is read by the domain's users, so it tells nothing of the rest of the machine."""
         try:
-            return self._read_policy(domain)
+            return self._read_policy(domain, on_record)
         except BadInput as error:
             # Wherever it is stored and shown, the console knows it by this code, and says `UNREADABLE_POLICY` instead.
             raise BadInput(Phrase("{fault_of_policy}", error)) from None
 
-    def _read_policy(self, domain: str) -> Policy:
+    def _read_policy(self, domain: str, on_record: bool) -> Policy:
         path = self.policy_file(domain)
+        named = path.relative_to(self.home) if on_record else path
         if not is_domain(domain):
             raise BadInput(
-                Phrase("{parent}: a domain's folder is named with lower-case letters, digits and hyphens", path.parent)
+                Phrase("{parent}: a domain's folder is named with lower-case letters, digits and hyphens", named.parent)
             )
         try:
             with path.open("rb") as file:
                 return parse_policy(
-                    file.read(MAX_POLICY_BYTES + 1), str(path), installed_kinds(), installed_source_kinds()
+                    file.read(MAX_POLICY_BYTES + 1), str(named), installed_kinds(), installed_source_kinds()
                 )
         except FileNotFoundError:
-            raise BadInput(Phrase("{path} does not exist. {advice}", path, self._advice(domain))) from None
+            raise BadInput(Phrase("{path} does not exist. {advice}", named, self._advice(domain, on_record))) from None
         except OSError as error:
-            raise BadInput(f"{path}: {error.strerror}") from None
+            raise BadInput(f"{named}: {error.strerror}") from None
 
-    def _advice(self, domain: str) -> str:
+    def _advice(self, domain: str, on_record: bool) -> str:
         if misnamed := sorted(self.policy_file(domain).parent.glob("[Pp]olicy.*")):
             return Phrase("Rename {file} to policy.yaml.", misnamed[0].name)
-        known = self.domain_folders()
+        known = [] if on_record else self.domain_folders()
         others = Phrase(" This workspace has: {listed}.", ", ".join(known[:20])) if known else ""
         return Phrase("Create it with `nightdesk init {domain} --source URL`.{others}", domain, others)

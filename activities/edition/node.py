@@ -284,7 +284,7 @@ class Node:
 
     def read_policy_file(self) -> Policy:
         self._require_use(Permission.READ_STORE)
-        return self._services.workspace.read_policy(self.edition.domain)
+        return self._services.workspace.read_policy(self.edition.domain, on_record=True)
 
     async def query(self, query: Callable[Concatenate[Transaction, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         self._require_use(Permission.READ_STORE, Tool.LOCAL_STORE)

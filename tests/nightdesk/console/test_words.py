@@ -73,7 +73,9 @@ async def test_a_run_that_fails_on_its_policy_shows_an_editor_no_path_and_no_oth
     if fault == "missing":
         policy.path.parent.rename(workspace.policy_file("inland").parent)
     failed = await room.draft()
-    assert (failed.status, str(policy.path) in failed.ending) == (RunStatus.FAILED, True)
+    on_record = failed.model_dump_json()
+    assert (failed.status, "domains/coast/policy.yaml" in failed.ending) == (RunStatus.FAILED, True)
+    assert (str(workspace.home) in on_record, "inland" in on_record) == (False, False)
 
     editor, here = await door.signed_in(await door.add("editor", "reviewer", "coast")), f"/runs/{failed.run_id}"
     for address in ("/", "/runs", here, f"{here}/review", "/deliveries"):
