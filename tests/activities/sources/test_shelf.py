@@ -101,6 +101,24 @@ def test_skimming_changes_nothing_whatever_the_feed_does(seed, monkeypatch):
     assert passed_over
 
 
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [
+        ({100: {"pubDate": "03/02/2025"}}, {0: {"pubDate": "25/02/2026"}}),
+        ({}, {n: {"link": f"https://elsewhere.example/{n}"} for n in range(30)}),
+        ({0: {"content": ARTICLE}, 100: {"content": ARTICLE}}, {0: {"content": ""}}),
+    ],
+    ids=["a date settles another's order", "links elsewhere are few among all", "room is freed for a full text"],
+)
+def test_an_entry_is_read_again_when_the_rest_of_the_feed_bears_on_it(first, then, monkeypatch):
+    monkeypatch.setattr(feeds, "MAX_FULL_TEXT_CHARACTERS", 1)
+    before = [each | first.get(n, {}) for n, each in enumerate(archive(150))]
+    after = rss(each | then.get(n, {}) for n, each in enumerate(before))
+    made, _ = read(None, rss(before), NOW)
+    skimmed, whole = (read(made, after, NOW, skim=skim)[0].stored.listing for skim in (True, False))
+    assert skimmed == whole != made.stored.listing
+
+
 @pytest.mark.parametrize("order", [list, reversed], ids=["newest first", "oldest first"])
 def test_only_what_is_new_or_changed_is_read_again_and_an_edition_unpacks_only_its_time(order):
     entries = archive(150)
