@@ -44,6 +44,9 @@ class Book:
     def effects(self) -> list[Effect]:
         return [self._by_this_clock(each) for each in rows.effects_in(self._db, self._scope.name)]
 
+    def effects_to(self, target: str) -> list[Effect]:
+        return [self._by_this_clock(each) for each in rows.effects_to(self._db, self._scope.name, target)]
+
     def version(self, number: int) -> Version:
         if not (version := self.versions().get(number)):
             raise SettleError(f"{self._scope.name!r} has no version {number}")
@@ -56,21 +59,20 @@ class Book:
         return self._by_this_clock(effect)
 
     def public_versions(self) -> list[Version]:
-        return _public(self.versions(), self.effects())
+        return self._public(self.versions().values())
 
     def standing(self, effect: Effect) -> Standing:
-        versions, effects = self.versions(), self.effects()
+        versions = self.versions()
         version = versions[effect.version]
-        to_this_target = [each for each in effects if each.target == effect.target]
-        if later := [each for each in _public(versions, effects) if each.number > version.number]:
-            newest = later[-1]
+        if later := self._public([each for each in versions.values() if each.number > version.number]):
+            newest, to_this_target = later[-1], self.effects_to(effect.target)
             named = {to.target for to in newest.destinations}
             coming = effect.target in named or to_this_target[-1].version == newest.number
             there = any(each.version > version.number and each.status in DELIVERED for each in to_this_target)
             return Standing.REPLACED if there or (coming and not newest.revoked) else Standing.SUPERSEDED
         if version.revoked:
             return Standing.REVOKED
-        if version.withdraws and effect.to.guarantee is Guarantee.PLAIN and not self._has_anything(to_this_target):
+        if version.withdraws and effect.to.guarantee is Guarantee.PLAIN and not self._has_anything(effect.target):
             return Standing.POINTLESS
         changing = self._scope.change_open and not version.withdraws
         stopped = self._stopped is not None and self._stopped(version, effect.target)
@@ -124,8 +126,8 @@ class Book:
         rows.add_to_log(self._db, effect.key, rows.LogEntry(cause, effect.status, detail, self._scope.now))
 
     def _undo(self, effect: Effect, after: int) -> None:
-        for earlier in self.effects():
-            if earlier.target == effect.target and after < earlier.version < effect.version:
+        for earlier in self.effects_to(effect.target):
+            if after < earlier.version < effect.version:
                 cleared = earlier if after else self.store(replace(earlier, held_at=()))
                 if (earlier.status, Cause.UNDONE) in TRANSITIONS:
                     detail = self.phrase("undone by version {number}", number=effect.version)
@@ -166,14 +168,15 @@ class Book:
         )
         return self.store(mended)
 
-    def _has_anything(self, effects: list[Effect]) -> bool:
+    def _has_anything(self, target: str) -> bool:
         """Whether an address holds text, or the last thing that a target may have got is no withdrawal that it took."""
+        effects = self.effects_to(target)
         if any(each.held_at for each in effects):
             return True
         last = next((each for each in reversed(effects) if each.may_have_arrived), None)
         return last is not None and not (last.status in DELIVERED and self.version(last.version).withdraws)
 
-
-def _public(versions: dict[int, Version], effects: list[Effect]) -> list[Version]:
-    arrived = {effect.version for effect in effects if effect.may_have_arrived}
-    return [each for each in versions.values() if not each.revoked or each.number in arrived]
+    def _public(self, versions: Collection[Version]) -> list[Version]:
+        effects = self.effects() if any(each.revoked for each in versions) else ()
+        arrived = {effect.version for effect in effects if effect.may_have_arrived}
+        return [each for each in versions if not each.revoked or each.number in arrived]

@@ -13,6 +13,7 @@ from settle.sql.tables import effect_log, effects, insert_into, versions
 # Built once, because building a statement costs several times as much as running it.
 _VERSIONS_IN = select(versions).where(versions.c.scope == bindparam("wanted")).order_by(versions.c.number)
 _EFFECTS_IN = select(effects).where(effects.c.scope == bindparam("wanted"))
+_EFFECTS_TO = _EFFECTS_IN.where(effects.c.target == bindparam("to"))
 _EFFECT = select(effects).where(effects.c.key == bindparam("wanted"))
 _STORE_EFFECT = update(effects).where(effects.c.key == bindparam("wanted"))
 _ADD_TO_LOG = insert(effect_log)
@@ -34,6 +35,10 @@ def versions_in(db: Connection, scope: str) -> list[Version]:
 
 def effects_in(db: Connection, scope: str) -> list[Effect]:
     return _effects(db.execute(_EFFECTS_IN, {"wanted": scope}))
+
+
+def effects_to(db: Connection, scope: str, target: str) -> list[Effect]:
+    return _effects(db.execute(_EFFECTS_TO, {"wanted": scope, "to": target}))
 
 
 def find_effect(db: Connection, key: str) -> Effect | None:

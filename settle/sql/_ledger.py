@@ -115,7 +115,7 @@ class Ledger:
 
     def peek(self, target: str) -> Order | None:
         """Applies the transitions that are due, oldest version first, until one needs a sender. Nothing is claimed."""
-        for effect in (each for each in self._book.effects() if each.target == target and not each.finished):
+        for effect in (each for each in self._book.effects_to(target) if not each.finished):
             standing = self._book.standing(effect)
             while isinstance(move := rules.next_move(effect, standing, self._scope.now), Cause):
                 effect = self._book.advance(effect, move)
@@ -211,8 +211,8 @@ class Ledger:
 
     def moved(self, target: str, old: Collection[Address], new: Address) -> None:
         """What the target held at the `old` addresses has been found at the `new` one instead."""
-        for effect in self._book.effects():
-            if effect.target == target and any(each in old for each in effect.held_at):
+        for effect in self._book.effects_to(target):
+            if any(each in old for each in effect.held_at):
                 self._book.store(replace(effect, held_at=(*(each for each in effect.held_at if each not in old), new)))
 
     # People
