@@ -4,12 +4,13 @@ import asyncio
 import os
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, ExitStack
+from contextlib import AsyncExitStack
 
 from briefing.phrases import count
 from nightdesk.temporal.embedded.program import temporal_program
 from store.workspace import Workspace
 from tests.chaos.judge import violations
+from tests.chaos.nursery import nursery
 from tests.chaos.patience import wind_watchdog
 from tests.chaos.plans import BASELINE, Dealer, Fault
 from tests.chaos.product.clock import short_later_rounds
@@ -32,21 +33,23 @@ async def run_campaign(options, folder, say):
     trials = [*product.values(), *baselines]
     os.environ["NO_PROXY"] = os.environ["no_proxy"] = HOST  # After a restore, this process reads the repositories.
     wind_watchdog(options.patience)
-    with ExitStack() as servers, short_later_rounds():
+    async with AsyncExitStack() as servers:
+        servers.enter_context(short_later_rounds())
+        fork = await servers.enter_async_context(nursery())
         postgres = servers.enter_context(postgres_server()) if "postgresql" in product else None
         async with asyncio.TaskGroup() as tasks:
             progress = tasks.create_task(_tell_progress(trials, options, say))
-            compared = (_run_baseline(trial, program) for trial in baselines)
-            await _together([_run_product(product, options, program, postgres), *compared])
+            compared = (_run_baseline(trial, program, fork) for trial in baselines)
+            await _together([_run_product(product, options, program, fork, postgres), *compared])
             progress.cancel()
     return trials
 
 
-async def _run_product(trials, options, program, postgres):
+async def _run_product(trials, options, program, fork, postgres):
     dealer = Dealer(options.seed, options.databases, options.faults, options.scripts)
     async with AsyncExitStack() as stack:
         for trial in trials.values():
-            await stack.enter_async_context(trial.running(program, postgres))
+            await stack.enter_async_context(trial.running(program, fork, postgres))
         await _together(trial.ready() for trial in trials.values())
         restores = max(options.min_firings, 1) if Fault.RESTORE in options.faults else 0
         hands = dealer.deal(options.cases, [Fault.RESTORE] * restores)
@@ -57,9 +60,9 @@ async def _run_product(trials, options, program, postgres):
         await _together(_finish(trial) for trial in trials.values())
 
 
-async def _run_baseline(trial, program):
+async def _run_baseline(trial, program, fork):
     options = trial.options
-    async with trial.running(program, None):
+    async with trial.running(program, fork):
         await trial.ready()
         await trial.play_all(Dealer.of_the_baseline(options.seed, options.faults).deal(options.baseline_editions))
         await _finish(trial)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.chaos.workers import CHECKOUT
+from tests.chaos.nursery import CHECKOUT
 from tests.support.waiting import eventually
 
 # Not those whose waits alone would take most of a minute.

@@ -52,7 +52,7 @@ class Trial:
         return [case.dossier for case in self.cases.values()]
 
     @asynccontextmanager
-    async def running(self, temporal_program, postgres_url):
+    async def running(self, temporal_program, fork, postgres_url=None):
         self.folder.mkdir()
         async with AsyncExitStack() as stack:
             self._timeline = stack.enter_context((self.folder / "timeline.log").open("w", buffering=1))
@@ -64,7 +64,7 @@ class Trial:
             else:
                 module, settings = "tests.chaos.product.worker", self._set_up_product(stack, wire, postgres_url)
             settings["TEMPORAL_ADDRESS"] = self.temporal.address
-            self.fleet = Fleet(module, settings, self.cases, self.folder, self.note, self.patience)
+            self.fleet = Fleet(partial(fork, module, settings), self.cases, self.folder, self.note)
             await stack.enter_async_context(self.fleet.running(self.options.workers))
             yield self
             self.tell("stopping its workers and its Temporal server")

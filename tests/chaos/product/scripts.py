@@ -3,12 +3,16 @@
 import asyncio
 from contextlib import suppress
 
+from sqlalchemy import select
+
 from kernel.errors import Conflict, Late, NotFound
 from kernel.messages import Undo, undo_workflow_id, workflow_id
 from nightdesk.kernel._catalogue import Catalogue
 from nightdesk.kernel._runs import Runs
 from settle.effects import Status
+from settle.sql.tables import effects
 from store.kernel import publications, runs
+from store.reports import scripts
 from tests.chaos.product import script
 from tests.chaos.product.desk import Draft, patiently, signal
 from tests.chaos.product.evidence import NOTHING, Question, text_of
@@ -27,11 +31,11 @@ class Scripts:
             with suppress(Conflict):  # All is paused, or an earlier try has started it.
                 await patiently(self._runs.start, script.notices, case.plan.targets, id=case.domain, context=context)
             with suppress(NotFound):
-                return await self._show(case)
+                return await self._state(case)
             await asyncio.sleep(0.5)
 
     async def draft(self, case):
-        return next((Draft(each.key, each.about) for each in (await self._show(case)).questions), None)
+        return (await self._state(case))[1]
 
     async def approve(self, case, draft, *, by_signal, at=None):
         if by_signal:
@@ -43,7 +47,7 @@ class Scripts:
         await patiently(self._runs.answer, draft.token, answer)
 
     async def has_ended(self, case):
-        return (await self._show(case)).status.ended
+        return (await self._state(case))[0].status.ended
 
     async def undo(self, case, back_to):
         with suppress(Late):
@@ -51,22 +55,23 @@ class Scripts:
 
     async def is_at_rest(self, case):
         """It is over and undone, or it waits for a person: about a send, or about a text that is new."""
-        run, approved = await self._show(case), {each.text for each in case.dossier.approvals}
-        asks = any(text_of(each.about) not in approved for each in run.questions)
+        run, draft = await self._state(case)
+        asks = draft and text_of(draft.topics) not in {each.text for each in case.dossier.approvals}
         return asks or bool(case.dossier.waiting) or (run.status.ended and run.undo in (None, Undo.UNDONE))
 
     async def questions(self, case):
         def ask(tx):
             runs.lock(tx, case.domain)
-            effects = (effect for scope in scopes for effect in publications.ledger_of(tx, scope).questions())
-            return {Question(effect.target, effect.version): True for effect in effects}
+            stuck = (effect for scope in scopes for effect in publications.ledger_of(tx, scope).questions())
+            return {Question(effect.target, effect.version): True for effect in stuck}
 
-        effects = (await self._show(case)).effects
-        scopes = {each.edition for each in effects if each.status in (Status.UNKNOWN, Status.FAILED)}
+        its = effects.c.scope.startswith(f"{self.workflow_id(case)}/")
+        troubled = select(effects.c.scope).where(its, effects.c.status.in_((Status.UNKNOWN, Status.FAILED)))
+        scopes = await patiently(self._database.read, lambda tx: set(tx.db.scalars(troubled)))
         return await patiently(self._database.write, ask) if scopes else {}
 
     async def account(self, case):
-        return (await self._show(case)).model_dump(mode="json")
+        return (await patiently(self._runs.show, case.domain)).model_dump(mode="json")
 
     def workflow_id(self, case):
         return workflow_id(case.domain)
@@ -75,5 +80,13 @@ class Scripts:
         is_undoing = case.dossier.approvals[-1].text == NOTHING
         return undo_workflow_id(case.domain) if is_undoing else self.workflow_id(case)
 
-    async def _show(self, case):
-        return await patiently(self._runs.show, case.domain)
+    async def _state(self, case):
+        """The run, and the draft that it asks about. Its whole report would cost too much to poll."""
+
+        def state(tx):
+            drafts = (
+                Draft(row.token, scripts.question(tx, row).about) for row in scripts.asking(tx, None, case.domain)
+            )
+            return runs.find(tx, case.domain), next(drafts, None)
+
+        return await patiently(self._database.read, state)
