@@ -91,7 +91,7 @@ class Workspace(BaseSettings):
         return sorted(path.parent.name for path in self.home.glob("domains/*/policy.yaml"))
 
     def read_policy(self, domain: str, *, on_record: bool = False) -> Policy:
-        """A fault that goes `on_record` is read by the domain's users, so it tells nothing of the rest of the machine."""
+        """A fault that goes `on_record` is read by the domain's users, so it names no other path or domain."""
         try:
             return self._read_policy(domain, on_record)
         except BadInput as error:

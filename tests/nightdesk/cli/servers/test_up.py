@@ -49,7 +49,8 @@ def test_a_console_that_dies_comes_back_and_none_outlives_up(client):
 
     (first := console()).kill()
     client.said("(the console ended with status -9, and is started again)")
-    assert (second := console()) != first
+    second = console()
+    assert second != first
 
     up.kill()
     eventually(lambda: not second.is_running() or second.status() == psutil.STATUS_ZOMBIE)
