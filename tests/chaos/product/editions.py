@@ -73,11 +73,12 @@ class Editions:
     async def trigger(self, case, *, scheduled):
         if scheduled:
             schedule = ScheduledDomain(domain=case.domain, timezone=self._timezone)
-            await patiently(
-                lambda: self._client.execute_workflow(
-                    TRIGGER_WORKFLOW, schedule, id=f"trigger/{case.domain}-{uuid.uuid4()}", task_queue=TASK_QUEUE
+            with suppress(WorkflowFailureError):  # Faults have used up its attempts.
+                await patiently(
+                    lambda: self._client.execute_workflow(
+                        TRIGGER_WORKFLOW, schedule, id=f"trigger/{case.domain}-{uuid.uuid4()}", task_queue=TASK_QUEUE
+                    )
                 )
-            )
         else:
             await patiently(self.acts.start, case.domain, case.edition.day)
 

@@ -1,6 +1,7 @@
 """Takes one case from its start to its readers, and notes each text that it approves."""
 
 import asyncio
+import logging
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -31,6 +32,9 @@ class Editor:
             self._dossier.stalled = f"the editor gave up waiting for {self._awaited}"
         except Refused as refusal:
             self._dossier.stalled = f"the editor was refused: {refusal}"
+        except Exception as error:  # It fails the run, but must not cost the other cases.
+            logging.exception("the editor of %s", self._case.domain)
+            self._dossier.stalled = f"the editor met {error!r}"
 
     async def outcome(self):
         """Until the pipeline has nothing left to do. Whether it has done enough is for the judge."""
@@ -260,8 +264,8 @@ class EditionEditor(Editor):
         self._fired(Fault.CHANGED_ADDRESS)
 
     async def _race_the_sends(self, fault, text, back_to):
-        """Of the version that it undoes."""
-        if self._unconfirmed:
+        """Of the version that it undoes. To roll back a move that has reached nobody only calls the move off."""
+        if self._unconfirmed or (back_to and Fault.CHANGED_ADDRESS in self._faults):
             await self._publication()
         else:
             await asyncio.sleep(self._dice.uniform(0, 2))

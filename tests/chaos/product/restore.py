@@ -90,8 +90,10 @@ def _activities(cases):
 
 
 async def _until(cases, condition):
-    """Or until their editors have done all that they meant to."""
+    """Or until their editors have done all that they meant to, or given up."""
     while True:
         await asyncio.sleep(0.05)
-        if all(case.story for case in cases) and (condition() or all(case.story.done() for case in cases)):
+        if not all(case.story for case in cases):
+            continue
+        if condition() or all(case.story.done() or case.settled.is_set() for case in cases):
             return

@@ -14,7 +14,7 @@ from settle.sql.tables import effects
 from store.kernel import publications, runs
 from store.reports import scripts
 from tests.chaos.product import script
-from tests.chaos.product.desk import Draft, patiently, signal
+from tests.chaos.product.desk import Draft, Refused, patiently, signal
 from tests.chaos.product.evidence import NOTHING, Question, text_of
 
 
@@ -44,7 +44,10 @@ class Scripts:
             await self.answer(draft, "send")
 
     async def answer(self, draft, answer):
-        await patiently(self._runs.answer, draft.token, answer)
+        try:
+            await patiently(self._runs.answer, draft.token, answer)
+        except (Conflict, Late) as refusal:
+            raise Refused(refusal) from None
 
     async def has_ended(self, case):
         return (await self._state(case))[0].status.ended
