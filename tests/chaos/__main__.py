@@ -35,7 +35,7 @@ def parser():
     parser = argparse.ArgumentParser(prog="python -m tests.chaos", description="See bench/README.md.")
     add = parser.add_argument
     add("--cases", "--editions", type=at_least(1), default=500, help="how many must be struck by a fault (500)")
-    add("--scripts", type=float, default=0.3, metavar="SHARE", help="of the cases whose fault can strike one (0.3)")
+    add("--scripts", type=float, default=0.4, metavar="SHARE", help="of the cases whose fault can strike one (0.4)")
     add("--seed", type=int, default=1, help="decides the faults of each case (1)")
     add("--databases", nargs="+", choices=DATABASES, default=DATABASES, help="(both)")
     add("--faults", nargs="+", type=Fault, choices=list(Fault), default=list(Fault), metavar="FAULT", help="(all)")

@@ -15,6 +15,8 @@ from pathlib import Path
 
 import wordfreq
 
+from briefing.editorial.text import is_another_language
+
 CHECKOUT = Path(__file__).parent.parent.parent
 _NOT_INHERITED = re.compile(r"TEMPORAL_.*|NIGHTDESK_.*|OTEL_.*|.*_proxy", re.IGNORECASE)
 _MODULES = "worker", "nightdesk.cli.commands.up", "tests.chaos.product.script"
@@ -76,5 +78,7 @@ if __name__ == "__main__":
     found = (each.name for name in _PACKAGES for each in pkgutil.iter_modules(import_module(name).__path__, f"{name}."))
     for name in (*_MODULES, *found):
         import_module(name)
+    # These load their data when they are first asked.
     wordfreq.get_frequency_dict("en", "small")
+    is_another_language("The tide turned in the harbour on Tuesday, and the boats went out.", "en")
     runpy.run_module(_serve(), run_name="__main__")
