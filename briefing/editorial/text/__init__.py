@@ -148,10 +148,12 @@ def _guesser() -> Any:
     # Imported here, since the model takes a second and 100 MB, and most processes never guess.
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    guesser = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    whole = LanguageIdentifier.from_model_file(MODEL_FILE)
     # Those with longer codes, such as Wu and Nigerian Pidgin, would take half of the vote from Chinese and English.
-    guesser.set_languages([label for label in guesser.labels if len(label) == 2] + ["zxx"])
-    return guesser
+    kept = [at for at, label in enumerate(whole.nb_classes) if len(label) == 2 or label == "zxx"]
+    # `set_languages` would keep the whole table too, and lay ours out by columns, though it is read by rows.
+    table, priors, labels = whole.nb_ptc.take(kept, axis=1), whole.nb_pc[kept], [whole.nb_classes[at] for at in kept]
+    return LanguageIdentifier(table, priors, labels, whole.tk_nextmove, whole.tk_output, True, tk_row=whole.tk_row)
 
 
 def simplified(text: str) -> str:
