@@ -4,6 +4,7 @@ langcodes reads a tag, and Babel has the names. Stored tags keep the spelling th
 compare them with `find` or `will_do`. Nothing here raises on a malformed tag: it is read as far as it makes sense.
 """
 
+import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
@@ -12,6 +13,9 @@ from typing import NamedTuple
 import langcodes
 from babel import Locale, localedata
 from langcodes.data_dicts import LIKELY_SUBTAGS
+
+# langcodes shares one object for each tag, and a second thread can find its list of broader tags half made.
+_one_at_a_time = threading.Lock()
 
 
 class Subtags(NamedTuple):
@@ -29,7 +33,8 @@ def subtags(tag: str) -> Subtags:
         return Subtags("und", None, None)
     if parsed.language not in LIKELY_SUBTAGS or (parsed.language == "zh" and not parsed.territory):
         return Subtags(parsed.language, parsed.script, parsed.territory)
-    return Subtags(parsed.language, parsed.maximize().script, parsed.territory)
+    with _one_at_a_time:
+        return Subtags(parsed.language, parsed.maximize().script, parsed.territory)
 
 
 def _parsed(tag: str) -> langcodes.Language | None:
@@ -68,7 +73,7 @@ def same_language(first: str, second: str) -> bool:
     if one == other or "und" in (one, other):
         return one == other
     # One language can have two codes, as Norwegian has `no` and `nb`. Any two languages are further apart than that.
-    return langcodes.tag_distance(one, other) <= 1
+    return _distance(one, other) <= 1
 
 
 def best_match(wanted: Iterable[str], offered: Iterable[str]) -> str | None:
@@ -76,8 +81,13 @@ def best_match(wanted: Iterable[str], offered: Iterable[str]) -> str | None:
     offered = tuple(offered)
     for tag in wanted:
         if candidates := [each for each in offered if same_language(each, tag)]:
-            return min(candidates, key=lambda each: langcodes.tag_distance(_plain(tag), _plain(each)))
+            return min(candidates, key=lambda each: _distance(_plain(tag), _plain(each)))
     return None
+
+
+def _distance(wanted: str, offered: str) -> int:
+    with _one_at_a_time:
+        return langcodes.tag_distance(wanted, offered)
 
 
 def _plain(tag: str) -> str:

@@ -1,6 +1,9 @@
+from concurrent.futures import ThreadPoolExecutor, wait
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from langcodes import Language
 
 from briefing import languages
 from briefing.languages import accepted, best_match, describe, find, is_tag, locale_of, name_of, subtags, will_do
@@ -82,3 +85,26 @@ def test_any_text_can_be_read_as_a_tag(parts):
     assert (find(tag, [tag]), best_match([tag], [tag]), will_do(tag, tag)) == (tag, tag, True)
     assert describe(tag)
     assert all(map(is_tag, accepted(tag)))
+
+
+@pytest.mark.parametrize(
+    ("ask", "answer"),
+    [
+        (lambda: best_match(["en"], ["qtz", "en"]), "en"),
+        (lambda: subtags("kk-IS").script, "Cyrl"),
+    ],
+)
+def test_a_thread_may_ask_about_a_tag_that_another_is_just_reading(ask, answer, monkeypatch):
+    narrowed, others = Language._filter_attributes, []
+
+    def interrupted(language, keys):
+        if getattr(language, "_broader", None) and not others:
+            others.append(None)
+            others[0] = threads.submit(ask)
+            wait(others, 0.05)
+        return narrowed(language, keys)
+
+    best_match(["en"], ["en"])  # So that the new tag is the only one to be read.
+    monkeypatch.setattr(Language, "_filter_attributes", interrupted)
+    with ThreadPoolExecutor(1) as threads:
+        assert (ask(), others[0].result()) == (answer, answer)
