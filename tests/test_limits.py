@@ -72,7 +72,11 @@ def in_the_code():
         "Pages that lead on": [links.MAX_HOPS, response.MAX_COMPRESSIONS],
         "Attempts": [Retry.model_json_schema()["properties"]["max_attempts"]["maximum"]],
         "One attempt": [*{node.timeout_seconds for node in readers}],
-        "Fetches at once": [*defaults(Web, "per_host", "at_once"), source_reads.FETCHES_AT_ONCE],
+        "Fetches at once": [
+            *defaults(Web, "per_host", "at_once"),
+            source_reads.FETCHES_AT_ONCE,
+            source_reads._LARGE_AT_ONCE,
+        ],
         "Activities at once": [DRAFTING_SLOTS.minimum_slots, DRAFTING_SLOTS.maximum_slots],
         "Parsing": [*defaults(Pool.run, "seconds"), pool_child.MAX_MEMORY_BYTES],
         "What is read of a PDF": [pdfs.MOST_PAGES],

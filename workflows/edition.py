@@ -221,8 +221,10 @@ class EditionWorkflow:
     async def _await_delivery(self) -> None:
         await self._reopen_rivals()
         await self._wake_publishers()
+        woken_at = workflow.now()
         while (at := self._position) and at.status is RunStatus.PUBLISHING and at.delivering:
-            longest = _PAUSE_CHECK if at.held else _DELIVERY_CHECK
+            # From when the publishers were woken, or frequent signals would put the check off for ever.
+            longest = _PAUSE_CHECK if at.held else _DELIVERY_CHECK - (workflow.now() - woken_at)
             if not await self._wait_for_wake(longest, "until the publishers report"):
                 return  # The walk then wakes the publishers again, in case one has died.
             await self._sync()
