@@ -10,18 +10,18 @@ import traceback
 
 from bench import remote
 from bench.measuring import HEADING, Line
+from bench.rows.console import console
 from bench.rows.domains import domains
 from bench.rows.feeds import feeds
-from bench.rows.large import correction, pages, scale
+from bench.rows.large import correction, edit, meaning, pages, scale
 from bench.rows.model_calls import models
 from bench.rows.site import site
 from bench.rows.small import commands, resume, tiny
 from bench.rows.year import year
 from bench.sizes import FULL, SMOKE, Sizes
 
-ROWS = {
-    row.__name__: row for row in (pages, scale, tiny, correction, feeds, models, year, site, domains, resume, commands)
-}
+_LARGE = (pages, meaning, scale, correction, edit, feeds, console)
+ROWS = {row.__name__: row for row in (*_LARGE, tiny, models, year, site, domains, resume, commands)}
 
 
 async def measure(names: list[str], sizes: Sizes) -> int:

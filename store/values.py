@@ -3,12 +3,11 @@
 import json
 import zlib
 from collections.abc import Iterable, Sequence
-from copy import copy
 from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
 from threading import Lock
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, get_args, get_origin
 
 from cachetools import LRUCache, cached
 from pydantic import TypeAdapter
@@ -16,7 +15,7 @@ from pydantic_core import to_jsonable_python
 from sqlalchemy import bindparam, select
 
 from briefing.phrases import Phrase, from_code, with_codes
-from briefing.record import Ref
+from briefing.record import Record, Ref
 from briefing.run.state import RunState, StateSlot
 from settle import canonical_json
 from settle.sql import insert_into
@@ -105,16 +104,23 @@ def bodies_of(tx: Transaction, refs: Sequence[Ref]) -> dict[Ref, bytes]:
 
 def unpack(ref: Ref, body: bytes | None, kind: type[T]) -> T:
     """A record may be the very one that another caller has, which is safe as records never change."""
-    value, _ = _unpacked(ref, body, kind)
-    return cast(T, copy(value) if isinstance(value, dict | list) else value)
+    value, _ = (_kept_unpacked if _is_of_records(kind) else _unpacked)(ref, body, kind)
+    return cast(T, value)
 
 
-# Node after node reads the same articles and events, as does each revision and each visit to a review.
-@cached(LRUCache(_BYTES_KEPT_UNPACKED, getsizeof=lambda made: made[1]), lock=Lock())
 def _unpacked(ref: Ref, body: bytes | None, kind: Any) -> tuple[object, int]:
     canonical, codes = _verified(ref, body)
     phrases = {each: each for each in json.loads(codes, object_hook=from_code)} if codes else None
     return _adapter(kind).validate_json(canonical, context=phrases), len(canonical) + len(codes)
+
+
+# Node after node reads the same articles and events, as does each revision and each visit to a review.
+_kept_unpacked = cached(LRUCache(_BYTES_KEPT_UNPACKED, getsizeof=lambda made: made[1]), lock=Lock())(_unpacked)
+
+
+def _is_of_records(kind: Any) -> bool:
+    each = get_args(kind)[0] if get_origin(kind) is tuple else kind
+    return isinstance(each, type) and issubclass(each, Record)
 
 
 def load_all(tx: Transaction, refs: Sequence[Ref], kind: type[T]) -> list[T]:

@@ -22,7 +22,8 @@ async def test_laps_retries_and_an_edit_are_each_in_their_revisions_column(room,
     await room.approve(edited)
     picture = await room.database.read(picture_of_run, draft.run_id)
     first, second = column(picture, "g1"), dict(column(picture, "g2"))
-    assert first[9:15] == [("rank_candidates", "done"), ("recheck_backlog", "done"), ("compose_topics", "done")] * 2
+    assert [name for name, _ in first[9:15]] == ["rank_candidates", "recheck_backlog", "compose_topics"] * 2
+    assert [state for _, state in first[9:15]] == ["done", "done", "done", "done", "reused", "done"]
     assert [each.label for each in picture.arrows if each.label] == ["repair loop, lap 1"] * 2
     assert "attempt 2" in picture.boxes[3].lines
     assert [second[name] for name in ("extract_evidence", "package_output", "publish")] == ["reused", "redone", "done"]

@@ -118,10 +118,12 @@ async def review(
         acts = acts_in(acts.workspace, acts.database, answer.reviewer)
         return await _finish_change(acts, run, acts.edit(run, answer.edit), no_wait, json)
     if answer is None or token is None:
-        if not (draft := await read_run(acts.database, run.id)).review:
-            raise ActDeclined(f"{run.id} is {draft.status}, and has no review open")
+        if run.status is not RunStatus.WAITING_FOR_HUMAN:
+            raise ActDeclined(f"{run.id} is {run.status}, and has no review open")
         if json or not terminal.at_terminal():
             raise BadInput(f"give --token to name the draft that you have read. `nightdesk show {run.id}` prints both")
+        if not (draft := await read_run(acts.database, run.id)).review:
+            raise ActDeclined(f"{run.id} is {draft.status}, and has no review open")
         if not (answer := await terminal.ask(draft, fields)):
             run_display.what_next(draft)
             return DONE

@@ -123,7 +123,7 @@ async def test_a_policy_that_broke_after_the_trigger_fails_the_run_by_name(room,
     policy.set(topcs=3)
     run = await room.draft()
     assert run.status is RunStatus.FAILED
-    assert run.ending == f"{policy.path}: topcs: unknown key (did you mean topics?)"
+    assert run.ending == "domains/coast/policy.yaml: topcs: unknown key (did you mean topics?)"
 
 
 async def test_a_database_that_is_briefly_away_costs_only_time(room, monkeypatch, outlets):
