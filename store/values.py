@@ -10,6 +10,7 @@ from threading import Lock
 from typing import Any, TypeVar, cast, get_args, get_origin
 
 from cachetools import LRUCache, cached
+from isal import isal_zlib
 from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 from sqlalchemy import bindparam, select
@@ -63,7 +64,8 @@ def pack(value: object) -> Packed:
 
 
 def _packed(canonical: bytes, codes: bytes = b"") -> Packed:
-    return Packed(sha256(canonical).hexdigest(), zlib.compress(canonical + codes, 1))
+    # The format is zlib's, and as small as its level 1 in a quarter of the time.
+    return Packed(sha256(canonical).hexdigest(), isal_zlib.compress(canonical + codes, 1))
 
 
 def save(tx: Transaction, packed: Iterable[Packed]) -> None:

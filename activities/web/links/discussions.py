@@ -18,7 +18,8 @@ _MEMBER = re.compile(
     r"(?:^|/)(?:(?:u|users?|members?)/[^/]|~[\w-]+$|(?:user|member(?:list)?\.php)\?|profile/\d)"
     r"|\buid[-=]\d|action=profile"
 )
-_NAMED_AS_MEMBERS = etree.XPath("//*[contains(@class, 'user') or contains(@class, 'nick')]")
+_NAMED_AS_MEMBERS = etree.XPath("//@class[contains(., 'user') or contains(., 'nick')]/..")
+_LINKS_THAT_NAME_A_HOST = etree.XPath("body//a[contains(@href, '//')]")
 _MEMBERS_NAME = re.compile(r"user[-_]?(?:name|id)\b|nick[-_]?name\b")
 _HEADLINE_TAGS = ("h1", "h2", "h3", "a")
 _DEEPEST_SIGNATURE = 16
@@ -68,7 +69,7 @@ def drop_comments(tree: etree._Element, url: str) -> bool:
 
 
 def _possible_headlines(tree: etree._Element, title: str) -> Iterator[etree._Element]:
-    for link in tree.iterfind("body//a[@href]"):
+    for link in _LINKS_THAT_NAME_A_HOST(tree):
         text = "".join(link.itertext()) if len(link) else link.text or ""
         # The rest of a title is the name of its site. Most links are too short to be worth a closer look.
         if 3 * len(text) > len(title) and 3 * len(words := letters_of(text)) > len(title) and words in title:

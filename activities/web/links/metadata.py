@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from datetime import datetime
-from itertools import chain, dropwhile, islice
+from itertools import chain, islice
 from urllib.parse import urlsplit
 
 from lxml import etree
@@ -106,11 +106,8 @@ def _datelines(tree: etree._Element, headline: str) -> Iterator[str]:
     headings = [each for each in tree.iter("h1", "h2", "h3") if letters_of("".join(each.itertext())) == wanted]
     if not (wanted and headings):
         return
-    lines = dropwhile(
-        lambda line: headings[0] not in (line[0].element, *line[0].element.iterancestors()), lines_in(tree)
-    )
     paragraphs = 0
-    for line in islice(lines, 1, _MOST_LINES_ABOVE_THE_TEXT):
+    for line in islice(lines_in(tree, headings[0]), 1, _MOST_LINES_ABOVE_THE_TEXT):
         if line[0].element.tag in ("script", "style"):
             continue
         words = " ".join("".join(piece.text for piece in line).split())

@@ -5,6 +5,7 @@ After `reduce_to_visible`, a tree's text needs no more interpreting: it is cut i
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from lxml import etree
@@ -73,9 +74,20 @@ def reduce_to_visible(tree: etree._Element) -> None:
     etree.strip_tags(tree, _UNWRAPPED)
 
 
-def lines_in(tree: etree._Element) -> Iterator[list[Piece]]:
+def _walk_from(tree: etree._Element, first: etree._Element) -> Iterator[tuple[str, etree._Element]]:
+    walk, around = etree.iterwalk(tree, events=("start", "end")), set(first.iterancestors())
+    for event, element in walk:
+        if element is first:
+            return chain([(event, element)], walk)
+        if event == "start" and element not in around:
+            walk.skip_subtree()
+    return walk
+
+
+def lines_in(tree: etree._Element, first: etree._Element | None = None) -> Iterator[list[Piece]]:
+    """From the element `first` on, if one is given."""
     line: list[Piece] = []
-    for event, element in etree.iterwalk(tree, events=("start", "end")):
+    for event, element in _walk_from(tree, tree if first is None else first):
         if line and element.tag in _BLOCKS:
             yield line
             line = []

@@ -11,6 +11,8 @@ from functools import lru_cache
 from itertools import islice
 from urllib.parse import urlsplit
 
+import regex
+
 from briefing.editorial.text import paragraphs, terms
 from briefing.editorial.text.profiles import BODY_CHARACTERS, OPENING_CHARACTERS, TITLE_CHARACTERS, body_of
 from briefing.editorial.text.voice import colour_of, is_attributed, narration_of
@@ -50,7 +52,8 @@ _FORMAT = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _QUESTION = re.compile(r"^(?:How|Why|What|I)\b|[?？]\s*$|^(?:[為为]什[麼么]|如何)")
-_PERSON = re.compile(r"\b(?:I|[Mm]y|me|[Yy]our?)\b(?![-.]\w)|[你您]|(?<!自)我(?![們们国國方军軍])|[筆笔]者")
+# `regex` finds these five times as fast.
+_PERSON = regex.compile(r"\b(?:I|[Mm]y|me|[Yy]our?)\b(?![-.]\w)|[你您]|(?<!自)我(?![們们国國方军軍])|[筆笔]者")
 _DAY = re.compile(r"\b(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|[Tt]oday|yesterday)\b|[今昨][天日（(]|\d日")
 _ANNOUNCEMENT = re.compile(
     r"\b(?:we|I)\b[^.\n]{0,30}\b(?:announc|releas|launch|introduc|publish|shipp|discover|disclos)"
@@ -61,10 +64,11 @@ _ANNOUNCEMENT = re.compile(
 )
 _OFFICIAL_HOST = re.compile(r"(?:^|\.)(?:(?:gov|gouv|gob|go)\.\w\w|gov|int|europa\.eu|(?:\w*rxiv|doi)\.org|ssrn\.com)$")
 _DOCUMENT = re.compile(
+    r"(?=[TtIiWwBb本])(?:"  # Only to pass over other letters quickly.
     r"\b(?:[Tt]his (?:paper|work) (?:presents|introduces|proposes|argues)|[Ii]n this (?:paper|study|work), we"
     r"|[Ww]e (?:propose|investigate|evaluate|(?:show|find|hold) that)|[Ww]e (?:present|introduce) [aA-Z]\w*)\b"
     r"|(?i:\bbe it enacted\b|\bit is (?:hereby|so) ordered\b)"
-    r"|本(?:文|研究|[論论]文)(?:提出|[發发][現现])|本院[認认]|本法自"
+    r"|本(?:文|研究|[論论]文)(?:提出|[發发][現现])|本院[認认]|本法自)"
 )
 
 # A logistic regression on model-labelled English news gave these.
