@@ -1,6 +1,5 @@
 """What a source lists, whichever kind it is. All kinds are fetched here, and on the same terms."""
 
-import ctypes
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
@@ -9,6 +8,7 @@ from typing import Protocol
 
 import httpx
 
+from activities.allocator import give_back_memory
 from activities.sources.base import SourceKind
 from activities.sources.kinds import Feed
 from activities.sources.sitemaps import SitemapIndex, newest_of
@@ -118,12 +118,6 @@ def parse_listing(response: Response, source: Source, shelved: Sequence[str] | N
         for each in listing.items
     )
     return listing.model_copy(update={"items": tuple(items)})
-
-
-def give_back_memory() -> None:
-    """glibc keeps what each thread has freed, which after large feeds is more than they ever needed at once."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
 
 
 async def read_parts(get: Get, pool: Pool, index: SitemapIndex, source: Source) -> Listing:

@@ -12,10 +12,11 @@ from os import SEEK_END
 from tempfile import SpooledTemporaryFile
 from typing import Self, TypeVar, cast
 
+from activities.allocator import give_back_memory
 from activities.edition.journal import RetryLater, Step, as_step_error
 from activities.edition.node import Node
 from activities.sources import searxng
-from activities.sources.listings import LARGE_REPLY_BYTES, Get, getter, give_back_memory, read_listing
+from activities.sources.listings import LARGE_REPLY_BYTES, Get, getter, read_listing
 from activities.sources.paging import reach
 from activities.sources.reader import SourceReader
 from activities.web.response import Response

@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 
 from typer import Option
 
+from activities.allocator import share_one_heap
 from activities.search_attributes import OF_SCRIPTS, register_search_attributes
 from briefing.failure import BadInput
 from briefing.messages import EDITION_WORKFLOW, QUEUES, Duty
@@ -70,6 +71,7 @@ async def _serve(
 ) -> int:
     from worker import running_scripts, running_worker
 
+    share_one_heap()
     workspace = Workspace()
     scripts = {} if only == "publishing" else Catalogue.of(workspace).definitions
     database = open_database(workspace)
