@@ -19,6 +19,7 @@ from store.schema import open_database
 from store.workspace import Workspace
 from tests.support.hub import Hub, save_bert
 from tests.support.postgres import empty_database, postgres_server
+from tests.support.shared_pool import shared_pool
 from tests.support.sharing_out import second_databases
 from tests.support.world import Hook, Outlet, PolicyFile
 
@@ -168,6 +169,17 @@ def namespace(temporal):
 
     asyncio.run(register())
     return request.namespace
+
+
+@pytest.fixture(scope="session")
+def shared_children():
+    with shared_pool() as pool:
+        yield pool
+
+
+@pytest.fixture
+def warm_pool(shared_children, monkeypatch):
+    shared_children.serve_every_pool(monkeypatch)
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 
 from nightdesk.targets.conformance import Receiver
 from tests.real.proxy import Proxy
-from tests.workflows.conftest import client, pool, room  # noqa: F401
+from tests.workflows.conftest import client, room  # noqa: F401
 
 
 @pytest.fixture

@@ -3,14 +3,7 @@ from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 
 from tests.support.models import LanguageModel
-from tests.support.shared_pool import shared_pool
 from tests.workflows.newsroom import Newsroom
-
-
-@pytest.fixture(scope="session")
-def pool():
-    with shared_pool() as pool:
-        yield pool
 
 
 @pytest.fixture
@@ -28,8 +21,7 @@ async def client(temporal, namespace):
 
 
 @pytest.fixture
-async def room(client, workspace, database, policy, today, request, pool, monkeypatch):
-    monkeypatch.setattr("worker.Pool", lambda: pool)
+async def room(client, workspace, database, policy, today, request, warm_pool):
     room = Newsroom(client, workspace, database, today, recording=request.config.getoption("--record-histories"))
     await room.start_worker()
     yield room

@@ -18,10 +18,9 @@ from tests.workflows.newsroom import on_sqlite, replayer
 
 
 @pytest.fixture
-def doctor(workspace, temporal, namespace, monkeypatch, pool):
+def doctor(workspace, temporal, namespace, monkeypatch, warm_pool):
     monkeypatch.setenv("TEMPORAL_ADDRESS", temporal.address)
     monkeypatch.setenv("TEMPORAL_NAMESPACE", namespace)
-    monkeypatch.setattr("nightdesk.cli.commands.doctor.Pool", lambda: pool)
 
     async def doctor(workspace=workspace):
         found = [finding async for finding in Doctor(workspace, print).findings(None)]

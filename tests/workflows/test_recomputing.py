@@ -23,9 +23,8 @@ from tests.workflows.newsroom import on_sqlite, told
 
 
 @pytest.fixture
-def replay(room, pool, monkeypatch):
+def replay(room, monkeypatch):
     """Each replay is also a test that the whole database is as it was. The worker is stopped for as long."""
-    monkeypatch.setattr("nightdesk.cli.commands.replay.Pool", lambda: pool)
 
     def everything(tx):
         return {table.name: sorted(map(repr, tx.db.execute(select(table)))) for table in tables.metadata.sorted_tables}

@@ -9,6 +9,7 @@ from sqlalchemy import delete
 from activities.edition.attempt import NodeAttempt
 from activities.edition.nodes import NODES
 from activities.services import Services
+from activities.web.pool import Pool
 from briefing.messages import NodeCall
 from briefing.run.contract import GATE_NODE
 from briefing.run.graph import GRAPH
@@ -40,11 +41,11 @@ def wind_back(tx, call):
 @pytest.mark.thorough
 @on_sqlite
 @pytest.mark.parametrize("node", list(GRAPH)[: list(GRAPH).index(GATE_NODE) + 1])
-async def test_a_call_with_the_releases_contract_and_state_leads_to_a_draft(room, release, pool, node):  # noqa: F811
+async def test_a_call_with_the_releases_contract_and_state_leads_to_a_draft(room, release, node):  # noqa: F811
     if not (call := last_call_of(node, json.loads((release / "history.json").read_text()))):
         pytest.skip("the release had no such node")
     await room.database.write(wind_back, call)
-    services = Services(room.workspace, room.database, room.client, web=None, pool=pool, searchable=False)
+    services = Services(room.workspace, room.database, room.client, web=None, pool=Pool(), searchable=False)
     position = await NodeAttempt(services, call, attempt=1).run(NODES[node])
     assert (position.checkpoint, position.state.failure) == (call.after_checkpoint + 1, None)
 

@@ -1,17 +1,24 @@
+import asyncio
 import json
 import os
 import re
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
 from nightdesk.cli import app
+from nightdesk.temporal.connection import connect
+from store.schema import open_database
+from store.workspace import Workspace
 from tests.support.waiting import eventually
+from worker import running_worker
 
 CHECKOUT = Path(__file__).parents[3]
 
@@ -59,7 +66,7 @@ class Shell:
 
 
 @pytest.fixture
-def shell(tmp_path, monkeypatch, temporal_cli):
+def shell(tmp_path, monkeypatch, temporal_cli, warm_pool):
     """In an empty workspace on SQLite, with no server address."""
     monkeypatch.setenv("NIGHTDESK_HOME", str(tmp_path))
     monkeypatch.setenv("NIGHTDESK_TEMPORAL_CLI", temporal_cli)
@@ -81,6 +88,23 @@ def client(embedded, temporal, namespace, monkeypatch):
     monkeypatch.setenv("TEMPORAL_ADDRESS", temporal.address)
     monkeypatch.setenv("TEMPORAL_NAMESPACE", namespace)
     return embedded
+
+
+@pytest.fixture
+def served(client):
+    """As `client`, with a worker in a thread, which spares a test the seconds that a process takes to start."""
+    stop = threading.Event()
+
+    async def work():
+        with closing(open_database(workspace := Workspace())) as database:
+            async with connect(workspace, print) as temporal, running_worker(temporal.client, workspace, database):
+                await asyncio.to_thread(stop.wait)
+
+    with ThreadPoolExecutor(1) as thread:
+        working = thread.submit(asyncio.run, work())
+        yield client
+        stop.set()
+        working.result()
 
 
 @pytest.fixture

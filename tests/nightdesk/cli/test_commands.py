@@ -13,9 +13,8 @@ from tests.support.waiting import eventually
 
 
 @pytest.fixture
-def desk(client):
-    client.spawn("starter.py", "worker")
-    return client
+def desk(served):
+    return served
 
 
 @pytest.mark.thorough

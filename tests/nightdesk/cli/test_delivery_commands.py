@@ -9,10 +9,9 @@ from tests.support.server import Reply
 
 
 @pytest.fixture
-def desk(client, policy):
+def desk(served, policy):
     policy.set(review={"mode": "optional"})
-    client.spawn("starter.py", "worker")
-    return client
+    return served
 
 
 def test_a_mistyped_target_is_repaired_and_retried_from_the_dead_letters(desk, policy, hook, edition):

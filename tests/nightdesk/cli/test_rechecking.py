@@ -21,8 +21,7 @@ def gazette(policy, today):
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
-def test_recheck_shows_the_old_and_the_new_text_and_opens_the_correction(client, gazette, edition, hook):
-    client.spawn("worker.py")
+def test_recheck_shows_the_old_and_the_new_text_and_opens_the_correction(client, served, gazette, edition, hook):
     client("run", "coast")
     gazette.show("/ferry", FERRY_TITLE, DEARER_FERRY)
     gazette.routes["/library"] = Reply(status=503)

@@ -9,7 +9,7 @@ from playwright.async_api import async_playwright
 from nightdesk.console import serving_console
 from nightdesk.temporal.connection import Connection
 from tests.nightdesk.console.visitors import Door
-from tests.workflows.conftest import client, model, pool, room  # noqa: F401 - fixtures
+from tests.workflows.conftest import client, model, room  # noqa: F401 - fixtures
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -22,7 +22,7 @@ def cheap_hashing(monkeypatch):
 
 
 @pytest.fixture
-async def door(workspace, database, policy, temporal, request):
+async def door(workspace, database, policy, temporal, request, warm_pool):
     """A console. It can reach Temporal only in a test that has a `room` or a `connection`, listed before this."""
     working = request.node.funcargs.get("room")
     connection = working and Connection(working.client, temporal.address, "http://127.0.0.1:8233")

@@ -49,7 +49,7 @@ async def test_the_models_order_stands_and_what_it_turns_down_can_be_swapped_in(
 
 
 @on_sqlite
-async def test_it_is_asked_once_through_repairs_a_reset_a_correction_and_a_replay(room, model, pool, monkeypatch):
+async def test_it_is_asked_once_through_repairs_a_reset_a_correction_and_a_replay(room, model, monkeypatch):
     model.judge = judging(dock={"importance": 5})
     model.script = lambda asked: (lying if asked.purpose == "write" else truthful)(asked)
     draft = await room.draft()
@@ -61,7 +61,6 @@ async def test_it_is_asked_once_through_repairs_a_reset_a_correction_and_a_repla
     assert (correction.run_id != draft.run_id, correction.topics) == (True, draft.topics)
 
     await room.stop_worker()
-    monkeypatch.setattr("nightdesk.cli.commands.replay.Pool", lambda: pool)
     report = await recompute(room.workspace, room.database, draft.run_id, "rank_candidates")
     assert (report.same, report.notes, len(model.judged)) == (True, (), 1)
 

@@ -76,7 +76,7 @@ async def test_a_pruned_edition_is_still_audited_corrected_and_rolled_back(room,
 
 
 @on_sqlite
-async def test_an_open_run_keeps_its_pages_even_if_it_opens_during_the_sweep(room, policy, clock, pool, monkeypatch):
+async def test_an_open_run_keeps_its_pages_even_if_it_opens_during_the_sweep(room, policy, clock, monkeypatch):
     policy.set(review={"expires_hours": 1_000})
     first = await room.draft()
     clock.advance(days=3)
@@ -99,7 +99,6 @@ async def test_an_open_run_keeps_its_pages_even_if_it_opens_during_the_sweep(roo
     await room.cancel()
     clock.advance(days=3)
     ((_, pages),) = pruned(room)
-    monkeypatch.setattr(replay, "Pool", lambda: pool)
     report = await replay.recompute(room.workspace, room.database, first.run_id)
     assert report.same
     assert [f"pruned {pages} pages" in note for note in report.notes] == [True]
