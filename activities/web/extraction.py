@@ -5,7 +5,6 @@ line is given a number, trafilatura is asked only which numbers it keeps, and th
 """
 
 import re
-from copy import deepcopy
 
 from lxml import etree
 from lxml.html import Element, HtmlElement
@@ -17,9 +16,8 @@ from briefing.news import Page
 
 # They are much of a page, and are emptied only to save time. One that was never closed may hold the article.
 _MENUS = etree.XPath("(//nav | //footer | //aside)[not(.//p | .//h1 | .//br | .//style)]")
-_SHORTEST_REPEAT = _SHORTEST_PROSE = 50
-_FEW_CHARACTERS = 1_000
-_NUMBER = re.compile("⟦([0-9]{1,9})⟧")
+_SHORTEST_REPEAT = 50
+_NUMBER = re.compile("⟦([0-9]+)⟧")
 
 
 def extract_text(page: Page) -> str:
@@ -36,33 +34,23 @@ def tree_of(page: Page) -> HtmlElement:
 
 def article_in(tree: HtmlElement) -> str:
     """As `extract_text`. The tree is of no use afterwards."""
+    import trafilatura
+
     for menu in _MENUS(tree):
         menu.clear(keep_tail=True)
     reduce_to_visible(tree)
     lines = _numbered(tree)
-    kept = _numbers_kept(deepcopy(tree), fast=True)
-    # Its slower methods overrule the first where they find twice as much, so only then are they worth asking.
-    left = sum(len(line) for number, line in enumerate(lines) if number not in kept and len(line) >= _SHORTEST_PROSE)
-    if sum(len(line) for number, line in enumerate(lines) if number in kept) < max(2 * left, _FEW_CHARACTERS):
-        kept = _numbers_kept(tree, fast=False)
+    # In any format but its default, it spares itself writing out the text.
+    document = trafilatura.bare_extraction(tree, favor_precision=True, include_comments=False, output_format="txt")
+    if document is None or isinstance(document, dict):
+        return ""
+    kept = set(_NUMBER.findall("".join(document.body.itertext())))
     article: list[str] = []
-    for line in (one_line(line) for number, line in enumerate(lines) if number in kept):
+    for line in (one_line(line) for number, line in enumerate(lines) if str(number) in kept):
         # A page may have a paragraph twice, for screens of two widths.
         if line and (len(line) < _SHORTEST_REPEAT or [line] != article[-1:]):
             article.append(line)
     return "\n".join(legible(article))
-
-
-def _numbers_kept(tree: HtmlElement, *, fast: bool) -> set[int]:
-    import trafilatura
-
-    # In any format but its default, it spares itself writing out the text.
-    found = trafilatura.bare_extraction(
-        tree, fast=fast, favor_precision=True, include_comments=False, output_format="txt"
-    )
-    if found is None or isinstance(found, dict):
-        return set()
-    return set(map(int, _NUMBER.findall("".join(found.body.itertext()))))
 
 
 def _numbered(tree: etree._Element) -> list[str]:
