@@ -59,7 +59,7 @@ from briefing.run.status import RunCause
 from settle import Authority, Reason, Refused, Work
 from settle.effects import Status as EffectStatus
 from settle.sql import committed, effects_in
-from store import reviews, values
+from store import memory, reviews, values
 from store.database import StoreUnavailable, Transaction
 from store.delivery import dead_letters
 from store.runs import LockedEdition, checkpoints, find_run, laps, lifecycle, lock_edition, revisions
@@ -194,8 +194,10 @@ class NodeAttempt:
         if FINDINGS.name in self._contract.reads:
             given[FINDINGS.name] = self._state.findings
         if Permission.READ_WEB in self._contract.permissions:
-            # An edit is no reason to look at the sources again. What other dates publish meanwhile is found later.
-            given["at"] = [self._call.run_id, revisions.before_edits(tx, self._call.edition, self._call.revision)]
+            # An edit is no reason to look at the sources again, unless the domain has published something since.
+            edition = self._call.edition
+            given["at"] = [self._call.run_id, revisions.before_edits(tx, edition, self._call.revision)]
+            given["published"] = [memory.published_events(tx, edition), memory.own_events(tx, edition)]
         elif not self._contract.pure:
             # The world may have changed, so the node itself is redone. The steps inside it can still be reused.
             given["at"] = [self._call.run_id, self._call.revision, self._call.after_checkpoint]

@@ -37,21 +37,27 @@ async def console_process(
 
 async def _keep_running(listener: socket.socket) -> None:
     while True:
-        child = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", __name__, str(listener.fileno())),
-            stdin=PIPE,
-            pass_fds=[listener.fileno()],
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-            start_new_session=True,  # Ctrl-C is for the parent.
-        )
-        assert child.stdin
         try:
-            status = await child.wait()
-        finally:
-            child.stdin.close()
-            await child.wait()
-        _log.warning("the console ended with status %s, and is started again", status)
+            _log.error("the console ended with status %s, and is started again", await _run(listener))
+        except OSError as error:
+            _log.error("the console could not be started, and is tried again: %s", error)
         await asyncio.sleep(_SECONDS_BEFORE_A_RESTART)
+
+
+async def _run(listener: socket.socket) -> int:
+    child = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", __name__, str(listener.fileno())),
+        stdin=PIPE,
+        pass_fds=[listener.fileno()],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        start_new_session=True,  # Ctrl-C is for the parent.
+    )
+    assert child.stdin
+    try:
+        return await child.wait()
+    finally:
+        child.stdin.close()
+        await child.wait()
 
 
 async def _serve(listener: socket.socket) -> None:

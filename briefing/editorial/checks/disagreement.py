@@ -12,7 +12,7 @@ from briefing.editorial.checks.amounts import terms_around, thing_of, toll_of
 from briefing.editorial.checks.dates import dates_in
 from briefing.editorial.checks.figures import MOST_FIGURES, Bound, Figure, figures_in
 from briefing.editorial.checks.folded import excerpt
-from briefing.editorial.text import language_of, sentences, terms
+from briefing.editorial.text import sentences, terms
 from briefing.news import Article
 from briefing.phrases import Phrase
 
@@ -66,7 +66,7 @@ def disagreements(topic: Topic, articles: Mapping[str, Article]) -> list[str]:
 @lru_cache(maxsize=3 * READ_ARTICLES)
 def _claims_in(title: str, text: str) -> tuple[Claim, ...]:
     """Kept, because each revision and each lap of a loop compares the same reports again."""
-    lines = [title, *sentences(text, language_of(text))]
+    lines = [title, *sentences(text)]
     return tuple(islice((claim for place, line in enumerate(lines) for claim in _claims(line, place)), READ_FIGURES))
 
 

@@ -2,13 +2,15 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache, wraps
+from typing import Any, TypeVar, cast
 
 from briefing.editorial.text import terms
 from briefing.news import Article
 
 Profile = dict[str, float]
+OfArticles = TypeVar("OfArticles", bound=Callable[..., Any])
 
 # News puts what happened first, and reading no further bounds the cost of an article.
 TITLE_CHARACTERS = 300
@@ -20,11 +22,28 @@ EVENT_TERMS = 50
 EVENT_ARTICLES = 12
 EVENTS_KEPT = 1024
 """For what is worked out from an event's articles. Each revision of an edition asks about the same events."""
+_LONGEST_REMEMBERED = 60_000
 
 # Rarity is judged as if there were this many more texts, with each term in a few of them. Otherwise, on a day of two
 # articles, everything they share would look like a stop word.
 UNSEEN_TEXTS = 100
 UNSEEN_USES = 2
+
+
+def remembered(most: int) -> Callable[[OfArticles], OfArticles]:
+    """As `lru_cache`, for a function of articles. The cache holds them too, so very long ones are left out of it."""
+
+    def decorate(function: OfArticles) -> OfArticles:
+        cached = lru_cache(most)(function)
+
+        @wraps(function)
+        def call(*articles: Article) -> Any:
+            is_short = sum(len(each.text) for each in articles) <= _LONGEST_REMEMBERED
+            return (cached if is_short else function)(*articles)
+
+        return cast(OfArticles, call)
+
+    return decorate
 
 
 def body_of(article: Article) -> str:
@@ -56,7 +75,7 @@ def profile_of(articles: Iterable[Article]) -> Profile:
     return dict(_profile_of(*articles))
 
 
-@lru_cache(maxsize=EVENTS_KEPT)
+@remembered(EVENTS_KEPT)
 def _profile_of(*articles: Article) -> Profile:
     total: Profile = {}
     for article in articles:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from briefing.editorial.text import MONTH, language_of, paragraphs, sentences
+from briefing.editorial.text import MONTH, paragraphs, sentences
 from briefing.editorial.text.planted import without_planted
 from briefing.editorial.text.profiles import TITLE_CHARACTERS, body_of
 from briefing.news import Article
@@ -83,7 +83,7 @@ def evidence_text(article: Article) -> str:
 def reporting(article: Article, characters: int) -> list[Line]:
     """The sentences that are news among so many characters of the body."""
     title = article.title[:TITLE_CHARACTERS]
-    lines = [line for line in _lines(body_of(article), characters, language_of(article.text)) if _is_news(line.text)]
+    lines = [line for line in _lines(body_of(article), characters) if _is_news(line.text)]
     # A lead may have no term that its headline lacks, so only the same letters make it a copy of the headline.
     lines = [line for line in lines if letters_of(line.text) != letters_of(title)]
     # Bylines, headings and captions have no full stop, but neither has most of a list of changes, or of some summaries.
@@ -99,11 +99,11 @@ def has_stop(text: str) -> bool:
     return bool(_STOP.search(text[-3:]))
 
 
-def _lines(body: str, characters: int, language: str) -> Iterator[Line]:
+def _lines(body: str, characters: int) -> Iterator[Line]:
     found = [
         (sentence, paragraph)
         for paragraph in paragraphs(without_planted(body[:characters]))
-        for sentence in sentences(paragraph, language)
+        for sentence in sentences(paragraph)
     ]
     after = ""
     for sentence, paragraph in found[:-1] if len(body) > characters else found:

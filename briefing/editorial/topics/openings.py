@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import lru_cache
 from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from briefing.editorial.events.kinds import Kind, kind_of
 from briefing.editorial.events.stories import Told
 from briefing.editorial.text import is_unspaced, language_of, terms
 from briefing.editorial.text.days import looks_ahead, relative_day, says_when
-from briefing.editorial.text.profiles import Profile, dot, unit
+from briefing.editorial.text.profiles import Profile, dot, remembered, unit
 from briefing.editorial.text.prose import has_stop
 from briefing.editorial.text.voice import colour_of, is_attributed, is_comment, is_mostly_quotation
 from briefing.editorial.topics.excerpts import FEWEST_WORDS, excerpt_from, has_finding, terms_in, words_in
@@ -59,7 +58,7 @@ class Opening(NamedTuple):
     merit: float
 
 
-@lru_cache(maxsize=REPORTS_KEPT)
+@remembered(REPORTS_KEPT)
 def report_of(article: Article) -> Report:
     headline, sentences = headline_of(article), tuple(quotable_sentences(article))
     gist = Counter(dict.fromkeys(terms(headline), 1))
@@ -77,7 +76,7 @@ def openings_of(reports: Sequence[Report], told: Told) -> Iterator[Opening]:
             yield Opening(report, excerpt, standing * novelty * _merit(excerpt, report))
 
 
-@lru_cache(maxsize=REPORTS_KEPT)
+@remembered(REPORTS_KEPT)
 def states_its_news(article: Article) -> bool:
     """Whether a topic that is quoted from it alone would have a plain title, and tell what that promises."""
     report = report_of(article)
