@@ -44,6 +44,7 @@ def is_alive(pid):
 
 
 @pytest.mark.timeout(600)
+@pytest.mark.thorough
 def test_nightdesk_publishes_once_under_faults_that_make_the_baseline_duplicate(tmp_path):
     with chaos(tmp_path, "--cases", "8", "--seed", "1", "--min-firings", "1", "--json", "--faults", *FAULTS) as run:
         result = json.load(run.stdout)

@@ -35,6 +35,7 @@ def rows_of(host, table):
         return tx.db.scalar(select(func.count()).select_from(table))
 
 
+@pytest.mark.thorough
 async def test_a_conversation_goes_on_from_run_to_run_and_a_rerun_calls_no_model(host, world):
     async with host.worker(stocktake):
         first = await host.run(stocktake, ["rope\0", "!count"])

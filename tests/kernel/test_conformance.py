@@ -90,6 +90,7 @@ async def test_listing_is_by_creation_and_gives_copies(stored):
 # A second runner
 
 
+@pytest.mark.thorough
 async def test_another_process_reruns_a_failed_run_without_repeating_its_finished_action(host, world):
     world.replies["sew"] = Reply(status=500)
     async with host.worker(book):
@@ -102,6 +103,7 @@ async def test_another_process_reruns_a_failed_run_without_repeating_its_finishe
     assert len({deed.key for deed in world.of("sew")}) == 1
 
 
+@pytest.mark.thorough
 async def test_another_process_answers_a_stored_question(host, world):
     async with host.worker(book):
         waiting = await host.run(book, [3])
@@ -163,12 +165,14 @@ async def race(host, pending, *results):
     return [status for status, _ in await asyncio.gather(*commands)], await host.rested(pending.id)
 
 
+@pytest.mark.thorough
 async def test_identical_racing_completions_are_recorded_once(host, pending, world):
     statuses, run = await race(host, pending, "blue", "blue")
     assert (statuses, run.result, run.refusals, world.names) == ([0, 0], "blue", (), ["print_cover", "sew"])
     assert await host.runs.complete(pending.waits[0].key, "blue") == run.id
 
 
+@pytest.mark.thorough
 async def test_of_two_different_completions_exactly_one_wins(host, pending):
     statuses, run = await race(host, pending, "blue", "red")
     assert (sorted(statuses), run.result) == ([0, 3], ["blue", "red"][statuses.index(0)])
@@ -191,6 +195,7 @@ async def test_a_large_result_becomes_a_reference_and_replays(host, pending, wor
     assert ((await host.rerun(run)).result, world.deeds) == (large, [])
 
 
+@pytest.mark.thorough
 async def test_a_crash_after_a_completion_is_accepted_is_recovered_from(host, stored):
     async with host.worker(cover):
         pending = await host.run(cover, "Atlas")

@@ -60,6 +60,7 @@ async def test_it_is_sent_once_through_a_reset_and_a_rerun(host, world):
         assert ((await host.rerun(run)).result, world.deeds) == ("shipped", [])
 
 
+@pytest.mark.thorough
 async def test_a_lost_reply_waits_for_a_person_even_through_a_rerun(host, world):
     world.replies["ship"] = Reply(status=500)
     async with host.worker(book):

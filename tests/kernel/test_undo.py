@@ -163,6 +163,7 @@ async def test_a_correction_that_never_went_out_does_not_make_its_send_the_newes
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_an_undo_in_doubt_is_told_from_the_send_and_one_that_is_dropped_leaves_that_standing(host, world):
     world.replies["release"] = lambda given: Reply(status=500) if given[0] == "table" else None
     async with host.worker(dinner):

@@ -44,6 +44,7 @@ def constraints_in(db):
     }
 
 
+@pytest.mark.thorough
 def test_processes_that_meet_an_empty_database_together_all_get_in(workspace):
     settings = {"NIGHTDESK_HOME": str(workspace.home), "NIGHTDESK_DATABASE_URL": workspace.database_url or ""}
     script = "from store.schema import *; import alembic.command; input(); open_database(Workspace())"

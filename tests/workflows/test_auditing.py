@@ -123,6 +123,7 @@ async def test_an_unpublished_draft_is_audited_with_the_editors_own_words_marked
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_the_metrics_of_real_runs_show_what_went_wrong(room, outlets, policy, model, hook, clock, offline):
     policy.set(model=model.settings(price={"input": 10, "output": 50}), topics=1)
     outlets[0].fail("/feed", Reply(status=503))

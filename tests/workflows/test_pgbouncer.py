@@ -48,6 +48,7 @@ def test_a_transaction_that_fails_leaves_nothing(database):
         assert stops.in_force(tx) == []
 
 
+@pytest.mark.thorough
 async def test_an_edition_is_published_backed_up_and_restored(room, hook, tmp_path):
     assert (await room.approve(await room.draft())).status == "COMPLETED"
     backup.back_up(room.database, tmp_path / "backup.db")

@@ -1,5 +1,7 @@
 """What an edition's run did, as a picture."""
 
+import pytest
+
 from nightdesk.cli.commands.graph import picture_of_run
 from tests.support.models import lying, truthful
 from tests.support.server import Reply
@@ -12,6 +14,7 @@ def column(picture, group):
     return [(box.lines[0], box.mark) for box in picture.boxes if box.group == group]
 
 
+@pytest.mark.thorough
 async def test_laps_retries_and_an_edit_are_each_in_their_revisions_column(room, model, outlets):
     model.script = lambda asked: (lying if asked.purpose == "write" and asked.is_about(TIDAL) else truthful)(asked)
     outlets[0].fail("/feed", Reply(status=503))

@@ -47,6 +47,7 @@ def asked_of(*servers):
     return [len(each.requests) for each in servers]
 
 
+@pytest.mark.thorough
 async def test_a_published_edition_replays_the_same_from_every_node_and_nothing_is_sent(room, replay, outlets, hook):
     draft = await room.draft()
     assert (await room.approve(draft)).status is RunStatus.COMPLETED
@@ -154,6 +155,7 @@ async def test_the_web_is_read_only_when_asked(room, replay, policy, outlets, to
     assert "is new" in differences(await replay(draft, current_policy=True, reread=True))["extract_evidence"]
 
 
+@pytest.mark.thorough
 async def test_a_model_is_never_asked_and_its_laps_are_taken_again(room, replay, policy, model, clock):
     def mends_slowly(asked):
         if asked.purpose == "repair":

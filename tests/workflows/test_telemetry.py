@@ -109,6 +109,7 @@ async def test_spans_metrics_and_logs_tell_of_a_run_and_hold_none_of_its_words(
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_a_replay_a_reset_and_a_new_worker_repeat_no_span_and_a_withdrawal_joins_the_trace(
     collector, room, clock
 ):
@@ -194,6 +195,7 @@ async def test_the_withdrawal_of_an_edition_from_before_the_collector_has_a_root
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_no_span_has_the_message_of_an_error(collector, room, policy, model, monkeypatch):
     """Temporal's interceptor and Anthropic's client would each write it on a span of their own."""
     monkeypatch.setenv("MODEL_KEY", "hush-key")

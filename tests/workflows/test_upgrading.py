@@ -96,6 +96,7 @@ async def test_the_waiting_runs_history_replays(release, shown):
     assert (await replayer().replay_workflow(history, raise_on_replay_failure=False)).replay_failure is None
 
 
+@pytest.mark.thorough
 async def test_the_waiting_run_is_finished_and_the_published_edition_corrected(room, shown, world):
     (outlets, hook), (published, waiting) = world, shown
     await room.database.read(values.verify_all)

@@ -118,6 +118,7 @@ def test_standard_forms_are_read_however_many_there_are():
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=100)
 @given(st.lists(st.sampled_from([*"0129:-+/., TZ年²", "2026", "9999", "Mar", "CST", "GMT", "PM", "1e9", "nan", "inf"])))
+@pytest.mark.thorough
 def test_no_text_makes_it_raise(pieces):
     time = parse_date("".join(pieces), ZoneInfo("Asia/Taipei"))
     assert time is None or time.tzname() == "UTC"

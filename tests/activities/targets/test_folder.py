@@ -112,6 +112,7 @@ async def test_a_correction_leaves_the_old_text_in_no_file(desk):
     assert desk.holding("sink") == []
 
 
+@pytest.mark.thorough
 async def test_two_processes_publishing_at_once_lose_nothing(desk, tmp_path):
     assert run_writers(tmp_path, [0, 2, 4, 6], [1, 3, 5, 7]) == [0, 0]
 

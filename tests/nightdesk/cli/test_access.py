@@ -1,6 +1,7 @@
 import signal
 
 import httpx
+import pytest
 
 from tests.workflows.newsroom import on_sqlite
 
@@ -24,6 +25,7 @@ def test_users_and_tokens(embedded):
 
 
 @on_sqlite
+@pytest.mark.thorough
 def test_the_console_runs_alone_on_loopback_and_stops_cleanly(embedded):
     console = embedded.spawn("starter.py", "console", "--port", 0)
     link, url = embedded.said(r"first time: (\S+)\n"), embedded.said(r"Console: (http://127\.0\.0\.1:\d+)\n")

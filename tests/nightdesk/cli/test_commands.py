@@ -59,6 +59,7 @@ def test_the_temporal_program_cancels_and_approves(desk, temporal_cli, edition, 
     assert (desk.until(edition, "COMPLETED")["run_id"], len(hook.received)) == (f"{edition}.2", 1)
 
 
+@pytest.mark.thorough
 def test_a_person_settles_a_delivery_that_cannot_be_known(desk, policy, hook, edition):
     policy.set(review={"mode": "optional"}, targets=[policy.hook])
     hook.faults = ["lose the reply"]
@@ -85,6 +86,7 @@ def test_at_a_terminal_review_shows_the_evidence_and_asks(desk, edition, hook):
         assert (reviewing.wait(), len(hook.received)) == (0, 1)
 
 
+@pytest.mark.thorough
 def test_sync_warns_until_a_worker_runs_and_a_worker_stops_cleanly(client, policy):
     policy.set(schedule="17 9 29 2 *")
     assert "no worker is running" in client("schedule", "sync").stderr
@@ -110,6 +112,7 @@ def test_a_namespace_that_does_not_exist_is_named(client, monkeypatch):
     assert "mistyped" in client("run", "coast", status=1).stderr
 
 
+@pytest.mark.thorough
 def test_an_editor_edits_corrects_and_sees_what_that_cost(desk, outlets, edition, hook):
     token = desk.json("run", "coast")["review"]["token"]
     edit = ("review", edition, "edit", "--token", token)

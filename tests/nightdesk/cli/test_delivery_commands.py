@@ -14,6 +14,7 @@ def desk(served, policy):
     return served
 
 
+@pytest.mark.thorough
 def test_a_mistyped_target_is_repaired_and_retried_from_the_dead_letters(desk, policy, hook, edition):
     answer = hook.answer
     hook.answer = lambda request: Reply(status=404) if request.path == "/hoook" else answer(request)
@@ -51,6 +52,7 @@ def test_withdraw_fails_until_the_text_is_gone(desk, policy, edition):
     assert len(desk.json("withdraw", edition)["versions"]) == 2
 
 
+@pytest.mark.thorough
 def test_an_unknown_effect_is_listed_with_its_risks_and_is_never_simply_retried(desk, hook):
     hook.faults = ["lose the reply"]
     desk("run", "coast")
@@ -62,6 +64,7 @@ def test_an_unknown_effect_is_listed_with_its_risks_and_is_never_simply_retried(
     assert (desk.json("dlq", "list"), len(desk.json("effects", "list")), len(hook.received)) == ([], 1, 1)
 
 
+@pytest.mark.thorough
 def test_with_nothing_running_resume_withdraw_and_reconcile_do_their_own_delivery(embedded, policy, hook, edition):
     policy.set(review={"mode": "optional"})
     embedded("pause", "--publish")
@@ -94,6 +97,7 @@ def test_a_pause_needs_no_temporal_and_must_name_something(embedded, monkeypatch
         assert embedded.json("resume", "coast") == []
 
 
+@pytest.mark.thorough
 def test_a_post_that_a_person_edited_is_overwritten_on_request(client, policy, edition, monkeypatch):
     with Weblog(monkeypatch) as blog:
         policy.set(review={"mode": "optional"}, targets=[{"id": "blog", **blog.settings}])

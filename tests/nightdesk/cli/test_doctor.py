@@ -5,6 +5,8 @@ import resource
 import socket
 import subprocess
 
+import pytest
+
 from tests.workflows.newsroom import on_sqlite
 
 
@@ -41,6 +43,7 @@ def test_with_temporal_and_the_database_away_the_rest_is_still_checked(embedded,
 
 
 @on_sqlite
+@pytest.mark.thorough
 def test_a_disk_that_takes_an_empty_file_and_little_more_is_a_fault(embedded, database):
     def leave_little_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))

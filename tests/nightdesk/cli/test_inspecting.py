@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.workflows.newsroom import on_sqlite
 
 
@@ -34,6 +36,7 @@ def test_a_scripts_declared_phases_are_drawn_as_a_chain(shell, monkeypatch):
 
 
 @on_sqlite
+@pytest.mark.thorough
 def test_a_published_edition_is_drawn_and_replayed_with_no_server(embedded, edition, policy, hook, monkeypatch):
     policy.set(review={"mode": "optional"})
     assert embedded.json("run", "coast")["status"] == "COMPLETED"

@@ -1,5 +1,7 @@
 """The commands that show how sources are read and articles chosen."""
 
+import pytest
+
 from tests.support.server import Reply
 
 
@@ -15,6 +17,7 @@ def test_checking_feeds_follows_no_link_stores_nothing_and_goes_past_a_bad_one(s
     assert outlets[0].stories[0].title in shell("sources", "check", outlets[0].feed).stdout
 
 
+@pytest.mark.thorough
 def test_each_articles_fate_and_each_sources_health_can_be_asked_for(embedded, policy, outlets, edition, today):
     policy.set(about="Tidal, wind and solar power, batteries and the electricity grid", topics=1)
     outlets[2].routes["/feed"] = Reply(status=410)

@@ -43,6 +43,7 @@ def test_init_turns_meaning_on_and_its_commented_keys_are_valid(shell):
     assert written.tagline
 
 
+@pytest.mark.thorough
 def test_nothing_is_fetched_or_embedded_twice_and_a_replay_stores_nothing(embedded, database, hub, today, monkeypatch):
     first = embedded("run", "coast", "--json")
     run = json.loads(first.stdout)
@@ -63,6 +64,7 @@ def test_nothing_is_fetched_or_embedded_twice_and_a_replay_stores_nothing(embedd
 
 
 @on_sqlite
+@pytest.mark.thorough
 def test_a_model_that_cannot_be_had_is_asked_for_once_and_is_one_gap(embedded, hub):
     hub.trouble = 403
     run = embedded.json("run", "coast")
@@ -91,6 +93,7 @@ def sees_the_bar(shell, hub):
 
 
 @on_sqlite
+@pytest.mark.thorough
 def test_the_person_at_the_terminal_sees_the_download(embedded, hub):
     assert sees_the_bar(embedded, hub)
 
@@ -104,6 +107,7 @@ def test_they_see_it_too_when_another_process_is_the_worker(client, hub):
 
 
 @on_sqlite
+@pytest.mark.thorough
 def test_an_edit_does_not_redraft_by_meaning_what_words_alone_chose(embedded, hub):
     hub.trouble = 403
     before = embedded.json("run", "coast")

@@ -39,6 +39,7 @@ def test_recheck_shows_the_old_and_the_new_text_and_opens_the_correction(client,
     assert "dismissed by" in client("audit", edition).stdout
 
 
+@pytest.mark.thorough
 def test_a_recheck_survives_a_killed_worker_and_tells_of_a_finding_once(
     client, gazette, policy, hook, today, monkeypatch
 ):

@@ -96,6 +96,7 @@ async def test_a_program_that_cannot_start_at_all_costs_no_database(temporal_cli
 
 
 @on_sqlite
+@pytest.mark.thorough
 def test_a_waiting_draft_is_published_once_and_doctor_names_the_file(embedded, hook, edition):
     draft, file = embedded.json("run", "coast"), embedded.home / ".nightdesk/temporal.db"
     garble_pages(file)

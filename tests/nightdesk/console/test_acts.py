@@ -22,6 +22,7 @@ async def seen(program, address):
     return {"seen": (found[0] if isinstance(found, list) else found)["state"]}
 
 
+@pytest.mark.thorough
 async def test_a_rollback_needs_the_state_and_its_repeats_go_back_no_further(room, door):
     program, here = await door.program(await door.add("robot")), f"/runs/{room.edition.id}"
     await room.approve(await room.draft())
@@ -43,6 +44,7 @@ async def test_a_rollback_needs_the_state_and_its_repeats_go_back_no_further(roo
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_a_repeated_resend_does_not_answer_the_next_doubt(room, door, hook):
     program, hook.faults = await door.program(await door.add("robot", "admin")), ["lose the reply"] * 2
     here = f"/domains/coast/effects/{effect(await room.approve(await room.draft())).key}"
@@ -56,6 +58,7 @@ async def test_a_repeated_resend_does_not_answer_the_next_doubt(room, door, hook
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_a_call_with_no_state_is_taken_unless_it_would_undo_the_work_of_another(room, door):
     program, here = await door.program(await door.add("robot", "admin")), f"/runs/{room.edition.id}"
     draft = await room.draft()
@@ -90,6 +93,7 @@ async def test_pausing_again_after_a_resume_is_no_repeat(door, database):
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_a_letter_is_not_retried_over_an_approval_or_a_withdrawal(room, door, outlets):
     program, outlets[2].routes["/feed"] = await door.program(await door.add("robot", "admin")), Reply(status=404)
     draft = await room.draft()
@@ -106,6 +110,7 @@ async def test_a_letter_is_not_retried_over_an_approval_or_a_withdrawal(room, do
     assert (refused.status_code, "is withdrawn" in refused.text, len(await room.runs())) == (409, True, 1)
 
 
+@pytest.mark.thorough
 async def test_a_letter_closes_when_a_later_edition_reads_its_feed_and_an_edit_does_not_raise_it_again(room, outlets):
     outlets[2].fail("/feed", Reply(status=404))
     draft = await room.draft()
@@ -117,6 +122,7 @@ async def test_a_letter_closes_when_a_later_edition_reads_its_feed_and_an_edit_d
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_an_unfinished_withdrawal_names_where_the_text_is_left(room, door, hook):
     editor, here = await door.signed_in(await door.add("kim", "admin")), f"/runs/{room.edition.id}.1"
     await room.approve(await room.draft())
@@ -131,6 +137,7 @@ async def test_an_unfinished_withdrawal_names_where_the_text_is_left(room, door,
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_a_withdrawal_can_be_sent_again_though_its_target_has_left_the_policy_or_that_is_broken(
     room, door, hook, policy
 ):
@@ -151,6 +158,7 @@ async def test_a_withdrawal_can_be_sent_again_though_its_target_has_left_the_pol
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_a_viewer_gets_no_token_from_any_page_or_answer(room, door, workspace):
     reviewer = await door.program(await door.add("robot"))
     first = await room.draft()
@@ -173,6 +181,7 @@ async def test_a_viewer_gets_no_token_from_any_page_or_answer(room, door, worksp
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_a_name_from_a_signal_is_called_unverified(room, door):
     editor, draft = await door.signed_in(await door.add("lee")), await room.draft()
     here = f"/runs/{draft.run_id}"
@@ -235,6 +244,7 @@ def test_a_change_of_role_that_would_take_nothing_away_is_refused(database, has,
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_an_edit_on_a_blog_is_overwritten_only_by_one_who_was_told_of_it(room, door, policy, monkeypatch):
     admin, program = (
         await door.signed_in(await door.add("kim", "admin")),

@@ -22,6 +22,7 @@ async def correct(room, title):
     return await room.edit(draft, draft.topics[0], title=title)
 
 
+@pytest.mark.thorough
 async def test_the_link_leads_to_what_readers_have_and_never_to_a_draft_or_to_what_was_withdrawn(room, door):
     editor, here = await door.signed_in(await door.add("kim")), f"/runs/{room.edition.id}"
     draft = await room.draft()
@@ -66,6 +67,7 @@ async def test_a_page_opened_before_the_send_says_so_looks_again_and_then_links_
     assert (links(later), "refresh" in later.headers) == ([f"https://example.org/coast/{room.today}.html"], False)
 
 
+@pytest.mark.thorough
 async def test_each_version_shows_what_it_changed_and_a_rollback_what_it_restored(room, door):
     editor, here = await door.signed_in(await door.add("kim")), f"/runs/{room.edition.id}"
     title = (await room.approve(await room.draft())).topics[0].title
@@ -97,6 +99,7 @@ async def test_a_delivery_in_doubt_gives_its_time_target_and_key(room, door, hoo
         assert effect(run).key == hook.keys[0] == tree(page).find_class("secret")[0].text
 
 
+@pytest.mark.thorough
 async def test_a_version_shows_the_editors_own_words_as_theirs(room, door):
     def publish(locked):
         text = values.keep(locked.tx, EDITION.briefing.model_copy(update={"domain": "coast", "date": room.today}))

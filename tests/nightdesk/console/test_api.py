@@ -12,6 +12,7 @@ def event(program, key, **body):
     return program.post("/domains/coast/events", json=body, headers={"Idempotency-Key": key})
 
 
+@pytest.mark.thorough
 async def test_a_program_drafts_edits_approves_and_withdraws(room, door, hook):
     program = await door.program(await door.add("robot", "reviewer", "coast"))
     here = f"/runs/{(await program.post('/domains/coast/runs')).json()['run_id']}"
@@ -40,6 +41,7 @@ async def test_a_program_drafts_edits_approves_and_withdraws(room, door, hook):
     assert (run.reviews[-1].reviewer, run.reviews[-1].via) == ("robot", "api")
 
 
+@pytest.mark.thorough
 async def test_an_event_is_safe_to_repeat(room, door, outlets, clock, hook):
     program, url = await door.program(await door.add("robot")), f"{outlets[0].url}/regatta"
     answers = await asyncio.gather(*(event(program, "storm", urls=[url]) for _ in range(4)))

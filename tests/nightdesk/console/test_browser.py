@@ -86,6 +86,7 @@ async def test_the_keyboard_alone_edits_and_enter_in_a_field_never_approves(room
     assert (shown.topics[0].sentences[0].text, shown.versions) == ("Typed by hand.", ())
 
 
+@pytest.mark.thorough
 async def test_markup_in_a_source_stays_text_on_every_page(room, door, browser, outlets, policy, today):
     attack = '<img src=x onerror=alert(1)><b id="planted">'
     paragraphs = [

@@ -67,6 +67,7 @@ async def test_each_quote_has_its_sources_date_and_a_skip_is_marked_where_it_is(
     assert [each.startswith("[…]") for each in texts(page, "//div[@class='sentence']")] == [False, True, False]
 
 
+@pytest.mark.thorough
 async def test_a_development_shows_the_story_so_far(room, editor, outlets):
     first = await room.draft()
     assert "The story so far" not in words(await editor.get(f"/runs/{first.run_id}/review"))
@@ -80,6 +81,7 @@ async def test_a_development_shows_the_story_so_far(room, editor, outlets):
     ]
 
 
+@pytest.mark.thorough
 async def test_a_models_reasons_are_shown_as_text_for_a_topic_and_a_runner_up(room, editor, model):
     kept, refused = {"importance": 5, "reason": "A <b>rare</b> win."}, {"verdict": "off_subject", "reason": "A cable."}
     model.judge = lambda asked: opinions(asked, {"regatta": kept, "attery": refused})

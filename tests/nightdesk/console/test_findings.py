@@ -46,6 +46,7 @@ async def publisher(room, draft, outlets, today):
 
 @on_sqlite
 @pytest.mark.parametrize("device", [PHONE, DESKTOP], ids=["phone", "desktop"])
+@pytest.mark.thorough
 async def test_one_step_in_the_queue_leads_to_the_review_of_the_correction(
     room, door, publisher, browser, hook, device
 ):
@@ -109,6 +110,7 @@ async def test_a_viewer_only_looks_and_the_slower_of_two_reviewers_changes_nothi
     assert "quick dismissed it." in words(await viewer.get(f"/runs/{room.edition.id}"))
 
 
+@pytest.mark.thorough
 async def test_by_the_api(room, door, publisher):
     await publisher(CORRECTED)
     program = await door.program(await door.add("robot", "reviewer", "coast"))

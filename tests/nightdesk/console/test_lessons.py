@@ -29,6 +29,7 @@ async def forgettings(room):
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_on_a_phone_with_no_script(room, door, dropped, browser):
     page = await signed_in(browser, door.first_link, PHONE, java_script_enabled=False)
     await page.get_by_role("link", name="What coast has learned").click()
@@ -47,6 +48,7 @@ async def test_on_a_phone_with_no_script(room, door, dropped, browser):
     assert (everything, dropped in one[2]) == (("admin", "console", "2 lessons"), True)
 
 
+@pytest.mark.thorough
 async def test_by_the_api_a_repeat_is_harmless_and_nothing_unseen_is_lost(room, door, dropped):
     program, here = await door.program(await door.add("boss", "admin")), "/domains/coast/lessons"
     before = (await program.get(here)).json()

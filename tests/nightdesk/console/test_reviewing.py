@@ -68,6 +68,7 @@ async def test_an_editor_rearranges_the_draft_and_what_was_typed_goes_along(room
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_typed_words_are_never_approved_unseen_nor_lost(room, editor, press):
     draft = await room.draft()
     title, sentence = (f"line:{draft.topics[0].id}:{number}:" for number in (0, 1))
@@ -87,6 +88,7 @@ async def test_typed_words_are_never_approved_unseen_nor_lost(room, editor, pres
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_what_a_button_does_not_save_is_given_back(room, editor, press, monkeypatch):
     draft = await room.draft()
     here, title = f"/runs/{draft.run_id}", f"line:{draft.topics[0].id}:0:"
@@ -114,6 +116,7 @@ async def test_what_a_button_does_not_save_is_given_back(room, editor, press, mo
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_a_stale_page_holds_nothing_and_shows_all_that_readers_would_see_changed(room, editor, press, policy):
     draft = await room.draft()
     old = await editor.get(f"/runs/{draft.run_id}/review")
@@ -129,6 +132,7 @@ async def test_a_stale_page_holds_nothing_and_shows_all_that_readers_would_see_c
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_the_page_after_an_answer_says_what_became_of_it(room, editor, press, policy, monkeypatch):
     policy.set(topics=1)
     draft = await room.draft()
@@ -201,6 +205,7 @@ async def test_a_reason_may_have_wide_spaces_and_joiners_and_a_needless_resume_i
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_a_model_s_sentence_and_its_translation_are_edited_together(room, press, policy, model):
     policy.set(languages=["en", "zh-TW"], topics=1)
     line = f"line:{(await room.draft()).topics[0].id}:1:"
@@ -242,6 +247,7 @@ async def test_an_approval_that_has_to_wait_is_not_called_a_draft_in_the_making(
     assert (page.url.path, "You have approved" in words(page)) == (f"/runs/{draft.run_id}", True)
 
 
+@pytest.mark.thorough
 async def test_a_published_edition_is_corrected_and_rolled_back(room, editor, press):
     draft = await room.draft()
     await press("approve")
@@ -260,6 +266,7 @@ async def test_a_published_edition_is_corrected_and_rolled_back(room, editor, pr
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_an_operator_sees_why_it_did_not_go_out_and_mends_it(room, editor, press, hook, outlets):
     outlets[2].routes["/feed"], hook.faults[:] = Reply(status=404), ["lose the reply"]
     await room.draft()

@@ -226,6 +226,7 @@ async def test_a_muted_source_is_not_read_and_a_weight_is_saved(room, door, admi
     assert [each.weight for each in workspace.read_policy("coast").sources] == [1, 2.5, 1]
 
 
+@pytest.mark.thorough
 async def test_a_preview_says_what_a_draft_then_does(room, door, admin, program, policy, outlets):
     policy.set(about="Tidal turbines")
     await on_source(admin, outlets[1].feed, do="read")
@@ -246,6 +247,7 @@ async def test_a_preview_says_what_a_draft_then_does(room, door, admin, program,
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_a_reviewer_mutes_a_subject_and_a_site_from_the_review_and_undoes_it(
     room, door, outlets, workspace, policy
 ):
@@ -276,6 +278,7 @@ async def test_a_reviewer_mutes_a_subject_and_a_site_from_the_review_and_undoes_
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_a_later_report_of_a_followed_story_passes_though_it_is_off_the_subject(
     room, door, policy, outlets, today, clock
 ):

@@ -41,6 +41,7 @@ async def correct(room, title):
     return await room.edit(draft, draft.topics[0], title=title)
 
 
+@pytest.mark.thorough
 async def test_back_and_then_approve_saves_no_old_text_and_a_double_tap_saves_once(room, admin):
     here = f"/runs/{(await room.draft()).run_id}/review"
     kim, lee = await admin("kim", here), await admin("lee", here)
@@ -85,6 +86,7 @@ async def test_back_to_the_same_draft_keeps_what_was_typed(room, admin):
     await expect(kim.locator(".sentence textarea").first).to_have_value("Half a thought")
 
 
+@pytest.mark.thorough
 async def test_send_it_again_answers_only_the_doubt_that_was_shown_and_goes_to_the_mended_address(
     room, admin, hook, policy
 ):
@@ -137,6 +139,7 @@ async def test_an_old_run_page_undoes_nothing_that_it_did_not_show(room, admin, 
     assert [each.restores for each in (await room.delivered()).versions] == [None, None, None, 2]
 
 
+@pytest.mark.thorough
 async def test_try_again_reads_the_mended_policy(room, admin, outlets, policy):
     good = [{"url": each.feed} for each in outlets]
     policy.set(sources=[*good[:2], {"url": f"{outlets[2].url}/mistyped"}])
@@ -213,6 +216,7 @@ async def test_the_queue_says_what_readers_have(room, admin, door):
     await expect(row.locator(".badge")).to_have_text(["Withdrawn"])
 
 
+@pytest.mark.thorough
 async def test_stops_says_what_is_paused_and_an_old_page_lifts_no_newer_stop(admin, database):
     kim, lee = await admin("kim", "/stops", device=PHONE), await admin("lee", "/stops")
     await expect(kim.locator("#in-force")).to_have_text("Nothing is paused.")
@@ -237,6 +241,7 @@ async def test_stops_says_what_is_paused_and_an_old_page_lifts_no_newer_stop(adm
     await expect(lee.locator(".badge")).to_have_text(["Held by a wider stop"] * 3)
 
 
+@pytest.mark.thorough
 async def test_a_double_tap_on_a_link_signs_in_and_a_reload_makes_no_second_token(door, browser, database):
     kim = await opened(browser, link := await door.link(await door.add("kim")))
     await tap_twice(kim, "Sign in as kim")
@@ -270,6 +275,7 @@ async def test_a_double_tap_that_revokes_this_very_session_is_no_failure(admin, 
     assert await database.read(credentials.listed, "kim") == []
 
 
+@pytest.mark.thorough
 async def test_a_refused_name_keeps_its_role_and_a_reload_keeps_the_link_just_made(admin, browser, database):
     kim = await admin("kim", "/users")
     adding = kim.locator("form[action='/users']")
@@ -290,6 +296,7 @@ async def test_a_refused_name_keeps_its_role_and_a_reload_keeps_the_link_just_ma
     await expect((await signed_in(browser, link)).get_by_role("link", name="night.editor")).to_be_visible()
 
 
+@pytest.mark.thorough
 async def test_lowering_a_role_for_every_domain_takes_effect_or_says_why_not(admin, door, database):
     await door.add("sam", "admin")
     lee, kim = await admin("lee", "/users"), await admin("kim", "/users")

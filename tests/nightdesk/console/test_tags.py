@@ -23,6 +23,7 @@ def tidal_tags(run):
     return [tag.name for tag in told(run, TIDAL)[0].tags]
 
 
+@pytest.mark.thorough
 async def test_boxes_are_saved_with_typed_words_and_undone_without_them(room, door, browser):
     draft = await room.draft()
     (tidal,) = told(draft, TIDAL)
@@ -48,6 +49,7 @@ async def test_boxes_are_saved_with_typed_words_and_undone_without_them(room, do
     assert len((await room.show()).versions) == 1
 
 
+@pytest.mark.thorough
 async def test_a_stale_page_keeps_its_ticks_beside_those_made_through_the_api(room, door):
     draft = await room.draft()
     (tidal,), address = told(draft, TIDAL), f"/runs/{draft.run_id}/review"
@@ -64,6 +66,7 @@ async def test_a_stale_page_keeps_its_ticks_beside_those_made_through_the_api(ro
     assert f"tagged “{tidal.title}” as “Storage”" in words(await slow.get(f"/runs/{draft.run_id}/history"))
 
 
+@pytest.mark.thorough
 async def test_the_editor_sees_a_link_and_takes_it_away(room, door, outlets):
     first = await room.approve(await room.draft())
     draft = await follow_up(room, outlets, HALTED)

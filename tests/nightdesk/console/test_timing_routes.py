@@ -3,6 +3,8 @@
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+import pytest
+
 from briefing.run.status import RunStatus
 from tests.nightdesk.console.browsing import PHONE, fits, press, signed_in
 from tests.nightdesk.console.visitors import words
@@ -31,6 +33,7 @@ async def test_a_program_approves_for_later_and_another_must_have_seen_that_to_c
         assert (back["status"], back["publish_at"], hook.received) == (RunStatus.WAITING_FOR_HUMAN, None, [])
 
 
+@pytest.mark.thorough
 async def test_on_a_phone_the_time_is_moved_the_approval_taken_back_and_the_next_sent_now(
     room, door, browser, policy, hook
 ):
@@ -57,6 +60,7 @@ async def test_on_a_phone_the_time_is_moved_the_approval_taken_back_and_the_next
     assert len(hook.received) == 1
 
 
+@pytest.mark.thorough
 async def test_the_console_refuses_a_bad_time_and_shows_a_viewer_no_button(room, door):
     draft, at = await room.draft(), in_hours(2)
     await room.answer(draft, at=at.isoformat())

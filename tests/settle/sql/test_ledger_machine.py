@@ -170,6 +170,7 @@ def test_no_interleaving_duplicates_reorders_or_sends_on_a_stale_claim_on_sqlite
     explore(in_memory, list(Guarantee), examples=150)
 
 
+@pytest.mark.thorough
 def test_no_interleaving_duplicates_reorders_or_sends_on_a_stale_claim_on_postgresql(postgres_for_scopes):
     explore(postgres_for_scopes, list(Guarantee), examples=20)
 

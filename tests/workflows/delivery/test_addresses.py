@@ -99,6 +99,7 @@ def overwrite_effects(room, **columns):
         tx.db.execute(update(metadata.tables["settle_effects"]).values(columns))
 
 
+@pytest.mark.thorough
 async def test_a_correction_says_that_an_old_address_keeps_its_text_and_a_withdrawal_clears_both(room, policy, tidal):
     policy.set(targets=folder("old"))
     await room.approve(await room.draft())
@@ -229,6 +230,7 @@ async def test_with_no_digest_a_repository_that_lacks_the_edition_shows_the_chan
     assert await withdraw(room) == []
 
 
+@pytest.mark.thorough
 async def test_a_dead_mailbox_is_a_gap_and_a_withdrawal_goes_to_the_readers_of_every_version(
     room, policy, mailroom, tidal
 ):
@@ -275,6 +277,7 @@ async def test_a_chat_that_has_it_is_not_sent_it_again_when_a_bad_one_is_taken_o
     assert (await answer(room, "resend"), chats.got()) == ("part 1 of 1 to recipient 1", [100, 200])
 
 
+@pytest.mark.thorough
 async def test_a_withdrawal_ends_when_each_value_of_a_chats_variable_has_had_it(room, chats, tidal):
     chats.name(100)
     await room.approve(await room.draft())

@@ -20,6 +20,7 @@ async def retry(room, letter):
     return await room.rested()
 
 
+@pytest.mark.thorough
 async def test_a_dead_source_is_a_letter_and_retrying_it_redrafts_with_it(room, outlets):
     outlets[2].fail("/feed", *[Reply(status=503)] * 3)
     draft = await room.draft()

@@ -28,6 +28,7 @@ def statuses(run, target):
     return [each.status for each in run.effects if each.target == target]
 
 
+@pytest.mark.thorough
 async def test_a_withdrawal_voids_an_open_correction_goes_out_while_paused_and_is_sent_once(room, hook, tidal):
     first = await room.draft()
     await room.approve(first)

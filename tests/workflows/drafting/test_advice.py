@@ -31,6 +31,7 @@ def runner_up(run, word):
     return found
 
 
+@pytest.mark.thorough
 async def test_the_models_order_stands_and_what_it_turns_down_can_be_swapped_in(room, model, hook):
     model.judge = judging(attery=OFF, regatta={"importance": 5, "reason": "A rare win."})
     draft = await room.draft()
@@ -49,6 +50,7 @@ async def test_the_models_order_stands_and_what_it_turns_down_can_be_swapped_in(
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_it_is_asked_once_through_repairs_a_reset_a_correction_and_a_replay(room, model, monkeypatch):
     model.judge = judging(dock={"importance": 5})
     model.script = lambda asked: (lying if asked.purpose == "write" else truthful)(asked)
@@ -75,6 +77,7 @@ async def test_a_correction_keeps_its_topics_though_the_model_has_changed_its_mi
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_an_article_that_does_not_belong_leaves_its_topic_and_can_have_its_own(room, model):
     model.judge = judging(idal={"strays": ["E1a", "E1c", "E2a", "E9z"]})
     draft = await room.draft()
@@ -158,6 +161,7 @@ async def retelling(room, outlets, today):
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_without_a_model_a_doubtful_event_waits_for_the_editor_and_stays_in_a_correction(room, retelling):
     draft = await room.draft()
     doubtful = runner_up(draft, "attery")
@@ -167,6 +171,7 @@ async def test_without_a_model_a_doubtful_event_waits_for_the_editor_and_stays_i
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_a_doubtful_event_that_it_takes_for_a_development_is_a_topic_with_a_flag(room, model, retelling):
     draft = await room.draft()
     (story,) = [event["published"] for event in model.judged[-1].material["events"] if "published" in event]

@@ -56,6 +56,7 @@ def rewrite(outlet, story, today, **changes):
     outlet.publish(today, [])
 
 
+@pytest.mark.thorough
 async def test_a_runner_up_fills_a_quiet_day_with_its_age_and_only_it_is_read_again(
     room,
     left_over,
@@ -81,6 +82,7 @@ async def test_a_runner_up_fills_a_quiet_day_with_its_age_and_only_it_is_read_ag
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_it_lasts_as_long_as_the_policy_says_and_goes_with_its_source(room, left_over, policy, outlets):
     policy.set(backlog_days=3)
     assert kinds(await room.draft()) == ["nothing_new"]
@@ -93,6 +95,7 @@ async def test_it_lasts_as_long_as_the_policy_says_and_goes_with_its_source(room
 
 @on_sqlite
 @pytest.mark.parametrize("fate", ["gone", "retracted"])
+@pytest.mark.thorough
 async def test_what_is_gone_or_retracted_gives_way_for_good(room, left_over, outlet, today, fate):
     best, other = left_over
     if fate == "gone":
@@ -186,6 +189,7 @@ async def test_a_carried_article_joins_todays_report_which_is_quoted_and_fresh_n
     assert draft.age_days == {old.id: 4}
 
 
+@pytest.mark.thorough
 async def test_two_open_dates_cannot_both_publish_it(room, left_over, today):
     best, other = left_over
     one, two = await room.draft(today - timedelta(1)), await room.draft(today)
@@ -196,6 +200,7 @@ async def test_two_open_dates_cannot_both_publish_it(room, left_over, today):
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_a_correction_keeps_its_backlog_and_reads_nothing_twice(room, left_over, outlets, policy, today, earlier):
     best, other = left_over
     policy.set(sources=[each.feed for each in outlets[:2]])

@@ -46,6 +46,7 @@ def reason(run, event):
     return found
 
 
+@pytest.mark.thorough
 async def test_a_story_of_the_archive_is_held_back_and_a_new_one_is_not(room, take, tidal, replay):  # noqa: F811
     await take(tidal)
     draft = await room.draft()

@@ -54,6 +54,7 @@ def next_day(room, policy, outlets):
 
 
 @pytest.mark.parametrize("about", [None, ENERGY], ids=["no subject", "a subject"])
+@pytest.mark.thorough
 async def test_a_dropped_story_is_not_picked_again_and_can_be_brought_back(room, policy, yesterday, next_day, about):
     policy.set(about=about)
     first = await room.draft(yesterday)
@@ -189,6 +190,7 @@ async def test_a_replay_sees_the_lessons_and_examples_that_the_run_saw(room, out
         assert (differences(report), report.replayed.digest) == ({}, draft.review.digest)
 
 
+@pytest.mark.thorough
 async def test_only_the_newest_lessons_are_kept_and_approvals_crowd_out_no_others(room, monkeypatch, clock):
     monkeypatch.setattr(lessons, "MOST_KEPT", 1)
     draft = await edit(room, await room.draft(), "solar", title="Panels for schools")
@@ -202,6 +204,7 @@ async def test_only_the_newest_lessons_are_kept_and_approvals_crowd_out_no_other
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_adding_its_article_brings_back_a_story_that_was_turned_down(room, yesterday, next_day):
     await room.approve(await edit(room, await room.draft(yesterday), "battery", drop=True))
     url = passed_over(await next_day(), "battery").urls[0]

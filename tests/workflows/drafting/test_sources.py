@@ -3,6 +3,8 @@
 from datetime import timedelta
 from html import escape
 
+import pytest
+
 from briefing.news import Article
 from briefing.run.state import EVIDENCE
 from store import stops, values
@@ -72,6 +74,7 @@ async def test_where_a_page_cannot_be_read_the_feed_stands_in_and_the_run_says_s
     )
 
 
+@pytest.mark.thorough
 async def test_polls_reach_the_next_edition_which_alone_reports_what_they_may_have_missed(room, policy, outlets, clock):
     site = outlets[0]
     first, second = site.stories[:2], outlets[1].stories[-2:]
@@ -113,6 +116,7 @@ async def test_a_revision_reads_no_source_again_and_reports_the_same(room, polic
     assert (await room.database.read(source_records, "coast"))[outlets[2].feed].failures_in_a_row == 1
 
 
+@pytest.mark.thorough
 async def test_a_link_that_is_used_again_hides_no_story_and_a_late_item_is_new(room, policy, outlets):
     site = outlets[0]
     first, second, late = *site.stories[:2], outlets[1].stories[-1]

@@ -21,6 +21,7 @@ def is_quoted(topic):
     return topic.written_by is None and all(each.text == each.quote for each in topic.sentences)
 
 
+@pytest.mark.thorough
 async def test_a_truthful_models_text_is_published_in_two_languages_under_one_approval(room, policy, model, hook):
     policy.set(languages=BOTH, review={"mode": "optional"})
     draft = await room.draft()
@@ -138,6 +139,7 @@ async def test_ukrainian_news_needs_no_translation_into_ukrainian(room, policy, 
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_without_a_model_chinese_is_still_put_into_the_policys_script(room, policy, outlets, today):
     text = (
         "北港市议会周二通过决议，将在两年内为全市二十七所学校安装屋顶太阳能板，并用软件记录每所学校的发电量。"

@@ -15,6 +15,7 @@ from tests.workflows.newsroom import kinds, on_sqlite
 from tests.workflows.rechecks.desk import acts, open_findings, quoted, recheck
 
 
+@pytest.mark.thorough
 async def test_an_approval_that_comes_after_a_retraction_is_refused(room, gazette, hook):
     draft = await room.draft()
     assert "12 million" in quoted(draft)
@@ -124,6 +125,7 @@ async def test_an_unsent_approval_lapses_though_the_new_draft_is_empty_or_the_sa
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_whoever_asks_for_more_evidence_is_told_what_could_not_be_read_again(room, gazette):
     draft = await room.draft()
     gazette.routes["/ferry"] = Reply(status=503)

@@ -31,6 +31,7 @@ def revise(arxiv, clock, abstract, comment=""):
     arxiv.add("2601.00001v2", FERRY_TITLE, " ".join(abstract), clock(), comment=comment)
 
 
+@pytest.mark.thorough
 async def test_a_published_paper_that_is_revised_and_then_withdrawn_is_found(room, arxiv, clock):
     await room.approve(await room.draft())
     assert await recheck(room) == []

@@ -22,6 +22,7 @@ async def published(room, gazette):
     return await room.approve(await room.draft())
 
 
+@pytest.mark.thorough
 async def test_a_finding_is_open_for_as_long_as_readers_have_the_old_words(room, gazette, policy, hook):
     policy.set(review={"mode": "optional"})
     assert (await room.draft()).status is RunStatus.COMPLETED
@@ -47,6 +48,7 @@ async def test_a_finding_is_open_for_as_long_as_readers_have_the_old_words(room,
     assert await open_findings(room) == await recheck(room) == []
 
 
+@pytest.mark.thorough
 async def test_a_dismissed_finding_stays_so_until_the_page_changes_in_a_new_way(room, gazette, published):
     gazette.show("/ferry", FERRY_TITLE, DEARER_FERRY)
     (finding,) = await recheck(room)
@@ -67,6 +69,7 @@ async def test_a_dismissed_finding_stays_so_until_the_page_changes_in_a_new_way(
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_dismissing_a_finding_hides_no_graver_one(room, gazette, published):
     async def found_and_dismissed():
         (finding,) = await recheck(room)
@@ -189,6 +192,7 @@ async def test_a_recheck_is_conditional_and_keeps_to_the_policy_and_to_pauses(
     assert (await requests(), "paused" in room.rechecked.refused) == ([], True)
 
 
+@pytest.mark.thorough
 async def test_the_sweeper_starts_one_recheck_each_turn_for_a_week(room, gazette, published, clock, policy):
     async def starts_one():
         if started := any("rechecking" in note for note in await room.sweep()):

@@ -51,6 +51,7 @@ async def test_a_result_that_comes_after_a_cancel_is_refused_and_recorded(room, 
     assert [each.node for each in run.checkpoints] == ["run_init", "load_domain_policy"]
 
 
+@pytest.mark.thorough
 async def test_a_cancelled_runs_token_approves_neither_it_nor_its_successor(room, hook):
     first = await room.draft()
     await room.workflow.cancel()
@@ -136,6 +137,7 @@ async def test_a_reset_while_waiting_keeps_the_same_request_open(room):
     assert (await room.approve(draft)).status is RunStatus.COMPLETED
 
 
+@pytest.mark.thorough
 async def test_a_cancel_while_no_worker_runs_beats_the_publishers_next_claim(room, policy, hook, clock):
     policy.set(targets=[policy.hook])
     hook.faults = [Reply(status=429, headers={"Retry-After": "14"})]
@@ -160,6 +162,7 @@ def outage(room, monkeypatch):
     return outage
 
 
+@pytest.mark.thorough
 async def test_a_cancel_outlasts_a_database_outage(room, outage, hook):
     draft = await room.draft()
     await room.idle()

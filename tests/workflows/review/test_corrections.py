@@ -29,6 +29,7 @@ def tidal(outlets):
     return f"{outlets[0].url}/tidal-array"
 
 
+@pytest.mark.thorough
 async def test_a_correction_starts_from_the_published_runs_evidence_and_edits(room, policy, outlets, hook, tidal):
     draft = await room.draft()
     published = await room.approve(await room.edit(draft, told(draft, SOLAR)[0], title="Solar for schools"))
@@ -117,6 +118,7 @@ async def two_dates(room, outlets):
     return first, second
 
 
+@pytest.mark.thorough
 async def test_approving_one_date_reopens_the_other_without_their_shared_event(room, two_dates):
     first, second = two_dates
     await room.approve(first)

@@ -15,6 +15,7 @@ def ids(run):
     return [topic.id for topic in run.topics]
 
 
+@pytest.mark.thorough
 async def test_an_edit_redoes_no_reading_or_writing_and_is_published_as_the_editors(room, hook):
     first = await room.draft()
     (battery,) = told(first, BATTERY)
@@ -128,6 +129,7 @@ async def test_a_sentences_edit_holds_whichever_outlet_carries_the_same_copy(roo
     assert (moved.topics[0].sentences[0].url in moved.topics[0].urls, moved.flags) == (True, ())
 
 
+@pytest.mark.thorough
 async def test_swapping_a_dropped_topic_back_in_leaves_its_place_empty(room):
     draft = await room.draft()
     first, second, third = draft.topics

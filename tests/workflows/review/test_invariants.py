@@ -3,6 +3,8 @@
 import asyncio
 from collections import defaultdict
 
+import pytest
+
 from briefing.messages import PUBLISHER_WORKFLOW, PUBLISHING_QUEUE, Route
 from briefing.news import Article
 from briefing.policy import Policy
@@ -15,6 +17,7 @@ from briefing.run.status import ENDED, RunStatus
 from store import values
 
 
+@pytest.mark.thorough
 async def test_invariant_1_an_effects_key_reaches_the_outside_at_most_once(room, hook):
     hook.faults = ["lose the reply"]
     draft = await room.draft()
@@ -28,6 +31,7 @@ async def test_invariant_1_an_effects_key_reaches_the_outside_at_most_once(room,
     assert len(hook.keys) == 1
 
 
+@pytest.mark.thorough
 async def test_invariant_2_a_waiting_run_has_a_checkpoint_to_resume_from(room):
     draft = await room.draft()
     for waiting in (draft, await room.edit(draft, draft.topics[0], title="A second request")):
@@ -35,6 +39,7 @@ async def test_invariant_2_a_waiting_run_has_a_checkpoint_to_resume_from(room):
         assert (waiting.review.checkpoint_id, last.next_node) == (last.checkpoint_id, "publish")
 
 
+@pytest.mark.thorough
 async def test_invariant_3_a_published_topic_leads_to_its_run_its_evidence_and_its_effect(room, hook):
     run = await room.approve(await room.draft())
     (sent,), (key,) = hook.received, hook.keys
@@ -60,6 +65,7 @@ def test_invariant_4_every_loop_has_a_budget_so_that_even_the_worst_walk_ends():
     ) | {"backlog": (10, Exit.ATTEMPTS)}
 
 
+@pytest.mark.thorough
 async def test_invariant_5_nothing_passes_a_required_gate_without_approval(room, hook):
     draft = await room.draft()
     await room.workflow.signal("review", {"token": "a guess", "action": "approve"})
@@ -70,6 +76,7 @@ async def test_invariant_5_nothing_passes_a_required_gate_without_approval(room,
     assert (run.review, run.versions, hook.requests, room.site_pages()) == (draft.review, (), [], [])
 
 
+@pytest.mark.thorough
 async def test_invariant_6_a_runs_manifest_keeps_the_runtime_and_policy_that_made_it(room, policy):
     policy.set(topics=2)
     run = await room.approve(await room.draft())

@@ -81,6 +81,7 @@ async def test_of_racing_answers_exactly_one_counts(room, hook):
     assert len(hook.received) == 1
 
 
+@pytest.mark.thorough
 async def test_bad_signals_are_recorded_and_neither_publish_nor_wedge_the_run(room, hook):
     draft = await room.draft()
     token = "0" * 32

@@ -30,6 +30,7 @@ def tidal(outlets):
     return f"{outlets[0].url}/tidal-array"
 
 
+@pytest.mark.thorough
 async def test_dropping_an_article_voids_the_review_and_redoes_only_its_topic(room, outlets, hook, tidal):
     first = await room.draft()
     assert [(each.steps_done, each.steps_reused) for each in first.traces if each.node == "extract_evidence"] == [

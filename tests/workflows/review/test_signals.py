@@ -90,6 +90,7 @@ def test_a_setting_that_is_neither_true_nor_false_is_named(monkeypatch):
         Workspace()
 
 
+@pytest.mark.thorough
 async def test_a_token_that_a_refused_signal_left_in_the_history_is_of_no_use(room, hook):
     other = await room.draft(room.today + timedelta(1))
     await room.draft()

@@ -56,6 +56,7 @@ async def corrected_to_no_effect(room):
     return len((await room.approve(await room.revise(reopen=True))).versions)
 
 
+@pytest.mark.thorough
 async def test_a_story_keeps_its_first_topic_after_that_has_left_the_memory(room, outlets, hook):
     first = await room.approve(await room.draft())
     second = await room.approve(await follow_up(room, outlets, HALTED, 60))
@@ -68,6 +69,7 @@ async def test_a_story_keeps_its_first_topic_after_that_has_left_the_memory(room
     assert await corrected_to_no_effect(room) == 1
 
 
+@pytest.mark.thorough
 async def test_a_story_from_before_there_were_links_is_traced_to_its_start(room, outlets, monkeypatch, replay):  # noqa: F811
     with monkeypatch.context() as before:
         before.setattr("activities.edition.nodes.links.lineage_of", lambda *_: Lineage())
@@ -81,6 +83,7 @@ async def test_a_story_from_before_there_were_links_is_traced_to_its_start(room,
     assert [(await replay(each)).same for each in (second, third)] == [True, True]
 
 
+@pytest.mark.thorough
 async def test_a_withdrawn_topic_is_passed_over_and_is_no_reason_for_a_correction(room, outlets):
     first = await room.approve(await room.draft())
     second = await room.approve(await follow_up(room, outlets, HALTED))
@@ -93,6 +96,7 @@ async def test_a_withdrawn_topic_is_passed_over_and_is_no_reason_for_a_correctio
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_a_link_that_dies_during_the_review_is_not_approved(room, outlets):
     first = await room.approve(await room.draft())
     draft = await follow_up(room, outlets, HALTED)
@@ -103,6 +107,7 @@ async def test_a_link_that_dies_during_the_review_is_not_approved(room, outlets)
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_a_topic_that_a_correction_dropped_is_linked_to_only_once_it_is_rolled_back(room, outlets):
     first = await room.approve(await room.draft())
     await room.approve(await room.edit_unreviewed(topic=mention(first).topic, drop=True))
@@ -133,6 +138,7 @@ async def test_nothing_links_to_what_readers_had_not_got_before_that_date(room, 
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_a_link_that_was_taken_away_begins_a_new_story_and_can_be_brought_back(room, outlets):
     first = await room.approve(await room.draft())
     second = await follow_up(room, outlets, HALTED)
@@ -149,6 +155,7 @@ async def test_a_link_that_was_taken_away_begins_a_new_story_and_can_be_brought_
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_a_topic_keeps_its_address_as_articles_come_and_go(room, outlets):
     first = await room.approve(await room.draft())
     (tidal,) = told(first, TIDAL)
@@ -162,6 +169,7 @@ async def test_a_topic_keeps_its_address_as_articles_come_and_go(room, outlets):
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_a_topic_that_is_merged_into_a_new_one_leaves_it_its_address(room, policy):
     policy.set(topics=1)
     first = await room.approve(await room.draft())
@@ -177,6 +185,7 @@ async def test_a_topic_that_is_merged_into_a_new_one_leaves_it_its_address(room,
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_an_article_that_comes_back_alone_does_not_get_the_address_that_it_gave_a_topic(room, policy, outlets):
     policy.set(topics=10, sources=[outlets[0].feed])
     first = await room.draft()

@@ -19,6 +19,7 @@ def tags(run):
 JUDGED = {TIDAL: ["tidal-power"], BATTERY: ["storage"], SOLAR: []}
 
 
+@pytest.mark.thorough
 async def test_tags_are_judged_changed_approved_and_corrected(room, hook, replay):  # noqa: F811
     draft = await room.draft()
     assert tags(draft) == JUDGED

@@ -116,6 +116,7 @@ async def test_no_way_of_sending_sends_it_early(room, hook, clock):
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_the_sweeper_sets_a_timer_that_temporal_never_heard_of_and_sends_what_is_overdue(room, hook, clock):
     draft = await room.draft()
     await room.idle()
@@ -175,6 +176,7 @@ async def test_it_can_be_moved_and_then_to_now(room, hook, clock):
     assert (await acts(room).take_back(run)).refusal.reason == "not_waiting"
 
 
+@pytest.mark.thorough
 async def test_taking_it_back_returns_the_same_draft_to_review(room, hook, clock):
     first = await room.draft()
     draft = await room.edit(first, first.topics[0], title="In my words")
@@ -253,6 +255,7 @@ async def test_a_pause_holds_it_past_its_time(room, hook, clock):
 
 
 @on_sqlite
+@pytest.mark.thorough
 async def test_the_policys_time_holds_an_approval_but_not_a_correction(room, hook, morning):
     draft = await room.draft()
     await room.answer(draft)
@@ -302,6 +305,7 @@ async def test_a_wait_is_no_trouble_to_anyone(room, policy, clock, morning):
 
 
 @pytest.mark.parametrize("undo", ["withdraw", "roll back"])
+@pytest.mark.thorough
 async def test_undoing_never_waits_for_a_correction_that_does(room, hook, clock, undo):
     first = await room.draft()
     await room.approve(first)
@@ -334,6 +338,7 @@ async def test_a_restore_asks_again_since_the_approval_may_have_been_taken_back(
     assert (again.review.digest, again.versions, hook.received) == (draft.review.digest, (), [])
 
 
+@pytest.mark.thorough
 async def test_its_events_are_kept_from_another_date_until_the_approval_lapses(room, two_dates):  # noqa: F811
     first, second = two_dates
     await approve_for_later(room, first)

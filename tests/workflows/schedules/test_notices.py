@@ -106,6 +106,7 @@ async def test_a_service_that_hangs_delays_no_edition_and_the_notice_is_visible(
     assert SECRET not in caplog.text + entry.model_dump_json()
 
 
+@pytest.mark.thorough
 async def test_an_unknown_delivery_a_quiet_day_and_a_broken_policy_are_each_told_once(room, phones, policy, hook):
     policy.set(review={"mode": "optional"})
     hook.faults = ["lose the reply"]
@@ -200,6 +201,7 @@ async def test_a_run_none_of_whose_nodes_comes_back_is_told_without_waiting_for_
     assert "out of memory" in phones.last()
 
 
+@pytest.mark.thorough
 async def test_a_scheduled_run_pings_once_and_the_days_that_were_missed_make_one_notice(room, phones, policy, clock):
     policy.set(
         schedule="0 0 * * *",

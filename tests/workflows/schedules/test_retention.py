@@ -46,6 +46,7 @@ def pruned(room, domain="coast", **options):
     return [(each.edition, each.pages) for each in retention.prune(room.database, domain, 1, **options)]
 
 
+@pytest.mark.thorough
 async def test_a_pruned_edition_is_still_audited_corrected_and_rolled_back(room, clock, hook, outlets, monkeypatch):
     first = await room.approve(await room.draft())
     spare = everything(first) - cited(first)
@@ -106,6 +107,7 @@ async def test_an_open_run_keeps_its_pages_even_if_it_opens_during_the_sweep(roo
 
 @on_sqlite
 @pytest.mark.parametrize("at_once", [False, True], ids=["in turn", "at once"])
+@pytest.mark.thorough
 async def test_a_page_that_two_domains_share_goes_when_both_let_go(room, outlets, hook, clock, monkeypatch, at_once):
     get, second = Web.get, datetime.now(UTC)
 

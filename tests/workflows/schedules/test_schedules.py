@@ -205,6 +205,7 @@ async def test_no_date_after_tomorrow_gets_a_run(room, policy, sync, schedule):
 
 
 @pytest.mark.parametrize("by", ["the schedule", "the sweeper"])
+@pytest.mark.thorough
 async def test_an_early_run_that_found_nothing_does_not_use_the_day_up(room, policy, outlets, clock, by):
     policy.set(schedule="17 9 * * *")
     due = datetime.combine(room.today, time(9, 17), UTC)

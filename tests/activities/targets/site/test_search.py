@@ -51,6 +51,7 @@ async def found(page, address, query, name="search.html"):
 
 
 @pytest.mark.parametrize(("address", "language"), [("disk", "en"), ("server", "zh-TW")], indirect=["address"])
+@pytest.mark.thorough
 async def test_it_finds_english_and_chinese_topics_until_they_are_withdrawn(desk, page, address, language):
     tide = topic("Tide tables change", "A t-shirt has them.", tags=(Tag(id="sea", name="Navigation"),))
     await desk.publish(parcel(TRAWLER, BRIDGE, day=LAST_YEAR, language=language))
@@ -70,6 +71,7 @@ async def test_it_finds_english_and_chinese_topics_until_they_are_withdrawn(desk
     assert desk.holding("trawler", "議會") == []
 
 
+@pytest.mark.thorough
 async def test_names_and_numbers_match_however_they_are_punctuated_and_near_ones_do_not(desk, page, address):
     titles = {
         "GPT-4 meets electric cars": ["gpt4", "car"],

@@ -89,6 +89,7 @@ def test_a_language_that_the_guesser_lacks_is_not_ruled_out_by_a_neighbour():
     assert not is_another_language(all_in("en"), "und")
 
 
+@pytest.mark.thorough
 def test_the_model_is_loaded_by_a_guess_and_not_by_imports_or_the_work_of_an_approval():
     program = """
 import sys, starter, worker, nightdesk.console.app

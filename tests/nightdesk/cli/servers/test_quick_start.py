@@ -24,6 +24,7 @@ def test_the_readmes_commands_are_among_those_of_the_quick_start():
 
 
 @pytest.mark.parametrize("by", ["words", pytest.param("meaning", marks=pytest.mark.thorough)])
+@pytest.mark.thorough
 def test_it_leads_to_a_published_site_and_a_schedule(shell, outlets, temporal, namespace, monkeypatch, by):
     monkeypatch.setenv("TEMPORAL_ADDRESS", temporal.address)
     monkeypatch.setenv("TEMPORAL_NAMESPACE", namespace)

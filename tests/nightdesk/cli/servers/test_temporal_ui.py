@@ -56,6 +56,7 @@ async def test_a_passing_command_has_no_ui(workspace):
         assert (connection.ui, sorted((await answers(connection, HOST)).values())) == (None, [403, 404])
 
 
+@pytest.mark.thorough
 async def test_a_browser_uses_the_ui_and_cannot_go_around_the_check(workspace, browser):  # noqa: F811
     async with embedded(workspace, print, ports=(0, 0)) as connection:
         handle = await connection.client.start_workflow("edition", id="coast-2026-03-01", task_queue="nobody")

@@ -6,6 +6,7 @@ from contextlib import ExitStack, suppress
 
 import httpx
 import psutil
+import pytest
 
 from store.workspace import CONSOLE_PORT
 from tests.support.phones import Phones
@@ -15,6 +16,7 @@ from tests.workflows.newsroom import on_sqlite
 pytestmark = on_sqlite
 
 
+@pytest.mark.thorough
 def test_with_the_usual_port_taken_the_first_link_leads_to_the_review_in_a_notice(client, policy, monkeypatch):
     policy.set(notify={"to": ["EDITOR"]})
     with ExitStack() as held, Phones(monkeypatch) as phones, httpx.Client(trust_env=False, timeout=60) as browser:
@@ -39,6 +41,7 @@ def test_with_the_usual_port_taken_the_first_link_leads_to_the_review_in_a_notic
     assert "Traceback" not in client.log.read_text()
 
 
+@pytest.mark.thorough
 def test_a_console_that_dies_comes_back_and_none_outlives_up(client):
     up = client.spawn("starter.py", "up", "--console-port", 0)
     page = client.said(r"Console: (\S+)\n") + "/sign-in"
