@@ -16,6 +16,7 @@ from pathlib import Path
 from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 
+from activities.targets.site.paths import SEARCH_FOLDER
 from briefing.run.status import RunStatus
 from nightdesk.temporal.embedded import server
 from nightdesk.temporal.embedded.program import temporal_program
@@ -49,10 +50,12 @@ async def make(workspace, temporal, kept):
 
     kept.mkdir()
     for folder in ("domains", "site"):
-        shutil.copytree(workspace.home / folder, kept / folder, ignore=shutil.ignore_patterns(".*"))
+        # The search is Pagefind's code and its index, which the next send makes again.
+        shutil.copytree(workspace.home / folder, kept / folder, ignore=shutil.ignore_patterns("*.lock", SEARCH_FOLDER))
     keep(await room.workflow.fetch_history(), kept / "history.json")
     texts = {f"{name}.json": run.model_dump_json() for name, run in shown.items()}
     with closing(sqlite3.connect(workspace.sqlite_file)) as file:
+        file.execute("DELETE FROM database_location")  # Or it would be held as a copy wherever a test opens it.
         texts["database.sql"] = "\n".join(file.iterdump())
     for name, text in texts.items():
         # A folder's receipt has the path of its page.

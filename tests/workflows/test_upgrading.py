@@ -97,12 +97,14 @@ async def test_the_waiting_runs_history_replays(release, shown):
 
 
 @pytest.mark.thorough
-async def test_the_waiting_run_is_finished_and_the_published_edition_corrected(room, shown, world):
+async def test_the_waiting_run_is_finished_and_the_published_edition_corrected(room, release, shown, world):
     (outlets, hook), (published, waiting) = world, shown
     await room.database.read(values.verify_all)
-    # An open request's token is replaced, since that release did not keep it secret.
     old, new = waiting["review"]["token"], (await room.show()).review.token
-    assert (len(new), (await room.answer(await room.show(), token=old, wake=False)).reason) == (32, "wrong_token")
+    if release.name == "0.1.0":  # It did not keep an open request's token secret, so that is replaced.
+        assert (len(new), (await room.answer(await room.show(), token=old, wake=False)).reason) == (32, "wrong_token")
+    else:
+        assert new == old
     for then in shown:
         now = json.loads((await room.show(then["run_id"])).model_dump_json().replace(new, old))
         now["refusals"] = [each for each in now["refusals"] if each["reason"] != "wrong_token"]
@@ -138,6 +140,7 @@ async def test_a_recheck_finds_nothing_in_pages_that_are_as_that_release_read_th
     assert (room.rechecked.pages > 0, room.rechecked.unread, await room.show()) == (True, {}, before)
 
 
-async def test_a_domain_that_has_published_keeps_the_ids_that_feed_readers_know(database):
-    assert await database.write(outbox.site_id, "coast") is None
+async def test_a_domain_that_has_published_keeps_the_ids_that_feed_readers_know(database, release, shown):
+    record = json.loads((release / f"site/coast/{shown[0]['date']}.json").read_text())
+    assert await database.write(outbox.site_id, "coast") == record.get("site_id")  # 0.1.0 had none.
     assert await database.write(outbox.site_id, "inland")

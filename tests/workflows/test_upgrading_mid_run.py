@@ -57,6 +57,6 @@ async def test_a_call_with_the_releases_contract_and_state_leads_to_a_draft(room
 
 def test_what_the_release_remembered_of_an_edit_is_a_lesson(database, today):  # noqa: F811
     with database.reading() as tx:
-        (lesson,) = lessons.of_domain(tx, "coast")
-    assert (lesson.day, lesson.reviewer, lesson.teaches, bool(lesson.profile)) == (today, "editor", None, True)
+        (lesson,) = (each for each in lessons.of_domain(tx, "coast") if each.day == today)
+    assert (lesson.reviewer, lesson.teaches, bool(lesson.profile)) == ("editor", None, True)
     assert lesson.act.endswith("as “Panels for every school”")
