@@ -114,7 +114,7 @@ class Editions:
                 handle = await patiently(
                     lambda: wake.start_recheck(self._client, request, f"recheck/{case.domain}-{uuid.uuid4()}")
                 )
-                if (read := await patiently(handle.result)).pages and not read.unread:
+                if (read := await patiently(handle.result)).pages and not (read.unread or read.refused):
                     return
             await asyncio.sleep(1)
 
