@@ -31,18 +31,18 @@ def cues_of(line: str) -> Sequence[str]:
         cues += [run[at : at + _SHORTEST_STEM] for run in _THAI.findall(line) for at in range(len(run) - 3)]
         cues += _HANGUL_STEM.findall(line)
         line = _NOT_IN_TERMS.sub(" ", line)
-    return [*cues, *"".join(_spaced_cues(line)).split()]
+    return [*cues, *_spaced_cues(line).split()]
 
 
 @ByWord
-def _spaced_cues(word: str) -> str:
+def _spaced_cues(word: str) -> list[str]:
     cues = []
     for term in terms(word):
         if len(term) <= _SHORTEST_STEM or term[0].isdigit():
             cues.append(term)
         else:
             cues += [term[:length] for length in range(_SHORTEST_STEM, len(term) + 1)]
-    return "".join([f"{cue} " for cue in cues])
+    return cues
 
 
 def cues_by_line(text: str, *headlines: str) -> list[Sequence[str]]:

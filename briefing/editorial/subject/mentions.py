@@ -41,14 +41,14 @@ _SLACK = 60
 
 def spelt(text: str) -> str:
     """The tokens with a space on both sides of each, whatever the case, accents, plurals or Chinese script."""
-    return " " + ("\n ".join(["".join(_spelt_words(line)) for line in text.split("\n")]) or " ")
+    return " " + ("\n ".join(map(_spelt_words, text.split("\n"))) or " ")
 
 
 @ByWord
-def _spelt_words(text: str) -> str:
+def _spelt_words(text: str) -> list[str]:
     bare = _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", _INVISIBLE.sub("", text)))
     plain = _POSSESSIVE.sub("", undotted(simplified(unicodedata.normalize("NFC", bare))))
-    return "".join([f"{_singular(token)} " for token in _TOKEN.findall(plain)])
+    return [_singular(token) for token in _TOKEN.findall(plain)]
 
 
 def _singular(word: str) -> str:

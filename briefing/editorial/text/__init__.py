@@ -214,17 +214,17 @@ def terms(text: str) -> list[str]:
 
     Terms are stored in `KnownEvent`, so a change here blurs the memory of what was published before it.
     """
-    return (_kept_terms(text) if len(text) <= _LONGEST_KEPT else "".join(_spaced_terms(text))).split()
+    return (_kept_terms(text) if len(text) <= _LONGEST_KEPT else _spaced_terms(text)).split()
 
 
 @lru_cache(maxsize=8192)
 def _kept_terms(text: str) -> str:
     """Most rules read the same texts. One string takes a fraction of the memory of a list."""
-    return "".join(_spaced_terms(text))
+    return _spaced_terms(text)
 
 
 @ByWord
-def _spaced_terms(text: str) -> str:
+def _spaced_terms(text: str) -> list[str]:
     found: list[str] = []
     plain = undotted(unicodedata.normalize("NFKC", text.replace("，", " ")))
     for run, number, word in _TOKEN.findall(plain):
@@ -236,7 +236,7 @@ def _spaced_terms(text: str) -> str:
             found.append(number.replace(",", "")[:12])
         elif stem := _stem(word[:40]):
             found.append(stem)
-    return "".join([f"{term} " for term in found])
+    return found
 
 
 @lru_cache(maxsize=SENTENCES_KEPT)

@@ -1,25 +1,25 @@
 """Words that carry grammar and no news, and a way to read each word only once."""
 
-from collections.abc import Callable, Iterator
-from typing import TypeVar
-
-T = TypeVar("T")
+from collections.abc import Callable, Iterable
 
 _LONGEST_KEPT = 24
 _MOST_KEPT = 100_000
 
 
-class ByWord(dict[str, T]):
-    """Gives what `read` makes of each stretch between spaces. Most of a text is words that other texts have had."""
+class ByWord(dict[str, str]):
+    """Gives the pieces that `read` makes of each stretch between spaces, with a space after each piece.
 
-    def __init__(self, read: Callable[[str], T]) -> None:
+    Most of a text is words that other texts have had.
+    """
+
+    def __init__(self, read: Callable[[str], Iterable[str]]) -> None:
         self._read = read
 
-    def __call__(self, text: str) -> Iterator[T]:
-        return map(self.__getitem__, text.split())
+    def __call__(self, text: str) -> str:
+        return "".join(map(self.__getitem__, text.split()))
 
-    def __missing__(self, word: str) -> T:
-        made = self._read(word)
+    def __missing__(self, word: str) -> str:
+        made = "".join([f"{piece} " for piece in self._read(word)])
         if len(word) <= _LONGEST_KEPT:
             if len(self) >= _MOST_KEPT:
                 self.clear()
