@@ -183,15 +183,13 @@ class Node:
         return (await self.load({ref: ref}, kind))[ref]
 
     async def write(self, slot: StateSlot[T], value: T) -> Ref:
-        self._require(slot.name in self._contract.writes, Phrase("write {slot}", slot.name))
-        if slot.is_draft:
-            self._require_use(Permission.WRITE_DRAFT, Tool.DRAFT_WRITER)
+        self._require_write(slot)
         ref = self.produced.writes[slot.name] = await self.journal.keep(value)
         return ref
 
     def pass_on(self, slot: StateSlot[Any]) -> None:
         """Writes it as it was read, which for a large value is far quicker than `write`."""
-        self._require(slot.name in self._contract.writes, Phrase("write {slot}", slot.name))
+        self._require_write(slot)
         self.produced.writes[slot.name] = self.ref(slot)
 
     def gap(self, kind: str, detail: str, error_class: ErrorClass | None = None) -> None:
@@ -314,6 +312,11 @@ class Node:
 
     def _require_read(self, slot: StateSlot[Any]) -> None:
         self._require(slot.name in self._contract.reads, Phrase("read {slot}", slot.name))
+
+    def _require_write(self, slot: StateSlot[Any]) -> None:
+        self._require(slot.name in self._contract.writes, Phrase("write {slot}", slot.name))
+        if slot.is_draft:
+            self._require_use(Permission.WRITE_DRAFT, Tool.DRAFT_WRITER)
 
     def _require_use(self, permission: Permission, tool: Tool | None = None) -> None:
         self._require(permission in self._contract.permissions, Phrase("use {permission}", permission))
