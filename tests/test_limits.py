@@ -11,6 +11,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from activities.archive import documents, reader, stories
+from activities.edition import room
 from activities.edition.nodes import candidates
 from activities.edition.nodes import sources as source_reads
 from activities.kernel import calls, files
@@ -75,7 +76,7 @@ def in_the_code():
         "Fetches at once": [
             *defaults(Web, "per_host", "at_once"),
             source_reads.FETCHES_AT_ONCE,
-            source_reads._LARGE_AT_ONCE,
+            room.LARGE_AT_ONCE,
         ],
         "Activities at once": [DRAFTING_SLOTS.minimum_slots, DRAFTING_SLOTS.maximum_slots],
         "Parsing": [*defaults(Pool.run, "seconds"), pool_child.MAX_MEMORY_BYTES],

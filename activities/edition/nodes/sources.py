@@ -1,26 +1,18 @@
 """Reads an edition's sources, for the node that finds its candidates."""
 
-import pickle
-import threading
-import weakref
-from asyncio import Semaphore, TaskGroup, get_running_loop, to_thread
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from asyncio import Semaphore, TaskGroup, to_thread
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
-from os import SEEK_END
-from tempfile import SpooledTemporaryFile
-from typing import Self, TypeVar, cast
 
-from activities.allocator import give_back_memory
 from activities.edition.journal import RetryLater, Step, as_step_error
 from activities.edition.node import Node
+from activities.edition.room import LARGE_AT_ONCE, Room, Spool
 from activities.sources import searxng
-from activities.sources.listings import LARGE_REPLY_BYTES, Get, getter, read_listing
+from activities.sources.listings import getter, read_listing
 from activities.sources.paging import reach
 from activities.sources.reader import SourceReader
-from activities.web.response import Response
-from activities.web.terms import Terms
 from briefing.editorial.events.sufficiency import other_reports
 from briefing.failure import ErrorClass, Failure, StepError
 from briefing.news import Item
@@ -41,16 +33,8 @@ from store import memory
 from store.memory import sources as source_memory
 from store.runs import LockedEdition
 
-T = TypeVar("T")
-
 FETCHES_AT_ONCE = 32
 """A quarter of a worker's, so that an edition with slow sources leaves room for the others."""
-_LARGE_AT_ONCE = 6
-"""A read holds several times the size of its reply."""
-_LARGE_COPY_BYTES = LARGE_REPLY_BYTES // 2
-_SECONDS_TO_SHOW_SIZE = 0.5
-"""After that, a slow server of unknown size keeps no other waiting."""
-_SPOOL_MEMORY_BYTES = 2 * 2**20
 
 
 class _SourceRound(Record):
@@ -72,73 +56,10 @@ _READ_SOURCE = Step[SourceRead]("read_source", 2, SourceRead)
 _SEARCH = Step[tuple[Item, ...]]("search", 1, tuple[Item, ...])
 
 
-class _Spool:
-    """Keeps on disk what is large, since all of an edition's sources together may not fit in memory."""
-
-    def __init__(self) -> None:
-        self._file = SpooledTemporaryFile(_SPOOL_MEMORY_BYTES)  # noqa: SIM115  # The node's commit still needs it.
-        self._lock = threading.Lock()
-        weakref.finalize(self, self._file.close)
-
-    def keep(self, value: T) -> Callable[[], T]:
-        with self._lock:
-            start = self._file.seek(0, SEEK_END)
-            pickle.dump(value, self._file)
-
-        def load() -> T:
-            with self._lock:
-                self._file.seek(start)
-                return cast(T, pickle.load(self._file))
-
-        return load
-
-
-class _Room:
-    """Keeps a large source to one of a few places. One that has no copy yet may be large, until its reply shows."""
-
-    def __init__(self, places: Semaphore, copy_bytes: int | None) -> None:
-        self._places, self._has_place = places, False
-        self._is_unknown, self._is_large = copy_bytes is None, (copy_bytes or 0) > _LARGE_COPY_BYTES
-
-    async def __aenter__(self) -> Self:
-        if self._is_large or self._is_unknown:
-            await self._take()
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        self._leave()
-        if self._is_large:
-            await to_thread(give_back_memory)
-
-    async def get(self, get: Get, url: str, terms: Terms) -> Response:
-        patience = get_running_loop().call_later(_SECONDS_TO_SHOW_SIZE, self._leave_unless_large)
-        try:
-            response = await get(url, terms)
-        finally:
-            patience.cancel()
-        if len(response.body) > LARGE_REPLY_BYTES:
-            self._is_large = True
-            await self._take()
-        self._leave_unless_large()
-        return response
-
-    async def _take(self) -> None:
-        self._has_place = self._has_place or await self._places.acquire()
-
-    def _leave_unless_large(self) -> None:
-        if not self._is_large:
-            self._leave()
-
-    def _leave(self) -> None:
-        if self._has_place:
-            self._has_place = False
-            self._places.release()
-
-
 class _Visit:
     """A read, as it is held while the others are made."""
 
-    def __init__(self, read: SourceRead, spool: _Spool) -> None:
+    def __init__(self, read: SourceRead, spool: Spool) -> None:
         self.record, self.failure, self.whole = read.record, read.failure, spool.keep(read)
         listing, shelf = (read.stored.front, read.stored.shelf) if read.stored else (Listing(items=()), None)
         self.items, self.gaps = len(listing.items) + len(shelf or ()), listing.gaps
@@ -165,7 +86,7 @@ async def read_sources(node: Node, policy: Policy, reading: Reading) -> SourcesR
     usable = {source.name: source for source in with_fallbacks(listed) if canonical_url(source.name) not in dropped}
     since = reach(policy, node.edition.day, await node.query(memory.last_published_before, node.edition))
     latest: dict[str, _Visit | Failure] = {}
-    due, spool = listed, _Spool()
+    due, spool = listed, Spool()
     while due:
         visits = await _visits(node, policy, reading, due, since, spool)
         latest |= {source.name: visit for source, visit in zip(due, visits, strict=True)}
@@ -193,7 +114,7 @@ def _round(policy: Policy, reading: Reading, number: int, sources: Sequence[Sour
 
 
 async def _visits(
-    node: Node, policy: Policy, reading: Reading, sources: Sequence[Source], since: datetime, spool: _Spool
+    node: Node, policy: Policy, reading: Reading, sources: Sequence[Source], since: datetime, spool: Spool
 ) -> list[_Visit | Failure]:
     """This round's, for each source."""
     written = await node.written()
@@ -202,7 +123,7 @@ async def _visits(
     def will_retry(error: StepError) -> bool:
         return node.journal.pause_after(error) is not None
 
-    async def visit(room: _Room, wanted: _SourceRound) -> SourceRead:
+    async def visit(room: Room, wanted: _SourceRound) -> SourceRead:
         source = wanted.source
         if source.search and not node.may_use(Tool.WEB_SEARCH):
             detail = Phrase("no search was made, as web_search is not in the policy's allowed_tools")
@@ -222,7 +143,7 @@ async def _visits(
 
     async def in_turn(wanted: _SourceRound) -> None:
         """By itself, since `try_each` holds all of its results at once."""
-        async with turns, _Room(places, sizes.get(without_passwords(wanted.source.name))) as room:
+        async with turns, Room(places, sizes.get(without_passwords(wanted.source.name))) as room:
             try:
                 (result,) = await node.journal.try_each(_READ_SOURCE, [wanted], partial(visit, room))
             except RetryLater as later:
@@ -231,7 +152,7 @@ async def _visits(
             visits[wanted] = result if isinstance(result, Failure) else await to_thread(_Visit, result, spool)
 
     this_round = _round(policy, reading, reading.rounds_of()[-1], sources)
-    turns, places = Semaphore(FETCHES_AT_ONCE), Semaphore(_LARGE_AT_ONCE)
+    turns, places = Semaphore(FETCHES_AT_ONCE), Semaphore(LARGE_AT_ONCE)
     visits: dict[_SourceRound, _Visit | Failure] = {}
     postponed: list[RetryLater] = []
     try:
@@ -245,7 +166,7 @@ async def _visits(
     return [visits[wanted] for wanted in this_round]
 
 
-async def _remember(node: Node, visits: Sequence[_Visit], spool: _Spool) -> None:
+async def _remember(node: Node, visits: Sequence[_Visit], spool: Spool) -> None:
     in_order = sorted(visits, key=lambda visit: visit.record.url)
     notes = await to_thread(lambda: [spool.keep(source_memory.prepare(visit.whole())) for visit in in_order])
 

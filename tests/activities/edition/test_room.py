@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from activities.edition.nodes import sources
+from activities.edition.room import Room
 from activities.sources.listings import LARGE_REPLY_BYTES
 from activities.web.response import Response
 from activities.web.terms import PLAIN
@@ -29,7 +29,7 @@ async def test_a_source_has_a_place_for_as_long_as_it_may_be_large(copy_bytes, r
         seen.append(places.locked())
         return Response(url, "", bytes(reply_bytes), datetime.now(UTC))
 
-    async with sources._Room(places, copy_bytes) as room:
+    async with Room(places, copy_bytes) as room:
         await room.get(get, "https://news.example/feed", PLAIN)
         assert [*seen, places.locked()] == held
     await places.acquire()
@@ -37,12 +37,12 @@ async def test_a_source_has_a_place_for_as_long_as_it_may_be_large(copy_bytes, r
 
 
 async def test_a_new_source_that_does_not_answer_gives_up_its_place(monkeypatch):
-    monkeypatch.setattr(sources, "_SECONDS_TO_SHOW_SIZE", 0)
+    monkeypatch.setattr("activities.edition.room._SECONDS_TO_SHOW_SIZE", 0)
     places = asyncio.Semaphore(1)
 
     async def answer_after_the_next(url, terms):
-        async with sources._Room(places, None):
+        async with Room(places, None):
             return Response(url, "", b"late", datetime.now(UTC))
 
-    async with asyncio.timeout(30), sources._Room(places, None) as room:
+    async with asyncio.timeout(30), Room(places, None) as room:
         assert (await room.get(answer_after_the_next, "https://news.example/feed", PLAIN)).body == b"late"
