@@ -176,7 +176,7 @@ def find_run(tx: Transaction, name: str) -> Run:
 def latest_of(tx: Transaction, domain: str, *, preferring: RunStatus | None = None) -> Run:
     found = recent_runs(tx, domain, preferring, 1) or recent_runs(tx, domain, None, 1)
     if not found:
-        raise BadInput(Phrase("no such run: {domain!r}. `nightdesk list` shows the runs that there are", domain))
+        raise BadInput(Phrase("no such run: {domain!r}. `nightdesk run` starts one", domain))
     return found[0]
 
 
