@@ -1,5 +1,6 @@
 """Opens a workspace's database, and brings it up to this release's schema first if it has to."""
 
+import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,8 @@ HEAD = "0021"
 
 _FIRST = "0010"
 _MIGRATION_LOCK = 0x4E44_0001
+_ALEMBIC = threading.Lock()
+"""Its `op` and `context` are global, so one thread's statements would go to another's database."""
 
 
 def open_database(workspace: Workspace, clock: Clock = system_clock) -> Database:
@@ -82,4 +85,5 @@ def migrate(database: Database) -> None:
                     "and cannot be upgraded: start a new workspace"
                 )
             raise BadInput(f"the database is at schema {current}, which this Nightdesk does not know: upgrade it")
-        command.upgrade(config, "head")
+        with _ALEMBIC:
+            command.upgrade(config, "head")

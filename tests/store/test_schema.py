@@ -1,16 +1,18 @@
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import inspect
+from sqlalchemy import inspect, make_url
 from sqlalchemy.exc import IntegrityError
 
 from briefing.failure import BadInput
 from nightdesk.acts import editions
 from store import schema
+from store.database import Database
 from store.tables import metadata, runs
 
 
@@ -53,6 +55,18 @@ def test_processes_that_meet_an_empty_database_together_all_get_in(workspace):
         racer.stdin.write(b"\n")
         racer.stdin.close()
     assert [racer.wait() for racer in racers] == [0, 0, 0]
+
+
+def test_threads_may_migrate_different_databases_at_once(tmp_path):
+    databases = [Database(make_url(f"sqlite:///{tmp_path}/{number}.db")) for number in range(4)]
+
+    with ThreadPoolExecutor(len(databases)) as threads:
+        list(threads.map(schema.migrate, databases))
+
+    for database in databases:
+        with database.reading() as tx:
+            assert set(inspect(tx.db).get_table_names()) == {*metadata.tables, "alembic_version"}
+        database.close()
 
 
 def test_a_database_from_a_later_release_is_refused(workspace, database):
