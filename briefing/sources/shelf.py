@@ -1,10 +1,11 @@
 """The older items of a long listing, kept packed, so that a read or an edition pays only for those that it needs."""
 
-import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
+
+from isal import isal_zlib
 
 from briefing.news import Item
 from briefing.record import Record
@@ -33,7 +34,7 @@ class Shelf(Record):
     @classmethod
     def of(cls, rows: Sequence[Shelved]) -> "Shelf":
         index = "\n".join(f"{row.place} {row.published} {row.stamp}" for row in rows)
-        return cls(index=index, packed=b64encode(zlib.compress(b"\n".join(row.json for row in rows), 1)).decode())
+        return cls(index=index, packed=b64encode(isal_zlib.compress(b"\n".join(row.json for row in rows), 1)).decode())
 
     def __len__(self) -> int:
         return self.index.count("\n") + 1
@@ -43,7 +44,7 @@ class Shelf(Record):
 
     def rows(self) -> list[Shelved]:
         lines = (line.split(" ", 2) for line in self.index.split("\n"))
-        bodies = zlib.decompress(b64decode(self.packed)).split(b"\n")
+        bodies = isal_zlib.decompress(b64decode(self.packed)).split(b"\n")
         return [Shelved(int(at), int(time), stamp, body) for (at, time, stamp), body in zip(lines, bodies, strict=True)]
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import islice
 
+from isal import isal_zlib
 from pydantic import ValidationError
 from sqlalchemy import Row, bindparam, func, select, update
 
@@ -123,7 +124,7 @@ def _record(row: Row[*tuple[object, ...]]) -> SourceRecord:
 def _packed(copy: Copy) -> bytes:
     """What is too large loses its full texts and then its later half, and can no longer stand in for the source."""
     most = max(len(copy.front.items), len(copy.departed))
-    while len(packed := zlib.compress(copy.model_dump_json(context=with_codes).encode(), 1)) > MAX_COPY_BYTES:
+    while len(packed := isal_zlib.compress(copy.model_dump_json(context=with_codes).encode(), 1)) > MAX_COPY_BYTES:
         if copy.shelf:  # It may fit without the shelf's index.
             return _packed(copy.with_items(copy.listing.items))
         copy = copy.with_items([_bare(item) for item in copy.front.items[:most]])
