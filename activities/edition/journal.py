@@ -8,7 +8,7 @@ import asyncio
 import logging
 import random
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -25,6 +25,7 @@ from store import values
 from store.database import Database, StoreUnavailable, Transaction
 from store.values import Packed
 
+T = TypeVar("T")
 Input = TypeVar("Input")
 Output = TypeVar("Output")
 
@@ -78,6 +79,26 @@ def as_step_error(error: Exception) -> StepError:
     return StepError(ErrorClass.DETERMINISTIC_VALIDATION, Phrase("unexpected {error}", repr(error)[:489]))
 
 
+async def in_turns(items: Collection[T], do: Callable[[T], Awaitable[None]], at_once: int) -> RetryLater | None:
+    """An item that is put off stops no other. It gives the one that asked for the longest pause."""
+    queue, postponed = iter(items), list[RetryLater]()
+
+    async def work_through() -> None:
+        for item in queue:
+            try:
+                await do(item)
+            except RetryLater as later:
+                postponed.append(later)
+
+    try:
+        async with asyncio.TaskGroup() as group:
+            for _ in range(min(at_once, len(items))):
+                group.create_task(work_through())
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+    return max(postponed, key=lambda later: later.seconds, default=None)
+
+
 class Journal:
     """One attempt's access to its edition's finished work."""
 
@@ -123,33 +144,22 @@ class Journal:
         found = await self._database.read(lambda tx: committed(tx.db, self._authority.scope, works))
         missing = {work: item for work, item in zip(works, items, strict=True) if work not in found}
         self.reused += len(found)
-        postponed: list[RetryLater] = []
         forgotten: dict[Work, Output | Failure] = {}
 
-        async def work_through(queue: Iterator[tuple[Work, Input]]) -> None:
-            for work, item in queue:
-                try:
-                    tried = await self._try(perform, item)
-                    if step.forgets_outages and tried.failure and tried.failure.may_pass:
-                        forgotten[work] = tried.failure
-                    else:
-                        await self._finish(work, tried)
-                    await self._commit()
-                    if self._ahead:
-                        await self._ahead.popleft()()
-                except RetryLater as later:
-                    postponed.append(later)
+        async def do(work: Work) -> None:
+            tried = await self._try(perform, missing[work])
+            if step.forgets_outages and tried.failure and tried.failure.may_pass:
+                forgotten[work] = tried.failure
+            else:
+                await self._finish(work, tried)
+            await self._commit()
+            if self._ahead:
+                await self._ahead.popleft()()
 
-        shared_queue = iter(missing.items())
-        try:
-            async with asyncio.TaskGroup() as group:
-                for _ in range(min(at_once, len(missing))):
-                    group.create_task(work_through(shared_queue))
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
+        later = await in_turns(missing, do, at_once)
         await self._commit()
-        if postponed:
-            raise max(postponed, key=lambda later: later.seconds)
+        if later:
+            raise later
         results = forgotten | await self._database.read(self._results, step, works)
         return [results[work] for work in works]
 

@@ -1,12 +1,12 @@
 """Reads an edition's sources, for the node that finds its candidates."""
 
-from asyncio import Semaphore, TaskGroup, to_thread
+from asyncio import Semaphore, to_thread
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
-from activities.edition.journal import RetryLater, Step, as_step_error
+from activities.edition.journal import Step, as_step_error, in_turns
 from activities.edition.node import Node
 from activities.edition.room import LARGE_AT_ONCE, Room, Spool
 from activities.sources import searxng
@@ -141,28 +141,16 @@ async def _visits(
             made = reader.given_up(node.journal.given_up(error), error.retry_after)
         return made.for_edition(node.edition.id)
 
-    async def in_turn(wanted: _SourceRound) -> None:
+    async def read_and_spool(wanted: _SourceRound) -> None:
         """By itself, since `try_each` holds all of its results at once."""
-        async with turns, Room(places, sizes.get(without_passwords(wanted.source.name))) as room:
-            try:
-                (result,) = await node.journal.try_each(_READ_SOURCE, [wanted], partial(visit, room))
-            except RetryLater as later:
-                postponed.append(later)
-                return
+        async with Room(places, sizes.get(without_passwords(wanted.source.name))) as room:
+            (result,) = await node.journal.try_each(_READ_SOURCE, [wanted], partial(visit, room))
             visits[wanted] = result if isinstance(result, Failure) else await to_thread(_Visit, result, spool)
 
-    this_round = _round(policy, reading, reading.rounds_of()[-1], sources)
-    turns, places = Semaphore(FETCHES_AT_ONCE), Semaphore(LARGE_AT_ONCE)
+    this_round, places = _round(policy, reading, reading.rounds_of()[-1], sources), Semaphore(LARGE_AT_ONCE)
     visits: dict[_SourceRound, _Visit | Failure] = {}
-    postponed: list[RetryLater] = []
-    try:
-        async with TaskGroup() as group:
-            for wanted in dict.fromkeys(this_round):
-                group.create_task(in_turn(wanted))
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
-    if postponed:
-        raise max(postponed, key=lambda later: later.seconds)
+    if later := await in_turns(dict.fromkeys(this_round), read_and_spool, FETCHES_AT_ONCE):
+        raise later
     return [visits[wanted] for wanted in this_round]
 
 
