@@ -13,7 +13,7 @@ it still counts. `_commit_if_valid` is that transaction. It commits nothing of t
 
 - the *revision* that the attempt began with is still the newest, so the input has not changed;
 - the *epoch* of the lease is the same, so the run has not ended or been replaced; and
-- no other attempt has written the checkpoint that this one would.
+- the run stands where the attempt found it, so no other attempt has done the node, and no restore has undone the last.
 
 Then the result, the node's own SQL, its trace and the checkpoint that names the next node are written together.
 Until then the node has only collected its writes, in `Produced`. A refusal is no error: the attempt returns the
@@ -51,7 +51,7 @@ from briefing.messages import NodeCall, Position
 from briefing.phrases import Phrase
 from briefing.policy.runs import Retry
 from briefing.record import Record, Ref
-from briefing.run.contract import Breach, NodeContract, Permission
+from briefing.run.contract import FIRST_NODE, Breach, NodeContract, Permission
 from briefing.run.graph import GRAPH
 from briefing.run.loops import LoopState
 from briefing.run.state import BRIEFING, FINDINGS, POLICY, Findings, NodeResult, RunState
@@ -250,6 +250,8 @@ class NodeAttempt:
         if rival and rival.revision == call.revision:
             return lifecycle.position(locked)  # Another attempt at this very node got here first.
         scope = locked.scope
+        if scope.authority == self._authority and not self._is_next(tx):
+            return lifecycle.position(locked)
         # Both check the revision and the epoch. `submit` also puts the result in the journal, for reuse.
         verdict = scope.submit(self._authority, work, ref) if work else scope.admit(self._authority, call.contract.name)
         if isinstance(verdict, Refused):
@@ -259,6 +261,14 @@ class NodeAttempt:
         self._trace(tx, how, result.summary, result.writes, result.failure)
         self._write_checkpoint(locked, result, ref, work)
         return lifecycle.position(locked)
+
+    def _is_next(self, tx: Transaction) -> bool:
+        """A run that a restore took away, and that was started again, has the id, revision and epoch that it had."""
+        head = checkpoints.newest(tx, self._call.run_id)
+        current = head if head and head.revision == self._call.revision else None
+        node, state = (current.next_node, current.state) if current else (FIRST_NODE, RunState())
+        number = head.number if head else 0
+        return (number, node, state) == (self._call.after_checkpoint, self._contract.name, self._state)
 
     def _write_checkpoint(self, locked: LockedEdition, result: NodeResult, ref: str, work: Work | None) -> None:
         """With all that must not exist without it: the loop's decision, the node's own SQL and its dead letters."""

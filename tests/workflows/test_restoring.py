@@ -7,9 +7,11 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import delete, select
 
+from activities.edition.attempt import NodeAttempt
+from activities.edition.nodes import NODES
 from briefing.failure import BadInput
 from briefing.run.status import ENDED, RunStatus
-from nightdesk.acts import restores
+from nightdesk.acts import editions, restores
 from nightdesk.errors import ActDeclined
 from store import stops
 from store.delivery import withdrawals
@@ -101,6 +103,27 @@ async def test_versions_that_the_backup_never_knew_are_recovered_from_the_site(r
     await room.act(withdrawals.withdraw, "editor")
     assert [(each["version"], bool(each["topics"])) for each in hook.received] == [(1, True), (2, True), (3, False)]
     assert not any(topic.title in room.site_text() for topic in draft.topics)
+
+
+async def test_a_node_that_was_called_before_a_restore_does_nothing_to_the_run_that_is_started_after(
+    room, file, monkeypatch
+):
+    attempts, run = [], NodeAttempt.run
+    monkeypatch.setattr(NodeAttempt, "run", lambda attempt, code: attempts.append(attempt) or run(attempt, code))
+    backup.back_up(room.database, file)
+    await room.draft()
+    await room.stop_worker()
+    replace(room, file)
+    await reconcile(room, hook_has={})
+    await room.database.write(editions.start, "coast", room.today)
+
+    for late in attempts[1:]:
+        at = await run(NodeAttempt(late._services, late._call, attempt=2), NODES[late._call.contract.name])
+        assert (at.epoch, at.checkpoint, at.next_node) == (late._call.epoch, 0, "run_init")
+
+    await room.start_worker()
+    await room.wake()
+    assert (await room.rested()).status is RunStatus.WAITING_FOR_HUMAN
 
 
 @pytest.mark.thorough
