@@ -140,6 +140,8 @@ class ScriptCall(Record):
     """The keys of the publications and children that this pass came to in another execution, before a reset."""
     execution: str = ""
     """Temporal's run id, which the activity fills in."""
+    started_at: datetime | None = None
+    """When Temporal began this attempt, which the activity fills in too."""
 
 
 class CallOutcome(Record):
@@ -197,6 +199,7 @@ class ScriptSync(Record):
     """The keys of waits that the script has left."""
     ending: Ending | None = None
     execution: str = ""
+    started_at: datetime | None = None
 
 
 class OpenWait(Record):

@@ -58,19 +58,18 @@ class ScriptActivities:
 
     @implements(messages.SCRIPT_CALL)
     async def script_call(self, call: ScriptCall) -> CallOutcome:
-        here = {"execution": _execution()}
-        call = call.model_copy(update=here)
+        call = call.model_copy(update=_this_attempt())
         CALL_CONTEXT.set(CallContext(self.database, self.workspace, call))
         async with in_trace_of_script(self.database, call.stamp.run_id):
             outcome = await CallAttempt(self.database, self.definition, call).outcome()
         if call.kind not in ("child", "publish"):
             return outcome
         await wake.tell_family(self.client, self.database, call.stamp.run_id)
-        return outcome.model_copy(update=here)
+        return outcome.model_copy(update={"execution": call.execution})
 
     @implements(messages.SYNC_SCRIPT)
     async def sync_script(self, request: ScriptSync) -> ScriptSynced:
-        known = {"signals": await with_lasting_ids(self.client, request.signals), "execution": _execution()}
+        known = {"signals": await with_lasting_ids(self.client, request.signals), **_this_attempt()}
         synced = await self.database.write(sync.sync, request.model_copy(update=known))
         if synced.status.ended:
             await self._measure(request.stamp.run_id)
@@ -138,6 +137,10 @@ class ScriptActivities:
             lap=run.lap,
             searchable=self.searchable,
         )
+
+
+def _this_attempt() -> dict[str, object]:
+    return {"execution": _execution(), "started_at": activity.info().started_time}
 
 
 def _execution() -> str:

@@ -52,7 +52,7 @@ class CallAttempt:
         call = self._call
         if call.kind == "publish":
             tx.begin_claim()
-        locked = runs.lock(tx, call.stamp.run_id)
+        locked = runs.lock_for_pass(tx, call.stamp)
         if locked.stamp != call.stamp or locked.run.status.ended:
             return _LAPSED
         if locked.run.status is ScriptStatus.WAITING:

@@ -13,7 +13,7 @@ from settle import Work, fingerprint
 from settle.sql import committed, insert_into
 from store import tokens, values
 from store.database import Transaction
-from store.kernel.runs import LockedRun
+from store.kernel.runs import LockedRun, check_not_overtaken
 from store.kernel.tables import calls, visits
 
 State = Literal["open", "waiting", "done", "failed", "withdrawn", "invalid"]
@@ -105,6 +105,11 @@ def visit(locked: LockedRun, call: ScriptCall) -> CallVisit:
     """Finds or makes the call's row. The caller has checked the call's authority."""
     tx = locked.tx
     seen = tx.db.execute(select(visits).where(_of(call))).first()
+    if seen and seen.result == "waiting":  # What has come for a wait is told once, so it must be to the pass.
+        check_not_overtaken(call.started_at, seen.looked_at)
+    looked_at = max(filter(None, (call.started_at, seen and seen.looked_at)), default=None)
+    if seen and seen.looked_at != looked_at:
+        tx.db.execute(update(visits).where(_of(call)).values(looked_at=looked_at))
     row = next(iter(fetch(tx, calls.c.run_id == locked.run.id, calls.c.slot == call.slot)[-1:]), None)
     if row and row.stirred:
         row.set(tx, stirred=False)
@@ -118,7 +123,7 @@ def visit(locked: LockedRun, call: ScriptCall) -> CallVisit:
         row = _add(locked, call, row.generation + 1 if row else 1)
     where = {"run_id": locked.run.id, "revision": call.stamp.revision, "slot": call.slot}
     what = {"key": row.key, "branch": call.branch, "position": call.position, "failures": 0, "at": tx.now}
-    what["result"] = "reused" if row.state == "done" else "running"
+    what |= {"result": "reused" if row.state == "done" else "running", "looked_at": looked_at}
     tx.db.execute(
         insert_into(tx.db, visits).values(where | what).on_conflict_do_update(index_elements=list(where), set_=what)
     )

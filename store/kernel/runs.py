@@ -24,6 +24,15 @@ _RUN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,199}")
 LIVE = runs.c.status.in_((ScriptStatus.RUNNING, ScriptStatus.WAITING))
 
 
+class Overtaken(Exception):
+    """A later attempt has reached SQL, so Temporal has given up on this one. Should that be wrong, it is retried."""
+
+
+def check_not_overtaken(started_at: datetime | None, newest: datetime | None) -> None:
+    if started_at and newest and started_at < newest:
+        raise Overtaken("a later attempt has done this")
+
+
 @dataclass
 class ScriptRunRow:
     id: str
@@ -51,6 +60,8 @@ class ScriptRunRow:
     undo: Undo | None
     undone_by: str | None
     """Itself or an ancestor."""
+    synced_at: datetime | None
+    """When its newest sync began, by Temporal's clock."""
 
     @property
     def has_work(self) -> bool:
@@ -99,6 +110,14 @@ def lock(tx: Transaction, run_id: str) -> LockedRun:
     root = find(tx, run_id).root
     scope = tx.lock(workflow_id(root))
     return LockedRun(tx, scope if root == run_id else tx.lock(workflow_id(run_id)), find(tx, run_id))
+
+
+def lock_for_pass(tx: Transaction, stamp: Stamp) -> LockedRun:
+    """A pass that never opened the run is of an earlier one with its id, which a restore took away. It lapses."""
+    locked = lock(tx, stamp.run_id)
+    if locked.stamp == stamp and locked.run.execution is None and not locked.run.status.ended:
+        locked.scope.lease(stamp.run_id)
+    return locked
 
 
 def find(tx: Transaction, run_id: str) -> ScriptRunRow:

@@ -32,7 +32,8 @@ class _SignalledAnswer(BaseModel):
 def sync(tx: Transaction, request: ScriptSync) -> ScriptSynced:
     if not runs.fetch(tx, tables.runs.c.id == request.stamp.run_id):
         return ScriptSynced(stamp=request.stamp, status=ScriptStatus.CANCELLED, reference="")
-    locked = runs.lock(tx, request.stamp.run_id)
+    locked = runs.lock_for_pass(tx, request.stamp)
+    runs.check_not_overtaken(request.started_at, locked.run.synced_at)
 
     def is_current() -> bool:
         return locked.stamp == request.stamp and not locked.run.status.ended
@@ -44,7 +45,7 @@ def sync(tx: Transaction, request: ScriptSync) -> ScriptSynced:
     untold = locked.run.untold
     for signal in request.signals:
         take(locked, signal)
-    locked.update(untold=untold)  # The workflow that brought them needs no telling.
+    locked.update(untold=untold, synced_at=request.started_at)  # The workflow that brought them needs no telling.
     if is_current() and request.abandoned:
         calls.withdraw(locked, tables.calls.c.key.in_(request.abandoned))
     if is_current() and (ending := request.ending):

@@ -44,6 +44,7 @@ runs = Table(
     Column("execution", Text),
     Column("undo", Text, index=True),
     Column("undone_by", Text),
+    Column("synced_at", UtcTime),
     info=NOT_FOR_NODES,
 )
 
@@ -89,6 +90,7 @@ visits = Table(
     Column("failures", Integer, nullable=False),
     Column("error", JSON(none_as_null=True)),
     Column("at", UtcTime, nullable=False),
+    Column("looked_at", UtcTime),  # When the newest attempt began, by Temporal's clock.
     info=NOT_FOR_NODES,
 )
 
