@@ -51,7 +51,7 @@ from briefing.messages import NodeCall, Position
 from briefing.phrases import Phrase
 from briefing.policy.runs import Retry
 from briefing.record import Record, Ref
-from briefing.run.contract import FIRST_NODE, Breach, NodeContract, Permission
+from briefing.run.contract import Breach, NodeContract, Permission
 from briefing.run.graph import GRAPH
 from briefing.run.loops import LoopState
 from briefing.run.state import BRIEFING, FINDINGS, POLICY, Findings, NodeResult, RunState
@@ -264,11 +264,8 @@ class NodeAttempt:
 
     def _is_next(self, tx: Transaction) -> bool:
         """A run that a restore took away, and that was started again, has the id, revision and epoch that it had."""
-        head = checkpoints.newest(tx, self._call.run_id)
-        current = head if head and head.revision == self._call.revision else None
-        node, state = (current.next_node, current.state) if current else (FIRST_NODE, RunState())
-        number = head.number if head else 0
-        return (number, node, state) == (self._call.after_checkpoint, self._contract.name, self._state)
+        step = lifecycle.next_step(checkpoints.newest(tx, self._call.run_id), self._call.revision)
+        return step == (self._call.after_checkpoint, self._contract.name, self._state)
 
     def _write_checkpoint(self, locked: LockedEdition, result: NodeResult, ref: str, work: Work | None) -> None:
         """With all that must not exist without it: the loop's decision, the node's own SQL and its dead letters."""

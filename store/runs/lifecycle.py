@@ -15,12 +15,18 @@ TERMINATED = Phrase("its workflow was terminated")
 """The ending of a run that the sweeper closed."""
 
 
+def next_step(head: checkpoints.Checkpoint | None, revision: int) -> tuple[int, str | None, RunState]:
+    """The number of a run's newest checkpoint, the node that comes after it, and the state that the node is given."""
+    if head and head.revision == revision:
+        return head.number, head.next_node, head.state
+    # A new revision walks the graph from the top. Its steps find whatever is unchanged in the journal.
+    return head.number if head else 0, FIRST_NODE, RunState()
+
+
 def position(locked: LockedEdition) -> Position:
     run, scope = locked.run, locked.scope
     head = checkpoints.newest(locked.tx, run.id)
-    # A new revision walks the graph from the top. Its steps find whatever is unchanged in the journal.
-    current = head if head and head.revision == scope.revision else None
-    next_node = current.next_node if current else FIRST_NODE
+    checkpoint, next_node, state = next_step(head, scope.revision)
     request = reviews.open_request_of(locked.tx, run.id) if run.status is RunStatus.WAITING_FOR_HUMAN else None
     waiting = reviews.waiting_approval(locked.tx, run.id) if run.status is RunStatus.PUBLISHING else None
     may_deliver = run.status.ended or (run.status is RunStatus.PUBLISHING and not waiting)
@@ -29,9 +35,9 @@ def position(locked: LockedEdition) -> Position:
         status=run.status,
         revision=scope.revision,
         epoch=scope.epoch,
-        checkpoint=head.number if head else 0,
+        checkpoint=checkpoint,
         next_node=None if run.status.ended else next_node,
-        state=current.state if current else RunState(),
+        state=state,
         as_of=locked.tx.now,
         review=_proposal(locked.tx, request) if request else None,
         delivering=tuple(outbox.delivering(locked)) if may_deliver else (),
