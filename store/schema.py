@@ -1,6 +1,7 @@
 """Opens a workspace's database, and brings it up to this release's schema first if it has to."""
 
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,6 +28,10 @@ _ALEMBIC = threading.Lock()
 def open_database(workspace: Workspace, clock: Clock = system_clock) -> Database:
     database = Database(database_url(workspace), clock)
     private.restrict(workspace.state)
+    if workspace.domain_folders():
+        # A workspace has one layout on either database. A service may have it read-only, and keeps nothing there.
+        with suppress(OSError):
+            workspace.private_state()
     if database.backend == "sqlite":
         _prepare_sqlite(workspace, database)
     with database.reading() as tx:

@@ -22,6 +22,11 @@ def open_to_others(folder):
     return [path.name for path in folder.rglob("*") if stat.S_IMODE(path.stat().st_mode) & 0o077]
 
 
+def add_policy(workspace):
+    workspace.policy_file("harbour").parent.mkdir(parents=True)
+    workspace.policy_file("harbour").touch()
+
+
 @pytest.mark.parametrize("url", [None, "sqlite:///data/news.db", "sqlite:///news.db"])
 def test_a_new_database_and_its_backup_are_their_owners_alone(tmp_path, url):
     with closing(open_database(Workspace(home=tmp_path, database_url=url))) as database:
@@ -40,6 +45,18 @@ def test_a_workspace_that_others_could_read_is_closed_to_them_when_it_is_opened(
 
 
 @pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
-def test_a_service_on_postgresql_needs_no_state_folder(workspace, database):
-    """Those of the compose file and the units have a workspace that they cannot write to."""
+def test_on_postgresql_only_a_folder_with_a_policy_gets_a_state_folder(workspace):
+    open_database(workspace).close()
     assert list(workspace.home.iterdir()) == []
+    add_policy(workspace)
+    open_database(workspace).close()
+    assert stat.S_IMODE(workspace.state.stat().st_mode) == 0o700
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_a_service_on_postgresql_needs_no_state_folder(workspace):
+    """Those of the compose file and the units have a workspace that they cannot write to."""
+    add_policy(workspace)
+    workspace.state.symlink_to("nowhere")  # Unlike a mode, this stops root from making it too.
+    open_database(workspace).close()
+    assert not workspace.state.exists()

@@ -58,6 +58,7 @@ class Container:
         self._changes = addresses | {"0.0.0.0": "127.0.0.1", "8230": str(self.port), "8231": str(self.port)}
         self.workspace.mkdir(parents=True)
         self.mounted = {root / each["target"][1:]: each["source"] for each in service["volumes"] if "bind" in each}
+        self.mounted[self.workspace / ".nightdesk"] = "nowhere"  # It cannot be made, as on a read-only file system.
         for target, source in self.mounted.items():
             target.symlink_to(source)
         given = {name: self._changed(value) for name, value in service["environment"].items()}
