@@ -1,5 +1,6 @@
 """Opens a workspace's database, and brings it up to this release's schema first if it has to."""
 
+import os
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -28,9 +29,9 @@ _ALEMBIC = threading.Lock()
 def open_database(workspace: Workspace, clock: Clock = system_clock) -> Database:
     database = Database(database_url(workspace), clock)
     private.restrict(workspace.state)
-    if workspace.domain_folders():
-        # A workspace has one layout on either database. A service may have it read-only, and keeps nothing there.
-        with suppress(OSError):
+    # A workspace has one layout on either database. Another account's folder there would shut its owner out.
+    if workspace.domain_folders() and workspace.home.stat().st_uid == os.geteuid():
+        with suppress(OSError):  # A service may have it read-only, and keeps nothing there.
             workspace.private_state()
     if database.backend == "sqlite":
         _prepare_sqlite(workspace, database)

@@ -45,10 +45,14 @@ def test_a_workspace_that_others_could_read_is_closed_to_them_when_it_is_opened(
 
 
 @pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
-def test_on_postgresql_only_a_folder_with_a_policy_gets_a_state_folder(workspace):
+def test_on_postgresql_only_its_owner_makes_a_state_folder_and_only_beside_a_policy(workspace, monkeypatch):
     open_database(workspace).close()
     assert list(workspace.home.iterdir()) == []
     add_policy(workspace)
+    with monkeypatch.context() as under_sudo:
+        under_sudo.setattr(os, "geteuid", lambda: os.getuid() + 1)
+        open_database(workspace).close()
+    assert not workspace.state.exists()
     open_database(workspace).close()
     assert stat.S_IMODE(workspace.state.stat().st_mode) == 0o700
 
