@@ -17,7 +17,7 @@ from store.workspace import Workspace
 if TYPE_CHECKING:
     from alembic.config import Config
 
-HEAD = "0022"
+HEAD = "0023"
 """The newest migration. Knowing it here spares every command the import of Alembic."""
 
 _FIRST = "0010"

@@ -54,7 +54,7 @@ class ScriptActivities:
 
     @implements(messages.OPEN_SCRIPT)
     async def open_script(self, run_id: str) -> Opened | None:
-        return await self.database.write(self._open, run_id, _execution())
+        return await self.database.write(self._open, run_id, _execution(), activity.info().started_time)
 
     @implements(messages.SCRIPT_CALL)
     async def script_call(self, call: ScriptCall) -> CallOutcome:
@@ -112,12 +112,12 @@ class ScriptActivities:
                 labels = {"nightdesk.script": run.key, "nightdesk.result": run.status.value}
                 SCRIPT_DURATION.record((run.finished_at - run.resumed_at).total_seconds(), labels)
 
-    def _open(self, tx: Transaction, run_id: str, execution: str) -> Opened | None:
+    def _open(self, tx: Transaction, run_id: str, execution: str, started_at: datetime) -> Opened | None:
         if not runs.fetch(tx, tables.runs.c.id == run_id):
             return None  # The database was restored to a time before it.
         locked, ours = runs.lock(tx, run_id), self.definition.identity
         if not locked.run.status.ended:
-            locked.update(execution=execution)
+            locked.update(execution=execution, opened_at=locked.run.opened_at or started_at)
         run = locked.run
         if not run.status.ended and run.definition.reference == ours.reference:
             if run.definition != ours:  # This worker began before the version's first run.

@@ -52,7 +52,7 @@ class CallAttempt:
         call = self._call
         if call.kind == "publish":
             tx.begin_claim()
-        locked = runs.lock_for_pass(tx, call.stamp)
+        locked = runs.lock_for_pass(tx, call.stamp, call.started_at)
         if locked.stamp != call.stamp or locked.run.status.ended:
             return _LAPSED
         if locked.run.status is ScriptStatus.WAITING:
@@ -143,7 +143,7 @@ class CallAttempt:
         call = self._call
 
         def commit_if_valid(tx: Transaction) -> CallOutcome:
-            locked = runs.lock(tx, call.stamp.run_id)
+            locked = runs.lock_for_pass(tx, call.stamp, call.started_at)
             if locked.scope.admit(runs.authority_of(call.stamp), f"{call.kind} {step.key}"):
                 calls.note_visit(tx, call, "refused")
                 return _LAPSED

@@ -107,6 +107,8 @@ def visit(locked: LockedRun, call: ScriptCall) -> CallVisit:
     seen = tx.db.execute(select(visits).where(_of(call))).first()
     if seen and seen.result == "waiting":  # What has come for a wait is told once, so it must be to the pass.
         check_not_overtaken(call.started_at, seen.looked_at)
+    if seen and seen.result == "withdrawn":  # Only a pass that comes to it after that sync may open it again.
+        check_not_overtaken(call.started_at, locked.run.synced_at)
     looked_at = max(filter(None, (call.started_at, seen and seen.looked_at)), default=None)
     if seen and seen.looked_at != looked_at:
         tx.db.execute(update(visits).where(_of(call)).values(looked_at=looked_at))

@@ -60,6 +60,8 @@ class ScriptRunRow:
     undo: Undo | None
     undone_by: str | None
     """Itself or an ancestor."""
+    opened_at: datetime | None
+    """When a workflow first took it up, by Temporal's clock."""
     synced_at: datetime | None
     """When its newest sync began, by Temporal's clock."""
 
@@ -112,11 +114,14 @@ def lock(tx: Transaction, run_id: str) -> LockedRun:
     return LockedRun(tx, scope if root == run_id else tx.lock(workflow_id(run_id)), find(tx, run_id))
 
 
-def lock_for_pass(tx: Transaction, stamp: Stamp) -> LockedRun:
-    """A pass that never opened the run is of an earlier one with its id, which a restore took away. It lapses."""
+def lock_for_pass(tx: Transaction, stamp: Stamp, started_at: datetime | None) -> LockedRun:
+    """An attempt from before the run was opened is of an earlier run with its id, which a restore took away."""
     locked = lock(tx, stamp.run_id)
-    if locked.stamp == stamp and locked.run.execution is None and not locked.run.status.ended:
-        locked.scope.lease(stamp.run_id)
+    if locked.stamp == stamp and not locked.run.status.ended:
+        if locked.run.execution is None:
+            locked.scope.lease(stamp.run_id)  # So its pass lapses.
+        else:
+            check_not_overtaken(started_at, locked.run.opened_at)
     return locked
 
 

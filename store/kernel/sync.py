@@ -32,7 +32,7 @@ class _SignalledAnswer(BaseModel):
 def sync(tx: Transaction, request: ScriptSync) -> ScriptSynced:
     if not runs.fetch(tx, tables.runs.c.id == request.stamp.run_id):
         return ScriptSynced(stamp=request.stamp, status=ScriptStatus.CANCELLED, reference="")
-    locked = runs.lock_for_pass(tx, request.stamp)
+    locked = runs.lock_for_pass(tx, request.stamp, request.started_at)
     runs.check_not_overtaken(request.started_at, locked.run.synced_at)
 
     def is_current() -> bool:

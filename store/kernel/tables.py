@@ -45,6 +45,7 @@ runs = Table(
     Column("undo", Text, index=True),
     Column("undone_by", Text),
     Column("synced_at", UtcTime),
+    Column("opened_at", UtcTime),
     info=NOT_FOR_NODES,
 )
 

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import delete
 
 from activities.kernel.calls import CallAttempt
-from nightdesk.kernel import Run, workflow
+from nightdesk.kernel import Refused, Run, StepFailed, action, workflow
 from store.kernel import answers, runs, sync
 from store.tables import location, metadata
 from tests.support.waiting import soon
@@ -15,6 +15,13 @@ from tests.support.waiting import soon
 @workflow("proofs", version=1)
 async def proofs(run: Run, title: str) -> list[bool | str]:
     return [title, await run.ask(f"Print {title}?"), await run.ask("And bind it?")]
+
+
+def forget(tx):
+    """As a restore to a time before any run does."""
+    for table in reversed(metadata.sorted_tables):
+        if table is not location:
+            tx.db.execute(delete(table))
 
 
 @pytest.fixture
@@ -52,18 +59,47 @@ async def test_a_late_sync_does_not_withdraw_a_later_question(host, monkeypatch)
         assert (await host.answer(run)).result == ["Tides", True, True]
 
 
-async def test_a_run_that_has_a_forgotten_ones_id_is_not_taken_up_by_its_workflow(host):
-    def forget(tx):
-        for table in reversed(metadata.sorted_tables):
-            if table is not location:
-                tx.db.execute(delete(table))
+async def test_a_late_look_does_not_open_a_withdrawn_question_again(host, looks):
+    @action(version=1)
+    async def trim() -> None:
+        raise Refused("the blade is blunt")
 
+    @workflow("trimmed", version=1)
+    async def trimmed(run: Run) -> None:
+        with suppress(StepFailed):
+            await run.all(run.ask("Gild it?"), run.call(trim))
+        await run.ask("Sell it as it is?")
+
+    async with host.worker(trimmed):
+        run = await host.run(trimmed)
+
+        with suppress(runs.Overtaken):
+            late = next(each for each in looks if each.name == "Gild it?")
+            await host.database.write(CallAttempt(host.database, trimmed, late)._begin)
+
+        assert [each.name for each in (await host.runs.show(run.id)).questions] == ["Sell it as it is?"]
+
+
+async def test_a_run_that_has_a_forgotten_ones_id_is_not_taken_up_by_its_workflow(host):
     async def questions():
         return (await host.runs.show("spring")).questions
 
     async with host.worker(proofs):
         await host.run(proofs, "Tides", id="spring")
-        await host.database.write(forget)  # As a restore to a time before it does.
+        await host.database.write(forget)
         await host.start(proofs, "Winds", id="spring")
 
         assert [each.name for each in await soon(questions)] == ["Print Winds?"]
+
+
+async def test_a_late_call_of_a_forgotten_run_does_nothing_to_one_that_has_its_id(host, looks):
+    async with host.worker(proofs):
+        await host.run(proofs, "Tides", id="spring")
+        await host.workflow("spring").terminate()
+        await host.database.write(forget)
+        await host.run(proofs, "Winds", id="spring")
+
+        with suppress(runs.Overtaken):
+            await host.database.write(CallAttempt(host.database, proofs, looks[0])._begin)
+
+        assert [each.name for each in (await host.runs.show("spring")).questions] == ["Print Winds?"]

@@ -1,9 +1,9 @@
 <?xml version='1.0' encoding='utf-8'?>
 <feed xmlns="http://www.w3.org/2005/Atom" xml:lang="en">
-  <id>urn:uuid:254fa405-8299-5572-99e8-5e293b5f9bb3</id>
+  <id>urn:uuid:486daf1e-2ae9-5b7f-a160-61444ff3cb95</id>
   <title>Coast Daily</title>
   <subtitle>Tidal, wind and solar power, batteries and the electricity grid</subtitle>
-  <updated>2027-01-02T09:41:00Z</updated>
+  <updated>2027-01-02T12:21:44Z</updated>
   <author>
     <name>Coast Daily</name>
   </author>
@@ -11,10 +11,10 @@
   <link rel="self" type="application/atom+xml" href="feed.xml"/>
   <link rel="alternate" type="text/html" href="index.html"/>
   <entry>
-    <id>urn:uuid:3a1bc4a0-3828-5895-a5bc-d1e75e602def</id>
+    <id>urn:uuid:5b10e6f4-f081-5c40-9143-f4553398707b</id>
     <title>Coast Daily · 1 January 2027</title>
-    <published>2027-01-02T09:41:00Z</published>
-    <updated>2027-01-02T09:41:00Z</updated>
+    <published>2027-01-02T12:21:44Z</published>
+    <updated>2027-01-02T12:21:44Z</updated>
     <link rel="alternate" type="text/html" href="2027-01-01.html"/>
     <summary>Tidal turbines in Skerry Sound begin generating · Battery averts island blackout after subsea cable fault</summary>
     <content type="html">&lt;ul&gt;
