@@ -28,11 +28,7 @@ _ALEMBIC = threading.Lock()
 
 def open_database(workspace: Workspace, clock: Clock = system_clock) -> Database:
     database = Database(database_url(workspace), clock)
-    private.restrict(workspace.state)
-    # A workspace has one layout on either database. Another account's folder there would shut its owner out.
-    if workspace.domain_folders() and workspace.home.stat().st_uid == os.geteuid():
-        with suppress(OSError):  # A service may have it read-only, and keeps nothing there.
-            workspace.private_state()
+    _prepare_state(workspace)
     if database.backend == "sqlite":
         _prepare_sqlite(workspace, database)
     with database.reading() as tx:
@@ -49,6 +45,15 @@ def alembic_config(db: Connection) -> "Config":
     config = Config(attributes={"connection": db})
     config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
     return config
+
+
+def _prepare_state(workspace: Workspace) -> None:
+    """A workspace has one layout on either database. Another account's folder there would shut its owner out."""
+    with suppress(OSError):  # A service may have it read-only, and keeps nothing there.
+        if workspace.state.exists():
+            private.restrict(workspace.state)
+        elif workspace.home.stat().st_uid == os.geteuid() and workspace.domain_folders():
+            workspace.private_state()
 
 
 def _prepare_sqlite(workspace: Workspace, database: Database) -> None:
