@@ -28,6 +28,8 @@ FEW_ARTICLES = 20
 """With no more in a day, the editor chose the sources for the subject, and no event is too weak to be a topic."""
 MOSTLY_OTHER_NEWS = 0.25
 """Where less of the day than this is on the subject, about half of what barely passes is a stray."""
+BETTER_THAN_NOTHING = 0.6
+"""The relevance from which the best of those is the topic of a day that has no other."""
 HALF_LIFE = datetime.timedelta(hours=24)
 UNDATED_FRESHNESS = 0.5
 MOST_AGE_COST = 0.5
@@ -126,7 +128,7 @@ def choose(
 ) -> Selection:
     """The first `count` events that are news and are different stories, or fewer when there are not that many.
 
-    A weak event is no padding, though one that is only just on the subject is better than no draft. An event need be
+    A weak event is no padding, though one that is likely on the subject is better than no draft. An event need be
     neither news nor strong if one of its articles is in `asked_for`.
     """
     likeness = Likeness(ranked[: count + RUNNERS_UP_READ], articles)
@@ -147,7 +149,8 @@ def choose(
             chosen.append(event)
             continue
         left_out.append(LeftOut(event=event, reason=reason))
-    if not chosen and (last_resort := next((each for each in left_out if each.reason == _BARELY), None)):
+    likely = (each for each in left_out if each.reason == _BARELY and each.event.relevance >= BETTER_THAN_NOTHING)
+    if not chosen and (last_resort := next(likely, None)):
         chosen.append(last_resort.event)
         left_out.remove(last_resort)
     return Selection(kept=tuple(chosen), left_out=tuple(left_out))

@@ -1,39 +1,47 @@
 """Where a day's scores are cut, and what a score is worth beside the cut."""
 
+from typing import NamedTuple
+
 import numpy as np
+from scipy.special import expit
 
 from briefing.editorial.subject.keywords import Scores
 
-LEAST_BY_WORDS = 0.25
-LEAST_WITH_MEANING = 0.4
-MOST = 1.0
-"""An event with all that is expected of the line passes, however many of the day's others have as much."""
-BASE = 0.08
-SHARE = 0.5
+
+class Scale(NamedTuple):
+    """What scores are measured by. Those with meaning in them are spread wider."""
+
+    cut: float
+    steepness: float
+
+
+# A logistic regression on model-labelled subjects gave these, and the weights of a score. Its odds are flattened, so
+# that about one event in three is on the subject at a relevance of 0.5, and three in four at 0.7.
+BY_WORDS = Scale(cut=0.275, steepness=9.3)
+WITH_MEANING = Scale(cut=0.29, steepness=6.5)
+OF_BEST = 0.2
+OF_CROWD = 0.25
+
+BEST = 3
+EVENTS_FOR_ANOTHER_BEST = 150
 CROWD = 0.1
 """The crowd's score is the one that this share of the day beats."""
-BEST_FEW = 5
-EVENTS_FOR_EACH_BEST = 150
+PASSED_OVER = 5
 FULL_DAY = 20
-LEAST_AMONG_FEW = 0.34
-"""With meaning. Fewer events than a full day's say less about the cut, and have fewer strays, so it falls to this."""
-STEEPNESS = 4
-"""A quarter above the cut is a relevance of 0.7."""
+"""Fewer events say less about the cut."""
 
 
-def relevances(scores: Scores, has_meaning: bool, breadth: float) -> Scores:
-    """From 0 to 1, with 0.5 at the cut.
+def relevances(scores: Scores, scale: Scale, breadth: float) -> Scores:
+    """From 0, for an event with nothing of the subject, to 1. It is 0.5 at the cut.
 
-    The cut is about midway between the day's best and the crowd that has only a part of the line, such as a famous
-    name. It is lower when most of the day scores well, as with sources that were chosen for the subject, and for a
-    broad subject, whose crowd is on it. It has a floor, so that a day's best does not pass for being the best.
+    The cut rises with the day's best, which show how much of the line a report on the subject has. It rises too with
+    a crowd that has only a part of the line, such as a famous name. That is no crowd if most of the day scores as
+    well, as with sources that were chosen for the subject, or if the subject is broad.
     """
-    least = LEAST_WITH_MEANING if has_meaning else LEAST_BY_WORDS
-    best = np.sort(scores)[-3 - len(scores) // EVENTS_FOR_EACH_BEST :].mean()
-    by_day = np.clip(BASE + SHARE * (best + _at_rank(scores, CROWD)) - _at_rank(scores, 0.5), least, MOST)
-    cut = np.interp(len(scores), (0, FULL_DAY), (min(least, LEAST_AMONG_FEW), by_day + breadth * (least - by_day)))
-    found: Scores = scores**STEEPNESS / (scores**STEEPNESS + cut**STEEPNESS)
-    return found
+    best = np.sort(scores)[-BEST - len(scores) // EVENTS_FOR_ANOTHER_BEST :].mean()
+    by_day = OF_BEST * best + OF_CROWD * (_at_rank(scores, CROWD) - _at_rank(scores, 0.5))
+    cut = scale.cut + max(0, by_day) * min(1, len(scores) / FULL_DAY) * (1 - breadth)
+    return np.where(scores > 0, expit(scale.steepness * (scores - cut)), 0)
 
 
 def above_usual(scores: Scores, most: float) -> Scores:
@@ -43,5 +51,5 @@ def above_usual(scores: Scores, most: float) -> Scores:
 
 def _at_rank(scores: Scores, share: float) -> float:
     """The score that this share of the day beats. The best few are passed over, so a day of few events has none."""
-    rank = BEST_FEW + int(share * len(scores))
+    rank = PASSED_OVER + int(share * len(scores))
     return float(np.sort(scores)[-1 - rank]) if rank < len(scores) else 0.0

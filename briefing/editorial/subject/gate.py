@@ -11,7 +11,7 @@ from briefing.editorial.text.profiles import sample_of
 from briefing.news import ON_SUBJECT, PLAINLY_ON_SUBJECT, Article, Event, Example, LeftOut, Selection, event_id
 from briefing.phrases import Phrase, joined
 
-NEAR_SUBJECT = 0.15
+NEAR_SUBJECT = 0.25
 NEAR_MISSES = 5
 _TITLE_SHOWN = 80
 

@@ -25,9 +25,9 @@ COMMONEST = 3e-3
 RAREST = 3e-6
 """The frequencies in a language between which a word's rarity is told."""
 EVERYDAY = 1.5e-5
-KEY_POWER = 8
-PRESENT = 1 / 3
-"""The strength from which a keyword is not lacking at all."""
+LEAST_RARITY = 0.01
+RARITY_POWER = 1.5
+"""So that the word which narrows a line outweighs the two of a famous name."""
 BY_DAY = 0.65
 """How much of a keyword's weight is its rarity in the day, and not in the language."""
 UNSEEN_EVENTS = 20
@@ -55,11 +55,10 @@ class Matches(NamedTuple):
         """For each event, BM25 as a share of the highest that these keywords can give."""
         return self.strengths @ self.weights / float(self.weights.sum())
 
-    def lacking(self) -> Scores:
-        """For each event, how far it lacks the weightiest keyword, or those that weigh nearly as much."""
-        key = (self.weights / self.weights.max()) ** KEY_POWER
-        lack: Scores = np.maximum(0, 1 - self.strengths / PRESENT) @ key / key.sum()
-        return lack
+    def within(self, part: str) -> "Matches":
+        """With no weight on the keywords that this part of the text lacks."""
+        own = set(keywords_of(part))
+        return self._replace(weights=self.weights * [each in own for each in self.keywords])
 
     def strongest(self, row: int, most: int) -> list[str]:
         """The keywords that count most for an event, to be shown: no lone characters, and no pairs that overlap."""
@@ -109,12 +108,14 @@ def matches_of(text: str, events: Sequence[Sequence[Mentions]], languages: Seque
             for event in events
         ]
     )
-    in_day = np.log((len(events) + UNSEEN_EVENTS) / (np.count_nonzero(strengths, axis=0) + 1))
+    # An event that leads with a keyword counts as about one use of it, and a mention in passing for much less.
+    in_day = np.log((len(events) + UNSEEN_EVENTS) / (2 * strengths.sum(axis=0) + 1))
     weights = []
     for keyword, rarity_in_day in zip(keywords, in_day, strict=True):
         frequency = _frequency(keyword, languages)
         rarity = max(0.0, math.log(COMMONEST / (frequency + RAREST)))
-        weights.append(_share(keyword, frequency) * (BY_DAY * rarity_in_day + (1 - BY_DAY) * rarity))
+        rarity = max(LEAST_RARITY, BY_DAY * rarity_in_day + (1 - BY_DAY) * rarity)
+        weights.append(_share(keyword, frequency) * rarity**RARITY_POWER)
     return Matches(keywords, np.array(weights), strengths)
 
 

@@ -1,24 +1,21 @@
 """The policy's `about` line: what it asks for, and what it makes an exception of."""
 
-import math
 import re
 import unicodedata
 from typing import NamedTuple
 
+import numpy as np
+
 from briefing.editorial.subject.keywords import Matches, Scores, keywords_of
-from briefing.editorial.text import is_unspaced, undotted
+from briefing.editorial.text import UNSPACED, is_unspaced, undotted
 from briefing.editorial.text.words import STOP_WORDS
 
+ITEMS_POWER = 0.5
 WORDS_POWER = 0.15
-ITEMS_POWER = 0.35
-BARE_ITEMS_POWER = 0.7
-"""An event is expected to say less of a line by the number of its words and of its items, to these powers."""
-
+"""An event is expected to say less of a line by the number of its items and of its weighty words, to these powers."""
+OF_FEW_WORDS = 0.4
+"""How much more is expected of one word, which no other bears out: more than a mention in passing."""
 BARE_ITEM_WORDS = 2.5
-WITHOUT_KEYWORD = 0.8
-"""What an event loses for lacking the weightiest word of a line that lists nothing."""
-OF_FEW_WORDS = 0.65
-"""How much more is expected of one word, which no other bears out: more than one mention in the opening."""
 
 _CHARACTERS = 2000
 _SENTENCES = re.compile(r"[;。!?\n]|\.(?=\s|$)")
@@ -32,6 +29,8 @@ _EXCEPTION = re.compile(
     re.IGNORECASE,
 )
 _BETWEEN_ITEMS = re.compile(r"\b(?:and|n?or)\b|[,、/;]|以及|(?<![参參])[与與]|(?<![共中])和(?!平)|或", re.IGNORECASE)
+_LINKED = re.compile(f"[:(的]|[{UNSPACED}],")
+"""Chinese has its own comma for lists, and the other joins clauses."""
 
 
 class AboutLine(NamedTuple):
@@ -56,20 +55,25 @@ def read_line(about: str) -> AboutLine:
 
 
 def score_of(text: str, matches: Matches) -> Scores:
-    """BM25, beside how much of the line an event on its subject says: most of a short one, but little of a list.
+    """In a bare list, such as "wind, batteries and the grid", each item is a subject.
 
-    In a bare list, such as "wind, batteries and the grid", each item is a subject. In "the rights, welfare and status
-    of animals" none is, and "rowing at the Lakeside Games" is not met by all else at those games.
+    In "the rights, welfare and status of animals" none is, and two things may be meant together.
     """
-    words = max(1, sum(0.5 * (len(each.written) == 1) if each.is_unspaced else 1 for each in matches.keywords))
-    items = max(1, len(_items_of(text)))
+    items = _items_of(text)
+    words = sum(0.5 * (len(each.written) == 1) if each.is_unspaced else 1 for each in matches.keywords)
     others = _BETWEEN_ITEMS.sub(" ", text).lower()
-    is_linked = not STOP_WORDS.isdisjoint(set(others.split()) - {"the", "us"}) or "的" in others or ":" in others
-    is_bare = items > 1 and words <= BARE_ITEM_WORDS * items and not is_linked
-    expected = (1 + OF_FEW_WORDS / words**2) * math.pow(words, -WORDS_POWER)
-    expected *= math.pow(items, -BARE_ITEMS_POWER if is_bare and items > 2 else -ITEMS_POWER)
-    loss = 0 if is_bare else WITHOUT_KEYWORD * matches.lacking() / items
-    return matches.shares() * (1 - loss) / expected
+    is_linked = not STOP_WORDS.isdisjoint(set(others.split()) - {"the", "us"}) or _LINKED.search(text)
+    is_bare = len(items) > 2 and words <= BARE_ITEM_WORDS * len(items) and not is_linked
+    alone = [_beside_expected(matches.within(item), 1) for item in items if is_bare]
+    best: Scores = np.max([_beside_expected(matches, max(1, len(items))), *alone], axis=0)
+    return best
+
+
+def _beside_expected(matches: Matches, items: int) -> Scores:
+    """BM25, beside how much of a line an event on its subject says: most of a short one, but little of a list."""
+    words = matches.weights.sum() ** 2 / np.square(matches.weights).sum()
+    found: Scores = matches.shares() * items**ITEMS_POWER * words**WORDS_POWER / (1 + OF_FEW_WORDS / words**2)
+    return found
 
 
 def _items_of(text: str) -> list[str]:

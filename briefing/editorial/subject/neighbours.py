@@ -34,7 +34,7 @@ class Neighbours:
         rows = sparse.csr_array((weights, columns, starts), shape=(len(counts), len(rarity) + 1), dtype=float)
         self._events, self._examples = rows[: len(events)], rows[len(events) :]
 
-    def to_examples(self, apart_from: Collection[str] = ()) -> Scores:
+    def to_examples(self, apart_from: Collection[str]) -> Scores:
         """A row for each event, and a column for each example. Sharing the terms `apart_from` counts for nothing."""
         counted = np.ones(self._events.shape[1])
         counted[[self._columns[term] for term in apart_from if term in self._columns]] = 0

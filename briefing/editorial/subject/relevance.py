@@ -1,7 +1,7 @@
 """How well each of a day's events fits the subject.
 
-An event's score is BM25 of the `about` line, plus its closeness to the line in meaning, plus its mean likeness to the
-examples (Rocchio's feedback), smoothed over its nearest neighbours. Its relevance is that score set against a cut.
+An event's score is BM25 of the `about` line, plus its closeness to the line in meaning, plus its likeness to the
+nearest example, smoothed over its nearest neighbours. Its relevance is that score set against a cut.
 """
 
 import datetime
@@ -10,30 +10,32 @@ from typing import NamedTuple
 
 import numpy as np
 
-from briefing.editorial.subject.cut import above_usual, relevances
+from briefing.editorial.subject.cut import BY_WORDS, WITH_MEANING, above_usual, relevances
 from briefing.editorial.subject.keywords import Scores, commonest, is_everyday, matches_of
 from briefing.editorial.subject.line import AboutLine, score_of
 from briefing.editorial.subject.mentions import Mentions
 from briefing.editorial.subject.neighbours import Neighbours
 from briefing.editorial.text import is_another_language, is_unspaced, language_of, terms
-from briefing.editorial.text.meaning import Embed, breadth_of, closeness, gist_of, vectors_of
+from briefing.editorial.text.meaning import Embed, beyond_sections, breadth_of, closeness, gist_of, vectors_of
 from briefing.editorial.text.profiles import TITLE_CHARACTERS, sample_of
 from briefing.news import Article, Event, Example
 
-MEANING = 0.6
-MEANING_ALONE = 1.05
+MEANING = 0.55
+MEANING_ALONE = 1.0
 MEANING_OF_FOREIGN = 1.5
 """The weight of meaning beside words, in place of them, and where they cannot read the event."""
+MEANING_OF_IDEA = 4.0
+"""Added to MEANING_ALONE for one everyday word, and half for two. Reports have their own words for "AI rights"."""
 MEANING_OF_SECTION = 2.6
 BROAD = 0.55, 0.7
 """Reports seldom say "science", and are not very close to it. Between these breadths, meaning comes to weigh more."""
-LEAST_CENTRALITY = 0.1
-EXAMPLE_WORDS = 2.5
-EXAMPLE_MEANING = 0.1
-EXAMPLES_ALONE = 2.5
-"""Examples weigh this many times more when there is no line."""
+LEAST_CENTRALITY = 0.2
+EXAMPLE = 0.7
+EXAMPLES_ALONE = 2.2
+MEANING_OF_EXAMPLES = 0.7
+"""The weight of likeness to an example beside a line and with no line, when their meaning counts too."""
 USUAL_CLOSENESS = 0.2
-USUAL_LIKENESS = 0.03
+USUAL_LIKENESS = 0.05
 """The most that an event off the subject is taken to have."""
 SAME_STORY = 0.45
 """The likeness at which an example lets an event in, whatever its score."""
@@ -77,16 +79,21 @@ class Scorer:
         """With neither a wanted subject nor an example, every event fits."""
         texts = [_as_article(each) for each in examples]
         neighbours = Neighbours(self._samples, texts)
-        cosines = neighbours.to_examples()
-        by_line, by_examples = self._by_line(line), self._by_examples(cosines, texts)
-        rated = np.ones(len(by_line))
-        if line.wanted or examples:
-            scores = np.array([each.score for each in by_line]) + by_examples * (1 if line.wanted else EXAMPLES_ALONE)
-            breadth = max(map(self._breadth, line.wanted.values()), default=0)
-            rated = relevances(np.maximum(0, neighbours.smoothed(scores)), self._embed is not None, breadth)
-        # Every story on the subject shares the line's words with an example, and is no kin of it for that.
+        # Every story on the subject shares the line's words with an example, and those have been counted.
         kinship = neighbours.to_examples(apart_from=terms(" ".join(line.wanted.values())))
         kin = [examples[int(row.argmax())] if row.max(initial=0) >= SAME_STORY else None for row in kinship]
+        likeness = above_usual(kinship.max(axis=1, initial=0), USUAL_LIKENESS)
+        if line.wanted:
+            by_examples = np.maximum(0, EXAMPLE * likeness)
+        else:
+            by_meaning = above_usual(self._closeness([gist_of(each) for each in texts]), USUAL_CLOSENESS)
+            by_examples = np.maximum(0, EXAMPLES_ALONE * likeness + MEANING_OF_EXAMPLES * by_meaning)
+        by_line = self._by_line(line)
+        rated = np.ones(len(by_line))
+        if line.wanted or examples:
+            scores = neighbours.smoothed(np.array([each.score for each in by_line]) + by_examples)
+            breadth = max(map(self._breadth, line.wanted.values()), default=0)
+            rated = relevances(scores, WITH_MEANING if self._embed else BY_WORDS, breadth)
         return list(map(Fit, rated.tolist(), by_line, (by_examples > WORTH_TELLING).tolist(), kin))
 
     def exceptions(self, line: AboutLine) -> list[str | None]:
@@ -117,9 +124,8 @@ class Scorer:
                 centrality = self._embed([each.written for each in matches.keywords]) @ self._embed([text])[0]
                 matches = matches._replace(weights=matches.weights * np.maximum(LEAST_CENTRALITY, centrality))
             by_words = score_of(text, matches)
-            beside_words, alone, foreign = (
-                self._by_meaning(text, weight) for weight in (MEANING, MEANING_ALONE, MEANING_OF_FOREIGN)
-            )
+            beside_words, alone = self._meaning_of(text, len(matches.keywords))
+            foreign = self._by_meaning(text, MEANING_OF_FOREIGN)
             readable = {tag: unspaced in line.wanted and (unspaced or _reads(text, tag)) for tag in set(self._tags)}
             for row, at in enumerate(rows):
                 is_readable = readable[self._tags[at]]
@@ -131,17 +137,20 @@ class Scorer:
                 )
         return found
 
+    def _meaning_of(self, text: str, words: int) -> tuple[Scores, Scores]:
+        """What it adds to the words of a line, and what it is worth in place of them."""
+        if self._embed is None or self._vectors is None:
+            return np.zeros(len(self._samples)), np.zeros(len(self._samples))
+        breadth = self._breadth(text)
+        narrow = (1 - breadth) * beyond_sections(self._vectors, text, self._embed).astype(float)
+        alone = MEANING_ALONE + MEANING_OF_IDEA * is_everyday(text, self._languages) / words
+        return MEANING * narrow + breadth * MEANING_OF_SECTION * self._closeness([text]), alone * narrow
+
     def _by_meaning(self, text: str, weight: float) -> Scores:
         breadth = self._breadth(text)
         # A line in Chinese is closer to any Chinese report than the sections are, whose names are English.
         close = above_usual(self._closeness([text]), USUAL_CLOSENESS * (1 - breadth) if is_unspaced(text) else 0)
         return close * (weight + breadth * (MEANING_OF_SECTION - weight))
-
-    def _by_examples(self, cosines: Scores, examples: Sequence[Article]) -> Scores:
-        """The mean keeps what the examples have in common, however many they are. They take from no event."""
-        by_words = above_usual(cosines.sum(axis=1) / (len(examples) + 1), USUAL_LIKENESS)
-        by_meaning = above_usual(self._closeness([gist_of(each) for each in examples]), USUAL_CLOSENESS)
-        return np.maximum(0, EXAMPLE_WORDS * by_words + EXAMPLE_MEANING * by_meaning)
 
     def _closeness(self, texts: Sequence[str]) -> Scores:
         if self._embed is None or self._vectors is None or not texts:

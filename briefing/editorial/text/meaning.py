@@ -66,6 +66,12 @@ def closeness(vectors: Vectors, texts: Sequence[str], embed: Embed) -> Vectors:
     return found
 
 
+def beyond_sections(vectors: Vectors, text: str, embed: Embed) -> Vectors:
+    """How much closer each row is to the text than to its own section. Any match report is close to any sport."""
+    found: Vectors = vectors @ embed([text])[0] - (vectors @ embed(SECTIONS).T).max(axis=1)
+    return found
+
+
 def breadth_of(text: str, embed: Embed) -> float:
     """From 0 to 1, where the text names a whole section of a newspaper."""
     cosines = embed(SECTIONS) @ embed([text])[0]

@@ -141,11 +141,12 @@ def test_a_feature_that_never_states_its_news_comes_after_a_plain_report():
 
 def test_a_weak_event_is_no_padding_unless_the_day_has_few_articles():
     articles = r.day(feature=FEATURE, barely=r.BAKERY, plain=r.COMET)
-    weak = [r.event("feature"), r.event("barely").model_copy(update={"relevance": 0.55})]
+    weak = [r.event("feature"), r.event("barely").model_copy(update={"relevance": 0.65})]
     assert len(choose(rank([*weak, r.event("plain")], articles), articles, 3).kept) == 3
     articles |= r.day(**{f"other{n}": r.BRIDGE for n in range(20)})
     assert r.ids(choose(rank(weak, articles), articles, 3).kept) == ["barely"]
     assert not choose(rank(weak[:1], articles), articles, 3).kept
+    assert not choose(rank([weak[1].model_copy(update={"relevance": 0.55})], articles), articles, 3).kept
     ranked = rank([*weak, r.event("plain")], articles)
     selection = choose(ranked, articles, 3)
     assert r.ids(selection.kept) == ["plain"]

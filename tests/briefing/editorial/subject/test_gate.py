@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from briefing.editorial.subject.gate import NEAR_MISSES, gate
-from briefing.news import Event, Example
+from briefing.news import PLAINLY_ON_SUBJECT, Event, Example
 from tests.briefing.editorial import reports as r
 
 REPORTS = {
@@ -32,6 +32,10 @@ def judged(about, reports=REPORTS, **rules):
 
 def passed(about, reports=REPORTS, **rules):
     return r.ids(judged(about, reports, **rules).kept)
+
+
+def plainly(about, reports=REPORTS, **rules):
+    return r.ids(each for each in judged(about, reports, **rules).kept if each.relevance >= PLAINLY_ON_SUBJECT)
 
 
 def example(report):
@@ -90,7 +94,49 @@ def test_an_event_without_the_word_that_narrows_the_line_is_off_the_subject():
     day |= {f"other{n}": (f"Shop {n} closes",) for n in range(40)}
     assert passed("Kayaking at the Lakeside Games", day) == []
     day["kayaks"] = ("Kayaking opens the Lakeside Games", "Kayaking drew a crowd.")
-    assert passed("Kayaking at the Lakeside Games", day) == ["kayaks"]
+    assert plainly("Kayaking at the Lakeside Games", day) == ["kayaks"]
+
+
+@pytest.mark.parametrize(
+    ("about", "headline", "is_a_subject"),
+    [
+        ("Comets, glaciers, volcanoes, earthquakes, hurricanes and water", "Water runs short", True),
+        ("The effect of comets, glaciers, volcanoes and hurricanes on water", "Water runs short", False),
+        ("彗星、冰川、火山、地震、颶風、學生", "學生放假了", True),
+        ("追蹤彗星，冰川火山，地震颶風，學生也要", "學生放假了", False),
+    ],
+)
+def test_each_item_of_a_bare_list_is_a_subject_however_common_its_word(about, headline, is_a_subject):
+    assert is_let_in((headline, headline), about) is is_a_subject
+
+
+def directions(**rows):
+    """A model in which a text's first word gives its vector. Any other word has a direction of its own."""
+    return lambda texts: np.array(
+        [[*rows.get(text.split()[0], [0, 0, 0]), text.split()[0] not in rows] for text in texts]
+    )
+
+
+def test_closeness_that_an_events_section_explains_does_not_count():
+    embed = directions(Sculling=[0.8, 0.6, 0], sport=[0, 1, 0], Oars=[0.95, 0, 0.3], Boxer=[0.3, 0.95, 0])
+    day = {"oars": ("Oars flash on the lake",), "boxer": ("Boxer wins on points",)}
+    assert passed("Sculling", day, embed=embed) == ["oars"]
+
+
+def test_meaning_counts_for_more_where_the_line_is_an_idea_and_not_a_name():
+    embed = directions(Animal=[1, 0, 0], Okafor=[1, 0, 0], Court=[0.2, 0.98, 0])
+    day = {"court": ("Court frees an elephant",)}
+    assert (passed("Animal rights", day, embed=embed), passed("Okafor Quarries", day, embed=embed)) == (["court"], [])
+
+
+def test_the_words_of_the_line_are_not_counted_again_in_an_example():
+    day = REPORTS | {"fair": ("Okafor opens a fair",)}
+    with_example = judged("Okafor and the glaciers", day, examples=[example(("Okafor visits glaciers",))])
+    before, after = (
+        next(each for each in (*chosen.kept, *(out.event for out in chosen.left_out)) if each.id == "fair").relevance
+        for chosen in (judged("Okafor and the glaciers", day), with_example)
+    )
+    assert 0 < before == after
 
 
 def test_a_mention_in_passing_is_off_the_subject():
