@@ -111,7 +111,7 @@ class Rig:
 
     async def publish(self, domain: str, day: date = DAY) -> Run:
         """For a policy that waives review. Made-up news now and then raises a doubt, and is then approved at once."""
-        run = await self._at_rest(await self.start(domain, day), *PUBLISHED, RunStatus.WAITING_FOR_HUMAN)
+        run = await self.at_rest(await self.start(domain, day), *PUBLISHED, RunStatus.WAITING_FOR_HUMAN)
         if run.status is RunStatus.WAITING_FOR_HUMAN:
             await self.approve(run)
         return await self.completed(run)
@@ -127,7 +127,7 @@ class Rig:
         require(refusal is None, f"the approval of {run.id} was refused: {refusal}")
 
     async def in_review(self, run: Run) -> Run:
-        return await self._at_rest(run, RunStatus.WAITING_FOR_HUMAN)
+        return await self.at_rest(run, RunStatus.WAITING_FOR_HUMAN)
 
     async def parked(self, run: Run) -> None:
         """Returns when its workflow has caught up with SQL, and has no task."""
@@ -139,9 +139,9 @@ class Rig:
         await until(has_no_task)
 
     async def completed(self, run: Run) -> Run:
-        return await self._at_rest(run, *PUBLISHED)
+        return await self.at_rest(run, *PUBLISHED)
 
-    async def _at_rest(self, run: Run, *expected: RunStatus) -> Run:
+    async def at_rest(self, run: Run, *expected: RunStatus) -> Run:
         status = select(runs.c.status).where(runs.c.id == run.id)
 
         async def rests() -> bool:
