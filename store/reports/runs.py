@@ -343,7 +343,7 @@ def _events_of(tx: Transaction, state: RunState, topics: Sequence[Topic]) -> dic
 
 def _near_misses(left_out: list[LeftOutReport], *, is_empty: bool) -> list[LeftOutReport]:
     """An empty day has no review, at which its runners-up would be shown."""
-    return [each for each in left_out if each.remedy or (is_empty and each.runner_up)][:NEAR_MISSES]
+    return [each for each in left_out if (is_empty if each.runner_up else each.remedy)][:NEAR_MISSES]
 
 
 def manifest_of(tx: Transaction, run: Run) -> Manifest:

@@ -64,6 +64,7 @@ def line_up(
 
     reasons: dict[str, str] = {event.id: Phrase("A runner-up.") for event in filling}
     reasons |= {each.event.id: each.reason for each in chosen.left_out}
+    remedies = {each.event.id: each.remedy for each in chosen.left_out}
     reasons |= demoted
     reasons |= {event.id: event.doubt for event in others if event.id in offered}
     reasons |= {event.id: Phrase("The editor {act} it.", places[event.id]) for event in removed}
@@ -75,7 +76,9 @@ def line_up(
     return Selection(
         kept=tuple(event.model_copy(update={"promoted": places.get(event.id) == "promoted"}) for event in topics),
         left_out=tuple(
-            LeftOut(event=event, reason=joined(" ", [reasons[event.id], event.advice]))
+            LeftOut(
+                event=event, reason=joined(" ", [reasons[event.id], event.advice]), remedy=remedies.get(event.id, "")
+            )
             for event in (*runners_up, *removed)
         ),
     )

@@ -3,6 +3,7 @@
 import pytest
 
 from briefing.editorial.events.line_up import line_up
+from briefing.editorial.events.ranks import rank
 from briefing.run.inputs import TopicEdits
 from tests.briefing.editorial import reports as r
 
@@ -45,3 +46,9 @@ def test_only_an_editor_gives_an_opinion_a_place(held, seated):
 def test_a_doubtful_event_does_not_keep_out_a_development_of_the_same_story():
     articles = r.day(bridge=r.BRIDGE, vote=r.BRIDGE_VOTE)
     assert r.ids(line_up([BRIDGE, r.event("vote")], articles, 1, ()).kept) == ["vote"]
+
+
+def test_an_event_that_is_only_just_on_the_subject_says_what_would_let_it_in():
+    day = ARTICLES | r.day(**{f"other{n}": r.BRIDGE for n in range(20)})
+    (left_out,) = line_up(rank([COMET.model_copy(update={"relevance": 0.55})], day), day, 3, ()).left_out
+    assert left_out.remedy == f"To let in events like it, list {COMET.urls[0]} under `examples`."
