@@ -20,7 +20,7 @@ import numpy as np
 
 from activities.models.local import Embedder
 from briefing.editorial.events.groups import group
-from briefing.editorial.events.ranks import rank
+from briefing.editorial.events.ranks import choose, rank
 from briefing.editorial.subject.gate import gate
 from briefing.editorial.text.meaning import Embed
 from briefing.news import Article, Event, Example
@@ -68,14 +68,16 @@ def whole_file(subject: Subject, path: Path, examples: int, embed: Embed | None)
 
 
 def by_day(subject: Subject, path: Path, learns: bool, embed: Embed | None) -> tuple[int, int, int]:
-    """Of each day's best three events, those on the subject and those off it, and how many there might have been."""
+    """Of each day's three topics at most, those on the subject and those off it, and how many there might have been."""
     articles, on = read(path), set(map(address, subject["on"]))
     borderline = set(map(address, subject["borderline"]))
     right = wrong = possible = 0
     approved: list[str] = []
     for events in days(path):
         examples = examples_of(approved if learns else [], articles)
-        topics = rank(gate(events, articles, subject["about"], examples=examples, embed=embed).kept, articles)[:3]
+        day = {url: articles[url] for event in events for url in event.urls}
+        kept = gate(events, day, subject["about"], examples=examples, embed=embed).kept
+        topics = choose(rank(kept, day), day, 3).kept
         good = [min(on.intersection(event.urls)) for event in topics if on.intersection(event.urls)]
         approved += good
         right += len(good)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from briefing.editorial.events.diversity import RUNNERS_UP_READ, SAME_EVENT, Likeness
 from briefing.editorial.events.independence import independent, originals, publisher_of
 from briefing.editorial.events.kinds import Kind, is_news, kind_of
-from briefing.editorial.subject.gate import by_example
+from briefing.editorial.subject.gate import remedy_by_example
 from briefing.editorial.topics.openings import states_its_news
 from briefing.news import ON_SUBJECT, PLAINLY_ON_SUBJECT, Article, Event, LeftOut, Selection
 from briefing.phrases import Phrase, joined
@@ -149,7 +149,8 @@ def choose(
         else:
             chosen.append(event)
             continue
-        left_out.append(LeftOut(event=event, reason=reason, remedy=by_example(event) if reason == _BARELY else ""))
+        remedy = remedy_by_example(event) if reason == _BARELY else ""
+        left_out.append(LeftOut(event=event, reason=reason, remedy=remedy))
     likely = (each for each in left_out if each.reason == _BARELY and each.event.relevance >= BETTER_THAN_NOTHING)
     if not chosen and (last_resort := next(likely, None)):
         chosen.append(last_resort.event)

@@ -22,6 +22,8 @@ WITH_MEANING = Scale(cut=0.29, steepness=6.5)
 OF_BEST = 0.2
 OF_CROWD = 0.25
 
+NOTHING = 0.1
+"""This share of the cut is what any event has by chance."""
 BEST = 3
 EVENTS_FOR_ANOTHER_BEST = 150
 CROWD = 0.1
@@ -41,7 +43,7 @@ def relevances(scores: Scores, scale: Scale, breadth: float) -> Scores:
     best = np.sort(scores)[-BEST - len(scores) // EVENTS_FOR_ANOTHER_BEST :].mean()
     by_day = OF_BEST * best + OF_CROWD * (_at_rank(scores, CROWD) - _at_rank(scores, 0.5))
     cut = scale.cut + max(0, by_day) * min(1, len(scores) / FULL_DAY) * (1 - breadth)
-    return np.where(scores > 0, expit(scale.steepness * (scores - cut)), 0)
+    return np.where(scores > NOTHING * cut, expit(scale.steepness * (scores - cut)), 0)
 
 
 def above_usual(scores: Scores, most: float) -> Scores:

@@ -90,7 +90,7 @@ def _verdict(fit: Fit, has_meaning: bool) -> str:
     return verdict
 
 
-def by_example(event: Event) -> str:
+def remedy_by_example(event: Event) -> str:
     return Phrase("To let in events like it, list {url} under `examples`.", event.urls[0])
 
 
@@ -101,7 +101,7 @@ def _remedy(event: Event, fit: Fit, own_words: Sequence[str], has_meaning: bool)
     return joined(
         " ",
         [
-            by_example(event),
+            remedy_by_example(event),
             Phrase("Or add a word of its own to `include`: {words}.", _quoted(words)) if words else None,
             None if has_meaning else Phrase("Setting `local_models.embeddings` finds the subject in other words."),
         ],

@@ -33,7 +33,8 @@ BY_DAY = 0.65
 UNSEEN_EVENTS = 20
 """Rarity in the day is judged as if it had this many more events, so that it says little on a day of few."""
 
-_WORDS = re.compile(rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[{VOWEL_SIGNS}]|(?<=\b[A-Z])[&-](?=\w))+[+#]*)(?:['’]\w+)?")
+_AFTER_INITIAL = r"(?<=(?<![A-Za-z0-9])[A-Z])[&-](?=\w)"
+_WORDS = re.compile(rf"([{UNSPACED}]+)|((?:[^\W_{UNSPACED}]|[{VOWEL_SIGNS}]|{_AFTER_INITIAL})+[+#]*)(?:['’]\w+)?")
 _OF_BRIEFINGS = frozenset(map(spelt, BRIEFING_WORDS))
 
 

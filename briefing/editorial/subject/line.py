@@ -29,8 +29,8 @@ _EXCEPTION = re.compile(
     re.IGNORECASE,
 )
 _BETWEEN_ITEMS = re.compile(r"\b(?:and|n?or)\b|[,、/;]|以及|(?<![参參])[与與]|(?<![共中])和(?!平)|或", re.IGNORECASE)
-_LINKED = re.compile(f"[:(的]|[{UNSPACED}],")
-"""Chinese has its own comma for lists, and the other joins clauses."""
+_LINKED = re.compile(f"[:的]|[{UNSPACED}]{{5}},")
+"""Signs that a line is more than a list: a heading, a Chinese possessive, or a Chinese clause before a comma."""
 
 
 class AboutLine(NamedTuple):
@@ -64,7 +64,7 @@ def score_of(text: str, matches: Matches) -> Scores:
     others = _BETWEEN_ITEMS.sub(" ", text).lower()
     is_linked = not STOP_WORDS.isdisjoint(set(others.split()) - {"the", "us"}) or _LINKED.search(text)
     is_bare = len(items) > 2 and words <= BARE_ITEM_WORDS * len(items) and not is_linked
-    alone = [_beside_expected(matches.within(item), 1) for item in items if is_bare]
+    alone = [_beside_expected(each, 1) for each in map(matches.within, items if is_bare else ()) if each.weights.any()]
     best: Scores = np.max([_beside_expected(matches, max(1, len(items))), *alone], axis=0)
     return best
 

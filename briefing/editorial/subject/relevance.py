@@ -31,9 +31,10 @@ BROAD = 0.55, 0.7
 """Reports seldom say "science", and are not very close to it. Between these breadths, meaning comes to weigh more."""
 LEAST_CENTRALITY = 0.2
 EXAMPLE = 0.7
-EXAMPLES_ALONE = 2.2
-MEANING_OF_EXAMPLES = 0.7
-"""The weight of likeness to an example beside a line and with no line, when their meaning counts too."""
+"""The weight of likeness to the nearest example, beside a line."""
+EXAMPLES_ALONE = 2.0
+MEANING_OF_EXAMPLES = 0.3
+"""With no line, what the examples have in common is the subject. So the mean likeness counts too, and their meaning."""
 USUAL_CLOSENESS = 0.2
 USUAL_LIKENESS = 0.05
 """The most that an event off the subject is taken to have."""
@@ -82,12 +83,13 @@ class Scorer:
         # Every story on the subject shares the line's words with an example, and those have been counted.
         kinship = neighbours.to_examples(apart_from=terms(" ".join(line.wanted.values())))
         kin = [examples[int(row.argmax())] if row.max(initial=0) >= SAME_STORY else None for row in kinship]
-        likeness = above_usual(kinship.max(axis=1, initial=0), USUAL_LIKENESS)
+        nearest = above_usual(kinship.max(axis=1, initial=0), USUAL_LIKENESS)
         if line.wanted:
-            by_examples = np.maximum(0, EXAMPLE * likeness)
+            by_examples = np.maximum(0, EXAMPLE * nearest)
         else:
+            mean = above_usual(kinship.sum(axis=1) / (len(examples) + 1), USUAL_LIKENESS)
             by_meaning = above_usual(self._closeness([gist_of(each) for each in texts]), USUAL_CLOSENESS)
-            by_examples = np.maximum(0, EXAMPLES_ALONE * likeness + MEANING_OF_EXAMPLES * by_meaning)
+            by_examples = np.maximum(0, EXAMPLES_ALONE * (nearest + mean) + MEANING_OF_EXAMPLES * by_meaning)
         by_line = self._by_line(line)
         rated = np.ones(len(by_line))
         if line.wanted or examples:

@@ -103,7 +103,11 @@ def test_an_event_without_the_word_that_narrows_the_line_is_off_the_subject():
         ("Comets, glaciers, volcanoes, earthquakes, hurricanes and water", "Water runs short", True),
         ("The effect of comets, glaciers, volcanoes and hurricanes on water", "Water runs short", False),
         ("彗星、冰川、火山、地震、颶風、學生", "學生放假了", True),
-        ("追蹤彗星，冰川火山，地震颶風，學生也要", "學生放假了", False),
+        ("Comets, glaciers, volcanoes, earthquakes, water and hurricanes (UK)", "Water runs short", True),
+        ("彗星，冰川，火山，地震，颶風，學生", "學生放假了", True),
+        ("彗星、冰川、學生和K-pop", "學生放假了", True),
+        ("彗星、冰川、學生與R&D", "R&D 支出增加", True),
+        ("彗星觀測活動，冰川火山，地震颶風，學生也要", "學生放假了", False),
     ],
 )
 def test_each_item_of_a_bare_list_is_a_subject_however_common_its_word(about, headline, is_a_subject):
