@@ -31,35 +31,49 @@ from briefing.run.state import BRIEFING
 from briefing.run.status import RunStatus
 
 
-@contextmanager
-def outlet(number: int, articles: Sequence[Article]) -> Iterator[str]:
-    """Gives its feed's address. The feed lists the whole week, and an edition takes only what is dated in its time."""
-    files: dict[str, bytes] = {}
+class Outlet(ThreadingHTTPServer):
+    def __init__(self) -> None:
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.site = f"http://127.0.0.1:{self.server_port}"
+        self.files: dict[str, bytes] = {}
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self) -> None:
-            self.send_response(200 if self.path in files else 404)
-            self.send_header("Content-Type", "text/xml" if self.path == "/feed" else "text/html; charset=utf-8")
-            self.end_headers()
-            self.wfile.write(files.get(self.path, b""))
-
-        def log_message(self, *_: object) -> None:
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        site, listed = f"http://127.0.0.1:{server.server_port}", []
+    def print_news(self, number: int, articles: Sequence[Article]) -> None:
+        """The feed lists the whole week, and an edition takes only what is dated in its time."""
+        listed = []
         for article in articles:
             path, title = f"/{urlsplit(article.url).hostname}", escape(article.title)
             body = "".join(f"<p>{escape(line)}</p>" for line in article.text.splitlines())
-            files[path] = f"<html><title>{title}</title><article><h1>{title}</h1>{body}</article></html>".encode()
+            self.files[path] = f"<html><title>{title}</title><article><h1>{title}</h1>{body}</article></html>".encode()
             when = f"<pubDate>{format_datetime(article.published)}</pubDate>"
-            listed.append(f"<item><title>{escape(title)}</title><link>{site}{path}</link>{when}</item>")
-        files["/feed"] = markup.feed(number, "".join(listed))
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            yield f"{site}/feed"
-        finally:
-            server.shutdown()
+            listed.append(f"<item><title>{escape(title)}</title><link>{self.site}{path}</link>{when}</item>")
+        self.files["/feed"] = markup.feed(number, "".join(listed))
+
+
+class Handler(BaseHTTPRequestHandler):
+    server: Outlet
+
+    def do_GET(self) -> None:
+        self.send_response(200 if self.path in self.server.files else 404)
+        self.send_header("Content-Type", "text/xml" if self.path == "/feed" else "text/html; charset=utf-8")
+        self.end_headers()
+        self.wfile.write(self.server.files.get(self.path, b""))
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+@contextmanager
+def served(articles: Sequence[Article]) -> Iterator[list[str]]:
+    """Gives the address of each publisher's feed."""
+    publishers = sorted({each.publisher for each in articles})
+    with ExitStack() as stack:
+        # The rules break ties by address, so each publisher's has the same place in every run.
+        outlets = sorted((stack.enter_context(Outlet()) for _ in publishers), key=lambda each: each.site)
+        for number, (publisher, outlet) in enumerate(zip(publishers, outlets, strict=True)):
+            outlet.print_news(number, [each for each in articles if each.publisher == publisher])
+            threading.Thread(target=outlet.serve_forever, daemon=True).start()
+            stack.callback(outlet.shutdown)
+        yield [f"{each.site}/feed" for each in outlets]
 
 
 def busiest_days(articles: Sequence[Article], count: int, zone: ZoneInfo) -> list[date]:
@@ -91,11 +105,7 @@ async def report(subjects: Sequence[Subject], folder: Path, days: int, zone: Zon
         rig.start_worker()
         for file in sorted({subject["articles"] for subject in subjects}):
             articles = list(read(folder / file).values())
-            with ExitStack() as outlets:
-                feeds = [
-                    outlets.enter_context(outlet(number, [each for each in articles if each.publisher == publisher]))
-                    for number, publisher in enumerate(sorted({each.publisher for each in articles}))
-                ]
+            with served(articles) as feeds:
                 for subject in (each for each in subjects if each["articles"] == file):
                     domain, about, meaning = subject["name"], subject["about"], {"embeddings": USUAL_EMBEDDINGS}
                     rig.write_policy(domain, feeds, about=about, timezone=zone.key, local_models=meaning)
