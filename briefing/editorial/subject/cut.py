@@ -16,7 +16,7 @@ class Scale(NamedTuple):
 
 
 # A logistic regression on model-labelled subjects gave these, and the weights of a score. Its odds are flattened, so
-# that about one event in three is on the subject at a relevance of 0.5, and three in four at 0.7.
+# that it gives an event at a relevance of 0.5 about one chance in three, and one at 0.7 three in four.
 BY_WORDS = Scale(cut=0.275, steepness=9.3)
 WITH_MEANING = Scale(cut=0.29, steepness=6.5)
 OF_BEST = 0.2
