@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from briefing.phrases import Wording
+from briefing.phrases import Phrase, Wording
 from briefing.record import Record, Time
 
 ON_SUBJECT = 0.5
@@ -104,6 +104,10 @@ class Event(Record):
     """An editor has made it a topic, whatever the rules say of it."""
 
 
+def remedy_by_example(event: Event) -> str:
+    return Phrase("To let in events like it, list {url} under `examples`.", event.urls[0])
+
+
 def event_id(urls: Iterable[str]) -> str:
     return hashlib.sha256("\n".join(sorted(urls)).encode(errors="replace")).hexdigest()[:12]
 
@@ -114,7 +118,7 @@ class LeftOut(Record):
     event: Event
     reason: Wording
     remedy: Wording = ""
-    """What would let it in. Only a near miss has one."""
+    """What would let it in. Only one that came near has one."""
 
 
 class Selection(Record):

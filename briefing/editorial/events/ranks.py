@@ -8,9 +8,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from briefing.editorial.events.diversity import RUNNERS_UP_READ, SAME_EVENT, Likeness
 from briefing.editorial.events.independence import independent, originals, publisher_of
 from briefing.editorial.events.kinds import Kind, is_news, kind_of
-from briefing.editorial.subject.gate import remedy_by_example
 from briefing.editorial.topics.openings import states_its_news
-from briefing.news import ON_SUBJECT, PLAINLY_ON_SUBJECT, Article, Event, LeftOut, Selection
+from briefing.news import ON_SUBJECT, PLAINLY_ON_SUBJECT, Article, Event, LeftOut, Selection, remedy_by_example
 from briefing.phrases import Phrase, joined
 from briefing.phrases import count as counted
 

@@ -8,7 +8,17 @@ from briefing.editorial.subject.line import read_line
 from briefing.editorial.subject.relevance import Fit, Scorer
 from briefing.editorial.text.meaning import Embed
 from briefing.editorial.text.profiles import sample_of
-from briefing.news import ON_SUBJECT, PLAINLY_ON_SUBJECT, Article, Event, Example, LeftOut, Selection, event_id
+from briefing.news import (
+    ON_SUBJECT,
+    PLAINLY_ON_SUBJECT,
+    Article,
+    Event,
+    Example,
+    LeftOut,
+    Selection,
+    event_id,
+    remedy_by_example,
+)
 from briefing.phrases import Phrase, joined
 
 NEAR_SUBJECT = 0.25
@@ -88,10 +98,6 @@ def _verdict(fit: Fit, has_meaning: bool) -> str:
     if grounds and fit.relevance >= NEAR_SUBJECT:
         return Phrase("{verdict} In its favour, {grounds}.", verdict, grounds)
     return verdict
-
-
-def remedy_by_example(event: Event) -> str:
-    return Phrase("To let in events like it, list {url} under `examples`.", event.urls[0])
 
 
 def _remedy(event: Event, fit: Fit, own_words: Sequence[str], has_meaning: bool) -> str:
